@@ -1,0 +1,1 @@
+"""Bytes to rows. Pure: no Django, no database. `reader.read` is the way in."""

@@ -1,0 +1,102 @@
+"""Collects a tool's results a row at a time."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from math import isfinite
+from typing import Any
+
+import polars as pl
+
+from results.formats.problems import InputError, Problem
+from results.formats.rows import (
+    BOOKKEEPING,
+    FAILED,
+    LINE,
+    SAMPLE,
+    TIME,
+    Metric,
+    Rows,
+    dim_column,
+    metric_column,
+    note_column,
+)
+from results.formats.units import conversion_factor
+
+REPEAT = "run"
+
+
+class RowsBuilder:
+    def __init__(self, format_name: str) -> None:
+        self._format = format_name
+        self._records: list[dict[str, Any]] = []
+        self._dimensions: dict[str, None] = {}
+        self._notes: dict[str, None] = {}
+        self._metrics: dict[str, Metric] = {}
+        self._has_repeats = False
+        self._warnings: list[Problem] = []
+
+    def add(
+        self,
+        dims: Mapping[str, str | None],
+        values: Mapping[Metric, float | None],
+        *,
+        line: int | None,
+        time: float | None = None,
+        run: int | None = None,
+        notes: Mapping[str, str | None] | None = None,
+        failed: str | None = None,
+    ) -> None:
+        """Add a row. `time`, in seconds, makes it a per-interval sample; `run` numbers a repeat.
+
+        A metric keeps the unit it first came in, and later values are converted to that.
+        """
+        dims = {name: text for name, text in dims.items() if text is not None}
+        if time is not None:
+            dims[TIME] = f"{time:.6f}".rstrip("0").rstrip(".")
+        if run is not None:
+            dims[REPEAT] = str(run)
+            self._has_repeats = True
+        notes = {name: text for name, text in (notes or {}).items() if text is not None}
+        self._dimensions.update(dict.fromkeys(dims))
+        self._notes.update(dict.fromkeys(notes))
+        record: dict[str, Any] = {LINE: line, SAMPLE: time is not None, FAILED: failed}
+        record.update((dim_column(name), text) for name, text in dims.items())
+        record.update((note_column(name), text) for name, text in notes.items())
+        for metric, value in values.items():
+            if value is not None:
+                record[metric_column(metric.name)] = self._usable(metric, value, line)
+        self._records.append(record)
+
+    def warn(self, message: str, line: int | None = None) -> None:
+        self._warnings.append(Problem(message, line))
+
+    def build(self) -> Rows:
+        if not self._metrics:
+            raise InputError(f"this looks like {self._format} output, but it holds no results")
+        schema: dict[str, pl.DataType] = {dim_column(name): pl.String() for name in self._dimensions}
+        schema |= {metric_column(name): pl.Float64() for name in self._metrics}
+        schema |= {note_column(name): pl.String() for name in self._notes}
+        return Rows(
+            format=self._format,
+            frame=pl.from_dicts(self._records, schema=schema | BOOKKEEPING),
+            dimensions=list(self._dimensions),
+            metrics=list(self._metrics.values()),
+            notes=list(self._notes),
+            repeat=REPEAT if self._has_repeats else None,
+            warnings=self._warnings,
+        )
+
+    def _usable(self, metric: Metric, value: float, line: int | None) -> float | None:
+        first = self._metrics.setdefault(metric.name, metric)
+        if first.better != metric.better:
+            self._metrics[metric.name] = replace(first, better="none")
+        if metric.unit != first.unit:
+            factor = conversion_factor(metric.unit or "", first.unit or "")
+            if factor is None:
+                message = f"`{metric.name}` is in {metric.unit} here, and in {first.unit} earlier"
+                raise InputError(Problem(message, line, metric.name))
+            value *= factor
+        if not isfinite(value):
+            self.warn(f"`{metric.name}` is {value}, which is not a usable value; taken as missing", line)
+            return None
+        return float(value)

@@ -1,0 +1,109 @@
+"""Read options: the same names as query fields, form fields, flags and front matter."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import isfinite
+from typing import Any, get_args
+
+from results.formats.problems import InputError, no_such
+from results.formats.rows import Better
+
+HELP = {
+    "from": "The format, where detection is not wanted",
+    "dims": "Columns that are dimensions, comma-separated",
+    "metrics": "Columns that are metrics, comma-separated",
+    "notes": "Columns that travel with a row and never split it, comma-separated",
+    "ignore": "Columns to leave out, comma-separated",
+    "repeat": "The column that numbers repeats, or `none`",
+    "label": "`kernel=4.13`: a dimension for every row of the file. Repeatable",
+    "across": "The dimension whose values are the numeric columns' headers",
+    "value": "The metric in the cells of those columns",
+    "columns": "Names for a file with no header, comma-separated",
+    "title": "The dimension that block titles go into",
+    "extract": "`path=REGEX` or `DIM=REGEX`: named groups become dimensions. Repeatable",
+    "interval": "Seconds per sample, where the file has no times",
+    "line": "A regular expression whose named groups are the columns, for any other log",
+    "better": "`p99=lower`: a metric's direction (higher, lower or none). Repeatable",
+    "unit": "`p99=ms`: a metric's unit. Repeatable",
+    "separator": "The character between fields, or `tab` or `space`",
+    "decimal": "The decimal mark: `.` or `,`",
+    "encoding": "The text encoding, such as `cp1252`",
+    "missing": "More spellings of a missing value, comma-separated",
+    "skip": "How many lines to pass over at the top",
+}
+LISTS = ("dims", "metrics", "notes", "ignore", "columns", "missing")
+ASSIGNMENTS = ("label", "better", "unit", "extract")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None
+    dims: list[str] = field(default_factory=list)
+    metrics: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    ignore: list[str] = field(default_factory=list)
+    repeat: str | None = None
+    label: dict[str, str] = field(default_factory=dict)
+    across: str | None = None
+    value: str | None = None
+    columns: list[str] = field(default_factory=list)
+    title: str | None = None
+    extract: list[tuple[str, str]] = field(default_factory=list)
+    interval: float | None = None
+    line: str | None = None
+    better: dict[str, Better] = field(default_factory=dict)
+    unit: dict[str, str] = field(default_factory=dict)
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    missing: list[str] = field(default_factory=list)
+    skip: int = 0
+
+
+def parse_options(pairs: Iterable[tuple[str, str]]) -> ReadOptions:
+    """Options from (name, text) pairs, as a query string or a command line gives them."""
+    found: dict[str, Any] = {}
+    for name, text in pairs:
+        if name not in HELP:
+            raise InputError(no_such("read option", name, HELP))
+        if "\0" in text:
+            raise InputError(f"`{name}` holds a NUL character")
+        if not text:
+            continue
+        if name in LISTS:
+            found.setdefault(name, []).extend(part.strip() for part in text.split(",") if part.strip())
+        elif name == "extract":
+            found.setdefault(name, []).append(_assignment(name, text))
+        elif name in ASSIGNMENTS:
+            key, value = _assignment(name, text)
+            found.setdefault(name, {})[key] = _checked(name, value.strip())
+        else:
+            found["format" if name == "from" else name] = _checked(name, text)
+    return ReadOptions(**found)
+
+
+def _assignment(option: str, text: str) -> tuple[str, str]:
+    key, _, value = text.partition("=")
+    if not key.strip() or not value.strip():
+        raise InputError(f"`{option}` takes NAME=VALUE, not `{text}`")
+    return key.strip(), value
+
+
+def _checked(option: str, text: str) -> str | float:
+    if option == "better" and text not in get_args(Better):
+        raise InputError(f"`better` takes higher, lower or none, not `{text}`")
+    if option == "decimal" and text not in (".", ","):
+        raise InputError(f"`decimal` takes `.` or `,`, not `{text}`")
+    if option == "skip":
+        if not (text.isascii() and text.isdigit() and len(text) < 10):
+            raise InputError(f"`skip` takes a number of lines, not `{text}`")
+        return int(text)
+    if option == "interval":
+        try:
+            seconds = float(text)
+        except ValueError:
+            seconds = 0
+        if not (isfinite(seconds) and seconds > 0):
+            raise InputError(f"`interval` takes a positive number of seconds, not `{text}`")
+        return seconds
+    return text

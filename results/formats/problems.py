@@ -1,0 +1,59 @@
+"""What is wrong with a user's input, and where."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+MOST_NAMES_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error or a warning. `column` is a column's name in a table, and a position in a report."""
+
+    message: str
+    line: int | None = None
+    column: str | int | None = None
+    file: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        place = {"line": self.line, "column": self.column, "message": self.message}
+        return place if self.file is None else {"file": self.file, **place}
+
+    def __str__(self) -> str:
+        if self.file:
+            return f"{self.file}:{self.line}: {self.message}" if self.line else f"{self.file}: {self.message}"
+        return f"line {self.line}: {self.message}" if self.line else self.message
+
+
+class InputError(Exception):
+    """Input that cannot be used as it is. Nothing of it may be stored."""
+
+    def __init__(self, *problems: Problem | str) -> None:
+        self.problems = [Problem(each) if isinstance(each, str) else each for each in problems]
+        super().__init__("; ".join(map(str, self.problems)))
+
+
+class NoResultsError(InputError):
+    """The file holds no results at all: empty, an image, prose. Among other files it is skipped."""
+
+
+class TooLargeError(InputError):
+    """The input is over a documented limit."""
+
+
+def no_such(kind: str, name: str, known: Iterable[str]) -> str:
+    """The message for an unknown name, with the nearest known one or a list of them."""
+    by_lower_case = {each.lower(): each for each in known}
+    if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
+        return f"no {kind} `{name}`; did you mean `{by_lower_case[nearest[0]]}`?"
+    if not by_lower_case:
+        return f"no {kind} `{name}`; there is none"
+    return f"no {kind} `{name}`; expected one of {quoted(by_lower_case.values())}"
+
+
+def quoted(names: Iterable[str | None]) -> str:
+    listed = ["null" if name is None else f"`{name}`" for name in names]
+    more = len(listed) - MOST_NAMES_LISTED
+    return ", ".join(listed[:MOST_NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")

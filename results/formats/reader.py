@@ -1,0 +1,20 @@
+"""Reads one file: tells its format, and applies the options that all formats share."""
+
+from results.formats.memory import Memory
+from results.formats.options import ReadOptions
+from results.formats.problems import NoResultsError
+from results.formats.rows import Rows
+from results.formats.source import Source
+from results.formats.tools import tool_formats
+
+
+def read(
+    data: bytes, name: str = "", options: ReadOptions | None = None, memory: Memory | None = None
+) -> Rows:
+    """The file's rows, or an InputError that says why there are none."""
+    options = options or ReadOptions()
+    source = Source(name, data, options.encoding)
+    for tool in tool_formats().values():
+        if tool.name == options.format or (options.format is None and tool.detect(source)):
+            return tool.read(source, options)
+    raise NoResultsError("the file is in no known format")

@@ -1,0 +1,63 @@
+"""The one shape that every format is read into."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import polars as pl
+
+from results.formats.problems import Problem
+
+Better = Literal["higher", "lower", "none"]
+
+# Columns that every frame has, beside the user's own.
+LINE = "line"  # where in the file the row is; null where the format has no lines
+SAMPLE = "sample"  # true for a tool's per-interval sample, which has a `time` and is no repeat
+FAILED = "failed"  # why the tool called this run failed; null for a good one
+BOOKKEEPING: dict[str, pl.DataType] = {LINE: pl.UInt32(), SAMPLE: pl.Boolean(), FAILED: pl.String()}
+
+TIME = "time"
+
+
+# Prefixes keep users' names apart from ours, and from polars' own reading of `*` and `^...$`.
+def dim_column(name: str) -> str:
+    return f"d:{name}"
+
+
+def metric_column(name: str) -> str:
+    return f"m:{name}"
+
+
+def note_column(name: str) -> str:
+    return f"n:{name}"
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one column's name have in common: `QPS` and `qps ` are one metric."""
+    return " ".join(name.split()).casefold()
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    unit: str | None = None
+    better: Better = "none"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One file, understood.
+
+    `frame` has a String column per dimension and note, a Float64 column per metric (finite or null),
+    and the BOOKKEEPING columns. No dimension is named `metric`: reports use that word.
+    """
+
+    format: str
+    frame: pl.DataFrame
+    dimensions: list[str]
+    metrics: list[Metric]
+    notes: list[str] = field(default_factory=list)
+    repeat: str | None = None  # the one of `dimensions` that only numbers repeats
+    across: str | None = None  # the one of `dimensions` whose values were column headers
+    ignored: list[str] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)  # from `label`, and `extract` on the path
+    warnings: list[Problem] = field(default_factory=list)

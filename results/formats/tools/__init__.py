@@ -1,0 +1,25 @@
+"""Benchmark tools' own output. Each public module here is one format, and defines `FORMAT`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+
+from results.formats.options import ReadOptions
+from results.formats.rows import Rows
+from results.formats.source import Source
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    detect: Callable[[Source], bool]  # cheap, and true for no other format's files
+    read: Callable[[Source, ReadOptions], Rows]
+
+
+@cache
+def tool_formats() -> dict[str, Format]:
+    names = sorted(module.name for module in iter_modules(__path__) if not module.name.startswith("_"))
+    formats = [import_module(f"{__name__}.{name}").FORMAT for name in names]
+    return {each.name: each for each in formats}
