@@ -2,14 +2,19 @@
 
 from results.formats.memory import Memory
 from results.formats.options import ReadOptions
-from results.formats.problems import NoResultsError
 from results.formats.rows import Rows
 from results.formats.source import Source
+from results.formats.tables.table import read_table
 from results.formats.tools import tool_formats
 
 
 def read(
-    data: bytes, name: str = "", options: ReadOptions | None = None, memory: Memory | None = None
+    data: bytes,
+    name: str = "",
+    options: ReadOptions | None = None,
+    memory: Memory | None = None,
+    *,
+    lenient: bool = False,
 ) -> Rows:
     """The file's rows, or an InputError that says why there are none."""
     options = options or ReadOptions()
@@ -17,4 +22,4 @@ def read(
     for tool in tool_formats().values():
         if tool.name == options.format or (options.format is None and tool.detect(source)):
             return tool.read(source, options)
-    raise NoResultsError("the file is in no known format")
+    return read_table(source, options, memory or Memory())

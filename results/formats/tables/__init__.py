@@ -1,0 +1,1 @@
+"""Hand-made and exported tables: any dialect or layout, to rows."""
