@@ -1,0 +1,124 @@
+"""Reads a results folder in one call: many files, compressed or in archives."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import re2
+
+from results.formats import reader
+from results.formats.bundle_unpack import Limits, Unpacker
+from results.formats.memory import Memory
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, no_such
+from results.formats.rows import Rows, name_key
+
+__all__ = ["Bundle", "Limits", "ReadFile", "read_bundle"]
+
+MOST_FILES_REPORTED = 20
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    name: str
+    data: bytes  # decompressed
+    rows: Rows
+
+
+@dataclass(frozen=True)
+class Bundle:
+    files: list[ReadFile]  # in order of name
+    skipped: list[Problem]  # `file` is the name, `message` the reason
+
+
+def read_bundle(
+    files: Iterable[tuple[str, bytes]],
+    options: ReadOptions,
+    memory: Memory,
+    limits: Limits = Limits(),  # noqa: B008 (it is frozen)
+) -> Bundle:
+    """Every file's rows. Stray files are listed; a fault in any other is an InputError for them all."""
+    unpacked = _unpack(files, limits)
+    if not unpacked.several:
+        [(name, data)] = unpacked.files.items()
+        try:
+            return Bundle([ReadFile(name, data, reader.read(data, name, options, memory))], [])
+        except InputError as error:
+            raise type(error)(*_in_file(error, name)) from error
+    bundle = _read_each(unpacked.files, options, memory)
+    skipped = sorted(unpacked.skipped + bundle.skipped, key=lambda problem: problem.file or "")
+    if not bundle.files:
+        summary = f"none of the {len(skipped)} files holds results" if skipped else "the archive is empty"
+        raise NoResultsError(summary, *skipped[:MOST_FILES_REPORTED])
+    _check_named_columns(bundle.files, options)
+    return Bundle(bundle.files, skipped)
+
+
+def _unpack(files: Iterable[tuple[str, bytes]], limits: Limits) -> Unpacker:
+    # One file ahead and no more, so that the limits stop a lazy caller early.
+    remaining = iter(files)
+    first, second = next(remaining, None), next(remaining, None)
+    if first is None:
+        raise NoResultsError("there are no files to read")
+    unpacker = Unpacker(limits, several=second is not None)
+    unpacker.add(*first)
+    if second is not None:
+        unpacker.add(*second)
+    for name, data in remaining:
+        unpacker.add(name, data)
+    return unpacker
+
+
+def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) -> Bundle:
+    patterns = [(text, _compiled(text)) for source, text in options.extract if name_key(source) == "path"]
+    bundle = Bundle([], [])
+    faults: list[list[Problem]] = []
+    for name, data in sorted(files.items()):
+        if unmatched := [text for text, pattern in patterns if not pattern.search(name)]:
+            bundle.skipped.append(Problem(f"the path does not match `{unmatched[0]}`", file=name))
+            continue
+        try:
+            rows = reader.read(data, name, options, memory, lenient=True)
+        except NoResultsError as error:
+            bundle.skipped.append(Problem("; ".join(each.message for each in error.problems), file=name))
+        except TooLargeError as error:
+            raise TooLargeError(*_in_file(error, name)) from error
+        except InputError as error:
+            faults.append(_in_file(error, name))
+            if len(faults) == MOST_FILES_REPORTED:
+                break
+        else:
+            bundle.files.append(ReadFile(name, data, rows))
+            memory = memory.learn(rows)
+    if faults:
+        raise InputError(*(problem for problems in faults for problem in problems))
+    return bundle
+
+
+def _compiled(pattern: str) -> "re2._Regexp":
+    quiet = re2.Options()
+    quiet.log_errors = False
+    try:
+        return re2.compile(pattern, quiet)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
+        raise InputError(f"`extract`: `{pattern}` is not a regular expression: {reason}") from error
+
+
+def _in_file(error: InputError, name: str) -> list[Problem]:
+    return [replace(problem, file=name or problem.file) for problem in error.problems]
+
+
+def _check_named_columns(files: list[ReadFile], options: ReadOptions) -> None:
+    """A column that some files lack is no fault, but one that all lack is a misspelling."""
+    metrics = {name_key(metric.name): metric.name for file in files for metric in file.rows.metrics}
+    columns = metrics | {
+        name_key(name): name
+        for file in files
+        for name in (*file.rows.dimensions, *file.rows.notes, *file.rows.ignored)
+    }
+    named_columns = (*options.dims, *options.metrics, *options.notes, *options.ignore)
+    unknown = [("column", name, columns) for name in named_columns if name_key(name) not in columns]
+    named_metrics = (*options.better, *options.unit)
+    unknown += [("metric", name, metrics) for name in named_metrics if name_key(name) not in metrics]
+    if unknown:
+        raise InputError(*(no_such(kind, name, known.values()) for kind, name, known in unknown))
