@@ -1,0 +1,59 @@
+"""`order` and `rename`: each placed dimension becomes an axis, and its values places on that axis."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from reports.analysis.data import METRIC, Data
+from reports.analysis.errors import BlockError
+from reports.analysis.layout import Layout
+from reports.analysis.ordering import ordered
+from reports.analysis.spec import Block
+from reports.analysis.table import Axis
+from results.formats.problems import quoted
+from results.formats.rows import dim_column, name_key
+
+
+def check_names(data: Data, spec: Block) -> None:
+    for name in spec.order:
+        data.axis(name, "order", name)
+    for name, new in spec.rename.items():
+        if isinstance(new, dict):
+            data.axis(name, "rename", name)
+
+
+def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, Axis]]:
+    orders = {data.axis(name): wanted for name, wanted in spec.order.items()}
+    names = pl.Series([metric.name for metric in data.metrics])
+    metric_order = ordered(METRIC, names, orders[METRIC]) if METRIC in orders else names.to_list()
+    data = replace(data, metrics=sorted(data.metrics, key=lambda metric: metric_order.index(metric.name)))
+    axes = {METRIC: _axis(METRIC, metric_order, spec)}
+    codes = []
+    for name in [*(key for key in data.nameable if key in layout.keys)]:
+        column = data.frame[dim_column(name)]
+        levels = ordered(name, column, orders.get(name, data.groups.get(name)))  # type: ignore[arg-type]
+        axes[name] = _axis(name, levels, spec)
+        codes.append(column.replace_strict(levels, range(len(levels)), return_dtype=pl.UInt32))
+    labels = [axis.label for axis in axes.values()]
+    if len(set(labels)) < len(labels):
+        raise BlockError(f"two of {quoted(axes)} would have the same name", "rename")
+    return data.with_frame(data.frame.with_columns(codes)), axes
+
+
+def _axis(name: str, levels: list[str | None], spec: Block) -> Axis:
+    anywhere = {old: new for old, new in spec.rename.items() if isinstance(new, str)}
+    own = next(
+        (
+            new
+            for old, new in spec.rename.items()
+            if isinstance(new, dict) and name_key(old) == name_key(name)
+        ),
+        {},
+    )
+    wanted = anywhere | own
+    present = set(levels) if wanted else set()
+    renamed = {old: new for old, new in wanted.items() if old in present}
+    axis = Axis(name, anywhere.get(name, name), dim_column(name), levels, renamed)
+    if renamed and len(set(axis.as_displayed().levels)) < len(levels):
+        raise BlockError(f"two values of `{name}` would have the same name; `group` joins values", "rename")
+    return axis

@@ -1,0 +1,200 @@
+"""`compare`: which cells are divided by which, and the ratios or shares that come of it."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import polars as pl
+
+from reports.analysis.data import MARKS, METRIC, Data, finite, folded_marks, joined_marks
+from reports.analysis.errors import BlockError
+from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE
+from reports.analysis.layout import Layout, key_columns
+from reports.analysis.spec import Compare, NamedBase
+from reports.analysis.table import Axis, Pair
+from results.formats.problems import no_such
+from results.formats.rows import Metric, dim_column, metric_column
+from results.formats.units import conversion_factor
+
+MOST_CELLS = 2_000_000
+MOST_VALUES_SEARCHED = 2000
+_OPERAND = ("id", "value", "n", LOG_MEAN, LOG_VARIANCE, MARKS, "noisy")
+_SIGNS = {"higher": 1, "lower": -1, "none": 0}
+_ROW = "row"  # a key that every cell shares, so that no list of keys is empty
+
+
+def refuse_too_many(count: int) -> None:
+    if count > MOST_CELLS:
+        raise BlockError(
+            f"this would be {count:,} cells, and the limit is {MOST_CELLS:,}; narrow it with `where` or `metrics`"
+        )
+
+
+def in_one_unit(data: Data) -> Data:
+    """Metrics that are divided by one another, converted to the first one's unit where they can be."""
+    unit = next((metric.unit for metric in data.metrics if metric.unit), None)
+    frame, metrics = data.frame, []
+    for metric in data.metrics:
+        if unit and metric.unit and (factor := conversion_factor(metric.unit, unit)):
+            frame = frame.with_columns(pl.col(metric_column(metric.name)) * factor)
+            metric = replace(metric, unit=unit)
+        metrics.append(metric)
+    return replace(data, frame=frame, metrics=metrics)
+
+
+def shares(values: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    row = [_ROW, *key_columns(layout, without=layout.along)]
+    values = values.with_columns(pl.lit(0).alias(_ROW))
+    value = pl.col("value")
+    totals = values.group_by(row).agg(value.sum().alias("sum"), value.min().alias("least"), folded_marks())
+    note = (
+        pl.when(pl.col("least") < 0)
+        .then(pl.lit("a part is negative"))
+        .when(pl.col("sum") == 0)
+        .then(pl.lit("the total is zero"))
+    )
+    return (
+        values.drop(MARKS)
+        .join(totals, on=row, maintain_order="left")
+        .select(
+            *key_columns(layout),
+            "n",
+            "noisy",
+            MARKS,
+            pl.lit("share").alias("kind"),
+            pl.col("id").alias("of_cell"),
+            pl.when(note.is_null()).then(finite(value / pl.col("sum"))).alias("value"),
+            note.alias("note"),
+        )
+    )
+
+
+def ratios(
+    values: pl.DataFrame, compare: Compare, layout: Layout, axis: Axis, metrics: list[Metric]
+) -> tuple[pl.DataFrame, list[Pair]]:
+    """A ratio cell for each pair in each row that has either side, with both sides' statistics."""
+    row = [_ROW, *key_columns(layout, without=layout.along)]
+    within = [_ROW, *(dim_column(name) for name in layout.within)]
+    values = values.with_columns(pl.lit(0).alias(_ROW))
+    wanted, pairs = _pairs(values, compare, axis, within)
+    rows = values.select(row).unique(maintain_order=True)
+    sizes = rows.group_by(within).len().join(wanted.group_by(within).len(), on=within)
+    refuse_too_many(values.height + int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()))
+    cells = rows.join(wanted, on=within, maintain_order="left_right")
+    if compare.base == "best":
+        cells = cells.drop("to").join(
+            _best(values, row, axis, metrics), on=row, how="left", maintain_order="left"
+        )
+    for side in ("of", "to"):
+        operand = values.select(
+            *row,
+            pl.col(axis.column).alias(side),
+            *(pl.col(name).alias(f"{side} {name}") for name in _OPERAND),
+        )
+        cells = cells.join(operand, on=[*row, side], how="left", maintain_order="left")
+    cells = cells.filter(pl.col("of id").is_not_null() | pl.col("to id").is_not_null())
+    return _divided(cells.drop(_ROW), _sign(metrics, layout)), pairs
+
+
+def direction(ratio: pl.Expr, sign: pl.Expr) -> pl.Expr:
+    gain = (ratio - 1) * sign
+    return pl.when(gain > 0).then(pl.lit("better")).when(gain < 0).then(pl.lit("worse"))
+
+
+def _sign(metrics: list[Metric], layout: Layout) -> pl.Expr:
+    """1 where a higher ratio is better, -1 where a lower one is, else 0."""
+
+    def sign_at(column: str) -> pl.Expr:
+        return pl.lit(pl.Series([_SIGNS[metric.better] for metric in metrics])).gather(pl.col(column))
+
+    if layout.along != METRIC:
+        return sign_at(dim_column(METRIC))
+    return pl.when(sign_at("of") == sign_at("to")).then(sign_at("of")).otherwise(0)
+
+
+def _divided(cells: pl.DataFrame, sign: pl.Expr) -> pl.DataFrame:
+    of, to = pl.col("of value"), pl.col("to value")
+    reasons = [
+        (of.is_null(), "missing"),
+        (to.is_null(), "baseline is missing"),
+        ((of < 0) | (to < 0), "a value is negative"),
+        ((of == 0) & (to == 0), "both zero"),
+        (to == 0, "baseline is zero"),
+        (~(of / to).is_finite(), "too large to show"),
+    ]
+    cells = cells.with_columns(
+        pl.coalesce(pl.when(test).then(pl.lit(why)) for test, why in reasons).alias("note"),
+        joined_marks(pl.col(f"of {MARKS}"), pl.col(f"to {MARKS}")).alias(MARKS),
+        sign.alias("sign"),
+    ).with_columns(pl.when(pl.col("note").is_null()).then(of / to).alias("value"))
+    return cells.with_columns(
+        pl.lit("ratio").alias("kind"),
+        pl.col("of id").alias("of_cell"),
+        pl.col("to id").alias("to_cell"),
+        pl.min_horizontal(pl.col("of n").fill_null(0), pl.col("to n").fill_null(0)).alias("n"),
+        (pl.col("of noisy").fill_null(False) | pl.col("to noisy").fill_null(False)).alias("noisy"),
+        pl.when(pl.col(MARKS).is_null()).then(direction(pl.col("value"), pl.col("sign"))).alias("direction"),
+        pl.coalesce(
+            "note",
+            pl.when(pl.col(MARKS).is_not_null()).then(pl.lit("rests on a failed run")),
+            pl.when(pl.col("value") == 0).then(pl.lit("fell to zero")),
+        ).alias("note"),
+    )
+
+
+def _pairs(
+    values: pl.DataFrame, compare: Compare, axis: Axis, within: list[str]
+) -> tuple[pl.DataFrame, list[Pair]]:
+    """Every pair, and a frame of which `within` group has which."""
+    codes = {level: code for code, level in enumerate(axis.levels) if level is not None}
+
+    def code_of(value: str, *path: str) -> int:
+        if value not in codes:
+            message = no_such(f"`{axis.name}` value", value, list(codes)[:MOST_VALUES_SEARCHED])
+            raise BlockError(message, "compare", *path)
+        return codes[value]
+
+    named = [
+        Pair(code_of(of, "pairs", name), code_of(to, "pairs", name), name)
+        for name, (of, to) in compare.pairs.items()
+    ]
+    if len({(pair.of, pair.to) for pair in named}) < len(named):
+        raise BlockError("two pairs compare the same values", "compare", "pairs")
+    base = compare.base
+    fixed = None
+    if isinstance(base, NamedBase) or base not in (None, "first", "previous", "best"):
+        fixed = code_of(base.value if isinstance(base, NamedBase) else str(base), "base")
+
+    found: list[tuple[list[int], Pair]] = []
+    for *group, present in values.group_by(within).agg(pl.col(axis.column).unique().sort()).iter_rows():
+        present = [code for code in present if axis.levels[code] is not None]
+        if named:
+            own = named
+        elif base == "best":
+            own = [Pair(code, None) for code in present]
+        elif base == "previous":
+            own = [Pair(later, earlier) for earlier, later in pairwise(present)]
+        else:
+            to = next(iter(present), None) if fixed is None else fixed
+            own = [Pair(code, to) for code in present if code != to]
+        found += [(group, pair) for pair in own]
+    pairs = named or sorted({pair for _, pair in found}, key=lambda pair: (pair.of, pair.to or 0))
+    place = {pair: index for index, pair in enumerate(pairs)}
+    schema = {**values.select(within).schema, "pair": pl.UInt32, "of": pl.UInt32, "to": pl.UInt32}
+    records = [(*group, place[pair], pair.of, pair.to) for group, pair in found]
+    return pl.DataFrame(records, schema=schema, orient="row"), pairs
+
+
+def _best(values: pl.DataFrame, row: list[str], axis: Axis, metrics: list[Metric]) -> pl.DataFrame:
+    if undirected := [metric.name for metric in metrics if metric.better == "none"]:
+        message = f"`{undirected[0]}` has no direction, so it has no best; give it one with the `better` read option"
+        raise BlockError(message, "compare", "base")
+    signs = pl.lit(pl.Series([_SIGNS[metric.better] for metric in metrics])).gather(
+        pl.col(dim_column(METRIC))
+    )
+    named = [code for code, level in enumerate(axis.levels) if level is not None]
+    return (
+        values.filter(pl.col(MARKS).is_null() & pl.col(axis.column).is_in(named))
+        .sort(pl.col("value") * signs, descending=True, nulls_last=True, maintain_order=True)
+        .unique(row, keep="first")
+        .select(*row, pl.col(axis.column).alias("to"))
+    )

@@ -1,0 +1,78 @@
+"""The rows of one block, as they pass from stage to stage."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from reports.analysis.errors import BlockError, spelled
+from results.formats.rows import Metric, dim_column, metric_column
+
+METRIC = "metric"  # stands for the metrics wherever a block names dimensions
+FILE = "file"
+MARKS = "marks"  # a column: the failed checks of a row, joined by MARK_SEPARATOR; null if none
+MARK_SEPARATOR = "\x1f"
+FAILED_RUN = "failed"  # the mark of a run that its tool reported as failed
+
+
+@dataclass(frozen=True)
+class Data:
+    frame: pl.DataFrame
+    dimensions: list[str]  # these tell rows apart
+    repeats: list[str]  # these number repeats, and tell rows apart only in a block that places them
+    metrics: list[Metric]
+    files: list[str]
+    file_is_implicit: bool  # false where the dataset has a real column of that name
+    groups: dict[str, list[str]] = field(default_factory=dict)  # made by `group`: their values, in order
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def nameable(self) -> list[str]:
+        implicit = [FILE] if self.file_is_implicit and dim_column(FILE) in self.frame.columns else []
+        return list(dict.fromkeys([*self.dimensions, *self.repeats, *implicit]))
+
+    def dimension(self, name: str, *path: str | int) -> str:
+        if name not in self.nameable and any(metric.name == name for metric in self.metrics):
+            raise BlockError(f"`{name}` is a metric, and a dimension is expected here", *path)
+        return spelled("dimension", name, self.nameable, *path)
+
+    def axis(self, name: str, *path: str | int) -> str:
+        """A dimension, or `metric`."""
+        return METRIC if name == METRIC else self.dimension(name, *path)
+
+    def metric(self, name: str, *path: str | int) -> Metric:
+        by_name = {metric.name: metric for metric in self.metrics}
+        return by_name[spelled("metric", name, by_name, *path)]
+
+    def with_frame(self, frame: pl.DataFrame) -> "Data":
+        return replace(self, frame=frame)
+
+    def warned(self, message: str) -> "Data":
+        return replace(self, warnings=[*self.warnings, message])
+
+
+def dim_columns(names: Iterable[str]) -> list[str]:
+    return [dim_column(name) for name in names]
+
+
+def has_any(metrics: Iterable[Metric]) -> pl.Expr:
+    return pl.any_horizontal(pl.lit(False), *(pl.col(metric_column(m.name)).is_not_null() for m in metrics))
+
+
+def finite(values: pl.Expr) -> pl.Expr:
+    return pl.when(values.is_finite()).then(values)
+
+
+def joined_marks(*marks: pl.Expr) -> pl.Expr:
+    joined = pl.concat_str(*marks, separator=MARK_SEPARATOR, ignore_nulls=True)
+    return pl.when(joined != "").then(joined)
+
+
+def folded_marks() -> pl.Expr:
+    """In an aggregation: every mark of the group's rows."""
+    joined = pl.col(MARKS).drop_nulls().unique(maintain_order=True).str.join(MARK_SEPARATOR)
+    return pl.when(joined != "").then(joined).alias(MARKS)
+
+
+def describe_row(row: dict[str, object], dimensions: Iterable[str]) -> str:
+    return ", ".join(f"{name}={row[dim_column(name)]}" for name in dimensions) or "the only row"

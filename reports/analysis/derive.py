@@ -1,0 +1,102 @@
+"""The stages that work on metrics: `derive`, `check` and `metrics`."""
+
+from dataclasses import replace
+from math import isfinite
+
+import polars as pl
+
+from reports.analysis import expression
+from reports.analysis.data import MARKS, Data, finite, has_any, joined_marks
+from reports.analysis.errors import BlockError, spelled
+from reports.analysis.expression import ExpressionError, Term
+from reports.analysis.params import Params, param_text
+from reports.analysis.spec import Block, ChartBlock
+from results.formats.rows import Metric, dim_column, metric_column, name_key
+
+
+def derive(data: Data, spec: Block, params: Params) -> Data:
+    for name, derived in spec.derive.items():
+        term = _parsed(derived.expr, data, params, "derive", name)
+        if term.is_condition:
+            raise BlockError("this is a condition, which belongs under `check`", "derive", name)
+        others = [metric for metric in data.metrics if name_key(metric.name) != name_key(name)]
+        data = replace(
+            data,
+            frame=data.frame.with_columns(finite(term.values).alias(metric_column(name))),
+            metrics=[*others, Metric(name, derived.unit, derived.better or term.better)],
+        )
+    return data
+
+
+def check(data: Data, spec: Block, params: Params) -> Data:
+    for name, text in spec.check.items():
+        term = _parsed(text, data, params, "check", name)
+        if not term.is_condition:
+            raise BlockError("expected a condition, such as `qps >= 100`", "check", name)
+        # A row that lacks what the check needs has not passed it.
+        mark = pl.when(~term.values.fill_null(False)).then(pl.lit(name))
+        data = data.with_frame(data.frame.with_columns(joined_marks(pl.col(MARKS), mark).alias(MARKS)))
+    return data
+
+
+def wanted_metrics(spec: Block) -> list[tuple[str, str]]:
+    """The metrics that a block names for display, each with the key that names it."""
+    if isinstance(spec, ChartBlock) and spec.y:
+        across = (spec.x or []) if spec.type == "scatter" else []
+        return [*((name, "x") for name in across), *((name, "y") for name in spec.y)]
+    return [(name, "metrics") for name in spec.metrics]
+
+
+def keep_metrics(data: Data, spec: Block) -> Data:
+    metrics = list(dict.fromkeys(data.metric(name, key) for name, key in wanted_metrics(spec)))
+    if data.frame.is_empty():
+        return replace(data, metrics=metrics or data.metrics)
+    metrics = metrics or [metric for metric in data.metrics if data.frame[metric_column(metric.name)].count()]
+    frame = data.frame.filter(has_any(metrics))
+    if frame.is_empty():
+        raise BlockError("none of the rows has a value for these metrics", "metrics")
+    return replace(data, frame=frame, metrics=metrics)
+
+
+def drop_rows_without_inputs(data: Data, spec: Block) -> Data:
+    """Leaves other tools' rows out of a mixed dataset before they are reduced or joined."""
+    shown = [name for name, _ in wanted_metrics(spec)]
+    formulas = [*(derived.expr for derived in spec.derive.values()), *spec.check.values()]
+    names = [*shown, *(name for text in formulas for name in expression.names_in(text))]
+    keys = {name_key(name) for name in names}
+    inputs = [
+        metric
+        for metric in data.metrics
+        if any(key == name_key(metric.name) or key.startswith(f"{name_key(metric.name)}.") for key in keys)
+    ]
+    frame = data.frame.filter(has_any(inputs))
+    return data.with_frame(frame) if shown and not frame.is_empty() else data
+
+
+def _parsed(text: str, data: Data, params: Params, *path: str) -> Term:
+    metrics = {metric.name: metric for metric in data.metrics}
+
+    def resolve(written: str) -> Term:
+        name = spelled("metric, dimension or param", written, [*metrics, *data.nameable, *params], *path)
+        if name in metrics:
+            return Term(pl.col(metric_column(name)), better=metrics[name].better, is_measured=True)
+        if name in data.nameable:
+            values = data.frame[dim_column(name)].drop_nulls()
+            if not (odd := values.filter(values.cast(pl.Float64, strict=False).is_null())).is_empty():
+                raise ExpressionError(f"`{name}` has the value `{odd[0]}`, which is not a number")
+            return Term(pl.col(dim_column(name)).cast(pl.Float64))
+        return Term(pl.lit(_param_number(name, param_text(params[name]))))
+
+    try:
+        return expression.parse(text, resolve)
+    except ExpressionError as error:
+        raise BlockError(str(error), *path) from None
+
+
+def _param_number(name: str, text: str) -> float:
+    try:
+        if isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise ExpressionError(f"the param `{name}` is `{text}`, which is not a number")

@@ -1,0 +1,137 @@
+"""Which dimensions go across, down and into facets, and which a summary folds."""
+
+from dataclasses import dataclass, field
+
+from reports.analysis.data import METRIC, Data
+from reports.analysis.errors import BlockError
+from reports.analysis.expression import names_in
+from reports.analysis.spec import Block, ChartBlock, TableBlock
+from results.formats.rows import dim_column, name_key
+
+
+@dataclass(frozen=True)
+class Layout:
+    """For a chart, `rows` is the x axis and `cols` the series."""
+
+    facet: list[str]
+    rows: list[str]
+    cols: list[str]
+    along: str | None = None
+    within: list[str] = field(default_factory=list)
+    summarised: list[str] = field(default_factory=list)
+
+    @property
+    def placed(self) -> list[str]:
+        return [*self.facet, *self.rows, *self.cols]
+
+    @property
+    def keys(self) -> list[str]:
+        """What tells one value cell from another."""
+        return list(dict.fromkeys([*self.placed, *self.summarised, METRIC]))
+
+
+def placed_names(spec: Block) -> set[str]:
+    names = [name for _, each in _written_places(spec).values() for name in each or []]
+    if spec.compare:
+        names += [spec.compare.along, *spec.compare.within]
+    return {name_key(name) for name in names}
+
+
+def all_names(spec: Block) -> set[str]:
+    """Every name in the block that could be a dimension's."""
+    names = [*spec.where, *spec.order, *(rule.by for rule in spec.group.values())]
+    names += [name for step in spec.reduce for name in step.over]
+    names += [
+        name
+        for text in [*(d.expr for d in spec.derive.values()), *spec.check.values()]
+        for name in names_in(text)
+    ]
+    return placed_names(spec) | {name_key(name) for name in names}
+
+
+def place(data: Data, spec: Block) -> Layout:
+    taken: list[str] = []
+    facet, rows, cols = (_resolved(data, key, names, taken) for key, names in _written_places(spec).values())
+    facet = facet or []
+    along, within = _compared(data, spec)
+    is_scatter = isinstance(spec, ChartBlock) and spec.type == "scatter"
+    several_metrics = len(data.metrics) > 1
+
+    if along and along not in taken:
+        cols = [along, *(cols or [])]
+        taken.append(along)
+    if (
+        METRIC not in taken
+        and several_metrics
+        and (is_scatter or (cols is None and isinstance(spec, TableBlock)))
+    ):
+        cols = [*(cols or []), METRIC]
+        taken.append(METRIC)
+    rest = [name for name in data.dimensions if name not in taken]
+    unplaced_metric = [METRIC] if several_metrics and METRIC not in taken else []
+
+    if isinstance(spec, ChartBlock):
+        if rows is None:
+            rows, rest = ([], rest) if spec.summary else (rest, [])
+        facet = [*unplaced_metric, *facet, *(name for name in within if name in rest)]
+        summarised = [name for name in rest if name not in facet] if spec.summary else []
+        return Layout(facet, rows, cols or [], along, within, summarised)
+
+    if rows is None:
+        rows = [*unplaced_metric, *sorted(rest, key=lambda name: name not in within)]
+    else:
+        grouping = [name for name in rest if name in within or (spec.summary and name in data.groups)]
+        facet, rows = [*unplaced_metric, *facet], [*grouping, *rows]
+    summarised = _summarised(facet, rows, along, {*within, *data.groups}) if spec.summary else []
+    if spec.summary and not summarised and not data.frame.is_empty():
+        raise BlockError("a summary runs down the rows, and this table has no dimension there", "summary")
+    return Layout(facet, rows, cols or [], along, within, summarised)
+
+
+def _written_places(spec: Block) -> dict[str, tuple[str, list[str] | None]]:
+    """For facet, rows and cols: the key that this kind of block uses, and what it holds."""
+    places: dict[str, tuple[str, list[str] | None]] = {"facet": ("facet", spec.facet)}
+    if isinstance(spec, ChartBlock):
+        x = None if spec.type == "scatter" else spec.x
+        return places | {"rows": ("x", x), "cols": ("series", spec.series)}
+    assert isinstance(spec, TableBlock)
+    return places | {"rows": ("rows", spec.rows), "cols": ("cols", spec.cols)}
+
+
+def _resolved(data: Data, key: str, written: list[str] | None, taken: list[str]) -> list[str] | None:
+    if written is None:
+        return None
+    names = [data.axis(name, key) for name in written]
+    for name in names:
+        if name in taken:
+            raise BlockError(f"`{name}` is placed twice", key)
+        taken.append(name)
+    return names
+
+
+def _compared(data: Data, spec: Block) -> tuple[str | None, list[str]]:
+    if spec.compare is None:
+        return None, []
+    along = data.axis(spec.compare.along, "compare", "along")
+    within = [data.axis(name, "compare", "within") for name in spec.compare.within]
+    if along in within:
+        raise BlockError(f"`{along}` cannot be compared within itself", "compare", "within")
+    if extra := [name for name in within if name != METRIC and name not in data.dimensions]:
+        raise BlockError(f"`{extra[0]}` must also be placed, in `facet` or `rows`", "compare", "within")
+    return along, list(dict.fromkeys(within))
+
+
+def _summarised(facet: list[str], rows: list[str], along: str | None, groups: set[str]) -> list[str]:
+    """What a column runs down through: the rows' dimensions, or failing those the facets'."""
+    down, panels = ([name for name in names if name not in (METRIC, along)] for names in (rows, facet))
+    choices = (
+        [name for name in down if name not in groups],
+        [name for name in panels if name not in groups],
+        [along] if along in rows and along != METRIC else [],
+        down,
+    )
+    return next(([name for name in choice if name] for choice in choices if choice), [])
+
+
+def key_columns(layout: Layout, without: str | None = None) -> list[str]:
+    return [dim_column(name) for name in layout.keys if name != without]

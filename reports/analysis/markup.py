@@ -1,0 +1,48 @@
+"""The Markdown dialect of reports: CommonMark, tables, front matter, and `{{ ... }}` in prose."""
+
+import re
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from reports.analysis.spec import BLOCK_KINDS
+
+REFERENCE = "reference"
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_REFERENCE = re.compile(r"\{\{([^\n]{1,2000}?)\}\}")
+
+
+def markdown() -> MarkdownIt:
+    """Raw HTML stays text."""
+    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+def report_markdown() -> MarkdownIt:
+    parser = markdown()
+    parser.inline.ruler.before("emphasis", REFERENCE, _reference_rule)
+    return parser
+
+
+def split_front_matter(source: str) -> tuple[str, str]:
+    """The YAML, and the text with blank lines in its place so that line numbers hold."""
+    if match := _FRONT_MATTER.match(source):
+        return match[1], "\n" * match[0].count("\n") + source[match.end() :]
+    return "", source
+
+
+def block_kind(token: Token) -> str | None:
+    words = token.info.lower().split() if token.type == "fence" else []
+    return words[0] if words and words[0] in BLOCK_KINDS else None
+
+
+def _reference_rule(state: StateInline, silent: bool) -> bool:
+    match = _REFERENCE.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    if not silent:
+        token = state.push(REFERENCE, "", 0)
+        token.content = match[1].strip()
+        token.meta["lines_down"] = state.src.count("\n", 0, state.pos)
+    state.pos = match.end()
+    return True

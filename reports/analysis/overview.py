@@ -1,0 +1,187 @@
+"""Writes the report that a dataset has before anyone writes one."""
+
+import re
+from math import prod
+from typing import Any
+
+import polars as pl
+import yaml
+
+from reports.analysis.ordering import ordered, sizes
+from results.formats.combine import Dataset
+from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
+
+MOST_METRICS = 6
+MOST_CHARTS = 2
+MOST_COLUMNS = 24
+MOST_BARS = 60
+MOST_PANELS = 12
+MOST_SERIES = 12
+_COMPARED = re.compile(
+    r"config|kernel|version|build|engine|dbms|variant|branch|commit|release|impl|system|runtime", re.I
+)
+_WORKLOAD = re.compile(
+    r"test|bench|workload|name|query|case|operation|^op$|step|scenario|device|family|pkg|package", re.I
+)
+_SCALE = re.compile(r"thread|client|concurren|connection|worker|user", re.I)
+_BASELINE = re.compile(
+    r"(?<![a-z])(?:base|baseline|old|before|control|stock|main|master|default|off|disabled|no)(?![a-z])", re.I
+)
+
+
+def overview_source(name: str, dataset: Dataset) -> str:
+    parts = [f"---\n{_yaml({'title': f'Overview of {name}'})}---"]
+    summaries, samples = (dataset.frame.filter(pl.col(SAMPLE) == wanted) for wanted in (False, True))
+    if dataset.frame.is_empty():
+        parts.append("This dataset has no results.")
+    if not summaries.is_empty():
+        parts += _Overview(name, dataset, summaries).sections()
+    if not samples.is_empty():
+        parts += _Overview(name, dataset, samples).over_time()
+    return "\n\n".join(parts) + "\n"
+
+
+class _Overview:
+    def __init__(self, name: str, dataset: Dataset, frame: pl.DataFrame) -> None:
+        self._name, self._dataset, self._frame = name, dataset, frame
+        counts = {each: frame[dim_column(each)].n_unique() for each in dataset.shape.dimensions}
+        present = [
+            each for each in counts if each not in dataset.shape.repeats and frame[dim_column(each)].count()
+        ]
+        self._counts = counts
+        self._varying = [each for each in present if counts[each] > 1]
+        self._constant = [each for each in present if counts[each] == 1]
+        metrics = [metric for metric in dataset.shape.metrics if frame[metric_column(metric.name)].count()]
+        self._metrics = sorted(metrics, key=lambda metric: metric.better == "none")
+
+    def sections(self) -> list[str]:
+        parts = []
+        for place, metric in enumerate(self._metrics[:MOST_METRICS]):
+            frame = self._frame.drop_nulls(metric_column(metric.name))
+            own = _Overview(self._name, self._dataset, frame)
+            parts += [
+                f"## {_prose(metric.name)}",
+                *own._blocks(metric, self._block_id(metric), place < MOST_CHARTS),
+            ]
+        if others := self._metrics[MOST_METRICS:]:
+            keys = {
+                "metrics": [metric.name for metric in others],
+                "rows": self._varying or self._constant[:1],
+            }
+            parts += ["## Other metrics", self._fence("table", "other-metrics", keys | {"cols": ["metric"]})]
+        return parts
+
+    def over_time(self) -> list[str]:
+        rest = [name for name in self._varying if name != TIME]
+        keys = {"metrics": [metric.name for metric in self._metrics], "rows": ["metric", *rest], "cols": []}
+        parts = ["## Over time"]
+        if self._combinations(rest) <= MOST_SERIES:
+            for metric in self._metrics[:MOST_CHARTS]:
+                chart = {"type": "line", "x": TIME, "y": metric.name, "series": rest}
+                parts.append(self._fence("chart", f"{self._block_id(metric)}-over-time", chart))
+        reduced = {"title": "Median of the samples", "reduce": {"over": TIME, "stat": "median"}}
+        return [*parts, self._fence("table", "sample-medians", reduced | keys)]
+
+    def _blocks(self, metric: Metric, block_id: str, with_chart: bool) -> list[str]:
+        along = self._along()
+        rest = [name for name in self._varying if name != along]
+        scale = next((name for name in rest if _SCALE.search(name) and self._is_numeric(name)), None)
+        compared: dict[str, Any] = {"compare": {"along": along, "base": self._base(along)}} if along else {}
+        table: dict[str, Any] = {"metrics": [metric.name], **compared}
+        if along is None:
+            table["rows"] = rest or self._constant[:1]
+        elif not rest or self._counts[along] > MOST_COLUMNS:
+            table["rows"] = [*rest, along]
+        else:
+            fits = (
+                scale
+                and len(rest) > 1
+                and self._counts[scale] * (2 * self._counts[along] - 1) <= MOST_COLUMNS
+            )
+            table |= {"rows": [name for name in rest if not (fits and name == scale)], "summary": ["geomean"]}
+            table |= {"cols": [along, scale]} if fits else {}
+        blocks = [self._fence("table", block_id, table)]
+        if with_chart:
+            chart = {"y": metric.name, **self._chart(along, rest, scale, compared)}
+            blocks.append(self._fence("chart", f"{block_id}-chart", chart))
+        return blocks
+
+    def _chart(
+        self, along: str | None, rest: list[str], scale: str | None, compared: dict[str, Any]
+    ) -> dict[str, Any]:
+        if along is None or not rest:
+            x = self._varying or self._constant[:1]
+            is_line = self._combinations(x) > MOST_BARS or (
+                len(x) == 1 and self._is_numeric(x[0]) and along is None
+            )
+            return {"type": "line" if is_line else "bar", "x": x}
+        others = [name for name in rest if name != scale]
+        if self._counts[along] > MOST_SERIES:
+            return {"type": "line", **compared, "x": along, "summary": ["geomean"]}
+        if scale and self._combinations(others) <= MOST_PANELS:
+            return {"type": "line", "x": scale, "series": along, "facet": others}
+        if self._combinations(rest) <= MOST_BARS:
+            return {"type": "bar", **compared, "x": rest}
+        few = [name for name in rest if self._counts[name] <= MOST_BARS][:1]
+        return {"type": "bar", **compared, "x": few or along, "summary": ["geomean"]}
+
+    def _along(self) -> str | None:
+        """The dimension most like "the builds being compared", among those whose values share rows."""
+
+        def rank(name: str) -> tuple[bool, bool, int]:
+            return not _COMPARED.search(name), self._is_numeric(name), self._counts[name]
+
+        for name in sorted(self._varying, key=rank):
+            is_a_setting = _SCALE.search(name) or not (_WORKLOAD.search(name) or self._is_numeric(name))
+            if not (_COMPARED.search(name) or is_a_setting):
+                continue
+            others = [each for each in self._varying if each != name]
+            shares_rows = self._combinations(self._varying) > self._combinations(others)
+            if shares_rows and self._frame[dim_column(name)].drop_nulls().n_unique() > 1:
+                return name
+        return None
+
+    def _base(self, along: str) -> str:
+        levels = [
+            level for level in ordered(along, self._frame[dim_column(along)], None) if level is not None
+        ]
+        base = next((level for level in levels if _BASELINE.search(level)), None)
+        return "first" if base is None or "$" in base or "{{" in base else base
+
+    def _combinations(self, names: list[str]) -> int:
+        if len(names) <= 1:
+            return prod(self._counts[name] for name in names)
+        return self._frame.select(dim_column(name) for name in names).n_unique()
+
+    def _is_numeric(self, name: str) -> bool:
+        return sizes(self._frame[dim_column(name)].drop_nulls().unique()) is not None
+
+    def _block_id(self, metric: Metric) -> str:
+        """From the metric's name, so that comments stay with it as metrics come and go."""
+        slugs = [re.sub(r"[^A-Za-z0-9_]+", "_", each.name)[:50] for each in self._dataset.shape.metrics]
+        place = self._dataset.shape.metrics.index(metric)
+        return slugs[place] if slugs.index(slugs[place]) == place else f"{slugs[place]}-{place}"
+
+    def _fence(self, kind: str, block_id: str, keys: dict[str, Any]) -> str:
+        text = _yaml({"id": block_id, "from": self._name, **keys})
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        return f"{fence}{kind}\n{text}{fence}"
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _yaml(keys: dict[str, Any]) -> str:
+    def line(key: str, value: Any) -> str:
+        in_a_list = yaml.dump(
+            [value], Dumper=_Dumper, default_flow_style=True, sort_keys=False, allow_unicode=True, width=10**9
+        )
+        return f"{key}: {in_a_list.strip()[1:-1]}\n"
+
+    return "".join(line(key, value) for key, value in keys.items())
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"([^\w\s]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(text.split()))

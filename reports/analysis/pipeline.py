@@ -1,0 +1,117 @@
+"""One block, from its dataset to its table, in the order that the keys apply."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from reports.analysis import axes, compare, derive, fold, select, statistics
+from reports.analysis.data import METRIC, Data
+from reports.analysis.errors import BlockError
+from reports.analysis.join import join
+from reports.analysis.layout import Layout, all_names, place, placed_names
+from reports.analysis.params import Params
+from reports.analysis.reduce import reduce
+from reports.analysis.spec import Block, ChartBlock, TableBlock
+from reports.analysis.summary import summaries
+from reports.analysis.table import CELL_COLUMNS, Axis, Chart, Kind, Pair, Style, Table
+from results.formats.combine import Dataset
+
+
+def prepare(spec: Block, dataset: Dataset, params: Params, rows_of: Callable[[str], Data]) -> Data:
+    """The stages that work on rows. On a dataset without rows they check names and nothing else."""
+    placed = placed_names(spec)
+    data = select.start(dataset, spec, all_names(spec))
+    data = select.where(data, spec)
+    data = derive.drop_rows_without_inputs(data, spec)
+    data = select.drop_unused(data, all_names(spec))
+    data = select.group(data, spec)
+    data = reduce(data, spec, placed)
+    for other in dict.fromkeys(spec.join):
+        data = join(select.drop_unused(data, placed), rows_of(other), other)
+    data = derive.derive(data, spec, params)
+    data = derive.check(data, spec, params)
+    data = derive.keep_metrics(data, spec)
+    return select.drop_unused(data, placed)
+
+
+def arrange(spec: Block, data: Data) -> Layout:
+    axes.check_names(data, spec)
+    if isinstance(spec, ChartBlock):
+        if spec.type == "scatter" and (len(spec.x or []), len(spec.y), len(data.metrics)) != (1, 1, 2):
+            raise BlockError("a scatter chart needs one metric for `x` and another for `y`", "type")
+        if spec.pareto and spec.type != "scatter":
+            raise BlockError("`pareto` needs `type: scatter`", "pareto")
+    elif isinstance(spec, TableBlock) and spec.show == ["ratios"] and spec.compare is None:
+        raise BlockError("there are no ratios to show without `compare`", "show")
+    return place(data, spec)
+
+
+def tabulate(spec: Block, data: Data) -> Table:
+    """The stages that work on cells."""
+    layout = arrange(spec, data)
+    if data.frame.is_empty():
+        raise BlockError(f"the dataset `{spec.dataset}` has no rows", "from")
+    if layout.along == METRIC:
+        data = compare.in_one_unit(data)
+    data = fold.refuse_unlike_rows(data, layout)
+    data, all_axes = axes.make_axes(data, spec, layout)
+    values = statistics.with_value_intervals(fold.fold(data, spec, layout))
+    compare.refuse_too_many(values.height)
+
+    parts, pairs = [values], list[Pair]()
+    if spec.compare and spec.compare.display == "share":
+        parts.append(compare.shares(values, layout))
+    elif spec.compare and layout.along:
+        ratios, pairs = compare.ratios(values, spec.compare, layout, all_axes[layout.along], data.metrics)
+        parts.append(statistics.with_verdicts(ratios, spec.stats, spec.band))
+        if not pairs:
+            if "value" not in _shown(spec):
+                raise BlockError(f"`{layout.along}` has one value, so there is nothing to compare", "compare")
+            data = data.warned(f"`{layout.along}` has one value, so there is nothing to compare yet")
+    if spec.summary:
+        parts.append(summaries(parts[-1], spec.summary, layout))
+
+    return Table(
+        id=spec.id,
+        title=spec.title,
+        axes=all_axes,
+        metrics=data.metrics,
+        pairs=pairs,
+        layout=layout,
+        shown=_shown(spec),
+        style=_style(spec),
+        cells=_as_cells(parts, all_axes),
+        chart=Chart(spec.type, list(spec.log), spec.zero) if isinstance(spec, ChartBlock) else None,
+        files=data.files,
+        warnings=data.warnings,
+    )
+
+
+def _shown(spec: Block) -> list[Kind]:
+    compared: list[Kind] = ["ratio", "share"]
+    if isinstance(spec, TableBlock):
+        show = spec.show or ["values", "ratios"]
+        shown: list[Kind] = ["value"] if "values" in show else []
+        if spec.compare is None:
+            return [*shown, "summary"]
+        return [*shown, *compared, "summary"] if "ratios" in show else shown
+    if spec.summary:
+        return ["summary"]
+    return compared if spec.compare else ["value"]
+
+
+def _style(spec: Block) -> Style:
+    display = spec.compare.display if spec.compare else "ratio"
+    return Style(display, spec.center, spec.digits, spec.color.mode, spec.color.band, spec.color.range)
+
+
+def _as_cells(parts: list[pl.DataFrame], all_axes: dict[str, Axis]) -> pl.DataFrame:
+    schema = CELL_COLUMNS | {axis.column: pl.UInt32() for axis in all_axes.values()}
+    del schema["id"]
+    # Value cells come first, so the ids that ratios refer to stay true.
+    return pl.concat(
+        part.with_columns(pl.lit(None).alias(name) for name in schema if name not in part.columns).select(
+            pl.col(name).cast(kind) for name, kind in schema.items()
+        )
+        for part in parts
+    ).with_row_index("id")

@@ -1,0 +1,138 @@
+"""The first stages: which rows a block reads (`from`, `where`), and `group`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from reports.analysis.data import FAILED_RUN, FILE, MARKS, Data
+from reports.analysis.errors import BlockError
+from reports.analysis.ordering import are_dates, are_versions, sizes
+from reports.analysis.spec import Block, Condition
+from results.formats.combine import UPLOAD, Dataset
+from results.formats.natural import natural_key
+from results.formats.problems import no_such
+from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key
+
+MOST_VALUES_SEARCHED = 2000
+
+
+def start(dataset: Dataset, spec: Block, named: set[str]) -> Data:
+    """The summary rows, or the per-interval samples if the block names `time`; never both."""
+    shape, frame = dataset.shape, dataset.frame
+    if frame[SAMPLE].any():
+        wants_samples = TIME in named and not any(
+            name_key(name) == TIME and condition.any_of == [None] for name, condition in spec.where.items()
+        )
+        frame = (
+            frame.filter(pl.col(SAMPLE) | pl.col(dim_column(TIME)).is_not_null())
+            if wants_samples
+            else frame.filter(~pl.col(SAMPLE))
+        )
+        if frame.is_empty():
+            raise BlockError(
+                f"`{spec.dataset}` holds only per-interval samples, which a block reads if it names `time`; "
+                "add `reduce: {over: time, stat: median}` or `x: time`",
+                "from",
+            )
+    implicit = FILE not in shape.dimensions
+    if implicit:
+        names = pl.Series(dataset.files, dtype=pl.String)
+        frame = frame.with_columns(names.gather(frame[UPLOAD]).alias(dim_column(FILE)))
+    return Data(
+        frame=frame.with_columns(pl.when(pl.col(FAILED).is_not_null()).then(pl.lit(FAILED_RUN)).alias(MARKS)),
+        dimensions=[name for name in shape.dimensions if name not in shape.repeats],
+        repeats=shape.repeats,
+        metrics=shape.metrics,
+        files=dataset.files,
+        file_is_implicit=implicit,
+    )
+
+
+def where(data: Data, spec: Block) -> Data:
+    for written, condition in spec.where.items():
+        name = data.dimension(written, "where", written)
+        if data.frame.is_empty():
+            continue
+        distinct = data.frame[dim_column(name)].unique(maintain_order=True)
+        kept = distinct.filter(_satisfied(name, distinct, condition, written))
+        absent = [value for value in condition.any_of or [] if not _matching(distinct, [value]).any()]
+        known = distinct.drop_nulls().head(MOST_VALUES_SEARCHED)
+        hints = [no_such(f"`{name}` value", value or "null", known) for value in absent]
+        if kept.is_empty():
+            raise BlockError(f"no row is left: {hints[0]}" if hints else "no row is left", "where", written)
+        for hint in hints:
+            data = data.warned(f"`where`: {hint}")
+        keep = pl.col(dim_column(name)).is_in(kept.implode(), nulls_equal=True)
+        data = data.with_frame(data.frame.filter(keep))
+    return data
+
+
+def group(data: Data, spec: Block) -> Data:
+    for name, rule in spec.group.items():
+        if name_key(name) in {"metric", *map(name_key, data.nameable)}:
+            raise BlockError(f"there is already a dimension `{name}`", "group", name)
+        if not rule.patterns:
+            raise BlockError('a group needs patterns, such as `reads: ["read-*"]`', "group", name)
+        source = data.frame[dim_column(data.dimension(rule.by, "group", name, "by"))]
+        choices = [
+            pl.when(_matching(source, each)).then(pl.lit(value)) for value, each in rule.patterns.items()
+        ]
+        data = replace(
+            data,
+            frame=data.frame.with_columns(pl.coalesce(choices).alias(dim_column(name))),
+            dimensions=[name, *data.dimensions],
+            groups=data.groups | {name: list(rule.patterns)},
+        )
+    return data
+
+
+def drop_unused(data: Data, named: Iterable[str]) -> Data:
+    """Forget the dimensions that only other rows of the dataset have."""
+    if data.frame.is_empty():
+        return data
+
+    def used(name: str) -> bool:
+        return name_key(name) in named or data.frame[dim_column(name)].null_count() < data.frame.height
+
+    return replace(
+        data, dimensions=list(filter(used, data.dimensions)), repeats=list(filter(used, data.repeats))
+    )
+
+
+def _satisfied(name: str, distinct: pl.Series, condition: Condition, written: str) -> pl.Series:
+    keep = ~_matching(distinct, condition.none_of)
+    if condition.any_of is not None:
+        keep &= _matching(distinct, condition.any_of)
+    for bound, sign in ((condition.min, 1), (condition.max, -1)):
+        if bound is not None:
+            present = distinct.drop_nulls()
+            inside = present.filter(_compared(name, present, bound, written) * sign >= 0)
+            keep &= distinct.is_in(inside.implode()).fill_null(False)
+    return keep
+
+
+def _compared(name: str, values: pl.Series, bound: str, written: str) -> pl.Series:
+    """Negative for a value below the bound, 0 at it, positive above."""
+    both = pl.concat([values, pl.Series([bound])])
+    if are_dates(both):
+        # The whole of a day is within `max: 2026-03-01`.
+        values = values.str.head(len(bound))
+    elif not are_versions(name, both):
+        if (numbers := sizes(both)) is not None:
+            return numbers.head(-1) - numbers[-1]
+        if not values.is_empty() and sizes(values) is not None:
+            raise BlockError(f"`{bound}` cannot be compared with `{values[0]}`", "where", written)
+    limit = natural_key(bound)
+    return pl.Series(
+        [((key := natural_key(value)) > limit) - (key < limit) for value in values], dtype=pl.Int8
+    )
+
+
+def _matching(values: pl.Series, patterns: Sequence[str | None]) -> pl.Series:
+    found = values.is_in(pl.Series(patterns, dtype=pl.String).implode(), nulls_equal=True)
+    for pattern in patterns:
+        if pattern and ("*" in pattern or "?" in pattern):
+            regex = pl.escape_regex(pattern).replace(r"\*", ".*").replace(r"\?", ".")
+            found |= values.str.contains(f"(?s)^{regex}$").fill_null(False)
+    return found

@@ -1,0 +1,186 @@
+"""The keys of a `table` or `chart` block. The JSON Schema is generated from these models."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+T = TypeVar("T")
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _or_key(key: str) -> BeforeValidator:
+    """Lets `key: x` be written as just `x`."""
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
+
+
+Many = Annotated[list[T], BeforeValidator(_listed)]
+Fraction = Annotated[float, Field(gt=0, lt=1)]
+Better = Literal["higher", "lower", "none"]
+SummaryStat = Literal["geomean", "median", "min", "max", "mean"]
+FOLD_STATS = ("mean", "median", "geomean", "sum", "min", "max", "stdev", "pstdev", "cv", "n")
+
+
+class Keys(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Condition(Keys):
+    any_of: Many[str | None] | None = Field(None, alias="in", description="Values or patterns to keep")
+    none_of: Many[str | None] = Field([], alias="not", description="Values or patterns to leave out")
+    min: str | None = None
+    max: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_values(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return {"in": _listed(value)}
+        return {**value, "in": _listed(value["in"])} if "in" in value else value
+
+
+class Group(BaseModel):
+    model_config = ConfigDict(extra="allow", frozen=True)
+    __pydantic_extra__: dict[str, Many[str]] = Field(init=False)
+
+    by: str
+
+    @property
+    def patterns(self) -> dict[str, list[str]]:
+        return self.__pydantic_extra__
+
+
+class Reduce(Keys):
+    over: Many[str] = Field(min_length=1, description="Dimensions, or `repeats`")
+    stat: list[str] | str = Field(description=f"{', '.join(FOLD_STATS)}, or a percentile such as p99")
+
+
+class Derived(Keys):
+    expr: str
+    unit: str | None = None
+    better: Better | None = None
+
+
+class NamedBase(Keys):
+    value: str
+
+
+class Compare(Keys):
+    along: str
+    base: str | NamedBase | None = Field(None, description="A value, `first`, `previous` or `best`")
+    pairs: dict[str, Annotated[list[str], Field(min_length=2, max_length=2)]] = {}
+    within: Many[str] = []
+    display: Literal["ratio", "percent", "share"] = Field("ratio", alias="as")
+
+    @model_validator(mode="after")
+    def _one_way(self) -> "Compare":
+        if self.pairs and self.base is not None:
+            raise ValueError("give `base` or `pairs`, not both")
+        if self.display == "share" and (self.pairs or self.base is not None):
+            raise ValueError("a share has no `base` or `pairs`: it is a part of the total")
+        return self
+
+
+class Color(Keys):
+    mode: Literal["band", "range", "shade", "none"] = "band"
+    band: Fraction = 0.05
+    range: Annotated[float, Field(gt=0, le=0.5)] = 0.25
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_mode(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {"mode": "range" if "range" in value else "band", **value}
+        return {"mode": value}
+
+
+class Thresholds(Keys):
+    alpha: Fraction = Field(0.05, description="The largest q of a `changed` cell")
+    effect: float = Field(0.02, ge=0, description="The smallest effect of a `changed` cell")
+    band: Fraction | None = Field(
+        None, description="Holds an `equivalent` interval; default: the colour band"
+    )
+    noise: float = Field(0.1, gt=0, description="Repeats whose stdev / mean is above this are noisy")
+
+
+class Drill(Keys):
+    block: str
+    on: dict[str, str] | None = None
+
+    @field_validator("on", mode="before")
+    @classmethod
+    def _same_names(cls, value: Any) -> Any:
+        if isinstance(value, str) or (isinstance(value, list) and all(isinstance(n, str) for n in value)):
+            return {name: name for name in _listed(value)}
+        return value
+
+
+class Block(Keys):
+    """The keys that tables and charts share."""
+
+    id: str = Field("", pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$", max_length=80)
+    title: str = ""
+    hidden: bool = Field(
+        False, description="Computed for `use`, `join`, `drill` and prose, but not displayed"
+    )
+    dataset: str = Field("", alias="from")
+    use: str | None = None
+    where: dict[str, Condition] = {}
+    group: dict[str, Group] = {}
+    reduce: Many[Reduce] = []
+    join: Many[str] = []
+    derive: dict[str, Annotated[Derived, _or_key("expr")]] = {}
+    check: dict[str, str] = {}
+    metrics: Many[str] = []
+    order: dict[str, list[str | None] | str] = {}
+    center: Literal["geomean", "median", "mean", "min", "max"] = "geomean"
+    compare: Annotated[Compare, _or_key("along")] | None = None
+    stats: Thresholds = Thresholds()
+    changes: str | None = Field(None, description="The dimension to find change points along, or `none`")
+    summary: Many[SummaryStat] = []
+    facet: Many[str] = []
+    rename: dict[str, dict[str, str] | str] = {}
+    digits: int | None = Field(None, ge=0, le=12)
+    color: Color = Color.model_validate("band")
+
+    @property
+    def band(self) -> float:
+        return self.stats.band or self.color.band
+
+
+class TableBlock(Block):
+    show: Many[Literal["values", "ratios"]] = ["values", "ratios"]
+    rows: Many[str] | None = None
+    cols: Many[str] | None = None
+    drill: Annotated[Drill, _or_key("block")] | None = None
+
+
+class ChartBlock(Block):
+    type: Literal["bar", "line", "scatter"] = "bar"
+    x: Many[str] | None = None
+    y: Many[str] = []
+    series: Many[str] | None = None
+    log: Many[Literal["x", "y"]] = []
+    zero: bool | None = Field(None, description="Start the y axis at 0; default: yes, but not for ratios")
+    pareto: bool = False
+
+
+BLOCK_KINDS: dict[str, type[Block]] = {"table": TableBlock, "chart": ChartBlock}
+
+
+class DataFiles(Keys):
+    files: Many[str]
+    read: dict[str, Any] = {}
+
+
+class FrontMatter(Keys):
+    title: str = Field("", max_length=300)
+    tags: Many[Annotated[str, Field(max_length=60)]] = []
+    params: dict[str, list[str] | str] = {}
+    data: dict[str, DataFiles] = {}
+
+
+def keys_of(model: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in model.model_fields.items()]

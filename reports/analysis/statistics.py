@@ -1,0 +1,88 @@
+"""Intervals and verdicts: Welch's t-test on logarithms, corrected over the table by Benjamini-Hochberg."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reports.analysis.data import MARKS, finite
+from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE
+from reports.analysis.spec import Thresholds
+
+Floats = NDArray[np.float64]
+UPPER_TAIL = 0.975  # of a 95% interval
+ROUNDING = 1e-9  # so that 102 / 100 counts as an effect of 2%
+
+
+def with_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
+    """The 95% interval of each geometric mean that has repeats with some spread."""
+    spread = pl.col(LOG_VARIANCE) > 0
+    counts = values.filter(spread)["n"].unique()
+    if counts.is_empty():
+        return values
+    from scipy.special import stdtrit
+
+    quantile = pl.col("n").replace_strict(counts, stdtrit(counts.to_numpy() - 1.0, UPPER_TAIL), default=None)
+    margin = pl.when(spread).then(quantile * (pl.col(LOG_VARIANCE) / pl.col("n")).sqrt())
+    return values.with_columns(_interval(pl.col(LOG_MEAN), margin))
+
+
+def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> pl.DataFrame:
+    sides = ("of", "to")
+    errors = [pl.col(f"{side} {LOG_VARIANCE}") / pl.col(f"{side} n") for side in sides]
+    variance = errors[0] + errors[1]
+    freedom = variance**2 / (errors[0] ** 2 / (pl.col("of n") - 1) + errors[1] ** 2 / (pl.col("to n") - 1))
+    shift = pl.col(f"of {LOG_MEAN}") - pl.col(f"to {LOG_MEAN}")
+    unsigned = pl.any_horizontal(pl.col(f"{s} {LOG_MEAN}").is_null() & (pl.col(f"{s} n") > 1) for s in sides)
+    judged = (
+        pl.col("value").is_not_null() & pl.col(MARKS).is_null() & (pl.col("of") != pl.col("to")) & ~unsigned
+    )
+    tested = (judged & (pl.col("n") > 1) & (variance > 0)).fill_null(False)
+
+    inputs = ratios.with_row_index("place").filter(tested)
+    inputs = inputs.select("place", freedom=freedom, shift=shift, error=variance.sqrt())
+    p, q, margin = (np.full(ratios.height, np.nan) for _ in range(3))
+    if not inputs.is_empty():
+        from scipy.special import stdtr, stdtrit
+
+        places, degrees, difference, error = (column.to_numpy() for column in inputs.get_columns())
+        p[places] = 2 * stdtr(degrees, -np.abs(difference) / error)
+        q[places] = benjamini_hochberg(p[places])
+        margin[places] = stdtrit(degrees, UPPER_TAIL) * error
+    ratios = ratios.with_columns(
+        pl.Series(name, column, nan_to_null=True) for name, column in (("p", p), ("q", q), ("margin", margin))
+    ).with_columns(_interval(shift, pl.col("margin")))
+
+    # With a median or an extreme for a centre, the ratio shown could point the other way than the test.
+    agrees = (pl.col("value") - 1) * shift > 0
+    large = (shift.exp() - 1).abs() >= thresholds.effect - ROUNDING
+    verdict = (
+        pl.when(~judged.fill_null(False))
+        .then(None)
+        .when(pl.col("n") == 1)
+        .then(pl.lit("single-run"))
+        .when(variance == 0)
+        .then(pl.lit("constant"))
+        .when((pl.col("q") <= thresholds.alpha) & large & agrees)
+        .then(pl.lit("changed"))
+        .when((pl.col("low") >= 1 - band) & (pl.col("high") <= 1 + band))
+        .then(pl.lit("equivalent"))
+        .otherwise(pl.lit("inconclusive"))
+    )
+    why_not = pl.when(unsigned).then(pl.lit("no verdict: a repeat is zero or negative"))
+    return ratios.with_columns(verdict.alias("verdict"), pl.coalesce("note", why_not).alias("note"))
+
+
+def benjamini_hochberg(p: Floats) -> Floats:
+    # scipy.stats has this too, but takes most of a second to import.
+    order = np.argsort(p)
+    scaled = p[order] * p.size / np.arange(1, p.size + 1)
+    q = np.empty_like(p)
+    q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    return np.minimum(q, 1.0)
+
+
+def _interval(log_center: pl.Expr, margin: pl.Expr) -> list[pl.Expr]:
+    return [
+        finite((log_center - margin).exp()).alias("low"),
+        finite((log_center + margin).exp()).alias("high"),
+    ]

@@ -1,0 +1,180 @@
+"""A computed table: the one value that every page, chart and export is made from."""
+
+import io
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+import polars as pl
+
+from reports.analysis.data import MARKS, METRIC
+from reports.analysis.layout import Layout
+from results.formats.rows import Metric, dim_column
+
+FORMAT_VERSION = 1
+Kind = Literal["value", "ratio", "share", "summary"]
+
+# Beside these, a cell has one column per axis, which holds a place in that axis's `levels`.
+CELL_COLUMNS: dict[str, pl.DataType] = {
+    "id": pl.UInt32(),
+    "kind": pl.String(),
+    "pair": pl.UInt32(),  # a place in Table.pairs
+    "of": pl.UInt32(),  # `of` and `to` are places in the compared axis
+    "to": pl.UInt32(),
+    "stat": pl.String(),
+    "value": pl.Float64(),
+    "n": pl.UInt32(),
+    "total": pl.UInt32(),  # the N of a summary's "k of N"
+    "low": pl.Float64(),
+    "high": pl.Float64(),
+    "p": pl.Float64(),
+    "q": pl.Float64(),
+    "direction": pl.String(),
+    "verdict": pl.String(),
+    "note": pl.String(),
+    MARKS: pl.String(),
+    "noisy": pl.Boolean(),
+    "pareto": pl.Boolean(),
+    "change": pl.Float64(),  # at a change point: the level after it over the level before
+    "of_cell": pl.UInt32(),
+    "to_cell": pl.UInt32(),
+    "repeats": pl.List(pl.Float64()),
+    "uploads": pl.List(pl.UInt32()),  # places in Table.files
+    "lines": pl.List(pl.UInt32()),
+    "details": pl.String(),  # the rows' notes, and why a tool failed the run
+}
+MEMBERS_ONLY = ("uploads", "lines", "details")
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    label: str
+    column: str
+    levels: list[str | None]
+    renamed: dict[str, str] = field(default_factory=dict)
+
+    def label_of(self, code: int) -> str | None:
+        level = self.levels[code]
+        return level if level is None else self.renamed.get(level, level)
+
+    def as_displayed(self) -> "Axis":
+        levels = [self.label_of(code) for code in range(len(self.levels))] if self.renamed else self.levels
+        return Axis(self.name if self.name == METRIC else self.label, self.label, self.column, levels)
+
+
+@dataclass(frozen=True)
+class Pair:
+    of: int
+    to: int | None  # None where it is the best of each row
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Style:
+    display: str = "ratio"
+    center: str = "geomean"
+    digits: int | None = None
+    color: str = "band"
+    band: float = 0.05
+    range: float = 0.25
+
+
+@dataclass(frozen=True)
+class Chart:
+    type: str
+    log: list[str]
+    zero: bool | None
+
+
+@dataclass(frozen=True)
+class DrillLink:
+    block: str
+    on: dict[str, str]  # a cell column here, and the one there that must hold the same value
+
+
+@dataclass(frozen=True)
+class Table:
+    """`axes` and `layout` are keyed by the dataset's own names; what is shown comes from each Axis."""
+
+    id: str
+    title: str
+    axes: dict[str, Axis]
+    metrics: list[Metric]  # in the order of the metric axis
+    pairs: list[Pair]
+    layout: Layout
+    shown: list[Kind]
+    style: Style
+    cells: pl.DataFrame
+    chart: Chart | None = None
+    drill: DrillLink | None = None
+    changes_along: str | None = None
+    files: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def along(self) -> Axis | None:
+        return self.axes[self.layout.along] if self.layout.along else None
+
+    @property
+    def shown_cells(self) -> pl.DataFrame:
+        return self.cells.filter(pl.col("kind").is_in(self.shown))
+
+    def cell(self, cell_id: int | None) -> dict[str, Any] | None:
+        if cell_id is None or not 0 <= cell_id < 2**32:
+            return None
+        found = self.cells.filter(pl.col("id") == cell_id)
+        return found.row(0, named=True) if found.height else None
+
+    def metric_of(self, cell: dict[str, Any]) -> Metric | None:
+        code = cell[dim_column(METRIC)]
+        return None if code is None else self.metrics[code]
+
+    def pair_name(self, index: int, *, displayed: bool = True) -> str:
+        pair, along = self.pairs[index], self.along
+        assert along is not None
+        name_of = along.label_of if displayed else along.levels.__getitem__
+        return pair.name or f"{name_of(pair.of)} / {'best' if pair.to is None else name_of(pair.to)}"
+
+    def only_shown(self) -> "Table":
+        return replace(self, cells=self.shown_cells)
+
+    def for_readers(self) -> "Table":
+        """Only what the page displays: all that someone who is not a member may have."""
+        axes = {
+            name: axis.as_displayed()
+            for name, axis in self.axes.items()
+            if name in (*self.layout.placed, METRIC)
+        }
+        names = axes[METRIC].levels
+        blanked = (pl.lit(None, CELL_COLUMNS[name]).alias(name) for name in MEMBERS_ONLY)
+        return replace(
+            self,
+            axes=axes,
+            metrics=[
+                replace(metric, name=name or "") for metric, name in zip(self.metrics, names, strict=True)
+            ],
+            cells=self.shown_cells.with_columns(blanked),
+            files=[],
+            warnings=[],
+        )
+
+    def stored(self) -> tuple[dict[str, Any], bytes]:
+        description = asdict(replace(self, cells=None))  # type: ignore[arg-type]
+        del description["cells"]
+        buffer = io.BytesIO()
+        self.cells.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
+        return description, buffer.getvalue()
+
+    @classmethod
+    def from_stored(cls, description: dict[str, Any], cells: bytes) -> "Table":
+        parts = {
+            "axes": {name: Axis(**axis) for name, axis in description["axes"].items()},
+            "metrics": [Metric(**metric) for metric in description["metrics"]],
+            "pairs": [Pair(**pair) for pair in description["pairs"]],
+            "layout": Layout(**description["layout"]),
+            "style": Style(**description["style"]),
+            "chart": description["chart"] and Chart(**description["chart"]),
+            "drill": description["drill"] and DrillLink(**description["drill"]),
+            "cells": pl.read_parquet(io.BytesIO(cells)),
+        }
+        return cls(**description | parts)

@@ -1,0 +1,1 @@
+"""A table to HTML, JSON and chart descriptions. Pure: no Django, no database."""

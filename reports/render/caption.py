@@ -1,0 +1,117 @@
+"""The words around a table: what was divided by what, which way is better, and what was found."""
+
+import polars as pl
+
+from reports.analysis.data import MARKS, METRIC
+from reports.analysis.table import Table
+from reports.render.grid import with_unit
+
+MOST_NAMED = 6
+CENTERS = {
+    "geomean": "geometric mean",
+    "median": "median",
+    "mean": "mean",
+    "min": "minimum",
+    "max": "maximum",
+}
+
+
+def caption(table: Table) -> str:
+    sentences = [_metrics(table), _division(table), _repeats(table)]
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def tally(table: Table) -> str:
+    """Such as "3 better, 1 worse, 40 equivalent, 4 inconclusive"; empty where nothing was tested."""
+    ratios = table.shown_cells.filter(pl.col("kind") == "ratio")
+    verdict = pl.col("verdict")
+    outcome = (
+        pl.when(pl.col(MARKS).is_not_null())
+        .then(pl.lit("on a failed run"))
+        .when(verdict == "changed")
+        .then(pl.col("direction").fill_null("changed"))
+        .otherwise(verdict)
+    )
+    counts = dict(ratios.group_by(outcome.alias("outcome")).len().iter_rows())
+    if set(counts) <= {"single-run", None}:
+        return ""
+    order = (
+        "better",
+        "worse",
+        "changed",
+        "equivalent",
+        "inconclusive",
+        "constant",
+        "single-run",
+        "on a failed run",
+    )
+    return ", ".join(f"{counts[name]:,} {name}" for name in order if name in counts)
+
+
+def _metrics(table: Table) -> str:
+    axis = table.axes[METRIC]
+    names: dict[str, list[str]] = {"higher": [], "lower": [], "none": []}
+    for code, metric in enumerate(table.metrics):
+        names[metric.better].append(with_unit(axis.label_of(code) or "", metric))
+    if len(table.metrics) == 1:
+        better = table.metrics[0].better
+        return names[better][0] + ("" if better == "none" else f"; {better} is better")
+    ways = [f"{way} is better for {_some(names[way])}" for way in ("higher", "lower") if names[way]]
+    text = "; ".join(ways)
+    return text[:1].upper() + text[1:]
+
+
+def _division(table: Table) -> str:
+    along = table.along
+    if along is None or table.shown == ["value"]:
+        return ""
+    if table.style.display == "share":
+        return f"Each share is of the total over {along.label}"
+    if not table.pairs:
+        return ""
+    word = "change from" if table.style.display == "percent" else "divided by"
+    if table.pairs[0].name:
+        return "; ".join(
+            f"“{pair.name}” is {along.label_of(pair.of)} ÷ {along.label_of(pair.to or 0)}"
+            for pair in table.pairs
+        )
+    bases = {pair.to for pair in table.pairs}
+    if bases == {None}:
+        base = "the best in its row"
+    elif len(bases) == 1:
+        base = str(along.label_of(table.pairs[0].to or 0))
+    else:
+        base = "the one after the slash"
+    return (
+        f"Percentages are each {along.label}’s {word} {base}"
+        if word == "change from"
+        else f"Ratios are each {along.label} {word} {base}"
+    )
+
+
+def _repeats(table: Table) -> str:
+    counts = (
+        table.shown_cells.filter(pl.col("kind") != "summary", pl.col("value").is_not_null())["n"]
+        .unique()
+        .sort()
+    )
+    if counts.is_empty():
+        return ""
+    if counts[-1] == 1:
+        return (
+            "Single runs, so noise cannot be told from change"
+            if "ratio" in table.shown and table.pairs
+            else ""
+        )
+    span = str(counts[0]) if counts.len() == 1 else f"{counts[0]} to {counts[-1]}"
+    text = f"Values are the {CENTERS[table.style.center]} of {span} runs"
+    if table.chart and table.chart.type != "scatter":
+        text += "; error bars are 95% intervals" + (
+            "" if table.style.center == "geomean" else " of geometric means"
+        )
+    return text
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

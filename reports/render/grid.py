@@ -1,0 +1,129 @@
+"""A table's cells in panels, rows and columns, with the labels of each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from reports.analysis.data import METRIC
+from reports.analysis.table import Table
+from results.formats.rows import Metric
+
+FOLDED = 2**32 - 1  # where a summary stands on an axis that it folds: after everything else
+NO_VALUE = "(none)"
+ROW, COL, _STAT = "row", "col", "stat place"
+Key = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One facet. Its cells are sorted by ROW and COL, which count from 0."""
+
+    key: Key
+    cells: pl.DataFrame
+    rows: pl.DataFrame  # per row: its slot on each row axis, then `stat`
+    cols: list[Key]
+
+
+class Grid:
+    """On the compared axis, the slots of the ratios follow those of the values."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.layout = table.layout
+
+    @cached_property
+    def panels(self) -> list[Panel]:
+        facet, rows, cols = (
+            [f"slot {name}" for name in names]
+            for names in (self.layout.facet, self.layout.rows, self.layout.cols)
+        )
+        cells = self.table.shown_cells.drop("repeats", "uploads", "lines", "details")
+        stats = cells["stat"].drop_nulls().unique(maintain_order=True)
+        cells = cells.with_columns(
+            *(self._slot(name).alias(f"slot {name}") for name in self.layout.placed),
+            pl.col("stat")
+            .replace_strict(stats, range(1, len(stats) + 1), default=0, return_dtype=pl.UInt32)
+            .alias(_STAT),
+        )
+        # Each statistic's rows stay together, even where the pairs run down too.
+        first_folded = next(
+            (i for i, name in enumerate(self.layout.rows) if name in self.layout.summarised), -1
+        )
+        row_order = [*rows[: first_folded + 1], _STAT, *rows[first_folded + 1 :]]
+        for name, keys in ((COL, cols), (ROW, row_order)):
+            place = pl.struct(keys).rle_id() if keys else pl.lit(0, pl.UInt32)
+            cells = cells.sort(*facet, *keys, COL if name == ROW else "id")
+            cells = cells.with_columns((place.over(facet) if facet and keys else place).alias(name))
+        parts = cells.partition_by(facet, as_dict=True) if facet else {(): cells}
+        return [
+            Panel(
+                key=key,
+                cells=part,
+                rows=part.unique(ROW, keep="first", maintain_order=True).select(*rows, "stat"),
+                cols=part.unique(COL).sort(COL).select(cols).rows() if cols else [()],
+            )
+            for key, part in parts.items()
+            if part.height
+        ]
+
+    def _slot(self, name: str) -> pl.Expr:
+        axis = self.table.axes[name]
+        code = pl.col(axis.column)
+        if name == self.layout.along:
+            beyond_values = pl.coalesce("pair", code) + len(axis.levels)
+            code = pl.when(pl.col("kind") == "value").then(code).otherwise(beyond_values)
+        return code.cast(pl.UInt32).fill_null(FOLDED)
+
+    def is_relative(self, name: str, slot: int) -> bool:
+        return name == self.layout.along and len(self.table.axes[name].levels) <= slot < FOLDED
+
+    def label(self, name: str, slot: int) -> str:
+        axis = self.table.axes[name]
+        if slot == FOLDED:
+            return ""
+        if not self.is_relative(name, slot):
+            text = axis.label_of(slot) or NO_VALUE
+            shows_values = name == METRIC and ("value" in self.table.shown or not self.layout.along)
+            return with_unit(text, self.table.metrics[slot]) if shows_values else text
+        place = slot - len(axis.levels)
+        if self.table.style.display != "share":
+            return self.table.pair_name(place)
+        text = axis.label_of(place) or NO_VALUE
+        return f"{text} share" if "value" in self.table.shown else text
+
+    def title(self, panel: Panel) -> str:
+        parts = []
+        for name, slot in zip(self.layout.facet, panel.key, strict=True):
+            text, axis_label = self.label(name, slot), self.table.axes[name].label
+            if slot == FOLDED:
+                parts.append(f"every {axis_label}")
+            else:
+                parts.append(f"{axis_label} {text}" if text[:1].isdigit() else text)
+        return ", ".join(parts)
+
+    def row_labels(self, row: tuple[Any, ...]) -> list[str]:
+        *slots, stat = row
+        labels = [self.label(name, slot) for name, slot in zip(self.layout.rows, slots, strict=True)] or [""]
+        if stat:
+            place = slots.index(FOLDED) if FOLDED in slots else 0
+            labels[place] = f"{stat}, {labels[place]}" if labels[place] else stat
+        return labels
+
+
+def with_unit(name: str, metric: Metric) -> str:
+    return f"{name} ({metric.unit})" if metric.unit else name
+
+
+def describe_cell(table: Table, cell: dict[str, Any]) -> list[tuple[str, str]]:
+    """What the cell is of, as (axis, value) in the words that the page uses."""
+    described = []
+    for name in table.layout.keys:
+        if (axis := table.axes.get(name)) is None:
+            continue
+        if name == table.layout.along and cell["pair"] is not None:
+            described.append((axis.label, table.pair_name(cell["pair"])))
+        elif cell[axis.column] is not None:
+            described.append((axis.label, axis.label_of(cell[axis.column]) or NO_VALUE))
+    return [*described, ("summary", cell["stat"])] if cell["stat"] else described

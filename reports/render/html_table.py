@@ -1,0 +1,166 @@
+"""A table as HTML. Joined strings, because templates are a hundred times slower at this size."""
+
+from collections.abc import Callable, Iterator
+from html import escape
+from itertools import groupby
+from typing import Any
+
+import polars as pl
+
+from reports.analysis.data import MARKS
+from reports.analysis.table import Table
+from reports.render.colors import TONE, with_tones
+from reports.render.grid import COL, ROW, Grid, Panel
+from reports.render.numbers import MISSING, Numbers
+
+CELLS_PER_WINDOW = 4000
+LONG_LABEL = 30
+# Given a panel's place, a first row and a count of rows: what stands for those rows until they are loaded.
+Placeholder = Callable[[int, int, int], str]
+
+
+class HtmlTable:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._grid = Grid(table)
+        self._numbers = Numbers(table)
+        self._layout = table.layout
+        self.tones: set[str] = set()  # the classes of the cells written so far, for the key
+
+    def panels(self, placeholder: Placeholder | None = None) -> str:
+        """Every panel. With `placeholder`, only the first few thousand cells are written."""
+        parts, written = [], 0
+        for place, panel in enumerate(self._grid.panels):
+            title = escape(self._grid.title(panel))
+            name = escape(self._table.title or self._table.id) + (f": {title}" if title else "")
+            bodies = []
+            for start in range(0, panel.rows.height, self._window_rows(panel)):
+                count = min(self._window_rows(panel), panel.rows.height - start)
+                if placeholder and written >= CELLS_PER_WINDOW // 2 and not self._is_tail(panel, start):
+                    bodies.append(placeholder(place, start, count))
+                else:
+                    bodies.append(self._body(panel, start))
+                    written += count * len(panel.cols)
+            parts.append(
+                f'<div class="panel">{f"<p class=panel-title>{title}</p>" if title else ""}'
+                f'<div class="frame" tabindex="0" role="group" aria-label="{name}">'
+                f'<table class="grid">{self._head(panel)}{"".join(bodies)}</table></div></div>'
+            )
+        return "".join(parts)
+
+    def window(self, place: int, start: int) -> str | None:
+        panels = self._grid.panels
+        if place >= len(panels) or start >= panels[place].rows.height:
+            return None
+        return self._body(panels[place], start)
+
+    def _window_rows(self, panel: Panel) -> int:
+        return max(1, CELLS_PER_WINDOW // (len(panel.cols) + len(self._layout.rows)))
+
+    def _is_tail(self, panel: Panel, start: int) -> bool:
+        """The last window of a lone panel is written at once: it holds the summary, and End jumps to it."""
+        return len(self._grid.panels) == 1 and start + self._window_rows(panel) >= panel.rows.height
+
+    def _head(self, panel: Panel) -> str:
+        axes, cols = self._table.axes, self._layout.cols
+        labels = [escape(axes[name].label) for name in self._layout.rows] or [""]
+        lines = []
+        for depth, name in enumerate(cols):
+            is_last = depth == len(cols) - 1
+            corner = [*labels] if is_last else [""] * len(labels)
+            cells = []
+            for key, run in groupby(panel.cols, key=lambda key: key[: depth + 1]):  # noqa: B023
+                span = len(list(run))
+                relative = " relative" if self._grid.is_relative(name, key[-1]) else ""
+                scope = 'scope="col"' if span == 1 else f'scope="colgroup" colspan="{span}"'
+                text = escape(self._grid.label(name, key[-1]))
+                cells.append(
+                    f'<th {scope} class="{"leaf" if is_last else "span"}{relative}"><span>{text}</span></th>'
+                )
+            axis_name = f'<span class="across">{escape(axes[name].label)}</span>'
+            lines.append(self._corner(corner, axis_name) + "".join(cells))
+        if not cols:
+            metric = self._grid.label("metric", 0) if "metric" not in self._layout.placed else "value"
+            lines.append(self._corner(labels, "") + f'<th scope="col" class="leaf">{escape(metric)}</th>')
+        return f"<thead>{''.join(f'<tr>{line}</tr>' for line in lines)}</thead>"
+
+    def _corner(self, labels: list[str], axis_name: str) -> str:
+        texts = [*labels[:-1], f'<div class="corner"><span>{labels[-1]}</span>{axis_name}</div>']
+        is_empty = [not label for label in labels[:-1]] + [not (labels[-1] or axis_name)]
+        return "".join(
+            '<td class="label"></td>' if empty else f'<th scope="col" class="label">{text}</th>'
+            for text, empty in zip(texts, is_empty, strict=True)
+        )
+
+    def _body(self, panel: Panel, start: int) -> str:
+        count = self._window_rows(panel)
+        cells = with_tones(self._table, panel.cells).filter(pl.col(ROW).is_between(start, start + count - 1))
+        by_row = groupby(cells.iter_rows(named=True), key=lambda cell: cell[ROW])
+        edges = {i for i in range(1, len(panel.cols)) if self._starts_group(panel.cols[i - 1], panel.cols[i])}
+        blank = [f'<td class="absent{" edge" * (i in edges)}">{MISSING}</td>' for i in range(len(panel.cols))]
+        previous = panel.rows.row(start - 1) if start else None
+        lines = []
+        for row, (_, row_cells) in zip(panel.rows.slice(start, count).iter_rows(), by_row, strict=True):
+            written = list(blank)
+            for cell in row_cells:
+                written[cell[COL]] = self._cell(cell, cell[COL] in edges)
+            lines.append(
+                f"<tr{self._row_class(row, previous)}>{''.join(self._labels(row, previous))}{''.join(written)}</tr>"
+            )
+            previous = row
+        return f"<tbody>{''.join(lines)}</tbody>"
+
+    def _starts_group(self, left: tuple[int, ...], right: tuple[int, ...]) -> bool:
+        name = self._layout.cols[-1]
+        return left[:-1] != right[:-1] or self._grid.is_relative(name, left[-1]) != self._grid.is_relative(
+            name, right[-1]
+        )
+
+    def _row_class(self, row: tuple[Any, ...], previous: tuple[Any, ...] | None) -> str:
+        def is_relative(slots: tuple[Any, ...]) -> bool:
+            return any(map(self._grid.is_relative, self._layout.rows, slots))
+
+        classes = ["summary"] if row[-1] else []
+        if previous and (
+            row[:-2] != previous[:-2]
+            or is_relative(row) != is_relative(previous)
+            or bool(row[-1]) != bool(previous[-1])
+        ):
+            classes.append("rule")
+        return f' class="{" ".join(classes)}"' if classes else ""
+
+    def _labels(self, row: tuple[Any, ...], previous: tuple[Any, ...] | None) -> Iterator[str]:
+        labels = self._grid.row_labels(row)
+        for depth, label in enumerate(labels):
+            repeated = (
+                previous
+                and depth < len(labels) - 1
+                and not row[-1]
+                and row[: depth + 1] == previous[: depth + 1]
+            )
+            text = escape(label)
+            title = f' title="{text}"' if len(label) > LONG_LABEL else ""
+            yield (
+                f'<th scope="row" class="label{" same" if repeated else ""}"{title}>{text}</th>'
+                if text
+                else '<td class="label"></td>'
+            )
+
+    def _cell(self, cell: dict[str, Any], is_edge: bool) -> str:
+        marks = {
+            cell[TONE]: cell[TONE],
+            "failed": cell[MARKS],
+            "noisy": cell["noisy"] and not cell[MARKS],
+            "unsure": cell["verdict"] == "inconclusive",
+            "step": cell["change"] is not None,
+            "absent": cell["value"] is None,
+        }
+        classes = [name for name, applies in marks.items() if applies]
+        self.tones.update(classes)
+        text = escape(self._numbers.text(cell, cell["value"]))
+        if cell["kind"] == "summary":
+            text = f"<small>{cell['note']}</small> {text}" if cell["n"] < cell["total"] else text
+        attributes = f' class="{" ".join([*classes, *["edge"] * is_edge])}"' if classes or is_edge else ""
+        if cell["note"]:
+            attributes += f' title="{escape(cell["note"])}"'
+        return f'<td data-cell="{cell["id"]}"{attributes}>{text}</td>'

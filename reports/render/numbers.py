@@ -1,0 +1,81 @@
+"""How a table's numbers are written."""
+
+from functools import cached_property
+from math import floor, log10
+from typing import Any
+
+import polars as pl
+
+from reports.analysis.data import METRIC
+from reports.analysis.table import Table
+from results.formats.rows import dim_column
+
+MISSING = "–"
+SIGNIFICANT_DIGITS = 4
+MOST_EXACT_DECIMALS = 3
+DEFAULT_DIGITS = {"ratio": 2, "percent": 1, "share": 1}
+
+
+def significant(value: float) -> str:
+    if value == 0:
+        return "0"
+    if not 1e-9 <= abs(value) < 1e15:
+        return f"{value:.{SIGNIFICANT_DIGITS}g}"
+    decimals = max(0, SIGNIFICANT_DIGITS - 1 - floor(log10(abs(value))))
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0") if abs(value) < 0.01 else text
+
+
+def exact(value: float) -> str:
+    """A measurement as it was uploaded, less the dust of unit conversion."""
+    return f"{value:,.12g}"
+
+
+class Numbers:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._style = table.style
+
+    def is_relative(self, cell: dict[str, Any]) -> bool:
+        return bool(cell["kind"] != "value" and self._table.layout.along)
+
+    def text(self, cell: dict[str, Any], value: float | None) -> str:
+        """`value` written as this cell's own is: it may be the cell's, an end of its interval, or an old one."""
+        if value is None:
+            return MISSING
+        if self.is_relative(cell):
+            return self.relative(value)
+        decimals = self._decimals.get(cell[dim_column(METRIC)])
+        if self._style.digits is not None and not self._table.layout.along:
+            return _fixed(value, self._style.digits)
+        if decimals is None or abs(round(value, decimals) - value) > 0.001 * abs(value):
+            return significant(value)
+        return f"{value:,.{decimals}f}"
+
+    def relative(self, value: float) -> str:
+        display = self._style.display
+        digits = DEFAULT_DIGITS[display] if self._style.digits is None else self._style.digits
+        if display == "percent":
+            change = round((value - 1) * 100, digits)
+            return f"{change:+,.{digits}f}%" if change else f"{0:.{digits}f}%"
+        return _fixed(value * 100, digits) + "%" if display == "share" else _fixed(value, digits)
+
+    @cached_property
+    def _decimals(self) -> dict[int, int | None]:
+        """Per metric: the fewest decimals that show all its values exactly, if a few do."""
+        value = pl.col("value")
+        fits = [
+            pl.when(
+                (((value.round(count) - value).abs() <= 1e-12 * value.abs()) & (value.abs() < 1e15)).all()
+            ).then(count)
+            for count in range(MOST_EXACT_DECIMALS + 1)
+        ]
+        values = self._table.cells.filter(pl.col("kind") == "value")
+        return dict(values.group_by(dim_column(METRIC)).agg(pl.coalesce(fits)).iter_rows())
+
+
+def _fixed(value: float, digits: int) -> str:
+    """What rounds to zero is told from what is zero."""
+    if 0 < value < 1 and round(value, digits) == 0:
+        return f"<{10**-digits:.{digits}f}"
+    return "0" if value == 0 else f"{value:,.{digits}f}"

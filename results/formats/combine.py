@@ -1,0 +1,71 @@
+"""Many files' rows as one dataset."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import polars as pl
+
+from results.formats.natural import natural_key
+from results.formats.rows import BOOKKEEPING, Rows, dim_column, metric_column, name_key, note_column
+from results.formats.shape import Shape
+from results.formats.units import conversion_factor
+
+UPLOAD = "upload"  # a column: the row's place in Dataset.files
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    shape: Shape
+    frame: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Dataset:
+    shape: Shape
+    files: list[str]
+    frame: pl.DataFrame
+
+    @classmethod
+    def without_rows(cls, shape: Shape) -> "Dataset":
+        """Enough to check a block's names against."""
+        schema: dict[str, pl.DataType] = {dim_column(name): pl.String() for name in shape.dimensions}
+        schema |= {note_column(name): pl.String() for name in shape.notes}
+        schema |= {metric_column(metric.name): pl.Float64() for metric in shape.metrics}
+        return cls(shape, [], pl.DataFrame(schema=schema | BOOKKEEPING | {UPLOAD: pl.UInt32()}))
+
+
+def combine(parts: Sequence[Part], shape: Shape) -> Dataset:
+    """The parts, in the order given, under the spellings and units of `shape`."""
+    frames = [
+        _conformed(part, shape).with_columns(pl.lit(index, pl.UInt32).alias(UPLOAD))
+        for index, part in enumerate(parts)
+    ]
+    frame = pl.concat([Dataset.without_rows(shape).frame, *frames], how="diagonal", rechunk=True)
+    return Dataset(shape, [part.name for part in parts], frame)
+
+
+def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
+    """What uploading these files to an empty dataset would give."""
+    parts = [Part(name, Shape.of(rows), rows.frame) for name, rows in files]
+    shape = reduce(Shape.merged, (part.shape for part in parts), Shape())
+    return combine(sorted(parts, key=lambda part: natural_key(part.name)), shape)
+
+
+def _conformed(part: Part, shape: Shape) -> pl.DataFrame:
+    columns = [pl.col(name) for name in BOOKKEEPING]
+    for column, own, shared in (
+        (dim_column, part.shape.dimensions, shape.dimensions),
+        (note_column, part.shape.notes, shape.notes),
+    ):
+        spelling = {name_key(name): name for name in shared}
+        columns += [pl.col(column(name)).alias(column(spelling[name_key(name)])) for name in own]
+    metrics = {name_key(metric.name): metric for metric in shape.metrics}
+    for metric in part.shape.metrics:
+        target = metrics[name_key(metric.name)]
+        values = pl.col(metric_column(metric.name))
+        if metric.unit and target.unit and metric.unit != target.unit:
+            values = values * conversion_factor(metric.unit, target.unit)
+        columns.append(values.alias(metric_column(target.name)))
+    return part.frame.select(columns)

@@ -1,0 +1,62 @@
+"""The columns of an upload or of a whole dataset, without the rows."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from results.formats.problems import InputError, Problem
+from results.formats.rows import Metric, Rows, name_key
+from results.formats.units import conversion_factor
+
+
+@dataclass(frozen=True)
+class Shape:
+    dimensions: list[str] = field(default_factory=list)
+    metrics: list[Metric] = field(default_factory=list)
+    repeats: list[str] = field(default_factory=list)  # the dimensions that only number repeats
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Shape":
+        return cls(rows.dimensions, rows.metrics, [rows.repeat] if rows.repeat else [], rows.notes)
+
+    def merged(self, later: "Shape") -> "Shape":
+        """Both shapes as one. The first spelling and unit stay, and the later direction wins."""
+        metrics = {name_key(metric.name): metric for metric in self.metrics}
+        for metric in later.metrics:
+            key = name_key(metric.name)
+            metrics[key] = _merged_metric(metrics.get(key, metric), metric)
+        dimensions = _union(self.dimensions, later.dimensions)
+        # One upload that means something by the column is enough to keep its rows apart.
+        meaningful = self._key_dimensions() | later._key_dimensions()
+        return Shape(
+            dimensions=dimensions,
+            metrics=list(metrics.values()),
+            repeats=[name for name in dimensions if name_key(name) not in meaningful],
+            notes=_union(self.notes, later.notes),
+        )
+
+    def _key_dimensions(self) -> set[str]:
+        return {name_key(name) for name in self.dimensions if name not in self.repeats}
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Shape":
+        return cls(**{**stored, "metrics": [Metric(**metric) for metric in stored.get("metrics", [])]})
+
+
+def _union(first: list[str], later: list[str]) -> list[str]:
+    known = {name_key(name) for name in first}
+    return [*first, *(name for name in later if name_key(name) not in known)]
+
+
+def _merged_metric(first: Metric, later: Metric) -> Metric:
+    if first.unit and later.unit and conversion_factor(later.unit, first.unit) is None:
+        message = (
+            f"`{later.name}` is in {later.unit} here, but the dataset has it in {first.unit}; "
+            "give it another name, or use another dataset"
+        )
+        raise InputError(Problem(message, column=later.name))
+    better = first.better if later.better == "none" else later.better
+    return replace(first, unit=first.unit or later.unit, better=better)
