@@ -20,9 +20,11 @@ from results.formats.rows import (
     metric_column,
     note_column,
 )
+from results.formats.text import storable
 from results.formats.units import conversion_factor
 
 REPEAT = "run"
+METRIC_DIMENSION = "metric_name"  # for a dimension that calls itself `metric`: reports use that word
 
 
 class RowsBuilder:
@@ -50,20 +52,24 @@ class RowsBuilder:
 
         A metric keeps the unit it first came in, and later values are converted to that.
         """
-        dims = {name: text for name, text in dims.items() if text is not None}
+        dims = _storable(dims)
         if time is not None:
             dims[TIME] = f"{time:.6f}".rstrip("0").rstrip(".")
         if run is not None:
             dims[REPEAT] = str(run)
             self._has_repeats = True
-        notes = {name: text for name, text in (notes or {}).items() if text is not None}
+        notes = _storable(notes or {})
+        if "metric" in dims:
+            dims[METRIC_DIMENSION] = dims.pop("metric")
         self._dimensions.update(dict.fromkeys(dims))
         self._notes.update(dict.fromkeys(notes))
-        record: dict[str, Any] = {LINE: line, SAMPLE: time is not None, FAILED: failed}
+        record: dict[str, Any] = {LINE: line, SAMPLE: time is not None, FAILED: failed and storable(failed)}
         record.update((dim_column(name), text) for name, text in dims.items())
         record.update((note_column(name), text) for name, text in notes.items())
         for metric, value in values.items():
             if value is not None:
+                if not metric.name.isprintable():
+                    metric = replace(metric, name=storable(metric.name))
                 record[metric_column(metric.name)] = self._usable(metric, value, line)
         self._records.append(record)
 
@@ -100,3 +106,7 @@ class RowsBuilder:
             self.warn(f"`{metric.name}` is {value}, which is not a usable value; taken as missing", line)
             return None
         return float(value)
+
+
+def _storable(texts: Mapping[str, str | None]) -> dict[str, str]:
+    return {storable(name): storable(text) for name, text in texts.items() if text is not None}

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from results.formats.rows import Metric, Rows, name_key
+from results.formats.rows import Metric, Rows, dim_column, name_key
 
 Role = Literal["dimension", "repeat", "metric", "note", "ignore"]
 
@@ -22,6 +22,7 @@ class Memory:
     metrics: dict[str, Metric] = field(default_factory=dict)  # by name_key
     across: str | None = None
     value: str | None = None
+    headers: list[str] = field(default_factory=list)  # the name_keys of the last wide file's numeric columns
 
     def learn(self, rows: Rows) -> "Memory":
         roles: list[tuple[list[str], Role]] = [
@@ -34,11 +35,13 @@ class Memory:
         columns = {name_key(name): Column(name, role) for names, role in roles for name in names}
         metrics = {name_key(metric.name): metric for metric in rows.metrics}
         wide = rows.across is not None and len(rows.metrics) == 1
+        headers = rows.frame[dim_column(rows.across)].drop_nulls().unique() if wide and rows.across else []
         return Memory(
             columns=self.columns | columns,
             metrics=self.metrics | metrics,
             across=rows.across if wide else self.across,
             value=rows.metrics[0].name if wide else self.value,
+            headers=sorted(map(name_key, headers)) if wide else self.headers,
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -51,4 +54,5 @@ class Memory:
             metrics={key: Metric(**metric) for key, metric in stored.get("metrics", {}).items()},
             across=stored.get("across"),
             value=stored.get("value"),
+            headers=stored.get("headers", []),
         )

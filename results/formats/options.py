@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from results.formats.problems import InputError, no_such
 from results.formats.rows import Better
+from results.formats.text import storable
 
 HELP = {
     "from": "The format, where detection is not wanted",
@@ -65,9 +66,9 @@ def parse_options(pairs: Iterable[tuple[str, str]]) -> ReadOptions:
     found: dict[str, Any] = {}
     for name, text in pairs:
         if name not in HELP:
-            raise InputError(no_such("read option", name, HELP))
-        if "\0" in text:
-            raise InputError(f"`{name}` holds a NUL character")
+            raise InputError(no_such("read option", storable(name), HELP))
+        if storable(text) != text:
+            raise InputError(f"`{name}` holds a NUL character, or bytes that are not text")
         if not text:
             continue
         if name in LISTS:

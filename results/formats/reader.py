@@ -1,11 +1,22 @@
 """Reads one file: tells its format, and applies the options that all formats share."""
 
+from dataclasses import replace
+
+from results.formats.adjust import apply_roles, describe_metrics, respell
+from results.formats.duplicates import same_key_warnings
+from results.formats.labels import add_labels
 from results.formats.memory import Memory
 from results.formats.options import ReadOptions
+from results.formats.passwords import guard_passwords, masked
+from results.formats.problems import InputError, NoResultsError, Problem, no_such
 from results.formats.rows import Rows
 from results.formats.source import Source
-from results.formats.tables.table import read_table
-from results.formats.tools import tool_formats
+from results.formats.tables.pipes import page_without_fences
+from results.formats.tables.sheet import check_width
+from results.formats.tables.table import TABLE_FORMATS, read_table
+from results.formats.tables.workbook import is_workbook
+from results.formats.text import storable
+from results.formats.tools import Format, tool_formats
 
 
 def read(
@@ -16,10 +27,58 @@ def read(
     *,
     lenient: bool = False,
 ) -> Rows:
-    """The file's rows, or an InputError that says why there are none."""
+    """The file's rows, or an InputError that says why there are none.
+
+    With `lenient`, an option may name a column that the file lacks: one set of options covers many files.
+    """
     options = options or ReadOptions()
-    source = Source(name, data, options.encoding)
-    for tool in tool_formats().values():
-        if tool.name == options.format or (options.format is None and tool.detect(source)):
-            return tool.read(source, options)
-    return read_table(source, options, memory or Memory())
+    source = Source(storable(name), data, options.encoding, options.skip)
+    try:
+        rows = _read(source, options, memory or Memory(), lenient)
+    except InputError as error:
+        raise type(error)(*map(_fit_to_show, error.problems)) from None
+    return replace(rows, warnings=list(dict.fromkeys(map(_fit_to_show, rows.warnings))))
+
+
+def format_names() -> list[str]:
+    """What `from` takes."""
+    return [*TABLE_FORMATS, *tool_formats()]
+
+
+def _read(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -> Rows:
+    if options.format and options.format not in format_names():
+        raise InputError(no_such("format", options.format, format_names()))
+    is_text = not is_workbook(source.data)
+    if is_text and (not source.text or source.text.isspace()):
+        raise NoResultsError(
+            "nothing is left of the file after `skip`" if options.skip else "the file is empty"
+        )
+    settled: set[str] = set()
+    if tool := _tool(source, options) if is_text else None:
+        rows = tool.read(source, options)
+    else:
+        rows, settled = read_table(source, options, memory, lenient)
+    rows = add_labels(rows, source.name, options, lenient)
+    check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
+    rows = respell(apply_roles(rows, options, memory, settled, lenient), memory)
+    rows = describe_metrics(rows, options, memory, guess=tool is None, lenient=lenient)
+    if is_text:
+        rows = guard_passwords(rows, source.text)
+    return replace(rows, warnings=[*source.warnings, *rows.warnings, *same_key_warnings(rows)])
+
+
+def _tool(source: Source, options: ReadOptions) -> Format | None:
+    if options.format:
+        return tool_formats().get(options.format)
+    if options.line:
+        return None
+    tool = next((tool for tool in tool_formats().values() if tool.detect(source)), None)
+    # A page of Markdown tables that quotes a tool's output in a code fence is read for its tables.
+    if tool and (page := page_without_fences(source.head)):
+        return tool if tool.detect(Source(source.name, page.encode())) else None
+    return tool
+
+
+def _fit_to_show(problem: Problem) -> Problem:
+    column = storable(problem.column) if isinstance(problem.column, str) else problem.column
+    return replace(problem, message=masked(storable(problem.message)), column=column)

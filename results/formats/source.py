@@ -1,11 +1,20 @@
 """A file's bytes, decoded once for all the formats that look at it."""
 
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from results.formats.decoding import decode
+from results.formats.problems import Problem
+
 HEAD_CHARACTERS = 64 * 1024
+
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+_JSON_ESCAPE = re.compile(
+    r"\\(?:\\|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(u0000|ud[89a-f][0-9a-f]{2}))", re.IGNORECASE
+)
 
 
 @dataclass
@@ -13,11 +22,22 @@ class Source:
     name: str
     data: bytes
     encoding: str | None = None
+    skip: int = 0
+    warnings: list[Problem] = field(default_factory=list)  # about the decoding, once `text` is read
 
     @cached_property
     def text(self) -> str:
-        """The whole file, with every line ending in a line feed alone."""
-        return self.data.decode(self.encoding or "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        """The whole file, with every line ending in a line feed alone. Skipped lines are blank."""
+        text, self.warnings = decode(self.data, self.encoding)
+        text = text.replace("\ufeff", "")  # not only at the start: files get concatenated
+        if "\r" in text:
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        if "\x1b" in text:
+            text = _TERMINAL_CODE.sub("", text)
+        if self.skip:
+            parts = text.split("\n", self.skip)
+            text = "\n" * self.skip + parts[-1] if len(parts) > self.skip else ""
+        return text
 
     @cached_property
     def head(self) -> str:
@@ -35,6 +55,11 @@ class Source:
         if not self.head.lstrip().startswith(("{", "[")):
             return None
         try:
-            return json.loads(self.text)
+            return json.loads(storable_json(self.text))
         except (ValueError, RecursionError):
             return None
+
+
+def storable_json(text: str) -> str:
+    """JSON text without the escapes that stand for NUL or for half a surrogate pair."""
+    return _JSON_ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)

@@ -1,97 +1,134 @@
-"""Reads a table."""
+"""Reads a table of any dialect: the way into this package."""
 
-import csv
-import io
+from dataclasses import replace
 
 import polars as pl
 
+from results.formats.measures import scaled
 from results.formats.memory import Memory
 from results.formats.options import ReadOptions
-from results.formats.problems import InputError, NoResultsError, Problem, no_such
-from results.formats.rows import (
-    FAILED,
-    LINE,
-    SAMPLE,
-    Metric,
-    Rows,
-    dim_column,
-    metric_column,
-    name_key,
-    note_column,
-)
+from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError
+from results.formats.rows import LINE, Metric, Rows, metric_column
 from results.formats.source import Source
+from results.formats.tables.blocks import gather_sheets
+from results.formats.tables.bulk import read_in_bulk
+from results.formats.tables.dialects import find_dialect, split, without_excel_hint
+from results.formats.tables.json_records import looks_like_json, read_json
+from results.formats.tables.layout import find_layout
+from results.formats.tables.line_pattern import match_lines
+from results.formats.tables.records import Dialect
+from results.formats.tables.sheet import Column, Sheet, check_width
+from results.formats.tables.understand import understand
+from results.formats.tables.workbook import is_workbook, split_workbook
+from results.formats.units import exact_factor
 
-KNOWN = {"qps": Metric("qps", "1/s", "higher"), "tps": Metric("tps", "1/s", "higher")}
+TABLE_FORMATS = ("csv", "tsv", "text", "markdown", "json", "jsonl", "xlsx", "line")
+WORKSHEET = "sheet"
+MOST_TABLES = 200
 
 
-def read_table(source: Source, options: ReadOptions, memory: Memory) -> Rows:
-    records = [(n, row) for n, row in enumerate(csv.reader(io.StringIO(source.text)), 1) if row]
-    if len(records) < 2:
-        raise NoResultsError("the file has a header but no rows" if records else "the file is empty")
-    names = [name_key(name) for name in records[0][1]]
-    lines = [line for line, _ in records[1:]]
-    for line, row in records[1:]:
-        if len(row) != len(names):
-            raise InputError(Problem(f"{len(row)} fields, but the header has {len(names)}", line))
-    roles = {key: column.role for key, column in memory.columns.items()}
-    for listed, role in (
-        (options.dims, "dimension"),
-        (options.metrics, "metric"),
-        (options.notes, "note"),
-        (options.ignore, "ignore"),
-    ):
-        for name in listed:
-            if name_key(name) not in names:
-                raise InputError(no_such("column", name, names))
-            roles[name_key(name)] = role  # type: ignore[assignment]
-    frame = pl.DataFrame({LINE: pl.Series(lines, dtype=pl.UInt32)})
-    dims, notes, metrics = [], [], []
-    for index, name in enumerate(names):
-        cells = pl.Series([row[index].strip() or None for _, row in records[1:]], dtype=pl.String)
-        numbers = cells.cast(pl.Float64, strict=False)
-        numeric = name in KNOWN or (
-            numbers.count() * 2 > cells.count() and name not in ("threads", "run", "bp", "version")
+def read_table(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -> tuple[Rows, set[str]]:
+    """The rows, and the name_keys of the columns whose roles are settled."""
+    warnings: list[Problem] = []
+    dialect, sheets = _sheets(source, options, warnings)
+    if len(sheets) > MOST_TABLES:
+        raise TooLargeError(
+            f"the file has {len(sheets):,} tables with different headers; the most is {MOST_TABLES}"
         )
-        role = roles.get(name) or ("metric" if numeric else "dimension")
-        if role == "metric":
-            for bad in (cells.is_not_null() & numbers.is_null()).arg_true():
-                raise InputError(Problem(f"`{cells[bad]}` is not a number", lines[bad], name))
-            metrics.append(name)
-            frame = frame.with_columns(numbers.alias(metric_column(name)))
-        elif role == "note":
-            notes.append(name)
-            frame = frame.with_columns(cells.alias(note_column(name)))
-        elif role != "ignore":
-            dims.append(name)
-            frame = frame.with_columns(cells.alias(dim_column(name)))
-    across = options.across or (
-        memory.across if memory.across not in names and memory.value not in names else None
+    parts, settled = [], set()
+    for sheet in sheets:
+        try:
+            rows, keys = understand(sheet, dialect, options, memory, lenient, warnings)
+        except NoResultsError:
+            if sheet is sheets[-1] and not parts:
+                raise
+            warnings.append(Problem("skipped a table that has no metric", sheet.header_line))
+            continue
+        parts.append(rows)
+        settled |= keys
+    return replace(_joined(parts), warnings=warnings), settled
+
+
+def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tuple[Dialect, list[Sheet]]:
+    if is_workbook(source.data):
+        return Dialect("xlsx"), _worksheets(source.data, options, warnings)
+    if options.format == "xlsx":
+        raise InputError("the file is not an xlsx workbook, as `from` says")
+    if options.line:
+        return Dialect("line"), [match_lines(source.lines, options.line, warnings)]
+    if options.format == "line":
+        raise InputError("`from=line` needs a regular expression in `line`")
+    if options.format in ("json", "jsonl") or (not options.format and looks_like_json(source.head)):
+        name, found = read_json(source.text, warnings)
+        dialect = Dialect(name)
+        if isinstance(found, Sheet):
+            return dialect, [found]
+        return dialect, gather_sheets(find_layout(found, dialect, options), dialect, options, warnings)
+    text, hinted = without_excel_hint(source.text)
+    dialect = find_dialect(text, options, hinted)
+    layout, rest = read_in_bulk(text, dialect, options) or (
+        find_layout(split(text, dialect), dialect, options),
+        None,
     )
-    if across:
-        value = options.value or memory.value or "value"
-        frame = frame.rename({metric_column(name): name for name in metrics}).unpivot(
-            metrics,
-            index=[LINE, *map(dim_column, dims), *map(note_column, notes)],
-            variable_name=dim_column(across),
-            value_name=metric_column(value),
-        )
-        dims, metrics = [*dims, across], [value]
-    frame = frame.with_columns(
-        pl.lit(False).alias(SAMPLE),
-        pl.lit(None, pl.String).alias(FAILED),
-        *(pl.lit(text).alias(dim_column(name)) for name, text in options.label.items()),
-    )
-    described = [
-        KNOWN.get(name) or (Metric(name, "ms", "lower") if name.endswith("_ms") else Metric(name))
-        for name in metrics
+    return dialect, gather_sheets(layout, dialect, options, warnings, rest)
+
+
+def _worksheets(data: bytes, options: ReadOptions, warnings: list[Problem]) -> list[Sheet]:
+    dialect = Dialect("xlsx")
+    layouts = {
+        name: find_layout(records, dialect, options)
+        for name, records in split_workbook(data, options.skip).items()
+        if records
+    }
+    if not layouts:
+        raise NoResultsError("the workbook is empty")
+    numeric = [
+        name
+        for name, layout in layouts.items()
+        if any(row.has_number for b in layout.blocks for row in b.rows)
     ]
-    return Rows(
-        "csv",
-        frame,
-        [*dims, *options.label],
-        described,
-        notes,
-        "run" if "run" in dims else None,
-        across,
-        labels=options.label,
+    # A cover sheet may hold a stray number or two, but it has no header.
+    kept = [name for name in numeric if layouts[name].has_header] or numeric or list(layouts)[:1]
+    warnings += [
+        Problem(f"skipped the worksheet `{name}`, which holds no table")
+        for name in layouts
+        if name not in kept
+    ]
+    sheets = []
+    for name in kept:
+        for sheet in gather_sheets(layouts[name], dialect, options, warnings):
+            if len(kept) > 1 or (options.title and not sheet.find(options.title)):
+                title = sheet.free_name(options.title or WORKSHEET, WORKSHEET)
+                cells = pl.repeat(name, len(sheet.lines), eager=True)
+                sheet.columns.insert(0, Column(title, title, cells, sheet.lines, role="dimension"))
+            sheets.append(sheet)
+    return sheets
+
+
+def _joined(parts: list[Rows]) -> Rows:
+    if len(parts) == 1:
+        return parts[0]
+    metrics: dict[str, Metric] = {}
+    frames = []
+    for part in parts:
+        frame = part.frame
+        for metric in part.metrics:
+            first = metrics.setdefault(metric.name, metric)
+            factor = exact_factor(metric.unit or "", first.unit or "")
+            if factor is None:
+                message = f"`{metric.name}` is in {metric.unit or 'no unit'} here, and in {first.unit or 'no unit'} in an earlier table"
+                raise InputError(Problem(message, frame[LINE][0], metric.name))
+            frame = frame.with_columns(scaled(frame[metric_column(metric.name)], factor))
+        frames.append(frame)
+    check_width(
+        len({name for frame in frames for name in frame.columns}) - 3, sum(frame.height for frame in frames)
+    )
+    return replace(
+        parts[0],
+        frame=pl.concat(frames, how="diagonal"),
+        dimensions=list(dict.fromkeys(name for part in parts for name in part.dimensions)),
+        metrics=list(metrics.values()),
+        notes=list(dict.fromkeys(name for part in parts for name in part.notes)),
+        ignored=list(dict.fromkeys(name for part in parts for name in part.ignored)),
+        across=next((part.across for part in parts if part.across), None),
     )

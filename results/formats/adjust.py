@@ -1,0 +1,203 @@
+"""Roles, spellings, units and directions: an option beats the dataset's memory, which beats a guess."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import polars as pl
+
+from results.formats.labels import find_name
+from results.formats.measures import Cells, read_measures, scaled
+from results.formats.memory import Memory, Role
+from results.formats.names import Kind, customary_unit, guess_better, name_kind
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError, Problem, no_such
+from results.formats.rows import (
+    LINE,
+    SAMPLE,
+    TIME,
+    Metric,
+    Rows,
+    dim_column,
+    metric_column,
+    name_key,
+    note_column,
+)
+from results.formats.text import storable
+from results.formats.units import canonical_unit, exact_factor
+
+_COLUMN = {"dimension": dim_column, "repeat": dim_column, "metric": metric_column, "note": note_column}
+
+
+def chosen_roles(options: ReadOptions) -> dict[str, Role]:
+    """The roles that the options give, by name_key."""
+    repeat = [options.repeat] if options.repeat and options.repeat != "none" else []
+    lists: dict[Role, list[str]] = {
+        "dimension": [name for name in options.dims if not find_name(name, repeat)],
+        "repeat": repeat,
+        "metric": options.metrics,
+        "note": options.notes,
+        "ignore": options.ignore,
+    }
+    roles: dict[str, Role] = {}
+    for role, names in lists.items():
+        for name in names:
+            if (other := roles.setdefault(name_key(name), role)) != role:
+                raise InputError(f"`{name}` is given two roles: {other} and {role}")
+    return roles
+
+
+def apply_roles(
+    rows: Rows, options: ReadOptions, memory: Memory, settled: Collection[str], lenient: bool
+) -> Rows:
+    """`settled` has the keys of a table's own columns, whose roles were given while they were still text."""
+    chosen, present = chosen_roles(options), _roles(rows)
+    known = {name_key(name) for name in present}.union(settled)
+    if not lenient and (unknown := [key for key in chosen if key not in known]):
+        raise InputError(no_such("column", unknown[0], [*present, *rows.ignored]))
+    for name, role in present.items():
+        key = name_key(name)
+        if key in settled:
+            continue
+        wanted = chosen.get(key) or _remembered_role(rows, name, role, memory)
+        if wanted != role:
+            rows = _with_role(rows, name, role, "dimension" if wanted == "repeat" else wanted, options)
+    if not rows.metrics:
+        raise InputError("no metric is left; name one in `metrics`")
+    return replace(rows, repeat=_repeat(rows, options, memory))
+
+
+def _roles(rows: Rows) -> dict[str, Role]:
+    roles: dict[str, Role] = {}
+    roles.update((name, "dimension") for name in rows.dimensions)
+    roles.update((metric.name, "metric") for metric in rows.metrics)
+    roles.update((name, "note") for name in rows.notes)
+    return roles
+
+
+def _remembered_role(rows: Rows, name: str, role: Role, memory: Memory) -> Role:
+    column = memory.columns.get(name_key(name))
+    if not column or name in rows.labels or name == rows.across or _is_sample_time(rows, name):
+        return role
+    if column.role == "metric" and role != "metric":
+        cells = rows.frame[_COLUMN[role](name)]
+        return "metric" if cells.cast(pl.Float64, strict=False).count() == cells.count() else role
+    return column.role
+
+
+def _is_sample_time(rows: Rows, name: str) -> bool:
+    return name == TIME and name in rows.dimensions and rows.frame[SAMPLE].any()
+
+
+def _with_role(rows: Rows, name: str, role: Role, wanted: Role, options: ReadOptions) -> Rows:
+    if role == wanted:
+        return rows
+    if _is_sample_time(rows, name):
+        raise InputError(f"`{TIME}` tells this file's samples apart, and has to stay a dimension")
+    cells = rows.frame[_COLUMN[role](name)]
+    rows = replace(
+        rows,
+        frame=rows.frame.drop(cells.name),
+        dimensions=[each for each in rows.dimensions if each != name],
+        metrics=[each for each in rows.metrics if each.name != name],
+        notes=[each for each in rows.notes if each != name],
+        across=None if rows.across == name else rows.across,
+    )
+    if wanted == "ignore":
+        return replace(rows, ignored=[*rows.ignored, name])
+    if wanted == "metric":
+        warnings = list(rows.warnings)
+        [measure] = read_measures([Cells(name, cells, rows.frame[LINE])], options, None, warnings)
+        metric = Metric(name, measure.unit, guess_better(name, measure.unit))
+        cells, rows = measure.values, replace(rows, metrics=[*rows.metrics, metric], warnings=warnings)
+    else:
+        if role == "metric":
+            cells = cells.cast(pl.String).str.strip_suffix(".0")
+        if wanted == "note":
+            rows = replace(rows, notes=[*rows.notes, name])
+        else:
+            rows = replace(rows, dimensions=[*rows.dimensions, name])
+    return replace(rows, frame=rows.frame.with_columns(cells.alias(_COLUMN[wanted](name))))
+
+
+def _repeat(rows: Rows, options: ReadOptions, memory: Memory) -> str | None:
+    if options.repeat == "none":
+        return None
+    if options.repeat and (name := find_name(options.repeat, rows.dimensions)):
+        return name
+    guesses = []
+    for name in rows.dimensions:
+        column = memory.columns.get(name_key(name))
+        if column and column.role == "repeat":
+            return name
+        if not column and (name == rows.repeat or _numbers_repeats(rows, name)):
+            guesses.append(name)
+    return rows.repeat if rows.repeat in guesses else next(iter(guesses), None)
+
+
+def _numbers_repeats(rows: Rows, name: str) -> bool:
+    cells = rows.frame[dim_column(name)]
+    return name_kind(name) is Kind.REPEAT and cells.cast(pl.Int64, strict=False).count() == cells.count()
+
+
+def respell(rows: Rows, memory: Memory) -> Rows:
+    """Every name as the dataset already spells it."""
+
+    def spelled(name: str) -> str:
+        column = memory.columns.get(name_key(name))
+        return column.name if column else name
+
+    groups = [
+        (rows.dimensions, dim_column),
+        (rows.notes, note_column),
+        ([m.name for m in rows.metrics], metric_column),
+    ]
+    renames = {column(name): column(spelled(name)) for names, column in groups for name in names}
+    if len(set(renames.values())) < len(renames):
+        return rows  # a tool's two names that differ only in case
+    return replace(
+        rows,
+        frame=rows.frame.rename(renames),
+        dimensions=list(map(spelled, rows.dimensions)),
+        metrics=[replace(metric, name=spelled(metric.name)) for metric in rows.metrics],
+        notes=list(map(spelled, rows.notes)),
+        repeat=rows.repeat and spelled(rows.repeat),
+        across=rows.across and spelled(rows.across),
+        labels={spelled(name): text for name, text in rows.labels.items()},
+    )
+
+
+def describe_metrics(rows: Rows, options: ReadOptions, memory: Memory, *, guess: bool, lenient: bool) -> Rows:
+    """Settle units and directions. Only tables need a `guess`: a tool's reader knows its metrics."""
+    names = [metric.name for metric in rows.metrics]
+    for name in (*options.unit, *options.better):
+        if not lenient and not find_name(name, [*names, *rows.ignored]):
+            raise InputError(no_such("metric", name, names))
+    units = {name_key(name): canonical_unit(unit) or storable(unit) for name, unit in options.unit.items()}
+    directions = {name_key(name): better for name, better in options.better.items()}
+    frame, warnings, metrics = rows.frame, list(rows.warnings), []
+    for metric in rows.metrics:
+        key, column = name_key(metric.name), metric_column(metric.name)
+        known = memory.metrics.get(key)
+        unit = (
+            units.get(key)
+            or metric.unit
+            or (known and known.unit)
+            or (customary_unit(metric.name) if guess else None)
+        )
+        if unit and metric.unit and unit != metric.unit:
+            factor = exact_factor(metric.unit, unit)
+            done = f"was converted to {unit}" if factor else f"is now called {unit}, with the same numbers"
+            warnings.append(
+                Problem(f"`{metric.name}` is in {metric.unit} in the file, and {done}", None, metric.name)
+            )
+            if factor:
+                values = scaled(frame[column], factor)
+                frame = frame.with_columns(values.set(values.is_infinite().fill_null(False), None))
+        better = guess_better(metric.name, unit) if guess and metric.better == "none" else metric.better
+        # A score in ms and a score in ops/s share a name, but not a direction.
+        if known and (
+            exact_factor(known.unit or "", unit or "") or (not known.unit and known.better != "none")
+        ):
+            better = known.better
+        metrics.append(Metric(metric.name, unit, directions.get(key, better)))
+    return replace(rows, frame=frame, metrics=metrics, warnings=warnings)

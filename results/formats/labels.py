@@ -1,0 +1,95 @@
+"""Dimensions that the user adds: `label`, and `extract` from the path or from another dimension."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from results.formats.options import ReadOptions
+from results.formats.patterns import Pattern
+from results.formats.problems import InputError, Problem, no_such
+from results.formats.rows import LINE, Rows, dim_column, name_key, note_column
+from results.formats.text import counted, excerpt, storable
+
+PATH = "path"
+
+
+def add_labels(rows: Rows, path: str, options: ReadOptions, lenient: bool) -> Rows:
+    for name, text in options.label.items():
+        rows = _label(rows, name, text)
+    for source, expression in options.extract:
+        pattern = Pattern("extract", expression)
+        if name_key(source) == PATH:
+            rows = _extract_from_path(rows, path, pattern)
+        elif name := find_name(source, [*rows.dimensions, *rows.notes]):
+            rows = _extract_from_column(rows, name, pattern)
+        elif not lenient:
+            raise InputError(no_such("dimension", source, [*rows.dimensions, PATH]))
+    return rows
+
+
+def find_name(wanted: str, names: list[str]) -> str | None:
+    return next((name for name in names if name_key(name) == name_key(wanted)), None)
+
+
+def _label(rows: Rows, name: str, text: str) -> Rows:
+    name, text = storable(name.strip()), storable(text)
+    rows, name = _add_dimension(rows, name, pl.repeat(text, rows.frame.height, eager=True), "the label")
+    return replace(rows, labels=rows.labels | {name: text})
+
+
+def _extract_from_path(rows: Rows, path: str, pattern: Pattern) -> Rows:
+    if (groups := pattern.search(path)) is None:
+        message = (
+            f"`extract` does not match the path `{path}`, so the rows have no `{pattern.names[0]}` from it"
+        )
+        return replace(rows, warnings=[*rows.warnings, Problem(message)])
+    for name, text in zip(pattern.names, groups, strict=True):
+        if text is not None:
+            rows = _label(rows, name, text)
+    return rows
+
+
+def _extract_from_column(rows: Rows, source: str, pattern: Pattern) -> Rows:
+    cells = rows.frame[dim_column(source) if source in rows.dimensions else note_column(source)]
+    found = {text: pattern.search(text) for text in cells.drop_nulls().unique(maintain_order=True)}
+    if unmatched := [text for text, groups in found.items() if groups is None]:
+        message = f"`extract` does not match {counted(len(unmatched), 'value')} of `{source}`, such as {excerpt(unmatched[0])}"
+        line = rows.frame[LINE][(cells == unmatched[0]).arg_max() or 0]
+        rows = replace(rows, warnings=[*rows.warnings, Problem(message, line, source)])
+    for index, name in enumerate(pattern.names):
+        replaces = name_key(name) == name_key(source)
+        parts = {
+            text: groups[index] if groups else text if replaces else None for text, groups in found.items()
+        }
+        column = cells.replace_strict(parts, default=None, return_dtype=pl.String) if parts else cells
+        if not replaces:
+            rows, _ = _add_dimension(rows, name, column, "`extract`")
+            continue
+        rows = replace(rows, frame=rows.frame.with_columns(column))
+        if source in rows.labels:
+            rows = replace(rows, labels=rows.labels | {source: column[0] or ""})
+    return rows
+
+
+def _add_dimension(rows: Rows, name: str, values: pl.Series, origin: str) -> tuple[Rows, str]:
+    if name_key(name) == "metric":
+        raise InputError(f"{origin} may not make a dimension `metric`: reports use that word")
+    if find_name(name, [metric.name for metric in rows.metrics]):
+        raise InputError(f"{origin} makes a dimension `{name}`, but the file has a metric of that name")
+    frame, dimensions, notes = rows.frame, rows.dimensions, rows.notes
+    if note := find_name(name, notes):
+        frame = frame.rename({note_column(note): dim_column(note)})
+        dimensions, notes = [*dimensions, note], [each for each in notes if each != note]
+    if known := find_name(name, dimensions):
+        name, present = known, frame[dim_column(known)]
+        if len(clashes := (present != values).arg_true()):
+            row = clashes[0]
+            message = (
+                f"{origin} says `{name}` is {excerpt(values[row])}, but it is already {excerpt(present[row])}"
+            )
+            raise InputError(Problem(message, None if name in rows.labels else frame[LINE][row], name))
+        values = present.fill_null(values)
+    else:
+        dimensions = [*dimensions, name]
+    frame = frame.with_columns(values.alias(dim_column(name)))
+    return replace(rows, frame=frame, dimensions=dimensions, notes=notes), name

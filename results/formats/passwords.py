@@ -1,0 +1,39 @@
+"""Passwords that a log echoes: warned about, and kept out of rows and messages."""
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from results.formats.problems import Problem
+from results.formats.rows import Rows
+
+# Group 1 leads up to the secret. Both Python and polars run this, so it keeps to what they share.
+_PATTERN = re.compile(
+    r"""((?i:passw(?:or)?d["']?[ \t]{0,3}[=:][ \t]{0,3}["']?|-password[ \t]["']?|_pwd=["']?)"""
+    r"|(?:mysql|mariadb)[a-z]{0,8}(?: [^\s,]{1,60}){0,12}? -p|redis-[a-z]{3,9}(?: [^\s,]{1,60}){0,12}? -a )"
+    r"""[^\s"'*`,-][^\s"'`]*"""
+    r"|(://[^\s:/@]{0,100}:)[^\s/@*]{1,200}(@)"
+)
+
+
+def password_line(text: str) -> int | None:
+    if not pl.Series([text]).str.contains(_PATTERN.pattern)[0]:  # many times faster on a large file
+        return None
+    found = _PATTERN.search(text)
+    return text.count("\n", 0, found.start()) + 1 if found else None
+
+
+def masked(text: str) -> str:
+    return _PATTERN.sub(r"\1\2***\3", text)
+
+
+def guard_passwords(rows: Rows, text: str) -> Rows:
+    if (line := password_line(text)) is None:
+        return rows
+    message = (
+        "the file seems to hold a password; members of the project can download the file as it is, "
+        "so remove the password or change it"
+    )
+    frame = rows.frame.with_columns(pl.col(pl.String).str.replace_all(_PATTERN.pattern, "${1}${2}***${3}"))
+    return replace(rows, frame=frame, warnings=[Problem(message, line), *rows.warnings])

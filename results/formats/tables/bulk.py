@@ -1,0 +1,107 @@
+"""The fast path: the layout is found in a long file's first lines, and polars reads the others."""
+
+import re
+
+import polars as pl
+
+from results.formats.options import ReadOptions
+from results.formats.tables.computed import SUMMARY
+from results.formats.tables.delimited import split_delimited
+from results.formats.tables.layout import Block, Layout, find_layout
+from results.formats.tables.records import Dialect
+
+HEAD_LINES = 100
+
+_HEAD = re.compile(rf"(?:[^\n]*+\n){{{HEAD_LINES}}}")
+_LINE = "line"
+
+
+def read_in_bulk(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Layout, pl.DataFrame] | None:
+    """The head's layout and the other rows, or None if they are not simply more of the same."""
+    separator = dialect.separator
+    head = _HEAD.match(text)
+    if not head or not separator or separator in " \n" or not separator.isascii() or head[0].count('"') % 2:
+        return None
+    layout = find_layout(split_delimited(head[0], separator), dialect, options)
+    if len(layout.blocks) != 1 or layout.warnings or not _is_regular(layout.blocks[0]):
+        return None
+    rest = _read_rest(text[head.end() :], separator, layout.blocks[0])
+    return None if rest is None else (layout, rest)
+
+
+def _is_regular(block: Block) -> bool:
+    last = block.rows[-1]
+    header = block.header.cells if block.header else last.cells
+    return (
+        last.line == HEAD_LINES
+        and block.families[-1] == 1
+        and any(row.has_number for row in block.rows)
+        and all(len(row.cells) == len(last.cells) for row in block.rows)
+        and max(row.width for row in block.rows) <= len(header)
+        and (
+            block.header is None
+            or (block.header.width <= len(last.cells) and "" not in header[1 : block.header.width])
+        )
+        and not (block.header and block.header.has_number and len(header) < len(last.cells))
+    )
+
+
+def _read_rest(text: str, separator: str, block: Block) -> pl.DataFrame | None:
+    text = text.rstrip("\n")
+    width = len(block.rows[-1].cells)
+    data = text.encode() + b"\n"
+    schema = {f"c{index}": pl.String for index in range(width)}
+    # polars takes the first line for the table's width, so one of the right width is put there.
+    try:
+        frame = pl.read_csv(
+            (separator.join(schema) + "\n").encode() + data, separator=separator, schema=schema
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    if frame.height != data.count(b"\n"):
+        return None  # a quoted cell spans lines
+    mark = f"\\x{ord(separator):02x}"
+    if pl.Series([text]).str.contains(rf'[^\S\n{mark}](?:[{mark}\n"]|$)|(?:^|[{mark}\n"])[^\S\n{mark}]|""')[
+        0
+    ]:
+        if f'{separator} "' in text or f'" {separator}' in text or '" \n' in text:
+            return None
+        frame = frame.select(pl.all().str.strip_chars().replace("", None))
+    frame = frame.with_row_index(_LINE, HEAD_LINES + 1)
+    if block.header and any(column.count() for column in frame.get_columns()[block.header.width + 1 :]):
+        return None
+    return _without_gaps(frame, data, separator, block)
+
+
+def _without_gaps(frame: pl.DataFrame, data: bytes, separator: str, block: Block) -> pl.DataFrame | None:
+    """Drops blank lines, comments and repeated headers. Anything else that is odd is left to the slow path."""
+    _, *columns = frame.columns
+    sample = next(row for row in block.rows if row.has_number)
+    probe = pl.col(columns[max(index for index, number in enumerate(sample.numbers) if number)])
+    first, last = pl.col(columns[0]), pl.col(columns[-1])
+    blank = pl.all_horizontal(pl.col(columns).is_null())
+    dropped = blank | first.str.contains(r"^(#($|[^\d#ND])|// )")
+    if block.header:
+        names = zip(columns, block.header.cells, strict=False)
+        dropped |= pl.all_horizontal(pl.col(column).eq_missing(name or None) for column, name in names)
+    flags = frame.select(
+        dropped=dropped.fill_null(False),
+        odd=~probe.str.contains(r"^[+-]?[0-9.]").fill_null(False),
+        short=last.is_null(),
+        commented_row=first.str.starts_with("#") & last.is_not_null(),
+        remark=first.str.contains(r"^[#/]|^[-=_*~]+$|(?i-u:(ratio|speed-?up): |relative to)"),
+    )
+    gone = flags["dropped"]
+    at_gap = (gone.shift(1, fill_value=False) | gone.shift(-1, fill_value=True)) & ~gone
+    if flags["commented_row"].any() or (flags["remark"] & ~gone).any():
+        return None
+    if gone.any() and (flags["odd"] & at_gap).any():
+        return None
+    if frame.filter(at_gap).select(pl.any_horizontal(pl.col(columns).str.contains(SUMMARY)).any()).item():
+        return None
+    short = flags["short"] & ~gone
+    if short.any():
+        lines = pl.read_lines(data).to_series().filter(short).str.replace_all(r'"[^"]*"', "")
+        if (lines.str.count_matches(separator, literal=True) != len(columns) - 1).any():
+            return None
+    return frame.filter(~gone) if gone.any() else frame

@@ -1,0 +1,159 @@
+"""Metrics as rows: `test,metric,value`, or `Metric | A | B`, turned into a column for each metric."""
+
+import polars as pl
+
+from results.formats.names import STATISTICS, Kind, is_metric_name, name_kind, words
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError, Problem
+from results.formats.rows import name_key
+from results.formats.tables.sheet import Column, Sheet, check_width, name_columns, tidy_text
+from results.formats.text import word_set
+from results.formats.units import canonical_unit, unit_kind
+
+_NAME_HEADERS = {
+    "metric",
+    "metrics",
+    "metric name",
+    "measure",
+    "measurement",
+    "stat",
+    "statistic",
+    "counter",
+    "variable",
+}
+_VALUE_HEADERS = word_set("value values val result score")
+
+
+def metric_names_column(sheet: Sheet, options: ReadOptions) -> Column | None:
+    """The column whose cells name metrics, if the numeric columns' own headers do not."""
+    numeric = sheet.with_role("metric")
+    if not numeric or any(
+        is_metric_name(column.header) and not _is_generic(column, options) for column in numeric
+    ):
+        return None
+    for column in sheet.with_role("dimension"):
+        if any(name_key(name) in column.keys for name in options.dims) or not column.sample:
+            continue
+        labels = set(column.sample)
+        known = sum(map(is_metric_name, labels))
+        if " ".join(words(column.name)) in _NAME_HEADERS:
+            if known or all(
+                column.name in _VALUE_HEADERS or column is sheet.find(options.value) for column in numeric
+            ):
+                return column
+        elif not column.is_named and sheet.header_line and len(sheet.with_role("dimension")) == 1:
+            if sum(name_kind(label) is Kind.MEASURE for label in labels) * 2 > len(labels) == known:
+                return column
+    return None
+
+
+def _is_generic(column: Column, options: ReadOptions) -> bool:
+    return (
+        column.name in _VALUE_HEADERS or _is_statistic(column) or name_key(options.value or "") in column.keys
+    )
+
+
+def _is_statistic(column: Column) -> bool:
+    parts = [word for word in words(column.name) if word != "/"]
+    return (
+        bool(parts)
+        and all(
+            word in STATISTICS or (word[0] == "p" and word[1:].isdigit()) or word.isdigit() for word in parts
+        )
+        and not parts[0].isdigit()
+    )
+
+
+def headers_are_configs(sheet: Sheet, options: ReadOptions) -> bool:
+    return not all(_is_generic(column, options) for column in sheet.with_role("metric"))
+
+
+def fold_unit_column(
+    sheet: Sheet, options: ReadOptions, by_metric: bool, warnings: list[Problem]
+) -> Column | None:
+    """Takes a `unit` column out of the dimensions. Without a column of metric names, its units join the cells."""
+    column = sheet.find("unit") or sheet.find("units")
+    if (
+        not column
+        or column.role != "dimension"
+        or any(name_key(name) in column.keys for name in options.dims)
+    ):
+        return None
+    if not by_metric:
+        metrics = [each for each in sheet.with_role("metric") if not each.unit]
+        metrics = [each for each in metrics if _is_generic(each, options)] if len(metrics) > 1 else metrics
+        units = column.cells.drop_nulls().unique().to_list()
+        if not metrics or not any(map(canonical_unit, units)):
+            return None
+        if len({unit_kind(unit) for unit in units}) > 1:
+            message = (
+                "the rows' units measure unlike things, so `unit` is a dimension and the metric has none"
+            )
+            warnings.append(Problem(message, sheet.header_line, column.name))
+            return None
+        for each in metrics:
+            _apply_units(each, column.cells)
+    sheet.columns.remove(column)
+    sheet.spelled_keys.update(column.keys)
+    return column
+
+
+def _apply_units(column: Column, units: pl.Series) -> None:
+    stated = units.filter(column.cells.is_not_null()).drop_nulls().unique().to_list()
+    if len(stated) == 1:
+        column.unit = canonical_unit(stated[0]) or (None if stated[0] == "-" else stated[0])
+    elif stated:
+        has_digit = column.cells.str.contains("[0-9]").fill_null(False)
+        column.cells = (column.cells + (" " + units).fill_null("")).zip_with(has_digit, column.cells)
+
+
+def pivot(sheet: Sheet, names: Column, units: Column | None) -> None:
+    if names.cells.null_count():
+        line = sheet.lines[names.cells.is_null().arg_max() or 0]
+        raise InputError(Problem("the row does not name its metric", line, names.name))
+    values = sheet.with_role("metric")
+    others = [column for column in sheet.columns if column is not names and column not in values]
+    labels = tidy_text(names.cells)
+    spellings: dict[str, str] = {}
+    canonical = {
+        label: spellings.setdefault(name_key(label), label) for label in labels.unique(maintain_order=True)
+    }
+    check_width(len(spellings) * len(values))
+    keys = {f"k{index}": c.cells for index, c in enumerate(others) if c.role in ("dimension", "repeat")}
+    frame = pl.DataFrame({"label": labels.replace(canonical), **keys}).with_row_index("source")
+    # A metric that comes again for the same key starts another row: a repeat.
+    frame = frame.with_columns(again=pl.int_range(pl.len()).over("label", *keys))
+    frame = frame.with_columns(target=pl.col("source").min().over("again", *keys).rank("dense") - 1)
+    firsts = frame.filter(pl.col("target").is_first_distinct())["source"]
+    check_width(len(spellings) * len(values), len(firsts))
+    metrics = []
+    for (label,), part in frame.partition_by("label", as_dict=True, maintain_order=True).items():
+        sources = pl.repeat(None, len(firsts), dtype=pl.UInt32, eager=True).scatter(
+            part["target"], part["source"]
+        )
+        for value in values:
+            header = f"{label} {value.name}" if len(values) > 1 else str(label)
+            metrics.append(
+                (Column(header, "", value.cells.gather(sources), value.lines.gather(sources)), value, sources)
+            )
+    name_columns([column for column, _, _ in metrics], sheet.header_line)
+    sheet.lines = sheet.lines.gather(firsts)
+    for column in others:
+        column.cells, column.lines = column.cells.gather(firsts), sheet.lines
+    for column, value, sources in metrics:
+        column.unit = column.unit or value.unit
+        if any(cell.endswith("%") for cell in column.sample) and len(values) > 1:
+            column.unit = None  # a spread in percent, beside a mean in the metric's own unit
+        column.role = (
+            "note" if column.sample and not column.numbers and column.kind is not Kind.MEASURE else "metric"
+        )
+        if units and column.role == "metric":
+            _apply_units(column, units.cells.gather(sources))
+        if any(name_key(column.name) in other.keys for other in others):
+            raise InputError(
+                Problem(
+                    f"`{column.name}` is both a metric and a column", column.lines.drop_nulls()[0], names.name
+                )
+            )
+    sheet.spelled_keys.update(key for column in (names, *values) for key in column.keys)
+    sheet.columns = [*others, *(column for column, _, _ in metrics)]

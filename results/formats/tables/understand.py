@@ -1,0 +1,180 @@
+"""A sheet of text to rows: roles, then the shape, then the numbers."""
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from results.formats.builder import METRIC_DIMENSION
+from results.formats.dates import normalise_dates
+from results.formats.measures import Cells, read_measures
+from results.formats.memory import Memory
+from results.formats.names import (
+    Kind,
+    customary_unit,
+    guess_better,
+    split_unit,
+    tidy_name,
+    unit_in_name,
+    words,
+)
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError, NoResultsError, Problem
+from results.formats.rows import (
+    FAILED,
+    LINE,
+    SAMPLE,
+    Better,
+    Metric,
+    Rows,
+    dim_column,
+    metric_column,
+    note_column,
+)
+from results.formats.tables.pivot import fold_unit_column, headers_are_configs, metric_names_column, pivot
+from results.formats.tables.records import Dialect
+from results.formats.tables.roles import give_roles, guess_roles, name_unnamed
+from results.formats.tables.sheet import Column, Sheet, tidy_text
+from results.formats.tables.wide import CONFIG, VALUE, Wide, find_wide, stack
+from results.formats.units import canonical_unit
+
+NO_NUMBERS = "the table has no column of numbers"
+
+_CAPTION_UNIT = re.compile(r"\bin ([\w/µ%]+)|[(\[]([^()\[\],]{1,20})[)\],]")
+_CAPTION_DIRECTION = re.compile(r"(?i)\b(?:(higher|more|bigger|larger)|lower|less|smaller) is better")
+
+
+def understand(
+    sheet: Sheet,
+    dialect: Dialect,
+    options: ReadOptions,
+    memory: Memory,
+    lenient: bool,
+    warnings: list[Problem],
+) -> tuple[Rows, set[str]]:
+    """The rows, and the keys of the columns whose roles are now settled."""
+    name_unnamed(sheet, options)
+    give_roles(options, memory, sheet.columns)
+    _normalise_dates(sheet, warnings)
+    guess_roles(sheet, options)
+    if not sheet.with_role("metric"):
+        if any(column.numbers for column in sheet.columns) and (
+            options.dims or options.ignore or options.notes
+        ):
+            raise InputError("no column is left to be a metric; name one in `metrics`")
+        raise NoResultsError(f"{NO_NUMBERS} that could be a metric; if there is one, name it in `metrics`")
+    across = _reshape(sheet, dialect, options, memory, lenient, warnings)
+    for column in sheet.with_role("dimension", "repeat", "note"):
+        if column.keys[0] == "metric":
+            column.name = sheet.free_name(METRIC_DIMENSION)
+            message = f"the column `metric` is named `{column.name}`, since reports use that word"
+            warnings.append(Problem(message, sheet.header_line, column.name))
+    rows = replace(_rows(sheet, dialect, options, warnings), across=across)
+    return rows, sheet.spelled_keys.union(*(column.keys for column in sheet.columns))
+
+
+def _normalise_dates(sheet: Sheet, warnings: list[Problem]) -> None:
+    for column in sheet.with_role(None, "dimension", "note"):
+        dates = normalise_dates(column.name, column.cells, column.lines, warnings)
+        if dates is not column.cells:
+            column.cells = dates
+            if column.kind is not Kind.LABEL and column.is_named and not column.in_legend:
+                column.kind = Kind.STAMP
+
+
+def _reshape(
+    sheet: Sheet,
+    dialect: Dialect,
+    options: ReadOptions,
+    memory: Memory,
+    lenient: bool,
+    warnings: list[Problem],
+) -> str | None:
+    """Leaves one column for each metric. Returns the dimension that was made of headers, if any."""
+    names = None if options.across and not sheet.find("metric") else metric_names_column(sheet, options)
+    units = fold_unit_column(sheet, options, names is not None, warnings)
+    wide = None
+    if names and headers_are_configs(sheet, options):
+        across = options.across or memory.across or CONFIG
+        wide = Wide(sheet.free_name(across, "column"), sheet.free_name(VALUE), sheet.with_role("metric"))
+        if units:
+            sheet.columns.append(units)
+    elif not names and (dialect.format != "line" or options.across):
+        wide = find_wide(sheet, options, memory, lenient, warnings)
+    if wide:
+        stack(sheet, wide)
+    if names:
+        sheet.columns = [column for column in sheet.columns if column is not units]
+        pivot(sheet, names, units)
+        give_roles(options, memory, sheet.with_role("metric", "note"))
+    elif not wide:
+        _name_lone_metric(sheet, options)
+    return wide and tidy_name(wide.across)
+
+
+def _name_lone_metric(sheet: Sheet, options: ReadOptions) -> None:
+    [column, *others] = sheet.with_role("metric")
+    if others or sheet.find(options.value):
+        return
+    if options.value or not column.is_named:
+        sheet.spelled_keys.update(column.keys)
+        name, unit = split_unit(options.value or sheet.free_name(VALUE))
+        column.name, column.unit = tidy_name(name), column.unit or unit or unit_in_name(name)
+
+
+def _rows(sheet: Sheet, dialect: Dialect, options: ReadOptions, warnings: list[Problem]) -> Rows:
+    dimensions, notes, measured = (
+        sheet.with_role("dimension", "repeat"),
+        sheet.with_role("note"),
+        sheet.with_role("metric"),
+    )
+    cells = [
+        Cells(column.name, column.cells, column.lines, column.unit, column.origins) for column in measured
+    ]
+    measures = read_measures(cells, options, dialect.separator, warnings)
+    metrics = [Metric(column.name, measure.unit) for column, measure in zip(measured, measures, strict=True)]
+    if len(metrics) == 1 and (
+        measured[0].origins is not None or metrics[0].name == VALUE or not measured[0].is_named
+    ):
+        metrics = [_captioned(metrics[0], sheet.captions)]
+    frame = pl.DataFrame(
+        {dim_column(column.name): _dimension_text(column) for column in dimensions}
+        | {
+            metric_column(column.name): measure.values
+            for column, measure in zip(measured, measures, strict=True)
+        }
+        | {note_column(column.name): tidy_text(column.cells) for column in notes}
+        | {LINE: sheet.lines}
+    ).with_columns(pl.lit(False).alias(SAMPLE), pl.lit(None, pl.String).alias(FAILED))
+    return Rows(
+        format=dialect.format,
+        frame=frame,
+        dimensions=[column.name for column in dimensions],
+        metrics=metrics,
+        notes=[column.name for column in notes],
+        repeat=next((column.name for column in sheet.with_role("repeat")), None),
+        ignored=[column.name for column in sheet.with_role("ignore") if column.cells.count()],
+    )
+
+
+def _dimension_text(column: Column) -> pl.Series:
+    counts = column.kind in (Kind.COUNT, Kind.REPEAT) and "build" not in words(column.name)
+    if counts and any(cell.endswith(".0") for cell in column.sample):
+        return column.cells.str.replace(r"^([0-9]+)\.0$", "${1}")  # 8 threads, saved as a float
+    return tidy_text(column.cells)
+
+
+def _captioned(metric: Metric, captions: list[str]) -> Metric:
+    """An unnamed metric's unit and direction, from a title such as `response time in milliseconds`."""
+    for caption in captions:
+        found = [canonical_unit(each[1] or each[2]) for each in _CAPTION_UNIT.finditer(caption[:500])]
+        unit = next(filter(None, found), None) or customary_unit(caption)
+        better: Better = guess_better(metric.name, unit) if unit else "none"
+        if said := _CAPTION_DIRECTION.search(caption):
+            better = "higher" if said[1] else "lower"
+        if re.search(r"(?i)relative|ratio|normali[sz]ed", caption):
+            unit = None
+        metric = Metric(
+            metric.name, metric.unit or unit, better if said or metric.better == "none" else metric.better
+        )
+    return metric

@@ -1,0 +1,174 @@
+"""Wide tables, whose numeric columns' headers are the values of one dimension."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from results.formats.memory import Memory
+from results.formats.names import Kind, split_unit, tidy_name, unit_in_name
+from results.formats.numerals import is_number
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError, Problem, quoted
+from results.formats.rows import name_key
+from results.formats.tables.headers import VERSION
+from results.formats.tables.sheet import LABEL, Column, Sheet, check_width, text_series
+
+CONFIG = "config"
+VALUE = "value"
+
+
+@dataclass(frozen=True)
+class Wide:
+    across: str
+    value: str
+    columns: list[Column]
+
+
+def find_wide(
+    sheet: Sheet, options: ReadOptions, memory: Memory, lenient: bool, warnings: list[Problem]
+) -> Wide | None:
+    numeric = sheet.with_role("metric")
+    listed = [column for name in options.metrics if (column := sheet.find(name))]
+    if options.across:
+        _free_the_name(sheet, options.across, options)
+        if not sheet.find(options.across):
+            return Wide(options.across, options.value or VALUE, listed or numeric)
+        if lenient:
+            return None
+        raise InputError(f"`across` names a new dimension, but the table has a column `{options.across}`")
+    if listed or sheet.find(options.value):
+        return None
+    if _is_remembered(sheet, options, memory) and memory.across and memory.value:
+        _free_the_name(sheet, memory.across, options)
+        return Wide(memory.across, options.value or memory.value, numeric)
+    columns = numeric if options.value and len(numeric) > 1 else _guess_columns(sheet, options, memory)
+    if not columns:
+        return None
+    wide = Wide(_across_name(sheet, options), options.value or sheet.free_name(VALUE), columns)
+    if not all(column.in_legend for column in columns):
+        message = (
+            f"the columns {quoted(column.header for column in columns)} were taken as values of `{wide.across}`, "
+            f"and their cells as `{wide.value}`; `across` and `value` give other names, and `metrics` keeps "
+            "them as metrics"
+        )
+        warnings.append(Problem(message, sheet.header_line))
+    return wide
+
+
+def _is_remembered(sheet: Sheet, options: ReadOptions, memory: Memory) -> bool:
+    if (
+        not memory.across
+        or sheet.find(memory.across) not in (None, _corner(sheet))
+        or sheet.find(memory.value)
+    ):
+        return False
+    if name_key(memory.across) in map(name_key, options.label):
+        return False
+    numeric = sheet.with_role("metric")
+    if any(name_key(_as_value(column)) in memory.headers for column in numeric):
+        return True
+    if len(numeric) == 1 and not numeric[0].is_named:
+        return False
+    return not any(_is_metric(column, memory) for column in numeric)
+
+
+def _is_metric(column: Column, memory: Memory) -> bool:
+    known = (
+        column.keys[0] in memory.metrics or column.kind in (Kind.MEASURE, Kind.EITHER) or bool(column.unit)
+    )
+    return known and not column.in_legend
+
+
+def _guess_columns(sheet: Sheet, options: ReadOptions, memory: Memory) -> list[Column]:
+    numeric = sheet.with_role("metric")
+    if legend := [column for column in numeric if column.in_legend]:
+        return legend
+    described = {name_key(name) for name in (*options.unit, *options.better)}
+    unknown = [c for c in numeric if not _is_metric(c, memory) and not described.intersection(c.keys)]
+    numbered = [c for c in unknown if is_number(c.header) or VERSION.fullmatch(c.header)]
+    if len(numbered) * 2 > len(numeric):
+        return unknown
+    return unknown if len(unknown) == len(numeric) > 1 and not sheet.find(CONFIG) else []
+
+
+def _corner(sheet: Sheet) -> Column | None:
+    """In `1 2 8 threads` above rows of labels, the label column's header names the other headers."""
+    if not all(is_number(column.header) for column in sheet.with_role("metric")):
+        return None
+    counts = [column for column in sheet.with_role("dimension") if column.kind is Kind.COUNT]
+    return next(
+        (column for column in counts if column.sample and not column.numbers and column.name != "query"), None
+    )
+
+
+def _free_the_name(sheet: Sheet, across: str, options: ReadOptions) -> bool:
+    corner = _corner(sheet)
+    if (
+        corner is None
+        or name_key(across) not in corner.keys
+        and any(name_key(n) in corner.keys for n in options.dims)
+    ):
+        return False
+    sheet.spelled_keys.update(corner.keys)
+    corner.name = corner.header = sheet.free_name(LABEL, CONFIG)
+    return not sheet.find(across)
+
+
+def _across_name(sheet: Sheet, options: ReadOptions) -> str:
+    if corner := _corner(sheet):
+        name = corner.name
+        if _free_the_name(sheet, name, options):
+            return name
+    return sheet.free_name(*(["column"] if CONFIG in map(name_key, options.label) else [CONFIG, "column"]))
+
+
+def _as_value(column: Column) -> str:
+    return (
+        split_unit(column.header)[0]
+        if column.unit and not column.in_legend and "(" not in column.name
+        else column.header
+    )
+
+
+def stack(sheet: Sheet, wide: Wide) -> None:
+    """One row for each cell of the wide columns, in the order of the file. Other metrics get a row to themselves."""
+    if name_key(wide.across) == "metric" or name_key(wide.across) == name_key(wide.value):
+        raise InputError(
+            f"`across` may not be `{wide.across}`: that is the name of a metric, or reports' word for one"
+        )
+    kept = [column for column in sheet.columns if column not in wide.columns]
+    if any(name_key(wide.value) in column.keys for column in kept):
+        raise InputError(f"`value` names a new metric, but the table has a column `{wide.value}`")
+    height = len(sheet.lines)
+    parts: list[Column | None] = [
+        *wide.columns,
+        *([None] if any(column.role == "metric" for column in kept) else []),
+    ]
+    check_width(len(kept) + 2, height * len(parts))
+    place = pl.int_range(height * len(parts), dtype=pl.UInt32, eager=True)
+    row, part = place // len(parts), place % len(parts)
+    is_own = part == len(wide.columns)
+    sources = (part * height + row).set(is_own, None)
+    units = {unit for column in wide.columns if (unit := _stated_unit(column))}
+    cells = pl.concat([_with_unit(column) if len(units) > 1 else column.cells for column in wide.columns])
+    sheet.lines = sheet.lines.gather(row)
+    for column in kept:
+        rows = row.set(~is_own, None) if column.role == "metric" else row
+        column.cells, column.lines = column.cells.gather(rows), column.lines.gather(rows)
+    headers = text_series([column and _as_value(column) for column in parts]).gather(part)
+    name, unit = split_unit(wide.value)
+    unit = next(iter(units)) if len(units) == 1 else unit or unit_in_name(name)
+    lines = sheet.lines.set(is_own, None)
+    sheet.spelled_keys.update(key for column in wide.columns for key in column.keys)
+    across = Column(wide.across, tidy_name(wide.across), headers, sheet.lines, role="dimension")
+    value = Column(wide.value, tidy_name(name), cells.gather(sources), lines, unit, "metric", origins=headers)
+    sheet.columns = [*kept, across, value]
+
+
+def _stated_unit(column: Column) -> str | None:
+    return None if column.in_legend else column.unit
+
+
+def _with_unit(column: Column) -> pl.Series:
+    unit = _stated_unit(column)
+    return column.cells.str.replace(r"([0-9])$", f"${{1}} {unit}") if unit else column.cells

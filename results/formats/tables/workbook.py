@@ -1,0 +1,110 @@
+"""xlsx workbooks: every visible worksheet's cells, as the text that a CSV export would hold."""
+
+import re
+import warnings
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from io import BytesIO
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from results.formats.problems import InputError, TooLargeError
+from results.formats.tables.records import Record, line_kind, record_of
+from results.formats.tables.sheet import check_width
+from results.formats.text import storable
+
+MOST_INFLATED_BYTES = 128 * 1024 * 1024
+MOST_WORKBOOK_CELLS = 5_000_000
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04") and b"xl/workbook" in data
+
+
+def split_workbook(data: bytes, skip: int) -> dict[str, list[Record]]:
+    """Records by worksheet."""
+    try:
+        _check_size(data)
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
+            return _worksheets(data, skip)
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets its zip and XML parsers' many errors through
+        raise InputError(f"the file is not a readable xlsx workbook ({type(error).__name__})") from None
+
+
+def _check_size(data: bytes) -> None:
+    # zipfile stops a deflated member at its declared size, so the declarations can be trusted.
+    with ZipFile(BytesIO(data)) as archive:
+        members = archive.infolist()
+    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
+        raise InputError("the workbook is compressed in a way that xlsx does not allow")
+    if sum(member.file_size for member in members) > MOST_INFLATED_BYTES:
+        raise TooLargeError(f"the workbook unpacks to over {MOST_INFLATED_BYTES >> 20} MiB; save it as CSV")
+
+
+def _worksheets(data: bytes, skip: int) -> dict[str, list[Record]]:
+    from openpyxl import load_workbook  # slow to import, and seldom needed
+
+    workbook = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    found: dict[str, list[Record]] = {}
+    budget = MOST_WORKBOOK_CELLS
+    worksheet: Any
+    for worksheet in workbook.worksheets:
+        if worksheet.sheet_state != "visible":
+            continue
+        worksheet.reset_dimensions()  # some writers declare too few rows
+        records = found[storable(worksheet.title)] = []
+        for number, row in enumerate(worksheet.iter_rows(), 1):
+            if (budget := budget - len(row) - 1) < 0:
+                raise TooLargeError(f"the workbook has over {MOST_WORKBOOK_CELLS:,} cells; save it as CSV")
+            record = _record(number, [_text(cell) for cell in row] if number > skip else [])
+            if record.kind != "blank" or (records and records[-1].kind != "blank"):
+                records.append(record)
+        _align(records)
+    return found
+
+
+def _record(number: int, cells: list[str]) -> Record:
+    filled = [cell for cell in cells if cell]
+    kind, text = line_kind(filled[0]) if len(filled) == 1 else ("cells", " ".join(filled))
+    return record_of(number, kind, text, cells)
+
+
+def _align(records: list[Record]) -> None:
+    """Drops the empty columns at the sides, and gives all rows one length."""
+    rows = [record for record in records if record.cells]
+    left = min((row.cells.index(row.filled[0]) for row in rows), default=0)
+    right = max((row.width for row in rows), default=0)
+    check_width(right - left, len(rows))
+    for row in rows:
+        row.cells = (row.cells + [""] * right)[left:right]
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return _number(value, cell.number_format or "")
+    if (
+        isinstance(value, datetime)
+        and value.time() == time()
+        and "h" not in (cell.number_format or "").lower()
+    ):
+        return value.date().isoformat()
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds()} s"
+    return storable(str(value)).strip()
+
+
+def _number(value: float, style: str) -> str:
+    if "%" in re.sub(r'"[^"]*"|\\.', "", style):
+        return f"{Decimal(repr(value)).scaleb(2):f}%"
+    if re.fullmatch(r"0\.0{1,15}", style) and float(shown := f"{value:.{len(style) - 2}f}") == value:
+        return shown  # version 9.10
+    return repr(value).removesuffix(".0")
