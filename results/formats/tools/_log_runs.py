@@ -1,0 +1,235 @@
+"""Splits a log into runs as it is read, and decides which of them are repeats."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+
+from results.formats.builder import RowsBuilder
+from results.formats.problems import NoResultsError, Problem, TooLargeError
+from results.formats.rows import Metric, Rows
+from results.formats.source import Source
+
+SETTINGS = "settings"
+MOST_LINES_LISTED = 5
+MOST_WARNINGS = 50
+MOST_METRICS = 300
+TAKEN_AS_REPEATS = "runs that state the same parameters are taken as repeats; if they differ, split the file"
+
+Key = tuple[tuple[str, str], ...]
+Values = Mapping[Metric, float | None]
+
+_NUMBER = re.compile(r"\d{1,30}(?:\.\d{1,30})?(?:[eE][-+]?\d{1,2})?", re.ASCII)
+
+
+@dataclass
+class Row:
+    line: int
+    dims: dict[str, str]
+    values: dict[Metric, float | None] = field(default_factory=dict)
+    time: float | None = None
+
+    @property
+    def has_values(self) -> bool:
+        return any(value is not None for value in self.values.values())
+
+
+@dataclass
+class Run:
+    line: int
+    dims: dict[str, str] = field(default_factory=dict)
+    # Lesser parameters. They show, in dimension `settings`, only where they keep runs from being repeats.
+    settings: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+    summaries: dict[Key, Row] = field(default_factory=dict)
+    samples: list[Row] = field(default_factory=list)
+    stated: set[str] = field(default_factory=set)
+    failed: str | None = None
+    complete: bool = False  # the tool's last line of results was seen
+    known_repeat: bool = False  # the format itself says that this is one of several like runs
+
+    @property
+    def rows(self) -> list[Row]:
+        return [*self.summaries.values(), *self.samples]
+
+    def summary(self, line: int, **dims: str) -> Row:
+        return self.summaries.setdefault(_key(dims), Row(line, dims))
+
+    def get(self, metric: Metric, **dims: str) -> float | None:
+        row = self.summaries.get(_key(dims))
+        return row.values.get(metric) if row else None
+
+    def note_version(self, version: str, name: str = "version") -> None:
+        self.notes[name] = self.settings[name] = version
+
+
+class Log:
+    def __init__(self, format_name: str, source: Source) -> None:
+        self._format = format_name
+        self._source = source
+        self._warnings: dict[str, list[int]] = defaultdict(list)
+        self._last_measured_line = 0
+        self.runs: list[Run] = []
+
+    def current(self, line: int) -> Run:
+        return self.runs[-1] if self.runs else self.begin(line)
+
+    def begin(self, line: int) -> Run:
+        self.runs.append(Run(line))
+        return self.runs[-1]
+
+    def heading(self, name: str, line: int, *, follows_samples: bool = False) -> Run:
+        """The run that a line belongs to, which the tool prints once, before its results."""
+        run = self.current(line)
+        if name in run.stated or run.summaries or (run.samples and not follows_samples):
+            run = self.begin(line)
+        run.stated.add(name)
+        return run
+
+    def put(self, values: Values, line: int, **dims: str) -> Run:
+        """Add to a summary row. A metric that is there already begins another run."""
+        run = self.current(line)
+        row = run.summaries.get(_key(dims))
+        if row and any(metric in row.values for metric in values):
+            run = self.begin(line)
+        run.summary(line, **dims).values.update(values)
+        return run
+
+    def sample(self, time: float, values: Values, line: int, **dims: str) -> Run:
+        """Add a per-interval row. One that follows a summary, or goes back in time, begins another run."""
+        run = self.current(line)
+        if run.summaries or (run.samples and time < (run.samples[-1].time or 0)):
+            run = self.begin(line)
+        run.samples.append(Row(line, dims, dict(values), time))
+        return run
+
+    def number(self, text: str, line: int, scale: float = 1) -> float | None:
+        self._last_measured_line = line
+        if _NUMBER.fullmatch(text):
+            return float(text) * scale
+        self.warn(f"`{text[:40]}` is not a usable number; taken as missing", line)
+        return None
+
+    def warn(self, message: str, line: int) -> None:
+        """Warnings that say the same thing become one, which lists their first lines."""
+        lines = self._warnings[message]
+        if line not in lines[-1:]:
+            lines.append(line)
+
+    def is_unfinished(self, line: int) -> bool:
+        """Whether the file stops in this line, before its line end."""
+        return line == len(self._source.lines)
+
+    def pass_over(self, line: int) -> None:
+        """Report a line that starts like a result and is none."""
+        self.warn("a result that is cut short or malformed is left out", line)
+
+    def build(self) -> Rows:
+        runs = [run for run in self.runs if _has_values(run)]
+        if not runs:
+            raise self._no_results()
+        names = {metric.name for run in runs for row in run.rows for metric in row.values}
+        if len(names) > MOST_METRICS:
+            raise TooLargeError(Problem(f"the log has more than {MOST_METRICS} metrics", runs[0].line))
+        self._warn_of_gaps()
+        _tell_apart(runs)
+        builder = RowsBuilder(self._format)
+        for run, repeat in zip(runs, self._repeat_numbers(runs), strict=True):
+            for row in [*run.summaries.values(), *self._distinct_samples(run)]:
+                # Throughput first: it is the figure that people look for.
+                values = sorted(row.values.items(), key=lambda pair: pair[0].better != "higher")
+                if row.has_values:
+                    builder.add(
+                        dict(sorted((run.dims | row.dims).items(), key=lambda pair: pair[0] != "test")),
+                        dict(values),
+                        line=row.line,
+                        time=row.time,
+                        run=repeat,
+                        notes=run.notes,
+                        failed=run.failed,
+                    )
+        warnings = sorted(self._warnings.items(), key=lambda pair: pair[1][0])
+        for message, lines in warnings[:MOST_WARNINGS]:
+            builder.warn(message + (f" ({_listed(lines)})" if len(lines) > 1 else ""), lines[0])
+        if len(warnings) > MOST_WARNINGS:
+            builder.warn(f"and {len(warnings) - MOST_WARNINGS} more warnings", warnings[MOST_WARNINGS][1][0])
+        return builder.build()
+
+    def _no_results(self) -> NoResultsError:
+        reasons = [Problem(f"the run failed: {run.failed}", run.line) for run in self.runs if run.failed]
+        reasons += [Problem(message, lines[0]) for message, lines in self._warnings.items()]
+        line = self.runs[0].line if self.runs else 1
+        empty = Problem(f"read as {self._format} output, the file holds no results", line)
+        return NoResultsError(empty, *reasons[:MOST_LINES_LISTED])
+
+    def _warn_of_gaps(self) -> None:
+        for run in self.runs:
+            if run.failed:
+                self.warn(f"the run failed: {run.failed}", run.line)
+            if not _has_values(run):
+                if run.dims:
+                    self.warn("a run starts here but has no results", run.line)
+            elif not run.summaries:
+                self.warn("this run has per-interval samples but no summary", run.line)
+            elif not run.complete:
+                self.warn("this run's summary is incomplete", run.line)
+        if self.is_unfinished(self._last_measured_line) and self._source.lines[-1][-1:].isdigit():
+            self.warn(
+                "the file has no final line end: its last number may be cut short", self._last_measured_line
+            )
+
+    def _repeat_numbers(self, runs: list[Run]) -> list[int | None]:
+        seen: Counter[Key] = Counter()
+        first_lines: dict[Key, int] = {}
+        numbers: list[int | None] = []
+        for run in runs:
+            key = _key(run.dims)
+            seen[key] += 1
+            numbers.append(seen[key])
+            first_lines.setdefault(key, run.line)
+            if seen[key] > 1 and not run.known_repeat:
+                if seen[key] == 2:
+                    self.warn(TAKEN_AS_REPEATS, first_lines[key])
+                self.warn(TAKEN_AS_REPEATS, run.line)
+        return numbers if len(seen) < len(runs) else [None] * len(runs)
+
+    def _distinct_samples(self, run: Run) -> list[Row]:
+        """A tool's last, partial interval can carry the same time as the one before it."""
+        distinct: dict[tuple[float | None, Key], Row] = {}
+        for row in run.samples:
+            if row.has_values and distinct.setdefault((row.time, _key(row.dims)), row) is not row:
+                self.warn("a second sample with the same time is left out", row.line)
+        return list(distinct.values())
+
+
+def _key(dims: dict[str, str]) -> Key:
+    return tuple(sorted(dims.items()))
+
+
+def _has_values(run: Run) -> bool:
+    return any(row.has_values for row in run.rows)
+
+
+def _tell_apart(runs: list[Run]) -> None:
+    """Give runs a `settings` dimension, if some that agree in their dimensions differ in a setting."""
+    if not _differing_settings(runs, lambda run: _key(run.dims)):
+        return
+    differing = _differing_settings(runs, lambda run: run.dims.get("test"))
+    for run in runs:
+        stated = [f"{name}={text}" for name, text in sorted(run.settings.items()) if name in differing]
+        run.dims[SETTINGS] = " ".join(stated) or "default"
+
+
+def _differing_settings(runs: list[Run], group_of: Callable[[Run], Hashable]) -> set[str]:
+    firsts: dict[Hashable, Run] = {}
+    differing: set[str] = set()
+    for run in runs:
+        first = firsts.setdefault(group_of(run), run)
+        differing.update(name for name, _ in first.settings.items() ^ run.settings.items())
+    return differing
+
+
+def _listed(lines: list[int]) -> str:
+    more = len(lines) - MOST_LINES_LISTED
+    listed = ", ".join(map(str, sorted(lines)[:MOST_LINES_LISTED]))
+    return f"lines {listed}" + (f" and {more} more" if more > 0 else "")

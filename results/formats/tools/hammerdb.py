@@ -1,0 +1,129 @@
+"""HammerDB: TPROC-C results, the transaction counter, time profiles, and TPROC-H query times."""
+
+import re
+
+from results.formats.options import ReadOptions
+from results.formats.rows import Metric, Rows
+from results.formats.source import Source
+from results.formats.tools import Format
+from results.formats.tools._log_runs import Log, Row
+from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, latency, rate
+
+NOPM, TPM = rate("nopm", "1/min"), rate("tpm", "1/min")
+DATABASE = r"(?P<database>[A-Za-z][\w ]{0,30}?)"
+RESULT = re.compile(rf"System achieved (?P<nopm>\S+) NOPM from (?P<tpm>\S+) {DATABASE} TPM")
+RESULT_BEFORE_4 = re.compile(rf"System achieved (?P<tpm>\S+) (?:{DATABASE} )?TPM at (?P<nopm>\S+) NOPM")
+USERS = re.compile(rf"\b{COUNT} (?:(?:Active )?Virtual Users|Active Sessions) configured")
+COUNTER = re.compile(rf"{COUNT} [A-Za-z][\w ]{{0,30}} tpm(?: @ .*)?$")
+QUERY = re.compile(rf"Vuser {COUNT}:query {COUNT} completed in {VALUE} seconds")
+PROFILE_TITLE = re.compile(r"(\w[\w ]{0,30}) Hammerdb Time Profile Report")
+PROFILE_USER = re.compile(rf"VIRTUAL USER {COUNT} :|SUMMARY OF {COUNT} ACTIVE VIRTUAL USERS")
+PROCEDURE = re.compile(r"PROC: (\w+)$")
+# Fields are separated by tabs, or by nothing where those were lost. SD is left out: it has no unit.
+TIMING = re.compile(r"(MIN|AVG|MAX|P\d\d): ?([^\s:]{1,40}?)ms")
+CALLS = re.compile(rf"CALLS: {COUNT} ?MIN")
+SIGNATURES = {
+    "System achieved": re.compile(r'(?:Vuser \d+:|")?TEST RESULT : System achieved '),
+    "PROC: ": PROCEDURE,
+    "Beginning rampup": re.compile(r"Vuser \d+:Beginning rampup"),
+    " completed in ": QUERY,
+    " tpm @ ": COUNTER,
+}
+
+
+class _Reader:
+    def __init__(self, source: Source, interval: float | None) -> None:
+        self.log = Log("hammerdb", source)
+        self.interval = interval
+        self.counted: list[Row] = []
+        self.results: set[str] = set()
+        self.recalled_users: str | None = None
+        self.user: str | None = None
+        self.procedure: str | None = None
+
+    def read_line(self, line: int, text: str) -> None:
+        log = self.log
+        if match := RESULT.search(text) or RESULT_BEFORE_4.search(text):
+            self._result(line, match, recalled=text.startswith('"'))
+        elif text.startswith('"') and (match := USERS.search(text)):
+            self.recalled_users = match[1]
+        elif "Beginning rampup" in text:
+            log.heading("rampup", line).dims["test"] = "tproc-c"
+        elif match := USERS.search(text):
+            log.heading("users", line).dims["users"] = match[1]
+        elif text.endswith("FINISHED FAILED"):
+            log.current(line).failed = "a virtual user failed"
+        elif text.endswith("Vuser 1:RUNNING"):
+            log.heading("start", line)
+            self.counted = []
+        elif match := COUNTER.match(text):
+            time = (len(self.counted) + 1) * (self.interval or 1)
+            self.counted.append(Row(line, {}, {TPM: float(match[1])}, time))
+        elif match := QUERY.match(text):
+            self._query(line, match)
+        else:
+            self._profile(line, text)
+
+    def finish(self) -> None:
+        if self.counted and not any(run.summaries for run in self.log.runs):
+            self.log.current(self.counted[0].line).samples = self.counted
+        for run in self.log.runs:
+            if run.samples and self.interval is None:
+                message = "the counter's samples are taken as 1 s apart; set `interval` to its refresh rate"
+                self.log.warn(message, run.samples[0].line)
+
+    def _result(self, line: int, match: re.Match[str], *, recalled: bool) -> None:
+        """`job result` recalls a result as JSON, often in the log that has it already."""
+        users, self.recalled_users = self.recalled_users, None
+        if recalled and match[0] in self.results:
+            return
+        self.results.add(match[0])
+        if recalled and users:
+            self.log.heading("users", line).dims["users"] = users
+        values = {NOPM: self.log.number(match["nopm"], line), TPM: self.log.number(match["tpm"], line)}
+        run = self.log.put(values, line)
+        run.dims["test"] = "tproc-c"
+        if match["database"]:
+            run.dims["database"] = match["database"]
+        run.samples, self.counted = self.counted, []
+        run.complete = True
+
+    def _query(self, line: int, match: re.Match[str]) -> None:
+        values = {Metric("query_time", "s", "lower"): self.log.number(match[3], line)}
+        run = self.log.put(values, line, operation=f"query {match[2]}", user=match[1])
+        run.dims["test"] = "tproc-h"
+        run.complete = True
+
+    def _profile(self, line: int, text: str) -> None:
+        if match := PROFILE_TITLE.match(text):
+            self.log.heading("profile", line).dims |= {"test": "tproc-c profile", "database": match[1]}
+            self.user = self.procedure = None
+        elif match := PROFILE_USER.match(text):
+            self.user, self.procedure = match[1] or "all", None
+            run = self.log.current(line)
+            if run.complete:
+                run = self.log.begin(line)
+            run.dims["test"] = "tproc-c profile"
+            if match[2]:
+                run.dims["users"] = match[2]
+                run.complete = True
+        elif match := PROCEDURE.match(text):
+            self.procedure = match[1]
+        elif self.user and self.procedure and text.startswith(("CALLS:", "P99:")):
+            values = {
+                latency(name.lower()): self.log.number(time, line) for name, time in TIMING.findall(text)
+            }
+            if match := CALLS.match(text):
+                values[Metric("calls")] = float(match[1])
+            self.log.put(values, line, operation=self.procedure, user=self.user)
+
+
+def _read(source: Source, options: ReadOptions) -> Rows:
+    reader = _Reader(source, options.interval)
+    for line, text in clean_lines(source):
+        reader.read_line(line, text)
+    reader.finish()
+    return reader.log.build()
+
+
+FORMAT = Format("hammerdb", lambda source: has_line(source, SIGNATURES), _read)

@@ -1,0 +1,94 @@
+"""Linkbench: each phase's throughput, its latencies by operation, and its progress lines."""
+
+import re
+
+from results.formats.options import ReadOptions
+from results.formats.rows import Metric, Rows
+from results.formats.source import Source
+from results.formats.tools import Format
+from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, latency, rate
+
+ALL = "all"
+RATES = {"Requests": rate("rps"), "Links": rate("links_sec")}
+STATISTICS = {"mean": "avg"}
+
+PHASE_END = re.compile(r"(LOAD|REQUEST) PHASE COMPLETED\.")
+RATE = re.compile(rf"\b(Requests|Links)/second = {VALUE}$")
+ELAPSED = re.compile(rf"(?:requests done in|Took) {VALUE} seconds")
+OPERATION = re.compile(rf"\b([A-Z][A-Z_]{{1,40}}) count = {COUNT} p25 = ")
+STATISTIC = re.compile(r"\b(p\d\d|max|mean) = (\S{1,40}?) ?ms")
+PROGRESS = re.compile(
+    rf"requests finished: \S+ complete at {VALUE} ops/sec (\d{{1,9}}[.,]\d)/\d+ secs elapsed"
+)
+LOADERS = re.compile(rf"Starting loaders {COUNT}$")
+REQUESTER = re.compile(rf"ThreadID = {COUNT} total requests = ")
+LOG_PREFIX = r"(?:[A-Z]{4,5} .{0,80}: )?"
+SIGNATURES = {
+    "PHASE COMPLETED.": re.compile(LOG_PREFIX + PHASE_END.pattern),
+    " p25 = ": re.compile(LOG_PREFIX + OPERATION.pattern),
+    "requests finished: ": re.compile(rf"{LOG_PREFIX}\d+/\d+ {PROGRESS.pattern}"),
+}
+
+
+def _read(source: Source, options: ReadOptions) -> Rows:
+    log = Log("linkbench", source)
+    for line, text in clean_lines(source):
+        if match := OPERATION.search(text):
+            values = {Metric("operations"): log.number(match[2], line)}
+            for name, time in STATISTIC.findall(text):
+                values[latency(STATISTICS.get(name, name))] = log.number(_upper_bound(time), line)
+            _unfinished_phase(log, line)
+            log.put(values, line, operation=match[1])
+        elif match := PROGRESS.search(text):
+            values = {rate("rps_so_far"): log.number(_decimal(match[1]), line)}
+            log.sample(float(_decimal(match[2])), values, line, operation=ALL).dims["test"] = "request"
+        elif match := LOADERS.search(text):
+            log.heading("loaders", line).dims |= {"test": "load", "threads": match[1]}
+        elif match := REQUESTER.search(text):
+            # The log does not state the number of requesters, but each signs off, counting from 0.
+            dims = _unfinished_phase(log, line).dims
+            dims["threads"] = str(max(int(match[1]) + 1, int(dims.get("threads", 0))))
+        elif "Benchmark did not complete cleanly" in text:
+            log.current(line).failed = "request threads aborted"
+        else:
+            _phase_end(log, text, line)
+    return log.build()
+
+
+def _unfinished_phase(log: Log, line: int) -> Run:
+    run = log.current(line)
+    return log.begin(line) if "end" in run.stated else run
+
+
+def _phase_end(log: Log, text: str, line: int) -> None:
+    if match := PHASE_END.search(text):
+        run = _unfinished_phase(log, line)
+        run.stated.add("end")
+        run.dims["test"] = match[1].lower()
+    # A pasted closing line may be wrapped, so its figures are looked for in the lines after it too.
+    run = log.current(line)
+    if "end" in run.stated and not run.complete:
+        if match := ELAPSED.search(text):
+            log.put({Metric("elapsed", "s"): log.number(_decimal(match[1]), line)}, line, operation=ALL)
+        if match := RATE.search(text):
+            log.put({RATES[match[1]]: log.number(match[2], line)}, line, operation=ALL).complete = True
+
+
+def _upper_bound(text: str) -> str:
+    """A percentile is a bucket: `[0.7,0.8]`, or `[0,7,0,8]` where the JVM's locale has a decimal comma."""
+    if not text.startswith("["):
+        return _decimal(text)
+    parts = text.strip("[]").split(",")
+    if len(parts) == 2:
+        return parts[1]
+    if len(parts) == 4 or parts[:2] == ["0", "0"]:
+        return ".".join(parts[-2:])
+    return "1" if parts == ["0", "9", "1"] else text
+
+
+def _decimal(text: str) -> str:
+    return text.replace(",", ".")
+
+
+FORMAT = Format("linkbench", lambda source: has_line(source, SIGNATURES), _read)

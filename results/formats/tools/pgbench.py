@@ -1,0 +1,153 @@
+"""pgbench: the summary, and the lines that `--progress` prints."""
+
+import re
+
+from results.formats.options import ReadOptions
+from results.formats.rows import Metric, Rows
+from results.formats.source import Source
+from results.formats.tools import Format
+from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, latency, rate
+
+TPS, TPS_WITH_CONNECTING = rate("tps"), rate("tps_including_connections")
+AVERAGE, DEVIATION, LAG = latency("avg"), latency("stddev"), latency("avg", of="lag")
+FAILED, SKIPPED, RETRIED, LATE = (
+    Metric(f"{name}_transactions", None, "lower") for name in ("failed", "skipped", "retried", "late")
+)
+
+SUMMARY_LINES = {
+    TPS: re.compile(rf"tps = {VALUE} \((?:excluding conn|without initial conn|including reconn)"),
+    TPS_WITH_CONNECTING: re.compile(rf"tps = {VALUE} \(including conn"),
+    AVERAGE: re.compile(rf"latency average(?::| =) {VALUE} ms"),
+    DEVIATION: re.compile(rf"latency stddev(?::| =) {VALUE} ms"),
+    LAG: re.compile(rf"rate limit schedule lag: avg {VALUE} \("),
+    Metric("initial_connection_time", "ms", "lower"): re.compile(rf"initial connection time = {VALUE} ms"),
+    Metric("connection_time_avg", "ms", "lower"): re.compile(rf"average connection time = {VALUE} ms"),
+    FAILED: re.compile(rf"number of failed transactions: {VALUE} \("),
+    SKIPPED: re.compile(rf"number of transactions skipped: {VALUE} \("),
+    RETRIED: re.compile(rf"number of transactions retried: {VALUE} \("),
+    LATE: re.compile(r"number of transactions above the \S+ ms latency limit: ([^/ ]{1,40})[/ ]"),
+}
+PROGRESS = re.compile(rf"progress: (\d{{1,12}}(?:\.\d{{1,6}})?) s, {VALUE} tps(.*)")
+PROGRESS_FIELDS = {
+    AVERAGE: re.compile(rf", lat {VALUE} ms"),
+    DEVIATION: re.compile(r" stddev ([^\s,]{1,40})"),
+    LAG: re.compile(rf", lag {VALUE} ms"),
+    FAILED: re.compile(rf", {VALUE} failed"),
+    SKIPPED: re.compile(rf", {VALUE} skipped"),
+    RETRIED: re.compile(rf", {VALUE} retried"),
+}
+DIMENSIONS = {
+    "scaling factor": "scale",
+    "query mode": "query_mode",
+    "number of clients": "clients",
+    "number of threads": "threads",
+}
+SETTINGS = {
+    "duration": "duration",
+    "number of transactions per client": "transactions",
+    "partition method": "partition_method",
+    "partitions": "partitions",
+    "maximum number of tries": "tries",
+}
+NAMES_BEFORE_9_6 = {"SELECT only": "select only", "Update only pgbench_accounts": "simple update"}
+BANNER = re.compile(r"pgbench \((\d[\w.]*)(?:.*, server (\d[\w.]*))?")
+PROCESSED = re.compile(rf"number of transactions actually processed: {COUNT}/{COUNT}$")
+SCRIPT = re.compile(r"SQL script \d+: (.+)")
+WEIGHT = re.compile(rf"- weight(?::| =) {COUNT}")
+CLIENT_ABORTED = re.compile(r"(?:pgbench: (?:error|fatal): )?[Cc]lient \d+ (?:script \d+ )?aborted")
+EARLIEST_TIMESTAMP = 1e9  # --progress-timestamp prints Unix times in place of seconds since the start
+SIGNATURES = {
+    "tps = ": re.compile(r"tps = \S+ \((?:including|excluding|without) "),
+    "progress: ": PROGRESS,
+    "actually processed": re.compile(r"number of transactions actually processed: \d"),
+}
+
+
+def _read(source: Source, options: ReadOptions) -> Rows:
+    log = Log("pgbench", source)
+    expected: list[tuple[Run, int]] = []  # with -t: how many transactions each run left unprocessed
+    for line, text in clean_lines(source):
+        label, _, stated = text.partition(": ")
+        if match := PROGRESS.match(text):
+            log.sample(float(match[1]), _progress(log, match, line), line)
+        elif match := BANNER.match(text):
+            run = log.heading("version", line)
+            run.note_version(match[1])
+            run.note_version(match[2] or match[1], "server_version")
+        elif label == "transaction type":
+            log.heading(label, line, follows_samples=True).dims["test"] = _script_name(stated)
+        elif label in DIMENSIONS:
+            log.heading(label, line, follows_samples=True).dims[DIMENSIONS[label]] = stated
+        elif label in SETTINGS:
+            log.current(line).settings[SETTINGS[label]] = stated
+        elif match := PROCESSED.match(text):
+            expected.append((log.current(line), int(match[2]) - int(match[1])))
+        elif CLIENT_ABORTED.match(text):
+            run = log.current(line)
+            (log.begin(line) if run.summaries else run).failed = "a client aborted"
+        elif "Run was aborted" in text:
+            log.current(line).failed = "a client aborted"
+        elif match := SCRIPT.match(text):
+            _add_script(log.current(line), _script_name(match[1]))
+        elif (match := WEIGHT.match(text)) and "scripts" in log.current(line).stated:
+            log.current(line).dims["test"] += f"@{match[1]}"
+        else:
+            _summary(log, text, line)
+    for run, unprocessed in expected:
+        if unprocessed > (run.get(FAILED) or 0) + (run.get(SKIPPED) or 0):
+            run.failed = run.failed or "not every transaction was processed"
+    for run in log.runs:
+        _count_from_start(log, run, options.interval)
+    return log.build()
+
+
+def _progress(log: Log, match: re.Match[str], line: int) -> dict[Metric, float | None]:
+    values = {TPS: log.number(match[2], line)}
+    for metric, pattern in PROGRESS_FIELDS.items():
+        # In a stall pgbench prints times of 0 or NaN, and 0 would read as the best there is.
+        if (found := pattern.search(match[3])) and not (values[TPS] == 0 and metric.unit == "ms"):
+            values[metric] = log.number(found[1], line)
+    return values
+
+
+def _summary(log: Log, text: str, line: int) -> None:
+    for metric, pattern in SUMMARY_LINES.items():
+        if match := pattern.match(text):
+            value = log.number(match[1], line)
+            # Some versions print an average of 0 for a run that was limited by -t.
+            run = log.put({metric: None if metric == AVERAGE and value == 0 else value}, line)
+            run.complete |= metric == TPS
+            if "including reconn" in text:
+                run.dims["reconnect"] = "yes"
+
+
+def _script_name(text: str) -> str:
+    name = text.removeprefix("<builtin: ").removesuffix(">")
+    return NAMES_BEFORE_9_6.get(name, name)
+
+
+def _add_script(run: Run, name: str) -> None:
+    """`multiple scripts` names no workload, so the scripts and their weights stand for it."""
+    if "scripts" in run.stated:
+        run.dims["test"] += f" + {name}"
+    elif run.dims.get("test") == "multiple scripts":
+        run.dims["test"] = name
+        run.stated.add("scripts")
+
+
+def _count_from_start(log: Log, run: Run, interval: float | None) -> None:
+    times = [row.time or 0 for row in run.samples]
+    if not times or times[0] < EARLIEST_TIMESTAMP:
+        return
+    if interval is None and len(times) == 1:
+        log.warn(
+            "the only progress line is taken to be at 1 s; set `interval` if it is not", run.samples[0].line
+        )
+    # The period is a whole number of seconds, so rounding lines up the samples of different runs.
+    first = interval or (round(times[1] - times[0]) if len(times) > 1 else 1)
+    for row, time in zip(run.samples, times, strict=True):
+        row.time = first + round(time - times[0])
+
+
+FORMAT = Format("pgbench", lambda source: has_line(source, SIGNATURES), _read)

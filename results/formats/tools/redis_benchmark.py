@@ -1,0 +1,170 @@
+"""redis-benchmark and valkey-benchmark: `--csv`, `-q` and the plain report."""
+
+import re
+
+from results.formats.options import ReadOptions
+from results.formats.rows import Metric, Rows
+from results.formats.source import Source
+from results.formats.tools import Format
+from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._logs import (
+    COUNT,
+    VALUE,
+    clean,
+    clean_lines,
+    echoed_arguments,
+    flags,
+    has_line,
+    latency,
+    percentile,
+    rate,
+)
+
+RPS = rate("rps")
+CSV_METRICS = [RPS, *map(latency, ("avg", "min", "p50", "p95", "p99", "max"))]
+SET_UP = "(needed to benchmark LRANGE)"
+PROGRAMS = ("redis-benchmark", "valkey-benchmark")
+FLAG_DIMENSIONS = {"c": "clients", "d": "payload", "P": "pipeline"}
+FLAG_SETTINGS = ("n", "r", "k", "h", "p", "threads")
+LINES_SAMPLED = 40
+
+CSV_HEADER = re.compile(
+    "test,rps,avg_latency_ms,min_latency_ms,p50_latency_ms,p95_latency_ms,p99_latency_ms,max_latency_ms"
+)
+CSV_ROW = re.compile(r'"(.+?)"((?:,"[^",]{0,40}"){7}|,"[^",]{0,40}")')
+OLD_CSV_ROW = re.compile(
+    r'"(?:PING\w*|[MH]?SET|GET|INCR|[LR]PUSH|[LRS]POP|[SZX]ADD|ZPOPMIN|LRANGE\w*)(?: [^"]*)?","\d+\.\d\d"',
+    re.IGNORECASE,
+)
+NOISE = re.compile(r"WARN|ERROR|```|.*(?:redis|valkey)-benchmark ")
+QUIET = re.compile(rf"(.{{1,500}}): {VALUE} requests per second(?:, p50={VALUE} msec)?$")
+QUIET_START = re.compile(r"[A-Z][^:]{1,80}: (?:rps=)?\d")
+PROGRESS = re.compile(r".*\(overall: [^)]{1,20}\) ?")
+TITLE = re.compile(r"====== (.+) ======$")
+THROUGHPUT = re.compile(rf"(throughput summary: )?{VALUE} requests per second$")
+PARAMETERS = {
+    "clients": re.compile(rf"{COUNT} parallel clients$"),
+    "payload": re.compile(rf"{COUNT} bytes payload$"),
+}
+SETTING = re.compile(r'(keep alive|multi-thread|threads|cluster mode|host configuration "\w+"): ?(.*)')
+STATISTIC = re.compile(r"avg|min|max|p[\d.]{1,6}")
+SIGNATURES = {
+    "requests completed in": re.compile(r"\d+ requests completed in [\d.]+ seconds$"),
+    " requests per second": re.compile(
+        r"(?:[A-Z][A-Z_\d]+(?: \([\w ]+\))?|(?i:[a-z]+ .*__rand_int__.*)): \d+\.\d\d requests per second$"
+        r"|.*: \d+\.\d\d requests per second, p50="
+    ),
+}
+
+
+def _detect(source: Source) -> bool:
+    lines = [clean(line) for line in source.head.split("\n", LINES_SAMPLED)[:LINES_SAMPLED]]
+    if any(line.startswith('"') and CSV_HEADER.fullmatch(line.replace('"', "")) for line in lines):
+        return True
+    # Before 6.2 the CSV has no header, and only its test names tell it from any other two columns.
+    rows = [line for line in lines if line and not NOISE.match(line)]
+    if len(rows) > 1 and not CSV_ROW.fullmatch(rows[-1]):
+        rows.pop()  # cut short, or the shell's next prompt
+    return (bool(rows) and all(map(OLD_CSV_ROW.fullmatch, rows))) or has_line(source, SIGNATURES)
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self.log = Log("redis-benchmark", source)
+        self.command: dict[str, str] = {}
+        self.awaits_output = False
+        self.csv_width = 1
+        self.report: Run | None = None
+        self.statistics: list[Metric] = []
+
+    def read_line(self, line: int, text: str) -> None:
+        if match := PROGRESS.match(text):  # a result follows it where pasting lost the carriage returns
+            text = text[match.end() :]
+        if CSV_HEADER.fullmatch(text.replace('"', "")):
+            self.csv_width = len(CSV_METRICS)
+        elif text.startswith('"'):
+            self._csv_row(line, text)
+        elif match := TITLE.match(text):
+            self.report = self._begin(match[1], line)
+            self.statistics = []
+        elif self.report and self._report_line(self.report, line, text):
+            return
+        elif match := QUIET.match(text):
+            self._add(match[1], [RPS, latency("p50")], [each for each in match.groups()[1:] if each], line)
+        elif self.log.is_unfinished(line) and QUIET_START.match(text):
+            self.log.pass_over(line)
+        elif text.startswith(("Error from server", "Error: ")):
+            self.log.warn("the server answered with an error, which is timed like any other reply", line)
+        else:
+            for program in PROGRAMS:
+                if (arguments := echoed_arguments(text, program)) is not None:
+                    self._command(flags(arguments))
+
+    def _command(self, given: dict[str, str]) -> None:
+        # Several commands in a row are a pasted script, and which one a result is from cannot be told.
+        self.command = {} if self.awaits_output and given != self.command else given
+        self.awaits_output, self.csv_width, self.report = True, 1, None
+
+    def _begin(self, test: str, line: int) -> Run:
+        self.awaits_output = False
+        if SET_UP in test:
+            self.log.warn("the LPUSH that only fills the list for LRANGE is left out", line)
+            return Run(line)
+        run = self.log.begin(line)
+        run.dims["test"] = test
+        for flag, name in FLAG_DIMENSIONS.items():
+            if self.command.get(flag, "").isdigit():
+                run.dims[name] = self.command[flag]
+        run.settings |= {f"-{flag}": self.command[flag] for flag in FLAG_SETTINGS if flag in self.command}
+        return run
+
+    def _add(self, test: str, metrics: list[Metric], cells: list[str], line: int) -> None:
+        run = self._begin(test, line)
+        self._measure(run, metrics, cells, line)
+        run.complete = True
+        self.report = None
+
+    def _measure(self, run: Run, metrics: list[Metric], cells: list[str], line: int) -> None:
+        pairs = zip(metrics, cells, strict=False)
+        run.summary(line).values.update((metric, self.log.number(cell, line)) for metric, cell in pairs)
+
+    def _csv_row(self, line: int, text: str) -> None:
+        match = CSV_ROW.fullmatch(text)
+        cells = match[2].replace('"', "").split(",")[1:] if match else []
+        if match and len(cells) >= self.csv_width and '","' not in match[1]:
+            self._add(match[1], CSV_METRICS, cells, line)
+        else:
+            self.log.pass_over(line)
+
+    def _report_line(self, run: Run, line: int, text: str) -> bool:
+        words = text.split()
+        if self.statistics:
+            if len(words) == len(self.statistics):
+                self._measure(run, self.statistics, words, line)
+                run.complete = True
+            self.report = None
+        elif match := THROUGHPUT.match(text):
+            self._measure(run, [RPS], [match[2]], line)
+            if not match[1]:  # before 6.2 nothing follows
+                run.complete, self.report = True, None
+        elif words and all(map(STATISTIC.fullmatch, words)):
+            self.statistics = [latency(percentile(word[1:]) if word[0] == "p" else word) for word in words]
+        elif match := SETTING.match(text):
+            run.settings[match[1]] = match[2]
+        else:
+            stated = {
+                name: match[1] for name, pattern in PARAMETERS.items() if (match := pattern.match(text))
+            }
+            run.dims |= stated
+            return bool(stated)
+        return True
+
+
+def _read(source: Source, options: ReadOptions) -> Rows:
+    reader = _Reader(source)
+    for line, text in clean_lines(source):
+        reader.read_line(line, text)
+    return reader.log.build()
+
+
+FORMAT = Format("redis-benchmark", _detect, _read)

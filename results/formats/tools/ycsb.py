@@ -1,0 +1,149 @@
+"""YCSB: the summary of its text exporter, and the status lines of `-s`."""
+
+import re
+from itertools import pairwise
+
+from results.formats.options import ReadOptions
+from results.formats.rows import Metric, Rows
+from results.formats.source import Source
+from results.formats.tools import Format
+from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._logs import VALUE, clean_lines, has_line, latency, percentile, rate
+
+OVERALL = "OVERALL"
+OPS = rate("ops_sec")
+OPERATIONS, ERRORS = Metric("operations"), Metric("errors", None, "lower")
+SUCCEEDED = Metric("succeeded")  # only to judge the run by
+MEASURES = {
+    "Throughput(ops/sec)": OPS,
+    "RunTime(ms)": Metric("elapsed", "ms"),
+    "Operations": OPERATIONS,
+    "Total Operations": OPERATIONS,
+}
+STATISTICS = {"Average": "avg", "Min": "min", "Max": "max"}
+SUCCESSES = ("OK", "BATCHED_OK", "0")
+NOT_OPERATIONS = ("CLEANUP", "TOTAL_GC")
+
+# Histogram and time-series rows have a number where these have a measure's name.
+RESULT = re.compile(r"\[([^\]]{1,80})\], ((?:[\d.]{1,8})?[A-Za-z][^,]{0,80}), (\S+)$")
+LATENCY = re.compile(r"(?:(Average|Min|Max)|([\d.]{1,8})(?:st|nd|rd|th)?Percentile)Latency\((us|ms)\)")
+RAW_LATENCY = re.compile(r"(Average|Min|Max)|p([\d.]{1,8})")
+STATUS = re.compile(
+    rf"(?:[\d-]{{10}} [\d:]{{8,12}} )?(\d{{1,9}}) sec: \d+ operations;(?: {VALUE} current ops/sec;)?"
+)
+STATUS_PART = re.compile(r"\[([\w-]{1,80}):? ([^\[\]]{1,500})\]")
+WORKLOAD_PROPERTY = re.compile(
+    r"(?:record|operation|field)count|fieldlength|maxscanlength|\w+proportion|requestdistribution"
+)
+SIGNATURES = {"[OVERALL]": re.compile(r"\[OVERALL\], (?:RunTime|Throughput)\("), " operations;": STATUS}
+
+
+def _read(source: Source, options: ReadOptions) -> Rows:
+    log = Log("ycsb", source)
+    for line, text in clean_lines(source):
+        if match := RESULT.match(text):
+            if _is_operation(match[1]):
+                _result(log, match[1], match[2], match[3], line)
+        elif match := STATUS.match(text):
+            _status(log, match, text, line)
+        elif text.startswith("[") and log.is_unfinished(line) and text.count(",") < 2:
+            log.pass_over(line)
+        elif text.startswith("YCSB Client "):
+            log.heading("version", line).note_version(text.split()[2])
+        elif text.startswith("Command line: "):
+            _describe(log.heading("command", line), text.split()[2:])
+    for run in log.runs:
+        _judge(log, run)
+    return log.build()
+
+
+def _is_operation(name: str) -> bool:
+    return not name.removeprefix("Intended-").startswith(NOT_OPERATIONS)
+
+
+def _describe(run: Run, arguments: list[str]) -> None:
+    workloads = []
+    for flag, text in pairwise([*arguments, ""]):
+        name, _, stated = text.partition("=")
+        if flag == "-P":
+            workloads.append(text.replace("\\", "/").rpartition("/")[2])
+        elif flag in ("-threads", "-target"):
+            run.dims[flag[1:]] = text
+        elif flag in ("-load", "-t"):
+            run.dims["phase"] = "load" if flag == "-load" else "run"
+        elif flag == "-db":
+            run.notes["client"] = run.settings["client"] = text.rpartition(".")[2]
+        elif flag == "-p" and name in ("threadcount", "target"):
+            run.dims["threads" if name == "threadcount" else name] = stated
+        elif flag == "-p" and WORKLOAD_PROPERTY.fullmatch(name):
+            run.settings[name] = stated
+    if workloads:
+        # Other property files say how to reach the database.
+        run.dims["test"] = next((name for name in workloads if "workload" in name), workloads[0])
+        run.settings["files"] = ",".join(workloads)
+
+
+def _result(log: Log, operation: str, measure: str, text: str, line: int) -> None:
+    if measure.startswith("Return="):
+        count = log.number(text, line) or 0
+        values = log.current(line).summary(line, operation=operation).values
+        outcome = SUCCEEDED if measure.removeprefix("Return=") in SUCCESSES else ERRORS
+        values.setdefault(ERRORS, 0)
+        values[outcome] = (values.get(outcome) or 0) + count
+    elif metric := MEASURES.get(measure) or _latency(measure):
+        if metric.unit == "ms" and "Percentile" in measure:
+            log.warn("this version gives percentiles in whole milliseconds, so 0 means under 1 ms", line)
+        value = (
+            None if metric.better == "lower" and _is_idle(log, operation, line) else log.number(text, line)
+        )
+        run = log.put({metric: value}, line, operation=operation)
+        run.complete |= metric == OPS
+
+
+def _is_idle(log: Log, operation: str, line: int) -> bool:
+    """An operation that never succeeded has placeholders for latencies."""
+    return log.current(line).get(OPERATIONS, operation=operation) == 0
+
+
+def _latency(measure: str) -> Metric | None:
+    if match := LATENCY.fullmatch(measure):
+        return latency(STATISTICS[match[1]] if match[1] else percentile(match[2]), match[3])
+    if match := RAW_LATENCY.fullmatch(measure):
+        return latency(STATISTICS[match[1]] if match[1] else percentile(match[2]), "us")
+    return None
+
+
+def _status(log: Log, match: re.Match[str], text: str, line: int) -> None:
+    def number(text: str) -> float | None:
+        # Status lines, unlike the summary, follow the JVM's locale.
+        return log.number(text.replace(",", "."), line)
+
+    time = float(match[1])
+    if match[2]:
+        log.sample(time, {OPS: number(match[2])}, line, operation=OVERALL)
+    for operation, fields in STATUS_PART.findall(text):
+        # An idle operation has a minimum of 2**63 - 1 and an average of NaN.
+        if not _is_operation(operation) or fields.startswith("Count=0,"):
+            continue
+        values: dict[Metric, float | None] = {}
+        for each in fields.split():
+            name, _, stated = each.rstrip(",").partition("=")
+            if metric := _latency(name) or _latency("Average" if name == "Avg" else f"p{name}"):
+                values[metric] = number(stated)
+        if values:
+            log.sample(time, values, line, operation=operation)
+
+
+def _judge(log: Log, run: Run) -> None:
+    """YCSB counts failed operations in its throughput."""
+    rows = list(run.summaries.values())
+    errors = sum(row.values.get(ERRORS) or 0 for row in rows)
+    succeeded = sum(row.values.pop(SUCCEEDED, 0) or 0 for row in rows)
+    tally = f"{errors:.0f} of {errors + succeeded:.0f} operations did not return OK"
+    if errors > succeeded:
+        run.failed = tally
+    elif errors:
+        log.warn(f"{tally}, and the throughput counts them", rows[0].line)
+
+
+FORMAT = Format("ycsb", lambda source: has_line(source, SIGNATURES), _read)

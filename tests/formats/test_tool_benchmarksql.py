@@ -1,0 +1,19 @@
+from tests.formats.facts import fixture, read_fixture, read_text, texts, unit_and_direction, values, warned
+
+
+def test_the_closing_figures_and_not_the_status_line():
+    rows = read_fixture("benchmarksql-5.txt")
+    assert values(rows, "tpmc", database="postgres", warehouses="10", terminals="8") == [12000.5]
+    assert values(rows, "tpm_total") == [26700.25]
+    assert unit_and_direction(rows, "tpmc") == ("1/min", "higher")
+    assert not rows.warnings
+
+
+def test_several_runs_and_an_error():
+    log = fixture("benchmarksql-5.txt")
+    other = log.replace(
+        "terminals=8\n", "terminals=16\n10:01:00,000 [Thread-1] ERROR  jTPCCTData : deadlock\n"
+    )
+    rows = read_text(log + other)
+    assert texts(rows, "terminals") == ["8", "16"]
+    assert warned(rows, "logged an error")

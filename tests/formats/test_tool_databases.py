@@ -1,0 +1,143 @@
+"""What holds for every database and load tool: detection, pasting, and damaged logs."""
+
+import random
+import time
+
+import pytest
+
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError
+from results.formats.reader import read
+from results.formats.source import Source
+from results.formats.tools import tool_formats
+from tests.corpus import CORPUS, needs_corpus
+from tests.formats.facts import FIXTURES, fixture, read_fixture, read_text, values, warned
+
+FORMATS = [
+    "benchmarksql", "db_bench", "fio", "hammerdb", "linkbench", "pgbench",
+    "redis-benchmark", "rocksdb-report-tsv", "sysbench", "wrk", "ycsb",
+]  # fmt: skip
+NAMES = sorted(path.name for path in FIXTURES.glob("[a-z]*"))
+LOGS = [name for name in NAMES if not name.startswith(("fio", "rocksdb"))]
+
+
+def format_of(name):
+    return next(each for each in FORMATS if each[:3] == name[:3])
+
+
+def detected(data, among=FORMATS):
+    source = Source("file", data)
+    return [name for name in among if tool_formats()[name].detect(source)]
+
+
+def read_as(name, text):
+    """The rows, or None for a refusal, which must name a line."""
+    try:
+        return tool_formats()[format_of(name)].read(Source(name, text.encode()), ReadOptions())
+    except InputError as error:
+        refusal = error
+    assert refusal.problems[0].line
+    return None
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_one_format_claims_each_fixture(name):
+    assert detected(fixture(name).encode(), tool_formats()) == [format_of(name)]
+
+
+@needs_corpus
+def test_no_other_file_of_the_corpus_is_claimed():
+    for path in filter(lambda path: path.is_file(), CORPUS.rglob("*")):
+        folder = "rocksdb-report-tsv" if path.name in ("repeats.txt", "history.abs.txt") else path.parent.name
+        if path.name == "transposed_metrics_as_rows.md":  # tables, and a quotation of wrk's output
+            assert read(path.read_bytes()).format not in FORMATS
+        else:
+            assert detected(path.read_bytes()) == ([folder] if folder in FORMATS else []), path
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '"test","rps"\n"SET","10.50"\n',
+        '"GET","10.50"\n"POST","11.50"\n',
+        "# sysbench 1.0.20 (using LuaJIT)\nthreads,tps\n1,50\n",
+        "ops_sec\ttest\n100\tfillseq\n",
+        "test,ops/sec,micros/op\nfillseq,100,2\n",
+        "tool,note\nwrk,2 threads and 4 connections\npgbench,tps = 5 (without initial connection time)\n",
+        '{"fio version": "3.1", "iops": 5}\n',
+        "Requests/sec: 100\n",
+    ],
+)
+def test_tables_that_mention_a_tool_are_not_claimed(table):
+    assert detected(table.encode()) == []
+
+
+def test_a_result_after_megabytes_of_noise_is_found():
+    text = "a line of set-up\n" * 80_000 + fixture("wrk-4.1.txt")
+    assert detected(text.encode()) == ["wrk"]
+
+
+@pytest.mark.parametrize("margin", ["    ", "\xa0\xa0", "> ", "2024-03-01T10:00:00.1234567Z ", "bench-1  | "])
+@pytest.mark.parametrize("name", LOGS)
+def test_a_pasted_log_reads_the_same(name, margin):
+    pasted = "".join(f"{margin}{line}\r\n" for line in fixture(name).splitlines())
+    rows = read_text(f"me@box:~$ ./run.sh\n{pasted}me@box:~$ \n")
+    assert rows.frame.drop("line").equals(read_fixture(name).frame.drop("line"))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_cut_log_gives_no_other_number_without_a_warning(name):
+    text, whole = fixture(name), read_as(name, fixture(name))
+    for end in random.Random(name).sample(range(len(text)), 40):
+        rows = read_as(name, text[:end])
+        if rows and not rows.warnings and "status" not in name:  # fio's interim report is whole in itself
+            for metric in rows.metrics:
+                assert {*values(rows, metric.name)} <= {*values(whole, metric.name), None}, (end, metric)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_damaged_log_gives_rows_or_an_error_with_a_line(name):
+    chance = random.Random(name)
+    pieces = ["", "\n", "\t", ",", ".", "-", "nan", "1e999", "9" * 400, "\0", '"', "[", "null", "²", "٣", " "]
+    for _ in range(30):
+        lines = fixture(name).split("\n")
+        for _ in range(chance.randint(1, 6)):
+            index = chance.randrange(len(lines))
+            line, at = lines[index], chance.randint(0, len(lines[index]))
+            damaged = line[:at] + chance.choice(pieces) + line[at + chance.randint(0, 5) :]
+            lines[index] = chance.choice([damaged, damaged, chance.choice(lines), ""])
+        rows = read_as(name, "\n".join(lines))
+        assert rows is None or rows.frame.height
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_very_long_lines_take_linear_time(name):
+    starts = [
+        "",
+        "[ 1s ] ",
+        "Running 1s test @ ",
+        '"',
+        "1 sec: 1 operations; ",
+        "a : 1 micros/op ",
+        "ops_sec mb_sec ",
+    ]
+    text = "\n".join(
+        start + filler * 10_000 for start in starts for filler in ("1", "a ", "[", "(overall: ", '","')
+    )
+    started = time.process_time()
+    detected(text.encode(), [name])
+    read_as(name, text)
+    assert time.process_time() - started < 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SET: 100.00 requests per second\nGET: 20",
+        "fillseq : 2.000 micros/op 10 ops/sec;\nreadseq : 1.0",
+        "[OVERALL], Throughput(ops/sec), 10.5\n[READ], Average",
+        "[OVERALL], Throughput(ops/sec), 10",
+    ],
+)
+def test_a_cut_last_result_is_reported(text):
+    assert warned(read_text(text), "cut short")

@@ -1,0 +1,31 @@
+import pytest
+
+from tests.formats.facts import (
+    failures,
+    fixture,
+    read_fixture,
+    read_text,
+    values,
+)
+
+
+def test_both_phases():
+    rows = read_fixture("linkbench.txt")
+    assert values(rows, "links_sec", test="load", threads="10", operation="all") == [40000]
+    assert values(rows, "rps", test="request", threads="2", operation="all") == [5000]
+    assert values(rows, "rps_so_far", test="request", threads="2", time="2.5") == [4000]
+    assert values(rows, "latency_avg", test="request", operation="GET_NODE") == [0.35]
+    assert not rows.warnings
+
+
+@pytest.mark.parametrize("decimal", [".", ","])
+def test_a_percentile_is_its_buckets_upper_bound(decimal):
+    rows = read_text(fixture("linkbench.txt").replace("[0.", f"[0{decimal}").replace(",0.", f",0{decimal}"))
+    found = [values(rows, f"latency_p{rank}", operation="GET_NODE") for rank in (50, 95, 99)]
+    assert found == [[0.3], [1], [3]]
+
+
+def test_aborted_threads_fail_their_phase():
+    aborted = "ERROR [main]: Benchmark did not complete cleanly: 1/2 request threads aborted.\n"
+    rows = read_text(fixture("linkbench.txt") + aborted)
+    assert [bool(failed) for failed in failures(rows)] == [False, False, True, True, True]
