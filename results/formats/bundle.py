@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-import re2
-
 from results.formats import reader
 from results.formats.bundle_unpack import Limits, Unpacker
+from results.formats.labels import PATH
 from results.formats.memory import Memory
 from results.formats.options import ReadOptions
+from results.formats.patterns import Pattern
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, no_such
 from results.formats.rows import Rows, name_key
 
@@ -69,11 +69,13 @@ def _unpack(files: Iterable[tuple[str, bytes]], limits: Limits) -> Unpacker:
 
 
 def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) -> Bundle:
-    patterns = [(text, _compiled(text)) for source, text in options.extract if name_key(source) == "path"]
+    patterns = {
+        text: Pattern("extract", text) for source, text in options.extract if name_key(source) == PATH
+    }
     bundle = Bundle([], [])
     faults: list[list[Problem]] = []
     for name, data in sorted(files.items()):
-        if unmatched := [text for text, pattern in patterns if not pattern.search(name)]:
+        if unmatched := [text for text, pattern in patterns.items() if pattern.search(name) is None]:
             bundle.skipped.append(Problem(f"the path does not match `{unmatched[0]}`", file=name))
             continue
         try:
@@ -94,16 +96,6 @@ def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) ->
     return bundle
 
 
-def _compiled(pattern: str) -> "re2._Regexp":
-    quiet = re2.Options()
-    quiet.log_errors = False
-    try:
-        return re2.compile(pattern, quiet)
-    except re2.error as error:
-        reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
-        raise InputError(f"`extract`: `{pattern}` is not a regular expression: {reason}") from error
-
-
 def _in_file(error: InputError, name: str) -> list[Problem]:
     return [replace(problem, file=name or problem.file) for problem in error.problems]
 
@@ -118,7 +110,8 @@ def _check_named_columns(files: list[ReadFile], options: ReadOptions) -> None:
     }
     named_columns = (*options.dims, *options.metrics, *options.notes, *options.ignore)
     unknown = [("column", name, columns) for name in named_columns if name_key(name) not in columns]
-    named_metrics = (*options.better, *options.unit)
+    ignored = {name_key(name) for file in files for name in file.rows.ignored}
+    named_metrics = [name for name in (*options.better, *options.unit) if name_key(name) not in ignored]
     unknown += [("metric", name, metrics) for name in named_metrics if name_key(name) not in metrics]
     if unknown:
         raise InputError(*(no_such(kind, name, known.values()) for kind, name, known in unknown))
