@@ -1,0 +1,139 @@
+"""Turns a microbenchmark tool's results into rows, so that only repetitions of one benchmark share a key."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+
+from results.formats.builder import REPEAT, RowsBuilder
+from results.formats.problems import TooLargeError
+from results.formats.rows import TIME, Metric, Rows, name_key
+from results.formats.tools._skips import Skips
+
+Texts = Mapping[str, str | None]
+Values = dict[Metric, float | None]
+
+MOST_COLUMNS = 1000  # every row has a cell for each
+FULL_NAME = "full_name"
+_RESERVED = ("test", "metric", "file", TIME, REPEAT, FULL_NAME)
+
+
+@dataclass(frozen=True)
+class Result:
+    test: str
+    values: Values
+    line: int | None = None
+    full_name: str | None = None  # as the tool prints it, with the parameters in it
+    dims: Texts = field(default_factory=dict)  # the format's own
+    params: Texts = field(default_factory=dict)  # named by the benchmark's author
+    notes: Texts = field(default_factory=dict)
+    context: Texts = field(default_factory=dict)  # describes the run; the most telling first
+    entry: Hashable = None  # differs between results that the tool lists as separate benchmarks
+    is_repeat: bool = True  # false for statistics over the repeats
+    failed: str | None = None
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"[\W_]+", "_", name).strip("_").lower()
+
+
+def build_rows(format_name: str, results: list[Result], skips: Skips) -> Rows:
+    columns = {name for each in results for name in (*each.values, *each.params, *each.notes, *each.context)}
+    if len(columns) > MOST_COLUMNS:
+        raise TooLargeError(f"the file has more than {MOST_COLUMNS:,} different parameters and counters")
+    results = _with_telling_context(results, skips)
+    results = _with_distinct_tests(results, skips)
+    own = {name for result in results for name in (*result.dims, *result.notes)}
+    names = _Names({*_RESERVED, *own})
+    builder = RowsBuilder(format_name)
+    # Metrics choose their names before parameters, and those before what only describes the run.
+    metrics = {metric: None for result in results for metric in result.values}
+    renamed = {metric: replace(metric, name=names.free("counter", metric.name)) for metric in metrics}
+    params = {name: names.free("param", name) for result in results for name in result.params}
+    runs: Counter[Hashable] = Counter()
+    for result in results:
+        key = _key(result)
+        runs[key] += result.is_repeat
+        full_name = result.full_name if result.full_name != result.test else None
+        context = {names.free("context", name): text for name, text in result.context.items()}
+        builder.add(
+            {"test": result.test, **result.dims, **{params[name]: v for name, v in result.params.items()}},
+            {renamed[metric]: value for metric, value in result.values.items()},
+            line=result.line,
+            run=runs[key] if result.is_repeat else None,
+            notes={FULL_NAME: full_name, **result.notes, **context},
+            failed=result.failed,
+        )
+    return skips.build(builder)
+
+
+class _Names:
+    """Gives each column a name that no other has, by prefixing its kind."""
+
+    def __init__(self, taken: set[str]) -> None:
+        self._taken = {name_key(name) for name in taken}
+        self._given: dict[tuple[str, str], str] = {}
+
+    def free(self, kind: str, name: str) -> str:
+        if (kind, name) not in self._given:
+            given = name.strip() or kind
+            while name_key(given) in self._taken:
+                given = f"{kind}_{given}"
+            self._taken.add(name_key(given))
+            self._given[kind, name] = given
+        return self._given[kind, name]
+
+
+def _key(result: Result) -> Hashable:
+    return result.test, _present(result.dims), _present(result.params)
+
+
+def _present(texts: Texts) -> Hashable:
+    return frozenset(item for item in texts.items() if item[1] is not None)
+
+
+def _with_telling_context(results: list[Result], skips: Skips) -> list[Result]:
+    """Makes a parameter of any context that alone tells two results apart."""
+    if all(result.context == results[0].context for result in results):
+        return results
+    keys: list[Hashable] = [(_key(result), result.full_name) for result in results]
+    params = {name for result in results for name in result.params}
+    telling: dict[str, str] = {}
+    for name in dict.fromkeys(name for result in results for name in result.context):
+        split: list[Hashable] = [
+            (key, result.context.get(name)) for key, result in zip(keys, results, strict=True)
+        ]
+        numbered = {key: number for number, key in enumerate(split)}
+        if len(numbered) > len(set(keys)):
+            keys = [numbered[key] for key in split]
+            telling[name] = f"context_{name}" if name in params else name
+            skips.add(f"`{name}` alone tells some results apart, so it is a dimension", None)
+    return [
+        replace(
+            result,
+            params={**result.params, **{telling[name]: result.context.get(name) for name in telling}},
+            context={name: text for name, text in result.context.items() if name not in telling},
+        )
+        for result in results
+    ]
+
+
+def _with_distinct_tests(results: list[Result], skips: Skips) -> list[Result]:
+    """Separate benchmarks that came to one key get their full names, and failing that a number."""
+    full_names = defaultdict(set)
+    for result in results:
+        full_names[_key(result)].add(result.full_name)
+    entries: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
+    distinct = []
+    for result in results:
+        if len(full_names[_key(result)]) > 1:
+            result = replace(result, test=result.full_name or result.test)
+        seen = entries[_key(result)]
+        is_new = result.entry not in seen
+        number = seen.setdefault(result.entry, len(seen) + 1)
+        if number > 1:
+            result = replace(result, test=f"{result.test} #{number}")
+            if is_new:
+                skips.add("a benchmark is listed again; it is numbered `#2` and on, not pooled", result.line)
+        distinct.append(result)
+    return distinct

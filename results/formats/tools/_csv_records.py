@@ -1,0 +1,65 @@
+"""A tool's own CSV: a known header, perhaps after a preamble, perhaps repeated."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from results.formats.problems import InputError, Problem
+from results.formats.source import Source
+from results.formats.tools._skips import Skips
+
+DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_NUMBER = re.compile(rf"{DECIMAL}|[-+]?(?:inf|infinity)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Record:
+    line: int
+    header: list[str]
+    fields: list[str]
+    separator: str
+
+    @property
+    def cells(self) -> dict[str, str]:
+        return dict(zip(self.header, self.fields, strict=True))
+
+
+def records(
+    source: Source,
+    header_line: re.Pattern[str],
+    skips: Skips,
+    may_be_short: Callable[[list[str]], bool] | None = None,
+) -> Iterator[Record]:
+    """The rows under each header. The pattern's first group is the separator."""
+    starts = [
+        (index, found[1]) for index, line in enumerate(source.lines) if (found := header_line.match(line))
+    ]
+    ends = [index for index, _ in starts[1:]] + [len(source.lines)]
+    for (start, separator), end in zip(starts, ends, strict=False):
+        rows = csv.reader((f"{line}\n" for line in source.lines[start:end]), delimiter=separator)
+        line = start + 1
+        try:
+            header = [name.strip() for name in next(rows)]
+            line = start + rows.line_num + 1
+            for fields in rows:
+                if may_be_short and may_be_short(fields):
+                    fields += [""] * (len(header) - len(fields))
+                if len(fields) == len(header):
+                    yield Record(line, header, fields, separator)
+                elif start + rows.line_num > line and start + rows.line_num < len(source.lines):
+                    raise InputError(Problem("a quotation mark is not closed on this line", line))
+                elif "".join(fields).strip():
+                    skips.add(f"skipped a line that does not have the header's {len(header)} fields", line)
+                line = start + rows.line_num + 1
+        except csv.Error as error:
+            raise InputError(Problem(f"the CSV is broken: {error}", line)) from error
+
+
+def cell_number(text: str, line: int, column: str) -> float | None:
+    text = text.strip()
+    if text.lower() in ("", "nan", "-nan"):
+        return None
+    if not _NUMBER.fullmatch(text):
+        raise InputError(Problem(f"`{text[:40]}` is not a number", line, column))
+    return float(text)

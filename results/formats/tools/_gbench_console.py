@@ -1,0 +1,95 @@
+"""Google Benchmark's console table."""
+
+import re
+from collections.abc import Iterator
+
+from results.formats.source import Source
+from results.formats.tools._benchmarks import Values
+from results.formats.tools._csv_records import DECIMAL
+from results.formats.tools._gbench_runs import Run, counter_metric, time_metric
+from results.formats.tools._skips import Skips
+
+# The first versions had the unit in the header.
+HEADER = re.compile(r"^Benchmark +Time(?:\((\w+)\))? +CPU(?:\(\w+\))? +Iterations(?!\S)(.*)", re.MULTILINE)
+
+_TIMES = re.compile(rf" ({DECIMAL}) ([num]?s) +({DECIMAL}) ([num]?s) +([0-9]+)(?!\S)")
+_BARE_TIMES = re.compile(r" ([0-9]+)() +([0-9]+)() +([0-9]+)(?!\S)")
+_NO_TIMES = re.compile(r"_(?:BigO|RMS) | [0-9.]+ % +[0-9.]+ %")
+_NOT_RUN = re.compile(r" (ERROR OCCURRED|SKIPPED): '(.*)")
+_AMOUNT = re.compile(rf"({DECIMAL}|-?nan|-?inf)([kKMGTPE]i?|[munpfa])?(B?/s|s)?")
+_PREFIX_POWERS = {letter: power for power, letter in enumerate("afpnum KMGTPE", -6)} | {"k": 1}
+
+
+def console_runs(source: Source, skips: Skips) -> Iterator[Run]:
+    header: re.Match[str] | None = None
+    executable = None
+    for number, line in enumerate(source.lines, 1):
+        if found := HEADER.match(line):
+            header = found
+        elif line.startswith("Running ") and _is_preamble(source, number):
+            header, executable = None, line.removeprefix("Running ")
+        elif header and line.strip("- ") and (run := _run(line, number, header, skips)):
+            run.context = {"executable": executable}
+            yield run
+
+
+def _is_preamble(source: Source, number: int) -> bool:
+    return any(line.startswith("Run on (") for line in source.lines[number : number + 1])
+
+
+def _run(line: str, number: int, header: re.Match[str], skips: Skips) -> Run | None:
+    if found := _NOT_RUN.search(line):
+        if found[1] == "SKIPPED":
+            skips.add("a benchmark skipped itself", number)
+            return None
+        return Run(line[: found.start()].strip(), number, failed=found[2].rstrip("' ") or "an error occurred")
+    found = (_BARE_TIMES if header[1] else _TIMES).search(line)
+    if _NO_TIMES.search(line):
+        return None
+    if not found or not line[: found.start()].strip():
+        skips.add("skipped a line that is no result", number)
+        return None
+    values: Values = {
+        time_metric("real_time", found[2] or header[1]): float(found[1]),
+        time_metric("cpu_time", found[4] or header[1]): float(found[3]),
+    }
+    columns = [name for name in header[2].split() if not name.endswith("...")]
+    counters, label = _counters(line[found.end() :].split(), columns, number, skips)
+    name = line[: found.start()].strip()
+    return Run(name, number, values | counters, iterations=found[5], label=label)
+
+
+def _counters(words: list[str], columns: list[str], number: int, skips: Skips) -> tuple[Values, str | None]:
+    """The counters after the iteration count, and the label after them."""
+    values: Values = {}
+    if columns:
+        amounts = [found for word in words[: len(columns)] if (found := _AMOUNT.fullmatch(word))]
+        if len(amounts) != len(columns):
+            skips.add("left out counters that do not line up with the header", number)
+            return {}, None
+        for name, amount in zip(columns, amounts, strict=True):
+            values |= _counter(name, amount)
+    label: list[str] = []
+    rest = words[len(columns) :]
+    for word, following in zip(rest, [*rest[1:], ""], strict=False):
+        name, _, text = word.rpartition("=")
+        found = _AMOUNT.fullmatch(text)
+        if found and name and not label:
+            values |= _counter(name, found)
+        elif found and not name and found[3] == "B/s":
+            values |= _counter("bytes_per_second", found)
+        elif found and not name and following == "items/s":  # old versions count these in 1024s too
+            values |= _counter("items_per_second", found, binary=True)
+        elif word != "items/s":
+            label.append(word)
+    return values, " ".join(label) or None
+
+
+def _counter(name: str, amount: re.Match[str], *, binary: bool = False) -> Values:
+    prefix = amount[2] or " "
+    power = _PREFIX_POWERS[prefix[0]]
+    # Bytes have always been counted in 1024s, though only newer versions print the `i`.
+    binary = power > 0 and (binary or prefix.endswith("i") or name == "bytes_per_second")
+    value = float(amount[1]) * (1024.0 if binary else 1000.0) ** power
+    unit = {"/s": "1/s", "B/s": "B/s", "s": "s"}.get(amount[3])
+    return {counter_metric(name, unit): float(f"{value:.12g}")}

@@ -1,0 +1,97 @@
+"""JMH's scores, in whichever form they were written, as results."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from results.formats.names import guess_better
+from results.formats.problems import InputError, Problem
+from results.formats.rows import Metric
+from results.formats.tools._benchmarks import Result, Texts, Values, snake_case
+from results.formats.units import canonical_unit
+
+MODES = {"thrpt": "throughput", "avgt": "average_time", "sample": "sample_time", "ss": "single_shot_time"}
+# JMH's profilers count a megabyte as 1024 * 1024 bytes.
+_UNITS = {"MB/sec": "MiB/s", "KB": "KiB", "counts": None, "#": None, "#/op": None}
+_PERCENTILE = re.compile(r"(?:^|[^a-zA-Z0-9])p([01]\.[0-9]{1,8})$")
+
+
+@dataclass
+class Score:
+    name: str
+    mode: str
+    value: float | None
+    unit: str
+    error: float | None = None
+    line: int | None = None
+    threads: str | None = None
+    samples: str | None = None
+    params: Texts = field(default_factory=dict)
+    context: Texts = field(default_factory=dict)
+    forks: list[float] = field(default_factory=list)  # each fork's mean
+    secondary: dict[str, tuple[float | None, str]] = field(default_factory=dict)
+
+
+def with_secondary_rows(rows: list[Score]) -> list[Score]:
+    """Tables list a profiler's results as `name:label`, under the benchmark's own row."""
+    scores: list[Score] = []
+    for row in rows:
+        name, _, label = row.name.partition(":")
+        last = scores[-1] if scores else None
+        if label and last and (last.name, last.mode, last.params) == (name, row.mode, row.params):
+            last.secondary[label] = row.value, row.unit
+        elif label:
+            raise InputError(Problem(f"`{row.name}` has no row for `{name}` above it", row.line))
+        else:
+            scores.append(row)
+    return scores
+
+
+def results(scores: list[Score]) -> Iterator[Result]:
+    for entry, score in enumerate(scores):
+        if score.mode not in MODES:
+            raise InputError(Problem(f"`{score.mode}` is not one of JMH's modes", score.line))
+        metric = Metric(MODES[score.mode], _unit(score.unit), "higher" if score.mode == "thrpt" else "lower")
+        overall: Values = {Metric(f"{metric.name}_error", metric.unit): score.error}
+        for label, (value, unit) in score.secondary.items():
+            overall[_secondary_metric(label, unit, metric, unit == score.unit)] = value
+        result = Result(
+            score.name,
+            {metric: score.value} | overall,
+            score.line,
+            dims={"mode": score.mode, "threads": score.threads},
+            params=score.params,
+            notes={"samples": score.samples},
+            context=score.context,
+            entry=entry,
+        )
+        if len(score.forks) < 2:
+            yield result
+            continue
+        for mean in score.forks:
+            yield replace(result, values={metric: mean})
+        summary = {replace(metric, name=f"{metric.name}_mean"): score.value} | overall
+        yield replace(result, values=summary, is_repeat=False)
+
+
+def _unit(text: str) -> str | None:
+    if text in _UNITS:
+        return _UNITS[text]
+    return canonical_unit(text.removesuffix("/op")) or text.replace("ops/", "1/").removesuffix("/op") or None
+
+
+def _secondary_metric(label: str, unit: str, primary: Metric, in_primary_unit: bool) -> Metric:
+    if in_primary_unit and (found := _PERCENTILE.search(label)):
+        percent = f"{float(found[1]) * 100:g}".replace(".", "_")
+        # In a group, each method has percentiles of its own: `read:p0.99`.
+        method = snake_case(label[: found.start()]) if ":" in label else ""
+        return replace(primary, name="_".join(filter(None, (primary.name, method, f"p{percent}"))))
+    name = snake_case(label)
+    if in_primary_unit and "." not in label:
+        # A group's method or an auxiliary counter: more of the latter per second may be good or bad.
+        return Metric(
+            f"{primary.name}_{name}", primary.unit, "lower" if primary.better == "lower" else "none"
+        )
+    if unit.endswith("/op"):
+        return Metric(name, _unit(unit), "lower")
+    return Metric(name, _unit(unit), "none" if "/" in unit else guess_better(name, _unit(unit)))

@@ -1,0 +1,122 @@
+"""Google Benchmark: JSON, CSV and the console table."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError, Problem
+from results.formats.rows import Rows
+from results.formats.source import Source
+from results.formats.tools import Format
+from results.formats.tools import _json_documents as js
+from results.formats.tools._benchmarks import Texts, build_rows
+from results.formats.tools._csv_records import cell_number, records
+from results.formats.tools._gbench_console import HEADER, console_runs
+from results.formats.tools._gbench_runs import TIMES, Run, counter_metric, results, time_metric
+from results.formats.tools._skips import Skips
+
+TIME_UNITS = ("ns", "us", "ms", "s")
+CONTEXT = ("executable", "host_name", "date")
+NOT_COUNTERS = {
+    *("name", "iterations", *TIMES, "time_unit", "label", "error_occurred", "error_message"),
+    *("family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads"),
+}
+
+_CSV_HEADER = re.compile(
+    r"^name(,)iterations,real_time,cpu_time,(?:time_unit,)?bytes_per_second,", re.MULTILINE
+)
+_JSON_BENCHMARKS = re.compile(r'"benchmarks"\s*:\s*\[')
+
+
+def detect(source: Source) -> bool:
+    return _is_json(source) or _is_csv(source) or _is_console(source)
+
+
+def read(source: Source, options: ReadOptions) -> Rows:
+    skips = Skips()
+    if _is_json(source):
+        runs = _json_runs(source, skips)
+    elif any(map(_CSV_HEADER.match, source.lines)):
+        runs = _csv_runs(source, skips)
+    else:
+        runs = console_runs(source, skips)
+    return build_rows("gbench", list(results(list(runs), skips)), skips)
+
+
+def _is_json(source: Source) -> bool:
+    head = source.head
+    keyed = '"mhz_per_cpu"' in head or ('"real_time"' in head and '"cpu_time"' in head)
+    return keyed and bool(_JSON_BENCHMARKS.search(head))
+
+
+def _is_csv(source: Source) -> bool:
+    return "name,iterations," in source.head and bool(_CSV_HEADER.search(source.head))
+
+
+def _is_console(source: Source) -> bool:
+    return "Iterations" in source.head and bool(HEADER.search(source.head))
+
+
+def _json_runs(source: Source, skips: Skips) -> Iterator[Run]:
+    for document in map(js.mapping, js.documents(source)):
+        context = {key: js.text(js.mapping(document.get("context")).get(key)) for key in CONTEXT}
+        for entry in js.objects(document.get("benchmarks"), "Google Benchmark's `benchmarks`"):
+            if entry.get("skipped"):
+                skips.add("a benchmark skipped itself", None)
+            elif entry.get("aggregate_unit") != "percentage" and not entry.keys() & {"big_o", "rms"}:
+                yield _json_run(entry, context)
+
+
+def _json_run(entry: dict[str, Any], context: Texts) -> Run:
+    name = js.name_at(entry, "name")
+    family = tuple(js.text(entry.get(key)) for key in ("family_index", "per_family_instance_index"))
+    run = Run(name, is_typed="run_type" in entry, context=context, entry=family)
+    if entry.get("run_type") == "aggregate":
+        run.statistic = js.text(entry.get("aggregate_name")) or name.rpartition("_")[2]
+        run.name = name.removesuffix(f"_{run.statistic}")
+    if entry.get("error_occurred"):  # its times are printed as 0
+        run.failed = js.text(entry.get("error_message")) or "an error occurred"
+        return run
+    unit = _time_unit(entry.get("time_unit", "ns"), None)
+    run.iterations, run.label = js.text(entry.get("iterations")), js.text(entry.get("label"))
+    run.values = {time_metric(key, unit): js.number_at(entry, key, name) for key in TIMES}
+    for key, value in entry.items():
+        if key not in NOT_COUNTERS and js.is_number(value):
+            run.values[counter_metric(key)] = float(value)
+    return run
+
+
+def _csv_runs(source: Source, skips: Skips) -> Iterator[Run]:
+    for record in records(source, _CSV_HEADER, skips, _did_not_run):
+        cells, line = record.cells, record.line
+        run = Run(
+            cells["name"], line, iterations=cells["iterations"] or None, label=cells.get("label") or None
+        )
+        if cells.get("error_occurred") == "true":
+            run.failed = cells.get("error_message") or "an error occurred"
+        elif cells.get("error_occurred") == "false":
+            skips.add("a benchmark skipped itself", line)
+            continue
+        elif run.name.endswith(("_BigO", "_RMS")) and not run.iterations:
+            continue
+        else:
+            unit = _time_unit(cells.get("time_unit", "ns"), line)
+            run.values = {time_metric(key, unit): cell_number(cells[key], line, key) for key in TIMES}
+            counters = [key for key in cells if key not in NOT_COUNTERS]
+            run.values |= {counter_metric(key): cell_number(cells[key], line, key) for key in counters}
+        yield run
+
+
+def _did_not_run(fields: list[str]) -> bool:
+    """Such a row ends at its message, without the counters' columns."""
+    return len(fields) > 2 and fields[-2] in ("true", "false") and not any(fields[1:-2])
+
+
+def _time_unit(unit: Any, line: int | None) -> str:
+    if unit not in TIME_UNITS:
+        raise InputError(Problem(f"`time_unit` should be one of {', '.join(TIME_UNITS)}", line, "time_unit"))
+    return str(unit)
+
+
+FORMAT = Format("gbench", detect, read)

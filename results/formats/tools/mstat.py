@@ -1,0 +1,94 @@
+"""Mark Callaghan's mstat.py: numbered counter names, `START`, then a row per interval."""
+
+import re
+
+from results.formats.builder import RowsBuilder
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError, Problem
+from results.formats.rows import Metric, Rows
+from results.formats.source import Source
+from results.formats.tools import Format
+from results.formats.tools._csv_records import DECIMAL
+from results.formats.tools._monitor import SINCE_BOOT
+from results.formats.tools._skips import Skips
+from results.formats.tools.vmstat import UNITS as VMSTAT_UNITS
+
+# mstat runs `iostat -kx`, so the columns that it calls sectors hold KiB.
+IOSTAT_UNITS = {
+    **dict.fromkeys(("rrqm/s", "wrqm/s", "r/s", "w/s"), "1/s"),
+    **dict.fromkeys(("rsec/s", "wsec/s"), "KiB/s"),
+    "await": "ms",
+}
+# It picks them by position, and later versions of iostat have r_await and w_await in these two places.
+DOUBTFUL = ("svctm", "%util")
+CLOCKS = ("timestamp", "timer", "counter")
+RATES = ("rate", "ratesum")
+AGGREGATES = ("sum", "max", "avg", *RATES)
+
+# Python 2 prints the Python 3 script's pairs as tuples.
+_NAME = re.compile(r"\(?([0-9]{1,6}),? '?([^\s']+)(?:'\))?")
+_FIRST_NAMES = re.compile(r"^\(?1,? '?timestamp(?:'\))? *\n\(?2,? '?timer\b", re.MULTILINE)
+_NUMBER = re.compile(DECIMAL)
+
+
+def detect(source: Source) -> bool:
+    return "timer" in source.head and bool(_FIRST_NAMES.search(source.head))
+
+
+def read(source: Source, options: ReadOptions) -> Rows:
+    builder, skips = RowsBuilder("mstat"), Skips()
+    names, start = _names(source)
+    metrics = {name: _metric(name) for name in names if name not in CLOCKS}
+    count = 0
+    for number, line in enumerate(source.lines[start:], start + 1):
+        words = line.split()
+        if words == ["START"]:
+            raise InputError(Problem("a second run of mstat starts here; upload each by itself", number))
+        cells = dict(zip(names, words, strict=False))
+        stamp = cells.pop("timestamp", None)
+        if len(words) != len(names) or not all(map(_NUMBER.fullmatch, cells.values())):
+            if words:
+                skips.add(f"skipped a line that does not have the {len(names)} listed values", number)
+            continue
+        time = float(cells["timer"]) if "timer" in cells else count * (options.interval or 1)
+        count += 1
+        values = {metric: float(cells[name]) for name, metric in metrics.items()}
+        if time == 0:  # vmstat and iostat start with averages since boot, and the rates with a made-up 0
+            values = {metric: v for metric, v in values.items() if metric.name.split(".")[0] not in RATES}
+            builder.add(SINCE_BOOT, values, line=number, notes={"timestamp": stamp})
+        else:
+            builder.add({}, values, line=number, time=time, notes={"timestamp": stamp})
+    if "timer" not in names and options.interval is None:
+        builder.warn("the samples have no times; taken as 1 s apart, unless `interval` says otherwise")
+    if any(name.endswith(DOUBTFUL) for name in metrics):
+        builder.warn("`svctm` and `%util` hold r_await and w_await if the machine's iostat prints those")
+    return skips.build(builder)
+
+
+def _names(source: Source) -> tuple[list[str], int]:
+    """The columns' names, and the line that ends them."""
+    names: list[str] = []
+    for number, line in enumerate(source.lines, 1):
+        if line.strip() == "START" and names:
+            return names, number
+        if found := _NAME.fullmatch(line.strip()):
+            if int(found[1]) != len(names) + 1:
+                raise InputError(Problem(f"expected the name of column {len(names) + 1}", number))
+            names.append(found[2])
+    raise InputError(Problem("no `START` line follows mstat's numbered names", len(source.lines)))
+
+
+def _metric(name: str) -> Metric:
+    parts = name.split(".")
+    function = parts.pop(0) if parts[0] in AGGREGATES and len(parts) > 1 else None
+    origin, column = parts[0], parts[-1]
+    if origin not in ("vmstat", "iostat", "my"):
+        raise InputError(f"`{name}` is not one of mstat's counters")
+    if function in RATES:
+        return Metric(name, "1/s" if origin == "my" else None)
+    if origin == "iostat":
+        return Metric(name, IOSTAT_UNITS.get(column), "lower" if column == "await" else "none")
+    return Metric(name, VMSTAT_UNITS.get(column) if origin == "vmstat" else None)
+
+
+FORMAT = Format("mstat", detect, read)

@@ -1,0 +1,78 @@
+"""pytest-benchmark's JSON, from --benchmark-json or --benchmark-save."""
+
+import re
+from typing import Any
+
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError
+from results.formats.rows import Metric, Rows
+from results.formats.source import Source
+from results.formats.tools import Format
+from results.formats.tools import _json_documents as js
+from results.formats.tools._benchmarks import Result, Texts, build_rows
+from results.formats.tools._skips import Skips
+
+METRICS = (
+    *(Metric(name, "s", "lower") for name in ("mean", "median", "min", "max")),
+    *(Metric(name, "s") for name in ("stddev", "iqr")),
+    Metric("ops", "1/s", "higher"),
+    Metric("rounds"),
+)
+
+_BENCHMARKS = re.compile(r'"benchmarks"\s*:\s*\[')
+
+
+def detect(source: Source) -> bool:
+    head = source.head
+    keyed = '"machine_info"' in head or ('"fullname"' in head and '"stats"' in head)
+    return keyed and bool(_BENCHMARKS.search(head))
+
+
+def read(source: Source, options: ReadOptions) -> Rows:
+    results: list[Result] = []
+    for document in map(js.mapping, js.documents(source)):
+        context = {
+            "python": js.text(js.mapping(document.get("machine_info")).get("python_version")),
+            "commit": js.text(js.mapping(document.get("commit_info")).get("id")),
+            "date": js.text(document.get("datetime")),
+        }
+        entries = js.objects(document.get("benchmarks"), "pytest-benchmark's `benchmarks`")
+        # One test's cases must all be told apart in the same way.
+        by_id = {_function(entry) for entry in entries if not _has_plain_params(entry)}
+        for entry in entries:
+            results.append(_result(entry, context, len(results), by_id=_function(entry) in by_id))
+    return build_rows("pytest-benchmark", results, Skips())
+
+
+def _function(entry: dict[str, Any]) -> str:
+    return js.name_at(entry, "fullname" if "fullname" in entry else "name").partition("[")[0]
+
+
+def _has_plain_params(entry: dict[str, Any]) -> bool:
+    """An object's text may hold its address, which differs from run to run."""
+    params = js.mapping(entry.get("params"))
+    texts = [js.text(value) for value in params.values() if value is not None]
+    return bool(params) and all(text is not None and not text.startswith("UNSERIALIZABLE[") for text in texts)
+
+
+def _result(entry: dict[str, Any], context: Texts, number: int, *, by_id: bool) -> Result:
+    """One row: the rounds ran back to back in one process, so they are not independent repeats."""
+    name = js.name_at(entry, "name")
+    test, _, case = name.partition("[")
+    stats = entry.get("stats")
+    if not isinstance(stats, dict):
+        raise InputError(f"`{name}` has no `stats`")
+    params = {key: str(value) for key, value in js.mapping(entry.get("params")).items()}
+    return Result(
+        test,
+        {metric: js.number_at(stats, metric.name, name) for metric in METRICS},
+        full_name=name,
+        dims={"module": _function(entry).rpartition("::")[0] or None},
+        params={"param": case.removesuffix("]") or None} if by_id else params,
+        notes={"group": js.text(entry.get("group"))},
+        context={**context, **js.texts(js.mapping(entry.get("extra_info")))},
+        entry=number,
+    )
+
+
+FORMAT = Format("pytest-benchmark", detect, read)
