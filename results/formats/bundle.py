@@ -7,10 +7,11 @@ from results.formats import reader
 from results.formats.bundle_unpack import Limits, Unpacker
 from results.formats.labels import PATH
 from results.formats.memory import Memory
+from results.formats.names import split_unit
 from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, no_such
-from results.formats.rows import Rows, name_key
+from results.formats.rows import Rows, dim_column, name_key
 
 __all__ = ["Bundle", "Limits", "ReadFile", "read_bundle"]
 
@@ -108,8 +109,18 @@ def _check_named_columns(files: list[ReadFile], options: ReadOptions) -> None:
         for file in files
         for name in (*file.rows.dimensions, *file.rows.notes, *file.rows.ignored)
     }
-    named_columns = (*options.dims, *options.metrics, *options.notes, *options.ignore)
-    unknown = [("column", name, columns) for name in named_columns if name_key(name) not in columns]
+    # An option may give a column's header as it was written: with its unit, or as a value of `across`.
+    headers = columns.keys() | {
+        name_key(header)
+        for file in files
+        if file.rows.across
+        for header in file.rows.frame[dim_column(file.rows.across)].drop_nulls().unique()
+    }
+    unknown = [
+        ("column", name, columns)
+        for name in (*options.dims, *options.metrics, *options.notes, *options.ignore)
+        if headers.isdisjoint((name_key(name), name_key(split_unit(name)[0])))
+    ]
     ignored = {name_key(name) for file in files for name in file.rows.ignored}
     named_metrics = [name for name in (*options.better, *options.unit) if name_key(name) not in ignored]
     unknown += [("metric", name, metrics) for name in named_metrics if name_key(name) not in metrics]

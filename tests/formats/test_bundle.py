@@ -219,6 +219,14 @@ def test_a_named_column_must_be_in_some_file():
         bundle_of(*files, options=[("better", "p999=lower")])
 
 
+def test_a_column_may_be_named_as_its_header_is_written():
+    long = zipped({"a.csv": b"test,p99 (ms)\nscan,3\n"})
+    assert bundle_of(("a", long), options=[("metrics", "p99 (ms)")]).files[0].rows.metrics[0].unit == "ms"
+    wide = zipped({"a.csv": b"test,old,new\nscan,3,4\n"})
+    options = [("metrics", "old,new"), ("across", "build"), ("value", "qps")]
+    assert bundle_of(("a", wide), options=options).files[0].rows.frame["d:build"].to_list() == ["old", "new"]
+
+
 def test_later_files_are_read_with_what_earlier_ones_taught(monkeypatch):
     known = {}
     read = reader.read
