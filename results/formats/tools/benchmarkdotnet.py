@@ -42,7 +42,7 @@ def detect(source: Source) -> bool:
     # Anyone's table may have a method and a mean, so it takes the banner or more of the tool's columns.
     rest = head[found.end() :]
     headings = {split_heading(each.strip())[0] for each in rest.partition("\n")[0].split("|")}
-    is_typical = {"error", "stddev"} <= headings or {"gen0", "allocated"} <= headings
+    is_typical = {"error", "stddev"} <= headings or bool({"allocated", "ratiosd"} & headings)
     return bool(_BANNER.search(head) or (is_typical and _TIME_CELL.search(rest)))
 
 
