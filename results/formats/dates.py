@@ -50,7 +50,7 @@ def normalise_dates(name: str, cells: pl.Series, lines: pl.Series, warnings: lis
         warnings.append(Problem(f"{excerpt(cell)} {message}", lines[(cells == cell).arg_max() or 0], name))
 
     if is_named and spellings and all(map(_from_count, spellings)):
-        counts = {cell: moment for cell in spellings if (moment := _from_count(cell))}
+        counts = {cell: _from_count(cell) for cell in spellings}
         warn(f"was read as a count of days or seconds that stands for {counts[spellings[0]]}", spellings[0])
         return cells.replace(counts)
     spellings = [cell for cell in spellings if looks_like_date(cell, name)]

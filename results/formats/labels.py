@@ -20,8 +20,8 @@ def add_labels(rows: Rows, path: str, options: ReadOptions, lenient: bool) -> Ro
         pattern = Pattern("extract", expression)
         if name_key(source) == PATH:
             rows = _extract_from_path(rows, path, pattern)
-        elif name := find_name(source, [*rows.dimensions, *rows.notes]):
-            rows = _extract_from_column(rows, name, pattern)
+        elif column := find_name(source, [*rows.dimensions, *rows.notes]):
+            rows = _extract_from_column(rows, column, pattern)
         elif not lenient:
             raise InputError(no_such("dimension", source, [*rows.dimensions, PATH]))
     return rows

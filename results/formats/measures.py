@@ -140,14 +140,21 @@ def _decimal_mark(
         )
     if column.marks or len(in_file) == 1:
         return next(iter(column.marks or in_file))
-    cell = column.unsure
-    if cell and ("," in cell or separator == ";") and (numeral := parse_numeral(cell)):
+    cell = column.unsure or ""
+    if ("," in cell or separator == ";" or (cell and separator != "," and _has_whole_numbers(column))) and (
+        numeral := parse_numeral(cell)
+    ):
         point, comma = (f"{numeral.readings[mark].normalize():f}" for mark in ".,")
         both = f"{excerpt(cell)} is {point} with a decimal point and {comma} with a decimal comma"
         if "," in cell and (separator == ";" or in_file):
             raise InputError(column.problem(f"{both}; say which with `decimal=.` or `decimal=,`", cell))
         warnings.append(column.problem(f"{both}; it was read as {point}, and `decimal=,` changes that", cell))
     return "."
+
+
+def _has_whole_numbers(column: _Parsed) -> bool:
+    """`1.200` beside `340` is more likely grouped than it would be beside `0.340`."""
+    return column.cells.text.str.contains(r"^[1-9][0-9]{1,2}$").any()
 
 
 def _measure(column: _Parsed, mark: str, options: ReadOptions) -> Measure:

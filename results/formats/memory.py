@@ -35,13 +35,15 @@ class Memory:
         columns = {name_key(name): Column(name, role) for names, role in roles for name in names}
         metrics = {name_key(metric.name): metric for metric in rows.metrics}
         wide = rows.across is not None and len(rows.metrics) == 1
-        headers = rows.frame[dim_column(rows.across)].drop_nulls().unique() if wide and rows.across else []
+        headers = self.headers
+        if wide and rows.across:
+            headers = sorted(map(name_key, rows.frame[dim_column(rows.across)].drop_nulls().unique()))
         return Memory(
             columns=self.columns | columns,
             metrics=self.metrics | metrics,
             across=rows.across if wide else self.across,
             value=rows.metrics[0].name if wide else self.value,
-            headers=sorted(map(name_key, headers)) if wide else self.headers,
+            headers=headers,
         )
 
     def to_json(self) -> dict[str, Any]:

@@ -25,7 +25,7 @@ _LABELS = word_set(
     "test tests testcase benchmark bench name label tag config configuration variant version ver release "
     "kernel workload scenario case id host hostname machine server engine dbms database db system language "
     "lang compiler os arch platform branch mode type kind family group title model device implementation "
-    "impl algorithm algo method library framework program suite"
+    "impl algorithm algo method library framework program suite status state outcome"
 )
 _COUNTS = word_set(
     "threads thread thd thds nthreads clients client connections conns concurrency workers jobs numjobs "
@@ -98,7 +98,7 @@ def unit_in_name(name: str) -> str | None:
     parts = [word for word in words(name) if word not in STATISTICS or word == "min"]
     if len(parts) > 1 and parts[-1] == "min" and parts[-2] != "/":
         parts.pop()
-    if not parts or parts[0][0].isdigit() and len(parts) <= 2:
+    if not parts or (parts[0][0].isdigit() and len(parts) <= 2):
         return None
     last = canonical_unit(parts[-1]) if parts[-1] not in ("h", "x", "ps", "min", "bit", "bits") else None
     if len(parts) > 2 and parts[-2] == "/":

@@ -11,14 +11,17 @@ from results.formats.rows import Rows
 # Group 1 leads up to the secret. Both Python and polars run this, so it keeps to what they share.
 _PATTERN = re.compile(
     r"""((?i:passw(?:or)?d["']?[ \t]{0,3}[=:][ \t]{0,3}["']?|-password[ \t]["']?|_pwd=["']?)"""
-    r"|(?:mysql|mariadb)[a-z]{0,8}(?: [^\s,]{1,60}){0,12}? -p|redis-[a-z]{3,9}(?: [^\s,]{1,60}){0,12}? -a )"
+    r"|(?:mysql|mariadb)[^\n,]{0,100}? --?[uh][^\n,]{0,100}? -p|redis-[a-z]{3,9}(?: [^\n,]{0,200}?)? -a )"
     r"""[^\s"'*`,-][^\s"'`]*"""
     r"|(://[^\s:/@]{0,100}:)[^\s/@*]{1,200}(@)"
 )
+_HINT = r"assw|ASSW|_pwd=|_PWD=|://| -p| -a "
+_COLUMN = re.compile(r"(?i)[dn]:(.*[._ -])?(passw(or)?d|pwd)")
 
 
 def password_line(text: str) -> int | None:
-    if not pl.Series([text]).str.contains(_PATTERN.pattern)[0]:  # many times faster on a large file
+    whole = pl.Series([text])  # polars searches a large file many times faster
+    if not (whole.str.contains(_HINT)[0] and whole.str.contains(_PATTERN.pattern)[0]):
         return None
     found = _PATTERN.search(text)
     return text.count("\n", 0, found.start()) + 1 if found else None
@@ -29,11 +32,13 @@ def masked(text: str) -> str:
 
 
 def guard_passwords(rows: Rows, text: str) -> Rows:
-    if (line := password_line(text)) is None:
+    line, columns = password_line(text), list(filter(_COLUMN.fullmatch, rows.frame.columns))
+    if line is None and not columns:
         return rows
     message = (
         "the file seems to hold a password; members of the project can download the file as it is, "
         "so remove the password or change it"
     )
     frame = rows.frame.with_columns(pl.col(pl.String).str.replace_all(_PATTERN.pattern, "${1}${2}***${3}"))
+    frame = frame.with_columns(pl.lit("***").alias(column) for column in columns)
     return replace(rows, frame=frame, warnings=[Problem(message, line), *rows.warnings])

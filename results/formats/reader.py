@@ -62,8 +62,7 @@ def _read(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -
     check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
     rows = respell(apply_roles(rows, options, memory, settled, lenient), memory)
     rows = describe_metrics(rows, options, memory, guess=tool is None, lenient=lenient)
-    if is_text:
-        rows = guard_passwords(rows, source.text)
+    rows = guard_passwords(rows, source.text if is_text else "")
     return replace(rows, warnings=[*source.warnings, *rows.warnings, *same_key_warnings(rows)])
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from results.formats.passwords import masked
+
 # PostgreSQL refuses NUL, and UTF-8 has no form for half a surrogate pair.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LONGEST_EXCERPT = 60
@@ -15,7 +17,7 @@ def storable(text: str) -> str:
 
 def excerpt(text: str) -> str:
     """A cell or a line, in backticks and short enough for a message."""
-    text = " ".join(text.split())
+    text = masked(" ".join(text[: 10 * _LONGEST_EXCERPT].split()))
     return f"`{text}`" if len(text) <= _LONGEST_EXCERPT else f"`{text[:_LONGEST_EXCERPT]}...`"
 
 

@@ -20,7 +20,7 @@ _WIDEST_ALIGNED_LINE = 2000
 
 
 def split_aligned(lines: list[str]) -> list[Record]:
-    unsplit = [Record(number, *line_kind(line)) for number, line in enumerate(lines, 1)]
+    unsplit = [Record(number, *line_kind(line.rstrip())) for number, line in enumerate(lines, 1)]
     sample = unsplit[:_SAMPLED_LINES]
     return _split(unsplit, max(_METHODS, key=lambda method: fitness(_split(sample, method)).score))
 

@@ -6,18 +6,18 @@ from math import fsum, isfinite
 from statistics import fmean, geometric_mean, median, pstdev, stdev
 
 from results.formats.numerals import parse_numeral
+from results.formats.problems import Problem
 from results.formats.tables.records import Record
+from results.formats.text import excerpt
 
 SUMMARY = (
-    r"(?i)^(?:(?:grand|sub)[ -]?)?"
-    r"(totals?|sum|overall|mean|average|avg|geo(?:metric)?[ .-]?mean|median|min(?:imum)?|max(?:imum)?|std? ?dev):?$"
+    r"(?i)^(?:(?:grand|sub)[ -]?)?(totals?|sum|overall|mean|average|avg|geo(?:metric)?[ .-]?mean|median"
+    r"|min(?:imum)?|max(?:imum)?|std? ?dev):?$"
 )
-MOST_SUMMARY_ROWS = 8
 
+_MOST_SUMMARY_ROWS = 8
 _SUMMARY = re.compile(SUMMARY)
-_RELATIVE_TITLE = re.compile(
-    r"(?i)^\W*(relative|ratios?|normali[sz]ed|speed-?ups?)\b|\b(relative|normali[sz]ed) to\b"
-)
+_RELATIVE_TITLE = re.compile(r"(?i)^\W*(relative|ratios?|speed-?ups?)\b|\b(relative|normali[sz]ed) to\b")
 _RATIO_WORD = re.compile(r"(?i)\b(ratio|relative|speed-?up|change|delta|diff|difference|vs)\b")
 _RATIO_LABEL = re.compile(r"(?i)\b(ratio|speed-?up): |\brelative to\b")
 _FOLDS: dict[str, list[Callable[[Sequence[float]], float]]] = {
@@ -39,15 +39,42 @@ def is_relative_title(title: str) -> bool:
     return bool(_RELATIVE_TITLE.search(title))
 
 
-def is_ratio_row(record: Record, after_rule: bool) -> bool:
-    return bool((_RATIO_WORD if after_rule else _RATIO_LABEL).search(record.text))
+def is_ratio_row(record: Record, first_row: Record, after_rule: bool) -> bool:
+    """Where the first row is labelled so too, ratios are what the table is about."""
+    pattern = _RATIO_WORD if after_rule else _RATIO_LABEL
+    return bool(pattern.search(record.text)) and not pattern.search(first_row.text)
+
+
+def find_summaries(rows: Sequence[Record], warnings: list[Problem]) -> set[int]:
+    """The indexes of totals and the like. They stand last in a block, or last before a gap in it."""
+    found: set[int] = set()
+    measured: list[Record] = []
+    start = unclosed = 0  # where, in `measured`, the rows since the last summary begin; and where, in `rows`
+    for end, last in enumerate(rows, 1):
+        if end < len(rows) and rows[end].line <= last.line + 1:
+            continue
+        first = end
+        while first > max(unclosed, end - _MOST_SUMMARY_ROWS) and summary_word(rows[first - 1]):
+            first -= 1
+        measured += rows[unclosed:first]
+        for index in range(first, end):
+            row, spans = rows[index], [measured[start:], *([measured] if start and end == len(rows) else [])]
+            if any(is_summary(row, above, after_rule=False) for above in spans):
+                found.add(index)
+                continue
+            measured.append(row)
+            if "total" in (summary_word(row) or "") and len(warnings) < _MOST_SUMMARY_ROWS:
+                message = f"{excerpt(row.text)} does not add up the rows above it, and was kept as measured"
+                warnings.append(Problem(message, row.line))
+        start, unclosed = len(measured) if first < end else start, end
+    return found
 
 
 def summary_word(record: Record) -> str | None:
     return next((found[1].lower() for cell in record.cells if (found := _SUMMARY.match(cell))), None)
 
 
-def is_summary(record: Record, above: Sequence[Record], after_rule: bool) -> bool:
+def is_summary(record: Record, above: Sequence[Record], *, after_rule: bool) -> bool:
     """`sum` and `max` are also names of tests, so the word alone is not enough: the arithmetic must hold."""
     word = summary_word(record)
     if word is None or not above:

@@ -16,7 +16,7 @@ def split_delimited(text: str, separator: str) -> list[Record]:
         if kind == "comment" and content.startswith(separator):
             kind, content = "cells", text[position:end]  # a column headed `#`
         if kind in ("blank", "rule"):
-            records.append(Record(line, kind))
+            records.append(Record(line, kind, content.strip()))
         else:
             if '"' not in content:
                 cells = [cell.strip() for cell in content.split(separator)]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from results.formats.names import Kind, is_metric_name, name_kind
+from results.formats.names import Kind, guess_better, is_metric_name, name_kind, unit_in_name
 from results.formats.numerals import is_missing, is_number
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError
@@ -48,6 +48,8 @@ def find_dialect(text: str, options: ReadOptions, hinted: str | None) -> Dialect
         return forced
     if not options.format and has_drawn_table(lines[: _SAMPLED_LINES[-1]]):
         return DRAWN
+    if text.startswith("#!"):
+        raise NoResultsError("the file is a script, not a table or a benchmark's output")
     if _is_one_column(lines[: _SAMPLED_LINES[0]], options):
         return ONE_COLUMN
     for count in _SAMPLED_LINES:
@@ -84,30 +86,51 @@ def _fittest(lines: list[str], options: ReadOptions) -> Dialect | None:
             best, best_score = dialect, fit.score
             if fit.score >= 3 * (fit.lines - 1):
                 break  # a header and nothing but good rows
+            if dialect.separator == "\t" and _is_tabs_alone(records):
+                break
     return best
+
+
+def _is_tabs_alone(records: list[Record]) -> bool:
+    """Whether tabs set all cells apart, so that spaces are only ever part of a label."""
+    rows = [record for record in records if record.kind == "cells" and record.has_number]
+    lone = [record for record in records if record.kind == "cells" and len(record.cells) == 1]
+    return len(rows) > len(lone) / 2 and not any(
+        has_gaps(cell) for row in (*rows, *lone) for cell in row.cells
+    )
 
 
 def _is_table(records: list[Record], fit: Fitness, dialect: Dialect) -> bool:
     share = fit.rows / fit.lines
-    if dialect != ALIGNED:
-        return share >= 0.5 or (fit.rows >= 3 and share >= 0.25) or (fit.headed_rows > 0 and share >= 0.1)
-    rows = [
-        record for record in records if record.kind == "cells" and len(record.cells) > 1 and record.has_number
-    ]
-    if sum(any(cell.endswith("=") for cell in row.cells) for row in rows) * 2 > len(rows):
-        return False  # settings, not results
-    if sum(has_gaps(row.text) for row in rows) * 2 > len(rows):
-        return fit.headed_rows > 0 or share >= 0.4
-    if any(_PROSE.intersection(row.text.lower().split()) for row in rows):
+    rows = [record for record in records if record.kind == "cells" and record.has_number and record.width > 1]
+    if _is_description(rows):
         return False
-    shapes = {
-        tuple(number or is_missing(cell) for number, cell in zip(r.numbers, r.cells, strict=True))
-        for r in rows
-    }
-    named = fit.headed_rows > 0 and any(
-        is_metric_name(cell) for record in records[:5] for cell in record.cells
-    )
-    return (named and share >= 0.3) or (fit.rows > 1 and share >= 0.5 and len(shapes) <= 1 + len(rows) // 3)
+    if dialect != ALIGNED:
+        sentences = sum(", " in row.text and row.text.endswith(".") for row in rows)
+        enough = share >= 0.5 or (fit.rows >= 3 and share >= 0.25) or (fit.headed_rows > 0 and share >= 0.1)
+        return enough and sentences * 2 <= fit.rows
+    if sum(bool(_PROSE.intersection(row.text.lower().split())) for row in rows) * 2 > len(rows):
+        return False
+    named = any(is_metric_name(cell) for r in records if r.width > 1 and not r.has_number for cell in r.cells)
+    if sum(has_gaps(row.text) for row in rows) * 2 > len(rows):
+        return (fit.headed_rows > 0 and (named or share >= 0.25)) or (fit.rows > 1 and share >= 0.4)
+    # With single spaces, almost any log splits into something, so the evidence must be stronger.
+    if named and fit.headed_rows > 0 and share >= 0.3:
+        return True
+    shapes = {tuple(is_number(cell) or is_missing(cell) for cell in row.cells) for row in rows}
+    is_wordy = any(len(row.text.split()) > sum(row.numbers) + 4 for row in rows)
+    return fit.rows > 1 and share >= 0.5 and len(shapes) <= 1 + len(rows) // 3 and not is_wordy
+
+
+def _is_description(rows: list[Record]) -> bool:
+    """Lines of `name = 5` or `name: 5` are settings, or describe a machine, unless they name speeds."""
+    labels = [row.cells[0] for row in rows if row.cells[0].endswith((":", "=")) or row.cells[1] in ("=", ":")]
+    speeds = [
+        label
+        for label in labels
+        if name_kind(label) is Kind.MEASURE and guess_better(label, unit_in_name(label)) != "none"
+    ]
+    return len(labels) * 2 > len(rows) and len(speeds) * 4 < len(labels)
 
 
 def _is_one_column(lines: list[str], options: ReadOptions) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from results.formats.names import Kind, is_metric_name, name_kind, words
+from results.formats.names import Kind, is_metric_name, name_kind, split_unit, words
 from results.formats.numerals import is_missing, parse_numeral
 from results.formats.tables.records import Dialect, Record
 from results.formats.text import word_set
@@ -15,8 +15,12 @@ VERSION = re.compile(r"v?\d+(\.\d+){2,}\S*|v\d+(\.\d+)*")
 _ALSO_TEST_NAMES = word_set("query build step batch pipeline run")
 
 
+def is_known_name(cell: str) -> bool:
+    return len(cell.split()) < 5 and name_kind(cell) is not Kind.UNKNOWN
+
+
 def known_names(record: Record) -> int:
-    return sum(len(cell.split()) < 5 and name_kind(cell) is not Kind.UNKNOWN for cell in record.filled)
+    return sum(map(is_known_name, record.filled))
 
 
 def same_header(record: Record, header: Record) -> bool:
@@ -125,7 +129,7 @@ def with_units(header: Record, units: Record) -> list[str]:
     cells = [*[""] * (len(header.cells) - len(units.cells)), *units.cells] if units.cells[0] else units.cells
     stated = dict(enumerate(cell.strip("()[]") for cell in cells))
     return [
-        f"{name} ({stated[i]})" if canonical_unit(stated.get(i, "")) else name
+        f"{name} ({stated[i]})" if canonical_unit(stated.get(i, "")) and not split_unit(name)[1] else name
         for i, name in enumerate(header.cells)
     ]
 
@@ -154,9 +158,7 @@ def is_preamble(record: Record, below: Sequence[Record], dialect: Dialect) -> bo
         if not later.has_number and known_names(later) and is_header(later, below[index + 1 :], dialect):
             above = [record, *below[:index]]
             widest = max(len(each.filled) for each in above)
-            set_apart = (
-                later.line > above[-1].line + 1 and known_names(later) == len(later.filled) == widest == 2
-            )
-            if widest < len(later.filled) or set_apart:
+            is_brief = later.line > above[-1].line + 1 or len(above) < 3
+            if widest < len(later.filled) or (is_brief and known_names(later) == len(later.filled) == widest):
                 return True
     return False

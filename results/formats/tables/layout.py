@@ -2,18 +2,22 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 
+from results.formats.names import is_metric_name
 from results.formats.numerals import is_missing
 from results.formats.options import ReadOptions
 from results.formats.problems import Problem
 from results.formats.tables import computed, headers
 from results.formats.tables.records import Dialect, Record
-from results.formats.text import counted, excerpt, first_lines
+from results.formats.tables.sheet import MOST_COLUMNS
+from results.formats.text import counted, first_lines
 
 _LEGEND = re.compile(r"([\w.-]{1,40}) {0,9}(?:=|:\s)\s*(\S.*)")
 _ROW_COUNT = re.compile(r"\(?\d+ rows?\b.*")
+_ENDS_IN_NUMBER = re.compile(r"[\s;,]\d[\d.]{0,20}$")
 _LOOKAHEAD = 14
+_MOST_TITLE_LINES = 12
 
 
 @dataclass
@@ -50,7 +54,7 @@ class _Scanner:
         self._legend: dict[str, str] = {}
         self._headings: list[Record] = []
         self._pending: list[Record] = []  # remarks since the last row
-        self._remarks: list[Record] = []
+        self._remarks: dict[int, Record] = {}  # by line
         self._computed: list[Record] = []
         self._warnings: list[Problem] = []
         self._apart = True  # something other than a row came last
@@ -61,7 +65,8 @@ class _Scanner:
             self._apart, self._under_rule = True, False
         elif record.kind == "rule":
             has_rows = bool(self._blocks) and not self._new_header and not self._pending
-            self._apart, self._new_family, self._under_rule = True, has_rows, has_rows
+            self._apart, self._new_family = True, has_rows
+            self._under_rule = has_rows and len(record.text) > 2  # a lone dash only starts a family
         elif record.kind == "heading":
             level = record.text.index(" ")
             self._headings = [*(each for each in self._headings if each.text.index(" ") < level), record]
@@ -79,13 +84,13 @@ class _Scanner:
         blocks = [block for block in self._blocks if block.rows]
         if not all(block.is_relative for block in blocks):
             self._computed += [row for block in blocks if block.is_relative for row in block.rows]
-            titles = {id(title) for block in blocks if block.is_relative for title in block.titles}
-            self._remarks = [remark for remark in self._remarks if id(remark) not in titles]
+            for title in (title for block in blocks if block.is_relative for title in block.titles):
+                self._remarks.pop(title.line, None)
             blocks = [block for block in blocks if not block.is_relative]
         if lines := sorted(record.line for record in self._computed):
-            message = f"left out {counted(len(lines), 'row')} of ratios or totals, as not measured: {first_lines(lines)}"
+            message = f"left out {counted(len(lines), 'row')} of ratios or totals: {first_lines(lines)}"
             self._warnings.append(Problem(message, lines[0]))
-        return Layout(blocks, self._remarks, self._warnings, self._header is not None)
+        return Layout(blocks, list(self._remarks.values()), self._warnings, self._header is not None)
 
     def _below(self, index: int) -> list[Record]:
         following = self._records[index + 1 : index + 1 + 3 * _LOOKAHEAD]
@@ -115,9 +120,8 @@ class _Scanner:
         is_sentence = any(len(cell.split()) > 3 for cell in record.cells) or (
             (self._dialect.separator == " " or ", " in record.text) and "  " not in record.text
         )
-        return headers.is_header(record, below, self._dialect) and (
-            not is_sentence or headers.known_names(record) * 2 >= record.width
-        )
+        is_known = headers.known_names(record) == record.width or any(map(is_metric_name, record.cells[1:]))
+        return headers.is_header(record, below, self._dialect) and (is_known or not is_sentence)
 
     def _take_cells(self, index: int, record: Record) -> None:
         header = self._header
@@ -169,56 +173,46 @@ class _Scanner:
         return bool(shared or self._pending or headers.known_names(record) == len(record.filled))
 
     def _is_row(self, index: int, record: Record) -> bool:
+        """A line with no number is still a row if it stands as one: its fault must be reported."""
         if record.has_number:
             return True
         previous = self._blocks[-1].rows[-1] if self._blocks else self._header
         below = self._below(index)
         if previous is None:
-            return (
-                bool(below) and record.width == below[0].width > 1 and all(map(is_missing, record.cells[1:]))
-            )
-        if len(record.filled) == 1 and below and self._header and headers.same_header(below[0], self._header):
+            is_as_wide = bool(below) and record.width == below[0].width > 1
+            return is_as_wide and all(map(is_missing, record.cells[1:]))
+        is_lone = len(record.filled) == 1
+        if is_lone and below and self._header and headers.same_header(below[0], self._header):
             return False
         follows_row = not self._apart or self._new_header
+        has_titles = bool(self._blocks and self._blocks[-1].titles)
         if len(record.cells) == len(previous.cells) or len(record.filled) == len(previous.filled):
-            return (
-                follows_row
-                or (len(record.filled) > 1 and not self._heads_table(below))
-                or self._is_inside(index)
-            )
-        has_titles = bool(self._blocks and self._blocks[-1].titles) or self._new_header
-        is_title = len(record.cells) == 1 and (has_titles or self._heads_table(below)) and bool(below)
-        return (
-            self._dialect.is_strict
-            and follows_row
-            and (not is_title or any(map(str.isdigit, record.text[-1:])) and not self._heads_table(below))
-        )
+            may_be_title = is_lone and (has_titles or not below)
+            return follows_row or not (may_be_title or self._heads_table(below))
+        if not (self._dialect.is_strict and follows_row):
+            return False
+        if len(record.cells) > 1 or not below:
+            return True
+        is_subtitle = (has_titles or self._new_header) and not _ENDS_IN_NUMBER.search(record.text)
+        return not (is_subtitle or self._heads_table(below))
 
     def _heads_table(self, below: list[Record]) -> bool:
         return bool(below) and headers.is_header(below[0], below[1:], self._dialect)
-
-    def _is_inside(self, index: int) -> bool:
-        """A row with only its label is a title if the table's first rows had one too."""
-        below = self._below(index)
-        titled = bool(self._blocks and self._blocks[-1].titles)
-        return bool(below) and not titled and not self._heads_table(below)
 
     def _remark(self, record: Record) -> None:
         self._apart = True
         if _ROW_COUNT.fullmatch(record.text):
             return
         if found := _LEGEND.fullmatch(record.text):
-            self._legend = (
-                self._legend | {found[1].casefold(): found[2].strip()} if len(self._legend) < 2000 else {}
-            )
+            self._legend[found[1].casefold()] = found[2].strip()
         self._pending.append(record)
-        self._remarks.append(record)
+        self._remarks[record.line] = record
 
     def _take_header(self, record: Record) -> None:
         above = self._pending[-1] if self._pending and self._pending[-1].line == record.line - 1 else None
         names = headers.with_groups(record, above) if above else None
         if names:
-            self._remarks.remove(self._pending.pop())
+            del self._remarks[self._pending.pop().line]
             self._names = Record(record.line, "cells", cells=names)
         elif not (self._header and headers.same_header(record, self._header)):
             self._names = record
@@ -230,13 +224,8 @@ class _Scanner:
             self._start_block()
         block = self._blocks[-1]
         under_rule, self._apart = self._under_rule, False
-        if (
-            block.rows
-            and computed.is_ratio_row(record, under_rule)
-            and not computed.is_ratio_row(block.rows[0], under_rule)
-        ):
-            self._computed.append(record)
-        elif under_rule and computed.is_summary(record, block.rows, True):
+        is_ratio = bool(block.rows) and computed.is_ratio_row(record, block.rows[0], under_rule)
+        if is_ratio or (under_rule and computed.is_summary(record, block.rows, after_rule=True)):
             self._computed.append(record)
         else:
             block.families.append((block.families[-1] + self._new_family) if block.families else 1)
@@ -245,49 +234,26 @@ class _Scanner:
 
     def _start_block(self) -> None:
         previous = self._blocks[-1] if self._blocks else None
-        keys = {cell.casefold() for cell in self._header.filled} if self._header else set()
-        titles = [r for r in self._pending if not _explains_column(r, keys)]
-        explained = {id(r) for r in self._pending} - {id(r) for r in titles}
-        self._remarks = [r for r in self._remarks if id(r) not in explained] if explained else self._remarks
+        keys = [cell.casefold() for cell in self._header.filled] if self._header else []
+        numbered = takewhile(self._legend.__contains__, (f"col-{n}" for n in range(1, MOST_COLUMNS)))
+        legend = {key: self._legend[key] for key in (keys or numbered) if key in self._legend}
+        titles = []
+        for record in self._pending:
+            if (found := _LEGEND.fullmatch(record.text)) and found[1].casefold() in legend:
+                del self._remarks[record.line]
+            else:
+                titles.append(record)
         if any(title.kind == "heading" for title in titles):
             titles = self._headings
         is_relative = bool(titles) and computed.is_relative_title(titles[-1].text)
         if previous and not titles:
             titles, is_relative = previous.titles, previous.is_relative
-        self._blocks.append(Block(self._names, self._legend, titles, is_relative))
+        self._blocks.append(Block(self._names, legend, titles[-_MOST_TITLE_LINES:], is_relative))
         self._pending, self._new_header, self._new_family = [], False, False
 
     def _drop_summaries(self, block: Block) -> None:
-        """Totals stand at the end of a block, or before a gap in it."""
-        rows, families = [], []
-        start, ends_run = 0, False
-        for index, (row, family) in enumerate(zip(block.rows, block.families, strict=True)):
-            if ends_run and not computed.summary_word(row):
-                start, ends_run = len(rows), False
-            if self._closes_run(block.rows, index):
-                ends_run = True
-                if computed.is_summary(row, rows[start:], False) or (
-                    start and index == len(block.rows) - 1 and computed.is_summary(row, rows, False)
-                ):
-                    self._computed.append(row)
-                    continue
-                if "total" in (computed.summary_word(row) or ""):
-                    message = f"{excerpt(row.text)} does not add up the rows above it, and was kept as a measurement"
-                    self._warnings.append(Problem(message, row.line))
-            rows.append(row)
-            families.append(family)
-        block.rows, block.families = rows, families
-
-    @staticmethod
-    def _closes_run(rows: list[Record], index: int) -> bool:
-        for at in range(index, min(index + computed.MOST_SUMMARY_ROWS, len(rows))):
-            if not computed.summary_word(rows[at]):
-                return False
-            if at + 1 == len(rows) or rows[at + 1].line > rows[at].line + 1:
-                return True
-        return False
-
-
-def _explains_column(record: Record, keys: set[str]) -> bool:
-    found = _LEGEND.fullmatch(record.text)
-    return bool(found and (found[1].casefold() in keys or re.fullmatch(r"col-?\d+", found[1], re.IGNORECASE)))
+        summaries = computed.find_summaries(block.rows, self._warnings)
+        if summaries:
+            self._computed += [block.rows[index] for index in summaries]
+            block.rows = [row for index, row in enumerate(block.rows) if index not in summaries]
+            block.families = [family for index, family in enumerate(block.families) if index not in summaries]

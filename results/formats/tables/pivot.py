@@ -6,7 +6,7 @@ from results.formats.names import STATISTICS, Kind, is_metric_name, name_kind, w
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem
 from results.formats.rows import name_key
-from results.formats.tables.sheet import Column, Sheet, check_width, name_columns, tidy_text
+from results.formats.tables.sheet import Column, Sheet, check_width, name_columns
 from results.formats.text import word_set
 from results.formats.units import canonical_unit, unit_kind
 
@@ -44,6 +44,13 @@ def metric_names_column(sheet: Sheet, options: ReadOptions) -> Column | None:
         elif not column.is_named and sheet.header_line and len(sheet.with_role("dimension")) == 1:
             if sum(name_kind(label) is Kind.MEASURE for label in labels) * 2 > len(labels) == known:
                 return column
+        elif (
+            not column.is_named
+            and len(numeric) == 1
+            and known
+            and all(label.endswith(":") for label in labels)
+        ):
+            return column  # lines such as `qps: 120`
     return None
 
 
@@ -65,7 +72,9 @@ def _is_statistic(column: Column) -> bool:
 
 
 def headers_are_configs(sheet: Sheet, options: ReadOptions) -> bool:
-    return not all(_is_generic(column, options) for column in sheet.with_role("metric"))
+    numeric = sheet.with_role("metric")
+    is_lone = len(numeric) == 1 and not numeric[0].is_named
+    return not is_lone and not all(_is_generic(column, options) for column in numeric)
 
 
 def fold_unit_column(
@@ -113,7 +122,7 @@ def pivot(sheet: Sheet, names: Column, units: Column | None) -> None:
         raise InputError(Problem("the row does not name its metric", line, names.name))
     values = sheet.with_role("metric")
     others = [column for column in sheet.columns if column is not names and column not in values]
-    labels = tidy_text(names.cells)
+    labels = names.cells.str.strip_suffix(":")
     spellings: dict[str, str] = {}
     canonical = {
         label: spellings.setdefault(name_key(label), label) for label in labels.unique(maintain_order=True)

@@ -79,5 +79,5 @@ def record_of(line: int, kind: RecordKind, text: str, cells: list[str]) -> Recor
     if not filled:
         return Record(line, "blank")
     if all(map(is_rule, filled)):
-        return Record(line, "rule")
+        return Record(line, "rule", "".join(filled))
     return Record(line, kind, filled[0] if len(filled) == 1 else text.strip(), cells)

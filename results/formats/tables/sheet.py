@@ -96,7 +96,7 @@ def new_sheet(
     """Names the columns. Those with neither a header nor a cell are dropped."""
     check_width(len(headers), len(lines))
     columns = [
-        Column(re.sub(_DEFUSED, r"\1", header.strip()), "", column, lines, is_named=bool(header.strip()))
+        Column(_tidy(header.strip()), "", column, lines, is_named=bool(header.strip()))
         for header, column in zip(headers, cells, strict=True)
         if header.strip() or column.count()
     ]
@@ -122,12 +122,14 @@ def name_columns(columns: list[Column], header_line: int | None) -> None:
         seen.add(name_key(column.name))
 
 
+def _tidy(text: str) -> str:
+    return re.sub(_DEFUSED, r"\1", unicodedata.normalize("NFC", text).replace("\xa0", " "))
+
+
 def tidy_text(cells: pl.Series) -> pl.Series:
     """Text in one Unicode form, and without an export's guard against formulas."""
-    odd = cells.str.contains(r"^'|[^\x00-\x7f]")
-    if not odd.any():
+    distinct = cells.unique()
+    spellings = distinct.filter(distinct.str.contains(r"^'|[^\x00-\x7f]")).to_list()
+    if not spellings:
         return cells
-    spellings = cells.filter(odd).unique().to_list()
-    return cells.replace(
-        {cell: re.sub(_DEFUSED, r"\1", unicodedata.normalize("NFC", cell)) for cell in spellings}
-    )
+    return cells.replace({cell: _tidy(cell) for cell in spellings})

@@ -12,7 +12,8 @@ from results.formats.rows import LINE, Metric, Rows, metric_column
 from results.formats.source import Source
 from results.formats.tables.blocks import gather_sheets
 from results.formats.tables.bulk import read_in_bulk
-from results.formats.tables.dialects import find_dialect, split, without_excel_hint
+from results.formats.tables.dialects import ALIGNED, find_dialect, split, without_excel_hint
+from results.formats.tables.headers import is_known_name
 from results.formats.tables.json_records import looks_like_json, read_json
 from results.formats.tables.layout import find_layout
 from results.formats.tables.line_pattern import match_lines
@@ -35,7 +36,8 @@ def read_table(source: Source, options: ReadOptions, memory: Memory, lenient: bo
         raise TooLargeError(
             f"the file has {len(sheets):,} tables with different headers; the most is {MOST_TABLES}"
         )
-    parts, settled = [], set()
+    parts: list[Rows] = []
+    settled: set[str] = set()
     for sheet in sheets:
         try:
             rows, keys = understand(sheet, dialect, options, memory, lenient, warnings)
@@ -70,7 +72,22 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
         find_layout(split(text, dialect), dialect, options),
         None,
     )
-    return dialect, gather_sheets(layout, dialect, options, warnings, rest)
+    try:
+        return dialect, gather_sheets(layout, dialect, options, warnings, rest)
+    except InputError as error:
+        # Uneven lines of spaced words, under no header that means anything, were never a table.
+        is_guess = dialect == ALIGNED and not (options.format or options.separator or options.columns)
+        names = [cell for block in layout.blocks if block.header for cell in block.header.cells]
+        if (
+            type(error) is InputError
+            and is_guess
+            and not options.title
+            and not any(map(is_known_name, names))
+        ):
+            raise NoResultsError(
+                *(replace(p, message=f"no table: {p.message}") for p in error.problems)
+            ) from None
+        raise
 
 
 def _worksheets(data: bytes, options: ReadOptions, warnings: list[Problem]) -> list[Sheet]:

@@ -36,10 +36,12 @@ from results.formats.tables.records import Dialect
 from results.formats.tables.roles import give_roles, guess_roles, name_unnamed
 from results.formats.tables.sheet import Column, Sheet, tidy_text
 from results.formats.tables.wide import CONFIG, VALUE, Wide, find_wide, stack
+from results.formats.text import excerpt
 from results.formats.units import canonical_unit
 
 NO_NUMBERS = "the table has no column of numbers"
 
+_TWO_NUMBERS = re.compile(r"[\d.]+[a-zA-Z%]{0,3} [\d.]+[a-zA-Z%]{0,3}( |$)")
 _CAPTION_UNIT = re.compile(r"\bin ([\w/µ%]+)|[(\[]([^()\[\],]{1,20})[)\],]")
 _CAPTION_DIRECTION = re.compile(r"(?i)\b(?:(higher|more|bigger|larger)|lower|less|smaller) is better")
 
@@ -63,8 +65,16 @@ def understand(
         ):
             raise InputError("no column is left to be a metric; name one in `metrics`")
         raise NoResultsError(f"{NO_NUMBERS} that could be a metric; if there is one, name it in `metrics`")
+    for column in sheet.with_role("dimension", "repeat", "note"):
+        column.cells = tidy_text(column.cells)
+    _warn_of_blank_labels(sheet.columns[0], warnings)
     across = _reshape(sheet, dialect, options, memory, lenient, warnings)
     for column in sheet.with_role("dimension", "repeat", "note"):
+        if column.role == "dimension":
+            _warn_of_case(column, warnings)
+        if dialect.separator == " " and column.sample and all(map(_TWO_NUMBERS.match, column.sample)):
+            message = f"`{column.name}` seems to be several columns; put two spaces between columns"
+            warnings.append(Problem(message, sheet.header_line, column.name))
         if column.keys[0] == "metric":
             column.name = sheet.free_name(METRIC_DIMENSION)
             message = f"the column `metric` is named `{column.name}`, since reports use that word"
@@ -82,6 +92,28 @@ def _normalise_dates(sheet: Sheet, warnings: list[Problem]) -> None:
                 column.kind = Kind.STAMP
 
 
+def _warn_of_blank_labels(first: Column, warnings: list[Problem]) -> None:
+    """People leave a label out, or merge cells, to mean "as above". Programs mean null."""
+    if first.role == "dimension" and first.cells.null_count() and first.cells[0] and not first.numbers:
+        line = first.lines[first.cells.is_null().arg_max() or 0]
+        message = f"`{first.name}` is empty, and was not taken from the row above"
+        warnings.append(Problem(message, line, first.name))
+
+
+def _warn_of_case(column: Column, warnings: list[Problem]) -> None:
+    values = column.cells.drop_nulls().unique(maintain_order=True)
+    folded = values.str.to_lowercase()
+    if folded.n_unique() < len(values):
+        second = (~folded.is_first_distinct()).arg_max() or 0
+        first = values.filter(folded == folded[second])[0]
+        message = (
+            f"{excerpt(first)} and {excerpt(values[second])} differ only in case, and are kept as two values"
+        )
+        warnings.append(
+            Problem(message, column.lines[(column.cells == values[second]).arg_max() or 0], column.name)
+        )
+
+
 def _reshape(
     sheet: Sheet,
     dialect: Dialect,
@@ -97,6 +129,8 @@ def _reshape(
     if names and headers_are_configs(sheet, options):
         across = options.across or memory.across or CONFIG
         wide = Wide(sheet.free_name(across, "column"), sheet.free_name(VALUE), sheet.with_role("metric"))
+        message = f"the rows were taken as metrics, and the numeric columns as values of `{wide.across}`"
+        warnings.append(Problem(message, sheet.header_line))
         if units:
             sheet.columns.append(units)
     elif not names and (dialect.format != "line" or options.across):
@@ -109,7 +143,7 @@ def _reshape(
         give_roles(options, memory, sheet.with_role("metric", "note"))
     elif not wide:
         _name_lone_metric(sheet, options)
-    return wide and tidy_name(wide.across)
+    return tidy_name(wide.across) if wide else None
 
 
 def _name_lone_metric(sheet: Sheet, options: ReadOptions) -> None:
@@ -143,7 +177,7 @@ def _rows(sheet: Sheet, dialect: Dialect, options: ReadOptions, warnings: list[P
             metric_column(column.name): measure.values
             for column, measure in zip(measured, measures, strict=True)
         }
-        | {note_column(column.name): tidy_text(column.cells) for column in notes}
+        | {note_column(column.name): column.cells for column in notes}
         | {LINE: sheet.lines}
     ).with_columns(pl.lit(False).alias(SAMPLE), pl.lit(None, pl.String).alias(FAILED))
     return Rows(
@@ -161,7 +195,7 @@ def _dimension_text(column: Column) -> pl.Series:
     counts = column.kind in (Kind.COUNT, Kind.REPEAT) and "build" not in words(column.name)
     if counts and any(cell.endswith(".0") for cell in column.sample):
         return column.cells.str.replace(r"^([0-9]+)\.0$", "${1}")  # 8 threads, saved as a float
-    return tidy_text(column.cells)
+    return column.cells
 
 
 def _captioned(metric: Metric, captions: list[str]) -> Metric:

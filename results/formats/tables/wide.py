@@ -40,6 +40,12 @@ def find_wide(
         return None
     if _is_remembered(sheet, options, memory) and memory.across and memory.value:
         _free_the_name(sheet, memory.across, options)
+        if not any(name_key(_as_value(column)) in memory.headers for column in numeric):
+            headers = quoted(column.header for column in numeric)
+            message = (
+                f"as in earlier uploads, the columns {headers} were taken as values of `{memory.across}`"
+            )
+            warnings.append(Problem(message, sheet.header_line))
         return Wide(memory.across, options.value or memory.value, numeric)
     columns = numeric if options.value and len(numeric) > 1 else _guess_columns(sheet, options, memory)
     if not columns:
@@ -103,10 +109,8 @@ def _corner(sheet: Sheet) -> Column | None:
 
 def _free_the_name(sheet: Sheet, across: str, options: ReadOptions) -> bool:
     corner = _corner(sheet)
-    if (
-        corner is None
-        or name_key(across) not in corner.keys
-        and any(name_key(n) in corner.keys for n in options.dims)
+    if corner is None or (
+        name_key(across) not in corner.keys and any(name_key(n) in corner.keys for n in options.dims)
     ):
         return False
     sheet.spelled_keys.update(corner.keys)
@@ -155,7 +159,7 @@ def stack(sheet: Sheet, wide: Wide) -> None:
     for column in kept:
         rows = row.set(~is_own, None) if column.role == "metric" else row
         column.cells, column.lines = column.cells.gather(rows), column.lines.gather(rows)
-    headers = text_series([column and _as_value(column) for column in parts]).gather(part)
+    headers = text_series([_as_value(column) if column else None for column in parts]).gather(part)
     name, unit = split_unit(wide.value)
     unit = next(iter(units)) if len(units) == 1 else unit or unit_in_name(name)
     lines = sheet.lines.set(is_own, None)

@@ -1,0 +1,95 @@
+"""Numeric columns that were set rather than measured, where the name does not say so: `pool`, `size`, `m`."""
+
+import re
+from itertools import pairwise
+
+import polars as pl
+
+from results.formats.names import Kind, guess_better
+from results.formats.numerals import is_number, parse_numeral
+from results.formats.tables.sheet import Column, Sheet
+from results.formats.units import conversion_factor, unit_kind
+
+_CUSTOMARY = (12, 24, 25, 48, 96, 192, 384)
+
+
+def distinct_rows(columns: list[Column]) -> int:
+    frame = pl.DataFrame({str(index): column.cells for index, column in enumerate(columns)})
+    return frame.hash_rows().n_unique() if columns else 1
+
+
+def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
+    """Settings stand among the labels, or between the labels and the metrics."""
+    places = {column: index for index, column in enumerate(sheet.columns)}
+    known = sheet.with_role("metric")
+    measured = known or [column for column in undecided if not _could_be_set(column)][-1:] or undecided[-1:]
+    first, last = (places[measured[0]], places[measured[-1]]) if measured else (0, 0)
+    keys = sheet.with_role("dimension", "repeat")
+    key_places = [places[key] for key in keys]
+    # In `test,old,new`, neither name says anything, and the two are more likely alike.
+    may_be_wide = bool(keys) and not known and all(column.kind is Kind.UNKNOWN for column in undecided)
+    settings: list[Column] = []
+    for column in undecided:
+        place = places[column]
+        if column in measured or column.in_legend or is_number(column.header) or not column.sample:
+            continue
+        if any(place < key < first or last < key < place for key in key_places):
+            is_setting = _could_be_set(column)
+        else:
+            follows_labels = place < first and len(settings) == undecided.index(column)
+            leaves_one = may_be_wide and len(undecided) - len(settings) == 2
+            in_place = (follows_labels and not leaves_one) or (place > last and place + 1 in key_places)
+            is_setting = in_place and _tells_apart(column, keys + settings)
+        if is_setting:
+            settings.append(column)
+    return settings
+
+
+def _could_be_set(column: Column) -> bool:
+    return column.cells.n_unique() * 2 <= len(column.cells) or all(map(_is_round, column.sample))
+
+
+def _tells_apart(column: Column, keys: list[Column]) -> bool:
+    rows, values = len(column.cells), column.cells.n_unique()
+    recurs, is_round = values * 2 <= rows, all(map(_is_round, column.sample))
+    is_clock = column.name in ("time", "elapsed", "seconds")
+    has_direction = guess_better(column.name, column.unit) != "none"
+    is_size = column.kind is Kind.EITHER and not has_direction and is_round and rows > 1
+    if is_size and (values < rows or column.name.endswith("size")):
+        return True
+    if keys and not (recurs or is_round or (is_clock and len(column.sample) > 4 and _rises(column))):
+        return False
+    distinct = distinct_rows([*keys, column])
+    if distinct == distinct_rows(keys):
+        return False
+    if has_direction and not is_clock:
+        return distinct == rows and is_round and unit_kind(column.unit) != "time"
+    if recurs:
+        is_grid = column.cells.unique_counts().n_unique() == 1
+        return is_grid or (is_round and not has_direction) or (distinct == rows and not has_direction)
+    if keys and is_round and not has_direction:
+        return distinct == rows and column.is_named
+    return distinct == rows and _rises(column)
+
+
+def _is_round(cell: str) -> bool:
+    """A number that a person would choose: 8, 48, 500, 4096, 16k."""
+    found = re.fullmatch(r"([0-9]{1,15})(?:\.0+)? ?[A-Za-z]{0,3}", cell)
+    number = int(found[1]) if found else 0
+    return number.bit_count() == 1 or number in _CUSTOMARY or len(str(number).rstrip("0")) == 1
+
+
+def _rises(column: Column) -> bool:
+    """As an axis does. A few fractions in rising order may be chance."""
+    numerals = [numeral for cell in column.sample if (numeral := parse_numeral(cell))]
+    if len(numerals) < max(2, len(column.sample)):
+        return False
+    unit = numerals[0].unit or ""
+    values = [numeral.likeliest * (conversion_factor(numeral.unit or "", unit) or 1) for numeral in numerals]
+    if all(a < b for a, b in pairwise(values)):
+        enough = 3 if column.kind is Kind.UNKNOWN and column.is_named else 5
+        return len(values) >= enough or all(value.is_integer() for value in values)
+    if not all(re.fullmatch(r"[0-9]{1,9}\.[0-9]{1,9}", cell) for cell in column.sample):
+        return False
+    versions = [tuple(map(int, cell.split("."))) for cell in column.sample]
+    return len(versions) > 2 and all(a < b for a, b in pairwise(versions))
