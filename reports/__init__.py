@@ -1,0 +1,1 @@
+"""Reports, their revisions, and who may read them."""

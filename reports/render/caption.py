@@ -115,3 +115,7 @@ def _repeats(table: Table) -> str:
 def _some(names: list[str]) -> str:
     more = len(names) - MOST_NAMED
     return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def findings(table: Table) -> list[str]:
+    return []

@@ -69,7 +69,7 @@ class HtmlTable:
             is_last = depth == len(cols) - 1
             corner = [*labels] if is_last else [""] * len(labels)
             cells = []
-            for key, run in groupby(panel.cols, key=lambda key: key[: depth + 1]):  # noqa: B023
+            for key, run in groupby(panel.cols, key=lambda key: key[: depth + 1]):
                 span = len(list(run))
                 relative = " relative" if self._grid.is_relative(name, key[-1]) else ""
                 scope = 'scope="col"' if span == 1 else f'scope="colgroup" colspan="{span}"'

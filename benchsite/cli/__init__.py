@@ -1,0 +1,74 @@
+"""The `benchsite` command. Each subcommand imports what it needs only when it runs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from benchsite.cli.errors import BAD_INPUT, CommandError
+from results.formats.options import ASSIGNMENTS, HELP
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    module, _, function = arguments.run.partition(":")
+    try:
+        getattr(import_module(f"benchsite.cli.{module}"), function)(arguments)
+        sys.stdout.flush()
+    except CommandError as error:
+        print(error, file=sys.stderr)
+        return BAD_INPUT
+    except BrokenPipeError:
+        # `| head` has seen enough; without this, Python complains as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="benchsite", description="Publish and discuss benchmark reports.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: str, text: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        sub.set_defaults(run=run)
+        return sub
+
+    serve = command("serve", "serve:serve", "Migrate and serve; without REDIS_URL, run the jobs too")
+    serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    serve.add_argument("--port", type=int, default=8000, help="default: %(default)s; 0 picks a free one")
+    serve.add_argument("--demo", action="store_true", help="add the example reports, in public")
+
+    worker = command("worker", "worker:worker", "Run the Celery worker, and the sweep for stranded jobs")
+    worker.add_argument("--concurrency", type=int, default=2, help="processes; default: %(default)s")
+
+    command("migrate", "site:migrate", "Bring the database up to this version")
+
+    for name, text in (("token", "Print a new API token"), ("link", "Print a one-time sign-in link")):
+        sub = command(name, f"users:{name}", f"{text}; run it on the server's machine")
+        sub.add_argument("user")
+        sub.add_argument("--create-user", action="store_true", help="make the user if there is none")
+        sub.add_argument("--admin", action="store_true", help="let the user add people")
+
+    read = command("read", "read:read", "Show how files are understood; needs no server")
+    read.add_argument(
+        "paths", nargs="+", metavar="FILE", help="a file, folder or archive, or - for standard input"
+    )
+    read.add_argument("--to", choices=["text", "csv", "json"], default="text")
+    _add_read_options(read)
+    return parser
+
+
+def _add_read_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("read options")
+    for name, text in HELP.items():
+        metavar = "NAME=VALUE" if name in ASSIGNMENTS else name.upper()
+        group.add_argument(
+            f"--{name}",
+            dest="options",
+            action="append",
+            default=[],
+            type=lambda value, name=name: (name, value),
+            metavar=metavar,
+            help=text.replace("%", "%%"),
+        )

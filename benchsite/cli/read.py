@@ -1,0 +1,43 @@
+"""`benchsite read`."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchsite.cli.errors import CommandError
+from results.formats.bundle import read_bundle
+from results.formats.memory import Memory
+from results.formats.options import parse_options
+from results.formats.output import Understood, terminal_text
+from results.formats.problems import InputError
+
+
+def read(arguments: argparse.Namespace) -> None:
+    try:
+        bundle = read_bundle(local_files(arguments.paths), parse_options(arguments.options), Memory())
+        understood = Understood(bundle)
+    except InputError as error:
+        raise CommandError("\n".join(terminal_text(str(problem)) for problem in error.problems)) from None
+    except OSError as error:
+        raise CommandError(terminal_text(f"{error.filename}: {error.strerror}")) from None
+    if arguments.to == "json":
+        print(json.dumps(understood.to_json(), allow_nan=False))
+        return
+    sys.stdout.buffer.write((understood.to_csv() if arguments.to == "csv" else understood.to_text()).encode())
+    sys.stdout.flush()
+    for kind, problems in (("warning", understood.warnings), ("skipped", understood.skipped)):
+        for problem in problems:
+            print(terminal_text(f"{kind}: {problem}"), file=sys.stderr)
+
+
+def local_files(paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+    """Each file under the name that its path gives it, less any way up or from the root."""
+    for given in paths:
+        if given == "-":
+            yield "", sys.stdin.buffer.read()
+            continue
+        path = Path(given)
+        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
+            yield "/".join(part for part in file.parts if part not in ("..", file.anchor)), file.read_bytes()

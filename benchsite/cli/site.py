@@ -1,0 +1,45 @@
+"""Starting Django for the commands that work on the site's own database."""
+
+import argparse
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+import django
+from django.core.management import call_command
+from django.db import OperationalError, connection
+
+from benchsite.cli.errors import CommandError
+
+MIGRATION_LOCK = 0x62656E6368  # any number that nothing else locks
+
+
+def set_up() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchsite.settings")
+    try:
+        django.setup()
+    except OSError as error:
+        raise CommandError(f"The data directory cannot be used: {error}. Set BENCHSITE_DATA_DIR.") from None
+
+
+def migrate(_: argparse.Namespace | None = None) -> None:
+    set_up()
+    try:
+        with _alone():
+            call_command("migrate", verbosity=0, skip_checks=True)
+    except OperationalError as error:
+        raise CommandError(f"The database cannot be used: {error}") from None
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """`serve` and `token` may start at the same moment on an empty database."""
+    if connection.vendor == "sqlite":
+        with closing(sqlite3.connect(f"{connection.settings_dict['NAME']}-migrating", timeout=600)) as lock:
+            lock.execute("BEGIN EXCLUSIVE")
+            yield
+        return
+    with closing(connection):
+        connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        yield

@@ -1,0 +1,28 @@
+from django.db import models
+
+
+class Job(models.Model):
+    """A finished job is deleted."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        FAILED = "failed"
+
+    task = models.CharField(max_length=100)
+    subject = models.BigIntegerField()
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    due_at = models.DateTimeField(help_text="When to start a queued job; when a running job's lease ends")
+    attempts = models.PositiveSmallIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["task", "subject"], condition=models.Q(state="queued"), name="queued_once"
+            )
+        ]
+        indexes = [models.Index(fields=["state", "due_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.task}({self.subject})"

@@ -1,0 +1,18 @@
+from django.urls import include, path
+
+from benchsite.web import errors, views
+
+urlpatterns = [
+    path("healthz", views.health, name="health"),
+    path("api/docs", views.api_reference, name="api-reference"),
+    path("api/v1/openapi.json", views.OpenApi.as_view(), name="api-schema"),
+    path("", include("benchsite.accounts.urls")),
+    path("", include("results.urls")),
+    path("", include("reports.urls")),
+    path("", include("reports.comments.urls")),
+]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error

@@ -1,0 +1,64 @@
+"""What the endpoints share."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+from drf_spectacular.utils import inline_serializer
+from rest_framework import serializers
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.views import APIView
+
+from benchsite.web.addresses import absolute
+
+Row = TypeVar("Row", bound=Model)
+PAGE_SIZE = 500
+LARGEST_ID = 2**63 - 1
+
+
+class Endpoint(APIView):
+    """Open to anyone, because each method begins with a getter that fetches and authorises in one step."""
+
+    permission_classes = [AllowAny]
+
+
+class Fields(serializers.Serializer[Any]):
+    """Refuses unknown fields: a mistyped `visibilty` must not look like success."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and (unknown := sorted(set(data) - set(self.fields))):
+            expected = ", ".join(name for name, field in self.fields.items() if not field.read_only)
+            raise serializers.ValidationError({unknown[0]: [f"no such field; expected one of {expected}"]})
+        return super().to_internal_value(data)
+
+    @classmethod
+    def read(cls, data: Mapping[str, Any]) -> dict[str, Any]:
+        serializer = cls(data=dict(data.items()))
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    @classmethod
+    def pick(cls, data: Mapping[str, Any]) -> dict[str, Any]:
+        """From a form or a query string, which hold other things too, and send unfilled fields as empty."""
+        return cls.read({name: data[name] for name in cls().fields if data.get(name, "") != ""})
+
+
+class PageQuery(Fields):
+    after = serializers.IntegerField(default=0, min_value=0, max_value=LARGEST_ID, help_text="Set by `next`")
+
+
+def page(request: Request, rows: QuerySet[Row], describe: Callable[[Row], Any]) -> Response:
+    after = PageQuery.pick(request.query_params)["after"]
+    found = list(rows.filter(pk__gt=after).order_by("pk")[: PAGE_SIZE + 1])
+    following = None
+    if len(found) > PAGE_SIZE:
+        following = replace_query_param(absolute(request, request.get_full_path()), "after", found[-2].pk)
+    return Response({"results": [describe(row) for row in found[:PAGE_SIZE]], "next": following})
+
+
+def page_of(item: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
+    fields = {"results": item(many=True), "next": serializers.URLField(allow_null=True)}
+    return inline_serializer(f"{item.__name__}Page", fields)  # type: ignore[arg-type]

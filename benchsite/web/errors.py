@@ -1,0 +1,98 @@
+"""Errors as `application/problem+json` under /api, as a line of text for htmx, and as a page elsewhere."""
+
+from collections.abc import Iterator, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from rest_framework import exceptions
+
+# Says the same of what is missing and of what is private.
+NOT_FOUND = "There is nothing here, or it is not shared with you."
+SIGN_IN = "Send `Authorization: Bearer TOKEN`. Tokens are made at /accounts/tokens, or by `benchsite token`."
+MOST_IN_DETAIL = 3
+
+
+class RefusedError(Exception):
+    """A request that was understood and cannot be carried out."""
+
+    def __init__(self, detail: str, status: int = 422, errors: Sequence[dict[str, Any]] = ()) -> None:
+        super().__init__(detail)
+        self.status = status
+        self.errors = list(errors) or ([_error(detail)] if status in (413, 422) else [])
+
+
+def error_response(
+    request: HttpRequest, status: int, detail: str, errors: Sequence[dict[str, Any]] = ()
+) -> HttpResponse:
+    title = HTTPStatus(status).phrase
+    if request.path.startswith("/api/"):
+        body = {"type": "about:blank", "title": title, "status": status, "detail": detail, "errors": errors}
+        headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}.get(status)
+        return JsonResponse(body, status=status, content_type="application/problem+json", headers=headers)
+    if request.headers.get("HX-Request"):
+        return HttpResponse(detail, status=status, content_type="text/plain; charset=utf-8")
+    context = {"title": title, "status": status, "detail": detail}
+    return render(request, "error.html", context, status=status)
+
+
+def api_exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    request = context["request"]
+    if isinstance(error, RefusedError):
+        return error_response(request, error.status, str(error), error.errors)
+    if isinstance(error, Http404):
+        return error_response(request, 404, NOT_FOUND)
+    if isinstance(error, PermissionDenied) and request.user.is_authenticated:
+        return error_response(request, 403, str(error))
+    if isinstance(error, PermissionDenied) and request.headers.get("Benchsite-Link"):
+        return error_response(request, 403, str(error))
+    if isinstance(error, PermissionDenied | exceptions.NotAuthenticated):
+        return error_response(request, 401, SIGN_IN)
+    if isinstance(error, exceptions.ValidationError):
+        errors = [_error(message) for message in field_messages(error.detail)]
+        return error_response(
+            request, 422, "; ".join(each["message"] for each in errors[:MOST_IN_DETAIL]), errors
+        )
+    if isinstance(error, exceptions.APIException):
+        return error_response(request, error.status_code, str(error.detail))
+    return None
+
+
+def field_messages(detail: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            yield from field_messages(inner, path if name == "non_field_errors" else (*path, str(name)))
+    elif isinstance(detail, list):
+        for inner in detail:
+            yield from field_messages(inner, path)
+    else:
+        yield f"`{'.'.join(path)}`: {detail}" if path else str(detail)
+
+
+def _error(message: str) -> dict[str, Any]:
+    return {"line": None, "column": None, "message": message}
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    detail = (
+        "The request is malformed, too large, or for a host name that BENCHSITE_PUBLIC_URL does not give."
+    )
+    return error_response(request, 400, detail)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, 403, str(exception))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, 404, NOT_FOUND)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    detail = "Something went wrong on the server; its log says what."
+    if request.path.startswith("/api/"):
+        return error_response(request, 500, detail)
+    # No template: it would ask the database who is signed in, and that may be what failed.
+    return HttpResponse(detail, status=500, content_type="text/plain; charset=utf-8")

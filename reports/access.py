@@ -1,0 +1,112 @@
+"""Who sees what. Pages, fragments and the API all get at a report through a Reader."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from django.db.models import Q, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from benchsite.accounts.access import Visitor, memberships_of, require, role_in
+from benchsite.accounts.models import Role, digest_of
+from reports import stored
+from reports.analysis.table import Table
+from reports.models import Link, Report, Revision, Status, StoredBlock, Visibility, link_is_live
+
+
+def open_visibilities(visitor: Visitor) -> list[Visibility]:
+    return [Visibility.PUBLIC, Visibility.INTERNAL] if visitor.is_authenticated else [Visibility.PUBLIC]
+
+
+def readable_reports(visitor: Visitor) -> QuerySet[Report]:
+    own = Q(project__in=memberships_of(visitor).values("project"))
+    reports = Report.objects.filter(own | Q(visibility__in=open_visibilities(visitor)))
+    return reports.select_related("project", "latest", "pinned").defer("latest__inputs", "pinned__inputs")
+
+
+@dataclass
+class Reader:
+    """Someone's way into one report. Without a role they get the pinned revision, as it is displayed."""
+
+    report: Report
+    visitor: Visitor
+    role: Role | None
+    link: Link | None = None
+    secret: str = ""
+    _tables: dict[tuple[int, str], Table | None] = field(default_factory=dict)
+
+    @property
+    def is_member(self) -> bool:
+        return self.role is not None
+
+    @property
+    def can_edit(self) -> bool:
+        return self.role is not None and self.role.includes(Role.EDITOR)
+
+    @property
+    def path(self) -> str:
+        return reverse("linked-report", args=[self.secret]) if self.link else self.report.get_absolute_url()
+
+    @property
+    def revision(self) -> Revision:
+        revision = self.report.latest if self.is_member else self.report.pinned
+        if revision is None:
+            raise Http404
+        return revision
+
+    @property
+    def status(self) -> str:
+        return Status.COMPUTING if self.is_member and self.report.stale else self.revision.status
+
+    @cached_property
+    def finished_revision(self) -> Revision | None:
+        """The newest one with tables that this reader may have."""
+        if self.revision.status != Status.COMPUTING:
+            return self.revision
+        finished = self.report.revisions.exclude(status=Status.COMPUTING)
+        return finished.order_by("number").last() if self.is_member else None
+
+    def get_revision(self, number: int | None) -> Revision:
+        if number is None or number == self.revision.number:
+            return self.revision
+        if not self.is_member:
+            raise Http404
+        return get_object_or_404(self.report.revisions, number=number)
+
+    def blocks(self, revision: Revision) -> QuerySet[StoredBlock]:
+        blocks = revision.blocks.order_by("position")
+        return blocks if self.is_member else blocks.filter(hidden=False)
+
+    def view_of(self, table: Table) -> Table:
+        return table if self.is_member else table.for_readers()
+
+    def whole_table(self, revision: Revision, name: str) -> Table | None:
+        """For matching names on the reader's behalf. Only `view_of` it may be shown."""
+        if (revision.pk, name) not in self._tables:
+            block = self.blocks(revision).filter(name=name).first()
+            self._tables[revision.pk, name] = stored.table_of(block) if block else None
+        return self._tables[revision.pk, name]
+
+    def get_table(self, revision: Revision, name: str) -> Table:
+        if (table := self.whole_table(revision, name)) is None:
+            raise Http404
+        return self.view_of(table)
+
+    def as_outsider(self) -> "Reader":
+        return Reader(self.report, self.visitor, role=None)
+
+
+def get_reader(visitor: Visitor, project: str, report: str, needed: Role | None = None) -> Reader:
+    found = get_object_or_404(readable_reports(visitor), project__slug=project, slug=report)
+    role = role_in(visitor, found.project)
+    if needed:
+        require(role, needed)
+    return Reader(found, visitor, role)
+
+
+def get_link_reader(visitor: Visitor, secret: str) -> Reader:
+    """A link shows everyone the same, members too, so an editor can see what it hands out."""
+    links = Link.objects.filter(link_is_live()).select_related("report__project", "report__pinned")
+    link = get_object_or_404(links, digest=digest_of(secret))
+    return Reader(link.report, visitor, None, link, secret)

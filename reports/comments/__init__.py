@@ -1,0 +1,1 @@
+"""Threads, and the cells that they are anchored to."""

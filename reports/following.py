@@ -1,0 +1,40 @@
+"""What new data does to reports: the overview is made, and every report that reads it falls behind."""
+
+from itertools import count
+from typing import Any
+
+from django.dispatch import receiver
+
+from benchsite.jobs.queue import enqueue
+from benchsite.web.addresses import LONGEST_NAME
+from reports.models import Report
+from reports.revisions import FOLLOW_DATA, Text, revise
+from results.models import Dataset
+from results.signals import Dependents, dataset_written
+
+# Long enough for a script's next upload to join this one. A member who looks sooner does not wait for it.
+SETTLE_SECONDS = 2
+
+
+@receiver(dataset_written)
+def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_: Any) -> None:
+    for report in dataset.reports.select_related("project").order_by("pk"):
+        if changed:
+            Report.objects.filter(pk=report.pk).update(stale=True)
+            enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
+        if report.overview_of_id != dataset.pk:
+            dependents.written.append(report.get_absolute_url())
+        if report.follow and report.is_shared:
+            dependents.following.append(report.get_absolute_url())
+    overview = Report.objects.filter(overview_of=dataset).first() or _new_overview(dataset)
+    dependents.overview = overview.get_absolute_url()
+
+
+def _new_overview(dataset: Dataset) -> Report:
+    endings = (f"-overview-{number}" if number > 1 else "-overview" for number in count(1))
+    slugs = (dataset.slug[: LONGEST_NAME - len(ending)] + ending for ending in endings)
+    slug = next(slug for slug in slugs if not dataset.project.reports.filter(slug=slug).exists())
+    report = Report.objects.create(project=dataset.project, slug=slug, overview_of=dataset)
+    report.datasets.add(dataset)
+    revise(report, Text(f"Overview of {dataset.slug}", generated=True))
+    return report

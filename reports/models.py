@@ -1,0 +1,130 @@
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from benchsite.accounts.models import Credential, Project, User
+from benchsite.web.addresses import LONGEST_NAME
+from results.models import Dataset
+
+
+class Visibility(models.TextChoices):
+    PRIVATE = "private"
+    INTERNAL = "internal"
+    PUBLIC = "public"
+
+
+class Commenters(models.TextChoices):
+    MEMBERS = "members"
+    SIGNED_IN = "signed-in"
+    GUESTS = "guests"
+
+
+class Status(models.TextChoices):
+    COMPUTING = "computing"
+    READY = "ready"
+    FAILED = "failed"
+
+
+class Report(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="reports")
+    slug = models.CharField(max_length=LONGEST_NAME)
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PRIVATE)
+    follow = models.BooleanField(default=False, help_text="Whether non-members see each new revision at once")
+    comments = models.CharField(max_length=10, choices=Commenters, default=Commenters.SIGNED_IN)
+    latest = models.ForeignKey("Revision", models.RESTRICT, null=True, related_name="+")
+    pinned = models.ForeignKey(
+        "Revision", models.RESTRICT, null=True, related_name="+", help_text="What non-members see"
+    )
+    stale = models.BooleanField(default=False, help_text="Whether data has changed since `latest` was made")
+    datasets = models.ManyToManyField(Dataset, related_name="reports")
+    overview_of = models.OneToOneField(Dataset, models.CASCADE, null=True, related_name="overview")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "slug"], name="report_slug")]
+
+    def __str__(self) -> str:
+        return f"{self.project}/{self.slug}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("report", args=[self.project.slug, self.slug])
+
+    @property
+    def newest(self) -> "Revision":
+        assert self.latest is not None, "a report is made in one transaction with its first revision"
+        return self.latest
+
+    @property
+    def live_links(self) -> models.QuerySet["Link"]:
+        return self.links.filter(link_is_live())
+
+    @property
+    def is_shared(self) -> bool:
+        return self.visibility != Visibility.PRIVATE or self.live_links.exists()
+
+
+class Revision(models.Model):
+    """A text and the uploads that it reads. Its job fills in the rest once, and then nothing changes."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="revisions")
+    number = models.PositiveIntegerField()
+    source = models.TextField()
+    generated = models.BooleanField(help_text="An overview, whose job writes the source too")
+    params = models.JSONField(help_text="Given on saving, over those in the front matter")
+    title = models.TextField()
+    tags = models.JSONField()
+    inputs = models.JSONField(help_text="results.storage.snapshot of each dataset, by slug")
+    author = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="Null if data made it"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.COMPUTING)
+    references = models.JSONField(
+        default=list, help_text="[text, render.references.Resolved] for each in the prose"
+    )
+    errors = models.JSONField(default=list, help_text="For members only")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["report", "number"], name="revision_number")]
+
+    def __str__(self) -> str:
+        return f"{self.report} revision {self.number}"
+
+
+class StoredBlock(models.Model):
+    """A block's computed table, or its error."""
+
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="blocks")
+    position = models.PositiveIntegerField()
+    name = models.CharField(max_length=80)
+    hidden = models.BooleanField()
+    format_version = models.PositiveSmallIntegerField()
+    description = models.TextField(help_text="JSON, as text because jsonb reorders keys")
+    cells = models.BinaryField(help_text="Parquet")
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["revision", "name"], name="block_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Link(Credential):
+    class Role(models.TextChoices):
+        VIEW = "view"
+        COMMENT = "comment"
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="links")
+    role = models.CharField(max_length=10, choices=Role)
+    expires_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.role} link to {self.report}"
+
+
+def link_is_live() -> Q:
+    return Q(revoked_at=None) & (Q(expires_at=None) | Q(expires_at__gt=timezone.now()))

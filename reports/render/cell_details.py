@@ -1,0 +1,97 @@
+"""What a cell's panel says: the operands, the repeats, the interval, and where they came from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from reports.analysis.table import Table
+from reports.render.caption import CENTERS
+from reports.render.cells_json import failures
+from reports.render.grid import describe_cell
+from reports.render.numbers import Numbers, exact, significant
+
+MOST_REPEATS = 30
+VERDICTS = {
+    "single-run": "A single run on one side or both, so noise cannot be told from change.",
+    "changed": "Changed: more than the noise in the repeats explains.",
+    "equivalent": "Equivalent: the whole interval is inside the band.",
+    "inconclusive": "Inconclusive: this may be noise. More repeats would tell.",
+    "constant": "Constant: the repeats on each side are identical, so there is nothing to test.",
+}
+
+
+@dataclass(frozen=True)
+class Operand:
+    name: str
+    text: str
+    repeats: list[tuple[str, str]]  # each value, and its file and line where the reader may know them
+    more: int
+    center: str
+    details: str | None
+
+
+@dataclass(frozen=True)
+class CellDetails:
+    subject: list[tuple[str, str]]
+    text: str
+    direction: str | None
+    remarks: list[str]
+    facts: list[tuple[str, str]]
+    operands: list[Operand] = field(default_factory=list)
+
+
+def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
+    numbers = Numbers(table)
+    facts = []
+    if numbers.is_relative(cell) and cell["value"] is not None:
+        facts.append(("share" if table.style.display == "share" else "ratio", f"{cell['value']:.6g}"))
+    if cell["low"] is not None and cell["high"] is not None:
+        name = "95% interval" + ("" if table.style.center == "geomean" else " (of geometric means)")
+        facts.append((name, " to ".join(numbers.text(cell, cell[end]) for end in ("low", "high"))))
+    facts += [(name, f"{cell[name]:.3g}") for name in ("p", "q") if cell[name] is not None]
+    if cell["change"] is not None:
+        facts.append(("change point", f"{significant(cell['change'])} of the level before"))
+    remarks = [
+        f"Over {cell['note']} rows."
+        if cell["kind"] == "summary"
+        else cell["note"] and f"{cell['note'].capitalize()}.",
+        VERDICTS.get(cell["verdict"]),
+        "The repeats are noisy." if cell["noisy"] else None,
+        *(
+            f"Failed: {'the run, by its tool’s account' if name == 'failed' else name}."
+            for name in failures(cell)
+        ),
+    ]
+    sides = [cell] if cell["kind"] == "value" else [table.cell(cell["of_cell"]), table.cell(cell["to_cell"])]
+    is_a_finding = cell["verdict"] in ("changed", "single-run", "constant")
+    return CellDetails(
+        subject=describe_cell(table, cell),
+        text=_with_unit(table, cell, numbers),
+        direction=cell["direction"] if is_a_finding else None,
+        remarks=[remark for remark in remarks if remark],
+        facts=facts,
+        operands=[_operand(table, side, numbers) for side in sides if side],
+    )
+
+
+def _with_unit(table: Table, cell: dict[str, Any], numbers: Numbers) -> str:
+    metric = None if numbers.is_relative(cell) else table.metric_of(cell)
+    return f"{numbers.text(cell, cell['value'])} {metric.unit if metric and metric.unit else ''}".strip()
+
+
+def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:
+    repeats = cell["repeats"][:MOST_REPEATS]
+    places = [
+        f"{table.files[upload]}:{line}" if line else table.files[upload]
+        for upload, line in zip(cell["uploads"] or [], cell["lines"] or [], strict=True)
+    ] or [""] * len(repeats)
+    along = table.along
+    return Operand(
+        name=(along.label_of(cell[along.column]) or "") if along else "",
+        text=_with_unit(table, cell, numbers),
+        repeats=[(exact(value), place) for value, place in zip(repeats, places, strict=False)],
+        more=cell["n"] - len(repeats),
+        center=f"{'mean' if cell['note'] else CENTERS[table.style.center]} of {cell['n']:,}"
+        if cell["n"] > 1
+        else "",
+        details=cell["details"],
+    )

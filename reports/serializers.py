@@ -1,0 +1,141 @@
+"""The JSON of reports, tables and links."""
+
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils import timezone
+from rest_framework import serializers
+
+from benchsite.web.addresses import absolute
+from benchsite.web.api import Fields
+from reports.access import Reader
+from reports.models import Commenters, Link, Status, Visibility
+from results.serializers import MetricJson
+
+LONGEST_WAIT = 600
+
+
+class RevisionQuery(Fields):
+    revision = serializers.IntegerField(
+        default=None, min_value=1, max_value=2**31 - 1, help_text="An earlier revision; for members"
+    )
+
+
+class WaitQuery(Fields):
+    wait = serializers.FloatField(
+        default=0,
+        min_value=0,
+        help_text=f"Seconds to hold the reply while computing; at most {LONGEST_WAIT} count",
+    )
+
+    def validate_wait(self, seconds: float) -> float:
+        return min(seconds, LONGEST_WAIT)
+
+
+class TableQuery(RevisionQuery, WaitQuery):
+    wait = serializers.FloatField(default=30, min_value=0, help_text="Seconds to wait for the table")
+
+
+class Settings(Fields):
+    visibility = serializers.ChoiceField(Visibility.choices, required=False)
+    follow = serializers.BooleanField(required=False, help_text="Show non-members each new revision at once")
+    comments = serializers.ChoiceField(Commenters.choices, required=False, help_text="Which readers may post")
+
+
+class ReportError(Fields):
+    block = serializers.CharField(allow_null=True)
+    line = serializers.IntegerField(allow_null=True)
+    message = serializers.CharField()
+
+
+class ReportJson(Settings):
+    slug = serializers.CharField()
+    url = serializers.URLField()
+    title = serializers.CharField()
+    tags = serializers.ListField(child=serializers.CharField())
+    revision = serializers.IntegerField()
+    status = serializers.ChoiceField(Status.choices)
+    tables = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Ids; not in lists"
+    )
+    shared_revision = serializers.IntegerField(
+        required=False, allow_null=True, help_text="For members: the revision that everyone else sees"
+    )
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        return super().get_fields() | {
+            "errors": ReportError(many=True, required=False, help_text="For members")
+        }
+
+
+def report_summary(request: HttpRequest, reader: Reader) -> dict[str, Any]:
+    report, revision = reader.report, reader.revision
+    return {
+        "slug": report.slug,
+        "url": absolute(request, reader.path),
+        "title": revision.title,
+        "tags": revision.tags,
+        "visibility": report.visibility,
+        "follow": report.follow,
+        "comments": report.comments,
+        "revision": revision.number,
+        "status": reader.status,
+    }
+
+
+def report_json(request: HttpRequest, reader: Reader) -> dict[str, Any]:
+    report, revision = reader.report, reader.revision
+    described = report_summary(request, reader) | {
+        "tables": list(reader.blocks(revision).values_list("name", flat=True))
+    }
+    if reader.is_member:
+        described["shared_revision"] = report.pinned.number if report.pinned and report.is_shared else None
+        described["errors"] = revision.errors
+    return described
+
+
+class CellJson(Fields):
+    kind = serializers.ChoiceField(["value", "ratio", "share", "summary"])
+    dims = serializers.DictField(child=serializers.CharField(allow_null=True))
+    metric = serializers.CharField(allow_null=True)
+    value = serializers.FloatField(allow_null=True, help_text="Unrounded; for a ratio always `of / to`")
+    n = serializers.IntegerField(
+        help_text="Repeats; of a ratio, the fewer side's; of a summary, the rows used"
+    )
+    note = serializers.CharField(allow_null=True)
+    flags = serializers.ListField(child=serializers.CharField())
+    of, to, pair, stat = (serializers.CharField(required=False, allow_null=True) for _ in range(4))
+    low, high, p, q, change = (serializers.FloatField(required=False, allow_null=True) for _ in range(5))
+    total = serializers.IntegerField(required=False, help_text="A summary's rows, used or not")
+    direction = serializers.ChoiceField(["better", "worse"], required=False, allow_null=True)
+    verdict = serializers.ChoiceField(
+        ["single-run", "changed", "equivalent", "inconclusive", "constant"], required=False, allow_null=True
+    )
+
+
+class TableJson(Fields):
+    id = serializers.CharField()
+    title = serializers.CharField(allow_blank=True)
+    metrics = MetricJson(many=True)
+    cells = CellJson(many=True)
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
+class NewLink(Fields):
+    role = serializers.ChoiceField(Link.Role.choices, default=Link.Role.VIEW)
+    expires = serializers.DateTimeField(default=None, allow_null=True, help_text="Without a zone: UTC")
+
+    def validate_expires(self, expires: datetime | None) -> datetime | None:
+        if expires and expires <= timezone.now():
+            raise serializers.ValidationError("that is in the past")
+        return expires
+
+
+class LinkJson(serializers.ModelSerializer[Link]):
+    expires = serializers.DateTimeField(source="expires_at", allow_null=True)
+    url = serializers.URLField(required=False, help_text="Given once, when the link is made")
+
+    class Meta:
+        model = Link
+        fields = ["id", "role", "expires", "created_at", "url"]

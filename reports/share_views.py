@@ -1,0 +1,61 @@
+"""The share dialog. Each action answers with the dialog as it then is."""
+
+from datetime import timedelta
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_POST
+from rest_framework import serializers
+
+from benchsite.accounts.access import signed_in
+from benchsite.web.addresses import absolute
+from benchsite.web.api import Fields
+from reports import sharing
+from reports.access import Reader
+from reports.models import Link
+from reports.serializers import Settings
+
+
+class LinkForm(Fields):
+    role = serializers.ChoiceField(Link.Role.choices)
+    days = serializers.IntegerField(default=0, min_value=0, max_value=3650)
+
+
+@require_http_methods(["GET", "POST"])
+def share(request: HttpRequest, reader: Reader) -> HttpResponse:
+    if request.method == "POST":
+        sharing.change_settings(reader.report, Settings.pick(request.POST))
+    return _dialog(request, reader)
+
+
+@require_POST
+def publish(request: HttpRequest, reader: Reader) -> HttpResponse:
+    sharing.publish(reader.report)
+    return _dialog(request, reader)
+
+
+@require_POST
+def create_link(request: HttpRequest, reader: Reader) -> HttpResponse:
+    form = LinkForm.pick(request.POST)
+    expires = timezone.now() + timedelta(days=form["days"]) if form["days"] else None
+    _, path = sharing.create_link(reader.report, signed_in(request.user), form["role"], expires)
+    return _dialog(request, reader, new_link=absolute(request, path))
+
+
+@require_POST
+def revoke_link(request: HttpRequest, reader: Reader, link: int) -> HttpResponse:
+    sharing.revoke_link(reader.report, link)
+    return _dialog(request, reader)
+
+
+def _dialog(request: HttpRequest, reader: Reader, new_link: str = "") -> HttpResponse:
+    report = reader.report
+    context = {
+        "reader": reader,
+        "report": report,
+        "links": report.live_links.select_related("author").order_by("pk"),
+        "new_link": new_link,
+        "is_behind": sharing.is_behind(report),
+    }
+    return render(request, "reports/share.html", context)

@@ -1,0 +1,152 @@
+from dataclasses import asdict
+from functools import reduce
+from typing import Any
+
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchsite.accounts.access import editable_project, get_project, signed_in
+from benchsite.accounts.models import Role
+from benchsite.web.addresses import absolute
+from benchsite.web.api import Endpoint, Fields, PageQuery, page, page_of
+from results import corrections, storage, uploads
+from results.access import get_dataset, get_upload
+from results.bodies import FilesBody, pairs_of
+from results.formats.bundle import Bundle
+from results.formats.option_mapping import option_pairs
+from results.formats.options import ASSIGNMENTS, HELP
+from results.formats.output import Understood
+from results.formats.problems import InputError
+from results.formats.shape import Shape
+from results.refusals import refusing_bad_input
+from results.serializers import DatasetJson, Exclusion, UploadJson, UploadReply
+
+READ_OPTIONS = [
+    OpenApiParameter(name, str, description=text, many=name in ASSIGNMENTS) for name, text in HELP.items()
+]
+MULTIPART = {
+    "type": "object",
+    "properties": {"file": {"type": "array", "items": {"type": "string", "format": "binary"}}},
+}
+
+
+class UploadQuery(Fields):
+    name = serializers.CharField(default="", help_text="The file's name or relative path")
+    dry_run = serializers.BooleanField(
+        default=False, help_text="Store nothing, and reply with every row read"
+    )
+
+
+@extend_schema(tags=["datasets"])
+class Datasets(Endpoint):
+    @extend_schema(operation_id="list_datasets", parameters=[PageQuery], responses=page_of(DatasetJson))
+    def get(self, request: Request, project: str) -> Response:
+        """A project's datasets."""
+        return page(
+            request, get_project(request.user, project).datasets.all(), lambda each: DatasetJson(each).data
+        )
+
+
+@extend_schema(tags=["datasets"])
+class OneDataset(Endpoint):
+    @extend_schema(operation_id="get_dataset", responses=DatasetJson)
+    def get(self, request: Request, project: str, dataset: str) -> Response:
+        """A dataset's dimensions and metrics."""
+        return Response(DatasetJson(get_dataset(request.user, project, dataset)).data)
+
+    @extend_schema(operation_id="correct_dataset", request=OpenApiTypes.OBJECT, responses=DatasetJson)
+    def patch(self, request: Request, project: str, dataset: str) -> Response:
+        """Correct roles, units or directions: `{"dims": ["size"], "better": {"score": "higher"}}`.
+
+        Every current upload is read again with these read options.
+        """
+        found = get_dataset(request.user, project, dataset, Role.EDITOR)
+        with refusing_bad_input():
+            corrections.correct(found, option_pairs(request.data), signed_in(request.user))
+        return Response(DatasetJson(found).data)
+
+
+@extend_schema(tags=["datasets"])
+class Uploads(Endpoint):
+    parser_classes = [FilesBody]
+
+    @extend_schema(operation_id="list_uploads", parameters=[PageQuery], responses=page_of(UploadJson))
+    def get(self, request: Request, project: str, dataset: str) -> Response:
+        """A dataset's current uploads."""
+        current = get_dataset(request.user, project, dataset).current_uploads
+        return page(request, current, lambda each: UploadJson(each).data)
+
+    @extend_schema(
+        operation_id="upload",
+        parameters=[UploadQuery, *READ_OPTIONS],
+        request={"application/octet-stream": OpenApiTypes.BINARY, "multipart/form-data": MULTIPART},
+        responses={
+            201: OpenApiResponse(UploadReply, "Stored"),
+            200: OpenApiResponse(OpenApiTypes.OBJECT, "Already there: as for 201. With `dry_run`: the rows."),
+        },
+    )
+    def post(self, request: Request, project: str, dataset: str) -> Response:
+        """Upload a file, an archive, or several files. Makes the project and dataset on first use."""
+        user = signed_in(request.user)
+        editable_project(user, project)
+        files = request.data.get("files", [("", b"")])
+        fields = [*pairs_of(request.query_params), *request.data.get("fields", [])]
+        query = UploadQuery.pick(dict(fields))
+        options = [(name, text) for name, text in fields if name not in query]
+        with refusing_bad_input():
+            if query["name"] and len(files) > 1:
+                raise InputError("`name` is for one file; several files go by their own names")
+            files = [(query["name"] or name, data) for name, data in files]
+            bundle = uploads.understand(user, project, dataset, files, options)
+            if query["dry_run"]:
+                return Response(Understood(bundle).to_json())
+            outcome = uploads.store(user, project, dataset, bundle, options)
+        return Response(_reply(request, bundle, outcome), status=201 if outcome.stored else 200)
+
+
+@extend_schema(tags=["datasets"])
+class OneUpload(Endpoint):
+    @extend_schema(operation_id="exclude_upload", request=Exclusion, responses=UploadJson)
+    def patch(self, request: Request, project: str, dataset: str, upload: int) -> Response:
+        """Leave an upload out of every report, with a reason, or bring it back."""
+        found = get_upload(request.user, project, dataset, upload, Role.EDITOR)
+        corrections.set_exclusion(found, Exclusion.read(request.data)["reason"])
+        return Response(UploadJson(found).data)
+
+
+@extend_schema(tags=["datasets"])
+class OriginalFile(Endpoint):
+    @extend_schema(operation_id="download_upload", responses={(200, "application/octet-stream"): bytes})
+    def get(self, request: Request, project: str, dataset: str, upload: int) -> HttpResponse:
+        """The file as it was uploaded, also after it has been replaced."""
+        found = get_upload(request.user, project, dataset, upload)
+        disposition = content_disposition_header(True, found.name.rpartition("/")[2])
+        headers = {"Content-Type": "application/octet-stream", "Content-Disposition": disposition}
+        return HttpResponse(storage.original_of(found), headers=headers)
+
+
+def _reply(request: Request, bundle: Bundle, outcome: uploads.Outcome) -> dict[str, Any]:
+    held = list(dict.fromkeys(outcome.uploads))
+    shape = reduce(Shape.merged, (Shape.from_json(upload.shape) for upload in held))
+    return {
+        "id": held[0].pk,
+        "name": held[0].name,
+        "sha256": held[0].sha256,
+        "format": ", ".join(dict.fromkeys(upload.format for upload in held)),
+        "rows": sum(upload.row_count for upload in held),
+        "dimensions": shape.dimensions,
+        "repeat": next(iter(shape.repeats), None),
+        "metrics": [asdict(metric) for metric in shape.metrics],
+        "notes": shape.notes,
+        "warnings": [warning.to_json() for warning in outcome.warnings],
+        "skipped": [problem.to_json() for problem in bundle.skipped],
+        "replaced": [upload.pk for upload in outcome.replaced],
+        "uploads": UploadJson(held, many=True).data,
+        "report_url": absolute(request, outcome.dependents.overview),
+        "visible_in": [absolute(request, path) for path in outcome.dependents.following],
+    }

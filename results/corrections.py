@@ -1,0 +1,100 @@
+"""Changing what a dataset holds without uploading again: column roles, and leaving an upload out."""
+
+from dataclasses import replace
+
+from django.db import transaction
+
+from benchsite.accounts.models import User
+from benchsite.web.errors import RefusedError
+from results import storage
+from results.formats import reader
+from results.formats.bundle import ReadFile
+from results.formats.memory import Memory
+from results.formats.options import parse_options
+from results.formats.problems import InputError, no_such
+from results.formats.rows import name_key
+from results.models import Dataset, Upload
+from results.signals import Dependents, announce
+from results.uploads import Draft, Options, refresh, retire
+
+ROLE_LISTS = ("dims", "metrics", "notes", "ignore")
+CORRECTABLE = (*ROLE_LISTS, "repeat", "across", "value", "better", "unit")
+
+
+def correct(dataset: Dataset, changes: Options, author: User) -> Dependents:
+    """Read every current upload again with these options. Earlier revisions keep the earlier readings."""
+    memory = Memory.from_json(dataset.memory)
+    _check_names(changes, memory, dataset)
+    uploads = list(dataset.current_uploads.order_by("pk"))
+    drafts = {upload: _read_again(upload, changes, memory, author) for upload in uploads}
+    differing = {upload: draft for upload, draft in drafts.items() if not draft.reads_as(upload)}
+    with transaction.atomic():
+        dataset.project.lock()
+        dataset.refresh_from_db()
+        if list(dataset.current_uploads.order_by("pk")) != uploads:
+            raise RefusedError("An upload arrived while the files were read again; try once more.", 409)
+        for upload, draft in differing.items():
+            retire(upload)
+            draft.save(dataset, upload)
+        if differing:
+            refresh(dataset, [draft.rows for draft in differing.values()], anew=True)
+        return announce(dataset, changed=bool(differing))
+
+
+@transaction.atomic
+def set_exclusion(upload: Upload, reason: str) -> Dependents:
+    """An empty reason brings the upload back."""
+    upload.dataset.project.lock()
+    upload.refresh_from_db()
+    if upload.replaced_at:
+        raise RefusedError("This upload has been replaced by a later one.", 409)
+    changed = upload.excluded_because != reason
+    upload.excluded_because = reason
+    upload.save(update_fields=["excluded_because"])
+    return announce(upload.dataset, changed=changed)
+
+
+def _check_names(changes: Options, memory: Memory, dataset: Dataset) -> None:
+    for option, _ in changes:
+        if option not in CORRECTABLE:
+            raise InputError(no_such("option that can be corrected", option, CORRECTABLE))
+    options = parse_options(changes)
+    columns = {
+        name_key(name): name
+        for name in [*dataset.shape["dimensions"], *(c.name for c in memory.columns.values())]
+    }
+    # The headers of a wide file are not remembered as columns, yet a correction may name them.
+    named = [] if memory.across else [*options.dims, *options.metrics, *options.notes, *options.ignore]
+    new_metrics = {name_key(name) for name in [*options.metrics, options.value or ""]}
+    named += [name for name in [*options.better, *options.unit] if name_key(name) not in new_metrics]
+    for name in named:
+        if name_key(name) not in columns:
+            raise InputError(no_such("column", name, columns.values()))
+
+
+def _read_again(upload: Upload, changes: Options, memory: Memory, author: User) -> Draft:
+    options = _amended([(name, text) for name, text in upload.options], changes)
+    data = storage.original_of(upload)
+    name = "" if upload.name == upload.sha256 else upload.name
+    try:
+        rows = reader.read(data, name, parse_options(options), memory, lenient=True)
+    except InputError as error:
+        raise InputError(*(replace(problem, file=upload.name) for problem in error.problems)) from None
+    return Draft.of(ReadFile(name, data, rows), options, author, upload.original)
+
+
+def _amended(options: Options, changes: Options) -> Options:
+    """A column that is given a role loses the one it was given before."""
+    given = {
+        name_key(part)
+        for name, text in changes
+        if name in (*ROLE_LISTS, "repeat")
+        for part in text.split(",")
+    }
+    kept = []
+    for name, text in options:
+        if name in (*ROLE_LISTS, "repeat"):
+            text = ",".join(part for part in text.split(",") if name_key(part) not in given)
+        if text and (name, text) not in changes:
+            kept.append((name, text))
+    return [*kept, *changes]

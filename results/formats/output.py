@@ -1,0 +1,131 @@
+"""How a file was understood, as JSON, CSV or aligned text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from results.formats.bundle import Bundle
+from results.formats.combine import UPLOAD, combine_files
+from results.formats.problems import Problem
+from results.formats.rows import FAILED, LINE, Metric, dim_column, metric_column, note_column
+
+_FORMULA = re.compile(r"[=+\-@\t\r]")
+_NUMBER = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Understood:
+    def __init__(self, bundle: Bundle) -> None:
+        self._dataset = combine_files([(file.name, file.rows) for file in bundle.files])
+        self.shape = self._dataset.shape
+        self.count = self._dataset.frame.height
+        self.files = len(bundle.files)
+        self.format = ", ".join(dict.fromkeys(file.rows.format for file in bundle.files))
+        self.ignored = list(dict.fromkeys(name for file in bundle.files for name in file.rows.ignored))
+        self.across = next((file.rows.across for file in bundle.files if file.rows.across), None)
+        self.warnings = warnings_of(bundle)
+        self.skipped = bundle.skipped
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": self.format,
+            "dimensions": self.shape.dimensions,
+            "repeat": next(iter(self.shape.repeats), None),
+            "metrics": [asdict(metric) for metric in self.shape.metrics],
+            "notes": self.shape.notes,
+            "rows": [self._row_json(row) for row in self._dataset.frame.iter_rows(named=True)],
+            "warnings": [warning.to_json() for warning in self.warnings],
+            "skipped": [problem.to_json() for problem in self.skipped],
+        }
+
+    def to_csv(self) -> str:
+        buffer = io.StringIO()
+        csv.writer(buffer, lineterminator="\n").writerows(map(spreadsheet_text, row) for row in self.grid())
+        return buffer.getvalue()
+
+    def to_text(self) -> str:
+        dimensions = [
+            f"{n} (numbers repeats)" if n in self.shape.repeats else n for n in self.shape.dimensions
+        ]
+        facts = {
+            "format": self.format,
+            "rows": f"{self.count:,}" + (f" in {self.files:,} files" if self.files > 1 else ""),
+            "dimensions": ", ".join(dimensions),
+            "metrics": ", ".join(map(_metric_text, self.shape.metrics)),
+            "notes": ", ".join(self.shape.notes),
+            "ignored": ", ".join(self.ignored),
+        }
+        lines = [terminal_text(f"{name + ':':<12}{text}") for name, text in facts.items() if text]
+        labels = len(self.shape.dimensions) + len(self.shape.notes) + (self.files > 1)
+        return "\n".join([*lines, "", *aligned(list(self.grid()), labels), ""])
+
+    def grid(self, most: int | None = None) -> Iterator[list[str]]:
+        """The header, then the rows, as text."""
+        shape, frame, several = self.shape, self._dataset.frame, self.files > 1
+        texts = [*map(dim_column, shape.dimensions), *map(note_column, shape.notes)]
+        headers = [
+            f"{metric.name} ({metric.unit})" if metric.unit else metric.name for metric in shape.metrics
+        ]
+        yield [*["file"] * several, *shape.dimensions, *shape.notes, *headers]
+        numbers = [metric_column(metric.name) for metric in shape.metrics]
+        for upload, *row in frame.slice(0, most).select(UPLOAD, *texts, *numbers).iter_rows():
+            cells = ("" if value is None else str(plain_number(value)) for value in row)
+            yield [*[self._dataset.files[upload]] * several, *cells]
+
+    def _row_json(self, row: dict[str, Any]) -> dict[str, Any]:
+        def present(names: Sequence[str], column: Any) -> dict[str, Any]:
+            return {name: plain_number(row[column(name)]) for name in names if row[column(name)] is not None}
+
+        described = {
+            "dims": present(self.shape.dimensions, dim_column),
+            "values": present([metric.name for metric in self.shape.metrics], metric_column),
+            "line": row[LINE],
+        }
+        extras = {
+            "notes": present(self.shape.notes, note_column),
+            "failed": row[FAILED],
+            "file": self._dataset.files[row[UPLOAD]] if self.files > 1 else None,
+        }
+        return described | {name: value for name, value in extras.items() if value}
+
+
+def warnings_of(bundle: Bundle) -> list[Problem]:
+    several = len(bundle.files) + len(bundle.skipped) > 1
+    return [
+        replace(each, file=file.name) if several else each
+        for file in bundle.files
+        for each in file.rows.warnings
+    ]
+
+
+def plain_number(value: Any) -> Any:
+    """5603, not 5603.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+
+
+def spreadsheet_text(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def terminal_text(text: str) -> str:
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def aligned(rows: list[list[str]], labels: int) -> list[str]:
+    """The first `labels` columns to the left, and the numbers to the right."""
+    rows = [[terminal_text(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            cell.ljust(widths[i]) if i < labels else cell.rjust(widths[i]) for i, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    ]
+
+
+def _metric_text(metric: Metric) -> str:
+    direction = "no direction" if metric.better == "none" else f"{metric.better} is better"
+    return f"{metric.name} ({', '.join(filter(None, [metric.unit, direction]))})"

@@ -1,0 +1,77 @@
+from django.db import models
+from django.urls import reverse
+
+from benchsite.accounts.models import Project, User
+from benchsite.web.addresses import LONGEST_NAME
+
+LONGEST_FILE_NAME = 1000
+
+
+class Dataset(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")
+    slug = models.CharField(max_length=LONGEST_NAME)
+    shape = models.JSONField(default=dict, help_text="formats.shape.Shape of the current uploads")
+    memory = models.JSONField(default=dict, help_text="formats.memory.Memory")
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "slug"], name="dataset_slug")]
+
+    def __str__(self) -> str:
+        return f"{self.project}/{self.slug}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("dataset", args=[self.project.slug, self.slug])
+
+    @property
+    def current_uploads(self) -> models.QuerySet["Upload"]:
+        return self.uploads.filter(replaced_at=None)
+
+
+class Blob(models.Model):
+    """In a table of its own, so that listing uploads reads no bulk."""
+
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"blob {self.pk}"
+
+
+class Upload(models.Model):
+    """One reading of one file. Only `replaced_at` and the exclusion ever change."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=LONGEST_FILE_NAME)
+    labels = models.JSONField()
+    identity = models.CharField(max_length=64, help_text="Hash of the name and labels")
+    content = models.CharField(max_length=64, help_text="Hash of the bytes and labels")
+    sha256 = models.CharField(max_length=64)
+    size = models.BigIntegerField()
+    first_seen_at = models.DateTimeField(
+        help_text="When this identity first came; orders uploads of one name"
+    )
+
+    options = models.JSONField(help_text="The read options given, as [name, text] pairs")
+    format = models.CharField(max_length=40)
+    shape = models.JSONField()
+    row_count = models.PositiveIntegerField()
+    warnings = models.JSONField()
+    format_version = models.PositiveSmallIntegerField()
+    original = models.ForeignKey(Blob, models.PROTECT, related_name="+", help_text="The file, in zlib")
+    rows = models.ForeignKey(Blob, models.PROTECT, related_name="+", help_text="Its rows, in Parquet")
+
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    replaced_at = models.DateTimeField(null=True)
+    excluded_because = models.CharField(max_length=500, blank=True, help_text="Empty unless it is excluded")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["dataset", key], condition=models.Q(replaced_at=None), name=f"one_current_{key}"
+            )
+            for key in ("identity", "content")
+        ]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,82 @@
+"""The JSON of datasets and uploads."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from benchsite.web.api import Fields
+from benchsite.web.schema import ProblemPlace
+from results.models import Dataset, Upload
+
+
+class MetricJson(Fields):
+    name = serializers.CharField()
+    unit = serializers.CharField(allow_null=True)
+    better = serializers.ChoiceField(["higher", "lower", "none"])
+
+
+class DatasetJson(serializers.ModelSerializer[Dataset]):
+    dimensions = serializers.ListField(source="shape.dimensions", child=serializers.CharField())
+    repeats = serializers.ListField(source="shape.repeats", child=serializers.CharField())
+    notes = serializers.ListField(source="shape.notes", child=serializers.CharField())
+    metrics = MetricJson(source="shape.metrics", many=True)
+
+    class Meta:
+        model = Dataset
+        fields = ["slug", "dimensions", "repeats", "metrics", "notes", "updated_at"]
+
+
+class UploadJson(serializers.ModelSerializer[Upload]):
+    rows = serializers.IntegerField(source="row_count")
+    labels = serializers.DictField(child=serializers.CharField())
+    warnings = ProblemPlace(many=True)
+    excluded = serializers.BooleanField(source="excluded_because")
+    reason = serializers.CharField(source="excluded_because", allow_blank=True)
+
+    class Meta:
+        model = Upload
+        fields = [
+            "id",
+            "name",
+            "sha256",
+            "size",
+            "rows",
+            "labels",
+            "format",
+            "warnings",
+            "excluded",
+            "reason",
+            "created_at",
+        ]
+
+
+class UploadReply(Fields):
+    id = serializers.IntegerField(help_text="The upload; of several, the first")
+    name = serializers.CharField()
+    sha256 = serializers.CharField()
+    format = serializers.CharField()
+    rows = serializers.IntegerField()
+    dimensions = serializers.ListField(child=serializers.CharField())
+    repeat = serializers.CharField(allow_null=True, help_text="The dimension that only numbers repeats")
+    metrics = MetricJson(many=True)
+    notes = serializers.ListField(child=serializers.CharField())
+    warnings = ProblemPlace(many=True)
+    skipped = ProblemPlace(many=True, help_text="Files of a folder that hold no results")
+    replaced = serializers.ListField(
+        child=serializers.IntegerField(), help_text="Ids of the uploads replaced"
+    )
+    uploads = UploadJson(many=True)
+    report_url = serializers.URLField(help_text="The dataset's overview")
+    visible_in = serializers.ListField(
+        child=serializers.URLField(), help_text="Reports that now show this data to non-members"
+    )
+
+
+class Exclusion(Fields):
+    excluded = serializers.BooleanField()
+    reason = serializers.CharField(max_length=500, default="", allow_blank=True)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs["excluded"] and not attrs["reason"]:
+            raise serializers.ValidationError({"reason": "say why the upload is excluded"})
+        return {"reason": attrs["reason"] if attrs["excluded"] else ""}

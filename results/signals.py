@@ -1,0 +1,26 @@
+"""How the reports hear of new data, without this app knowing of them."""
+
+from dataclasses import dataclass, field
+
+from django.dispatch import Signal
+
+from results.models import Dataset
+
+
+@dataclass
+class Dependents:
+    """Filled in by the receiver: paths of the reports that read a dataset."""
+
+    overview: str = ""
+    written: list[str] = field(default_factory=list)
+    following: list[str] = field(default_factory=list)  # these show new data to non-members at once
+
+
+# Sent inside the writing transaction, with `dataset`, `changed` and `dependents`.
+dataset_written = Signal()
+
+
+def announce(dataset: Dataset, *, changed: bool) -> Dependents:
+    dependents = Dependents()
+    dataset_written.send(Dataset, dataset=dataset, changed=changed, dependents=dependents)
+    return dependents

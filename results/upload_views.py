@@ -1,0 +1,107 @@
+"""Uploading in the browser: drop files or paste a table, see how it is read, correct that, and save."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST, require_safe
+from rest_framework import serializers
+
+from benchsite.accounts.access import memberships_of, signed_in
+from benchsite.accounts.models import Role
+from benchsite.web.addresses import NameConverter
+from benchsite.web.api import Fields
+from results import uploads
+from results.column_forms import ROLES, column_options, column_rows
+from results.formats.bundle import Bundle
+from results.formats.options import ASSIGNMENTS, HELP
+from results.formats.output import Understood
+from results.formats.problems import InputError
+
+PREVIEW_ROWS = 20
+MOST_MESSAGES = 20
+TYPED_OPTIONS = {name: text for name, text in HELP.items() if name not in (*ROLES, "better", "unit")}
+
+
+class Destination(Fields):
+    project, dataset = (
+        serializers.RegexField(
+            rf"\A{NameConverter.regex}\Z", error_messages={"invalid": "use letters, digits, `-`, `_` and `.`"}
+        )
+        for _ in range(2)
+    )
+
+
+@require_safe
+def upload_page(request: HttpRequest) -> HttpResponse:
+    editable = memberships_of(request.user).filter(role__in=[Role.EDITOR, Role.OWNER])
+    context = {
+        "projects": [each.project for each in editable],
+        "options": TYPED_OPTIONS,
+        "repeatable": ASSIGNMENTS,
+    }
+    return render(request, "results/upload.html", context)
+
+
+@require_POST
+def preview(request: HttpRequest) -> HttpResponse:
+    place = {name: request.POST.get(name, "").replace("\0", "") for name in ("project", "dataset")}
+    try:
+        understood = Understood(_read(request, place))
+    except InputError as error:
+        return _preview(request, {"problems": error.problems})
+    context = {
+        "understood": understood,
+        "columns": column_rows(understood.shape, understood.ignored, request.POST.dict()),
+        "grid": list(understood.grid(PREVIEW_ROWS)),
+    }
+    return _preview(request, context)
+
+
+@require_POST
+def save(request: HttpRequest) -> HttpResponse:
+    place = Destination.pick(request.POST)
+    try:
+        bundle = _read(request, place)
+        outcome = uploads.store(
+            signed_in(request.user), place["project"], place["dataset"], bundle, _options(request)
+        )
+    except InputError as error:
+        return _preview(request, {"problems": error.problems})
+    rows = sum(upload.row_count for upload in outcome.stored)
+    messages.success(
+        request, f"Stored {rows:,} rows." if outcome.stored else "These results were already here."
+    )
+    for warning in outcome.warnings[-MOST_MESSAGES:]:
+        messages.warning(request, str(warning))
+    if following := outcome.dependents.following:
+        messages.warning(request, f"People outside the project now see this data in {', '.join(following)}.")
+    return HttpResponse(status=204, headers={"HX-Redirect": outcome.dependents.overview})
+
+
+def _preview(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
+    # After an error the choices that led to it stay on the page, where they can be taken back.
+    chosen = {name: text for name, text in request.POST.dict().items() if ":" in name and text}
+    return render(request, "results/preview.html", {"roles": ROLES, "chosen": chosen, **context})
+
+
+def _read(request: HttpRequest, place: dict[str, str]) -> Bundle:
+    # Django keeps only the last part of a file's name, so the page sends the paths beside the files.
+    parts, paths = request.FILES.getlist("file"), request.POST.getlist("path")
+    names = paths if len(paths) == len(parts) else [part.name or "" for part in parts]
+    files = [(name, part.read()) for name, part in zip(names, parts, strict=True)]
+    if (pasted := request.POST.get("pasted", "")).strip():
+        files.append(("pasted" if files else "", pasted.encode()))
+    if not files:
+        raise InputError("choose a file, or paste a table")
+    return uploads.understand(
+        signed_in(request.user), place["project"], place["dataset"], files, _options(request)
+    )
+
+
+def _options(request: HttpRequest) -> uploads.Options:
+    typed = [
+        (name, line) for name in TYPED_OPTIONS for line in request.POST.get(name, "").splitlines() if line
+    ]
+    return [*typed, *column_options(request.POST.dict())]

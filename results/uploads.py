@@ -1,0 +1,190 @@
+"""Storing files in a dataset: all of a call or none of it, and never the same file twice."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from benchsite.accounts.access import editable_project, locked_project
+from benchsite.accounts.models import User
+from results import storage
+from results.formats.bundle import Bundle, Limits, ReadFile, read_bundle
+from results.formats.memory import Memory
+from results.formats.options import parse_options
+from results.formats.output import warnings_of
+from results.formats.problems import InputError, Problem, quoted
+from results.formats.rows import Rows, name_key
+from results.formats.shape import Shape
+from results.models import LONGEST_FILE_NAME, Blob, Dataset, Upload
+from results.signals import Dependents, announce
+
+Options = Sequence[tuple[str, str]]
+UNNAMED_METRIC = "value"
+
+
+@dataclass
+class Outcome:
+    uploads: list[Upload] = field(default_factory=list)  # the current upload that holds each file
+    stored: list[Upload] = field(default_factory=list)
+    replaced: list[Upload] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    dependents: Dependents = field(default_factory=Dependents)
+
+    @property
+    def changed(self) -> bool:
+        return bool(self.stored or self.replaced)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An upload, packed before the transaction so that the lock is held briefly."""
+
+    upload: Upload
+    rows: Rows
+    packed_rows: bytes
+    original: Blob
+
+    @classmethod
+    def of(cls, file: ReadFile, options: Options, author: User, original: Blob | None = None) -> "Draft":
+        sha256 = hashlib.sha256(file.data).hexdigest()
+        name = file.name or sha256
+        if len(name) > LONGEST_FILE_NAME:
+            raise InputError(f"the name `{name[:40]}…` is over {LONGEST_FILE_NAME:,} characters")
+        labels = sorted((name_key(key), value) for key, value in file.rows.labels.items())
+        upload = Upload(
+            name=name,
+            labels=file.rows.labels,
+            identity=_hash(name, labels),
+            content=_hash(sha256, labels),
+            sha256=sha256,
+            size=len(file.data),
+            options=[list(pair) for pair in options],
+            format=file.rows.format,
+            shape=Shape.of(file.rows).to_json(),
+            row_count=file.rows.frame.height,
+            warnings=[warning.to_json() for warning in file.rows.warnings],
+            format_version=storage.FORMAT_VERSION,
+            author=author,
+        )
+        original = original or Blob(data=storage.packed_original(file.data))
+        return cls(upload, file.rows, storage.packed_rows(file.rows.frame), original)
+
+    def reads_as(self, stored: Upload) -> bool:
+        return self.upload.shape == stored.shape and self.rows.frame.equals(
+            storage.frame_of(stored.rows.data)
+        )
+
+    def save(self, dataset: Dataset, earlier: Upload | None) -> Upload:
+        upload = self.upload
+        upload.dataset = dataset
+        upload.first_seen_at = earlier.first_seen_at if earlier else timezone.now()
+        if earlier and earlier.sha256 == upload.sha256:
+            upload.original_id, upload.excluded_because = earlier.original_id, earlier.excluded_because
+        else:
+            self.original.save()
+            upload.original = self.original
+        upload.rows = Blob.objects.create(data=self.packed_rows)
+        upload.save()
+        return upload
+
+
+def understand(
+    user: User, project: str, dataset: str, files: Iterable[tuple[str, bytes]], options: Options
+) -> Bundle:
+    """Read the files as this dataset would, storing nothing."""
+    known = Dataset.objects.filter(project=editable_project(user, project), slug=dataset).first()
+    memory = Memory.from_json(known.memory if known else {})
+    limits = Limits(
+        file_bytes=settings.MAX_FILE_BYTES, total_bytes=4 * settings.MAX_FILE_BYTES, files=settings.MAX_FILES
+    )
+    return read_bundle(files, parse_options(options), memory, limits)
+
+
+def store(user: User, project: str, dataset_slug: str, bundle: Bundle, options: Options) -> Outcome:
+    drafts = [Draft.of(file, options, user) for file in bundle.files]
+    outcome = Outcome(warnings=warnings_of(bundle))
+    with transaction.atomic():
+        dataset, _ = Dataset.objects.get_or_create(project=locked_project(user, project), slug=dataset_slug)
+        before = Shape.from_json(dataset.shape)
+        _put(dataset, drafts, outcome)
+        if outcome.changed:
+            learned = [draft.rows for draft in drafts if draft.upload.pk]
+            refresh(dataset, learned, anew=bool(outcome.replaced))
+        outcome.dependents = announce(dataset, changed=outcome.changed)
+        outcome.warnings += _dataset_warnings(dataset, before, outcome, options)
+    return outcome
+
+
+def retire(upload: Upload) -> None:
+    upload.replaced_at = timezone.now()
+    upload.save(update_fields=["replaced_at"])
+
+
+def refresh(dataset: Dataset, added: Sequence[Rows], *, anew: bool) -> None:
+    """Bring the dataset's shape and memory up to date. `anew` where an upload left, and its columns may have."""
+    if anew:
+        stored = dataset.current_uploads.order_by("first_seen_at", "pk").values_list("shape", flat=True)
+        shapes = [*map(Shape.from_json, stored), *map(Shape.of, added)]
+    else:
+        shapes = [Shape.from_json(dataset.shape), *map(Shape.of, added)]
+    dataset.shape = reduce(Shape.merged, shapes, Shape()).to_json()
+    dataset.memory = reduce(Memory.learn, added, Memory.from_json(dataset.memory)).to_json()
+    dataset.save()
+
+
+def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
+    current = dataset.current_uploads
+    # Changed files go first, so that two files that swap contents are not taken for copies.
+    earlier: dict[str, Upload] = {}
+    for draft in drafts:
+        same_name = current.filter(identity=draft.upload.identity).first()
+        if same_name and same_name.content != draft.upload.content:
+            retire(same_name)
+            outcome.replaced.append(same_name)
+            earlier[same_name.identity] = same_name
+    for draft in drafts:
+        twin = current.filter(content=draft.upload.content).first()
+        if twin and (twin.options == draft.upload.options or draft.reads_as(twin)):
+            outcome.uploads.append(twin)
+            if twin.name != draft.upload.name:
+                message = f"the same bytes and labels are already here as `{twin.name}`, and count once"
+                outcome.warnings.append(Problem(message, file=draft.upload.name))
+            continue
+        if twin:
+            retire(twin)
+            outcome.replaced.append(twin)
+        stored = draft.save(dataset, twin or earlier.get(draft.upload.identity))
+        outcome.uploads.append(stored)
+        outcome.stored.append(stored)
+
+
+def _dataset_warnings(dataset: Dataset, before: Shape, outcome: Outcome, options: Options) -> list[Problem]:
+    warnings = []
+    old = {name_key(name): name for name in before.dimensions if name not in before.repeats}
+    shapes = [Shape.from_json(upload.shape) for upload in outcome.stored]
+    new = {name_key(name): name for shape in shapes for name in shape.dimensions if name not in shape.repeats}
+    if before.metrics and shapes and old.keys() != new.keys():
+        added, lacking = (
+            [names[key] for key in names if key not in other] for names, other in ((new, old), (old, new))
+        )
+        changes = [f"adds {quoted(added)}"] * bool(added) + [f"lacks {quoted(lacking)}"] * bool(lacking)
+        reports = quoted(
+            path.rpartition("/")[2] for path in [*outcome.dependents.written, outcome.dependents.overview]
+        )
+        message = f"this changes the dataset's dimensions: it {' and '.join(changes)}; that affects the reports {reports}"
+        warnings.append(Problem(message))
+    unnamed = any(metric.name == UNNAMED_METRIC for shape in shapes for metric in shape.metrics)
+    if unnamed and "value" not in dict(options) and dataset.current_uploads.count() > 1:
+        pooled = len(shapes) > 1 or any(metric.name == UNNAMED_METRIC for metric in before.metrics)
+        message = "numbers with no name are pooled with other uploads' as `value`; if they differ, name them with `value`"
+        warnings += [Problem(message)] * pooled
+    return warnings
+
+
+def _hash(text: str, labels: list[tuple[str, str]]) -> str:
+    return hashlib.sha256(json.dumps([text, labels]).encode()).hexdigest()

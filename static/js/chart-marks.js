@@ -1,0 +1,64 @@
+// Chart.js plugins for what it does not draw itself.
+
+const CAP = 3;
+const MOST_POINTS_WITH_BARS = 300;
+
+function stroke(ctx, color, dash, segments) {
+  ctx.save();
+  ctx.strokeStyle = color;
+  ctx.lineWidth = 1;
+  ctx.setLineDash(dash);
+  ctx.beginPath();
+  for (const [x1, y1, x2, y2] of segments) {
+    ctx.moveTo(x1, y1);
+    ctx.lineTo(x2, y2);
+  }
+  ctx.stroke();
+  ctx.restore();
+}
+
+function* visiblePoints(instance) {
+  for (const meta of instance.getSortedVisibleDatasetMetas()) {
+    const { data } = instance.data.datasets[meta.index];
+    for (const [index, element] of meta.data.entries()) yield [data[index].point, element, data.length];
+  }
+}
+
+const measureScale = (instance, chart) => instance.scales[chart.horizontal ? "x" : "y"];
+
+export const referenceLine = (chart, color) => ({
+  id: "reference",
+  beforeDatasetsDraw(instance) {
+    if (!chart.y.reference) return;
+    const { left, right, top, bottom } = instance.chartArea;
+    const at = measureScale(instance, chart).getPixelForValue(chart.y.reference);
+    stroke(instance.ctx, color, [], [chart.horizontal ? [at, top, at, bottom] : [left, at, right, at]]);
+  },
+});
+
+export const errorBars = (chart, color) => ({
+  id: "intervals",
+  afterDatasetsDraw(instance) {
+    const scale = measureScale(instance, chart);
+    const segments = [];
+    for (const [point, { x, y }, count] of visiblePoints(instance)) {
+      if (!point.low || !point.high || count > MOST_POINTS_WITH_BARS) continue;
+      const [low, high] = [point.low, point.high].map((value) => scale.getPixelForValue(value));
+      if (chart.horizontal) segments.push([low, y, high, y], [low, y - CAP, low, y + CAP], [high, y - CAP, high, y + CAP]);
+      else segments.push([x, low, x, high], [x - CAP, low, x + CAP, low], [x - CAP, high, x + CAP, high]);
+    }
+    stroke(instance.ctx, color, [], segments);
+  },
+});
+
+// A cross on a point that rests on a failed run, and a dashed line through a change point.
+export const marks = (chart, color) => ({
+  id: "marks",
+  afterDatasetsDraw(instance) {
+    const { left, right, top, bottom } = instance.chartArea;
+    for (const [point, { x, y }] of visiblePoints(instance)) {
+      if (point.failed) stroke(instance.ctx, "#d92d20", [], [[x - 6, y - 6, x + 6, y + 6], [x - 6, y + 6, x + 6, y - 6]]);
+      if (point.change) stroke(instance.ctx, color, [4, 4], [chart.horizontal ? [left, y, right, y] : [x, top, x, bottom]]);
+    }
+  },
+});

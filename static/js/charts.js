@@ -1,0 +1,145 @@
+// Draws the server's chart descriptions with Chart.js, each as it scrolls into view.
+
+import { errorBars, marks, referenceLine } from "./chart-marks.js";
+
+const PALETTE = ["#3b7dd8", "#e0812a", "#2a9d78", "#b55fb0", "#d1504f", "#7f8b99", "#c2a125", "#31a8c4", "#8c6a4a", "#7666d6"];
+const SHAPES = ["circle", "rect", "triangle", "rectRot"];
+const MOST_MARKED_POINTS = 60;
+const BAR_PIXELS = 11;
+const LABEL_PIXELS = 6.6;
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+const places = new Map(); // a config's place in the palette, for the whole report
+const descriptions = new WeakMap();
+
+function theme() {
+  const ink = getComputedStyle(document.body).color;
+  return { ink, quiet: darkScheme.matches ? "#9aa5b1" : "#59636e", grid: darkScheme.matches ? "#272d35" : "#edf0f3" };
+}
+
+// Chart.js cuts a label that is too long, and takes a list as several lines.
+function wrapped(label, width) {
+  const lines = [""];
+  for (const word of label.match(/[^\s_\-./,]*[\s_\-./,]*/g).flatMap((word) => word.match(new RegExp(`.{1,${width}}`, "gu")) ?? [])) {
+    if (lines.at(-1).length + word.length > width) lines.push("");
+    lines[lines.length - 1] += word;
+  }
+  return lines;
+}
+
+function tickText(value, display) {
+  const number = (figure, options) => figure.toLocaleString("en", { maximumSignificantDigits: 6, ...options });
+  if (display === "percent") return `${number(Number(((value - 1) * 100).toFixed(6)), { signDisplay: "exceptZero" })}%`;
+  return display === "share" ? `${number(value * 100)}%` : number(value);
+}
+
+function dataset({ name, color, points }, chart) {
+  const place = places.get(color);
+  const hue = PALETTE[place % PALETTE.length];
+  const doubtful = ({ raw }) => raw?.point.failed || raw?.point.verdict === "inconclusive";
+  const hasFront = chart.series.some((series) => series.points.some((point) => point.pareto));
+  const radius = chart.type === "line" && points.length > MOST_MARKED_POINTS ? 0 : 3;
+  return {
+    label: name,
+    data: points.map((point) => (chart.horizontal ? { x: point.y, y: point.x, point } : { x: point.x, y: point.y, point })),
+    borderColor: hue,
+    backgroundColor: (context) => (doubtful(context) || (hasFront && context.raw && !context.raw.point.pareto) ? `${hue}44` : hue),
+    borderWidth: chart.type === "line" ? (radius ? 2 : 1.2) : 0,
+    pointRadius: ({ raw }) => (raw?.point.pareto ? 4.5 : radius),
+    pointStyle: SHAPES[place % SHAPES.length],
+    base: chart.type === "bar" && !chart.y.zero ? (chart.y.reference ?? undefined) : undefined,
+    maxBarThickness: 44,
+  };
+}
+
+function scales(chart, labels, colors) {
+  const title = (text) => ({ display: Boolean(text), text, color: colors.quiet });
+  const ends = chart.series.flatMap(({ points }) => points.flatMap(({ y, low, high }) => [y, low ?? y, high ?? y]));
+  if (chart.y.reference) ends.push(chart.y.reference);
+  const measure = {
+    type: chart.y.log ? "logarithmic" : "linear",
+    beginAtZero: chart.y.zero && !chart.y.log,
+    suggestedMin: ends.reduce((a, b) => Math.min(a, b), Infinity),
+    suggestedMax: ends.reduce((a, b) => Math.max(a, b), -Infinity),
+    title: title(chart.y.title),
+    grid: { color: colors.grid },
+    ticks: { color: colors.quiet, maxTicksLimit: 8, callback: (value) => tickText(value, chart.y.display) },
+  };
+  const along = { title: title(chart.horizontal ? "" : chart.x.title), grid: { color: colors.grid }, ticks: { color: colors.quiet } };
+  if (labels) {
+    Object.assign(along, { type: "category", labels, offset: true, grid: { display: false } });
+    along.ticks.autoSkip = chart.type !== "bar";
+  } else {
+    Object.assign(along, { type: chart.x.log ? "logarithmic" : "linear", bounds: chart.type === "line" ? "data" : "ticks" });
+    Object.assign(along.ticks, { maxTicksLimit: 10, callback: (value) => tickText(value, chart.type === "scatter" ? chart.y.display : "value") });
+  }
+  return chart.horizontal ? { x: measure, y: along } : { x: along, y: measure };
+}
+
+function tooltip(chart) {
+  return {
+    title: ([{ raw }]) => raw.point.label ?? `${chart.x.title} ${chart.x.labels?.[raw.point.x] ?? raw.point.x}`,
+    label: ({ dataset, raw: { point } }) => {
+      const notes = [point.failed && "failed", point.verdict !== "single-run" && point.verdict, point.pareto && "Pareto front", point.change && "change point"];
+      const across = chart.type === "scatter" ? `${tickText(point.x, chart.y.display)}, ` : "";
+      return [`${dataset.label ? `${dataset.label}: ` : ""}${across}${point.text}`, ...notes.filter(Boolean)].join(" · ");
+    },
+  };
+}
+
+function draw(element, openCell) {
+  const chart = descriptions.get(element);
+  const canvas = element.querySelector("canvas");
+  const colors = theme();
+  const characters = Math.max(12, Math.floor((element.clientWidth * 0.42) / LABEL_PIXELS));
+  const labels = chart.x.labels?.map((label) => wrapped(label, characters));
+  if (chart.horizontal) {
+    const lines = Math.max(...labels.map((label) => label.length));
+    const row = Math.max(chart.series.length * BAR_PIXELS + 6, lines * 15 + 4);
+    canvas.parentElement.style.height = `${Math.min(labels.length * row + 100, 16000)}px`;
+  }
+  Chart.getChart(canvas)?.destroy();
+  new Chart(canvas, {
+    type: chart.type,
+    data: { labels, datasets: chart.series.map((series) => dataset(series, chart)) },
+    plugins: [referenceLine(chart, colors.quiet), errorBars(chart, colors.ink), marks(chart, colors.ink)],
+    options: {
+      indexAxis: chart.horizontal ? "y" : "x",
+      animation: false,
+      maintainAspectRatio: false,
+      parsing: false,
+      interaction: { mode: "nearest", intersect: false },
+      scales: scales(chart, labels, colors),
+      onClick: (_, [hit]) => hit && openCell(element.closest("[data-block]").dataset.block, chart.series[hit.datasetIndex].points[hit.index].cell),
+      plugins: {
+        legend: { display: chart.series.some(({ name }) => name), align: "start", labels: { color: colors.ink, usePointStyle: true, boxHeight: 7 } },
+        tooltip: { callbacks: tooltip(chart) },
+      },
+    },
+  });
+}
+
+export function chartDrawer(openCell) {
+  Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+  const approaching = new IntersectionObserver(
+    (entries) => {
+      for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+        approaching.unobserve(target);
+        draw(target, openCell);
+      }
+    },
+    { rootMargin: "1500px" },
+  );
+  const every = () => document.querySelectorAll(".chart");
+  darkScheme.addEventListener("change", () => every().forEach((element) => approaching.observe(element)));
+  addEventListener("beforeprint", () => every().forEach((element) => draw(element, openCell)));
+
+  return function drawNewCharts() {
+    for (const element of every()) {
+      if (descriptions.has(element)) continue;
+      const chart = JSON.parse(element.querySelector("script").textContent);
+      descriptions.set(element, chart);
+      for (const { color } of chart.series) if (!places.has(color)) places.set(color, places.size);
+      approaching.observe(element);
+    }
+  };
+}

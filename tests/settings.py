@@ -1,0 +1,17 @@
+"""The real settings, kept away from the user's own data."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["BENCHSITE_DATA_DIR"] = _scratch = tempfile.mkdtemp(prefix="benchsite-tests-")
+atexit.register(shutil.rmtree, _scratch, ignore_errors=True)
+for _name in ("DATABASE_URL", "REDIS_URL", "BENCHSITE_PUBLIC_URL", "BENCHSITE_ALLOWED_HOSTS"):
+    os.environ.pop(_name, None)
+if _url := os.environ.get("BENCHSITE_TEST_DATABASE_URL"):
+    os.environ["DATABASE_URL"] = _url
+
+from benchsite.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
