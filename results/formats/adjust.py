@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from results.formats.dates import normalise_dates
 from results.formats.labels import find_name
 from results.formats.measures import Cells, read_measures, scaled
 from results.formats.memory import Memory, Role
@@ -115,7 +116,9 @@ def _with_role(rows: Rows, name: str, role: Role, wanted: Role, options: ReadOpt
         if wanted == "note":
             rows = replace(rows, notes=[*rows.notes, name])
         else:
-            rows = replace(rows, dimensions=[*rows.dimensions, name])
+            warnings = list(rows.warnings)
+            cells = normalise_dates(name, cells, rows.frame[LINE], warnings)
+            rows = replace(rows, dimensions=[*rows.dimensions, name], warnings=warnings)
     return replace(rows, frame=rows.frame.with_columns(cells.alias(_COLUMN[wanted](name))))
 
 

@@ -53,7 +53,8 @@ def _extract_from_column(rows: Rows, source: str, pattern: Pattern) -> Rows:
     cells = rows.frame[dim_column(source) if source in rows.dimensions else note_column(source)]
     found = {text: pattern.search(text) for text in cells.drop_nulls().unique(maintain_order=True)}
     if unmatched := [text for text, groups in found.items() if groups is None]:
-        message = f"`extract` does not match {counted(len(unmatched), 'value')} of `{source}`, such as {excerpt(unmatched[0])}"
+        count = counted(len(unmatched), "value")
+        message = f"`extract` does not match {count} of `{source}`, such as {excerpt(unmatched[0])}"
         line = rows.frame[LINE][(cells == unmatched[0]).arg_max() or 0]
         rows = replace(rows, warnings=[*rows.warnings, Problem(message, line, source)])
     for index, name in enumerate(pattern.names):

@@ -97,8 +97,8 @@ def _parse(cells: Cells, options: ReadOptions) -> _Parsed:
             continue
         if not (numeral := parse_numeral(cell) or parse_clock_duration(cell)):
             message = (
-                f"{excerpt(cell)} is not a number, as `{cells.name}` needs; if it stands for no value, list it in "
-                "`missing`, and if the column is no metric, name it in `dims` or `notes`"
+                f"{excerpt(cell)} is not a number, as `{cells.name}` needs; if it stands for no value, "
+                "list it in `missing`, and if the column is no metric, name it in `dims` or `notes`"
             )
             raise InputError(column.problem(message, cell))
         column.odd[cell] = numeral
@@ -134,7 +134,7 @@ def _decimal_mark(
         return options.decimal
     if len(column.marks) > 1:
         point, comma = column.marks["."], column.marks[","]
-        message = f"`{column.cells.name}` has a decimal point in {excerpt(point)} and a decimal comma in {excerpt(comma)}"
+        message = f"{excerpt(point)} has a decimal point, but {excerpt(comma)} has a decimal comma"
         raise InputError(
             max(column.problem(message, point), column.problem(message, comma), key=lambda p: p.line or 0)
         )

@@ -25,7 +25,8 @@ _LABELS = word_set(
     "test tests testcase benchmark bench name label tag config configuration variant version ver release "
     "kernel workload scenario case id host hostname machine server engine dbms database db system language "
     "lang compiler os arch platform branch mode type kind family group title model device implementation "
-    "impl algorithm algo method library framework program suite status state outcome"
+    "impl algorithm algo method library framework program suite status state outcome "
+    "param parameter arg arg1 arg2 arg3"
 )
 _COUNTS = word_set(
     "threads thread thd thds nthreads clients client connections conns concurrency workers jobs numjobs "
@@ -56,7 +57,9 @@ _EITHER = word_set("size count n rows records ops operations requests iterations
 _PERCENTILE = re.compile(r"p\d{2,5}|p\d|pmax|\d\dth|percentile")
 
 _WORD = re.compile(r"[^\W_]+|[/%]")
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=\d)(?=[mun]s$|[MUN]s$)")
+_HUMP = re.compile(
+    r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=\d)(?=[mun]s$|[MUN]s$)|(?<=lat)(?=\d)|(?<=latency)(?=\d)"
+)
 _STATED_UNIT = re.compile(r"(.*\S) ?(?:\(([^()]+)\)|\[([^\[\]]+)\])|(.*\S)(?:, ?| in )([^,]+)")
 _LONGEST_NAME = 200  # longer ones are kept, but not searched for a meaning
 
@@ -65,7 +68,8 @@ def tidy_name(header: str) -> str:
     """Trimmed, and lower-cased where the capitals carry nothing: `QPS` and `Test Name`, but not `rKB/o`."""
     name = " ".join(unicodedata.normalize("NFC", header).split())
     plain = all(word.isupper() or word[1:] == word[1:].lower() for word in _WORD.findall(name))
-    return name.lower() if plain else name
+    has_unit = "/" in name and not name.isupper() and unit_kind(name.partition("/")[0]) == "size"  # `MB/s`
+    return name.lower() if plain and not has_unit else name
 
 
 def split_unit(header: str) -> tuple[str, str | None]:

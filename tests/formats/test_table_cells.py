@@ -137,3 +137,8 @@ def test_conversion_factors(unit, to, factor):
 def test_units_have_one_spelling():
     spellings = ["µs", "msec", "req/sec", "bytes", "MiB per s", "p99"]
     assert list(map(canonical_unit, spellings)) == ["us", "ms", "1/s", "B", "MiB/s", None]
+
+
+def test_labels_that_may_be_slips_are_reported():
+    assert warned(table("config,qps\nold,1\nOLD,2\n"), "only in case").line == 3
+    assert warned(table("test,threads,qps\na,1,5\n,2,6\n"), "row above").line == 3

@@ -37,16 +37,20 @@ SAME = {
     "excel hint": "sep=^\n" + CLEAN.replace(",", "^"),
     "code fence": f"```csv\n{CLEAN}```\n",
     "aligned": "test       threads     qps\ncafé scan        1  1234.5\ninsert           8      90\n",
+    "footnote": "test  threads  qps\ncafé scan  1  1234.5\ninsert  8  90\n\nTook 2 45\n",
     "no-break spaces": "test\xa0 threads\xa0 qps\ncafé\xa0scan\xa0 1\xa0 1234.5\ninsert\xa0 8\xa0 90\n",
     "single spaces": CLEAN.replace(",", " "),
-    "markdown": "| test | threads | qps |\n|--|--:|--|\n| `café scan` | 1 | **1234.5** |\n| insert | 8 | 90 |\n",
+    "markdown": "| test | threads | qps |\n|--|--:|--|\n"
+    "| `café scan` | 1 | **1234.5** |\n| insert | 8 | 90 |\n",
     "boxes": "+--+--+--+\n| test | threads | qps |\n+--+--+--+\n| café scan | 1 | 1234.5 |\n+--+--+--+\n"
     "| insert | 8 | 90 |\n+--+--+--+\n",
-    "psql": " test | threads | qps\n------+---------+----\n café scan | 1 | 1234.5\n insert | 8 | 90\n(2 rows)\n",
+    "psql": " test | threads | qps\n------+---------+----\n"
+    " café scan | 1 | 1234.5\n insert | 8 | 90\n(2 rows)\n",
     "json columns": '{"test": ["café scan", "insert"], "threads": [1, 8], "qps": [1234.5, 90]}',
     "json arrays": '[["test", "threads", "qps"], ["café scan", 1, 1234.5], ["insert", 8, 90]]',
     "json by name": '{"café scan": {"threads": 1, "qps": 1234.5}, "insert": {"threads": 8, "qps": 90}}',
-    "json lines": '{"test": "café scan", "threads": 1, "qps": 1234.5}\n{"test": "insert", "threads": 8, "QPS": 90}',
+    "json lines": '{"test": "café scan", "threads": 1, "qps": 1234.5}\n'
+    '{"test": "insert", "threads": 8, "QPS": 90}',
     "carriage returns": CLEAN.replace("\n", "\r"),
     "colours": CLEAN.replace("90", "\x1b[1;32m90\x1b[0m"),
 } | {name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")}
@@ -165,6 +169,11 @@ def test_bad_patterns(pattern):
 )
 def test_stray_files_say_what_they_are(data, words):
     assert words in refusal(data, kind=NoResultsError).message
+
+
+def test_a_small_file_may_not_stand_for_a_huge_table():
+    data = f'{{"test": "{"x" * 100_000}", "qps": {[1] * 3000}}}'
+    assert "characters" in refusal(data, kind=TooLargeError).message
 
 
 def test_too_many_columns():

@@ -1,5 +1,6 @@
 import pytest
 
+from results.formats.problems import InputError
 from results.formats.tables import table as table_module
 from tests.formats.reading import FIXTURES, metrics, refusal, table, tuples, values, warned
 
@@ -13,6 +14,7 @@ from tests.formats.reading import FIXTURES, metrics, refusal, table, tuples, val
         ("ops/sec", ("ops/sec", "1/s", "higher")),
         ("rKB/o", ("rKB/o", "kB", "lower")),
         ("errors/s", ("errors/s", "1/s", "lower")),
+        ("MB/s", ("MB/s", "MB/s", "higher")),
         ("cs/s", ("cs/s", "1/s", "none")),
         ("NOPM", ("nopm", "1/min", "higher")),
         ("qps_stdev", ("qps_stdev", "1/s", "none")),
@@ -33,6 +35,9 @@ def test_what_a_header_says(header, metric):
         ("test,theta,qps\na,0.5,5\na,0.9,6\nb,0.5,7\nb,0.9,8\n", ["test", "theta"]),
         ("test,errors,qps\na,0,5\na,1,6\nb,0,7\nb,1,8\n", ["test"]),
         ("time,qps\n1,50\n2,60\n3,55\n", ["time"]),
+        ("test,time,qps\na,5,50\na,10,60\na,,55\n", ["test", "time"]),
+        ("test,n,seconds\nfib,30,1.2\nfib,35,13.4\n", ["test", "n"]),
+        ("test,cpu,qps\na,50,5\na,100,6\nb,50,7\nb,100,8\n", ["test"]),
         ("pg,qps\n9.9,1\n9.10,2\n10.0,3\n", ["pg"]),
         ("test,commit,qps\na,1234567,5\na,12e4567,6\n", ["test", "commit"]),
         ("test,commit,qps\na,1234567,5\nb,12e4567,6\n", ["test"]),
@@ -179,7 +184,7 @@ INSERTS += [
 def outcome(data):
     try:
         rows = table(data)
-    except table_module.InputError as error:
+    except InputError as error:
         return error.problems
     return rows.frame.rows(), rows.dimensions, rows.warnings
 

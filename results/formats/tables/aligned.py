@@ -32,6 +32,7 @@ def has_gaps(text: str) -> bool:
 def _split(unsplit: list[Record], method: Method) -> list[Record]:
     records: list[Record] = []
     widths: set[int] = set()
+    uses_gaps = False
     for paragraph in paragraphs(unsplit):
         split = method(paragraph)
         rows = [
@@ -41,9 +42,11 @@ def _split(unsplit: list[Record], method: Method) -> list[Record]:
         if sum(len(row.cells) == width for row in rows) > 1 or any(has_gaps(row.text) for row in rows):
             widths.add(width)
         gapped = next((row for row in rows if row.has_number and has_gaps(row.text)), None)
+        uses_gaps |= gapped is not None
         started = False
         for row in rows:
-            fits = len(row.cells) == width and width in widths
+            is_footnote = len(rows) == 1 and uses_gaps and not has_gaps(row.text)
+            fits = len(row.cells) == width and width in widths and not is_footnote
             if row.kind != "rule" and not fits and not row.has_number:
                 row = _as_header(row, width or max(widths, default=0))
             if gapped and not row.has_number and _is_sentence(row, gapped):

@@ -179,5 +179,6 @@ def _warn_of_skipped(remarks: list[Record], titles: set[str | None], warnings: l
     ]
     if skipped:
         lines = first_lines([record.line for record in skipped])
-        message = f"skipped {counted(len(skipped), 'line')} outside the table, such as {excerpt(skipped[0].text)}: {lines}"
+        count, example = counted(len(skipped), "line"), excerpt(skipped[0].text)
+        message = f"skipped {count} outside the table, such as {example}: {lines}"
         warnings.append(Problem(message, skipped[0].line))

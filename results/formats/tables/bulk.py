@@ -74,7 +74,7 @@ def _read_rest(text: str, separator: str, block: Block) -> pl.DataFrame | None:
 
 
 def _without_gaps(frame: pl.DataFrame, data: bytes, separator: str, block: Block) -> pl.DataFrame | None:
-    """Drops blank lines, comments and repeated headers. Anything else that is odd is left to the slow path."""
+    """Drops blank lines, comments and repeated headers. Other oddities are left to the slow path."""
     _, *columns = frame.columns
     sample = next(row for row in block.rows if row.has_number)
     probe = pl.col(columns[max(index for index, number in enumerate(sample.numbers) if number)])

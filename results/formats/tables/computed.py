@@ -83,7 +83,7 @@ def is_summary(record: Record, above: Sequence[Record], *, after_rule: bool) -> 
         return True
     checks = [_adds_up(record, above, index, word) for index, number in enumerate(record.numbers) if number]
     if word.startswith(("min", "max", "med")):
-        return len(above) > 1 and bool(checks) and all(checks)
+        return len(above) * len(checks) > 3 and all(checks)  # in a tiny table, chance would do
     labels_left_out = sum(not cell for cell in record.cells) > max(
         sum(not cell for cell in row.cells) for row in above
     )

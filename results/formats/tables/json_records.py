@@ -11,7 +11,7 @@ from results.formats.problems import InputError, NoResultsError, Problem, quoted
 from results.formats.rows import name_key
 from results.formats.source import storable_json
 from results.formats.tables.records import Record
-from results.formats.tables.sheet import Sheet, check_width, line_series, new_sheet, text_series
+from results.formats.tables.sheet import Sheet, check_text, check_width, line_series, new_sheet, text_series
 from results.formats.text import word_set
 
 Placed = list[tuple[int | None, Any]]  # values, each with its line where that is known
@@ -87,6 +87,7 @@ def _records_in(
         }
         if left_out := [key for key in others if key not in shared]:
             warnings.append(Problem(f"left out what stands beside the records: {quoted(left_out)}"))
+        check_width(len(shared), sum(map(len, tables.values())))
         named = len(tables) > 1
         return [
             (None, {**({"": key} if named else {}), **shared, **row})
@@ -159,12 +160,13 @@ def _sheet(placed: Placed, warnings: list[Problem]) -> Sheet:
     if left_out:
         warnings.append(Problem(f"left out lists that are not repeats of a number: {quoted(left_out)}"))
     present = dict.fromkeys(key for row in rows for key in row)
+    check_text(sum(len(cell) for row in rows for cell in row.values() if cell))
     cells = [text_series([row.get(key) for row in rows]) for key in present]
     return new_sheet([headers.get(key, key) for key in present], cells, line_series(lines), None)
 
 
 def _repeats(row: dict[str, Any], left_out: dict[str, None]) -> list[dict[str, str | None]]:
-    """Lists of numbers are a record's repeats. Its other numbers are not copied to each, which would fake n."""
+    """Lists of numbers are a record's repeats. Copying its other metrics to each would fake n."""
     lists = {key: cell for key, cell in row.items() if isinstance(cell, list)}
     if not lists:
         return [row]
@@ -180,6 +182,7 @@ def _repeats(row: dict[str, Any], left_out: dict[str, None]) -> list[dict[str, s
         numeric = {}
     left_out.update((key, None) for key in lists if key not in numeric)
     labels = {key: cell for key, cell in single.items() if name_kind(key) is not Kind.MEASURE}
+    check_width(len(row), max(map(len, numeric.values()), default=1))
     runs = enumerate(zip(*numeric.values(), strict=True), 1)
     repeats = [
         {**(labels if run > 1 else single), "run": str(run), **dict(zip(numeric, cells, strict=True))}

@@ -80,7 +80,7 @@ def headers_are_configs(sheet: Sheet, options: ReadOptions) -> bool:
 def fold_unit_column(
     sheet: Sheet, options: ReadOptions, by_metric: bool, warnings: list[Problem]
 ) -> Column | None:
-    """Takes a `unit` column out of the dimensions. Without a column of metric names, its units join the cells."""
+    """Takes a `unit` column out of the dimensions. Unless `by_metric`, its units join the cells here."""
     column = sheet.find("unit") or sheet.find("units")
     if (
         not column

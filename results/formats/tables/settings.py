@@ -5,11 +5,14 @@ from itertools import pairwise
 
 import polars as pl
 
-from results.formats.names import Kind, guess_better
+from results.formats.names import Kind, guess_better, words
 from results.formats.numerals import is_number, parse_numeral
+from results.formats.rows import TIME
 from results.formats.tables.sheet import Column, Sheet
+from results.formats.text import word_set
 from results.formats.units import conversion_factor, unit_kind
 
+_SIZES = word_set("size n length")
 _CUSTOMARY = (12, 24, 25, 48, 96, 192, 384)
 
 
@@ -33,7 +36,9 @@ def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
         place = places[column]
         if column in measured or column.in_legend or is_number(column.header) or not column.sample:
             continue
-        if any(place < key < first or last < key < place for key in key_places):
+        if column.name == TIME and place < first and column.cells.null_count():
+            is_setting = not column.unit and _is_sample_time(column, keys + settings)
+        elif any(place < key < first or last < key < place for key in key_places):
             is_setting = _could_be_set(column)
         else:
             follows_labels = place < first and len(settings) == undecided.index(column)
@@ -49,14 +54,28 @@ def _could_be_set(column: Column) -> bool:
     return column.cells.n_unique() * 2 <= len(column.cells) or all(map(_is_round, column.sample))
 
 
+def _is_sample_time(column: Column, keys: list[Column]) -> bool:
+    """A tool's log, exported: samples have a time, and the summary beside them has none."""
+    is_whole = all(map(str.isdigit, column.sample))
+    is_key = distinct_rows(keys) < distinct_rows([*keys, column]) == len(column.cells)
+    return is_key and (is_whole or _rises(column))
+
+
 def _tells_apart(column: Column, keys: list[Column]) -> bool:
     rows, values = len(column.cells), column.cells.n_unique()
     recurs, is_round = values * 2 <= rows, all(map(_is_round, column.sample))
-    is_clock = column.name in ("time", "elapsed", "seconds")
+    is_clock = column.name in (TIME, "elapsed", "seconds")
     has_direction = guess_better(column.name, column.unit) != "none"
-    is_size = column.kind is Kind.EITHER and not has_direction and is_round and rows > 1
-    if is_size and (values < rows or column.name.endswith("size")):
-        return True
+    if "cpu" in words(column.name):
+        return False  # a utilisation is often round, and often recurs
+    if _SIZES.intersection(words(column.name)) and not has_direction and rows > 1:
+        if is_round and (values < rows or column.name.endswith("size")):
+            return True
+        if (
+            all(map(str.isdigit, column.sample))
+            and distinct_rows(keys) < distinct_rows([*keys, column]) == rows
+        ):
+            return True
     if keys and not (recurs or is_round or (is_clock and len(column.sample) > 4 and _rises(column))):
         return False
     distinct = distinct_rows([*keys, column])

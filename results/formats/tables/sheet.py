@@ -18,6 +18,7 @@ from results.formats.text import excerpt
 
 MOST_COLUMNS = 1000
 MOST_CELLS = 50_000_000
+MOST_CHARACTERS = 256_000_000
 LABEL = "test"
 
 _SAMPLED_CELLS = 200
@@ -82,7 +83,14 @@ def check_width(columns: int, rows: int = 1) -> None:
         raise TooLargeError(f"the table has {columns * rows:,} cells; the most is {MOST_CELLS:,}")
 
 
+def check_text(characters: int) -> None:
+    """A title or a label is copied to many rows, so a small file can stand for a huge table."""
+    if characters > MOST_CHARACTERS:
+        raise TooLargeError(f"written out in full, the table has over {MOST_CHARACTERS:,} characters")
+
+
 def text_series(cells: Sequence[str | None]) -> pl.Series:
+    check_text(sum(map(len, filter(None, cells))))
     return pl.Series([cell or None for cell in cells], dtype=pl.String)
 
 

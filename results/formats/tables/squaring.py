@@ -35,7 +35,8 @@ def square(
             row = _resized(record, row, len(names), header is not None, dialect)
         squared.append(row)
     if filled_from_left:
-        message = f"{counted(len(filled_from_left), 'short row')} filled from the left: {first_lines(filled_from_left)}"
+        count = counted(len(filled_from_left), "short row")
+        message = f"{count} filled from the left: {first_lines(filled_from_left)}"
         warnings.append(Problem(message, filled_from_left[0]))
     return names, squared
 

@@ -133,7 +133,8 @@ def _joined(parts: list[Rows]) -> Rows:
             first = metrics.setdefault(metric.name, metric)
             factor = exact_factor(metric.unit or "", first.unit or "")
             if factor is None:
-                message = f"`{metric.name}` is in {metric.unit or 'no unit'} here, and in {first.unit or 'no unit'} in an earlier table"
+                here, earlier = metric.unit or "no unit", first.unit or "no unit"
+                message = f"`{metric.name}` is in {here} here, and in {earlier} in an earlier table"
                 raise InputError(Problem(message, frame[LINE][0], metric.name))
             frame = frame.with_columns(scaled(frame[metric_column(metric.name)], factor))
         frames.append(frame)

@@ -11,7 +11,7 @@ from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, quoted
 from results.formats.rows import name_key
 from results.formats.tables.headers import VERSION
-from results.formats.tables.sheet import LABEL, Column, Sheet, check_width, text_series
+from results.formats.tables.sheet import LABEL, Column, Sheet, check_text, check_width, text_series
 
 CONFIG = "config"
 VALUE = "value"
@@ -53,9 +53,9 @@ def find_wide(
     wide = Wide(_across_name(sheet, options), options.value or sheet.free_name(VALUE), columns)
     if not all(column.in_legend for column in columns):
         message = (
-            f"the columns {quoted(column.header for column in columns)} were taken as values of `{wide.across}`, "
-            f"and their cells as `{wide.value}`; `across` and `value` give other names, and `metrics` keeps "
-            "them as metrics"
+            f"the columns {quoted(column.header for column in columns)} were taken as values of "
+            f"`{wide.across}`, and their cells as `{wide.value}`; `across` and `value` give other names, "
+            "and `metrics` keeps them as metrics"
         )
         warnings.append(Problem(message, sheet.header_line))
     return wide
@@ -135,7 +135,7 @@ def _as_value(column: Column) -> str:
 
 
 def stack(sheet: Sheet, wide: Wide) -> None:
-    """One row for each cell of the wide columns, in the order of the file. Other metrics get a row to themselves."""
+    """One row for each cell of the wide columns, in file order. Other metrics get rows of their own."""
     if name_key(wide.across) == "metric" or name_key(wide.across) == name_key(wide.value):
         raise InputError(
             f"`across` may not be `{wide.across}`: that is the name of a metric, or reports' word for one"
@@ -149,6 +149,8 @@ def stack(sheet: Sheet, wide: Wide) -> None:
         *([None] if any(column.role == "metric" for column in kept) else []),
     ]
     check_width(len(kept) + 2, height * len(parts))
+    copied = sum(column.cells.str.len_bytes().cast(pl.Int64).sum() for column in kept)
+    check_text(int(copied) * len(parts) + height * sum(len(column.header) for column in wide.columns))
     place = pl.int_range(height * len(parts), dtype=pl.UInt32, eager=True)
     row, part = place // len(parts), place % len(parts)
     is_own = part == len(wide.columns)

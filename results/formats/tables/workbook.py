@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from results.formats.problems import InputError, TooLargeError
 from results.formats.tables.records import Record, line_kind, record_of
-from results.formats.tables.sheet import check_width
+from results.formats.tables.sheet import check_text, check_width
 from results.formats.text import storable
 
 MOST_INFLATED_BYTES = 128 * 1024 * 1024
@@ -48,7 +48,7 @@ def _worksheets(data: bytes, skip: int) -> dict[str, list[Record]]:
 
     workbook = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
     found: dict[str, list[Record]] = {}
-    budget = MOST_WORKBOOK_CELLS
+    budget, characters = MOST_WORKBOOK_CELLS, 0
     worksheet: Any
     for worksheet in workbook.worksheets:
         if worksheet.sheet_state != "visible":
@@ -58,6 +58,8 @@ def _worksheets(data: bytes, skip: int) -> dict[str, list[Record]]:
         for number, row in enumerate(worksheet.iter_rows(), 1):
             if (budget := budget - len(row) - 1) < 0:
                 raise TooLargeError(f"the workbook has over {MOST_WORKBOOK_CELLS:,} cells; save it as CSV")
+            characters += sum(len(cell.value) for cell in row if isinstance(cell.value, str))
+            check_text(characters)
             record = _record(number, [_text(cell) for cell in row] if number > skip else [])
             if record.kind != "blank" or (records and records[-1].kind != "blank"):
                 records.append(record)
