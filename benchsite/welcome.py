@@ -27,9 +27,11 @@ def greeting(address: str, admin: User, demo_path: str | None) -> str:
     if not admin.has_usable_password():
         token = credentials.new_token(admin, "printed at start")
         sample = shlex.quote(f"@{bundled('examples') / 'meltdown' / 'qps.csv'}")
-        url = f"{address}/api/v1/projects/{free_project_name('sandbox', admin)}/datasets/meltdown/uploads?name=qps.csv"
+        dataset = f"projects/{free_project_name('sandbox', admin)}/datasets/meltdown"
+        url = f"{address}/api/v1/{dataset}/uploads?name=qps.csv"
+        link = address + credentials.new_sign_in_path(admin)
         parts += [
-            f"Sign in as {admin.username} (this link works once):\n  {address}{credentials.new_sign_in_path(admin)}",
+            f"Sign in as {admin.username} (this link works once):\n  {link}",
             "Upload a CSV; the reply's report_url is its report:\n"
             f"  curl -H 'Authorization: Bearer {token}' --data-binary {sample} '{url}'",
         ]

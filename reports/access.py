@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.http import Http404
@@ -11,6 +12,7 @@ from django.urls import reverse
 from benchsite.accounts.access import Visitor, memberships_of, require, role_in
 from benchsite.accounts.models import Role, digest_of
 from reports import stored
+from reports.analysis import drill
 from reports.analysis.table import Table
 from reports.models import Link, Report, Revision, Status, StoredBlock, Visibility, link_is_live
 
@@ -92,6 +94,13 @@ class Reader:
         if (table := self.whole_table(revision, name)) is None:
             raise Http404
         return self.view_of(table)
+
+    def explanation(self, revision: Revision, name: str, cell: dict[str, Any]) -> Table | None:
+        """The rows of the `drill` table that match a cell, if that table is one the reader may see."""
+        table = self.whole_table(revision, name)
+        other = self.whole_table(revision, table.drill.block) if table and table.drill else None
+        matching = drill.explanation(table, cell, other) if table and other else None
+        return matching and self.view_of(matching)
 
     def as_outsider(self) -> "Reader":
         return Reader(self.report, self.visitor, role=None)

@@ -1,5 +1,6 @@
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,17 +9,22 @@ from benchsite.accounts.access import editable_project, memberships_of, require,
 from benchsite.accounts.models import Role
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
-from benchsite.web.bodies import TextBody
+from benchsite.web.bodies import TextBody, body_of
 from benchsite.web.errors import RefusedError
 from reports import serializers as json
-from reports import sharing, stored
+from reports import sharing
 from reports.access import Reader, get_link_reader, get_reader, readable_reports
+from reports.analysis.address import AddressError
 from reports.analysis.document import decode
-from reports.models import Status
+from reports.analysis.errors import BlockError
+from reports.analysis.schema import block_schema
+from reports.analysis.table import Table
+from reports.models import Revision, Status
 from reports.render.cells_json import table_json
+from reports.render.references import cell_named
 from reports.revisions import save_report
 from reports.waiting import wait_for
-from results.formats.problems import InputError
+from results.formats.problems import InputError, Problem
 from results.refusals import refusing_bad_input
 
 LINK_HEADER = OpenApiParameter(
@@ -74,13 +80,13 @@ class OneReport(Endpoint):
         responses={200: json.ReportJson, 201: json.ReportJson},
     )
     def put(self, request: Request, project: str, report: str) -> Response:
-        """Save the Markdown in the body. A new report is private; a shared one's readers see this revision."""
+        """Save the Markdown in the body. A new report is private. Saving a shared one publishes it."""
         user = signed_in(request.user)
         editable_project(user, project)
         seconds = json.WaitQuery.pick(request.query_params)["wait"]
         with refusing_bad_input():
             _, created = save_report(
-                user, project, report, decode(request.data.get("bytes", b"")), _params(request)
+                user, project, report, decode(body_of(request).get("bytes", b"")), _params(request)
             )
         reader = wait_for(lambda: get_reader(user, project, report), seconds)
         return Response(json.report_json(request, reader), status=201 if created else 200)
@@ -89,7 +95,7 @@ class OneReport(Endpoint):
     def patch(self, request: Request, project: str, report: str) -> Response:
         """Change who can read the report, and who can comment."""
         reader = api_reader(request, project, report, Role.EDITOR)
-        sharing.change_settings(reader.report, json.Settings.read(request.data))
+        sharing.change_settings(reader.report, json.Settings.read(request))
         return Response(json.report_json(request, reader))
 
 
@@ -114,24 +120,38 @@ class OneTable(Endpoint):
     )
     def get(self, request: Request, project: str, report: str, block: str) -> Response:
         """A table's or chart's cells. 503 while it is computed; 422 if the block failed."""
-        query = json.TableQuery.pick(request.query_params)
-        reader = wait_for(
-            lambda: api_reader(request, project, report), 0 if query["revision"] else query["wait"]
-        )
-        revision = reader.get_revision(query["revision"])
-        if (revision.status if query["revision"] else reader.status) == Status.COMPUTING:
-            raise RefusedError("The report is still being computed.", 503)
-        found = get_object_or_404(reader.blocks(revision), name=block)
-        if (table := stored.table_of(found)) is None:
-            if not reader.is_member:
-                raise RefusedError("This block could not be computed.")
-            errors = [
-                {"line": e["line"], "column": None, "message": e["message"]}
-                for e in revision.errors
-                if e["block"] == block
-            ]
-            raise RefusedError(found.error, errors=errors)
-        return Response(table_json(reader.view_of(table)))
+        return Response(table_json(_computed_table(request, project, report, block)[2]))
+
+
+@extend_schema(tags=["reports"])
+class Explanation(Endpoint):
+    @extend_schema(
+        operation_id="drill",
+        parameters=[
+            OpenApiParameter("cell", str, required=True, description='As in prose: `test="scan", of=new`'),
+            json.TableQuery,
+            LINK_HEADER,
+        ],
+        responses=json.TableJson,
+    )
+    def get(self, request: Request, project: str, report: str, block: str) -> Response:
+        """The cells of the block's `drill` table that explain one of its own."""
+        reader, revision, table = _computed_table(request, project, report, block)
+        try:
+            cell = cell_named(table, request.query_params.get("cell", ""), {})
+        except (AddressError, BlockError) as error:
+            raise RefusedError(f"`cell`: {error if reader.is_member else 'there is no such cell'}") from None
+        if (explanation := reader.explanation(revision, block, cell)) is None:
+            raise Http404
+        return Response(table_json(explanation))
+
+
+@extend_schema(tags=["reports"])
+class BlockSchema(Endpoint):
+    @extend_schema(operation_id="get_block_schema", responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """The JSON Schema of `table` and `chart` blocks."""
+        return Response(block_schema())
 
 
 @extend_schema(tags=["sharing"])
@@ -156,9 +176,7 @@ class Links(Endpoint):
     def post(self, request: Request, project: str, report: str) -> Response:
         """Make a secret link."""
         reader = api_reader(request, project, report, Role.EDITOR)
-        link, path = sharing.create_link(
-            reader.report, signed_in(request.user), **json.NewLink.read(request.data)
-        )
+        link, path = sharing.create_link(reader.report, signed_in(request.user), **json.NewLink.read(request))
         return Response({**json.LinkJson(link).data, "url": absolute(request, path)}, status=201)
 
 
@@ -169,6 +187,23 @@ class OneLink(Endpoint):
         """Revoke a link."""
         sharing.revoke_link(api_reader(request, project, report, Role.EDITOR).report, link)
         return Response(status=204)
+
+
+def _computed_table(
+    request: Request, project: str, report: str, block: str
+) -> tuple[Reader, Revision, Table]:
+    query = json.TableQuery.pick(request.query_params)
+    reader = wait_for(lambda: api_reader(request, project, report), 0 if query["revision"] else query["wait"])
+    revision = reader.get_revision(query["revision"])
+    if (revision.status if query["revision"] else reader.status) == Status.COMPUTING:
+        raise RefusedError("The report is still being computed.", 503)
+    if reader.whole_table(revision, block):
+        return reader, revision, reader.get_table(revision, block)
+    failed = get_object_or_404(reader.blocks(revision), name=block)
+    if not reader.is_member:
+        raise RefusedError("This block could not be computed.")
+    problems = [Problem(each["message"], each["line"]) for each in revision.errors if each["block"] == block]
+    raise RefusedError(failed.error, errors=[problem.to_json() for problem in problems])
 
 
 def _params(request: Request) -> dict[str, str]:

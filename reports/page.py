@@ -84,7 +84,8 @@ class Page:
 
     def _placeholder(self, block: str, panel: int, start: int, count: int) -> str:
         return format_html(
-            '<tbody class="unloaded" data-rows="{}" hx-get="{}&amp;panel={}&amp;start={}" hx-swap="outerHTML" '
-            'hx-trigger="intersect once"><tr><td colspan="1000"><a href="{}">Rows {} to {}</a></td></tr></tbody>',
+            '<tbody class="unloaded" data-rows="{}" hx-get="{}&amp;panel={}&amp;start={}" '
+            'hx-swap="outerHTML" hx-trigger="intersect once">'
+            '<tr><td colspan="1000"><a href="{}">Rows {} to {}</a></td></tr></tbody>',
             *(count, self._path(block, "/rows"), panel, start, self._path(block), start + 1, start + count),
         )

@@ -23,6 +23,8 @@ urlpatterns = [
     path(f"api/v1/{REPORT}", api.OneReport.as_view()),
     path(f"api/v1/{REPORT}/source", api.Source.as_view(), name="source"),
     path(f"api/v1/{REPORT}{TABLE}", api.OneTable.as_view()),
+    path(f"api/v1/{REPORT}{TABLE}/drill", api.Explanation.as_view()),
+    path("api/v1/blocks.schema.json", api.BlockSchema.as_view()),
     path(f"api/v1/{REPORT}/publish", api.Publication.as_view()),
     path(f"api/v1/{REPORT}/links", api.Links.as_view()),
     path(f"api/v1/{REPORT}/links/<id:link>", api.OneLink.as_view()),

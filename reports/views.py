@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_safe
 from rest_framework import serializers
 
@@ -37,7 +38,7 @@ def article(request: HttpRequest, reader: Reader) -> HttpResponse:
 
 @require_safe
 def table_page(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
-    """One block with all its rows, and a chart's numbers: for printing, and for reading without JavaScript."""
+    """One block with all its rows, or a chart's numbers: for printing, and reading without JavaScript."""
     revision = reader.get_revision(RevisionQuery.pick(request.GET)["revision"])
     figure = Page(reader, revision).figure(reader.get_table(revision, block), whole=True)
     return render(request, "reports/table.html", {"reader": reader, "revision": revision, "figure": figure})
@@ -65,6 +66,9 @@ def cell_panel(request: HttpRequest, reader: Reader, block: str, cell: int) -> H
         "cell": cell,
         "details": cell_details(table, found),
     }
+    if explanation := reader.explanation(revision, block, found):
+        panels = mark_safe(HtmlTable(explanation).panels(placeholder=lambda *_: ""))
+        context["drill"] = {"table": explanation, "panels": panels}
     return render(request, "reports/cell.html", context)
 
 

@@ -1,5 +1,4 @@
 from dataclasses import asdict
-from functools import reduce
 from typing import Any
 
 from django.http import HttpResponse
@@ -14,6 +13,7 @@ from benchsite.accounts.access import editable_project, get_project, signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, Fields, PageQuery, page, page_of
+from benchsite.web.bodies import body_of
 from results import corrections, storage, uploads
 from results.access import get_dataset, get_upload
 from results.bodies import FilesBody, pairs_of
@@ -67,7 +67,7 @@ class OneDataset(Endpoint):
         """
         found = get_dataset(request.user, project, dataset, Role.EDITOR)
         with refusing_bad_input():
-            corrections.correct(found, option_pairs(request.data), signed_in(request.user))
+            corrections.correct(found, option_pairs(body_of(request)), signed_in(request.user))
         return Response(DatasetJson(found).data)
 
 
@@ -94,8 +94,8 @@ class Uploads(Endpoint):
         """Upload a file, an archive, or several files. Makes the project and dataset on first use."""
         user = signed_in(request.user)
         editable_project(user, project)
-        files = request.data.get("files", [("", b"")])
-        fields = [*pairs_of(request.query_params), *request.data.get("fields", [])]
+        files = body_of(request).get("files", [("", b"")])
+        fields = [*pairs_of(request.query_params), *body_of(request).get("fields", [])]
         query = UploadQuery.pick(dict(fields))
         options = [(name, text) for name, text in fields if name not in query]
         with refusing_bad_input():
@@ -115,7 +115,7 @@ class OneUpload(Endpoint):
     def patch(self, request: Request, project: str, dataset: str, upload: int) -> Response:
         """Leave an upload out of every report, with a reason, or bring it back."""
         found = get_upload(request.user, project, dataset, upload, Role.EDITOR)
-        corrections.set_exclusion(found, Exclusion.read(request.data)["reason"])
+        corrections.set_exclusion(found, Exclusion.read(request)["reason"])
         return Response(UploadJson(found).data)
 
 
@@ -132,7 +132,7 @@ class OriginalFile(Endpoint):
 
 def _reply(request: Request, bundle: Bundle, outcome: uploads.Outcome) -> dict[str, Any]:
     held = list(dict.fromkeys(outcome.uploads))
-    shape = reduce(Shape.merged, (Shape.from_json(upload.shape) for upload in held))
+    shape = Shape.of_all(Shape.from_json(upload.shape) for upload in held)
     return {
         "id": held[0].pk,
         "name": held[0].name,

@@ -32,7 +32,7 @@ class FilesBody(BaseParser):
         return {"files": files, "fields": pairs_of(fields)}
 
 
-def read_multipart(meta: Mapping[str, Any], stream: IO[bytes]) -> tuple[QueryDict, list[tuple[str, bytes]]]:
+def read_multipart(meta: Mapping[str, Any], stream: Any) -> tuple[QueryDict, list[tuple[str, bytes]]]:
     try:
         fields, files = _KeepsFolders(meta, stream, [_InMemory()], "utf-8").parse()
     except MultiPartParserError as error:

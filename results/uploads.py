@@ -116,7 +116,9 @@ def store(user: User, project: str, dataset_slug: str, bundle: Bundle, options: 
             learned = [draft.rows for draft in drafts if draft.upload.pk]
             refresh(dataset, learned, anew=bool(outcome.replaced))
         outcome.dependents = announce(dataset, changed=outcome.changed)
-        outcome.warnings += _dataset_warnings(dataset, before, outcome, options)
+        added = Shape.of_all(Shape.from_json(upload.shape) for upload in outcome.stored)
+        outcome.warnings += _changed_dimensions(before, added, outcome.dependents)
+        outcome.warnings += _pooled_unnamed(dataset, added, options)
     return outcome
 
 
@@ -126,13 +128,13 @@ def retire(upload: Upload) -> None:
 
 
 def refresh(dataset: Dataset, added: Sequence[Rows], *, anew: bool) -> None:
-    """Bring the dataset's shape and memory up to date. `anew` where an upload left, and its columns may have."""
+    """Update the dataset's shape and memory. `anew` where an upload left, and its columns may have."""
     if anew:
         stored = dataset.current_uploads.order_by("first_seen_at", "pk").values_list("shape", flat=True)
         shapes = [*map(Shape.from_json, stored), *map(Shape.of, added)]
     else:
         shapes = [Shape.from_json(dataset.shape), *map(Shape.of, added)]
-    dataset.shape = reduce(Shape.merged, shapes, Shape()).to_json()
+    dataset.shape = Shape.of_all(shapes).to_json()
     dataset.memory = reduce(Memory.learn, added, Memory.from_json(dataset.memory)).to_json()
     dataset.save()
 
@@ -163,27 +165,30 @@ def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
         outcome.stored.append(stored)
 
 
-def _dataset_warnings(dataset: Dataset, before: Shape, outcome: Outcome, options: Options) -> list[Problem]:
-    warnings = []
-    old = {name_key(name): name for name in before.dimensions if name not in before.repeats}
-    shapes = [Shape.from_json(upload.shape) for upload in outcome.stored]
-    new = {name_key(name): name for shape in shapes for name in shape.dimensions if name not in shape.repeats}
-    if before.metrics and shapes and old.keys() != new.keys():
-        added, lacking = (
-            [names[key] for key in names if key not in other] for names, other in ((new, old), (old, new))
-        )
-        changes = [f"adds {quoted(added)}"] * bool(added) + [f"lacks {quoted(lacking)}"] * bool(lacking)
-        reports = quoted(
-            path.rpartition("/")[2] for path in [*outcome.dependents.written, outcome.dependents.overview]
-        )
-        message = f"this changes the dataset's dimensions: it {' and '.join(changes)}; that affects the reports {reports}"
-        warnings.append(Problem(message))
-    unnamed = any(metric.name == UNNAMED_METRIC for shape in shapes for metric in shape.metrics)
-    if unnamed and "value" not in dict(options) and dataset.current_uploads.count() > 1:
-        pooled = len(shapes) > 1 or any(metric.name == UNNAMED_METRIC for metric in before.metrics)
-        message = "numbers with no name are pooled with other uploads' as `value`; if they differ, name them with `value`"
-        warnings += [Problem(message)] * pooled
-    return warnings
+def _changed_dimensions(before: Shape, added: Shape, dependents: Dependents) -> list[Problem]:
+    old, new = before.key_dimensions, added.key_dimensions
+    if not (before.metrics and added.metrics) or old.keys() == new.keys():
+        return []
+    differences = {
+        "adds": [name for key, name in new.items() if key not in old],
+        "lacks": [name for key, name in old.items() if key not in new],
+    }
+    how = " and ".join(f"{verb} {quoted(names)}" for verb, names in differences.items() if names)
+    reports = quoted(path.rpartition("/")[2] for path in [*dependents.written, dependents.overview])
+    return [Problem(f"this changes the dataset's dimensions: it {how}; that affects the reports {reports}")]
+
+
+def _pooled_unnamed(dataset: Dataset, added: Shape, options: Options) -> list[Problem]:
+    def is_unnamed(shape: Shape) -> bool:
+        return any(metric.name == UNNAMED_METRIC for metric in shape.metrics)
+
+    if not is_unnamed(added) or "value" in dict(options):
+        return []
+    shapes = dataset.current_uploads.values_list("shape", flat=True)
+    if sum(is_unnamed(Shape.from_json(shape)) for shape in shapes) < 2:
+        return []
+    message = "several uploads' unnamed numbers are pooled as `value`; if they differ, name each with `value`"
+    return [Problem(message)]
 
 
 def _hash(text: str, labels: list[tuple[str, str]]) -> str:

@@ -44,7 +44,7 @@ class OneMember(Endpoint):
     def put(self, request: Request, project: str, username: str) -> Response:
         """Add a member, or change a member's role. For owners."""
         owned = get_project(request.user, project, Role.OWNER)
-        role = Role(RoleChange.read(request.data)["role"])
+        role = Role(RoleChange.read(request)["role"])
         set_role(owned, username, role)
         return Response({"user": username, "role": role})
 

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from benchsite.cli.errors import BAD_INPUT, CommandError
@@ -68,7 +69,11 @@ def _add_read_options(parser: argparse.ArgumentParser) -> None:
             dest="options",
             action="append",
             default=[],
-            type=lambda value, name=name: (name, value),
+            type=partial(_named, name),
             metavar=metavar,
             help=text.replace("%", "%%"),
         )
+
+
+def _named(name: str, value: str) -> tuple[str, str]:
+    return name, value

@@ -13,6 +13,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from benchsite.web.addresses import absolute
+from benchsite.web.bodies import body_of
 
 Row = TypeVar("Row", bound=Model)
 PAGE_SIZE = 500
@@ -35,15 +36,19 @@ class Fields(serializers.Serializer[Any]):
         return super().to_internal_value(data)
 
     @classmethod
-    def read(cls, data: Mapping[str, Any]) -> dict[str, Any]:
-        serializer = cls(data=dict(data.items()))
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
+    def read(cls, request: Request) -> dict[str, Any]:
+        return cls._checked(body_of(request))
 
     @classmethod
     def pick(cls, data: Mapping[str, Any]) -> dict[str, Any]:
         """From a form or a query string, which hold other things too, and send unfilled fields as empty."""
-        return cls.read({name: data[name] for name in cls().fields if data.get(name, "") != ""})
+        return cls._checked({name: data[name] for name in cls().get_fields() if data.get(name, "") != ""})
+
+    @classmethod
+    def _checked(cls, data: dict[str, Any]) -> dict[str, Any]:
+        serializer = cls(data=data)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
 
 
 class PageQuery(Fields):
@@ -61,4 +66,4 @@ def page(request: Request, rows: QuerySet[Row], describe: Callable[[Row], Any]) 
 
 def page_of(item: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
     fields = {"results": item(many=True), "next": serializers.URLField(allow_null=True)}
-    return inline_serializer(f"{item.__name__}Page", fields)  # type: ignore[arg-type]
+    return inline_serializer(f"{item.__name__}Page", fields)

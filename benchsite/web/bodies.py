@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from django.conf import settings
 from rest_framework.exceptions import ParseError
@@ -12,6 +12,11 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from benchsite.web.errors import RefusedError
+
+
+def body_of(request: Request) -> dict[str, Any]:
+    """Every parser here gives a mapping, and an empty body an empty one."""
+    return dict(cast("Mapping[str, Any]", request.data).items())
 
 
 class NoNegotiation(BaseContentNegotiation):

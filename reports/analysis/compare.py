@@ -9,6 +9,7 @@ from reports.analysis.data import MARKS, METRIC, Data, finite, folded_marks, joi
 from reports.analysis.errors import BlockError
 from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE
 from reports.analysis.layout import Layout, key_columns
+from reports.analysis.pareto import require_directions
 from reports.analysis.spec import Compare, NamedBase
 from reports.analysis.table import Axis, Pair
 from results.formats.problems import no_such
@@ -18,15 +19,12 @@ from results.formats.units import conversion_factor
 MOST_CELLS = 2_000_000
 MOST_VALUES_SEARCHED = 2000
 _OPERAND = ("id", "value", "n", LOG_MEAN, LOG_VARIANCE, MARKS, "noisy")
-_SIGNS = {"higher": 1, "lower": -1, "none": 0}
 _ROW = "row"  # a key that every cell shares, so that no list of keys is empty
 
 
 def refuse_too_many(count: int) -> None:
     if count > MOST_CELLS:
-        raise BlockError(
-            f"this would be {count:,} cells, and the limit is {MOST_CELLS:,}; narrow it with `where` or `metrics`"
-        )
+        raise BlockError(f"this is {count:,} cells, over the limit of {MOST_CELLS:,}; narrow it with `where`")
 
 
 def in_one_unit(data: Data) -> Data:
@@ -100,15 +98,18 @@ def direction(ratio: pl.Expr, sign: pl.Expr) -> pl.Expr:
     return pl.when(gain > 0).then(pl.lit("better")).when(gain < 0).then(pl.lit("worse"))
 
 
+def sign_at(column: str, metrics: list[Metric]) -> pl.Expr:
+    """The sign of the metric whose place `column` holds."""
+    signs = {code: metric.sign for code, metric in enumerate(metrics)}
+    return pl.col(column).replace_strict(signs, default=0, return_dtype=pl.Int32)
+
+
 def _sign(metrics: list[Metric], layout: Layout) -> pl.Expr:
     """1 where a higher ratio is better, -1 where a lower one is, else 0."""
-
-    def sign_at(column: str) -> pl.Expr:
-        return pl.lit(pl.Series([_SIGNS[metric.better] for metric in metrics])).gather(pl.col(column))
-
     if layout.along != METRIC:
-        return sign_at(dim_column(METRIC))
-    return pl.when(sign_at("of") == sign_at("to")).then(sign_at("of")).otherwise(0)
+        return sign_at(dim_column(METRIC), metrics)
+    of, to = sign_at("of", metrics), sign_at("to", metrics)
+    return pl.when(of == to).then(of).otherwise(0)
 
 
 def _divided(cells: pl.DataFrame, sign: pl.Expr) -> pl.DataFrame:
@@ -179,18 +180,14 @@ def _pairs(
         found += [(group, pair) for pair in own]
     pairs = named or sorted({pair for _, pair in found}, key=lambda pair: (pair.of, pair.to or 0))
     place = {pair: index for index, pair in enumerate(pairs)}
-    schema = {**values.select(within).schema, "pair": pl.UInt32, "of": pl.UInt32, "to": pl.UInt32}
+    schema = {**values.select(within).schema, **dict.fromkeys(("pair", "of", "to"), pl.UInt32())}
     records = [(*group, place[pair], pair.of, pair.to) for group, pair in found]
     return pl.DataFrame(records, schema=schema, orient="row"), pairs
 
 
 def _best(values: pl.DataFrame, row: list[str], axis: Axis, metrics: list[Metric]) -> pl.DataFrame:
-    if undirected := [metric.name for metric in metrics if metric.better == "none"]:
-        message = f"`{undirected[0]}` has no direction, so it has no best; give it one with the `better` read option"
-        raise BlockError(message, "compare", "base")
-    signs = pl.lit(pl.Series([_SIGNS[metric.better] for metric in metrics])).gather(
-        pl.col(dim_column(METRIC))
-    )
+    require_directions(metrics, "best", "compare", "base")
+    signs = sign_at(dim_column(METRIC), metrics)
     named = [code for code, level in enumerate(axis.levels) if level is not None]
     return (
         values.filter(pl.col(MARKS).is_null() & pl.col(axis.column).is_in(named))

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from reports.analysis import pipeline
 from reports.analysis.data import Data
 from reports.analysis.document import Document
+from reports.analysis.drill import matched_dimensions, with_drill
 from reports.analysis.errors import BlockError
+from reports.analysis.spec import Drill, TableBlock
 from reports.analysis.table import Table
 from results.formats.combine import Dataset
 from results.formats.problems import InputError, Problem, no_such
@@ -28,20 +30,47 @@ def compute(document: Document, datasets: Mapping[str, Dataset]) -> Computed:
             computed.tables[block_id] = pipeline.tabulate(block.spec, rows.of(block_id))
         except BlockError as error:
             computed.errors[block_id] = block.problem(error)
+    tables = dict(computed.tables)
+    for block_id, drill in _drills(document).items():
+        try:
+            if block_id in tables and drill.block not in tables:
+                raise BlockError(f"the block `{drill.block}` failed", "drill")
+            if block_id in tables:
+                computed.tables[block_id] = with_drill(tables[block_id], drill, tables[drill.block])
+        except BlockError as error:
+            del computed.tables[block_id]
+            computed.errors[block_id] = document.blocks[block_id].problem(error)
     return computed
 
 
 def check_names(document: Document, shapes: Mapping[str, Shape]) -> None:
     """Raise InputError for every mistake that can be seen without reading a row."""
     datasets = {name: Dataset.without_rows(shape) for name, shape in shapes.items()}
-    rows, problems = _BlockRows(document, datasets), []
+    rows, problems, layouts = _BlockRows(document, datasets), [], {}
     for block_id, block in document.blocks.items():
         try:
-            pipeline.arrange(block.spec, rows.of(block_id))
+            layouts[block_id] = pipeline.arrange(block.spec, rows.of(block_id))
         except BlockError as error:
             problems.append(block.problem(error))
+    for block_id, drill in _drills(document).items():
+        try:
+            if drill.block not in document.blocks:
+                raise BlockError(no_such("block", drill.block, document.blocks), "drill")
+            if {block_id, drill.block} <= layouts.keys():
+                matched_dimensions(drill, layouts[block_id], layouts[drill.block])
+        except BlockError as error:
+            problems.append(document.blocks[block_id].problem(error))
     if problems:
         raise InputError(*dict.fromkeys(problems))
+
+
+def _drills(document: Document) -> dict[str, Drill]:
+    specs = {block_id: block.spec for block_id, block in document.blocks.items()}
+    return {
+        block_id: spec.drill
+        for block_id, spec in specs.items()
+        if isinstance(spec, TableBlock) and spec.drill
+    }
 
 
 class _BlockRows:

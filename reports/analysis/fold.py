@@ -32,7 +32,7 @@ def refuse_unlike_rows(data: Data, layout: Layout) -> Data:
                 continue
         if values:
             raise BlockError(
-                f"rows of one cell differ in `{name}` ({quoted(values)}), and unlike things are not averaged; "
+                f"rows of one cell differ in `{name}` ({quoted(values)}), so they are not repeats; "
                 f"place `{name}`, pick a value with `where`, or fold it with `reduce`"
             )
     return data

@@ -7,7 +7,9 @@ from typing import Any
 import polars as pl
 import yaml
 
+from reports.analysis.data import FILE
 from reports.analysis.ordering import ordered, sizes
+from reports.analysis.select import with_file_names
 from results.formats.combine import Dataset
 from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
 
@@ -17,6 +19,7 @@ MOST_COLUMNS = 24
 MOST_BARS = 60
 MOST_PANELS = 12
 MOST_SERIES = 12
+BUILDS, SETTINGS, FILES, LOADS, NEVER = range(5)  # what to compare along, best first
 _COMPARED = re.compile(
     r"config|kernel|version|build|engine|dbms|variant|branch|commit|release|impl|system|runtime", re.I
 )
@@ -31,9 +34,13 @@ _BASELINE = re.compile(
 
 def overview_source(name: str, dataset: Dataset) -> str:
     parts = [f"---\n{_yaml({'title': f'Overview of {name}'})}---"]
-    summaries, samples = (dataset.frame.filter(pl.col(SAMPLE) == wanted) for wanted in (False, True))
+    frame = with_file_names(dataset)
+    summaries, samples = (frame.filter(pl.col(SAMPLE) == wanted) for wanted in (False, True))
     if dataset.frame.is_empty():
         parts.append("This dataset has no results.")
+    # What vmstat and iostat print first is an average since boot, and no result.
+    if "period" in dataset.shape.dimensions and not samples.is_empty():
+        summaries = summaries.filter(pl.col(dim_column("period")).ne_missing("since boot"))
     if not summaries.is_empty():
         parts += _Overview(name, dataset, summaries).sections()
     if not samples.is_empty():
@@ -48,8 +55,9 @@ class _Overview:
         present = [
             each for each in counts if each not in dataset.shape.repeats and frame[dim_column(each)].count()
         ]
-        self._counts = counts
-        self._varying = [each for each in present if counts[each] > 1]
+        self._counts = counts | {FILE: frame[dim_column(FILE)].n_unique()}
+        varying = [each for each in present if counts[each] > 1]
+        self._varying = sorted(varying, key=lambda each: not _WORKLOAD.search(each))
         self._constant = [each for each in present if counts[each] == 1]
         metrics = [metric for metric in dataset.shape.metrics if frame[metric_column(metric.name)].count()]
         self._metrics = sorted(metrics, key=lambda metric: metric.better == "none")
@@ -110,7 +118,7 @@ class _Overview:
         self, along: str | None, rest: list[str], scale: str | None, compared: dict[str, Any]
     ) -> dict[str, Any]:
         if along is None or not rest:
-            x = self._varying or self._constant[:1]
+            x = [*rest, along] if along else rest or self._constant[:1]
             is_line = self._combinations(x) > MOST_BARS or (
                 len(x) == 1 and self._is_numeric(x[0]) and along is None
             )
@@ -120,6 +128,8 @@ class _Overview:
             return {"type": "line", **compared, "x": along, "summary": ["geomean"]}
         if scale and self._combinations(others) <= MOST_PANELS:
             return {"type": "line", "x": scale, "series": along, "facet": others}
+        if scale and self._combinations(others) <= MOST_BARS and self._counts[scale] <= MOST_PANELS:
+            return {"type": "bar", **compared, "x": others, "facet": [scale]}
         if self._combinations(rest) <= MOST_BARS:
             return {"type": "bar", **compared, "x": rest}
         few = [name for name in rest if self._counts[name] <= MOST_BARS][:1]
@@ -127,19 +137,26 @@ class _Overview:
 
     def _along(self) -> str | None:
         """The dimension most like "the builds being compared", among those whose values share rows."""
-
-        def rank(name: str) -> tuple[bool, bool, int]:
-            return not _COMPARED.search(name), self._is_numeric(name), self._counts[name]
-
-        for name in sorted(self._varying, key=rank):
-            is_a_setting = _SCALE.search(name) or not (_WORKLOAD.search(name) or self._is_numeric(name))
-            if not (_COMPARED.search(name) or is_a_setting):
-                continue
+        ranks = {name: self._rank(name) for name in self._varying}
+        if 1 < self._counts.get(FILE, 0) <= MOST_SERIES:
+            ranks.setdefault(FILE, FILES)
+        for name in sorted(ranks, key=lambda name: (ranks[name], self._counts[name])):
             others = [each for each in self._varying if each != name]
-            shares_rows = self._combinations(self._varying) > self._combinations(others)
-            if shares_rows and self._frame[dim_column(name)].drop_nulls().n_unique() > 1:
+            shares_rows = self._combinations([*others, name]) > self._combinations(others)
+            if (
+                ranks[name] < NEVER
+                and shares_rows
+                and self._frame[dim_column(name)].drop_nulls().n_unique() > 1
+            ):
                 return name
         return None
+
+    def _rank(self, name: str) -> int:
+        if _COMPARED.search(name):
+            return BUILDS
+        if self._is_numeric(name):
+            return LOADS if _SCALE.search(name) else NEVER
+        return NEVER if _WORKLOAD.search(name) else SETTINGS
 
     def _base(self, along: str) -> str:
         levels = [

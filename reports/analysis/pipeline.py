@@ -4,17 +4,20 @@ from collections.abc import Callable
 
 import polars as pl
 
-from reports.analysis import axes, compare, derive, fold, select, statistics
+from reports.analysis import axes, changes, compare, derive, fold, select, statistics
 from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.join import join
 from reports.analysis.layout import Layout, all_names, place, placed_names
 from reports.analysis.params import Params
+from reports.analysis.pareto import with_front
 from reports.analysis.reduce import reduce
 from reports.analysis.spec import Block, ChartBlock, TableBlock
 from reports.analysis.summary import summaries
 from reports.analysis.table import CELL_COLUMNS, Axis, Chart, Kind, Pair, Style, Table
 from results.formats.combine import Dataset
+
+MOST_PANELS = 2000
 
 
 def prepare(spec: Block, dataset: Dataset, params: Params, rows_of: Callable[[str], Data]) -> Data:
@@ -43,7 +46,9 @@ def arrange(spec: Block, data: Data) -> Layout:
             raise BlockError("`pareto` needs `type: scatter`", "pareto")
     elif isinstance(spec, TableBlock) and spec.show == ["ratios"] and spec.compare is None:
         raise BlockError("there are no ratios to show without `compare`", "show")
-    return place(data, spec)
+    layout = place(data, spec)
+    changes.wanted_dimension(data, spec, layout)
+    return layout
 
 
 def tabulate(spec: Block, data: Data) -> Table:
@@ -71,7 +76,7 @@ def tabulate(spec: Block, data: Data) -> Table:
     if spec.summary:
         parts.append(summaries(parts[-1], spec.summary, layout))
 
-    return Table(
+    table = Table(
         id=spec.id,
         title=spec.title,
         axes=all_axes,
@@ -85,6 +90,17 @@ def tabulate(spec: Block, data: Data) -> Table:
         files=data.files,
         warnings=data.warnings,
     )
+    _refuse_too_many_panels(table)
+    table = changes.with_change_points(table, spec, changes.wanted_dimension(data, spec, layout))
+    return with_front(table) if isinstance(spec, ChartBlock) and spec.pareto else table
+
+
+def _refuse_too_many_panels(table: Table) -> None:
+    limited = {"facet": table.layout.facet, "series": table.layout.cols if table.chart else []}
+    for key, names in limited.items():
+        count = table.cells.select(table.axes[name].column for name in names).n_unique() if names else 1
+        if count > MOST_PANELS:
+            raise BlockError(f"`{key}` has {count:,} values, over the limit of {MOST_PANELS:,}", key)
 
 
 def _shown(spec: Block) -> list[Kind]:

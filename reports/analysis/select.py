@@ -17,35 +17,35 @@ from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key
 MOST_VALUES_SEARCHED = 2000
 
 
+def with_file_names(dataset: Dataset) -> pl.DataFrame:
+    if FILE in dataset.shape.dimensions:
+        return dataset.frame
+    names = pl.Series(dim_column(FILE), dataset.files, dtype=pl.String)
+    return dataset.frame.with_columns(names.gather(dataset.frame[UPLOAD]))
+
+
 def start(dataset: Dataset, spec: Block, named: set[str]) -> Data:
     """The summary rows, or the per-interval samples if the block names `time`; never both."""
-    shape, frame = dataset.shape, dataset.frame
+    shape, frame = dataset.shape, with_file_names(dataset)
     if frame[SAMPLE].any():
         wants_samples = TIME in named and not any(
             name_key(name) == TIME and condition.any_of == [None] for name, condition in spec.where.items()
         )
-        frame = (
-            frame.filter(pl.col(SAMPLE) | pl.col(dim_column(TIME)).is_not_null())
-            if wants_samples
-            else frame.filter(~pl.col(SAMPLE))
-        )
+        has_time = pl.col(dim_column(TIME)).is_not_null()
+        frame = frame.filter(has_time if wants_samples else ~pl.col(SAMPLE))
         if frame.is_empty():
             raise BlockError(
                 f"`{spec.dataset}` holds only per-interval samples, which a block reads if it names `time`; "
                 "add `reduce: {over: time, stat: median}` or `x: time`",
                 "from",
             )
-    implicit = FILE not in shape.dimensions
-    if implicit:
-        names = pl.Series(dataset.files, dtype=pl.String)
-        frame = frame.with_columns(names.gather(frame[UPLOAD]).alias(dim_column(FILE)))
     return Data(
         frame=frame.with_columns(pl.when(pl.col(FAILED).is_not_null()).then(pl.lit(FAILED_RUN)).alias(MARKS)),
         dimensions=[name for name in shape.dimensions if name not in shape.repeats],
         repeats=shape.repeats,
         metrics=shape.metrics,
         files=dataset.files,
-        file_is_implicit=implicit,
+        file_is_implicit=FILE not in shape.dimensions,
     )
 
 
@@ -120,7 +120,7 @@ def _compared(name: str, values: pl.Series, bound: str, written: str) -> pl.Seri
         values = values.str.head(len(bound))
     elif not are_versions(name, both):
         if (numbers := sizes(both)) is not None:
-            return numbers.head(-1) - numbers[-1]
+            return numbers.head(-1) - float(numbers[-1])
         if not values.is_empty() and sizes(values) is not None:
             raise BlockError(f"`{bound}` cannot be compared with `{values[0]}`", "where", written)
     limit = natural_key(bound)

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 T = TypeVar("T")
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
@@ -16,7 +16,7 @@ def _or_key(key: str) -> BeforeValidator:
     return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
 
 
-Many = Annotated[list[T], BeforeValidator(_listed)]
+Many = Annotated[list[T], BeforeValidator(listed)]
 Fraction = Annotated[float, Field(gt=0, lt=1)]
 Better = Literal["higher", "lower", "none"]
 SummaryStat = Literal["geomean", "median", "min", "max", "mean"]
@@ -33,12 +33,11 @@ class Condition(Keys):
     min: str | None = None
     max: str | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_values(cls, value: Any) -> Any:
-        if not isinstance(value, dict):
-            return {"in": _listed(value)}
-        return {**value, "in": _listed(value["in"])} if "in" in value else value
+
+def _as_condition(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return {"in": listed(value)}
+    return {**value, "in": listed(value["in"])} if "in" in value else value
 
 
 class Group(BaseModel):
@@ -88,12 +87,11 @@ class Color(Keys):
     band: Fraction = 0.05
     range: Annotated[float, Field(gt=0, le=0.5)] = 0.25
 
-    @model_validator(mode="before")
-    @classmethod
-    def _with_mode(cls, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {"mode": "range" if "range" in value else "band", **value}
-        return {"mode": value}
+
+def _as_color(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {"mode": "range" if "range" in value else "band", **value}
+    return {"mode": value}
 
 
 class Thresholds(Keys):
@@ -105,16 +103,14 @@ class Thresholds(Keys):
     noise: float = Field(0.1, gt=0, description="Repeats whose stdev / mean is above this are noisy")
 
 
+def _as_same_names(value: Any) -> Any:
+    names = listed(value)
+    return {name: name for name in names} if all(isinstance(name, str) for name in names) else value
+
+
 class Drill(Keys):
     block: str
-    on: dict[str, str] | None = None
-
-    @field_validator("on", mode="before")
-    @classmethod
-    def _same_names(cls, value: Any) -> Any:
-        if isinstance(value, str) or (isinstance(value, list) and all(isinstance(n, str) for n in value)):
-            return {name: name for name in _listed(value)}
-        return value
+    on: Annotated[dict[str, str], BeforeValidator(_as_same_names)] | None = None
 
 
 class Block(Keys):
@@ -127,7 +123,7 @@ class Block(Keys):
     )
     dataset: str = Field("", alias="from")
     use: str | None = None
-    where: dict[str, Condition] = {}
+    where: dict[str, Annotated[Condition, BeforeValidator(_as_condition)]] = {}
     group: dict[str, Group] = {}
     reduce: Many[Reduce] = []
     join: Many[str] = []
@@ -143,7 +139,7 @@ class Block(Keys):
     facet: Many[str] = []
     rename: dict[str, dict[str, str] | str] = {}
     digits: int | None = Field(None, ge=0, le=12)
-    color: Color = Color.model_validate("band")
+    color: Annotated[Color, BeforeValidator(_as_color)] = Color()
 
     @property
     def band(self) -> float:

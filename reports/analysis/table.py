@@ -89,7 +89,7 @@ class Chart:
 @dataclass(frozen=True)
 class DrillLink:
     block: str
-    on: dict[str, str]  # a cell column here, and the one there that must hold the same value
+    on: dict[str, str]  # a dimension here, and the one there that must have the same value
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,7 @@ class Table:
 
     @classmethod
     def from_stored(cls, description: dict[str, Any], cells: bytes) -> "Table":
-        parts = {
+        parts: dict[str, Any] = {
             "axes": {name: Axis(**axis) for name, axis in description["axes"].items()},
             "metrics": [Metric(**metric) for metric in description["metrics"]],
             "pairs": [Pair(**pair) for pair in description["pairs"]],

@@ -9,7 +9,7 @@ from reports.analysis.address import AddressError, Selection, select, selection_
 from reports.analysis.table import Table
 from reports.comments.models import Thread
 from reports.models import Revision
-from reports.render.grid import describe_cell
+from reports.render.grid import describe_cell, qualified
 from reports.render.numbers import Numbers
 
 Anchor = dict[str, Any]
@@ -36,11 +36,7 @@ class Target:
     @property
     def subject(self) -> str:
         if self.cell:
-            parts = [
-                f"{name} {value}" if value[:1].isdigit() else value
-                for name, value in describe_cell(self.table, self.cell)
-            ]
-            return " · ".join(parts)
+            return " · ".join(qualified(*part) for part in describe_cell(self.table, self.cell))
         return describe_anchor(self.anchor)
 
     def text(self, value: float | None) -> str:

@@ -34,7 +34,7 @@ class Threads(Endpoint):
         """Start a thread on the report or, with an anchor, on a block, a row or a cell."""
         reader = api_reader(request, project, report)
         posting.require_voice(reader)
-        thread = posting.start_thread(reader, **json.NewThread.read(request.data))
+        thread = posting.start_thread(reader, **json.NewThread.read(request))
         return Response(_thread_json(reader, thread), status=201)
 
 
@@ -51,7 +51,7 @@ class OneThread(Endpoint):
         """Resolve or reopen a thread."""
         reader = api_reader(request, project, report)
         found = posting.get_thread(reader, thread)
-        posting.set_resolved(reader, found, **json.Resolution.read(request.data))
+        posting.set_resolved(reader, found, **json.Resolution.read(request))
         return Response(_thread_json(reader, found))
 
 
@@ -63,7 +63,7 @@ class Comments(Endpoint):
         reader = api_reader(request, project, report)
         found = posting.get_thread(reader, thread)
         return Response(
-            comment_json(posting.reply(reader, found, **json.NewComment.read(request.data))), status=201
+            comment_json(posting.reply(reader, found, **json.NewComment.read(request))), status=201
         )
 
 
@@ -73,7 +73,5 @@ class OneComment(Endpoint):
     def patch(self, request: Request, project: str, report: str, thread: int, comment: int) -> Response:
         """Approve or discard a guest's waiting comment. For editors."""
         reader = api_reader(request, project, report, Role.EDITOR)
-        posting.moderate(
-            reader, posting.get_thread(reader, thread), comment, **json.Approval.read(request.data)
-        )
+        posting.moderate(reader, posting.get_thread(reader, thread), comment, **json.Approval.read(request))
         return Response(status=204)

@@ -4,9 +4,10 @@ import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.table import Table
-from reports.render.grid import with_unit
+from reports.render.grid import describe_cell, qualified, with_unit
 
 MOST_NAMED = 6
+MOST_FINDINGS = 10
 CENTERS = {
     "geomean": "geometric mean",
     "median": "median",
@@ -48,6 +49,28 @@ def tally(table: Table) -> str:
     return ", ".join(f"{counts[name]:,} {name}" for name in order if name in counts)
 
 
+def findings(table: Table) -> list[str]:
+    """A sentence for each change point, the largest first."""
+    if table.changes_along is None:
+        return []
+    axis = table.axes.get(table.changes_along)
+    marked = table.shown_cells.filter(pl.col("change").is_not_null())
+    marked = marked.filter(pl.coalesce("of_cell", "id").is_first_distinct())
+    sentences = []
+    for cell in marked.sort(-pl.col("change").log().abs(), "id").head(MOST_FINDINGS).iter_rows(named=True):
+        assert axis is not None
+        subject = ", ".join(qualified(*part) for part in describe_cell(table, cell) if part[0] != axis.label)
+        place = axis.label_of(cell["of"] if cell[axis.column] is None else cell[axis.column])
+        metric = table.metric_of(cell)
+        gain = (cell["change"] - 1) * (metric.sign if metric else 0)
+        size = f"{cell['change'] - 1:+.1%}" + (", better" if gain > 0 else ", worse" if gain < 0 else "")
+        sentences.append(
+            f"{subject}: the {'drop' if cell['change'] < 1 else 'rise'} arrived in {place} ({size})"
+        )
+    more = marked.height - MOST_FINDINGS
+    return [*sentences, f"and {more:,} smaller change points, marked below"] if more > 0 else sentences
+
+
 def _metrics(table: Table) -> str:
     axis = table.axes[METRIC]
     names: dict[str, list[str]] = {"higher": [], "lower": [], "none": []}
@@ -69,7 +92,6 @@ def _division(table: Table) -> str:
         return f"Each share is of the total over {along.label}"
     if not table.pairs:
         return ""
-    word = "change from" if table.style.display == "percent" else "divided by"
     if table.pairs[0].name:
         return "; ".join(
             f"“{pair.name}” is {along.label_of(pair.of)} ÷ {along.label_of(pair.to or 0)}"
@@ -82,11 +104,9 @@ def _division(table: Table) -> str:
         base = str(along.label_of(table.pairs[0].to or 0))
     else:
         base = "the one after the slash"
-    return (
-        f"Percentages are each {along.label}’s {word} {base}"
-        if word == "change from"
-        else f"Ratios are each {along.label} {word} {base}"
-    )
+    if table.style.display == "percent":
+        return f"Percentages are each {along.label}’s change from {base}"
+    return f"Ratios are each {along.label} divided by {base}"
 
 
 def _repeats(table: Table) -> str:
@@ -115,7 +135,3 @@ def _repeats(table: Table) -> str:
 def _some(names: list[str]) -> str:
     more = len(names) - MOST_NAMED
     return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
-
-
-def findings(table: Table) -> list[str]:
-    return []

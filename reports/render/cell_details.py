@@ -62,7 +62,8 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
         ),
     ]
     sides = [cell] if cell["kind"] == "value" else [table.cell(cell["of_cell"]), table.cell(cell["to_cell"])]
-    is_a_finding = cell["verdict"] in ("changed", "single-run", "constant")
+    is_untested = cell["verdict"] in ("single-run", "constant")
+    is_a_finding = cell["verdict"] == "changed" or (is_untested and abs(cell["value"] - 1) > table.style.band)
     return CellDetails(
         subject=describe_cell(table, cell),
         text=_with_unit(table, cell, numbers),

@@ -8,7 +8,7 @@ import polars as pl
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.ordering import are_versions
 from reports.analysis.table import Table
-from reports.render.grid import COL, ROW, Grid, Key, Panel, with_unit
+from reports.render.grid import COL, ROW, Grid, Key, Panel, qualified, with_unit
 from reports.render.numbers import Numbers
 from results.formats.rows import dim_column
 
@@ -166,6 +166,11 @@ class _Charts:
     def _x_label(self, row: tuple[Any, ...]) -> str:
         *slots, stat = row
         labels = [self._short_label(name, slot) for name, slot in zip(self._layout.rows, slots, strict=True)]
+        if len(labels) > 1:
+            labels = [
+                qualified(self._table.axes[n].label, t)
+                for n, t in zip(self._layout.rows, labels, strict=True)
+            ]
         return ", ".join([*labels, *([stat] if stat and (not labels or self._stats > 1) else [])])
 
     @property
@@ -175,10 +180,7 @@ class _Charts:
     def _series_names(self, key: Key, axes: list[str] | None = None) -> dict[str, str]:
         """`color` is what keeps one colour through the report: the config, also where its ratio is drawn."""
         slots = list(zip(self._layout.cols if axes is None else axes, key, strict=True))
-        names = []
-        for name, slot in slots:
-            label = self.grid.label(name, slot)
-            names.append(f"{self._table.axes[name].label} {label}" if label.isdigit() else label)
+        names = [qualified(self._table.axes[name].label, self.grid.label(name, slot)) for name, slot in slots]
         return {
             "name": ", ".join(names),
             "color": ", ".join(self._short_label(name, slot) for name, slot in slots),

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from reports.analysis.compare import sign_at
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.table import Table
 from reports.render.grid import COL
@@ -34,10 +35,7 @@ def _by_range(table: Table, value: pl.Expr) -> pl.Expr:
     least, most = value.min().over(column), value.max().over(column)
     place = pl.when(most > least).then((value - least) / (most - least))
     end = pl.when(place >= 1 - table.style.range).then(1).when(place <= table.style.range).then(-1)
-    signs = {
-        code: {"higher": 1, "lower": -1}.get(metric.better, 0) for code, metric in enumerate(table.metrics)
-    }
-    gain = end * pl.col(dim_column(METRIC)).replace_strict(signs, default=0, return_dtype=pl.Int32)
+    gain = end * sign_at(dim_column(METRIC), table.metrics)
     tone = gain.replace_strict(
         {1: "better2", -1: "worse2", 0: "moved1"}, default=None, return_dtype=pl.String
     )

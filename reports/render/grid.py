@@ -12,7 +12,8 @@ from results.formats.rows import Metric
 
 FOLDED = 2**32 - 1  # where a summary stands on an axis that it folds: after everything else
 NO_VALUE = "(none)"
-ROW, COL, _STAT = "row", "col", "stat place"
+MOST_VALUES_FIRST = 9
+ROW, COL, _STAT, _LATE = "row", "col", "stat place", "comes late"
 Key = tuple[int, ...]
 
 
@@ -52,10 +53,17 @@ class Grid:
             (i for i, name in enumerate(self.layout.rows) if name in self.layout.summarised), -1
         )
         row_order = [*rows[: first_folded + 1], _STAT, *rows[first_folded + 1 :]]
-        for name, keys in ((COL, cols), (ROW, row_order)):
-            place = pl.struct(keys).rle_id() if keys else pl.lit(0, pl.UInt32)
+        # Behind many columns of values the ratios, which are the point, would be out of sight.
+        is_value = pl.col("kind") == "value"
+        wide = (
+            self.layout.cols[:1] == [self.layout.along]
+            and cells.filter(is_value).n_unique(cols) > MOST_VALUES_FIRST
+        )
+        cells = cells.with_columns((is_value & wide).alias(_LATE))
+        for name, keys in ((COL, [_LATE, *cols]), (ROW, row_order)):
+            place = pl.struct(keys).rle_id()
             cells = cells.sort(*facet, *keys, COL if name == ROW else "id")
-            cells = cells.with_columns((place.over(facet) if facet and keys else place).alias(name))
+            cells = cells.with_columns((place.over(facet) if facet else place).alias(name))
         parts = cells.partition_by(facet, as_dict=True) if facet else {(): cells}
         return [
             Panel(
@@ -100,7 +108,7 @@ class Grid:
             if slot == FOLDED:
                 parts.append(f"every {axis_label}")
             else:
-                parts.append(f"{axis_label} {text}" if text[:1].isdigit() else text)
+                parts.append(qualified(axis_label, text))
         return ", ".join(parts)
 
     def row_labels(self, row: tuple[Any, ...]) -> list[str]:
@@ -110,6 +118,11 @@ class Grid:
             place = slots.index(FOLDED) if FOLDED in slots else 0
             labels[place] = f"{stat}, {labels[place]}" if labels[place] else stat
         return labels
+
+
+def qualified(axis_label: str, text: str) -> str:
+    """A bare number says little: `threads 8`, but `point-query`."""
+    return f"{axis_label} {text}" if text.replace(".", "").isdigit() else text
 
 
 def with_unit(name: str, metric: Metric) -> str:

@@ -98,15 +98,15 @@ class HtmlTable:
         by_row = groupby(cells.iter_rows(named=True), key=lambda cell: cell[ROW])
         edges = {i for i in range(1, len(panel.cols)) if self._starts_group(panel.cols[i - 1], panel.cols[i])}
         blank = [f'<td class="absent{" edge" * (i in edges)}">{MISSING}</td>' for i in range(len(panel.cols))]
+        unsummarised = [cell.replace(MISSING, "") for cell in blank]
         previous = panel.rows.row(start - 1) if start else None
         lines = []
         for row, (_, row_cells) in zip(panel.rows.slice(start, count).iter_rows(), by_row, strict=True):
-            written = list(blank)
+            written = list(unsummarised if row[-1] else blank)
             for cell in row_cells:
                 written[cell[COL]] = self._cell(cell, cell[COL] in edges)
-            lines.append(
-                f"<tr{self._row_class(row, previous)}>{''.join(self._labels(row, previous))}{''.join(written)}</tr>"
-            )
+            labels = "".join(self._labels(row, previous))
+            lines.append(f"<tr{self._row_class(row, previous)}>{labels}{''.join(written)}</tr>")
             previous = row
         return f"<tbody>{''.join(lines)}</tbody>"
 

@@ -40,7 +40,7 @@ class Numbers:
         return bool(cell["kind"] != "value" and self._table.layout.along)
 
     def text(self, cell: dict[str, Any], value: float | None) -> str:
-        """`value` written as this cell's own is: it may be the cell's, an end of its interval, or an old one."""
+        """`value` written as this cell's own is; it may be an end of its interval, or an old value."""
         if value is None:
             return MISSING
         if self.is_relative(cell):

@@ -1,10 +1,11 @@
-"""Markdown to HTML, for reports and for comments. Users' HTML stays text, and nothing loads from elsewhere."""
+"""Markdown to HTML, for reports and comments. Users' HTML stays text, and nothing loads from elsewhere."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from html import escape
+from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -52,7 +53,7 @@ def article(
 
 def _anchored_headings(tokens: list[Token], references: Mapping[str, Resolved]) -> list[Heading]:
     headings, used = [], dict[str, int]()
-    for token, inline in zip(tokens, tokens[1:], strict=False):
+    for token, inline in pairwise(tokens):
         if token.type != "heading_open":
             continue
         text = "".join(
@@ -122,5 +123,6 @@ def _reference(_: Any, tokens: Sequence[Token], index: int, __: Any, env: Any) -
     text = escape(resolved.text)
     if resolved.block is not None:
         block = escape(resolved.block)
-        text = f'<a class="number" href="#block-{block}" data-block="{block}" data-cell="{resolved.cell}">{text}</a>'
+        target = f'href="#block-{block}" data-block="{block}" data-cell="{resolved.cell}"'
+        text = f'<a class="number" {target}>{text}</a>'
     return f'{text} <small class="caveat">({escape(resolved.caveat)})</small>' if resolved.caveat else text

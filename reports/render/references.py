@@ -8,7 +8,7 @@ from reports.analysis.address import AddressError, select
 from reports.analysis.compute import Computed
 from reports.analysis.document import Document
 from reports.analysis.errors import BlockError
-from reports.analysis.params import filled, param_text
+from reports.analysis.params import Params, filled, param_text
 from reports.analysis.table import Table
 from reports.render.cells_json import failures
 from reports.render.grid import describe_cell
@@ -53,7 +53,7 @@ def _resolve(text: str, line: int, document: Document, computed: Computed) -> Re
     if block_id not in computed.tables:
         raise AddressError(f"the block `{block_id}` failed")
     table = computed.tables[block_id]
-    cell = _one_cell(table, _address(filled(_keys(match["keys"] or ""), document.params), table))
+    cell = cell_named(table, match["keys"] or "", document.params)
     if cell["value"] is None:
         raise AddressError(f"that cell has no number: {cell['note']}")
     caveats = ["rests on a failed run"] * bool(failures(cell)) + ["may be noise"] * (
@@ -67,6 +67,11 @@ def _resolve(text: str, line: int, document: Document, computed: Computed) -> Re
         cell=cell["id"] if displayed else None,
         caveat=next(iter(caveats), None),
     )
+
+
+def cell_named(table: Table, keys: str, params: Params) -> dict[str, Any]:
+    """The one displayed cell that `test="scan", threads=1` means."""
+    return _one_cell(table, _address(filled(_keys(keys), params), table))
 
 
 def _keys(text: str) -> dict[str, str | None]:

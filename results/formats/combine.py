@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import polars as pl
 
@@ -49,7 +48,7 @@ def combine(parts: Sequence[Part], shape: Shape) -> Dataset:
 def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
     """What uploading these files to an empty dataset would give."""
     parts = [Part(name, Shape.of(rows), rows.frame) for name, rows in files]
-    shape = reduce(Shape.merged, (part.shape for part in parts), Shape())
+    shape = Shape.of_all(part.shape for part in parts)
     return combine(sorted(parts, key=lambda part: natural_key(part.name)), shape)
 
 

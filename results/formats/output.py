@@ -12,7 +12,7 @@ from results.formats.combine import UPLOAD, combine_files
 from results.formats.problems import Problem
 from results.formats.rows import FAILED, LINE, Metric, dim_column, metric_column, note_column
 
-_FORMULA = re.compile(r"[=+\-@\t\r]")
+_FORMULA = re.compile(r"'*[=+\-@]")
 _NUMBER = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -43,7 +43,12 @@ class Understood:
 
     def to_csv(self) -> str:
         buffer = io.StringIO()
-        csv.writer(buffer, lineterminator="\n").writerows(map(spreadsheet_text, row) for row in self.grid())
+        # Unquoted, a row that starts like a comment would be read back as one.
+        plain, quoted = (
+            csv.writer(buffer, lineterminator="\n", quoting=q) for q in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
+        )
+        for row in self.grid():
+            (quoted if row[0].startswith(("#", "//")) else plain).writerow(map(spreadsheet_text, row))
         return buffer.getvalue()
 
     def to_text(self) -> str:

@@ -42,6 +42,11 @@ class Metric:
     unit: str | None = None
     better: Better = "none"
 
+    @property
+    def sign(self) -> int:
+        """What to multiply a difference by, for a gain to be positive."""
+        return {"higher": 1, "lower": -1, "none": 0}[self.better]
+
 
 @dataclass(frozen=True)
 class Rows:

@@ -1,6 +1,8 @@
 """The columns of an upload or of a whole dataset, without the rows."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 from results.formats.problems import InputError, Problem
@@ -19,6 +21,10 @@ class Shape:
     def of(cls, rows: Rows) -> "Shape":
         return cls(rows.dimensions, rows.metrics, [rows.repeat] if rows.repeat else [], rows.notes)
 
+    @classmethod
+    def of_all(cls, shapes: Iterable["Shape"]) -> "Shape":
+        return reduce(cls.merged, shapes, cls())
+
     def merged(self, later: "Shape") -> "Shape":
         """Both shapes as one. The first spelling and unit stay, and the later direction wins."""
         metrics = {name_key(metric.name): metric for metric in self.metrics}
@@ -27,7 +33,7 @@ class Shape:
             metrics[key] = _merged_metric(metrics.get(key, metric), metric)
         dimensions = _union(self.dimensions, later.dimensions)
         # One upload that means something by the column is enough to keep its rows apart.
-        meaningful = self._key_dimensions() | later._key_dimensions()
+        meaningful = self.key_dimensions | later.key_dimensions
         return Shape(
             dimensions=dimensions,
             metrics=list(metrics.values()),
@@ -35,8 +41,10 @@ class Shape:
             notes=_union(self.notes, later.notes),
         )
 
-    def _key_dimensions(self) -> set[str]:
-        return {name_key(name) for name in self.dimensions if name not in self.repeats}
+    @property
+    def key_dimensions(self) -> dict[str, str]:
+        """Those that are not repeat numbers, by name_key."""
+        return {name_key(name): name for name in self.dimensions if name not in self.repeats}
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -2,7 +2,8 @@
 
 import { errorBars, marks, referenceLine } from "./chart-marks.js";
 
-const PALETTE = ["#3b7dd8", "#e0812a", "#2a9d78", "#b55fb0", "#d1504f", "#7f8b99", "#c2a125", "#31a8c4", "#8c6a4a", "#7666d6"];
+// No plain blue or orange: in the tables those mean better and worse.
+const PALETTE = ["#1f9e89", "#8a5fd0", "#c9a018", "#d6568a", "#6c7f93", "#79ab3c", "#a3683c", "#38b0d4", "#c9403f", "#4456b8"];
 const SHAPES = ["circle", "rect", "triangle", "rectRot"];
 const MOST_MARKED_POINTS = 60;
 const BAR_PIXELS = 11;

@@ -81,6 +81,8 @@ new MutationObserver((changes) => {
   if (!changes.some(({ target }) => target.matches(".reading, #discussion, #cell, table.grid"))) return;
   if (changes.some(({ target }) => target === reading)) htmx.trigger("#threads", "revised");
   refresh();
+  // Opening the panel narrows the page, which can move the cell out of sight.
+  if (changes.some(({ target }) => target === panel)) document.querySelector(".chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }).observe(reading, { childList: true, subtree: true });
 
 reading.classList.toggle("discussing", Number(document.getElementById("threads").dataset.open) > 0 || location.hash === "#discussion");

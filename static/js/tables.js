@@ -39,7 +39,14 @@ const resizes = new ResizeObserver((entries) => {
   }
 });
 
+// Small facets line up in columns when they are all as wide as the widest.
+function evenWidths(panels) {
+  const widest = Math.max(...[...panels.querySelectorAll(".grid")].map((table) => table.offsetWidth));
+  if (panels.children.length > 1 && widest < panels.clientWidth / 2) panels.style.setProperty("--common-width", `${widest}px`);
+}
+
 export function prepareTables() {
+  document.querySelectorAll(".panels:not(:has([data-prepared]))").forEach(evenWidths);
   for (const frame of document.querySelectorAll(".panel .frame:not([data-prepared])")) {
     frame.dataset.prepared = "";
     for (const body of frame.querySelectorAll(".unloaded")) {

@@ -1,0 +1,123 @@
+"""Change points along versions, dates or commits.
+
+Seeded binary segmentation (Kovács, Bühlmann, Li and Munk, 2023) proposes steps in the mean. A step is
+kept only if a t-test still holds after allowing for every place in the table where one could have been.
+"""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from changeforest import Control, changeforest
+
+from reports.analysis.data import MARKS, Data
+from reports.analysis.errors import BlockError
+from reports.analysis.layout import Layout, key_columns
+from reports.analysis.ordering import are_dates, are_versions
+from reports.analysis.spec import Block, Thresholds
+from reports.analysis.statistics import Floats
+from reports.analysis.table import Table
+
+FEWEST_POINTS = 6
+SHORTEST_LEVEL = 2  # one odd point is an outlier, not a level
+FINEST_SHARE = 0.001  # of a long series: no shorter stretch is searched
+STRICTNESS = 0.2  # of `alpha`: the noise is estimated from the segmentation that is being tested
+_COMMITS = re.compile(r"commit|^sha$|^rev(ision)?$", re.IGNORECASE)
+
+
+def wanted_dimension(data: Data, spec: Block, layout: Layout) -> str | None:
+    if spec.changes in (None, "none", "false", "off"):
+        return None
+    name = data.dimension(spec.changes or "", "changes")
+    if name not in layout.keys:
+        raise BlockError(
+            f"`{name}` must be placed or compared, for change points to be found along it", "changes"
+        )
+    return name
+
+
+def with_change_points(table: Table, spec: Block, wanted: str | None) -> Table:
+    along = wanted if spec.changes else _ordered_dimension(table)
+    if along is None:
+        return table
+    axis = table.axes[along]
+    named = [code for code, level in enumerate(axis.levels) if level is not None]
+    usable = table.cells.filter(
+        pl.col("kind") == "value",
+        pl.col("value") > 0,
+        pl.col(MARKS).is_null(),
+        pl.col(axis.column).is_in(named),
+    )
+    series = (
+        usable.sort(axis.column)
+        .group_by(key_columns(table.layout, without=along))
+        .agg("id", pl.col("value").log())
+        .filter(pl.col("id").list.len() >= FEWEST_POINTS)
+    )
+    places = int(series["id"].list.len().sum())
+    found = {
+        ids[place]: ratio
+        for ids, logs in zip(series["id"], series["value"], strict=True)
+        for place, ratio in steps(logs.to_numpy(), spec.stats, places)
+    }
+    if not found:
+        return replace(table, changes_along=along)
+    # A ratio is marked where its numerator is.
+    cell = pl.when(pl.col("kind") == "value").then("id").when(pl.col("kind") == "ratio").then("of_cell")
+    change = cell.replace_strict(found, default=None, return_dtype=pl.Float64).alias("change")
+    return replace(table, changes_along=along, cells=table.cells.with_columns(change))
+
+
+def steps(logs: Floats, thresholds: Thresholds, places: int) -> list[tuple[int, float]]:
+    """Where each new level starts, and that level over the one before. `places` is how many were searched."""
+    if np.ptp(logs) < np.log1p(thresholds.effect):
+        return []
+    # The median difference between neighbours measures the noise, and a few steps barely move it.
+    noise = max(np.median(np.abs(np.diff(logs))) / 0.954, 1e-4)
+    control = Control(
+        minimal_relative_segment_length=max(0.5 / logs.size, FINEST_SHARE),
+        minimal_gain_to_split=np.log(logs.size),
+    )
+    scaled = ((logs - logs.mean()) / noise).reshape(-1, 1)
+    starts = changeforest(scaled, "change_in_mean", "sbs", control).split_points()
+    while starts:
+        shifts, weakest = _weakest(logs, starts, thresholds, places)
+        if weakest is None:
+            return [(start, float(np.exp(shift))) for start, shift in zip(starts, shifts, strict=True)]
+        del starts[weakest]
+    return []
+
+
+def _weakest(
+    logs: Floats, starts: list[int], thresholds: Thresholds, places: int
+) -> tuple[Floats, int | None]:
+    """Each step's size, and the step to drop first, if any does not hold."""
+    from scipy.special import stdtr
+
+    levels = [logs[start:stop] for start, stop in pairwise([0, *starts, logs.size])]
+    sizes = np.array([level.size for level in levels])
+    shifts = np.diff([level.mean() for level in levels])
+    freedom = max(logs.size - len(levels), 1)
+    variance = max(sum(level.var() * level.size for level in levels) / freedom, 1e-18)
+    t = np.abs(shifts) / np.sqrt(variance * (1 / sizes[:-1] + 1 / sizes[1:]))
+    holds = (
+        (2 * stdtr(freedom, -t) * places <= thresholds.alpha * STRICTNESS)
+        & (np.abs(np.expm1(shifts)) >= thresholds.effect)
+        & (np.minimum(sizes[:-1], sizes[1:]) >= SHORTEST_LEVEL)
+    )
+    return shifts, None if holds.all() else int(np.argmin(np.where(holds, np.inf, t)))
+
+
+def _ordered_dimension(table: Table) -> str | None:
+    layout = table.layout
+    if table.chart and table.chart.type == "scatter":
+        return None
+    for name in dict.fromkeys(filter(None, [layout.along, *layout.rows, *layout.cols])):
+        levels = pl.Series(table.axes[name].levels, dtype=pl.String).drop_nulls()
+        if levels.len() >= FEWEST_POINTS and (
+            _COMMITS.search(name) or are_dates(levels) or are_versions(name, levels)
+        ):
+            return name
+    return None
