@@ -7,6 +7,7 @@ kept only if a t-test still holds after allowing for every place in the table wh
 import re
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -21,9 +22,8 @@ from reports.analysis.statistics import Floats
 from reports.analysis.table import Table
 
 FEWEST_POINTS = 6
-SHORTEST_LEVEL = 2  # one odd point is an outlier, not a level
 FINEST_SHARE = 0.001  # of a long series: no shorter stretch is searched
-STRICTNESS = 0.2  # of `alpha`: the noise is estimated from the segmentation that is being tested
+STRICTNESS = 0.05  # of `alpha`: the noise is estimated from the segmentation that is being tested
 _COMMITS = re.compile(r"commit|^sha$|^rev(ision)?$", re.IGNORECASE)
 
 
@@ -72,7 +72,7 @@ def with_change_points(table: Table, spec: Block, wanted: str | None) -> Table:
 
 def steps(logs: Floats, thresholds: Thresholds, places: int) -> list[tuple[int, float]]:
     """Where each new level starts, and that level over the one before. `places` is how many were searched."""
-    if np.ptp(logs) < np.log1p(thresholds.effect):
+    if logs.size < FEWEST_POINTS or np.ptp(logs) < np.log1p(thresholds.effect):
         return []
     # The median difference between neighbours measures the noise, and a few steps barely move it.
     noise = max(np.median(np.abs(np.diff(logs))) / 0.954, 1e-4)
@@ -83,31 +83,32 @@ def steps(logs: Floats, thresholds: Thresholds, places: int) -> list[tuple[int, 
     scaled = ((logs - logs.mean()) / noise).reshape(-1, 1)
     starts = changeforest(scaled, "change_in_mean", "sbs", control).split_points()
     while starts:
-        shifts, weakest = _weakest(logs, starts, thresholds, places)
-        if weakest is None:
+        levels = [logs[start:stop] for start, stop in pairwise([0, *starts, logs.size])]
+        shifts = np.diff([level.mean() for level in levels])
+        t, significant = _tested(levels, shifts, thresholds, places)
+        is_single = np.array([level.size == 1 for level in levels])
+        holds = significant & ~is_single[:-1] & ~is_single[1:]
+        if holds.all():
             return [(start, float(np.exp(shift))) for start, shift in zip(starts, shifts, strict=True)]
-        del starts[weakest]
+        # One odd point is no level, and left in it would pass for noise that hides a real step.
+        sticks_out = np.concatenate([[True], shifts[:-1] * shifts[1:] < 0, [True]])
+        if significant.all() and (outliers := np.array([0, *starts])[is_single & sticks_out]).size:
+            kept = np.delete(np.arange(logs.size), outliers)
+            return [(int(kept[start]), ratio) for start, ratio in steps(logs[kept], thresholds, places)]
+        del starts[int(np.argmin(np.where(holds if significant.all() else significant, np.inf, t)))]
     return []
 
 
-def _weakest(
-    logs: Floats, starts: list[int], thresholds: Thresholds, places: int
-) -> tuple[Floats, int | None]:
-    """Each step's size, and the step to drop first, if any does not hold."""
+def _tested(levels: list[Floats], shifts: Floats, thresholds: Thresholds, places: int) -> tuple[Floats, Any]:
+    """Each step's t statistic, and whether the step is both significant and large enough."""
     from scipy.special import stdtr
 
-    levels = [logs[start:stop] for start, stop in pairwise([0, *starts, logs.size])]
     sizes = np.array([level.size for level in levels])
-    shifts = np.diff([level.mean() for level in levels])
-    freedom = max(logs.size - len(levels), 1)
+    freedom = max(sizes.sum() - len(levels), 1)
     variance = max(sum(level.var() * level.size for level in levels) / freedom, 1e-18)
     t = np.abs(shifts) / np.sqrt(variance * (1 / sizes[:-1] + 1 / sizes[1:]))
-    holds = (
-        (2 * stdtr(freedom, -t) * places <= thresholds.alpha * STRICTNESS)
-        & (np.abs(np.expm1(shifts)) >= thresholds.effect)
-        & (np.minimum(sizes[:-1], sizes[1:]) >= SHORTEST_LEVEL)
-    )
-    return shifts, None if holds.all() else int(np.argmin(np.where(holds, np.inf, t)))
+    unlikely = 2 * stdtr(freedom, -t) * places <= thresholds.alpha * STRICTNESS
+    return t, unlikely & (np.abs(np.expm1(shifts)) >= thresholds.effect)
 
 
 def _ordered_dimension(table: Table) -> str | None:

@@ -13,7 +13,7 @@ from results.formats.rows import Metric, dim_column
 def require_directions(metrics: list[Metric], purpose: str, *path: str) -> None:
     if undirected := [metric.name for metric in metrics if metric.better == "none"]:
         raise BlockError(
-            f"`{undirected[0]}` has no direction, so it has no {purpose}; give it one with the `better` read option",
+            f"`{undirected[0]}` has no direction, so it has no {purpose}; give it one with `better`",
             *path,
         )
 
