@@ -22,6 +22,7 @@ from reports.analysis.statistics import Floats
 from reports.analysis.table import Table
 
 FEWEST_POINTS = 6
+OUTLIER = 10  # times the noise, away from both neighbours
 FINEST_SHARE = 0.001  # of a long series: no shorter stretch is searched
 STRICTNESS = 0.05  # of `alpha`: the noise is estimated from the segmentation that is being tested
 _COMMITS = re.compile(r"commit|^sha$|^rev(ision)?$", re.IGNORECASE)
@@ -72,10 +73,17 @@ def with_change_points(table: Table, spec: Block, wanted: str | None) -> Table:
 
 def steps(logs: Floats, thresholds: Thresholds, places: int) -> list[tuple[int, float]]:
     """Where each new level starts, and that level over the one before. `places` is how many were searched."""
-    if logs.size < FEWEST_POINTS or np.ptp(logs) < np.log1p(thresholds.effect):
+    if np.ptp(logs) < np.log1p(thresholds.effect):
         return []
     # The median difference between neighbours measures the noise, and a few steps barely move it.
     noise = max(np.median(np.abs(np.diff(logs))) / 0.954, 1e-4)
+    # One odd point is no level, and left in it would pass for noise that hides a real step.
+    rises = np.diff(logs) / noise
+    into, out = np.append(-rises[0], rises), np.append(rises, -rises[-1])
+    kept = np.flatnonzero((into * out > 0) | (np.minimum(np.abs(into), np.abs(out)) < OUTLIER))
+    if kept.size < FEWEST_POINTS:
+        return []
+    logs = logs[kept]
     control = Control(
         minimal_relative_segment_length=max(0.5 / logs.size, FINEST_SHARE),
         minimal_gain_to_split=np.log(logs.size),
@@ -89,12 +97,7 @@ def steps(logs: Floats, thresholds: Thresholds, places: int) -> list[tuple[int, 
         is_single = np.array([level.size == 1 for level in levels])
         holds = significant & ~is_single[:-1] & ~is_single[1:]
         if holds.all():
-            return [(start, float(np.exp(shift))) for start, shift in zip(starts, shifts, strict=True)]
-        # One odd point is no level, and left in it would pass for noise that hides a real step.
-        sticks_out = np.concatenate([[True], shifts[:-1] * shifts[1:] < 0, [True]])
-        if significant.all() and (outliers := np.array([0, *starts])[is_single & sticks_out]).size:
-            kept = np.delete(np.arange(logs.size), outliers)
-            return [(int(kept[start]), ratio) for start, ratio in steps(logs[kept], thresholds, places)]
+            return list(zip(kept[starts].tolist(), np.exp(shifts).tolist(), strict=True))
         del starts[int(np.argmin(np.where(holds if significant.all() else significant, np.inf, t)))]
     return []
 
