@@ -1,0 +1,43 @@
+from playwright.sync_api import expect
+
+DROP = """(zone, files) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
+  zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def start(page, project):
+    page.goto(f"/upload?project={project.rpartition('/')[2]}&dataset=runs")
+
+
+def test_paste_a_table_fix_a_role_and_save(page, script, project):
+    start(page, project)
+    page.get_by_label("Paste a table").fill("test  config  qps  cpu\nscan  old  100  40\nscan  new  97  41\n")
+    expect(page.locator("#preview h2")).to_contain_text("2 rows")
+    page.get_by_label("Role of cpu").select_option("ignore")
+    expect(page.locator("#preview .typed th")).to_have_text(["test", "config", "qps (1/s)"])
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("td", has_text="0.97")).to_be_visible()
+    assert [metric["name"] for metric in script.get(f"{project}/datasets/runs").json()["metrics"]] == ["qps"]
+
+
+def test_drop_files_and_take_a_dimension_from_their_names(page, project):
+    start(page, project)
+    page.locator(".drop").evaluate(
+        DROP, {"old.csv": "test,qps\nscan,100\n", "new.csv": "test,qps\nscan,80\n", "x.log": ""}
+    )
+    expect(page.locator("#preview")).to_contain_text("1 skipped")
+    page.get_by_text("Read options").click()
+    page.locator("[name=extract]").fill(r"path=(?P<config>\w+)\.csv")
+    expect(page.get_by_label("Role of config")).to_be_visible()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("td", has_text="0.80")).to_be_visible()
+
+
+def test_a_bad_file_shows_its_line_and_offers_no_save(page, project):
+    start(page, project)
+    bad = {"name": "bad.csv", "mimeType": "text/csv", "buffer": b"test,qps\na,1\nb,2\nc,abc\n"}
+    page.locator("[type=file]").set_input_files(bad)
+    expect(page.locator("#preview .error")).to_contain_text("bad.csv:4")
+    expect(page.get_by_role("button", name="Save")).to_have_count(0)
