@@ -55,7 +55,8 @@ def job(name: str, give_up: Callable[[int], None]) -> Callable[[Handler], Handle
         def task(job_id: int) -> None:
             _run(job_id, handler, give_up)
 
-        app.task(task, name=name, time_limit=TIME_LIMIT_SECONDS, shared=False, lazy=False)
+        # Shared, because a worker's spawned process runs its tasks in a copy of the app.
+        app.task(task, name=name, time_limit=TIME_LIMIT_SECONDS, shared=True, lazy=False)
         return handler
 
     return register
