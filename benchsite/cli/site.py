@@ -7,20 +7,34 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 import django
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import OperationalError, connection
 
 from benchsite.cli.errors import CommandError
 
 MIGRATION_LOCK = 0x62656E6368  # any number that nothing else locks
+DATABASE_SCHEMES = {"postgres", "postgresql", "psql", "pgsql", "sqlite"}
+REDIS_SCHEMES = {"redis", "rediss", "redis+socket"}
 
 
 def set_up() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchsite.settings")
+    _check_url("DATABASE_URL", DATABASE_SCHEMES, "postgres://USER:PASSWORD@HOST/DATABASE")
+    _check_url("REDIS_URL", REDIS_SCHEMES, "redis://HOST:6379/0")
     try:
         django.setup()
     except OSError as error:
         raise CommandError(f"The data directory cannot be used: {error}. Set BENCHSITE_DATA_DIR.") from None
+    except (ImproperlyConfigured, ValueError) as error:
+        raise CommandError(f"A setting in the environment cannot be used: {error}") from None
+
+
+def _check_url(variable: str, schemes: set[str], example: str) -> None:
+    """The message leaves the URL out: it may hold a password."""
+    url = os.environ.get(variable)
+    if url and url.partition("://")[0] not in schemes:
+        raise CommandError(f"{variable} must look like {example}")
 
 
 def migrate(_: argparse.Namespace | None = None) -> None:

@@ -7,6 +7,8 @@ from benchsite.cli.site import set_up
 
 
 def worker(arguments: argparse.Namespace) -> None:
+    if arguments.concurrency < 1:
+        raise CommandError("--concurrency must be 1 or more.")
     set_up()
     from celery.signals import worker_ready
     from django.conf import settings
