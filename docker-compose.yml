@@ -1,0 +1,96 @@
+# docker compose up --build --detach --wait
+# docker compose exec web benchsite link admin --create-user --admin
+# Settings go in a file named .env beside this one: see docs/deployment.md.
+
+x-benchsite: &benchsite
+  build: .
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 40s
+  environment:
+    DATABASE_URL: postgres://benchsite:${POSTGRES_PASSWORD:-benchsite}@db:5432/benchsite
+    REDIS_URL: redis://redis:6379/0
+    BENCHSITE_PUBLIC_URL: ${BENCHSITE_PUBLIC_URL:-}
+    BENCHSITE_ALLOWED_HOSTS: ${BENCHSITE_ALLOWED_HOSTS:-}
+    BENCHSITE_SECRET_KEY: ${BENCHSITE_SECRET_KEY:-}
+    BENCHSITE_MAX_FILE_MB: ${BENCHSITE_MAX_FILE_MB:-256}
+  volumes:
+    - site:/data
+
+services:
+  db:
+    image: postgres:17
+    restart: unless-stopped
+    shm_size: 256m
+    environment:
+      POSTGRES_USER: benchsite
+      POSTGRES_DB: benchsite
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-benchsite}
+    networks: [backend]
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the image's first, temporary server answers on the socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=benchsite]
+      interval: 5s
+      retries: 12
+
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    networks: [backend]
+    volumes:
+      - redis:/data
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+      retries: 12
+
+  web:
+    <<: *benchsite
+    # The Dockerfile's command, which says why it is so.
+    command:
+      - sh
+      - -c
+      - >-
+        benchsite migrate && exec gunicorn benchsite.wsgi
+        --bind=0.0.0.0:8000 --workers=2 --threads=24 --timeout=660 --no-control-socket
+    networks: [default, backend]
+    ports:
+      - ${BENCHSITE_BIND:-127.0.0.1}:${BENCHSITE_PORT:-8000}:8000
+    depends_on:
+      db: {condition: service_healthy}
+      redis: {condition: service_healthy}
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - from urllib.request import urlopen; urlopen("http://127.0.0.1:8000/healthz", timeout=8)
+      interval: 10s
+      timeout: 10s
+      start_period: 2m
+
+  worker:
+    <<: *benchsite
+    command: [benchsite, worker]
+    networks: [backend]
+    depends_on:
+      web: {condition: service_healthy} # it has migrated the database
+    healthcheck:
+      test:
+        - CMD-SHELL
+        - celery --broker "$$REDIS_URL" inspect ping --timeout 5 --destination "celery@$$(uname -n)"
+      interval: 30s
+      timeout: 20s
+      start_period: 1m
+
+networks:
+  # PostgreSQL and Redis are only here: no published port, and no route to the outside.
+  backend:
+    internal: true
+
+volumes:
+  postgres:
+  redis:
+  site:
