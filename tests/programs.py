@@ -34,6 +34,6 @@ def in_ci():
 
 def require(name) -> str:
     """The program's path. Without the program the test is skipped, or in CI fails."""
-    if path := find(name):
-        return path
-    (pytest.fail if in_ci() else pytest.skip)(how_to_get(name))
+    if not (path := find(name)):
+        (pytest.fail if in_ci() else pytest.skip)(how_to_get(name))
+    return path

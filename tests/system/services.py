@@ -1,0 +1,83 @@
+"""A throwaway PostgreSQL and Redis, on free loopback ports."""
+
+import os
+import pwd
+import secrets
+import signal
+import socket
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psycopg
+
+from tests.running import Process, run
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@dataclass
+class Postgres:
+    url: str  # without a database's name
+
+    def new_database(self):
+        name = f"benchsite_{secrets.token_hex(4)}"
+        with psycopg.connect(f"{self.url}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{self.url}/{name}"
+
+
+@contextmanager
+def throwaway_postgres(initdb):
+    postgres = Path(initdb).resolve().with_name("postgres")
+    # Not under pytest's tmp_path, which another user cannot enter.
+    with tempfile.TemporaryDirectory(prefix="benchsite-postgres-") as scratch:
+        folder, port, password = Path(scratch), free_port(), secrets.token_hex(16)
+        (folder / "password").write_text(password)
+        options = {"cwd": folder, "env": {"LC_ALL": "C"}, **_unprivileged_owner_of(folder)}
+        access = ["--username=benchsite", "--pwfile=password", "--auth=scram-sha-256"]
+        run(initdb, "--pgdata=data", "--encoding=UTF8", "--no-sync", *access, **options)
+        listen = ["-h", "127.0.0.1", "-p", str(port), "-k", ""]
+        with Process([postgres, "-D", "data", "-F", *listen], folder / "log", **options) as server:
+            try:
+                server.wait_for_log("ready to accept connections")
+                yield Postgres(f"postgres://benchsite:{password}@127.0.0.1:{port}")
+            finally:
+                server.stop(signal.SIGQUIT)  # killed outright, it would leave shared memory behind
+
+
+def _unprivileged_owner_of(folder):
+    """PostgreSQL refuses to run as root."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    for path in (folder, *folder.iterdir()):
+        os.chown(path, nobody.pw_uid, nobody.pw_gid)
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
+class Redis:
+    """Keeps nothing over a restart, which is the worst that a real one can do."""
+
+    def __init__(self, program, folder):
+        self.program, self.folder, self.port = program, folder, free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        command = [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.server = Process(command, self.folder / "redis.log", cwd=self.folder)
+        self.server.wait_for_log("Ready to accept connections")
+
+    def stop(self):
+        self.server.kill()

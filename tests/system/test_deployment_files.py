@@ -1,0 +1,86 @@
+"""The files that deploy benchsite agree with each other, and with the code."""
+
+import json
+import re
+import tomllib
+from importlib.metadata import requires
+from urllib.parse import urlsplit
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from benchsite.cli import serve
+from reports.serializers import LONGEST_WAIT
+from reports.waiting import MOST_WAITERS
+from tests.programs import require
+from tests.running import CHECKOUT, clean_environment, run
+from tests.system.composed import compose_file
+
+SERVICES = compose_file()["services"]
+
+
+def read(name):
+    return (CHECKOUT / name).read_text()
+
+
+def test_compose_accepts_the_file(tmp_path):
+    command = [require("docker-compose"), "--file", CHECKOUT / "docker-compose.yml", "config", "--services"]
+    assert sorted(run(*command, env=clean_environment(tmp_path)).split()) == ["db", "redis", "web", "worker"]
+
+
+def test_only_the_site_is_published_and_only_on_loopback():
+    published = {name: service["ports"] for name, service in SERVICES.items() if "ports" in service}
+    assert published == {"web": ["127.0.0.1:8000:8000"]}
+
+
+def test_the_urls_lead_to_the_services():
+    settings, db = SERVICES["web"]["environment"], SERVICES["db"]["environment"]
+    database = urlsplit(settings["DATABASE_URL"])
+    assert (database.hostname, urlsplit(settings["REDIS_URL"]).hostname) == ("db", "redis")
+    assert (database.username, database.password) == (db["POSTGRES_USER"], db["POSTGRES_PASSWORD"])
+    assert database.path == f"/{db['POSTGRES_DB']}"
+    assert set.intersection(*(set(service["networks"]) for service in SERVICES.values()))
+
+
+def test_the_image_runs_the_command_that_is_tested():
+    [command] = re.findall(r"^CMD (.*)", read("Dockerfile"), re.MULTILINE)
+    assert json.loads(command) == SERVICES["web"]["command"]
+
+
+def test_requests_that_wait_cannot_use_up_a_server():
+    gunicorn = dict(re.findall(r"--(\w+)=(\S+)", SERVICES["web"]["command"][-1]))
+    assert min(int(gunicorn["threads"]), serve.THREADS) > MOST_WAITERS
+    assert int(gunicorn["timeout"]) > LONGEST_WAIT
+
+
+def test_every_setting_is_documented():
+    code = read("benchsite/settings.py") + read("benchsite/locations.py")
+    names = re.findall(r'env(?:iron)?\.\w+\(\s*"(\w+)"', code)
+    names += re.findall(r"\$\{(\w+)", read("docker-compose.yml"))
+    assert "REDIS_URL" in names
+    assert [name for name in names if f"| `{name}` |" not in read("docs/deployment.md")] == []
+
+
+def test_every_dependency_is_pinned_to_a_version_that_is_allowed():
+    pins = {
+        canonicalize_name(name): version
+        for name, version in re.findall(r"^([\w.-]+)==(\S+)$", read("constraints.txt"), re.MULTILINE)
+    }
+    pyproject = tomllib.loads(read("pyproject.toml"))
+    project = pyproject["project"]
+    needed = set(with_dependencies(project["dependencies"] + project["optional-dependencies"]["dev"]))
+    needed |= set(map(Requirement, pyproject["build-system"]["requires"]))
+    unmet = {
+        str(each)
+        for each in needed
+        if (pin := pins.get(canonicalize_name(each.name))) is None or pin not in each.specifier
+    }
+    assert not unmet, "run scripts/pin"
+
+
+def with_dependencies(texts, extras=()):
+    for requirement in map(Requirement, texts or []):
+        marker = requirement.marker
+        if marker is None or any(marker.evaluate({"extra": extra}) for extra in ("", *extras)):
+            yield requirement
+            yield from with_dependencies(requires(requirement.name), requirement.extras)

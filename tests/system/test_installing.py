@@ -1,0 +1,111 @@
+"""Each way of installing, into a new environment, serves the main job from outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.programs import require
+from tests.running import CHECKOUT, DEADLINE, clean_environment, run, served
+from tests.system.main_job import do_main_job, follow_greeting
+
+pytestmark = pytest.mark.system
+
+SERVE_OPTIONS = ["--port", "0", "--demo"]
+NOT_SOURCE = shutil.ignore_patterns(".git", ".venv", ".env", ".*_cache", ".hypothesis", "__pycache__", "dist")
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A copy of the work tree, committed or not."""
+    return shutil.copytree(CHECKOUT, tmp_path / "a copy" / "benchsite", ignore=NOT_SOURCE)
+
+
+def installing_environment():
+    """The developer's own, which tells pip where its packages are, but none of their site's settings."""
+    theirs = ("BENCHSITE_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "PYTHON", "GIT_DIR", "GIT_INDEX")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
+    pins = (CHECKOUT / "constraints.txt").as_uri()
+    # Compiling every module of scipy would double the time.
+    return kept | {"PIP_CONSTRAINT": pins, "PIP_BUILD_CONSTRAINT": pins, "PIP_COMPILE": "0"}
+
+
+def install(requirement, venv):
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    pip = [sys.executable, "-m", "pip", "--python", venv / "bin" / "python"]
+    run(*pip, "install", requirement, env=installing_environment())
+    return venv / "bin" / "benchsite"
+
+
+def check_installed(benchsite, folder):
+    with served([benchsite, "serve", *SERVE_OPTIONS], folder, clean_environment(folder), benchsite) as site:
+        assert "site-packages/benchsite/examples" in site.output
+        follow_greeting(site)
+        do_main_job(site)
+
+
+def test_a_wheel_built_from_what_the_image_is_given(source, tmp_path):
+    rules = (source / ".dockerignore").read_text().splitlines()
+    context = tmp_path / "context"
+    context.mkdir()
+    for name in (rule[1:] for rule in rules if rule.startswith("!")):
+        (source / name).rename(context / name)
+    run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", context, env=installing_environment())
+    shutil.rmtree(context)
+    [wheel] = (tmp_path / "dist").glob("*.whl")
+    check_installed(install(wheel, tmp_path / "venv"), tmp_path / "elsewhere")
+
+
+def test_pip_install_from_git(source, tmp_path):
+    git = [require("git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for command in (["init"], ["add", "--all"], ["commit", "--message=Everything"]):
+        run(*git, *command, cwd=source, env=clean_environment(tmp_path))
+    benchsite = install(f"git+{source.as_uri()}", tmp_path / "venv")
+    shutil.rmtree(source)
+    check_installed(benchsite, tmp_path / "elsewhere")
+
+
+def test_scripts_start_installs_once_and_serves(source, tmp_path):
+    start, folder = source / "scripts" / "start", tmp_path / "elsewhere"
+    environment = installing_environment() | {"BENCHSITE_DATA_DIR": "relative", "PYTHON": sys.executable}
+    benchsite = source / ".venv" / "bin" / "benchsite"
+    with served([start, *SERVE_OPTIONS], folder, environment, benchsite, seconds=5 * DEADLINE) as site:
+        assert "Installing" in site.output
+        follow_greeting(site)
+        do_main_job(site)
+        assert site.server.stop() == 0
+    assert (folder / "relative" / "benchsite.sqlite3").exists()
+
+    def installs():
+        done = subprocess.run([start, "--help"], env=environment, capture_output=True, text=True, check=True)
+        return "Installing" in done.stderr
+
+    assert not installs()
+    with (source / "constraints.txt").open("a") as constraints:
+        constraints.write("# changed\n")
+    assert installs()
+
+
+@pytest.mark.parametrize(
+    ("python", "message"),
+    [
+        ("exit 1", "needs Python 3.11 or newer"),
+        ('case "$2" in *ensurepip*) exit 1 ;; esac', "apt-get install python3-venv"),
+    ],
+    ids=["too old", "no venv"],
+)
+def test_scripts_start_says_what_is_missing(source, tmp_path, python, message):
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    for name in ("cat", "cksum", "dirname"):
+        (programs / name).symlink_to(shutil.which(name))
+    (programs / "python3").write_text(f"#!/bin/sh\n{python}\n")
+    (programs / "python3").chmod(0o755)
+    done = subprocess.run(
+        [source / "scripts" / "start"], env={"PATH": str(programs)}, capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    assert message in done.stderr
+    assert not (source / ".venv").exists()
