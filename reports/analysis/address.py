@@ -6,11 +6,10 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.data import METRIC
+from reports.analysis.errors import MOST_VALUES_SEARCHED
 from reports.analysis.table import Axis, Table
 from results.formats.problems import no_such
 from results.formats.rows import name_key
-
-MOST_VALUES_SEARCHED = 2000
 
 
 class AddressError(Exception):
@@ -84,7 +83,7 @@ def _code(axis: Axis, value: str | None) -> int:
     for candidate in (value, original):
         if candidate in axis.levels:
             return axis.levels.index(candidate)
-    known = [level for level in axis.levels[:MOST_VALUES_SEARCHED] if level is not None]
+    known = [level for level in axis.levels[:MOST_VALUES_SEARCHED] if level]
     raise AddressError(no_such(f"`{axis.name}` value", value or "null", known))
 
 

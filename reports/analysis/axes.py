@@ -1,14 +1,16 @@
 """`order` and `rename`: each placed dimension becomes an axis, and its values places on that axis."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import polars as pl
 
 from reports.analysis.data import METRIC, Data
-from reports.analysis.errors import BlockError
+from reports.analysis.errors import BlockError, likely_slips
 from reports.analysis.layout import Layout
 from reports.analysis.ordering import ordered
-from reports.analysis.spec import Block
+from reports.analysis.spec import Block, ChartBlock
 from reports.analysis.table import Axis
 from results.formats.problems import quoted
 from results.formats.rows import dim_column, name_key
@@ -24,12 +26,14 @@ def check_names(data: Data, spec: Block) -> None:
 
 def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, Axis]]:
     orders = {data.axis(name): wanted for name, wanted in spec.order.items()}
+    if isinstance(spec, ChartBlock) and spec.type == "scatter":
+        orders.pop(METRIC, None)  # it would swap `x` and `y`
     names = pl.Series([metric.name for metric in data.metrics])
     metric_order = ordered(METRIC, names, orders[METRIC]) if METRIC in orders else names.to_list()
     data = replace(data, metrics=sorted(data.metrics, key=lambda metric: metric_order.index(metric.name)))
     axes = {METRIC: _axis(METRIC, metric_order, spec)}
     codes = []
-    for name in [*(key for key in data.nameable if key in layout.keys)]:
+    for name in (key for key in data.nameable if key in layout.keys):
         column = data.frame[dim_column(name)]
         levels = ordered(name, column, orders.get(name, data.groups.get(name)))  # type: ignore[arg-type]
         axes[name] = _axis(name, levels, spec)
@@ -37,7 +41,20 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
     labels = [axis.label for axis in axes.values()]
     if len(set(labels)) < len(labels):
         raise BlockError(f"two of {quoted(axes)} would have the same name", "rename")
-    return data.with_frame(data.frame.with_columns(codes)), axes
+    return data.with_frame(data.frame.with_columns(codes)).warned(*_slips(data, spec, axes)), axes
+
+
+def _slips(data: Data, spec: Block, axes: dict[str, Axis]) -> Iterator[str]:
+    """A slip in `order` can change the baseline, and one in `rename` publishes the old name."""
+    for key, entries in (("order", spec.order), ("rename", spec.rename)):
+        for written, names in entries.items():
+            if not isinstance(names, str) and (axis := axes.get(data.axis(written))):
+                yield from (
+                    f"`{key}`: {slip}" for slip in likely_slips(f"`{axis.name}` value", names, axis.levels)
+                )
+    anywhere = [old for old, new in spec.rename.items() if isinstance(new, str)]
+    known = chain(axes, *(axis.levels for axis in axes.values()))
+    yield from (f"`rename`: {slip}" for slip in likely_slips("name", anywhere, known))
 
 
 def _axis(name: str, levels: list[str | None], spec: Block) -> Axis:
@@ -54,6 +71,6 @@ def _axis(name: str, levels: list[str | None], spec: Block) -> Axis:
     present = set(levels) if wanted else set()
     renamed = {old: new for old, new in wanted.items() if old in present}
     axis = Axis(name, anywhere.get(name, name), dim_column(name), levels, renamed)
-    if renamed and len(set(axis.as_displayed().levels)) < len(levels):
+    if renamed and len({axis.label_of(code) for code in range(len(levels))}) < len(levels):
         raise BlockError(f"two values of `{name}` would have the same name; `group` joins values", "rename")
     return axis

@@ -19,7 +19,9 @@ from reports.analysis.layout import Layout, key_columns
 from reports.analysis.ordering import are_dates, are_versions
 from reports.analysis.spec import Block, Thresholds
 from reports.analysis.statistics import Floats
-from reports.analysis.table import Table
+from reports.analysis.table import Axis, Table
+from results.formats.natural import natural_key
+from results.formats.rows import name_key
 
 FEWEST_POINTS = 6
 OUTLIER = 10  # times the noise, away from both neighbours
@@ -44,7 +46,7 @@ def with_change_points(table: Table, spec: Block, wanted: str | None) -> Table:
     if along is None:
         return table
     axis = table.axes[along]
-    named = [code for code, level in enumerate(axis.levels) if level is not None]
+    named = _oldest_first(axis, spec)
     usable = table.cells.filter(
         pl.col("kind") == "value",
         pl.col("value") > 0,
@@ -52,7 +54,7 @@ def with_change_points(table: Table, spec: Block, wanted: str | None) -> Table:
         pl.col(axis.column).is_in(named),
     )
     series = (
-        usable.sort(axis.column)
+        usable.sort(pl.col(axis.column).replace_strict(named, range(len(named)), return_dtype=pl.UInt32))
         .group_by(key_columns(table.layout, without=along))
         .agg("id", pl.col("value").log())
         .filter(pl.col("id").list.len() >= FEWEST_POINTS)
@@ -114,14 +116,25 @@ def _tested(levels: list[Floats], shifts: Floats, thresholds: Thresholds, places
     return t, unlikely & (np.abs(np.expm1(shifts)) >= thresholds.effect)
 
 
+def _oldest_first(axis: Axis, spec: Block) -> list[int]:
+    """Showing the newest first must not turn a drop into a rise, in another version."""
+    codes = {level: code for code, level in enumerate(axis.levels) if level is not None}
+    levels = pl.Series(list(codes), dtype=pl.String)
+    if are_dates(levels) or are_versions(axis.name, levels):
+        return [codes[level] for level in sorted(codes, key=natural_key)]
+    orders = {name_key(name): order for name, order in spec.order.items()}
+    return list(codes.values())[:: -1 if orders.get(name_key(axis.name)) == "reverse" else 1]
+
+
 def _ordered_dimension(table: Table) -> str | None:
     layout = table.layout
     if table.chart and table.chart.type == "scatter":
         return None
     for name in dict.fromkeys(filter(None, [layout.along, *layout.rows, *layout.cols])):
         levels = pl.Series(table.axes[name].levels, dtype=pl.String).drop_nulls()
-        if levels.len() >= FEWEST_POINTS and (
-            _COMMITS.search(name) or are_dates(levels) or are_versions(name, levels)
-        ):
+        # Whole numbers under the default name for column headers are loads or sizes more often than builds.
+        is_sweep = name == "config" and levels.str.contains("^[0-9]+$").all()
+        is_history = _COMMITS.search(name) or are_dates(levels) or are_versions(name, levels)
+        if levels.len() >= FEWEST_POINTS and is_history and not is_sweep:
             return name
     return None

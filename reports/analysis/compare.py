@@ -6,7 +6,7 @@ from itertools import pairwise
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC, Data, finite, folded_marks, joined_marks
-from reports.analysis.errors import BlockError
+from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError
 from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.pareto import require_directions
@@ -17,7 +17,6 @@ from results.formats.rows import Metric, dim_column, metric_column
 from results.formats.units import conversion_factor
 
 MOST_CELLS = 2_000_000
-MOST_VALUES_SEARCHED = 2000
 _OPERAND = ("id", "value", "n", LOG_MEAN, LOG_VARIANCE, MARKS, "noisy")
 _ROW = "row"  # a key that every cell shares, so that no list of keys is empty
 
@@ -27,16 +26,29 @@ def refuse_too_many(count: int) -> None:
         raise BlockError(f"this is {count:,} cells, over the limit of {MOST_CELLS:,}; narrow it with `where`")
 
 
-def in_one_unit(data: Data) -> Data:
-    """Metrics that are divided by one another, converted to the first one's unit where they can be."""
-    unit = next((metric.unit for metric in data.metrics if metric.unit), None)
+def in_like_units(data: Data) -> Data:
+    """Each metric in the first unit that it converts to, for metrics that are divided by one another."""
+    units = [metric.unit for metric in data.metrics if metric.unit]
     frame, metrics = data.frame, []
     for metric in data.metrics:
-        if unit and metric.unit and (factor := conversion_factor(metric.unit, unit)):
-            frame = frame.with_columns(pl.col(metric_column(metric.name)) * factor)
-            metric = replace(metric, unit=unit)
+        for unit in units:
+            if metric.unit and (factor := conversion_factor(metric.unit, unit)):
+                frame = frame.with_columns(pl.col(metric_column(metric.name)) * factor)
+                metric = replace(metric, unit=unit)
+                break
         metrics.append(metric)
     return replace(data, frame=frame, metrics=metrics)
+
+
+def refuse_unlike_units(metrics: list[Metric], pairs: list[Pair]) -> None:
+    """Shares, and ratios to the best, set every metric against every other."""
+    sets = [metrics if pair.to is None else [metrics[pair.of], metrics[pair.to]] for pair in pairs]
+    for compared in sets or [metrics]:
+        by_unit = {metric.unit: metric.name for metric in compared if metric.unit}
+        if len(by_unit) > 1:
+            (unit, name), (other_unit, other), *_ = by_unit.items()
+            message = f"`{name}` is in {unit} and `{other}` in {other_unit}, so they cannot be compared"
+            raise BlockError(f"{message}; choose with `metrics`, or divide them with `derive`", "compare")
 
 
 def shares(values: pl.DataFrame, layout: Layout) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """A whole report: every block's table, or the reason that it has none."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from reports.analysis import pipeline
 from reports.analysis.data import Data
@@ -32,11 +32,14 @@ def compute(document: Document, datasets: Mapping[str, Dataset]) -> Computed:
             computed.errors[block_id] = block.problem(error)
     tables = dict(computed.tables)
     for block_id, drill in _drills(document).items():
+        if (table := tables.get(block_id)) is None:
+            continue
+        if drill.block not in tables:
+            warning = f"`drill`: the block `{drill.block}` failed"
+            computed.tables[block_id] = replace(table, warnings=[*table.warnings, warning])
+            continue
         try:
-            if block_id in tables and drill.block not in tables:
-                raise BlockError(f"the block `{drill.block}` failed", "drill")
-            if block_id in tables:
-                computed.tables[block_id] = with_drill(tables[block_id], drill, tables[drill.block])
+            computed.tables[block_id] = with_drill(table, drill, tables[drill.block])
         except BlockError as error:
             del computed.tables[block_id]
             computed.errors[block_id] = document.blocks[block_id].problem(error)

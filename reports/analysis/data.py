@@ -24,6 +24,7 @@ class Data:
     files: list[str]
     file_is_implicit: bool  # false where the dataset has a real column of that name
     groups: dict[str, list[str]] = field(default_factory=dict)  # made by `group`: their values, in order
+    aliases: dict[str, str] = field(default_factory=dict)  # `BLOCK.METRIC`, for what `join` added as METRIC
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -40,15 +41,22 @@ class Data:
         """A dimension, or `metric`."""
         return METRIC if name == METRIC else self.dimension(name, *path)
 
+    @property
+    def metrics_by_name(self) -> dict[str, Metric]:
+        own = {metric.name: metric for metric in self.metrics}
+        return own | {
+            alias: own[name] for alias, name in self.aliases.items() if name in own and alias not in own
+        }
+
     def metric(self, name: str, *path: str | int) -> Metric:
-        by_name = {metric.name: metric for metric in self.metrics}
+        by_name = self.metrics_by_name
         return by_name[spelled("metric", name, by_name, *path)]
 
     def with_frame(self, frame: pl.DataFrame) -> "Data":
         return replace(self, frame=frame)
 
-    def warned(self, message: str) -> "Data":
-        return replace(self, warnings=[*self.warnings, message])
+    def warned(self, *messages: str) -> "Data":
+        return replace(self, warnings=list(dict.fromkeys([*self.warnings, *messages])))
 
 
 def dim_columns(names: Iterable[str]) -> list[str]:

@@ -6,11 +6,12 @@ from math import isfinite
 import polars as pl
 
 from reports.analysis import expression
-from reports.analysis.data import MARKS, Data, finite, has_any, joined_marks
+from reports.analysis.data import MARKS, METRIC, Data, finite, has_any, joined_marks
 from reports.analysis.errors import BlockError, spelled
 from reports.analysis.expression import ExpressionError, Term
 from reports.analysis.params import Params, param_text
 from reports.analysis.spec import Block, ChartBlock
+from results.formats.problems import quoted
 from results.formats.rows import Metric, dim_column, metric_column, name_key
 
 
@@ -20,11 +21,11 @@ def derive(data: Data, spec: Block, params: Params) -> Data:
         if term.is_condition:
             raise BlockError("this is a condition, which belongs under `check`", "derive", name)
         others = [metric for metric in data.metrics if name_key(metric.name) != name_key(name)]
-        data = replace(
-            data,
-            frame=data.frame.with_columns(finite(term.values).alias(metric_column(name))),
-            metrics=[*others, Metric(name, derived.unit, derived.better or term.better)],
-        )
+        frame = data.frame.with_columns(finite(term.values).alias(metric_column(name)))
+        metric = Metric(name, derived.unit, derived.better or term.better)
+        data = replace(data, frame=frame, metrics=[*others, metric])
+        if frame.height and not frame[metric_column(name)].count():
+            data = data.warned(f"`derive`: no row has all that `{name}` needs, so it is empty")
     return data
 
 
@@ -44,17 +45,23 @@ def wanted_metrics(spec: Block) -> list[tuple[str, str]]:
     if isinstance(spec, ChartBlock) and spec.y:
         across = (spec.x or []) if spec.type == "scatter" else []
         return [*((name, "x") for name in across), *((name, "y") for name in spec.y)]
+    if not spec.metrics and spec.compare and spec.compare.along == METRIC:
+        return [(name, "compare") for pair in spec.compare.pairs.values() for name in pair]
     return [(name, "metrics") for name in spec.metrics]
 
 
 def keep_metrics(data: Data, spec: Block) -> Data:
-    metrics = list(dict.fromkeys(data.metric(name, key) for name, key in wanted_metrics(spec)))
+    wanted = wanted_metrics(spec)
+    metrics = list(dict.fromkeys(data.metric(name, key) for name, key in wanted))
     if data.frame.is_empty():
         return replace(data, metrics=metrics or data.metrics)
     metrics = metrics or [metric for metric in data.metrics if data.frame[metric_column(metric.name)].count()]
     frame = data.frame.filter(has_any(metrics))
     if frame.is_empty():
-        raise BlockError("none of the rows has a value for these metrics", "metrics")
+        names = quoted(metric.name for metric in metrics or data.metrics)
+        raise BlockError(
+            f"none of the rows has a value for {names}", next((key for _, key in wanted), "from")
+        )
     return replace(data, frame=frame, metrics=metrics)
 
 
@@ -74,18 +81,20 @@ def drop_rows_without_inputs(data: Data, spec: Block) -> Data:
 
 
 def _parsed(text: str, data: Data, params: Params, *path: str) -> Term:
-    metrics = {metric.name: metric for metric in data.metrics}
+    metrics = data.metrics_by_name
 
     def resolve(written: str) -> Term:
         name = spelled("metric, dimension or param", written, [*metrics, *data.nameable, *params], *path)
         if name in metrics:
-            return Term(pl.col(metric_column(name)), better=metrics[name].better, is_measured=True)
+            return Term(
+                pl.col(metric_column(metrics[name].name)), better=metrics[name].better, is_measured=True
+            )
         if name in data.nameable:
             values = data.frame[dim_column(name)].drop_nulls()
             if not (odd := values.filter(values.cast(pl.Float64, strict=False).is_null())).is_empty():
                 raise ExpressionError(f"`{name}` has the value `{odd[0]}`, which is not a number")
             return Term(pl.col(dim_column(name)).cast(pl.Float64))
-        return Term(pl.lit(_param_number(name, param_text(params[name]))))
+        return expression.constant(_param_number(name, param_text(params[name])))
 
     try:
         return expression.parse(text, resolve)

@@ -35,7 +35,12 @@ def with_drill(table: Table, drill: Drill, other: Table) -> Table:
     for on in ways:
         ours, theirs = _keys(table, list(on)), _keys(other, list(on.values()))
         if not ours.join(theirs, on=ours.columns, how="semi", nulls_equal=True).is_empty():
-            return replace(table, drill=DrillLink(other.id, on))
+            unmatched = [name for name in ways[0] if name not in on]
+            warning = (
+                f"`drill`: `{other.id}` has other values of {quoted(unmatched)}, so all of them are shown"
+            )
+            warnings = [*table.warnings, warning] if unmatched else table.warnings
+            return replace(table, drill=DrillLink(other.id, on), warnings=warnings)
     raise BlockError(f"no row of `{drill.block}` matches a row here on {quoted(ways[0])}", "drill")
 
 

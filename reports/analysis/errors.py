@@ -1,9 +1,13 @@
 """Mistakes in a block, tied to the key that holds them."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from results.formats.problems import no_such
 from results.formats.rows import name_key
+
+MOST_VALUES_SEARCHED = 2000
+ALIKE = 0.8  # difflib's measure, above which one name is taken for a slip of another
 
 
 class BlockError(Exception):
@@ -23,3 +27,16 @@ def spelled(kind: str, name: str, known: Iterable[str], *path: str | int) -> str
         if name_key(candidate) == name_key(name):
             return candidate
     raise BlockError(no_such(kind, name, known), *path)
+
+
+def likely_slips(kind: str, written: Iterable[str | None], known: Iterable[str | None]) -> list[str]:
+    """For keys that may name what the data lacks: a message for each name that only just misses."""
+    names = dict.fromkeys(filter(None, written))
+    present = dict.fromkeys(filter(None, known)) if names else {}
+    unnamed = [name for name in present if name not in names][:MOST_VALUES_SEARCHED]
+    folded = [name.lower() for name in unnamed]
+    return [
+        no_such(kind, name, unnamed)
+        for name in names
+        if name not in present and get_close_matches(name.lower(), folded, n=1, cutoff=ALIKE)
+    ]

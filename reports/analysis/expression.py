@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -54,6 +54,11 @@ class Term:
     is_condition: bool = False
     better: Better = "none"
     is_measured: bool = False  # false for what is made of numbers, params and dimensions alone
+    is_negative: bool = False  # of a term that is not measured: multiplying by it turns a direction round
+
+
+def constant(number: float) -> Term:
+    return Term(pl.lit(number), is_negative=number < 0)
 
 
 def parse(text: str, resolve: Callable[[str], Term]) -> Term:
@@ -108,14 +113,16 @@ class _Parser:
             raise ExpressionError("the expression ends where a name or a number is expected")
         kind, word = self.tokens.pop(0)
         if kind == "number":
-            return Term(pl.lit(float(word)))
+            return constant(float(word))
         if kind == "word" and self._take("("):
             return self._call(word, depth)
         if kind != "sign":
             return self.resolve(word)
         if word == "-":
             term = _number(self.expression(_NEGATION_BINDING, depth + 1))
-            return Term(-term.values, better=_OPPOSITE[term.better], is_measured=term.is_measured)
+            return replace(
+                term, values=-term.values, better=_OPPOSITE[term.better], is_negative=not term.is_negative
+            )
         if word == "not":
             return Term(~_condition(self.expression(_NOT_BINDING, depth + 1)).values, is_condition=True)
         if word != "(":
@@ -180,7 +187,8 @@ def _direction(sign: str, left: Term, right: Term) -> Better:
         return "none"
     from_right = _OPPOSITE[right.better] if sign in "-/" else right.better
     if not (left.is_measured and right.is_measured):
-        return left.better if left.is_measured else from_right
+        better, factor = (left.better, right) if left.is_measured else (from_right, left)
+        return _OPPOSITE[better] if sign in "*/" and factor.is_negative else better
     if sign == "/" and left.better == "none" and right.better == "higher":
         return "lower"  # a counter over a throughput is a cost per operation
     return left.better if left.better == from_right else "none"

@@ -53,8 +53,12 @@ def place(data: Data, spec: Block) -> Layout:
     taken: list[str] = []
     facet, rows, cols = (_resolved(data, key, names, taken) for key, names in _written_places(spec).values())
     facet = facet or []
-    along, within = _compared(data, spec)
+    along, within = _compared(data, spec, taken)
     is_scatter = isinstance(spec, ChartBlock) and spec.type == "scatter"
+    if is_scatter and METRIC in (*taken, along):
+        raise BlockError(
+            "a scatter chart's metrics are its axes, so `metric` cannot be placed or compared", "type"
+        )
     several_metrics = len(data.metrics) > 1
 
     if along and along not in taken:
@@ -109,14 +113,14 @@ def _resolved(data: Data, key: str, written: list[str] | None, taken: list[str])
     return names
 
 
-def _compared(data: Data, spec: Block) -> tuple[str | None, list[str]]:
+def _compared(data: Data, spec: Block, placed: list[str]) -> tuple[str | None, list[str]]:
     if spec.compare is None:
         return None, []
     along = data.axis(spec.compare.along, "compare", "along")
     within = [data.axis(name, "compare", "within") for name in spec.compare.within]
     if along in within:
         raise BlockError(f"`{along}` cannot be compared within itself", "compare", "within")
-    if extra := [name for name in within if name != METRIC and name not in data.dimensions]:
+    if extra := [name for name in within if name not in (METRIC, *data.dimensions, *placed)]:
         raise BlockError(f"`{extra[0]}` must also be placed, in `facet` or `rows`", "compare", "within")
     return along, list(dict.fromkeys(within))
 
@@ -124,13 +128,13 @@ def _compared(data: Data, spec: Block) -> tuple[str | None, list[str]]:
 def _summarised(facet: list[str], rows: list[str], along: str | None, groups: set[str]) -> list[str]:
     """What a column runs down through: the rows' dimensions, or failing those the facets'."""
     down, panels = ([name for name in names if name not in (METRIC, along)] for names in (rows, facet))
-    choices = (
+    choices: tuple[list[str], ...] = (
         [name for name in down if name not in groups],
         [name for name in panels if name not in groups],
-        [along] if along in rows and along != METRIC else [],
+        [name for name in rows if name == along != METRIC],
         down,
     )
-    return next(([name for name in choice if name] for choice in choices if choice), [])
+    return next(filter(None, choices), [])
 
 
 def key_columns(layout: Layout, without: str | None = None) -> list[str]:

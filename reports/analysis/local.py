@@ -15,7 +15,12 @@ def data_files(
     for dataset, data in document.front.data.items():
         paths: set[Path] = set()
         for pattern in data.files:
-            if not (found := [path for path in folder.glob(pattern) if path.is_file()]):
+            try:
+                found = [path for path in folder.glob(pattern) if path.is_file()]
+            except (NotImplementedError, ValueError, IndexError):
+                message = f"`{pattern}` is not a pattern relative to the report, such as `runs/**/*.txt`"
+                raise InputError(f"`data.{dataset}`: {message}") from None
+            if not found:
                 raise InputError(f"`data.{dataset}`: no file matches `{pattern}`")
             paths.update(found)
         files = [(path.relative_to(folder).as_posix(), path.read_bytes()) for path in sorted(paths)]

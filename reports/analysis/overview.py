@@ -9,7 +9,7 @@ import yaml
 
 from reports.analysis.data import FILE
 from reports.analysis.ordering import ordered, sizes
-from reports.analysis.select import with_file_names
+from reports.analysis.select import is_result, with_file_names
 from results.formats.combine import Dataset
 from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
 
@@ -35,12 +35,9 @@ _BASELINE = re.compile(
 def overview_source(name: str, dataset: Dataset) -> str:
     parts = [f"---\n{_yaml({'title': f'Overview of {name}'})}---"]
     frame = with_file_names(dataset)
-    summaries, samples = (frame.filter(pl.col(SAMPLE) == wanted) for wanted in (False, True))
+    summaries, samples = frame.filter(is_result(dataset)), frame.filter(SAMPLE)
     if dataset.frame.is_empty():
         parts.append("This dataset has no results.")
-    # What vmstat and iostat print first is an average since boot, and no result.
-    if "period" in dataset.shape.dimensions and not samples.is_empty():
-        summaries = summaries.filter(pl.col(dim_column("period")).ne_missing("since boot"))
     if not summaries.is_empty():
         parts += _Overview(name, dataset, summaries).sections()
     if not samples.is_empty():
@@ -162,8 +159,7 @@ class _Overview:
         levels = [
             level for level in ordered(along, self._frame[dim_column(along)], None) if level is not None
         ]
-        base = next((level for level in levels if _BASELINE.search(level)), None)
-        return "first" if base is None or "$" in base or "{{" in base else base
+        return next((level for level in levels if _BASELINE.search(level)), "first")
 
     def _combinations(self, names: list[str]) -> int:
         if len(names) <= 1:

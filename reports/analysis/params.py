@@ -20,6 +20,8 @@ def param_text(value: list[str] | str) -> str:
 
 
 def filled(value: Any, params: Params, path: Path = ()) -> Any:
+    if not params:
+        return value  # so a report without params can name a test `{{ x }}`
     if isinstance(value, dict):
         return {
             param_text(filled(key, params, path)): filled(item, params, (*path, key))

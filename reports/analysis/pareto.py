@@ -23,6 +23,7 @@ def with_front(table: Table) -> Table:
     require_directions(table.metrics, "Pareto front", "pareto")
     point = ["kind", "pair", "stat", *(axis.column for name, axis in table.axes.items() if name != METRIC)]
     facet = ["kind", *(dim_column(name) for name in table.layout.facet)]
+    facet += ["stat", "pair"] if table.layout.along in table.layout.facet else ["stat"]
     usable = table.shown_cells.filter(pl.col("value").is_not_null(), pl.col(MARKS).is_null())
     x, y = (
         usable.filter(pl.col(dim_column(METRIC)) == code).select(

@@ -22,11 +22,11 @@ MOST_PANELS = 2000
 
 def prepare(spec: Block, dataset: Dataset, params: Params, rows_of: Callable[[str], Data]) -> Data:
     """The stages that work on rows. On a dataset without rows they check names and nothing else."""
-    placed = placed_names(spec)
-    data = select.start(dataset, spec, all_names(spec))
+    placed, named = placed_names(spec), all_names(spec)
+    data = select.start(dataset, spec, named)
     data = select.where(data, spec)
     data = derive.drop_rows_without_inputs(data, spec)
-    data = select.drop_unused(data, all_names(spec))
+    data = select.drop_unused(data, named)
     data = select.group(data, spec)
     data = reduce(data, spec, placed)
     for other in dict.fromkeys(spec.join):
@@ -44,7 +44,7 @@ def arrange(spec: Block, data: Data) -> Layout:
             raise BlockError("a scatter chart needs one metric for `x` and another for `y`", "type")
         if spec.pareto and spec.type != "scatter":
             raise BlockError("`pareto` needs `type: scatter`", "pareto")
-    elif isinstance(spec, TableBlock) and spec.show == ["ratios"] and spec.compare is None:
+    elif isinstance(spec, TableBlock) and set(spec.show) == {"ratios"} and spec.compare is None:
         raise BlockError("there are no ratios to show without `compare`", "show")
     layout = place(data, spec)
     changes.wanted_dimension(data, spec, layout)
@@ -57,7 +57,7 @@ def tabulate(spec: Block, data: Data) -> Table:
     if data.frame.is_empty():
         raise BlockError(f"the dataset `{spec.dataset}` has no rows", "from")
     if layout.along == METRIC:
-        data = compare.in_one_unit(data)
+        data = compare.in_like_units(data)
     data = fold.refuse_unlike_rows(data, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))
@@ -73,8 +73,10 @@ def tabulate(spec: Block, data: Data) -> Table:
             if "value" not in _shown(spec):
                 raise BlockError(f"`{layout.along}` has one value, so there is nothing to compare", "compare")
             data = data.warned(f"`{layout.along}` has one value, so there is nothing to compare yet")
+    if layout.along == METRIC:
+        compare.refuse_unlike_units(data.metrics, pairs)
     if spec.summary:
-        parts.append(summaries(parts[-1], spec.summary, layout))
+        parts.append(summaries(parts[-1] if _is_relative(spec) else values, spec.summary, layout))
 
     table = Table(
         id=spec.id,
@@ -84,6 +86,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         pairs=pairs,
         layout=layout,
         shown=_shown(spec),
+        is_relative=_is_relative(spec),
         style=_style(spec),
         cells=_as_cells(parts, all_axes),
         chart=Chart(spec.type, list(spec.log), spec.zero) if isinstance(spec, ChartBlock) else None,
@@ -103,17 +106,16 @@ def _refuse_too_many_panels(table: Table) -> None:
             raise BlockError(f"`{key}` has {count:,} values, over the limit of {MOST_PANELS:,}", key)
 
 
+def _is_relative(spec: Block) -> bool:
+    return spec.compare is not None and not (isinstance(spec, TableBlock) and set(spec.show) == {"values"})
+
+
 def _shown(spec: Block) -> list[Kind]:
-    compared: list[Kind] = ["ratio", "share"]
+    compared: list[Kind] = ["ratio", "share"] if _is_relative(spec) else []
     if isinstance(spec, TableBlock):
-        show = spec.show or ["values", "ratios"]
-        shown: list[Kind] = ["value"] if "values" in show else []
-        if spec.compare is None:
-            return [*shown, "summary"]
-        return [*shown, *compared, "summary"] if "ratios" in show else shown
-    if spec.summary:
-        return ["summary"]
-    return compared if spec.compare else ["value"]
+        values: list[Kind] = [] if set(spec.show) == {"ratios"} else ["value"]
+        return [*values, *compared, "summary"]
+    return ["summary"] if spec.summary else compared or ["value"]
 
 
 def _style(spec: Block) -> Style:

@@ -10,7 +10,7 @@ from reports.analysis.errors import BlockError
 from reports.analysis.spec import FOLD_STATS, Block, Reduce
 from results.formats.combine import UPLOAD
 from results.formats.problems import no_such
-from results.formats.rows import FAILED, LINE, Metric, metric_column
+from results.formats.rows import FAILED, LINE, Metric, metric_column, name_key
 
 REPEATS = "repeats"
 _PERCENTILE = re.compile(r"p([0-9]{1,2}(?:\.[0-9]+)?|100)")
@@ -62,7 +62,7 @@ def _stats(step: Reduce) -> list[str]:
 def _folded(data: Data, step: Reduce, placed: set[str]) -> Data:
     over = [data.dimension(name, "reduce", "over") for name in step.over if name != REPEATS]
     # A block that goes on to place `file` or `run` needs it kept.
-    kept = [name for name in data.nameable if name in placed and name not in data.dimensions]
+    kept = [name for name in data.nameable if name_key(name) in placed and name not in data.dimensions]
     dimensions = [name for name in [*data.dimensions, *kept] if name not in over]
     repeats = [name for name in data.repeats if name not in [*over, *kept] and REPEATS not in step.over]
     keys = dim_columns([*dimensions, *repeats])
@@ -93,12 +93,23 @@ def _folded(data: Data, step: Reduce, placed: set[str]) -> Data:
             f"`reduce: [{{over: repeats, stat: mean}}, {{over: {over[0]}, ...}}]`",
             "reduce",
         )
-    if "sum" in _stats(step) and folded[_FOLDED].n_unique() > 1:
-        counts = folded[_FOLDED].sort()
-        data = data.warned(f"`reduce`: some sums are of {counts[0]} rows and others of {counts[-1]}")
+    if "sum" in _stats(step):
+        data = data.warned(*_uneven_sums(frame, [*keys, _RUN, _NTH], data.metrics))
     return replace(
         data, frame=folded.drop(_RUN, _NTH, _FOLDED), dimensions=dimensions, repeats=repeats, metrics=metrics
     )
+
+
+def _uneven_sums(frame: pl.DataFrame, keys: list[str], metrics: list[Metric]) -> list[str]:
+    """A sum that lacks a part looks like a smaller result."""
+    counts = frame.group_by(keys).agg(pl.col(metric_column(metric.name)).count() for metric in metrics)
+    for metric in metrics:
+        parts = sorted(set(counts[metric_column(metric.name)]) - {0})
+        if len(parts) > 1:
+            return [
+                f"`reduce`: some sums of `{metric.name}` are of {parts[0]} rows and others of {parts[-1]}"
+            ]
+    return []
 
 
 def _numbered_runs(frame: pl.DataFrame, keys: list[str], over: list[str]) -> pl.DataFrame:

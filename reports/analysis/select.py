@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from reports.analysis.data import FAILED_RUN, FILE, MARKS, Data
-from reports.analysis.errors import BlockError
+from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError, likely_slips
 from reports.analysis.ordering import are_dates, are_versions, sizes
 from reports.analysis.spec import Block, Condition
 from results.formats.combine import UPLOAD, Dataset
@@ -14,7 +14,7 @@ from results.formats.natural import natural_key
 from results.formats.problems import no_such
 from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key
 
-MOST_VALUES_SEARCHED = 2000
+PERIOD, SINCE_BOOT = "period", "since boot"
 
 
 def with_file_names(dataset: Dataset) -> pl.DataFrame:
@@ -22,6 +22,13 @@ def with_file_names(dataset: Dataset) -> pl.DataFrame:
         return dataset.frame
     names = pl.Series(dim_column(FILE), dataset.files, dtype=pl.String)
     return dataset.frame.with_columns(names.gather(dataset.frame[UPLOAD]))
+
+
+def is_result(dataset: Dataset) -> pl.Expr:
+    """Not a sample, nor the average since boot that vmstat and iostat print before their samples."""
+    if PERIOD in dataset.shape.dimensions and dataset.frame[SAMPLE].any():
+        return ~pl.col(SAMPLE) & pl.col(dim_column(PERIOD)).ne_missing(SINCE_BOOT)
+    return ~pl.col(SAMPLE)
 
 
 def start(dataset: Dataset, spec: Block, named: set[str]) -> Data:
@@ -32,7 +39,8 @@ def start(dataset: Dataset, spec: Block, named: set[str]) -> Data:
             name_key(name) == TIME and condition.any_of == [None] for name, condition in spec.where.items()
         )
         has_time = pl.col(dim_column(TIME)).is_not_null()
-        frame = frame.filter(has_time if wants_samples else ~pl.col(SAMPLE))
+        results = ~pl.col(SAMPLE) if PERIOD in named else is_result(dataset)
+        frame = frame.filter(has_time if wants_samples else results)
         if frame.is_empty():
             raise BlockError(
                 f"`{spec.dataset}` holds only per-interval samples, which a block reads if it names `time`; "
@@ -61,8 +69,9 @@ def where(data: Data, spec: Block) -> Data:
         hints = [no_such(f"`{name}` value", value or "null", known) for value in absent]
         if kept.is_empty():
             raise BlockError(f"no row is left: {hints[0]}" if hints else "no row is left", "where", written)
-        for hint in hints:
-            data = data.warned(f"`where`: {hint}")
+        unmet = [value for value in condition.none_of if not _matching(distinct, [value]).any()]
+        hints += likely_slips(f"`{name}` value", unmet, kept)
+        data = data.warned(*(f"`where`: {hint}" for hint in hints))
         keep = pl.col(dim_column(name)).is_in(kept.implode(), nulls_equal=True)
         data = data.with_frame(data.frame.filter(keep))
     return data
@@ -118,10 +127,10 @@ def _compared(name: str, values: pl.Series, bound: str, written: str) -> pl.Seri
     if are_dates(both):
         # The whole of a day is within `max: 2026-03-01`.
         values = values.str.head(len(bound))
-    elif not are_versions(name, both):
+    elif not are_versions(name, values):
         if (numbers := sizes(both)) is not None:
             return numbers.head(-1) - float(numbers[-1])
-        if not values.is_empty() and sizes(values) is not None:
+        if not values.is_empty() and sizes(values) is not None and not are_versions(name, both):
             raise BlockError(f"`{bound}` cannot be compared with `{values[0]}`", "where", written)
     limit = natural_key(bound)
     return pl.Series(

@@ -57,8 +57,9 @@ class Axis:
         level = self.levels[code]
         return level if level is None else self.renamed.get(level, level)
 
-    def as_displayed(self) -> "Axis":
-        levels = [self.label_of(code) for code in range(len(self.levels))] if self.renamed else self.levels
+    def as_displayed(self, used: set[int]) -> "Axis":
+        """Under the displayed names, and with a blank for each level that is not `used`."""
+        levels = [self.label_of(code) if code in used else "" for code in range(len(self.levels))]
         return Axis(self.name if self.name == METRIC else self.label, self.label, self.column, levels)
 
 
@@ -105,6 +106,7 @@ class Table:
     shown: list[Kind]
     style: Style
     cells: pl.DataFrame
+    is_relative: bool = False  # it shows ratios or shares, and its summaries are of those
     chart: Chart | None = None
     drill: DrillLink | None = None
     changes_along: str | None = None
@@ -140,12 +142,16 @@ class Table:
 
     def for_readers(self) -> "Table":
         """Only what the page displays: all that someone who is not a member may have."""
+        cells = self.shown_cells
+        pairs = self.pairs if self.is_relative else []
+        paired = {code for pair in pairs for code in (pair.of, pair.to) if code is not None}
         axes = {
-            name: axis.as_displayed()
+            name: axis.as_displayed({*cells[axis.column].unique(), *(paired if axis is self.along else ())})
             for name, axis in self.axes.items()
-            if name in (*self.layout.placed, METRIC)
+            if name in (*self.layout.placed, self.layout.along, METRIC)
         }
-        names = axes[METRIC].levels
+        names = [self.axes[METRIC].label_of(code) for code in range(len(self.metrics))]
+        axes[METRIC] = replace(axes[METRIC], levels=names)  # the caption names them all
         blanked = (pl.lit(None, CELL_COLUMNS[name]).alias(name) for name in MEMBERS_ONLY)
         return replace(
             self,
@@ -153,7 +159,8 @@ class Table:
             metrics=[
                 replace(metric, name=name or "") for metric, name in zip(self.metrics, names, strict=True)
             ],
-            cells=self.shown_cells.with_columns(blanked),
+            pairs=pairs,
+            cells=cells.with_columns(blanked),
             files=[],
             warnings=[],
         )

@@ -86,7 +86,7 @@ def _metrics(table: Table) -> str:
 
 def _division(table: Table) -> str:
     along = table.along
-    if along is None or table.shown == ["value"]:
+    if along is None or not table.is_relative:
         return ""
     if table.style.display == "share":
         return f"Each share is of the total over {along.label}"
@@ -125,7 +125,7 @@ def _repeats(table: Table) -> str:
         )
     span = str(counts[0]) if counts.len() == 1 else f"{counts[0]} to {counts[-1]}"
     text = f"Values are the {CENTERS[table.style.center]} of {span} runs"
-    if table.chart and table.chart.type != "scatter":
+    if table.chart and table.chart.type != "scatter" and table.shown_cells["low"].count():
         text += "; error bars are 95% intervals" + (
             "" if table.style.center == "geomean" else " of geometric means"
         )

@@ -48,8 +48,7 @@ class _Charts:
         self.grid = Grid(table)
         self._table, self._chart, self._layout = table, table.chart, table.layout
         self._numbers = Numbers(table)
-        self._is_relative = table.layout.along is not None
-        self._display = table.style.display if self._is_relative else "value"
+        self._display = table.style.display if table.is_relative else "value"
 
     def describe(self, panel: Panel) -> dict[str, Any]:
         body = self._scatter(panel) if self._chart.type == "scatter" else self._over_x(panel)
@@ -190,7 +189,7 @@ class _Charts:
         table, codes = self._table, cells[dim_column(METRIC)].drop_nulls().unique()
         stats = cells["stat"].drop_nulls().unique()
         name = (table.axes[METRIC].label_of(codes[0]) or "") if codes.len() == 1 else ""
-        if self._is_relative and table.along:
+        if table.is_relative and table.along:
             bases = {pair.to for pair in table.pairs}
             word = {"ratio": "ratio", "percent": "change", "share": "share"}[self._display]
             base = next(iter(bases)) if len(bases) == 1 else None

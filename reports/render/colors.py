@@ -15,8 +15,9 @@ SHADES = 5
 
 def with_tones(table: Table, cells: pl.DataFrame) -> pl.DataFrame:
     """`cells` are one panel's."""
-    compared = table.layout.along is not None and table.shown != ["value"]
-    eligible = pl.col("kind").is_in(["ratio", "share"] if compared else ["value"]) & pl.col(MARKS).is_null()
+    eligible = (
+        pl.col("kind").is_in(["ratio", "share"] if table.is_relative else ["value"]) & pl.col(MARKS).is_null()
+    )
     value = pl.when(eligible).then(pl.col("value"))
     tones = {"band": _by_band(table, value), "range": _by_range(table, value), "shade": _by_size(value)}
     return cells.with_columns(tones.get(table.style.color, pl.lit(None, pl.String)).alias(TONE))

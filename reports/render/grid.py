@@ -79,7 +79,7 @@ class Grid:
     def _slot(self, name: str) -> pl.Expr:
         axis = self.table.axes[name]
         code = pl.col(axis.column)
-        if name == self.layout.along:
+        if name == self.layout.along and self.table.is_relative:
             beyond_values = pl.coalesce("pair", code) + len(axis.levels)
             code = pl.when(pl.col("kind") == "value").then(code).otherwise(beyond_values)
         return code.cast(pl.UInt32).fill_null(FOLDED)
@@ -93,7 +93,7 @@ class Grid:
             return ""
         if not self.is_relative(name, slot):
             text = axis.label_of(slot) or NO_VALUE
-            shows_values = name == METRIC and ("value" in self.table.shown or not self.layout.along)
+            shows_values = name == METRIC and ("value" in self.table.shown or not self.table.is_relative)
             return with_unit(text, self.table.metrics[slot]) if shows_values else text
         place = slot - len(axis.levels)
         if self.table.style.display != "share":

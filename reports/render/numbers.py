@@ -37,7 +37,7 @@ class Numbers:
         self._style = table.style
 
     def is_relative(self, cell: dict[str, Any]) -> bool:
-        return bool(cell["kind"] != "value" and self._table.layout.along)
+        return bool(cell["kind"] != "value" and self._table.is_relative)
 
     def text(self, cell: dict[str, Any], value: float | None) -> str:
         """`value` written as this cell's own is; it may be an end of its interval, or an old value."""
@@ -46,7 +46,7 @@ class Numbers:
         if self.is_relative(cell):
             return self.relative(value)
         decimals = self._decimals.get(cell[dim_column(METRIC)])
-        if self._style.digits is not None and not self._table.layout.along:
+        if self._style.digits is not None and not self._table.is_relative:
             return _fixed(value, self._style.digits)
         if decimals is None or abs(round(value, decimals) - value) > 0.001 * abs(value):
             return significant(value)

@@ -56,17 +56,23 @@ def _resolve(text: str, line: int, document: Document, computed: Computed) -> Re
     cell = cell_named(table, match["keys"] or "", document.params)
     if cell["value"] is None:
         raise AddressError(f"that cell has no number: {cell['note']}")
-    caveats = ["rests on a failed run"] * bool(failures(cell)) + ["may be noise"] * (
-        cell["verdict"] == "inconclusive"
-    )
     displayed = not document.blocks[block_id].hidden
     return Resolved(
         line,
         Numbers(table).text(cell, cell["value"]),
         block=block_id if displayed else None,
         cell=cell["id"] if displayed else None,
-        caveat=next(iter(caveats), None),
+        caveat=_caveat(cell),
     )
+
+
+def _caveat(cell: dict[str, Any]) -> str | None:
+    """What the table would have shown beside the number."""
+    if failures(cell):
+        return "rests on a failed run"
+    if cell["kind"] == "summary" and cell["n"] < cell["total"]:
+        return f"{cell['note']} rows"
+    return "may be noise" if cell["verdict"] == "inconclusive" else None
 
 
 def cell_named(table: Table, keys: str, params: Params) -> dict[str, Any]:
