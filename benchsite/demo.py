@@ -9,7 +9,7 @@ from reports import sharing
 from reports.analysis.document import parse
 from reports.analysis.local import data_files
 from reports.models import Report, Visibility
-from reports.revisions import save_report
+from reports.publishing import save_report
 from results import uploads
 
 FIRST_EXAMPLE = "meltdown"
@@ -30,7 +30,7 @@ def _publish(owner: User, project: str, path: Path) -> Report:
         uploads.store(
             owner, project, dataset, uploads.understand(owner, project, dataset, files, options), options
         )
-    report, created = save_report(owner, project, path.parent.name, source, {})
-    if created:
-        sharing.change_settings(report, {"visibility": Visibility.PUBLIC})
-    return report
+    saved = save_report(owner, project, path.parent.name, source, {})
+    if saved.created:
+        sharing.change_settings(saved.report, {"visibility": Visibility.PUBLIC})
+    return saved.report

@@ -3,7 +3,8 @@
 import shlex
 
 from benchsite.accounts import credentials
-from benchsite.accounts.models import Project, User
+from benchsite.accounts.access import memberships_of
+from benchsite.accounts.models import Project, Role, User
 from benchsite.locations import bundled
 
 FIRST_ADMINISTRATOR = "admin"
@@ -42,7 +43,7 @@ def free_project_name(name: str, user: User) -> str:
     """`name`, made longer while it is someone else's."""
     while (
         Project.objects.filter(slug=name)
-        .exclude(memberships__in=user.memberships.filter(role="owner"))
+        .exclude(memberships__in=memberships_of(user).filter(role=Role.OWNER))
         .exists()
     ):
         name += "_"

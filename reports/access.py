@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -14,7 +15,18 @@ from benchsite.accounts.models import Role, digest_of
 from reports import stored
 from reports.analysis import drill
 from reports.analysis.table import Table
-from reports.models import Link, Report, Revision, Status, StoredBlock, Visibility, link_is_live
+from reports.models import (
+    Attachment,
+    Grant,
+    Link,
+    Report,
+    Revision,
+    Status,
+    StoredBlock,
+    Visibility,
+    link_is_live,
+)
+from reports.revisions import catch_up
 
 
 def open_visibilities(visitor: Visitor) -> list[Visibility]:
@@ -23,7 +35,10 @@ def open_visibilities(visitor: Visitor) -> list[Visibility]:
 
 def readable_reports(visitor: Visitor) -> QuerySet[Report]:
     own = Q(project__in=memberships_of(visitor).values("project"))
-    reports = Report.objects.filter(own | Q(visibility__in=open_visibilities(visitor)))
+    granted = Q(pk__in=Grant.objects.filter(user=visitor.pk or 0).values("report"))
+    reports = Report.objects.filter(
+        own | granted | Q(visibility__in=open_visibilities(visitor)), project__deleted_at=None
+    )
     return reports.select_related("project", "latest", "pinned").defer("latest__inputs", "pinned__inputs")
 
 
@@ -36,6 +51,7 @@ class Reader:
     role: Role | None
     link: Link | None = None
     secret: str = ""
+    is_preview: bool = False  # an editor, looking at what sharing would show
     _tables: dict[tuple[int, str], Table | None] = field(default_factory=dict)
 
     @property
@@ -48,11 +64,19 @@ class Reader:
 
     @property
     def path(self) -> str:
+        if self.is_preview:
+            return reverse("previewed-report", args=[self.report.project.slug, self.report.slug])
         return reverse("linked-report", args=[self.secret]) if self.link else self.report.get_absolute_url()
+
+    @cached_property
+    def invitations(self) -> list[Link | Grant]:
+        grants = self.report.grants.filter(user=self.visitor.pk) if self.visitor.pk else []
+        return [*filter(None, [self.link]), *grants]
 
     @property
     def revision(self) -> Revision:
-        revision = self.report.latest if self.is_member else self.report.pinned
+        would_pin_latest = self.is_preview and not self.report.is_shared
+        revision = self.report.latest if self.is_member or would_pin_latest else self.report.pinned
         if revision is None:
             raise Http404
         return revision
@@ -102,12 +126,25 @@ class Reader:
         matching = drill.explanation(table, cell, other) if table and other else None
         return matching and self.view_of(matching)
 
+    def mentioned_attachment(self, revision: Revision, name: str) -> Attachment | None:
+        """For drawing a diff. A reader may be given only a `linked_attachment`."""
+        kept = revision.attachments.get(name)
+        return Attachment.objects.get(pk=kept["id"]) if kept else None
+
+    def linked_attachment(self, revision: Revision, name: str) -> Attachment | None:
+        is_given = self.is_member or revision.attachments.get(name, {}).get("linked")
+        return self.mentioned_attachment(revision, name) if is_given else None
+
     def as_outsider(self) -> "Reader":
         return Reader(self.report, self.visitor, role=None)
 
 
 def get_reader(visitor: Visitor, project: str, report: str, needed: Role | None = None) -> Reader:
-    found = get_object_or_404(readable_reports(visitor), project__slug=project, slug=report)
+    """A report's former name finds it too, unless another that the visitor can read has taken it."""
+    readable = readable_reports(visitor)
+    found = readable.filter(project__slug=project, slug=report).first() or get_object_or_404(
+        readable, former_names__project=project, former_names__slug=report
+    )
     role = role_in(visitor, found.project)
     if needed:
         require(role, needed)
@@ -116,6 +153,14 @@ def get_reader(visitor: Visitor, project: str, report: str, needed: Role | None 
 
 def get_link_reader(visitor: Visitor, secret: str) -> Reader:
     """A link shows everyone the same, members too, so an editor can see what it hands out."""
-    links = Link.objects.filter(link_is_live()).select_related("report__project", "report__pinned")
+    links = Link.objects.filter(
+        link_is_live(), report__deleted_at=None, report__project__deleted_at=None
+    ).select_related("report__project", "report__pinned")
     link = get_object_or_404(links, digest=digest_of(secret))
     return Reader(link.report, visitor, None, link, secret)
+
+
+def get_preview_reader(visitor: Visitor, project: str, report: str) -> Reader:
+    member = get_reader(visitor, project, report, Role.VIEWER)
+    catch_up(member.report)
+    return Reader(member.report, AnonymousUser(), None, is_preview=True)

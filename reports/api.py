@@ -1,18 +1,19 @@
+from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchsite.accounts.access import editable_project, memberships_of, require, signed_in
 from benchsite.accounts.models import Role
-from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from benchsite.web.bodies import TextBody, body_of
 from benchsite.web.errors import RefusedError
+from reports import lifecycle, sharing
 from reports import serializers as json
-from reports import sharing
 from reports.access import Reader, get_link_reader, get_reader, readable_reports
 from reports.analysis.address import AddressError
 from reports.analysis.document import decode
@@ -20,12 +21,14 @@ from reports.analysis.errors import BlockError
 from reports.analysis.schema import block_schema
 from reports.analysis.table import Table
 from reports.models import Revision, Status
+from reports.publishing import NEW_ONLY, save_report
 from reports.render.cells_json import table_json
 from reports.render.references import cell_named
-from reports.revisions import save_report
+from reports.revisions import text_version
 from reports.waiting import wait_for
 from results.formats.problems import InputError, Problem
 from results.refusals import refusing_bad_input
+from results.serializers import BatchQuery
 
 LINK_HEADER = OpenApiParameter(
     "Benchsite-Link", str, "header", description="The last part of a secret link, to act as its holder"
@@ -60,22 +63,29 @@ class Reports(Endpoint):
 
 @extend_schema(tags=["reports"])
 class OneReport(Endpoint):
-    def get_parsers(self) -> list:  # type: ignore[type-arg]
+    def get_parsers(self) -> list[BaseParser]:
         return [TextBody()] if self.request and self.request.method == "PUT" else super().get_parsers()
 
     @extend_schema(
         operation_id="get_report", parameters=[json.WaitQuery, LINK_HEADER], responses=json.ReportJson
     )
     def get(self, request: Request, project: str, report: str) -> Response:
-        """A report's title, revision and status."""
+        """A report's title, revision and status. For members, the ETag is that of its text."""
         seconds = json.WaitQuery.pick(request.query_params)["wait"]
-        return Response(
-            json.report_json(request, wait_for(lambda: api_reader(request, project, report), seconds))
-        )
+        reader = wait_for(lambda: api_reader(request, project, report), seconds)
+        return Response(json.report_json(request, reader), headers=_etag(reader, reader.revision))
 
     @extend_schema(
         operation_id="save_report",
-        parameters=[json.WaitQuery, OpenApiParameter("param", str, many=True, description="`name=value`")],
+        parameters=[
+            json.WaitQuery,
+            BatchQuery,
+            OpenApiParameter("param", str, many=True, description="`name=value`"),
+            OpenApiParameter(
+                "If-Match", str, "header", description="412 unless the text still has this ETag"
+            ),
+            OpenApiParameter("If-None-Match", str, "header", description="`*`: 412 if the report exists"),
+        ],
         request={"text/markdown": str},
         responses={200: json.ReportJson, 201: json.ReportJson},
     )
@@ -84,19 +94,34 @@ class OneReport(Endpoint):
         user = signed_in(request.user)
         editable_project(user, project)
         seconds = json.WaitQuery.pick(request.query_params)["wait"]
+        batch = BatchQuery.pick(request.query_params)["batch"]
         with refusing_bad_input():
-            _, created = save_report(
-                user, project, report, decode(body_of(request).get("bytes", b"")), _params(request)
+            source = decode(body_of(request).get("bytes", b""))
+            saved = save_report(
+                user, project, report, source, _params(request), batch_name=batch, based_on=_based_on(request)
             )
         reader = wait_for(lambda: get_reader(user, project, report), seconds)
-        return Response(json.report_json(request, reader), status=201 if created else 200)
+        reply = json.report_json(request, reader) | {"warnings": [each.to_json() for each in saved.warnings]}
+        return Response(
+            reply, status=201 if saved.created else 200, headers=_etag(reader, saved.report.newest)
+        )
 
-    @extend_schema(operation_id="change_report", request=json.Settings, responses=json.ReportJson)
+    @extend_schema(operation_id="change_report", request=json.ReportChanges, responses=json.ReportJson)
     def patch(self, request: Request, project: str, report: str) -> Response:
-        """Change who can read the report, and who can comment."""
+        """Change who can read the report, who can comment, or its name."""
         reader = api_reader(request, project, report, Role.EDITOR)
-        sharing.change_settings(reader.report, json.Settings.read(request))
+        changes = json.ReportChanges.read(request)
+        with transaction.atomic():
+            if slug := changes.pop("slug", None):
+                lifecycle.rename_report(reader.report, slug)
+            sharing.change_settings(reader.report, changes)
         return Response(json.report_json(request, reader))
+
+    @extend_schema(operation_id="delete_report", responses={204: None})
+    def delete(self, request: Request, project: str, report: str) -> Response:
+        """Delete a report. It can be restored from the project's `deleted` list."""
+        lifecycle.delete_report(api_reader(request, project, report, Role.EDITOR).report)
+        return Response(status=204)
 
 
 @extend_schema(tags=["reports"])
@@ -110,7 +135,9 @@ class Source(Endpoint):
         revision = reader.get_revision(json.RevisionQuery.pick(request.query_params)["revision"])
         if not revision.source:
             raise RefusedError("The overview is still being written.", 503)
-        return HttpResponse(revision.source, content_type="text/plain; charset=utf-8")
+        return HttpResponse(
+            revision.source, content_type="text/plain; charset=utf-8", headers=_etag(reader, revision)
+        )
 
 
 @extend_schema(tags=["reports"])
@@ -154,41 +181,6 @@ class BlockSchema(Endpoint):
         return Response(block_schema())
 
 
-@extend_schema(tags=["sharing"])
-class Publication(Endpoint):
-    @extend_schema(operation_id="publish_report", request=None, responses=json.ReportJson)
-    def post(self, request: Request, project: str, report: str) -> Response:
-        """Move the revision that non-members see on to the data as it is now."""
-        reader = api_reader(request, project, report, Role.EDITOR)
-        sharing.publish(reader.report)
-        return Response(json.report_json(request, reader))
-
-
-@extend_schema(tags=["sharing"])
-class Links(Endpoint):
-    @extend_schema(operation_id="list_links", parameters=[PageQuery], responses=page_of(json.LinkJson))
-    def get(self, request: Request, project: str, report: str) -> Response:
-        """The links that still work."""
-        links = api_reader(request, project, report, Role.EDITOR).report.live_links
-        return page(request, links, lambda each: json.LinkJson(each).data)
-
-    @extend_schema(operation_id="create_link", request=json.NewLink, responses={201: json.LinkJson})
-    def post(self, request: Request, project: str, report: str) -> Response:
-        """Make a secret link."""
-        reader = api_reader(request, project, report, Role.EDITOR)
-        link, path = sharing.create_link(reader.report, signed_in(request.user), **json.NewLink.read(request))
-        return Response({**json.LinkJson(link).data, "url": absolute(request, path)}, status=201)
-
-
-@extend_schema(tags=["sharing"])
-class OneLink(Endpoint):
-    @extend_schema(operation_id="revoke_link", responses={204: None})
-    def delete(self, request: Request, project: str, report: str, link: int) -> Response:
-        """Revoke a link."""
-        sharing.revoke_link(api_reader(request, project, report, Role.EDITOR).report, link)
-        return Response(status=204)
-
-
 def _computed_table(
     request: Request, project: str, report: str, block: str
 ) -> tuple[Reader, Revision, Table]:
@@ -206,9 +198,21 @@ def _computed_table(
     raise RefusedError(failed.error, errors=[problem.to_json() for problem in problems])
 
 
+def _etag(reader: Reader, revision: Revision) -> dict[str, str]:
+    return {"ETag": f'"{text_version(revision)}"'} if reader.is_member else {}
+
+
+def _based_on(request: Request) -> str | None:
+    if request.headers.get("If-None-Match") == "*":
+        return NEW_ONLY
+    # A proxy that compresses the reply makes its ETag weak.
+    version = request.headers.get("If-Match", "*").strip().removeprefix("W/").strip('"')
+    return None if version == "*" else version
+
+
 def _params(request: Request) -> dict[str, str]:
-    if unknown := sorted(set(request.query_params) - {"wait", "param"}):
-        raise InputError(f"no query field `{unknown[0]}`; expected `wait` or `param`")
+    if unknown := sorted(set(request.query_params) - {"wait", "param", "batch"}):
+        raise InputError(f"no query field `{unknown[0]}`; expected `wait`, `param` or `batch`")
     pairs = [text.partition("=") for text in request.query_params.getlist("param")]
     if not all(name and sign for name, sign, _ in pairs):
         raise InputError("`param` takes NAME=VALUE")

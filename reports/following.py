@@ -26,7 +26,7 @@ def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_:
             dependents.written.append(report.get_absolute_url())
         if report.follow and report.is_shared:
             dependents.following.append(report.get_absolute_url())
-    overview = Report.objects.filter(overview_of=dataset).first() or _new_overview(dataset)
+    overview = Report.everything.filter(overview_of=dataset).first() or _new_overview(dataset)
     dependents.overview = overview.get_absolute_url()
 
 
@@ -34,7 +34,8 @@ def _new_overview(dataset: Dataset) -> Report:
     endings = (f"-overview-{number}" if number > 1 else "-overview" for number in count(1))
     slugs = (dataset.slug[: LONGEST_NAME - len(ending)] + ending for ending in endings)
     slug = next(slug for slug in slugs if not dataset.project.reports.filter(slug=slug).exists())
-    report = Report.objects.create(project=dataset.project, slug=slug, overview_of=dataset)
+    report = Report(project=dataset.project, slug=slug, overview_of=dataset)
+    report.save()
     report.datasets.add(dataset)
     revise(report, Text(f"Overview of {dataset.slug}", generated=True))
     return report

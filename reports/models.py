@@ -5,7 +5,10 @@ from django.utils import timezone
 
 from benchsite.accounts.models import Credential, Project, User
 from benchsite.web.addresses import LONGEST_NAME
-from results.models import Dataset
+from benchsite.web.models import Restorable
+from results.models import Blob, Dataset
+
+LONGEST_ATTACHMENT_NAME = 300
 
 
 class Visibility(models.TextChoices):
@@ -26,7 +29,7 @@ class Status(models.TextChoices):
     FAILED = "failed"
 
 
-class Report(models.Model):
+class Report(Restorable):
     project = models.ForeignKey(Project, models.CASCADE, related_name="reports")
     slug = models.CharField(max_length=LONGEST_NAME)
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PRIVATE)
@@ -41,7 +44,11 @@ class Report(models.Model):
     overview_of = models.OneToOneField(Dataset, models.CASCADE, null=True, related_name="overview")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "slug"], name="report_slug")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "slug"], condition=Q(deleted_at=None), name="report_slug"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.project}/{self.slug}"
@@ -60,7 +67,11 @@ class Report(models.Model):
 
     @property
     def is_shared(self) -> bool:
-        return self.visibility != Visibility.PRIVATE or self.live_links.exists()
+        return self.visibility != Visibility.PRIVATE or self.live_links.exists() or self.grants.exists()
+
+    @property
+    def current_attachments(self) -> models.QuerySet["Attachment"]:
+        return self.attachments.filter(replaced_at=None)
 
 
 class Revision(models.Model):
@@ -74,6 +85,7 @@ class Revision(models.Model):
     title = models.TextField()
     tags = models.JSONField()
     inputs = models.JSONField(help_text="results.storage.snapshot of each dataset, by slug")
+    attachments = models.JSONField(default=dict, help_text="attachments.snapshot")
     author = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", help_text="Null if data made it"
     )
@@ -111,19 +123,82 @@ class StoredBlock(models.Model):
         return self.name
 
 
-class Link(Credential):
-    class Role(models.TextChoices):
-        VIEW = "view"
-        COMMENT = "comment"
+class Invited(models.TextChoices):
+    """What a link, or a grant to one person, allows."""
 
+    VIEW = "view"
+    COMMENT = "comment"
+
+
+class Grant(models.Model):
+    """One report, opened to someone who is not a member."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="grants")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=10, choices=Invited)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["report", "user"], name="one_grant")]
+
+    def __str__(self) -> str:
+        return f"{self.user} can {self.role} {self.report}"
+
+
+class Link(Credential):
     report = models.ForeignKey(Report, models.CASCADE, related_name="links")
-    role = models.CharField(max_length=10, choices=Role)
+    role = models.CharField(max_length=10, choices=Invited)
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
 
     def __str__(self) -> str:
         return f"{self.role} link to {self.report}"
+
+
+class Attachment(models.Model):
+    report = models.ForeignKey(Report, models.CASCADE, related_name="attachments")
+    name = models.CharField(max_length=LONGEST_ATTACHMENT_NAME)
+    sha256 = models.CharField(max_length=64)
+    size = models.PositiveIntegerField()
+    media_type = models.CharField(max_length=40)
+    original = models.ForeignKey(Blob, models.PROTECT, related_name="+", help_text="The file, in zlib")
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    replaced_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["report", "name"], condition=Q(replaced_at=None), name="one_attachment"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class PublishedFile(models.Model):
+    """An upload that came in one of a report's batches, and is retired when a later one leaves it out."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="published_files")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+    identity = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.identity
+
+
+class FormerName(models.Model):
+    project = models.CharField(max_length=LONGEST_NAME)
+    slug = models.CharField(max_length=LONGEST_NAME)
+    report = models.ForeignKey(Report, models.CASCADE, related_name="former_names")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "slug"], name="former_name")]
+
+    def __str__(self) -> str:
+        return f"{self.project}/{self.slug}"
 
 
 def link_is_live() -> Q:

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
-from reports import stored
+from reports import attachments, stored
 from reports.access import Reader
 from reports.analysis.table import Table
 from reports.models import Revision, Status, StoredBlock
 from reports.render import caption, prose
+from reports.render.attached import Attached
 from reports.render.charts import chart_descriptions
 from reports.render.html_table import HtmlTable
 from reports.render.references import Resolved
@@ -52,7 +54,17 @@ class Page:
             return "" if block is None or block.hidden else self._block(block)
 
         references = {text: Resolved(**resolved) for text, resolved in revision.references}
-        return prose.article(revision.source, block_html, references, explain_errors=self.reader.is_member)
+        passes = [Attached(self._attachment_url, self._attachment_text)]
+        return prose.article(
+            revision.source, block_html, references, explain_errors=self.reader.is_member, passes=passes
+        )
+
+    def _attachment_url(self, name: str) -> str | None:
+        url = f"{self.reader.path}/attachments/{quote(name)}?revision={self.revision.number}"
+        return url if name in self.revision.attachments else None
+
+    def _attachment_text(self, name: str) -> str | None:
+        return attachments.text_of(self.reader.mentioned_attachment(self.revision, name))
 
     def excluded_uploads(self) -> list[dict[str, str]]:
         return [upload for snapshot in self.revision.inputs.values() for upload in snapshot["excluded"]]

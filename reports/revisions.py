@@ -4,14 +4,12 @@ from dataclasses import dataclass, field, replace
 
 from django.db import transaction
 
-from benchsite.accounts.access import locked_project
 from benchsite.accounts.models import User
 from benchsite.jobs.queue import enqueue
-from reports.analysis.compute import check_names
-from reports.analysis.document import parse
-from reports.models import Report, Revision, Status
+from reports import attachments
+from reports.models import Attachment, Report, Revision, Status
 from results import storage
-from results.formats.shape import Shape
+from results.uploads import digest
 
 COMPUTE_REVISION = "reports.compute_revision"
 FOLLOW_DATA = "reports.follow_data"
@@ -31,31 +29,41 @@ class Text:
         return replace(text, source="") if revision.generated else text
 
 
-def save_report(
-    user: User, project_slug: str, slug: str, source: str, params: dict[str, str]
-) -> tuple[Report, bool]:
-    """The report, and whether it is new. Saving also publishes, to whoever it is shared with."""
-    document = parse(source, params)
-    with transaction.atomic():
-        project = locked_project(user, project_slug)
-        datasets = {dataset.slug: dataset for dataset in project.datasets.all()}
-        check_names(document, {name: Shape.from_json(dataset.shape) for name, dataset in datasets.items()})
-        report, created = project.reports.get_or_create(slug=slug)
-        report.datasets.set(datasets[name] for name in document.datasets)
-        revise(report, Text(document.title or slug, source, tags=document.front.tags, params=params), user)
-        pin(report)
-    return report, created
+def text_version(revision: Revision) -> str:
+    """Changes with the text, and not with the data. It is the ETag that If-Match takes."""
+    text = Text.of(revision)
+    return digest(text.source, sorted(text.params.items()))[:32]
+
+
+@transaction.atomic
+def change_attachment(
+    report: Report, name: str, data: bytes | None, author: User
+) -> tuple[Attachment | None, bool]:
+    """None removes it. Like an upload, this publishes nothing."""
+    lock(report)
+    stored, changed = (
+        attachments.attach(report, name, data, author) if data else (None, attachments.detach(report, name))
+    )
+    revise(report, Text.of(report.newest))
+    return stored, changed
 
 
 def revise(report: Report, text: Text, author: User | None = None) -> None:
     """Make this text over the data as it is now the latest revision, unless it already is."""
     inputs = {dataset.slug: storage.snapshot(dataset) for dataset in report.datasets.all()}
+    attached = attachments.snapshot(report, text.source)
     latest = report.latest
     # Saving again is how an editor retries a revision whose job never finished.
     crashed = author and latest and latest.status == Status.FAILED and not latest.blocks.exists()
-    if latest is None or crashed or (Text.of(latest), latest.inputs) != (text, inputs):
+    if (
+        latest is None
+        or crashed
+        or (Text.of(latest), latest.inputs, latest.attachments) != (text, inputs, attached)
+    ):
         number = latest.number + 1 if latest else 1
-        report.latest = report.revisions.create(number=number, inputs=inputs, author=author, **vars(text))
+        report.latest = report.revisions.create(
+            number=number, inputs=inputs, attachments=attached, author=author, **vars(text)
+        )
         enqueue(COMPUTE_REVISION, report.latest.pk)
     if report.follow:
         report.pinned = report.latest

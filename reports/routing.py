@@ -1,30 +1,40 @@
-"""Every page of a report is served twice: under its own path, and under each secret link to it."""
+"""Every page of a report is served under its own path, under each secret link, and as a preview."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern, path
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import URLPattern, path, reverse
+from django.views.decorators.http import require_safe
 
 from benchsite.accounts.models import Role
 from benchsite.web.addresses import PROJECT
-from reports.access import get_link_reader, get_reader
+from reports.access import get_link_reader, get_preview_reader, get_reader
 
 REPORT = f"{PROJECT}/reports/<name:report>"
 ReaderView = Callable[..., HttpResponse]  # takes the request, a Reader, and the rest of the path
 
 
-def for_readers(suffix: str, view: ReaderView, name: str) -> list[URLPattern]:
+def for_readers(suffix: str, view: ReaderView, name: str, *, previewed: bool = True) -> list[URLPattern]:
+    """`previewed` is for views that answer GET."""
+
     @login_not_required
     @wraps(view)
     def by_link(request: HttpRequest, secret: str, **rest: Any) -> HttpResponse:
         return view(request, get_link_reader(request.user, secret), **rest)
 
+    @login_not_required
+    @require_safe
+    @wraps(view)
+    def in_preview(request: HttpRequest, project: str, report: str, **rest: Any) -> HttpResponse:
+        return view(request, get_preview_reader(request.user, project, report), **rest)
+
     return [
         for_role(None, suffix, view, name),
         path(f"s/<name:secret>{suffix}", by_link, name=f"linked-{name}"),
+        *([path(f"{REPORT}/as-outsider{suffix}", in_preview, name=f"previewed-{name}")] if previewed else []),
     ]
 
 
@@ -32,6 +42,10 @@ def for_role(needed: Role | None, suffix: str, view: ReaderView, name: str) -> U
     @login_not_required
     @wraps(view)
     def by_name(request: HttpRequest, project: str, report: str, **rest: Any) -> HttpResponse:
-        return view(request, get_reader(request.user, project, report, needed), **rest)
+        reader = get_reader(request.user, project, report, needed)
+        asked = reverse("report", args=[project, report])
+        if asked != reader.path and request.method == "GET":
+            return HttpResponseRedirect(reader.path + request.get_full_path().removeprefix(asked))
+        return view(request, reader, **rest)
 
     return path(REPORT + suffix, by_name, name=name)

@@ -8,9 +8,10 @@ from django.utils import timezone
 from rest_framework import serializers
 
 from benchsite.web.addresses import absolute
-from benchsite.web.api import Fields
+from benchsite.web.api import Fields, NameField
+from benchsite.web.schema import ProblemPlace
 from reports.access import Reader
-from reports.models import Commenters, Link, Status, Visibility
+from reports.models import Commenters, Invited, Link, Status, Visibility
 from results.serializers import MetricJson
 
 LONGEST_WAIT = 600
@@ -43,6 +44,18 @@ class Settings(Fields):
     comments = serializers.ChoiceField(Commenters.choices, required=False, help_text="Which readers may post")
 
 
+class ReportChanges(Settings):
+    slug = NameField(required=False, help_text="A new name. The old address redirects.")
+
+
+class GrantRole(Fields):
+    role = serializers.ChoiceField(Invited.choices)
+
+
+class GrantJson(GrantRole):
+    user = serializers.CharField(max_length=150)
+
+
 class ReportError(Fields):
     block = serializers.CharField(allow_null=True)
     line = serializers.IntegerField(allow_null=True)
@@ -59,6 +72,7 @@ class ReportJson(Settings):
     tables = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Ids; not in lists"
     )
+    warnings = ProblemPlace(many=True, required=False, help_text="On saving")
     shared_revision = serializers.IntegerField(
         required=False, allow_null=True, help_text="For members: the revision that everyone else sees"
     )
@@ -123,7 +137,7 @@ class TableJson(Fields):
 
 
 class NewLink(Fields):
-    role = serializers.ChoiceField(Link.Role.choices, default=Link.Role.VIEW)
+    role = serializers.ChoiceField(Invited.choices, default=Invited.VIEW)
     expires = serializers.DateTimeField(default=None, allow_null=True, help_text="Without a zone: UTC")
 
     def validate_expires(self, expires: datetime | None) -> datetime | None:

@@ -13,12 +13,12 @@ from benchsite.web.addresses import absolute
 from benchsite.web.api import Fields
 from reports import sharing
 from reports.access import Reader
-from reports.models import Link
-from reports.serializers import Settings
+from reports.models import Invited
+from reports.serializers import GrantJson, Settings
 
 
 class LinkForm(Fields):
-    role = serializers.ChoiceField(Link.Role.choices)
+    role = serializers.ChoiceField(Invited.choices)
     days = serializers.IntegerField(default=0, min_value=0, max_value=3650)
 
 
@@ -49,12 +49,21 @@ def revoke_link(request: HttpRequest, reader: Reader, link: int) -> HttpResponse
     return _dialog(request, reader)
 
 
+@require_POST
+def grant(request: HttpRequest, reader: Reader) -> HttpResponse:
+    form = GrantJson.pick(request.POST)
+    sharing.set_grant(reader.report, form["user"], None if "remove" in request.POST else form["role"])
+    return _dialog(request, reader)
+
+
 def _dialog(request: HttpRequest, reader: Reader, new_link: str = "") -> HttpResponse:
     report = reader.report
     context = {
         "reader": reader,
         "report": report,
         "links": report.live_links.select_related("author").order_by("pk"),
+        "grants": report.grants.select_related("user").order_by("pk"),
+        "members": report.project.memberships.select_related("user").order_by("user__username"),
         "new_link": new_link,
         "is_behind": sharing.is_behind(report),
     }

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 
+from benchsite.accounts.access import get_user
 from benchsite.accounts.models import User
 from reports.models import Link, Report
 from reports.revisions import lock, pin
@@ -39,6 +40,19 @@ def create_link(report: Report, author: User, role: str, expires: datetime | Non
         pin(report)
     link = Link(report=report, role=role, expires_at=expires, author=author)
     return link, reverse("linked-report", args=[link.issue()])
+
+
+@transaction.atomic
+def set_grant(report: Report, username: str, role: str | None) -> None:
+    """None takes it back."""
+    lock(report)
+    user = get_user(username)
+    if role is None:
+        report.grants.filter(user=user).delete()
+        return
+    if not report.is_shared:
+        pin(report)
+    report.grants.update_or_create(user=user, defaults={"role": role})
 
 
 def revoke_link(report: Report, link_id: int) -> None:

@@ -64,6 +64,6 @@ def _finish(revision: Revision) -> None:
 @job(FOLLOW_DATA, give_up=lambda report_id: None)  # the report stays stale, and its next reader tries again
 def follow_data(claim: Claim) -> None:
     with claim.finishing():
-        report = Report.objects.get(pk=claim.subject)
+        report = Report.everything.get(pk=claim.subject)
         lock(report)
         catch_up(report)

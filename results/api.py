@@ -12,9 +12,9 @@ from rest_framework.response import Response
 from benchsite.accounts.access import editable_project, get_project, signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.addresses import absolute
-from benchsite.web.api import Endpoint, Fields, PageQuery, page, page_of
+from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from benchsite.web.bodies import body_of
-from results import corrections, storage, uploads
+from results import batches, corrections, storage, uploads
 from results.access import get_dataset, get_upload
 from results.bodies import FilesBody, pairs_of
 from results.formats.bundle import Bundle
@@ -24,7 +24,7 @@ from results.formats.output import Understood
 from results.formats.problems import InputError
 from results.formats.shape import Shape
 from results.refusals import refusing_bad_input
-from results.serializers import DatasetJson, Exclusion, UploadJson, UploadReply
+from results.serializers import BatchQuery, DatasetJson, Exclusion, KeptUploads, UploadJson, UploadReply
 
 READ_OPTIONS = [
     OpenApiParameter(name, str, description=text, many=name in ASSIGNMENTS) for name, text in HELP.items()
@@ -35,7 +35,7 @@ MULTIPART = {
 }
 
 
-class UploadQuery(Fields):
+class UploadQuery(BatchQuery):
     name = serializers.CharField(default="", help_text="The file's name or relative path")
     dry_run = serializers.BooleanField(
         default=False, help_text="Store nothing, and reply with every row read"
@@ -105,8 +105,25 @@ class Uploads(Endpoint):
             bundle = uploads.understand(user, project, dataset, files, options)
             if query["dry_run"]:
                 return Response(Understood(bundle).to_json())
-            outcome = uploads.store(user, project, dataset, bundle, options)
+            if query["batch"]:
+                outcome = batches.stage_uploads(user, project, query["batch"], dataset, bundle, options)
+            else:
+                outcome = uploads.store(user, project, dataset, bundle, options)
         return Response(_reply(request, bundle, outcome), status=201 if outcome.stored else 200)
+
+
+@extend_schema(tags=["datasets"])
+class Kept(Endpoint):
+    @extend_schema(operation_id="keep_in_batch", request=KeptUploads, responses={204: None})
+    def put(self, request: Request, project: str, batch: str) -> Response:
+        """Complete a batch's list with current uploads, which then need not be sent again.
+
+        Whatever else the report has published is retired when the batch is committed.
+        """
+        user = signed_in(request.user)
+        editable_project(user, project)
+        batches.keep(user, project, batch, KeptUploads.read(request)["uploads"])
+        return Response(status=204)
 
 
 @extend_schema(tags=["datasets"])
@@ -127,11 +144,11 @@ class OriginalFile(Endpoint):
         found = get_upload(request.user, project, dataset, upload)
         disposition = content_disposition_header(True, found.name.rpartition("/")[2])
         headers = {"Content-Type": "application/octet-stream", "Content-Disposition": disposition}
-        return HttpResponse(storage.original_of(found), headers=headers)
+        return HttpResponse(storage.unpacked(found.original), headers=headers)
 
 
 def _reply(request: Request, bundle: Bundle, outcome: uploads.Outcome) -> dict[str, Any]:
-    held = list(dict.fromkeys(outcome.uploads))
+    held = list({upload.content: upload for upload in outcome.uploads}.values())
     shape = Shape.of_all(Shape.from_json(upload.shape) for upload in held)
     return {
         "id": held[0].pk,
@@ -147,6 +164,6 @@ def _reply(request: Request, bundle: Bundle, outcome: uploads.Outcome) -> dict[s
         "skipped": [problem.to_json() for problem in bundle.skipped],
         "replaced": [upload.pk for upload in outcome.replaced],
         "uploads": UploadJson(held, many=True).data,
-        "report_url": absolute(request, outcome.dependents.overview),
+        "report_url": absolute(request, overview) if (overview := outcome.dependents.overview) else None,
         "visible_in": [absolute(request, path) for path in outcome.dependents.following],
     }

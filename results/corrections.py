@@ -74,7 +74,7 @@ def _check_names(changes: Options, memory: Memory, dataset: Dataset) -> None:
 
 def _read_again(upload: Upload, changes: Options, memory: Memory, author: User) -> Draft:
     options = _amended([(name, text) for name, text in upload.options], changes)
-    data = storage.original_of(upload)
+    data = storage.unpacked(upload.original)
     name = "" if upload.name == upload.sha256 else upload.name
     try:
         rows = reader.read(data, name, parse_options(options), memory, lenient=True)

@@ -3,11 +3,12 @@ from django.urls import reverse
 
 from benchsite.accounts.models import Project, User
 from benchsite.web.addresses import LONGEST_NAME
+from benchsite.web.models import Restorable
 
 LONGEST_FILE_NAME = 1000
 
 
-class Dataset(models.Model):
+class Dataset(Restorable):
     project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")
     slug = models.CharField(max_length=LONGEST_NAME)
     shape = models.JSONField(default=dict, help_text="formats.shape.Shape of the current uploads")
@@ -15,7 +16,11 @@ class Dataset(models.Model):
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "slug"], name="dataset_slug")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "slug"], condition=models.Q(deleted_at=None), name="dataset_slug"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.project}/{self.slug}"
@@ -72,6 +77,37 @@ class Upload(models.Model):
             )
             for key in ("identity", "content")
         ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Batch(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
+    author = models.ForeignKey(User, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=200)
+    kept = models.JSONField(
+        null=True, help_text="Ids of the unchanged uploads that complete its list, if given"
+    )
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "author", "name"], name="batch_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class StagedFile(models.Model):
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="files")
+    key = models.CharField(max_length=64, help_text="Hash of the dataset, name and options")
+    dataset = models.CharField(max_length=LONGEST_NAME, blank=True, help_text="Empty for an attachment")
+    name = models.CharField(max_length=LONGEST_FILE_NAME, blank=True)
+    options = models.JSONField()
+    data = models.BinaryField(help_text="In zlib")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["batch", "key"], name="staged_once")]
 
     def __str__(self) -> str:
         return self.name

@@ -9,6 +9,18 @@ from benchsite.web.schema import ProblemPlace
 from results.models import Dataset, Upload
 
 
+class BatchQuery(Fields):
+    batch = serializers.CharField(
+        default="",
+        max_length=200,
+        help_text="A name of your choice. The batch is unseen until a report's PUT names it.",
+    )
+
+
+class KeptUploads(Fields):
+    uploads = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**63 - 1))
+
+
 class MetricJson(Fields):
     name = serializers.CharField()
     unit = serializers.CharField(allow_null=True)
@@ -43,6 +55,7 @@ class UploadJson(serializers.ModelSerializer[Upload]):
             "rows",
             "labels",
             "format",
+            "options",
             "warnings",
             "excluded",
             "reason",
@@ -51,7 +64,7 @@ class UploadJson(serializers.ModelSerializer[Upload]):
 
 
 class UploadReply(Fields):
-    id = serializers.IntegerField(help_text="The upload; of several, the first")
+    id = serializers.IntegerField(allow_null=True, help_text="The upload, or the first; null in a batch")
     name = serializers.CharField()
     sha256 = serializers.CharField()
     format = serializers.CharField()
@@ -66,7 +79,7 @@ class UploadReply(Fields):
         child=serializers.IntegerField(), help_text="Ids of the uploads replaced"
     )
     uploads = UploadJson(many=True)
-    report_url = serializers.URLField(help_text="The dataset's overview")
+    report_url = serializers.URLField(allow_null=True, help_text="The dataset's overview; null in a batch")
     visible_in = serializers.ListField(
         child=serializers.URLField(), help_text="Reports that now show this data to non-members"
     )

@@ -11,7 +11,7 @@ from results.formats.combine import Dataset as DatasetRows
 from results.formats.combine import Part, combine
 from results.formats.natural import natural_key
 from results.formats.shape import Shape
-from results.models import Dataset, Upload
+from results.models import Blob, Dataset, StagedFile, Upload
 
 FORMAT_VERSION = 1
 UPLOADS_PER_QUERY = 500
@@ -21,8 +21,8 @@ def packed_original(data: bytes) -> bytes:
     return zlib.compress(data, level=1)
 
 
-def original_of(upload: Upload) -> bytes:
-    return zlib.decompress(upload.original.data)
+def unpacked(stored: Blob | StagedFile) -> bytes:
+    return zlib.decompress(stored.data)
 
 
 def packed_rows(frame: pl.DataFrame) -> bytes:

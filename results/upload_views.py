@@ -6,12 +6,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
-from rest_framework import serializers
 
 from benchsite.accounts.access import memberships_of, signed_in
 from benchsite.accounts.models import Role
-from benchsite.web.addresses import NameConverter
-from benchsite.web.api import Fields
+from benchsite.web.api import Fields, NameField
 from results import uploads
 from results.column_forms import ROLES, column_options, column_rows
 from results.formats.bundle import Bundle
@@ -25,12 +23,8 @@ TYPED_OPTIONS = {name: text for name, text in HELP.items() if name not in (*ROLE
 
 
 class Destination(Fields):
-    project, dataset = (
-        serializers.RegexField(
-            rf"\A{NameConverter.regex}\Z", error_messages={"invalid": "use letters, digits, `-`, `_` and `.`"}
-        )
-        for _ in range(2)
-    )
+    project = NameField()
+    dataset = NameField()
 
 
 @require_safe

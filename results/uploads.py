@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from django.conf import settings
@@ -11,12 +11,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from benchsite.accounts.access import editable_project, locked_project
-from benchsite.accounts.models import User
+from benchsite.accounts.models import Project, User
 from results import storage
 from results.formats.bundle import Bundle, Limits, ReadFile, read_bundle
 from results.formats.memory import Memory
 from results.formats.options import parse_options
-from results.formats.output import warnings_of
 from results.formats.problems import InputError, Problem, quoted
 from results.formats.rows import Rows, name_key
 from results.formats.shape import Shape
@@ -59,8 +58,8 @@ class Draft:
         upload = Upload(
             name=name,
             labels=file.rows.labels,
-            identity=_hash(name, labels),
-            content=_hash(sha256, labels),
+            identity=digest(name, labels),
+            content=digest(sha256, labels),
             sha256=sha256,
             size=len(file.data),
             options=[list(pair) for pair in options],
@@ -107,19 +106,35 @@ def understand(
 
 def store(user: User, project: str, dataset_slug: str, bundle: Bundle, options: Options) -> Outcome:
     drafts = [Draft.of(file, options, user) for file in bundle.files]
-    outcome = Outcome(warnings=warnings_of(bundle))
     with transaction.atomic():
-        dataset, _ = Dataset.objects.get_or_create(project=locked_project(user, project), slug=dataset_slug)
-        before = Shape.from_json(dataset.shape)
-        _put(dataset, drafts, outcome)
-        if outcome.changed:
-            learned = [draft.rows for draft in drafts if draft.upload.pk]
-            refresh(dataset, learned, anew=bool(outcome.replaced))
-        outcome.dependents = announce(dataset, changed=outcome.changed)
-        added = Shape.of_all(Shape.from_json(upload.shape) for upload in outcome.stored)
-        outcome.warnings += _changed_dimensions(before, added, outcome.dependents)
-        outcome.warnings += _pooled_unnamed(dataset, added, options)
+        return commit(locked_project(user, project), dataset_slug, drafts)
+
+
+def commit(project: Project, dataset_slug: str, drafts: list[Draft]) -> Outcome:
+    """Callers hold the project's lock."""
+    dataset, _ = project.datasets.get_or_create(slug=dataset_slug)
+    before = Shape.from_json(dataset.shape)
+    outcome = Outcome()
+    for draft in drafts:
+        outcome.warnings += [replace(warning, file=draft.upload.name) for warning in draft.rows.warnings]
+    _put(dataset, drafts, outcome)
+    stored = [draft for draft in drafts if draft.upload.pk]
+    if outcome.changed:
+        refresh(dataset, [draft.rows for draft in stored], anew=bool(outcome.replaced))
+    outcome.dependents = announce(dataset, changed=outcome.changed)
+    added = Shape.of_all(Shape.of(draft.rows) for draft in stored)
+    outcome.warnings += _changed_dimensions(before, added, outcome.dependents)
+    outcome.warnings += _pooled_unnamed(dataset, added, drafts[0].upload.options)
     return outcome
+
+
+def withdraw(upload: Upload) -> None:
+    """Retire an upload that nothing replaces. Callers hold the project's lock."""
+    retire(upload)
+    dataset = Dataset.everything.get(pk=upload.dataset_id)
+    # An empty dataset keeps its columns, so that the reports over it can still be saved.
+    refresh(dataset, [], anew=dataset.current_uploads.exists())
+    announce(dataset, changed=True)
 
 
 def retire(upload: Upload) -> None:
@@ -191,5 +206,5 @@ def _pooled_unnamed(dataset: Dataset, added: Shape, options: Options) -> list[Pr
     return [Problem(message)]
 
 
-def _hash(text: str, labels: list[tuple[str, str]]) -> str:
-    return hashlib.sha256(json.dumps([text, labels]).encode()).hexdigest()
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -14,7 +14,7 @@ urlpatterns = [
     path(f"{DATASET}/columns", views.correct_columns, name="dataset-columns"),
     path(f"{UPLOAD}/exclusion", views.exclude_upload, name="upload-exclusion"),
     path(f"api/v1/{PROJECT}/datasets", api.Datasets.as_view()),
-    path(f"api/v1/{DATASET}", api.OneDataset.as_view()),
+    path(f"api/v1/{PROJECT}/batches/<name:batch>/kept", api.Kept.as_view()),
     path(f"api/v1/{DATASET}/uploads", api.Uploads.as_view(), name="api-uploads"),
     path(f"api/v1/{UPLOAD}", api.OneUpload.as_view()),
     path(f"api/v1/{UPLOAD}/file", api.OriginalFile.as_view(), name="upload-file"),

@@ -21,7 +21,21 @@ def signed_in(visitor: Visitor) -> User:
 def memberships_of(visitor: Visitor) -> QuerySet[Membership]:
     if not isinstance(visitor, User):
         return Membership.objects.none()
-    return visitor.memberships.select_related("project")
+    return visitor.memberships.filter(project__deleted_at=None).select_related("project")
+
+
+def deleted_projects(visitor: Visitor) -> QuerySet[Project]:
+    owned = Project.objects.filter(memberships__user=visitor.pk or 0, memberships__role=Role.OWNER)
+    return owned.exclude(deleted_at=None)
+
+
+def get_user(username: str) -> User:
+    user = User.objects.filter(username=username, is_active=True).first()
+    if user is None:
+        raise RefusedError(
+            f"There is no user `{username}`. An administrator adds people at /accounts/people."
+        )
+    return user
 
 
 def role_in(visitor: Visitor, project: Project) -> Role | None:
@@ -64,11 +78,7 @@ def locked_project(user: User, slug: str) -> Project:
 def set_role(project: Project, username: str, role: Role | None) -> None:
     """None removes the member."""
     project.lock()
-    user = User.objects.filter(username=username, is_active=True).first()
-    if user is None:
-        raise RefusedError(
-            f"There is no user `{username}`. An administrator adds people at /accounts/people."
-        )
+    user = get_user(username)
     if role is None:
         project.memberships.filter(user=user).delete()
     else:

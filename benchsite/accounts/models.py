@@ -25,6 +25,9 @@ class Role(models.TextChoices):
 class Project(models.Model):
     slug = models.CharField(max_length=LONGEST_NAME, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(
+        null=True, help_text="While it is set, the project has no members or readers"
+    )
 
     def __str__(self) -> str:
         return self.slug

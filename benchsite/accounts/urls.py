@@ -7,7 +7,7 @@ from benchsite.web.addresses import PROJECT
 urlpatterns = [
     path("accounts/login", LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("accounts/logout", LogoutView.as_view(), name="logout"),
-    path("accounts/link/<name:secret>", views.sign_in_by_link, name="sign-in-link"),
+    path("accounts/link/<name:code>", views.sign_in_by_link, name="sign-in-link"),
     path("accounts/password", views.password, name="password"),
     path("accounts/tokens", views.tokens, name="tokens"),
     path("accounts/tokens/<id:token>/revoke", views.revoke_token, name="revoke-token"),

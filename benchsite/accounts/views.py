@@ -25,8 +25,8 @@ class NewToken(Fields):
 
 @login_not_required
 @require_GET
-def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
-    user = credentials.redeem_sign_in_link(secret)
+def sign_in_by_link(request: HttpRequest, code: str) -> HttpResponse:
+    user = credentials.redeem_sign_in_link(code)
     if user is None:
         raise RefusedError(
             "This link has been used, or has expired. `benchsite link USER` makes another.", 404

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from benchsite.web.addresses import absolute
+from benchsite.web.addresses import LONGEST_NAME, NameConverter, absolute
 from benchsite.web.bodies import body_of
 
 Row = TypeVar("Row", bound=Model)
@@ -49,6 +49,12 @@ class Fields(serializers.Serializer[Any]):
         serializer = cls(data=data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
+
+
+class NameField(serializers.RegexField):
+    def __init__(self, **options: Any) -> None:
+        messages = {"invalid": f"use up to {LONGEST_NAME} letters, digits, `-`, `_` and `.`"}
+        super().__init__(f"^{NameConverter.regex}$", error_messages=messages, **options)
 
 
 class PageQuery(Fields):

@@ -5,7 +5,7 @@ from django.db.models import Prefetch, Q, QuerySet
 from benchsite.accounts.models import Role
 from reports.access import Reader, open_visibilities
 from reports.comments.models import Audience, Comment, Thread
-from reports.models import Commenters, Link
+from reports.models import Commenters, Invited
 
 
 def visible_comments(reader: Reader) -> QuerySet[Comment]:
@@ -20,8 +20,8 @@ def visible_threads(reader: Reader) -> QuerySet[Thread]:
     if not reader.is_member:
         # Those who could have read the thread when it began, so that widening the report does not widen it.
         could_read = Q(visibility_then__in=open_visibilities(reader.visitor))
-        if reader.link:
-            could_read |= Q(created_at__gte=reader.link.created_at)
+        for invitation in reader.invitations:
+            could_read |= Q(created_at__gte=invitation.created_at)
         threads = threads.filter(could_read, audience=Audience.READERS)
     return threads.prefetch_related(Prefetch("comments", visible_comments(reader))).order_by("pk")
 
@@ -32,7 +32,7 @@ def is_commenter(reader: Reader) -> bool:
 
 def is_admitted(reader: Reader) -> bool:
     """Whether the reader's comments appear at once."""
-    if is_commenter(reader) or (reader.link and reader.link.role == Link.Role.COMMENT):
+    if is_commenter(reader) or any(each.role == Invited.COMMENT for each in reader.invitations):
         return True
     return (
         _is_open_to(reader)
@@ -42,6 +42,8 @@ def is_admitted(reader: Reader) -> bool:
 
 
 def may_post(reader: Reader, audience: str = Audience.READERS) -> bool:
+    if reader.is_preview:
+        return False
     if audience == Audience.MEMBERS:
         return is_commenter(reader)
     return is_admitted(reader) or (_is_open_to(reader) and reader.report.comments == Commenters.GUESTS)

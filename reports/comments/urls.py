@@ -9,8 +9,8 @@ COMMENT = f"{THREAD}/comments/<id:comment>"
 
 urlpatterns = [
     *for_readers("/threads", views.threads, "threads"),
-    *for_readers(f"{THREAD}/comments", views.reply, "reply"),
-    *for_readers(f"{THREAD}/resolution", views.resolve, "resolve"),
+    *for_readers(f"{THREAD}/comments", views.reply, "reply", previewed=False),
+    *for_readers(f"{THREAD}/resolution", views.resolve, "resolve", previewed=False),
     for_role(Role.EDITOR, f"{COMMENT}/approval", views.moderate, "moderate"),
     path(f"api/v1/{REPORT}/threads", api.Threads.as_view()),
     path(f"api/v1/{REPORT}{THREAD}", api.OneThread.as_view()),

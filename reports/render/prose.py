@@ -33,9 +33,14 @@ def comment_html(text: str) -> str:
 
 
 def article(
-    source: str, block_html: Callable[[int], str], references: Mapping[str, Resolved], *, explain_errors: bool
+    source: str,
+    block_html: Callable[[int], str],
+    references: Mapping[str, Resolved],
+    *,
+    explain_errors: bool,
+    passes: Sequence[Callable[[list[Token]], None]] = (),
 ) -> Article:
-    """`block_html` gives the HTML of the report's nth block."""
+    """`block_html` gives the HTML of the report's nth block. Each of `passes` may change the tokens."""
     parser = _report_parser()
     tokens = parser.parse(split_front_matter(source)[1])
     if (
@@ -46,6 +51,8 @@ def article(
         tokens = tokens[3:]  # it is the page's title
     for place, token in enumerate(token for token in tokens if block_kind(token)):
         token.type, token.content = "html_block", block_html(place)
+    for change in passes:
+        change(tokens)
     headings = _anchored_headings(tokens, references)
     env = {"references": references, "explain_errors": explain_errors}
     return Article(parser.renderer.render(tokens, parser.options, env), headings)

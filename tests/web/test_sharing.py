@@ -91,7 +91,8 @@ def test_a_report_that_follows_shows_new_data_at_once_and_the_upload_says_so(own
 
 
 def test_a_non_member_gets_only_what_is_displayed(owner, share):
-    rows = "test,config,host,comment,qps\nscan,old,MARKhost,MARKnote,100\nscan,MARKbuild,MARKhost,,97\nMARKtest,old,MARKhost,,5\n"
+    rows = "test,config,host,comment,qps\nscan,old,MARKhost,MARKnote,100\n"
+    rows += "scan,MARKbuild,MARKhost,,97\nMARKtest,old,MARKhost,,5\n"
     owner.upload(rows, "name=MARKfile.csv")
     owner.save("# MARKearlier\n\n```table\nid: main\nfrom: runs\n```\n")
     owner.comment("MARKthread")

@@ -165,9 +165,8 @@ def test_a_folder_is_one_call_with_dimensions_from_its_paths(owner):
         ("new/a.csv", "test,qps\nscan,90\n"),
         ("new/x.csv", ""),
     ):
-        parts.append(
-            f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="file"; filename="{path}"\r\n\r\n{text}\r\n'
-        )
+        disposition = f'Content-Disposition: form-data; name="file"; filename="{path}"'
+        parts.append(f"--{BOUNDARY}\r\n{disposition}\r\n\r\n{text}\r\n")
     body = "".join(parts) + encode_multipart(BOUNDARY, {"extract": r"path=(?P<config>\w+)/"}).decode()
     reply = ok(owner.api("POST", f"{DATASET}/uploads", body, MULTIPART_CONTENT), 201)
     assert {each["name"]: each["labels"] for each in reply["uploads"]} == {

@@ -24,7 +24,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "page": _readers(request, readable_reports(request.user)),
         "site": absolute(request, "/").rstrip("/"),
     }
-    return render(request, "reports/home.html", context)
+    return render(request, "finding/home.html", context)
 
 
 @login_not_required
@@ -43,7 +43,7 @@ def project_page(request: HttpRequest, project: str) -> HttpResponse:
     if membership:
         context["datasets"] = membership.project.datasets.order_by("slug")
         context["members"] = membership.project.memberships.select_related("user").order_by("user__username")
-    return render(request, "reports/project.html", context)
+    return render(request, "finding/project.html", context)
 
 
 def _readers(request: HttpRequest, reports: QuerySet[Report]) -> Page[Reader]:

@@ -1,0 +1,84 @@
+"""Files that belong to a report. A revision keeps the versions that its text mentioned."""
+
+import hashlib
+import re
+from typing import Any
+
+from django.utils import timezone
+
+from benchsite.accounts.models import User
+from benchsite.web.errors import RefusedError
+from reports.models import LONGEST_ATTACHMENT_NAME, Attachment, Report
+from reports.render.attached import attachment_name, mentions
+from results import storage
+from results.models import Blob
+
+LARGEST = 32 * 2**20
+TEXT, SVG, OTHER = "text/plain; charset=utf-8", "image/svg+xml", "application/octet-stream"
+_IMAGES = {
+    rb"\x89PNG\r\n": "image/png",
+    rb"\xff\xd8\xff": "image/jpeg",
+    rb"GIF8[79]a": "image/gif",
+    rb"RIFF....WEBP": "image/webp",
+}
+
+
+def checked_name(given: str, data: bytes) -> str:
+    if not (name := attachment_name(given)) or len(name) > LONGEST_ATTACHMENT_NAME:
+        raise RefusedError(
+            f"An attachment's name is a relative path of up to {LONGEST_ATTACHMENT_NAME} characters."
+        )
+    if not data:
+        raise RefusedError("The attachment is empty.")
+    if len(data) > LARGEST:
+        raise RefusedError(f"The attachment is over the limit of {LARGEST // 2**20} MB.", 413)
+    return name
+
+
+def media_type(data: bytes) -> str:
+    """From the bytes, never from what the sender claims."""
+    for pattern, kind in _IMAGES.items():
+        if re.match(pattern, data, re.DOTALL):
+            return kind
+    head = data[:4096].lstrip(b"\xef\xbb\xbf \t\r\n")
+    if head.startswith((b"<?xml", b"<svg", b"<!--", b"<!DOCTYPE svg")) and b"<svg" in head:
+        return SVG
+    try:
+        return OTHER if "\0" in data.decode() else TEXT
+    except UnicodeDecodeError:
+        return OTHER
+
+
+def attach(report: Report, name: str, data: bytes, author: User) -> tuple[Attachment, bool]:
+    """The current attachment of that name, and whether it is new. Callers hold the project's lock."""
+    sha256 = hashlib.sha256(data).hexdigest()
+    if same := report.current_attachments.filter(name=name, sha256=sha256).first():
+        return same, False
+    detach(report, name)
+    blob = Blob.objects.create(data=storage.packed_original(data))
+    fields = {"sha256": sha256, "size": len(data), "media_type": media_type(data), "original": blob}
+    return report.attachments.create(name=name, author=author, **fields), True
+
+
+def detach(report: Report, name: str) -> bool:
+    return bool(report.current_attachments.filter(name=name).update(replaced_at=timezone.now()))
+
+
+def snapshot(report: Report, source: str) -> dict[str, Any]:
+    current = dict(report.current_attachments.values_list("name", "pk"))
+    if not current:
+        return {}
+    mentioned = mentions(source)
+    return {
+        name: {"id": current[name], "linked": name in mentioned.linked}
+        for name in mentioned.names
+        if name in current
+    }
+
+
+def content_of(attachment: Attachment) -> bytes:
+    return storage.unpacked(attachment.original)
+
+
+def text_of(attachment: Attachment | None) -> str | None:
+    return content_of(attachment).decode() if attachment and attachment.media_type == TEXT else None

@@ -1,0 +1,1 @@
+"""The editor in the browser, and the history of a report."""

@@ -1,0 +1,1 @@
+"""Downloads of a report, each as its reader may have it."""

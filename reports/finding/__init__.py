@@ -1,0 +1,1 @@
+"""Lists of reports: the home and project pages, search and feeds."""

@@ -1,0 +1,74 @@
+"""Who can read a report: its links, the people it is opened to, and the revision that they see."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchsite.accounts.access import signed_in
+from benchsite.accounts.models import Role
+from benchsite.web.addresses import absolute
+from benchsite.web.api import Endpoint, PageQuery, page, page_of
+from reports import serializers as json
+from reports import sharing
+from reports.api import api_reader
+
+
+@extend_schema(tags=["sharing"])
+class Publication(Endpoint):
+    @extend_schema(operation_id="publish_report", request=None, responses=json.ReportJson)
+    def post(self, request: Request, project: str, report: str) -> Response:
+        """Move the revision that non-members see on to the data as it is now."""
+        reader = api_reader(request, project, report, Role.EDITOR)
+        sharing.publish(reader.report)
+        return Response(json.report_json(request, reader))
+
+
+@extend_schema(tags=["sharing"])
+class Links(Endpoint):
+    @extend_schema(operation_id="list_links", parameters=[PageQuery], responses=page_of(json.LinkJson))
+    def get(self, request: Request, project: str, report: str) -> Response:
+        """The links that still work."""
+        links = api_reader(request, project, report, Role.EDITOR).report.live_links
+        return page(request, links, lambda each: json.LinkJson(each).data)
+
+    @extend_schema(operation_id="create_link", request=json.NewLink, responses={201: json.LinkJson})
+    def post(self, request: Request, project: str, report: str) -> Response:
+        """Make a secret link."""
+        reader = api_reader(request, project, report, Role.EDITOR)
+        link, path = sharing.create_link(reader.report, signed_in(request.user), **json.NewLink.read(request))
+        return Response({**json.LinkJson(link).data, "url": absolute(request, path)}, status=201)
+
+
+@extend_schema(tags=["sharing"])
+class OneLink(Endpoint):
+    @extend_schema(operation_id="revoke_link", responses={204: None})
+    def delete(self, request: Request, project: str, report: str, link: int) -> Response:
+        """Revoke a link."""
+        sharing.revoke_link(api_reader(request, project, report, Role.EDITOR).report, link)
+        return Response(status=204)
+
+
+@extend_schema(tags=["sharing"])
+class People(Endpoint):
+    @extend_schema(operation_id="list_people", parameters=[PageQuery], responses=page_of(json.GrantJson))
+    def get(self, request: Request, project: str, report: str) -> Response:
+        """The people outside the project that this report is opened to."""
+        grants = api_reader(request, project, report, Role.EDITOR).report.grants.select_related("user")
+        return page(request, grants, lambda each: {"user": each.user.username, "role": each.role})
+
+
+@extend_schema(tags=["sharing"])
+class OnePerson(Endpoint):
+    @extend_schema(operation_id="grant_report", request=json.GrantRole, responses=json.GrantJson)
+    def put(self, request: Request, project: str, report: str, username: str) -> Response:
+        """Open this one report to someone."""
+        reader = api_reader(request, project, report, Role.EDITOR)
+        role = json.GrantRole.read(request)["role"]
+        sharing.set_grant(reader.report, username, role)
+        return Response({"user": username, "role": role})
+
+    @extend_schema(operation_id="revoke_grant", responses={204: None})
+    def delete(self, request: Request, project: str, report: str, username: str) -> Response:
+        """Take that back."""
+        sharing.set_grant(api_reader(request, project, report, Role.EDITOR).report, username, None)
+        return Response(status=204)

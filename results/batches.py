@@ -1,0 +1,102 @@
+"""Files that wait, unseen, until a report's PUT commits them all at once."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from benchsite.accounts.access import locked_project
+from benchsite.accounts.models import Project, User
+from benchsite.web.errors import RefusedError
+from results import storage, uploads
+from results.formats import reader
+from results.formats.bundle import Bundle, ReadFile
+from results.formats.memory import Memory
+from results.formats.options import parse_options
+from results.formats.output import warnings_of
+from results.models import Batch, Dataset, Upload
+
+LIFE = timedelta(days=7)  # of a batch that nothing has been added to
+
+
+@transaction.atomic
+def stage(
+    user: User,
+    project: str,
+    name: str,
+    dataset: str,
+    files: Iterable[tuple[str, bytes]],
+    options: uploads.Options = (),
+) -> None:
+    """With no `dataset` the files are attachments. Sending a file again changes nothing."""
+    batch = _opened(user, project, name)
+    for file_name, data in files:
+        key = uploads.digest(dataset, file_name or hashlib.sha256(data).hexdigest(), list(options))
+        fields = {
+            "dataset": dataset,
+            "name": file_name,
+            "options": list(options),
+            "data": storage.packed_original(data),
+        }
+        batch.files.update_or_create(key=key, defaults=fields)
+
+
+def stage_uploads(
+    user: User, project: str, name: str, dataset: str, bundle: Bundle, options: uploads.Options
+) -> uploads.Outcome:
+    """What storing them would give, as far as that can be known yet."""
+    unsaved = [uploads.Draft.of(file, options, user).upload for file in bundle.files]
+    stage(user, project, name, dataset, ((file.name, file.data) for file in bundle.files), options)
+    known = Dataset.objects.filter(project__slug=project, slug=dataset).first()
+    outcome = uploads.Outcome(warnings=warnings_of(bundle))
+    for upload in unsaved:
+        twin = known and known.current_uploads.filter(content=upload.content, options=upload.options).first()
+        outcome.uploads.append(twin or upload)
+        outcome.stored += [] if twin else [upload]
+    return outcome
+
+
+@transaction.atomic
+def keep(user: User, project: str, name: str, upload_ids: Sequence[int]) -> None:
+    """These current uploads are part of the batch too, and with them its list is complete."""
+    batch = _opened(user, project, name)
+    batch.kept = sorted(set(upload_ids))
+    batch.save()
+
+
+def find(user: User, project: Project | None, name: str) -> Batch | None:
+    return Batch.objects.filter(project=project, author=user, name=name).first()
+
+
+def drafts_of(batch: Batch) -> dict[str, list[uploads.Draft]]:
+    """By dataset. Slow, so it is done before the transaction that commits them."""
+    drafts: dict[str, list[uploads.Draft]] = {}
+    memories = {
+        each.slug: Memory.from_json(each.memory) for each in Dataset.objects.filter(project=batch.project)
+    }
+    for file in batch.files.exclude(dataset="").order_by("pk").iterator(chunk_size=20):
+        data, options = storage.unpacked(file), [(name, text) for name, text in file.options]
+        memory = memories.get(file.dataset, Memory())
+        rows = reader.read(data, file.name, parse_options(options), memory, lenient=True)
+        memories[file.dataset] = memory.learn(rows)
+        draft = uploads.Draft.of(ReadFile(file.name, data, rows), options, batch.author)
+        drafts.setdefault(file.dataset, []).append(draft)
+    return drafts
+
+
+def kept_uploads(batch: Batch) -> list[Upload]:
+    """Inside the committing transaction."""
+    current = Upload.objects.filter(dataset__in=batch.project.datasets.all(), replaced_at=None).in_bulk(
+        batch.kept or []
+    )
+    if len(current) < len(batch.kept or []):
+        raise RefusedError("An upload that this batch keeps has been replaced meanwhile; publish again.", 409)
+    return list(current.values())
+
+
+def _opened(user: User, project: str, name: str) -> Batch:
+    locked = locked_project(user, project)
+    locked.batches.filter(updated_at__lt=timezone.now() - LIFE).delete()
+    return locked.batches.update_or_create(author=user, name=name)[0]
