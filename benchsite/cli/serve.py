@@ -23,7 +23,7 @@ def serve(arguments: argparse.Namespace) -> None:
 
     from django.conf import settings
     from django.db import connection
-    from waitress import create_server
+    from waitress.server import create_server
 
     from benchsite import demo, welcome
     from benchsite.jobs.runners import start_local_runners
