@@ -37,5 +37,5 @@ def _new_overview(dataset: Dataset) -> Report:
     report = Report(project=dataset.project, slug=slug, overview_of=dataset)
     report.save()
     report.datasets.add(dataset)
-    revise(report, Text(f"Overview of {dataset.slug}", generated=True))
+    revise(report, Text.overview_of(dataset))
     return report

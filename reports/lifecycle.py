@@ -8,7 +8,7 @@ from benchsite.accounts.models import Project
 from benchsite.web.addresses import LONGEST_NAME
 from benchsite.web.errors import RefusedError
 from reports.models import FormerName, Report
-from reports.revisions import lock
+from reports.revisions import Text, lock, revise
 from results.formats.problems import quoted
 from results.models import Dataset
 
@@ -50,7 +50,8 @@ def rename_dataset(dataset: Dataset, slug: str) -> None:
         _refuse_in_use(dataset, Report.everything)
         dataset.slug = slug
         dataset.save(update_fields=["slug"])
-        dataset.reports.update(stale=True)
+        for overview in dataset.reports.all():
+            revise(overview, Text.overview_of(dataset))
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from benchsite.jobs.queue import enqueue
 from reports import attachments
 from reports.models import Attachment, Report, Revision, Status
 from results import storage
+from results.models import Dataset
 from results.uploads import digest
 
 COMPUTE_REVISION = "reports.compute_revision"
@@ -22,6 +23,10 @@ class Text:
     generated: bool = False
     tags: list[str] = field(default_factory=list)
     params: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def overview_of(cls, dataset: Dataset) -> "Text":
+        return cls(f"Overview of {dataset.slug}", generated=True)
 
     @classmethod
     def of(cls, revision: Revision) -> "Text":

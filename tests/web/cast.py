@@ -56,10 +56,11 @@ class Person:
         if link:
             self._headers["Benchsite-Link"] = link
 
-    def api(self, method, path, body="", content_type="application/x-www-form-urlencoded"):
+    def api(self, method, path, body="", content_type="application/x-www-form-urlencoded", headers=None):
         if isinstance(body, dict):
             body, content_type = json.dumps(body), "application/json"
-        return self._script.generic(method, f"/api/v1{path}", body, content_type, headers=self._headers)
+        headers = self._headers | (headers or {})
+        return self._script.generic(method, f"/api/v1{path}", body, content_type, headers=headers)
 
     def page(self, suffix="", form=None, htmx=False):
         path = (f"/s/{self.link}" if self.link else REPORT) + suffix
