@@ -27,6 +27,7 @@ FEWEST_POINTS = 6
 OUTLIER = 10  # times the noise, away from both neighbours
 FINEST_SHARE = 0.001  # of a long series: no shorter stretch is searched
 STRICTNESS = 0.05  # of `alpha`: the noise is estimated from the segmentation that is being tested
+LARGEST_LOG = 700  # of a ratio that a float holds
 _COMMITS = re.compile(r"commit|^sha$|^rev(ision)?$", re.IGNORECASE)
 
 
@@ -99,7 +100,13 @@ def steps(logs: Floats, thresholds: Thresholds, places: int) -> list[tuple[int, 
         is_single = np.array([level.size == 1 for level in levels])
         holds = significant & ~is_single[:-1] & ~is_single[1:]
         if holds.all():
-            return list(zip(kept[starts].tolist(), np.exp(shifts).tolist(), strict=True))
+            return list(
+                zip(
+                    kept[starts].tolist(),
+                    np.exp(shifts.clip(-LARGEST_LOG, LARGEST_LOG)).tolist(),
+                    strict=True,
+                )
+            )
         del starts[int(np.argmin(np.where(holds if significant.all() else significant, np.inf, t)))]
     return []
 
@@ -113,7 +120,7 @@ def _tested(levels: list[Floats], shifts: Floats, thresholds: Thresholds, places
     variance = max(sum(level.var() * level.size for level in levels) / freedom, 1e-18)
     t = np.abs(shifts) / np.sqrt(variance * (1 / sizes[:-1] + 1 / sizes[1:]))
     unlikely = 2 * stdtr(freedom, -t) * places <= thresholds.alpha * STRICTNESS
-    return t, unlikely & (np.abs(np.expm1(shifts)) >= thresholds.effect)
+    return t, unlikely & (np.abs(np.expm1(shifts.clip(max=LARGEST_LOG))) >= thresholds.effect)
 
 
 def _oldest_first(axis: Axis, spec: Block) -> list[int]:

@@ -19,14 +19,18 @@ MOST_COLUMNS = 24
 MOST_BARS = 60
 MOST_PANELS = 12
 MOST_SERIES = 12
-BUILDS, SETTINGS, FILES, LOADS, NEVER = range(5)  # what to compare along, best first
+MONITORED = ("us", "cs", "r/s", "w/s")  # of vmstat's and iostat's many columns, those to chart first
+FAMILY = "family"  # the reader's name for the groups between separator lines
+OLD_AND_NEW, BUILDS, FILES, SETTINGS, LOADS, NEVER = range(6)  # what to compare along, best first
 _COMPARED = re.compile(
     r"config|kernel|version|build|engine|dbms|variant|branch|commit|release|impl|system|runtime", re.I
 )
 _WORKLOAD = re.compile(
     r"test|bench|workload|name|query|case|operation|^op$|step|scenario|device|family|pkg|package", re.I
 )
+_PART_OF_A_RUN = re.compile(r"^(?:direction|phase|rw|user|thread|title)$")
 _SCALE = re.compile(r"thread|client|concurren|connection|worker|user", re.I)
+_RUN_NUMBER = re.compile(r"(?:run|repeat|trial|iter(?:ation)?|round)[-_. =]?[0-9]+", re.I)
 _BASELINE = re.compile(
     r"(?<![a-z])(?:base|baseline|old|before|control|stock|main|master|default|off|disabled|no)(?![a-z])", re.I
 )
@@ -60,66 +64,78 @@ class _Overview:
         self._metrics = sorted(metrics, key=lambda metric: metric.better == "none")
 
     def sections(self) -> list[str]:
+        # With nothing to compare, a table for each metric would be a page of lone numbers.
+        count = MOST_METRICS if self._along() else MOST_CHARTS if self._varying else 1
         parts = []
-        for place, metric in enumerate(self._metrics[:MOST_METRICS]):
-            frame = self._frame.drop_nulls(metric_column(metric.name))
-            own = _Overview(self._name, self._dataset, frame)
-            parts += [
-                f"## {_prose(metric.name)}",
-                *own._blocks(metric, self._block_id(metric), place < MOST_CHARTS),
-            ]
-        if others := self._metrics[MOST_METRICS:]:
-            keys = {
-                "metrics": [metric.name for metric in others],
-                "rows": self._varying or self._constant[:1],
-            }
-            parts += ["## Other metrics", self._fence("table", "other-metrics", keys | {"cols": ["metric"]})]
+        for place, metric in enumerate(self._metrics[:count]):
+            own = _Overview(self._name, self._dataset, self._frame.drop_nulls(metric_column(metric.name)))
+            with_chart = place == 0 or (place < MOST_CHARTS and metric.better != "none")
+            parts += [f"## {_prose(metric.name)}", *own._blocks(metric, with_chart)]
+        if others := [metric.name for metric in self._metrics[count:]]:
+            rows, cols = (self._varying, ["metric"]) if self._varying else (["metric"], [])
+            keys = {"metrics": others, "rows": rows, "cols": cols}
+            parts += ["## Other metrics", self._fence("table", "other-metrics", keys)]
         return parts
 
     def over_time(self) -> list[str]:
         rest = [name for name in self._varying if name != TIME]
         keys = {"metrics": [metric.name for metric in self._metrics], "rows": ["metric", *rest], "cols": []}
         parts = ["## Over time"]
-        if self._combinations(rest) <= MOST_SERIES:
-            for metric in self._metrics[:MOST_CHARTS]:
-                chart = {"type": "line", "x": TIME, "y": metric.name, "series": rest}
+        moving = [each for each in self._metrics if self._frame[metric_column(each.name)].std()]
+        for metric in sorted(moving, key=lambda each: each.name not in MONITORED)[:MOST_CHARTS]:
+            own = _Overview(self._name, self._dataset, self._frame.drop_nulls(metric_column(metric.name)))
+            series = [name for name in own._varying if name != TIME]
+            if own._combinations(series) <= MOST_SERIES:
+                chart = {"type": "line", "x": TIME, "y": metric.name, "series": series}
                 parts.append(self._fence("chart", f"{self._block_id(metric)}-over-time", chart))
         reduced = {"title": "Median of the samples", "reduce": {"over": TIME, "stat": "median"}}
         return [*parts, self._fence("table", "sample-medians", reduced | keys)]
 
-    def _blocks(self, metric: Metric, block_id: str, with_chart: bool) -> list[str]:
+    def _blocks(self, metric: Metric, with_chart: bool) -> list[str]:
         along = self._along()
         rest = [name for name in self._varying if name != along]
         scale = next((name for name in rest if _SCALE.search(name) and self._is_numeric(name)), None)
-        compared: dict[str, Any] = {"compare": {"along": along, "base": self._base(along)}} if along else {}
-        table: dict[str, Any] = {"metrics": [metric.name], **compared}
+        compare: dict[str, Any] = {"along": along, "base": self._base(along)} if along else {}
+        table: dict[str, Any]
         if along is None:
-            table["rows"] = rest or self._constant[:1]
-        elif not rest or self._counts[along] > MOST_COLUMNS:
-            table["rows"] = [*rest, along]
+            table, chart = {"rows": rest or self._constant[:1]}, self._plain_chart(rest)
+        elif FAMILY in rest and self._combinations([FAMILY, along]) == self._counts[along]:
+            table = {"compare": {"along": along, "within": FAMILY}, "rows": [*rest, along]}
+            chart = self._plain_chart([*rest, along])
+        elif not rest:
+            table, chart = {"compare": compare, "rows": [along]}, self._plain_chart([along])
         else:
-            fits = (
-                scale
-                and len(rest) > 1
-                and self._counts[scale] * (2 * self._counts[along] - 1) <= MOST_COLUMNS
+            table = {"compare": compare, **self._layout(along, rest, scale)}
+            chart = self._compared_chart(along, rest, scale, {"compare": compare})
+        blocks = [self._fence("table", self._block_id(metric), {"metrics": [metric.name], **table})]
+        if with_chart and chart:
+            blocks.append(
+                self._fence("chart", f"{self._block_id(metric)}-chart", {"y": metric.name, **chart})
             )
-            table |= {"rows": [name for name in rest if not (fits and name == scale)], "summary": ["geomean"]}
-            table |= {"cols": [along, scale]} if fits else {}
-        blocks = [self._fence("table", block_id, table)]
-        if with_chart:
-            chart = {"y": metric.name, **self._chart(along, rest, scale, compared)}
-            blocks.append(self._fence("chart", f"{block_id}-chart", chart))
         return blocks
 
-    def _chart(
-        self, along: str | None, rest: list[str], scale: str | None, compared: dict[str, Any]
-    ) -> dict[str, Any]:
-        if along is None or not rest:
-            x = [*rest, along] if along else rest or self._constant[:1]
-            is_line = self._combinations(x) > MOST_BARS or (
-                len(x) == 1 and self._is_numeric(x[0]) and along is None
+    def _layout(self, along: str, rest: list[str], scale: str | None) -> dict[str, Any]:
+        if self._counts[along] > MOST_COLUMNS:
+            return {"rows": [*rest, along]}
+        if scale and len(rest) > 1 and self._counts[scale] * (2 * self._counts[along] - 1) <= MOST_COLUMNS:
+            rows = [name for name in rest if name != scale]
+            return {"rows": rows, "cols": [along, scale], "summary": ["geomean"]}
+        return {"rows": rest, "summary": ["geomean"]}
+
+    def _plain_chart(self, names: list[str]) -> dict[str, Any]:
+        """Nothing for a lone value, or for more labels than a reader can take in."""
+        for x in names:
+            series = [name for name in names if name != x]
+            is_scale = (
+                self._is_numeric(x) and self._counts[x] > 2 and not self._frame[dim_column(x)].has_nulls()
             )
-            return {"type": "line" if is_line else "bar", "x": x}
+            if is_scale and self._combinations(series) <= MOST_SERIES:
+                return {"type": "line", "x": x, "series": series}
+        return {"type": "bar", "x": names} if 1 < self._combinations(names) <= MOST_BARS else {}
+
+    def _compared_chart(
+        self, along: str, rest: list[str], scale: str | None, compared: dict[str, Any]
+    ) -> dict[str, Any]:
         others = [name for name in rest if name != scale]
         if self._counts[along] > MOST_SERIES:
             return {"type": "line", **compared, "x": along, "summary": ["geomean"]}
@@ -136,7 +152,7 @@ class _Overview:
         """The dimension most like "the builds being compared", among those whose values share rows."""
         ranks = {name: self._rank(name) for name in self._varying}
         if 1 < self._counts.get(FILE, 0) <= MOST_SERIES:
-            ranks.setdefault(FILE, FILES)
+            ranks.setdefault(FILE, self._rank_of_files())
         for name in sorted(ranks, key=lambda name: (ranks[name], self._counts[name])):
             others = [each for each in self._varying if each != name]
             shares_rows = self._combinations([*others, name]) > self._combinations(others)
@@ -148,9 +164,20 @@ class _Overview:
                 return name
         return None
 
+    def _rank_of_files(self) -> int:
+        """Files that are not compared are pooled as repeats, which `old.txt` and `new.txt` must never be."""
+        names = self._frame[dim_column(FILE)].drop_nulls().unique()
+        if len({_RUN_NUMBER.sub("", name) for name in names}) == 1:
+            return NEVER
+        return OLD_AND_NEW if len({bool(_BASELINE.search(name)) for name in names}) > 1 else FILES
+
     def _rank(self, name: str) -> int:
         if _COMPARED.search(name):
             return BUILDS
+        if _PART_OF_A_RUN.search(name):
+            return NEVER
+        if name == "test" and "title" in self._varying:
+            return SETTINGS  # the blocks' titles name the workloads, and their rows what ran them
         if self._is_numeric(name):
             return LOADS if _SCALE.search(name) else NEVER
         return NEVER if _WORKLOAD.search(name) else SETTINGS

@@ -4,7 +4,6 @@ import json
 import re
 
 import pytest
-from pytest import approx
 
 from reports.analysis.table import Table
 from reports.render.caption import caption
@@ -84,7 +83,7 @@ def test_a_slip_in_order_or_rename_is_pointed_out(keys):
     ("center", "value"), [("geomean", 4), ("median", 2), ("mean", 35 / 3), ("min", 1), ("max", 32)]
 )
 def test_center(center, value):
-    assert values(table(f"center: {center}", "test,run,qps\nx,1,1\nx,2,2\nx,3,32")) == [approx(value)]
+    assert values(table(f"center: {center}", "test,run,qps\nx,1,1\nx,2,2\nx,3,32")) == [pytest.approx(value)]
 
 
 @pytest.mark.parametrize(
@@ -130,7 +129,7 @@ def test_within_files():
 def test_along_metric_converts_units():
     data = "test,p50 (us),p99 (ms),read (MB),write (kB)\nx,500,2,1,250"
     keys = "compare: {along: metric, pairs: {tail: [p99, p50], mix: [write, read]}}"
-    assert ratios(keys, data) == [("p99", "p50", approx(4)), ("write", "read", approx(0.25))]
+    assert ratios(keys, data) == [("p99", "p50", pytest.approx(4)), ("write", "read", pytest.approx(0.25))]
 
 
 @pytest.mark.parametrize("how", ["base: first", "as: share"])
@@ -161,7 +160,7 @@ def test_shares_of_nothing_or_of_a_negative_part():
 
 def test_summaries_are_per_metric():
     computed = table("compare: config; summary: [geomean, median, min, max, mean]", THREE)
-    assert values(computed, "summary", of="C", metric="qps") == approx([2**0.5, 2.25, 0.5, 4, 2.25])
+    assert values(computed, "summary", of="C", metric="qps") == pytest.approx([2**0.5, 2.25, 0.5, 4, 2.25])
     assert cell(computed, "summary", of="C", metric="latency", stat="max")["direction"] == "worse"
 
 
@@ -170,7 +169,7 @@ def test_summaries_are_per_group():
     found = cells(table(keys, THREE + "z,A,1,1\nz,B,8,1\nz,C,1,1"), "summary", of="B")
     assert [(each["dims"], each["value"], each["n"]) for each in found] == [
         ({"kind": "one"}, 2, 1),
-        ({"kind": "other"}, approx(2), 2),
+        ({"kind": "other"}, pytest.approx(2), 2),
     ]
 
 
@@ -192,7 +191,7 @@ def test_a_config_that_failed_throughout_leaves_the_others_their_summary():
     data = "test,config,qps,errors\nx,A,1,0\nx,B,2,0\nx,C,9,1\ny,A,1,0\ny,B,8,0\ny,C,9,1"
     computed = table('check: {ok: "errors == 0"}; metrics: qps; compare: config; summary: geomean', data)
     assert [(each["value"], each["note"]) for each in cells(computed, "summary")] == [
-        (approx(4), "2 of 2"),
+        (pytest.approx(4), "2 of 2"),
         (None, "0 of 2"),
     ]
 

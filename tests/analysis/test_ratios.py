@@ -4,7 +4,6 @@ import csv as csv_module
 import re
 
 import pytest
-from pytest import approx
 
 from reports.render.caption import tally
 from tests.analysis.reporting import EXAMPLES, cell, cells, chart, csv, dataset, html, report, table, values
@@ -29,7 +28,7 @@ def is_coloured(page):
 def test_direction_follows_the_metric():
     computed = table("compare: config", "config,qps,latency\nA,50,5\nB,60,6")
     found = [(each["metric"], each["value"], each["direction"]) for each in cells(computed, "ratio")]
-    assert found == [("qps", approx(1.2), "better"), ("latency", approx(1.2), "worse")]
+    assert found == [("qps", pytest.approx(1.2), "better"), ("latency", pytest.approx(1.2), "worse")]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +46,7 @@ def test_zeros_and_negatives_stay_out_of_the_geomean(a, b, value, note):
     ratio = cell(computed, "ratio", test="x")
     assert (ratio["value"], ratio["note"], ratio["flags"]) == (value, note, ["zero"] if value == 0 else [])
     assert values(computed, "ratio", test="y") == [1.02]
-    assert cell(computed, "summary", note="1 of 2")["value"] == approx(1.02)
+    assert cell(computed, "summary", note="1 of 2")["value"] == pytest.approx(1.02)
     assert is_coloured(html(computed)) == (value == 0)
 
 
@@ -62,7 +61,7 @@ def test_a_missing_side_shifts_no_row():
 @pytest.mark.parametrize(("a", "b"), [([10], [7]), ([9, 10, 100 / 9], [7])])
 def test_a_single_run_has_no_interval(a, b):
     ratio, page = ratio_of(a, b)
-    assert (ratio["value"], ratio["verdict"]) == (approx(0.7), "single-run")
+    assert (ratio["value"], ratio["verdict"]) == (pytest.approx(0.7), "single-run")
     assert [ratio[name] for name in ("low", "high", "p", "q")] == [None] * 4
     assert is_coloured(page)
 
@@ -86,8 +85,8 @@ STEADY = [100, 102, 98, 101, 99]
 )
 def test_repeats(a, b, expected, p, verdict):
     ratio, page = ratio_of(a, b)
-    assert (ratio["value"], ratio["low"], ratio["high"]) == approx(expected, abs=1e-5)
-    assert p is None or ratio["p"] == approx(p, rel=1e-4)
+    assert (ratio["value"], ratio["low"], ratio["high"]) == pytest.approx(expected, abs=1e-5)
+    assert p is None or ratio["p"] == pytest.approx(p, rel=1e-4)
     assert ratio["verdict"] == verdict
     assert is_coloured(page) == (verdict == "changed")
 
@@ -119,7 +118,7 @@ def test_a_missed_sla_is_no_gain():
     ratio = cell(computed, "ratio", test="x")
     assert (ratio["value"], ratio["flags"], ratio["direction"]) == (1.12, ["sla"], None)
     assert not is_coloured(html(computed))
-    assert cell(computed, "summary", note="1 of 2")["value"] == approx(1.01)
+    assert cell(computed, "summary", note="1 of 2")["value"] == pytest.approx(1.01)
     assert tally(computed) == "1 single-run, 1 on a failed run"
 
 
@@ -154,7 +153,7 @@ def test_the_published_meltdown_ratios_but_for_one_misprint(meltdown):
     printed = {tuple(row.values())[:4]: float(row["ratio"]) for row in published("published-ratios.csv")}
     assert len(printed) == len(ours) == 96
     differing = {key: ours[key] for key in printed if abs(ours[key] - printed[key]) > 0.001}
-    assert differing == {("test-03", "2", "pti enabled", "pti disabled"): approx(12688 / 12581)}
+    assert differing == {("test-03", "2", "pti enabled", "pti disabled"): pytest.approx(12688 / 12581)}
 
 
 def test_the_published_spectre_ratios(meltdown):

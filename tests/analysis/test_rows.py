@@ -3,7 +3,6 @@
 import statistics
 
 import pytest
-from pytest import approx
 
 from tests.analysis.reporting import block, cell, cells, csv, dataset, mistake, report, table, values
 
@@ -89,7 +88,7 @@ SAMPLES = [4, 1, 9, 2]
 def test_reduce(column, over, stat, expected):
     data = csv(f"test,{column},qps", [("x", place + 1, qps) for place, qps in enumerate([*SAMPLES, "NA"])])
     found = cell(table(f"reduce: {{over: {over}, stat: {stat}}}", data), "value")
-    assert (found["dims"], found["value"], found["n"]) == ({"test": "x"}, approx(expected), 1)
+    assert (found["dims"], found["value"], found["n"]) == ({"test": "x"}, pytest.approx(expected), 1)
 
 
 @pytest.mark.parametrize(
@@ -197,7 +196,7 @@ NUMBERS = "test,threads,qps,latency,cpu/s\nx,4,100,2,50"
 )
 def test_derive(expression, value, better):
     computed = table(f'derive: {{new: "{expression}"}}; metrics: new', NUMBERS)
-    assert (values(computed), computed.metrics[0].better) == ([approx(value)], better)
+    assert (values(computed), computed.metrics[0].better) == ([pytest.approx(value)], better)
 
 
 def test_derive_takes_a_unit_and_a_direction_and_builds_on_itself():

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pytest import approx
 from scipy import stats
 
 from reports.render.caption import caption, findings, tally
@@ -34,14 +33,14 @@ def test_welch_and_benjamini_hochberg_agree_with_scipy():
     for ratio in ratios:
         of, to = (np.log(runs[ratio["dims"]["test"], side]) for side in "BA")
         welch = stats.ttest_ind(of, to, equal_var=False)
-        assert ratio["p"] == approx(welch.pvalue)
-        assert [ratio["low"], ratio["high"]] == approx(np.exp(welch.confidence_interval()))
-    assert [each["q"] for each in ratios] == approx(
+        assert ratio["p"] == pytest.approx(welch.pvalue)
+        assert [ratio["low"], ratio["high"]] == pytest.approx(np.exp(welch.confidence_interval()))
+    assert [each["q"] for each in ratios] == pytest.approx(
         stats.false_discovery_control([each["p"] for each in ratios])
     )
     value = cell(computed, "value", test="t0", config="A")
     interval = stats.ttest_1samp(np.log(runs["t0", "A"]), 0).confidence_interval()
-    assert [value["low"], value["high"]] == approx(np.exp(interval))
+    assert [value["low"], value["high"]] == pytest.approx(np.exp(interval))
 
 
 def test_a_table_opens_with_its_tally_and_a_chart_has_error_bars():
