@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import redirect_stdout
 
 import pytest
 
@@ -12,6 +13,8 @@ from tests.system.services import throwaway_postgres
 
 
 def main(arguments: list[str]) -> int:
+    # A shell's background job ignores SIGINT, and pytest would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     os.environ.pop("BENCHSITE_TEST_DATABASE_URL", None)
     print("Every test, on SQLite", flush=True)
     if status := run_pytest(arguments):
@@ -20,7 +23,8 @@ def main(arguments: list[str]) -> int:
         print(f"The database tests did not run on PostgreSQL. {programs.how_to_get('initdb')}")
         return 1 if programs.in_ci() else 0
     print("\nThe database tests again, on PostgreSQL", flush=True)
-    with throwaway_postgres(initdb) as postgres:
+    # The server's own log would bury pytest's summary.
+    with redirect_stdout(None), throwaway_postgres(initdb) as postgres:
         os.environ["BENCHSITE_TEST_DATABASE_URL"] = postgres.new_database()
         status = run_pytest(["-p", "scripts.database_tests_only", *arguments])
     none_chosen = arguments and status == pytest.ExitCode.NO_TESTS_COLLECTED

@@ -48,7 +48,8 @@ def serve(arguments: argparse.Namespace) -> None:
         max_request_body_size=2 * settings.MAX_FILE_BYTES,
     )
     # waitress stops cleanly on SystemExit, and sets no handler itself.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    for ending in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(ending, lambda *_: sys.exit(0))
     print(greeting, flush=True)
     server.run()
 
