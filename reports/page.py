@@ -1,47 +1,41 @@
 """A revision as the HTML of its article, for one reader."""
 
-from dataclasses import dataclass
-from typing import Any
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import quote
 
+from django.http import Http404
 from django.template.loader import render_to_string
-from django.utils.html import format_html
-from django.utils.safestring import mark_safe
+from polars.exceptions import PolarsError
 
 from reports import attachments, stored
 from reports.access import Reader
+from reports.analysis.address import AddressError, select
 from reports.analysis.table import Table
+from reports.figure import Figure
 from reports.models import Revision, Status, StoredBlock
-from reports.render import caption, prose
+from reports.render import prose
 from reports.render.attached import Attached
-from reports.render.charts import chart_descriptions
-from reports.render.html_table import HtmlTable
 from reports.render.references import Resolved
-
-KEY = {
-    "better": "better",
-    "worse": "worse",
-    "moved": "differs; the metric has no direction",
-    "unsure": "may be noise",
-    "noisy": "noisy repeats",
-    "failed": "rests on a failed run or check",
-    "step": "change point",
-}
+from reports.render.view import View
 
 
 @dataclass(frozen=True)
 class Page:
     reader: Reader
     revision: Revision
+    query: Mapping[str, str] = field(default_factory=dict)  # the reader's views, and the cell linked to
 
     @classmethod
-    def current(cls, reader: Reader) -> "Page":
+    def current(cls, reader: Reader, query: Mapping[str, str]) -> "Page":
         """While only the data is new, the last tables stay up until the next are ready."""
         revision, finished = reader.revision, reader.finished_revision
         same_text = finished and (
             finished.source == revision.source or (finished.generated and revision.generated)
         )
-        return cls(reader, finished if finished and same_text else revision)
+        return cls(reader, finished if finished and same_text else revision, query)
 
     def article(self) -> prose.Article:
         revision = self.revision
@@ -69,35 +63,40 @@ class Page:
     def excluded_uploads(self) -> list[dict[str, str]]:
         return [upload for snapshot in self.revision.inputs.values() for upload in snapshot["excluded"]]
 
-    def figure(self, table: Table, *, whole: bool = False) -> str:
-        context: dict[str, Any] = {
-            "table": table,
-            "caption": caption.caption(table),
-            "tally": caption.tally(table),
-            "findings": caption.findings(table),
-            "charts": chart_descriptions(table) if table.chart else None,
-            "table_path": self._path(table.id),
-        }
-        if whole or not table.chart:
-            html = HtmlTable(table)
-            panels = html.panels(None if whole else lambda *window: self._placeholder(table.id, *window))
-            used = {tone.rstrip("123") for tone in html.tones}
-            context |= {"panels": mark_safe(panels), "key": {name: KEY[name] for name in KEY if name in used}}
-        return render_to_string("reports/figure.html", context)
+    @cached_property
+    def linked_cell(self) -> tuple[str, int] | None:
+        """The block and cell that `?cell=` names, as a thread's anchor would, if it is still there."""
+        try:
+            address = json.loads(self.query.get("cell", ""))
+            table = self.figure_of(address["block"]).table.only_shown()
+            cells = select(table, address).cells(table)
+        except (
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            RecursionError,
+            AddressError,
+            Http404,
+            PolarsError,
+        ):
+            return None
+        return (table.id, cells["id"][0]) if cells.height == 1 else None
+
+    def figure_of(self, block: str) -> Figure:
+        table = self.reader.get_table(self.revision, block)
+        return Figure(self.reader, self.revision, table, View.of(block, self.query))
+
+    def figure(self, table: Table) -> str:
+        """Of a table that is not stored, so with nothing that would ask the server for it."""
+        return Figure(self.reader, self.revision, table, View(), is_stored=False).html()
 
     def _block(self, block: StoredBlock) -> str:
         if table := stored.table_of(block):
-            return self.figure(self.reader.view_of(table))
+            figure = Figure(
+                self.reader, self.revision, self.reader.view_of(table), View.of(block.name, self.query)
+            )
+            linked = self.linked_cell
+            return figure.html(around=linked[1] if linked and linked[0] == block.name else None)
         why = block.error if self.reader.is_member else ""
         return render_to_string("reports/failed_block.html", {"name": block.name, "why": why})
-
-    def _path(self, block: str, suffix: str = "") -> str:
-        return f"{self.reader.path}/tables/{block}{suffix}?revision={self.revision.number}"
-
-    def _placeholder(self, block: str, panel: int, start: int, count: int) -> str:
-        return format_html(
-            '<tbody class="unloaded" data-rows="{}" hx-get="{}&amp;panel={}&amp;start={}" '
-            'hx-swap="outerHTML" hx-trigger="intersect once">'
-            '<tr><td colspan="1000"><a href="{}">Rows {} to {}</a></td></tr></tbody>',
-            *(count, self._path(block, "/rows"), panel, start, self._path(block), start + 1, start + count),
-        )

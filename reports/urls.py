@@ -12,6 +12,7 @@ urlpatterns = [
     *for_readers("", views.report_page, "report"),
     *for_readers("/article", views.article, "article"),
     *for_readers(TABLE, views.table_page, "table"),
+    *for_readers(f"{TABLE}/figure", views.figure, "figure"),
     *for_readers(f"{TABLE}/rows", views.rows, "rows"),
     *for_readers(f"{TABLE}/cells/<id:cell>", views.cell_panel, "cell"),
     for_role(Role.EDITOR, "/share", share_views.share, "share"),

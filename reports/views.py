@@ -1,5 +1,6 @@
 """A report's page, and the fragments that it loads."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -10,10 +11,13 @@ from rest_framework import serializers
 
 from reports import sharing
 from reports.access import Reader
+from reports.analysis.rebase import FIRST_NEW_ID
+from reports.figure import Figure
 from reports.models import Status
 from reports.page import Page
 from reports.render.cell_details import cell_details
 from reports.render.html_table import HtmlTable
+from reports.render.view import View
 from reports.serializers import RevisionQuery
 from reports.waiting import up_to_date
 
@@ -39,47 +43,61 @@ def article(request: HttpRequest, reader: Reader) -> HttpResponse:
 @require_safe
 def table_page(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
     """One block with all its rows, or a chart's numbers: for printing, and reading without JavaScript."""
-    revision = reader.get_revision(RevisionQuery.pick(request.GET)["revision"])
-    figure = Page(reader, revision).figure(reader.get_table(revision, block), whole=True)
-    return render(request, "reports/table.html", {"reader": reader, "revision": revision, "figure": figure})
+    shown = _figure(request, reader, block)
+    context = {"reader": reader, "revision": shown.revision, "figure": shown.html(whole=True)}
+    return render(request, "reports/table.html", context)
+
+
+@require_safe
+def figure(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
+    return HttpResponse(_figure(request, reader, block).html(whole="whole" in request.GET))
 
 
 @require_safe
 def rows(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
     query = WindowQuery.pick(request.GET)
-    table = reader.get_table(reader.get_revision(query["revision"]), block)
-    if (html := HtmlTable(table).window(query["panel"], query["start"])) is None:
+    if (html := _figure(request, reader, block).html_table.window(query["panel"], query["start"])) is None:
         raise Http404
     return HttpResponse(html)
 
 
 @require_safe
 def cell_panel(request: HttpRequest, reader: Reader, block: str, cell: int) -> HttpResponse:
-    revision = reader.get_revision(RevisionQuery.pick(request.GET)["revision"])
-    table = reader.get_table(revision, block)
-    if (found := table.cell(cell)) is None:
+    shown = _figure(request, reader, block)
+    # A link in the prose or a thread names a stored cell, which another baseline may have replaced.
+    shown = shown if shown.table.cell(cell) else replace(shown, view=View())
+    if (found := shown.table.cell(cell)) is None:
         raise Http404
     context = {
         "reader": reader,
-        "revision": revision,
-        "table": table,
+        "revision": shown.revision,
+        "table": shown.table,
         "cell": cell,
-        "details": cell_details(table, found),
+        "is_own_view": cell >= FIRST_NEW_ID,
+        "link": shown.link_to(found),
+        "details": cell_details(shown.table, found),
     }
-    if explanation := reader.explanation(revision, block, found):
+    if explanation := reader.explanation(shown.revision, block, found):
         panels = mark_safe(HtmlTable(explanation).panels(placeholder=lambda *_: ""))
         context["drill"] = {"table": explanation, "panels": panels}
     return render(request, "reports/cell.html", context)
 
 
+def _figure(request: HttpRequest, reader: Reader, block: str) -> Figure:
+    revision = reader.get_revision(RevisionQuery.pick(request.GET)["revision"])
+    return Page(reader, revision, request.GET.dict()).figure_of(block)
+
+
 def _article_context(request: HttpRequest, reader: Reader) -> dict[str, Any]:
     number = RevisionQuery.pick(request.GET)["revision"]
-    page = Page.current(reader) if number is None else Page(reader, reader.get_revision(number))
+    query = request.GET.dict()
+    page = Page.current(reader, query) if number is None else Page(reader, reader.get_revision(number), query)
     return {
         "reader": reader,
         "report": reader.report,
         "revision": page.revision,
         "article": page.article(),
+        "linked_cell": page.linked_cell,
         "excluded": page.excluded_uploads(),
         "is_earlier": number is not None and page.revision != reader.revision,
         "is_behind": reader.is_member and sharing.is_behind(reader.report),

@@ -88,7 +88,8 @@ def tabulate(spec: Block, data: Data) -> Table:
         shown=_shown(spec),
         is_relative=_is_relative(spec),
         style=_style(spec),
-        cells=_as_cells(parts, all_axes),
+        thresholds=spec.stats.model_dump(),
+        cells=as_cells(parts, all_axes),
         chart=Chart(spec.type, list(spec.log), spec.zero) if isinstance(spec, ChartBlock) else None,
         files=data.files,
         warnings=data.warnings,
@@ -123,7 +124,7 @@ def _style(spec: Block) -> Style:
     return Style(display, spec.center, spec.digits, spec.color.mode, spec.color.band, spec.color.range)
 
 
-def _as_cells(parts: list[pl.DataFrame], all_axes: dict[str, Axis]) -> pl.DataFrame:
+def as_cells(parts: list[pl.DataFrame], all_axes: dict[str, Axis]) -> pl.DataFrame:
     schema = CELL_COLUMNS | {axis.column: pl.UInt32() for axis in all_axes.values()}
     del schema["id"]
     # Value cells come first, so the ids that ratios refer to stay true.

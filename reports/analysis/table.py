@@ -107,6 +107,7 @@ class Table:
     style: Style
     cells: pl.DataFrame
     is_relative: bool = False  # it shows ratios or shares, and its summaries are of those
+    thresholds: dict[str, Any] = field(default_factory=dict)  # spec.Thresholds, for another baseline
     chart: Chart | None = None
     drill: DrillLink | None = None
     changes_along: str | None = None

@@ -8,9 +8,10 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.data import MARKS
+from reports.analysis.statistics import may_be_noise
 from reports.analysis.table import Table
 from reports.render.colors import TONE, with_tones
-from reports.render.grid import COL, ROW, Grid, Panel
+from reports.render.grid import COL, ROW, Grid, Key, Panel
 from reports.render.numbers import MISSING, Numbers
 
 CELLS_PER_WINDOW = 4000
@@ -19,24 +20,38 @@ LONG_LABEL = 30
 Placeholder = Callable[[int, int, int], str]
 
 
+class Headings:
+    """Wraps the escaped text of a heading. The live page makes links of them."""
+
+    def column(self, key: Key, text: str) -> str:
+        """`key` has a slot for each row of the header, down to this heading's."""
+        return text
+
+    def row(self, axis: str, slot: int, text: str) -> str:
+        return text
+
+
 class HtmlTable:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, grid: Grid | None = None, headings: Headings | None = None) -> None:
         self._table = table
-        self._grid = Grid(table)
+        self._grid = grid or Grid(table)
+        self._headings = headings or Headings()
         self._numbers = Numbers(table)
         self._layout = table.layout
         self.tones: set[str] = set()  # the classes of the cells written so far, for the key
 
-    def panels(self, placeholder: Placeholder | None = None) -> str:
-        """Every panel. With `placeholder`, only the first few thousand cells are written."""
+    def panels(self, placeholder: Placeholder | None = None, around: int | None = None) -> str:
+        """Every panel. With `placeholder`, only the first few thousand cells, and those `around` one."""
         parts, written = [], 0
         for place, panel in enumerate(self._grid.panels):
             title = escape(self._grid.title(panel))
             name = escape(self._table.title or self._table.id) + (f": {title}" if title else "")
             bodies = []
+            wanted = [] if around is None else panel.cells.filter(id=around)[ROW].to_list()
             for start in range(0, panel.rows.height, self._window_rows(panel)):
                 count = min(self._window_rows(panel), panel.rows.height - start)
-                if placeholder and written >= CELLS_PER_WINDOW // 2 and not self._is_tail(panel, start):
+                is_needed = self._is_tail(panel, start) or any(start <= row < start + count for row in wanted)
+                if placeholder and written >= CELLS_PER_WINDOW // 2 and not is_needed:
                     bodies.append(placeholder(place, start, count))
                 else:
                     bodies.append(self._body(panel, start))
@@ -73,7 +88,7 @@ class HtmlTable:
                 span = len(list(run))
                 relative = " relative" if self._grid.is_relative(name, key[-1]) else ""
                 scope = 'scope="col"' if span == 1 else f'scope="colgroup" colspan="{span}"'
-                text = escape(self._grid.label(name, key[-1]))
+                text = self._headings.column(key, escape(self._grid.label(name, key[-1])))
                 cells.append(
                     f'<th {scope} class="{"leaf" if is_last else "span"}{relative}"><span>{text}</span></th>'
                 )
@@ -81,7 +96,8 @@ class HtmlTable:
             lines.append(self._corner(corner, axis_name) + "".join(cells))
         if not cols:
             metric = self._grid.label("metric", 0) if "metric" not in self._layout.placed else "value"
-            lines.append(self._corner(labels, "") + f'<th scope="col" class="leaf">{escape(metric)}</th>')
+            heading = self._headings.column((), escape(metric))
+            lines.append(self._corner(labels, "") + f'<th scope="col" class="leaf">{heading}</th>')
         return f"<thead>{''.join(f'<tr>{line}</tr>' for line in lines)}</thead>"
 
     def _corner(self, labels: list[str], axis_name: str) -> str:
@@ -140,6 +156,8 @@ class HtmlTable:
             )
             text = escape(label)
             title = f' title="{text}"' if len(label) > LONG_LABEL else ""
+            if text and self._layout.rows and not row[-1]:
+                text = self._headings.row(self._layout.rows[depth], row[depth], text)
             yield (
                 f'<th scope="row" class="label{" same" if repeated else ""}"{title}>{text}</th>'
                 if text
@@ -151,7 +169,7 @@ class HtmlTable:
             cell[TONE]: cell[TONE],
             "failed": cell[MARKS],
             "noisy": cell["noisy"] and not cell[MARKS],
-            "unsure": cell["verdict"] == "inconclusive",
+            "unsure": may_be_noise(cell),
             "step": cell["change"] is not None,
             "absent": cell["value"] is None,
         }

@@ -1,5 +1,6 @@
 // Draws the server's chart descriptions with Chart.js, each as it scrolls into view.
 
+import { addControls } from "./chart-controls.js";
 import { errorBars, marks, referenceLine } from "./chart-marks.js";
 
 // No plain blue or orange: in the tables those mean better and worse.
@@ -96,10 +97,10 @@ function draw(element, openCell) {
   if (chart.horizontal) {
     const lines = Math.max(...labels.map((label) => label.length));
     const row = Math.max(chart.series.length * BAR_PIXELS + 6, lines * 15 + 4);
-    canvas.parentElement.style.height = `${Math.min(labels.length * row + 100, 16000)}px`;
+    canvas.parentElement.style.height = `${Math.min(labels.length * row + 70, 16000)}px`;
   }
   Chart.getChart(canvas)?.destroy();
-  new Chart(canvas, {
+  const instance = new Chart(canvas, {
     type: chart.type,
     data: { labels, datasets: chart.series.map((series) => dataset(series, chart)) },
     plugins: [referenceLine(chart, colors.quiet), errorBars(chart, colors.ink), marks(chart, colors.ink)],
@@ -110,13 +111,14 @@ function draw(element, openCell) {
       parsing: false,
       interaction: { mode: "nearest", intersect: false },
       scales: scales(chart, labels, colors),
-      onClick: (_, [hit]) => hit && openCell(element.closest("[data-block]").dataset.block, chart.series[hit.datasetIndex].points[hit.index].cell),
+      onClick: (_, [hit]) => hit && !instance.wasDragged && openCell(element.closest("[data-block]").dataset.block, chart.series[hit.datasetIndex].points[hit.index].cell),
       plugins: {
-        legend: { display: chart.series.some(({ name }) => name), align: "start", labels: { color: colors.ink, usePointStyle: true, boxHeight: 7 } },
+        legend: { display: false },
         tooltip: { callbacks: tooltip(chart) },
       },
     },
   });
+  addControls(element, instance, chart);
 }
 
 export function chartDrawer(openCell) {

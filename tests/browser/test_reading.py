@@ -37,7 +37,7 @@ def test_the_meltdown_report_has_its_tables_and_charts(page, script, project):
 def test_a_computing_page_fills_in_without_a_page_load(page, script, project, publish):
     report = publish(RESULTS, TEXT)
     held = []
-    page.route("**/article", lambda route: held.append(route))
+    page.route("**/article?*", lambda route: held.append(route))
     # A member's visit is what starts this revision, unless its job has got there first.
     for qps in range(102, 112):
         script.post(f"{project}/datasets/runs/uploads?name=runs.csv", data=RESULTS.replace("97", str(qps)))
@@ -46,7 +46,7 @@ def test_a_computing_page_fills_in_without_a_page_load(page, script, project, pu
             break
     expect(page.get_by_role("status")).to_contain_text("Computing")
     page.evaluate("window.sameLoad = true")
-    page.unroute("**/article")
+    page.unroute("**/article?*")
     expect(page.locator("td", has_text=f"{qps / 100:.2f}")).to_be_visible()
     expect(page.locator(".computing")).to_have_count(0)
     assert page.evaluate("window.sameLoad")

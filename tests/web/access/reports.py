@@ -9,7 +9,7 @@ def prepare(world):
 
 
 def rules(readers):
-    pages = ["", "/article", BLOCK, f"{BLOCK}/rows", f"{BLOCK}/cells/<id:cell>", FILE]
+    pages = ["", "/article", BLOCK, f"{BLOCK}/figure", f"{BLOCK}/rows", f"{BLOCK}/cells/<id:cell>", FILE]
     return [
         *(rule for suffix in pages for rule in readers.reading(suffix)),
         Rule("GET", "api/v1/blocks.schema.json", EVERYONE),

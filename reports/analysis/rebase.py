@@ -1,0 +1,97 @@
+"""A computed table against another baseline, from nothing but the cells that it has."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from reports.analysis import compare, statistics
+from reports.analysis.data import MARKS, METRIC
+from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE
+from reports.analysis.pipeline import as_cells
+from reports.analysis.spec import Compare, NamedBase, Thresholds
+from reports.analysis.summary import summaries
+from reports.analysis.table import Axis, Kind, Table
+
+FIRST_NEW_ID = 2**31  # above any stored cell's, so that no thread is taken to be on a new cell
+
+
+def baseline_axis(table: Table) -> Axis | None:
+    """The compared dimension; in a table that compares nothing, the one that goes across."""
+    name = table.layout.along or next(iter(table.layout.cols), None)
+    if table.chart or table.style.display == "share" or name in (None, METRIC, *table.layout.summarised):
+        return None
+    return table.axes[name] if name and (_has_values(table) or _common_base(table) is not None) else None
+
+
+def baselines(table: Table) -> list[int]:
+    if (axis := baseline_axis(table)) is None:
+        return []
+    codes = {*table.cells[axis.column].unique(), *table.cells["of"].unique(), _common_base(table)}
+    named = sorted(code for code in codes if code is not None and axis.levels[code] is not None)
+    return named if len(named) > 1 else []
+
+
+def rebased(table: Table, base: int) -> Table:
+    axis = baseline_axis(table)
+    assert axis is not None
+    if table.is_relative and _common_base(table) == base:
+        return table
+    along = next(name for name, each in table.axes.items() if each is axis)
+    layout = replace(table.layout, along=along)
+    values = _values(table) if _has_values(table) else _ratios_as_values(table, axis)
+    wanted = Compare(along=along, base=NamedBase(value=axis.levels[base] or ""))
+    ratios, pairs = compare.ratios(values, wanted, layout, axis, table.metrics)
+    thresholds = Thresholds(**table.thresholds)
+    ratios = statistics.with_verdicts(ratios, thresholds, thresholds.band or table.style.band)
+    if not _has_values(table):
+        untested = pl.col("value").is_not_null() & pl.col("verdict").is_null() & pl.col(MARKS).is_null()
+        note = pl.when(untested).then(pl.lit("not tested: the repeats are not shown")).otherwise("note")
+        ratios = ratios.with_columns(note.alias("note")).drop("of_cell", "to_cell")
+    stats = table.cells["stat"].drop_nulls().unique(maintain_order=True).to_list()
+    new = as_cells([ratios, *([summaries(ratios, stats, layout)] if stats else [])], table.axes)
+    new = new.with_columns(pl.col("id") + pl.lit(FIRST_NEW_ID, pl.UInt32))
+    shown: list[Kind] = ["value", "ratio", "summary"] if "value" in table.shown else ["ratio", "summary"]
+    return replace(
+        table,
+        layout=layout,
+        pairs=pairs,
+        shown=shown,
+        is_relative=True,
+        style=table.style if table.is_relative else replace(table.style, digits=None, color="band"),
+        cells=pl.concat([table.cells.filter(kind="value"), new], how="diagonal"),
+    )
+
+
+def _has_values(table: Table) -> bool:
+    return (table.cells["kind"] == "value").any()
+
+
+def _common_base(table: Table) -> int | None:
+    bases = {pair.to for pair in table.pairs}
+    return bases.pop() if len(bases) == 1 else None
+
+
+def _values(table: Table) -> pl.DataFrame:
+    repeats = pl.col("repeats")
+    positive, alike = repeats.list.min() > 0, repeats.list.min() == repeats.list.max()
+    logs = repeats.list.eval(pl.element().log())
+    return table.cells.filter(kind="value").with_columns(
+        pl.when(positive).then(logs.list.mean()).alias(LOG_MEAN),
+        pl.when(positive).then(pl.when(alike).then(0.0).otherwise(logs.list.var())).alias(LOG_VARIANCE),
+    )
+
+
+def _ratios_as_values(table: Table, axis: Axis) -> pl.DataFrame:
+    """Where the values are hidden, C/A is (C/B) / (A/B). The repeats are hidden too, so nothing is tested."""
+    ratios = table.cells.filter(pl.col("kind") == "ratio", pl.col("value").is_not_null())
+    row = pl.struct(each.column for each in table.axes.values() if each is not axis)
+    ones = ratios.with_columns(
+        pl.col("to").alias("of"),
+        pl.lit(1.0).alias("value"),
+        # The old base can have failed only if every ratio to it is marked.
+        pl.when(pl.col(MARKS).is_not_null().all().over(row)).then(MARKS).alias(MARKS),
+    ).filter(row.is_first_distinct())
+    unknown = pl.lit(None, pl.Float64)
+    return pl.concat([ratios, ones]).with_columns(
+        pl.col("of").alias(axis.column), unknown.alias(LOG_MEAN), unknown.alias(LOG_VARIANCE)
+    )
