@@ -1,5 +1,7 @@
 """Intervals and verdicts: Welch's t-test on logarithms, corrected over the table by Benjamini-Hochberg."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -11,6 +13,11 @@ from reports.analysis.spec import Thresholds
 Floats = NDArray[np.float64]
 UPPER_TAIL = 0.975  # of a 95% interval
 ROUNDING = 1e-9  # so that 102 / 100 counts as an effect of 2%
+UNTESTABLE = "no verdict: a repeat is zero or negative"
+
+
+def may_be_noise(cell: dict[str, Any]) -> bool:
+    return bool(cell["verdict"] == "inconclusive" or cell["note"] == UNTESTABLE)
 
 
 def with_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
@@ -68,7 +75,7 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
         .then(pl.lit("equivalent"))
         .otherwise(pl.lit("inconclusive"))
     )
-    why_not = pl.when(unsigned).then(pl.lit("no verdict: a repeat is zero or negative"))
+    why_not = pl.when(unsigned).then(pl.lit(UNTESTABLE))
     return ratios.with_columns(verdict.alias("verdict"), pl.coalesce("note", why_not).alias("note"))
 
 

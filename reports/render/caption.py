@@ -3,6 +3,7 @@
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
+from reports.analysis.statistics import UNTESTABLE
 from reports.analysis.table import Table
 from reports.render.grid import describe_cell, qualified, with_unit
 
@@ -31,6 +32,8 @@ def tally(table: Table) -> str:
         .then(pl.lit("on a failed run"))
         .when(verdict == "changed")
         .then(pl.col("direction").fill_null("changed"))
+        .when(pl.col("note") == UNTESTABLE)
+        .then(pl.lit("untested"))
         .otherwise(verdict)
     )
     counts = dict(ratios.group_by(outcome.alias("outcome")).len().iter_rows())
@@ -42,6 +45,7 @@ def tally(table: Table) -> str:
         "changed",
         "equivalent",
         "inconclusive",
+        "untested",
         "constant",
         "single-run",
         "on a failed run",
@@ -89,7 +93,7 @@ def _division(table: Table) -> str:
     if along is None or not table.is_relative:
         return ""
     if table.style.display == "share":
-        return f"Each share is of the total over {along.label}"
+        return f"Shares add up to 100% across “{along.label}”"
     if not table.pairs:
         return ""
     if table.pairs[0].name:
@@ -99,14 +103,16 @@ def _division(table: Table) -> str:
         )
     bases = {pair.to for pair in table.pairs}
     if bases == {None}:
-        base = "the best in its row"
+        base = f"the best {along.label}"
     elif len(bases) == 1:
-        base = str(along.label_of(table.pairs[0].to or 0))
+        base = qualified(along.label, str(along.label_of(table.pairs[0].to or 0)))
     else:
-        base = "the one after the slash"
-    if table.style.display == "percent":
-        return f"Percentages are each {along.label}’s change from {base}"
-    return f"Ratios are each {along.label} divided by {base}"
+        base = f"the {along.label} after the slash"
+    return (
+        f"Percentages are changes from {base}"
+        if table.style.display == "percent"
+        else f"Ratios are against {base}"
+    )
 
 
 def _repeats(table: Table) -> str:
@@ -125,7 +131,7 @@ def _repeats(table: Table) -> str:
         )
     span = str(counts[0]) if counts.len() == 1 else f"{counts[0]} to {counts[-1]}"
     text = f"Values are the {CENTERS[table.style.center]} of {span} runs"
-    if table.chart and table.chart.type != "scatter" and table.shown_cells["low"].count():
+    if table.chart and table.shown_cells["low"].count():
         text += "; error bars are 95% intervals" + (
             "" if table.style.center == "geomean" else " of geometric means"
         )

@@ -20,7 +20,10 @@ MOST_EVEN_STEPS = 12
 
 def chart_descriptions(table: Table) -> list[dict[str, Any]]:
     chart = _Charts(table)
-    return [chart.describe(panel) for panel in chart.grid.panels]
+    panels = [chart.describe(panel) for panel in chart.grid.panels]
+    # Panels are compared by eye, so their bars all run one way.
+    horizontal = any(panel["horizontal"] for panel in panels)
+    return [panel | {"horizontal": horizontal} for panel in panels]
 
 
 def thinned(points: pl.DataFrame) -> pl.DataFrame:

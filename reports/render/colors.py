@@ -4,6 +4,7 @@ import polars as pl
 
 from reports.analysis.compare import sign_at
 from reports.analysis.data import MARKS, METRIC
+from reports.analysis.statistics import UNTESTABLE
 from reports.analysis.table import Table
 from reports.render.grid import COL
 from results.formats.rows import dim_column
@@ -40,8 +41,8 @@ def _by_range(table: Table, value: pl.Expr) -> pl.Expr:
     tone = gain.replace_strict(
         {1: "better2", -1: "worse2", 0: "moved1"}, default=None, return_dtype=pl.String
     )
-    may_be_noise = pl.col("verdict").is_in(["inconclusive", "equivalent"]).fill_null(False)
-    return pl.when(~may_be_noise).then(tone)
+    may_be_noise = pl.col("verdict").is_in(["inconclusive", "equivalent"]) | (pl.col("note") == UNTESTABLE)
+    return pl.when(~may_be_noise.fill_null(False)).then(tone)
 
 
 def _by_size(value: pl.Expr) -> pl.Expr:

@@ -9,6 +9,7 @@ from reports.analysis.compute import Computed
 from reports.analysis.document import Document
 from reports.analysis.errors import BlockError
 from reports.analysis.params import Params, filled, param_text
+from reports.analysis.statistics import may_be_noise
 from reports.analysis.table import Table
 from reports.render.cells_json import failures
 from reports.render.grid import describe_cell
@@ -72,7 +73,7 @@ def _caveat(cell: dict[str, Any]) -> str | None:
         return "rests on a failed run"
     if cell["kind"] == "summary" and cell["n"] < cell["total"]:
         return f"{cell['note']} rows"
-    return "may be noise" if cell["verdict"] == "inconclusive" else None
+    return "may be noise" if may_be_noise(cell) else None
 
 
 def cell_named(table: Table, keys: str, params: Params) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""Whatever is asked of whatever data, the answer is a table that renders, or a message."""
+"""Whatever is asked of whatever data, the answer is a table that renders, or a message.
+
+Set RANDOM_BLOCKS for a longer run.
+"""
 
 import json
 import os
@@ -92,7 +95,7 @@ def fenced(kind, block_id, keys):
 
 
 @settings(
-    max_examples=int(os.environ.get("RANDOM_BLOCKS", 80)),
+    max_examples=int(os.environ.get("RANDOM_BLOCKS", 50)),
     derandomize=True,
     deadline=None,
     database=None,

@@ -94,6 +94,8 @@ def test_repeats(a, b, expected, p, verdict):
 def test_repeats_with_a_zero_use_the_mean_and_get_no_verdict():
     ratio, page = ratio_of([0, 10, 20], [20, 20, 20])
     assert (ratio["value"], ratio["verdict"], is_coloured(page)) == (2, None, False)
+    assert "unsure" in page
+    assert tally(table("compare: config", runs([0, 10, 20], [20, 20, 20]))) == "1 untested"
 
 
 def test_thresholds_are_settings():

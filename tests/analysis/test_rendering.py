@@ -58,6 +58,11 @@ def test_with_summary_a_chart_plots_it():
     assert (panel["x"]["labels"], points(panel["series"][0])) == (["new"], [(0, 1.5)])
 
 
+def test_the_bars_of_every_panel_run_one_way():
+    panels = chart("x: test; facet: config", "test,config,qps\nx,A,1\na-long-name-for-a-test,B,2")
+    assert [panel["horizontal"] for panel in panels] == [True, True]
+
+
 def test_thinning_keeps_the_stall_and_the_spike():
     qps = np.random.default_rng(0).normal(1000, 10, 20_000)
     qps[7777], qps[7778] = 3, 5000
