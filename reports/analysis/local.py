@@ -1,11 +1,70 @@
-"""The files that a report's front matter names under `data`."""
+"""A report computed with no server, from the files that its front matter names under `data`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reports.analysis.document import Document
+from reports.analysis.compute import Computed, check_names, compute
+from reports.analysis.document import Document, decode, parse
+from results.formats.bundle import ReadFile, read_bundle
+from results.formats.combine import Dataset, combine_files
+from results.formats.memory import Memory
 from results.formats.option_mapping import option_pairs
-from results.formats.problems import InputError
+from results.formats.options import parse_options
+from results.formats.problems import InputError, Problem
+from results.formats.rows import name_key
+
+
+@dataclass(frozen=True)
+class LocalReport:
+    source: str
+    document: Document
+    computed: Computed
+    warnings: list[Problem]  # of reading the data
+
+
+def local_report(path: Path, params: Mapping[str, str] | None = None) -> tuple[Document, Computed]:
+    report = read_report(path, params)
+    return report.document, report.computed
+
+
+def read_report(path: Path, params: Mapping[str, str] | None = None) -> LocalReport:
+    """Raises InputError for whatever the site would refuse, and each of its problems names a file."""
+    try:
+        source = decode(path.read_bytes())
+        document = parse(source, dict(params or {}))
+        datasets, warnings = _listed_datasets(document, path.parent)
+        check_names(document, {name: dataset.shape for name, dataset in datasets.items()})
+    except InputError as error:
+        raise InputError(*(replace(each, file=each.file or str(path)) for each in error.problems)) from None
+    except OSError as error:
+        raise InputError(Problem(error.strerror or str(error), file=str(error.filename or path))) from None
+    return LocalReport(source, document, compute(document, datasets), warnings)
+
+
+def _listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Dataset], list[Problem]]:
+    if unlisted := [name for name in document.datasets if name not in document.front.data]:
+        raise InputError(f"the front matter lists no files under `data.{unlisted[0]}`")
+    datasets, warnings = {}, []
+    for name, files, options in data_files(document, folder):
+        bundle = read_bundle(files, parse_options(options), Memory())
+        kept, copies = _without_copies(bundle.files)
+        datasets[name] = combine_files([(file.name, file.rows) for file in kept])
+        warnings += [replace(each, file=file.name) for file in kept for each in file.rows.warnings]
+        warnings += [*copies, *(replace(each, message=f"skipped: {each.message}") for each in bundle.skipped)]
+    return datasets, warnings
+
+
+def _without_copies(files: list[ReadFile]) -> tuple[list[ReadFile], list[Problem]]:
+    """As on the site, a copy never doubles n."""
+    kept: dict[tuple[bytes, frozenset[tuple[str, str]]], ReadFile] = {}
+    copies = []
+    for file in files:
+        labels = frozenset((name_key(name), value) for name, value in file.rows.labels.items())
+        if (first := kept.setdefault((file.data, labels), file)) is not file:
+            message = f"the same bytes and labels are already here as `{first.name}`, and count once"
+            copies.append(Problem(message, file=file.name))
+    return list(kept.values()), copies
 
 
 def data_files(
