@@ -76,7 +76,8 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
 
 def _with_unit(table: Table, cell: dict[str, Any], numbers: Numbers) -> str:
     metric = None if numbers.is_relative(cell) else table.metric_of(cell)
-    return f"{numbers.text(cell, cell['value'])} {metric.unit if metric and metric.unit else ''}".strip()
+    unit = f" {metric.unit}" if metric and metric.unit else ""
+    return numbers.text(cell, cell["value"]) + unit.replace(" 1/", "/")
 
 
 def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:

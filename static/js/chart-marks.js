@@ -19,8 +19,11 @@ function stroke(ctx, color, dash, segments) {
 
 function* visiblePoints(instance) {
   for (const meta of instance.getSortedVisibleDatasetMetas()) {
-    const { data } = instance.data.datasets[meta.index];
-    for (const [index, element] of meta.data.entries()) yield [data[index].point, element, data.length];
+    const dataset = instance.data.datasets[meta.index];
+    for (const [index, element] of meta.data.entries()) {
+      // Zooming leaves points outside the plot.
+      if (instance.isPointInArea(element)) yield [dataset.data[index].point, element, dataset];
+    }
   }
 }
 
@@ -36,18 +39,19 @@ export const referenceLine = (chart, color) => ({
   },
 });
 
-export const errorBars = (chart, color) => ({
+export const errorBars = (chart, ink) => ({
   id: "intervals",
   afterDatasetsDraw(instance) {
     const scale = measureScale(instance, chart);
-    const segments = [];
-    for (const [point, { x, y }, count] of visiblePoints(instance)) {
-      if (!point.low || !point.high || count > MOST_POINTS_WITH_BARS) continue;
+    for (const [point, { x, y }, { data, borderColor }] of visiblePoints(instance)) {
+      if (!point.low || !point.high || data.length > MOST_POINTS_WITH_BARS) continue;
       const [low, high] = [point.low, point.high].map((value) => scale.getPixelForValue(value));
-      if (chart.horizontal) segments.push([low, y, high, y], [low, y - CAP, low, y + CAP], [high, y - CAP, high, y + CAP]);
-      else segments.push([x, low, x, high], [x - CAP, low, x + CAP, low], [x - CAP, high, x + CAP, high]);
+      const segments = chart.horizontal
+        ? [[low, y, high, y], [low, y - CAP, low, y + CAP], [high, y - CAP, high, y + CAP]]
+        : [[x, low, x, high], [x - CAP, low, x + CAP, low], [x - CAP, high, x + CAP, high]];
+      // On a bar, the series' own colour would not show.
+      stroke(instance.ctx, chart.type === "bar" ? ink : `${borderColor}99`, [], segments);
     }
-    stroke(instance.ctx, color, [], segments);
   },
 });
 

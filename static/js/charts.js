@@ -71,8 +71,8 @@ function scales(chart, labels, colors) {
     Object.assign(along, { type: "category", labels, offset: true, grid: { display: false } });
     along.ticks.autoSkip = chart.type !== "bar";
   } else {
-    Object.assign(along, { type: chart.x.log ? "logarithmic" : "linear", bounds: chart.type === "line" ? "data" : "ticks" });
-    Object.assign(along.ticks, { maxTicksLimit: 10, callback: (value) => tickText(value, chart.type === "scatter" ? chart.y.display : "value") });
+    Object.assign(along, { type: chart.x.log ? "logarithmic" : "linear" });
+    Object.assign(along.ticks, { maxTicksLimit: 10, includeBounds: false, callback: (value) => tickText(value, chart.type === "scatter" ? chart.y.display : "value") });
   }
   return chart.horizontal ? { x: measure, y: along } : { x: along, y: measure };
 }

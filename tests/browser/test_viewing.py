@@ -58,7 +58,7 @@ def test_a_chart_has_legend_toggles_a_log_axis_and_zoom(page, publish):
     page.mouse.up()
     assert chart("[chart.scales.x.min, chart.scales.x.max].map(Math.round)") == [50, 100]
     page.get_by_role("button", name="Show all").click()
-    assert chart("[chart.scales.x.min, chart.scales.x.max]") == [0, 199]
+    assert chart("[chart.scales.x.min, chart.scales.x.max]") == [0, 200]
 
 
 def test_a_flame_graphs_script_never_runs_as_the_site(page, script, publish):
