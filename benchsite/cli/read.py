@@ -25,7 +25,10 @@ def read(arguments: argparse.Namespace) -> None:
     if arguments.to == "json":
         print(json.dumps(understood.to_json(), allow_nan=False))
         return
-    sys.stdout.buffer.write((understood.to_csv() if arguments.to == "csv" else understood.to_text()).encode())
+    text = understood.to_csv() if arguments.to == "csv" else understood.to_text()
+    if sys.stdout.isatty():  # a file gets the cells as they are
+        text = "\n".join(map(terminal_text, text.split("\n")))
+    sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()
     for kind, problems in (("warning", understood.warnings), ("skipped", understood.skipped)):
         for problem in problems:

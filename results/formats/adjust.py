@@ -9,7 +9,7 @@ from results.formats.dates import normalise_dates
 from results.formats.labels import find_name
 from results.formats.measures import Cells, read_measures, scaled
 from results.formats.memory import Memory, Role
-from results.formats.names import Kind, customary_unit, guess_better, name_kind
+from results.formats.names import Kind, customary_unit, guess_better, name_kind, split_unit
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, no_such
 from results.formats.rows import (
@@ -53,7 +53,9 @@ def apply_roles(
     """`settled` has the keys of a table's own columns, whose roles were given while they were still text."""
     chosen, present = chosen_roles(options), _roles(rows)
     known = {name_key(name) for name in present}.union(settled)
-    if not lenient and (unknown := [key for key in chosen if key not in known]):
+    named = [*options.dims, *options.metrics, *options.notes, *options.ignore, options.repeat or ""]
+    named = [name for name in named if name_key(name) in chosen]
+    if not lenient and (unknown := [name for name in named if name_key(name) not in known]):
         raise InputError(no_such("column", unknown[0], [*present, *rows.ignored]))
     for name, role in present.items():
         key = name_key(name)
@@ -64,7 +66,8 @@ def apply_roles(
             rows = _with_role(rows, name, role, "dimension" if wanted == "repeat" else wanted, options)
     if not rows.metrics:
         raise InputError("no metric is left; name one in `metrics`")
-    return replace(rows, repeat=_repeat(rows, options, memory))
+    keys = frozenset(chosen).union(name_key(split_unit(name)[0]) for name in named)
+    return replace(rows, repeat=_repeat(rows, options, memory), chosen=keys)
 
 
 def _roles(rows: Rows) -> dict[str, Role]:
@@ -76,13 +79,13 @@ def _roles(rows: Rows) -> dict[str, Role]:
 
 
 def _remembered_role(rows: Rows, name: str, role: Role, memory: Memory) -> Role:
-    column = memory.columns.get(name_key(name))
-    if not column or name in rows.labels or name == rows.across or _is_sample_time(rows, name):
+    known = memory.role(name_key(name))
+    if not known or name in rows.labels or name == rows.across or _is_sample_time(rows, name):
         return role
-    if column.role == "metric" and role != "metric":
+    if known == "metric" and role != "metric":
         cells = rows.frame[_COLUMN[role](name)]
         return "metric" if cells.cast(pl.Float64, strict=False).count() == cells.count() else role
-    return column.role
+    return known
 
 
 def _is_sample_time(rows: Rows, name: str) -> bool:
@@ -129,10 +132,10 @@ def _repeat(rows: Rows, options: ReadOptions, memory: Memory) -> str | None:
         return name
     guesses = []
     for name in rows.dimensions:
-        column = memory.columns.get(name_key(name))
-        if column and column.role == "repeat":
+        known = memory.role(name_key(name))
+        if known == "repeat":
             return name
-        if not column and (name == rows.repeat or _numbers_repeats(rows, name)):
+        if not known and (name == rows.repeat or _numbers_repeats(rows, name)):
             guesses.append(name)
     return rows.repeat if rows.repeat in guesses else next(iter(guesses), None)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from results.formats.problems import InputError, Problem
+from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import (
     BOOKKEEPING,
     FAILED,
@@ -78,7 +78,7 @@ class RowsBuilder:
 
     def build(self) -> Rows:
         if not self._metrics:
-            raise InputError(f"this looks like {self._format} output, but it holds no results")
+            raise NoResultsError(f"this looks like {self._format} output, but it holds no results")
         schema: dict[str, pl.DataType] = {dim_column(name): pl.String() for name in self._dimensions}
         schema |= {metric_column(name): pl.Float64() for name in self._metrics}
         schema |= {note_column(name): pl.String() for name in self._notes}

@@ -12,6 +12,8 @@ from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, no_such
 from results.formats.rows import Rows, dim_column, name_key
+from results.formats.source import Source
+from results.formats.strays import stray_by_name, stray_despite_error, stray_despite_rows
 
 __all__ = ["Bundle", "Limits", "ReadFile", "read_bundle"]
 
@@ -80,7 +82,7 @@ def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) ->
             bundle.skipped.append(Problem(f"the path does not match `{unmatched[0]}`", file=name))
             continue
         try:
-            rows = reader.read(data, name, options, memory, lenient=True)
+            rows = _read_among_others(name, data, options, memory)
         except NoResultsError as error:
             bundle.skipped.append(Problem("; ".join(each.message for each in error.problems), file=name))
         except TooLargeError as error:
@@ -95,6 +97,21 @@ def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) ->
     if faults:
         raise InputError(*(problem for problems in faults for problem in problems))
     return bundle
+
+
+def _read_among_others(name: str, data: bytes, options: ReadOptions, memory: Memory) -> Rows:
+    if reason := stray_by_name(name):
+        raise NoResultsError(reason)
+    source = Source(name, data, options.encoding, options.skip)
+    try:
+        rows = reader.read(data, name, options, memory, lenient=True)
+    except InputError as error:
+        if type(error) is InputError and (reason := stray_despite_error(source, options)):
+            raise NoResultsError(reason) from error
+        raise
+    if reason := stray_despite_rows(source, rows):
+        raise NoResultsError(reason)
+    return rows
 
 
 def _in_file(error: InputError, name: str) -> list[Problem]:

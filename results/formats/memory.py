@@ -7,22 +7,33 @@ from results.formats.rows import Metric, Rows, dim_column, name_key
 
 Role = Literal["dimension", "repeat", "metric", "note", "ignore"]
 
+MOST_TITLES = 500
+LONGEST_TITLE = 300
+
 
 @dataclass(frozen=True)
 class Column:
     name: str
     role: Role
+    is_guess: bool = False
 
 
 @dataclass(frozen=True)
 class Memory:
-    """Hints: they beat a guess, lose to an option, and are no error where a file lacks the column."""
+    """Hints: they beat a new guess, lose to an option, and are no error where a file lacks the column."""
 
     columns: dict[str, Column] = field(default_factory=dict)  # by name_key
     metrics: dict[str, Metric] = field(default_factory=dict)  # by name_key
     across: str | None = None
     value: str | None = None
     headers: list[str] = field(default_factory=list)  # the name_keys of the last wide file's numeric columns
+    title: str | None = None
+    titles: list[str] = field(default_factory=list)  # the latest values of that dimension
+
+    def role(self, key: str) -> Role | None:
+        """A guess that left a column out of the rows' identity was about one file, and binds no other."""
+        column = self.columns.get(key)
+        return None if not column or (column.is_guess and column.role in ("note", "ignore")) else column.role
 
     def learn(self, rows: Rows) -> "Memory":
         roles: list[tuple[list[str], Role]] = [
@@ -32,19 +43,33 @@ class Memory:
             ([rows.repeat] if rows.repeat else [], "repeat"),
             ([metric.name for metric in rows.metrics], "metric"),
         ]
-        columns = {name_key(name): Column(name, role) for names, role in roles for name in names}
+        columns = {name_key(name): self._column(name, role, rows) for names, role in roles for name in names}
         metrics = {name_key(metric.name): metric for metric in rows.metrics}
         wide = rows.across is not None and len(rows.metrics) == 1
         headers = self.headers
         if wide and rows.across:
             headers = sorted(map(name_key, rows.frame[dim_column(rows.across)].drop_nulls().unique()))
+        title, titles = self.title, self.titles
+        if name := next(
+            (name for name in rows.dimensions if name_key(name) == name_key(rows.title or "")), None
+        ):
+            seen = rows.frame[dim_column(name)].drop_nulls().unique(maintain_order=True)
+            short = seen.filter(seen.str.len_chars() <= LONGEST_TITLE).head(MOST_TITLES)
+            title, titles = name, list(dict.fromkeys([*short, *(titles if name == title else [])]))
         return Memory(
             columns=self.columns | columns,
             metrics=self.metrics | metrics,
             across=rows.across if wide else self.across,
             value=rows.metrics[0].name if wide else self.value,
             headers=headers,
+            title=title,
+            titles=titles[:MOST_TITLES],
         )
+
+    def _column(self, name: str, role: Role, rows: Rows) -> Column:
+        known = self.columns.get(name_key(name))
+        was_chosen = known is not None and known.role == role and not known.is_guess
+        return Column(name, role, is_guess=not was_chosen and name_key(name) not in rows.chosen)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -57,4 +82,6 @@ class Memory:
             across=stored.get("across"),
             value=stored.get("value"),
             headers=stored.get("headers", []),
+            title=stored.get("title"),
+            titles=stored.get("titles", []),
         )

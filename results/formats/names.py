@@ -52,8 +52,13 @@ _SOFT_COSTS = word_set("time duration elapsed runtime walltime wall real memory 
 SPREADS = word_set("stdev stddev std sd dev deviation variance var cv sem stderr ci mad iqr")
 STATISTICS = SPREADS | word_set("mean avg average median min max minimum maximum geomean")
 _UNDIRECTED = SPREADS | word_set("limit target budget uptime free available idle interval timeout")
-_MEASURED = word_set("value score result ratio usage util utilization total sum speed")
-_EITHER = word_set("size count n rows records ops operations requests iterations length rate cpu ram runs")
+_MEASURED = word_set(
+    "value score result ratio usage util utilization total sum speed instructions ipc perplexity bleu rouge "
+    "psnr ssim auc rmse mse mae"
+)
+_EITHER = word_set(
+    "size count n rows records ops operations requests iterations length rate cpu ram runs reads writes hits"
+)
 _PERCENTILE = re.compile(r"p\d{2,5}|p\d|pmax|\d\dth|percentile")
 
 _WORD = re.compile(r"[^\W_]+|[/%]")
@@ -184,12 +189,18 @@ def name_kind(header: str) -> Kind:
     return Kind.MEASURE if unit or per_work else Kind.UNKNOWN
 
 
+def is_repeat_header(header: str) -> bool:
+    """`run 1` or `trial2`."""
+    found = re.fullmatch(r"([a-z]+)[ _#-]{0,2}[0-9]{1,4}", header.lower())
+    return bool(found and found[1] in _REPEATS)
+
+
 def is_metric_name(header: str) -> bool:
     return name_kind(header) in (Kind.MEASURE, Kind.EITHER)
 
 
 def _is_measure(parts: tuple[str, ...]) -> bool:
-    if parts[-1] in _LABELS or parts[-1] == "size":
+    if parts[-1] in _LABELS or parts[-1] == "size" or parts[0] in ("target", "offered"):
         return False
     if parts[0] in ("max", "min") and parts[-1] in _COUNTS:
         return False

@@ -28,6 +28,7 @@ _SHAPES = {
 }
 _POWERS = {"k": 3, "K": 3, "M": 6, "G": 9}
 _SPELLED_DURATION = re.compile(r"(?:([0-9]+)h ?)?([0-9]+)m(?:in)? ?([0-9]+(?:\.[0-9]+)?)s")
+_TIMEDELTA = re.compile(r"([0-9]{1,6}) days?,? ([0-9:.]+)")
 _CLOCK_DURATION = re.compile(r"(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:\.[0-9]+)?)")
 
 
@@ -64,6 +65,8 @@ def parse_numeral(cell: str) -> Numeral | None:
         if any(unicodedata.category(character) == "No" for character in text):
             return None  # normalising would turn 10² into 102
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    if days := _TIMEDELTA.fullmatch(text):
+        return _sum(_single(f"{int(days[1]) * 86400} s"), parse_clock_duration(days[2]), is_sum=False)
     text = text.replace("+/-", "±").replace("+-", "±").replace("&plusmn;", "±").strip()
     first, plus, second = text.partition(" + ")
     return _sum(_single(first), _single(second)) if plus else _single(text)
@@ -95,7 +98,7 @@ def _single(text: str) -> Numeral | None:
     return Numeral(readings, unit, bool(found["spread"])) if readings else None
 
 
-def _sum(first: Numeral | None, second: Numeral | None) -> Numeral | None:
+def _sum(first: Numeral | None, second: Numeral | None, *, is_sum: bool = True) -> Numeral | None:
     if not first or not second or first.unit not in (None, second.unit):
         return None
     readings = {
@@ -103,7 +106,7 @@ def _sum(first: Numeral | None, second: Numeral | None) -> Numeral | None:
         for mark, value in first.readings.items()
         if mark in second.readings
     }
-    return replace(second, readings=readings, is_sum=True) if readings else None
+    return replace(second, readings=readings, is_sum=is_sum) if readings else None
 
 
 def _duration(found: re.Match[str] | None) -> Numeral | None:

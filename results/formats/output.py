@@ -5,12 +5,15 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from itertools import chain
 from typing import Any
 
 from results.formats.bundle import Bundle
 from results.formats.combine import UPLOAD, combine_files
 from results.formats.problems import Problem
+from results.formats.role_marks import Marks, needed_marks
 from results.formats.rows import FAILED, LINE, Metric, dim_column, metric_column, note_column
+from results.formats.tables.sheet import role_mark
 
 _FORMULA = re.compile(r"'*[=+\-@]")
 _NUMBER = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
@@ -42,12 +45,21 @@ class Understood:
         }
 
     def to_csv(self) -> str:
+        return self._csv(needed_marks(self._dataset, self._csv))
+
+    def _csv(self, marks: Marks) -> str:
+        shape, rows = self.shape, self.grid()
+        names = [*[""] * (self.files > 1), *shape.dimensions, *shape.notes, *(m.name for m in shape.metrics)]
+        header = [
+            text + role_mark(marks[name]) if name in marks else text
+            for name, text in zip(names, next(rows), strict=True)
+        ]
         buffer = io.StringIO()
         # Unquoted, a row that starts like a comment would be read back as one.
         plain, quoted = (
             csv.writer(buffer, lineterminator="\n", quoting=q) for q in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
         )
-        for row in self.grid():
+        for row in chain([header], rows):
             (quoted if row[0].startswith(("#", "//")) else plain).writerow(map(spreadsheet_text, row))
         return buffer.getvalue()
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from results.formats.adjust import apply_roles, describe_metrics, respell
+from results.formats.detection import detect_tools, read_first
 from results.formats.duplicates import same_key_warnings
 from results.formats.labels import add_labels
 from results.formats.memory import Memory
@@ -11,7 +12,6 @@ from results.formats.passwords import guard_passwords, masked
 from results.formats.problems import InputError, NoResultsError, Problem, no_such
 from results.formats.rows import Rows
 from results.formats.source import Source
-from results.formats.tables.pipes import page_without_fences
 from results.formats.tables.sheet import check_width
 from results.formats.tables.table import TABLE_FORMATS, read_table
 from results.formats.tables.workbook import is_workbook
@@ -54,28 +54,24 @@ def _read(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -
             "nothing is left of the file after `skip`" if options.skip else "the file is empty"
         )
     settled: set[str] = set()
-    if tool := _tool(source, options) if is_text else None:
-        rows = tool.read(source, options)
+    log = source.with_plain_spaces() if is_text else source
+    if tools := _tools(log, options) if is_text else []:
+        rows = read_first(tools, log, options)
     else:
         rows, settled = read_table(source, options, memory, lenient)
     rows = add_labels(rows, source.name, options, lenient)
     check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
     rows = respell(apply_roles(rows, options, memory, settled, lenient), memory)
-    rows = describe_metrics(rows, options, memory, guess=tool is None, lenient=lenient)
+    rows = describe_metrics(rows, options, memory, guess=not tools, lenient=lenient)
     rows = guard_passwords(rows, source.text if is_text else "")
     return replace(rows, warnings=[*source.warnings, *rows.warnings, *same_key_warnings(rows)])
 
 
-def _tool(source: Source, options: ReadOptions) -> Format | None:
+def _tools(source: Source, options: ReadOptions) -> list[Format]:
+    formats = tool_formats()
     if options.format:
-        return tool_formats().get(options.format)
-    if options.line:
-        return None
-    tool = next((tool for tool in tool_formats().values() if tool.detect(source)), None)
-    # A page of Markdown tables that quotes a tool's output in a code fence is read for its tables.
-    if tool and (page := page_without_fences(source.head)):
-        return tool if tool.detect(Source(source.name, page.encode())) else None
-    return tool
+        return [formats[options.format]] if options.format in formats else []
+    return [] if options.line else detect_tools(source, formats.values())
 
 
 def _fit_to_show(problem: Problem) -> Problem:

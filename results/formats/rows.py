@@ -32,8 +32,8 @@ def note_column(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one column's name have in common: `QPS` and `qps ` are one metric."""
-    return " ".join(name.split()).casefold()
+    """What two spellings of one column's name have in common: `P99 Ms` and `p99_ms ` are one metric."""
+    return "_".join(name.split()).casefold()
 
 
 @dataclass(frozen=True)
@@ -66,3 +66,5 @@ class Rows:
     ignored: list[str] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)  # from `label`, and `extract` on the path
     warnings: list[Problem] = field(default_factory=list)
+    title: str | None = None  # the one of `dimensions` that the user had block titles go into
+    chosen: frozenset[str] = frozenset()  # the name_keys of the columns whose roles the options gave

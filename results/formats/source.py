@@ -1,20 +1,17 @@
 """A file's bytes, decoded once for all the formats that look at it."""
 
-import json
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from results.formats.decoding import decode
 from results.formats.problems import Problem
 
 HEAD_CHARACTERS = 64 * 1024
 
+_UNQUOTED_LINE = re.compile(r"^[^>\n]", re.MULTILINE)  # by e-mail or Markdown
+_QUOTE_MARKS = re.compile(r"^(?:>+(?: |$))+", re.MULTILINE)
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
-_JSON_ESCAPE = re.compile(
-    r"\\(?:\\|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(u0000|ud[89a-f][0-9a-f]{2}))", re.IGNORECASE
-)
 
 
 @dataclass
@@ -34,6 +31,8 @@ class Source:
             text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
         if "\x1b" in text:
             text = _TERMINAL_CODE.sub("", text)
+        if text.startswith(">") and not _UNQUOTED_LINE.search(text):
+            text = _QUOTE_MARKS.sub("", text)
         if self.skip:
             parts = text.split("\n", self.skip)
             text = "\n" * self.skip + parts[-1] if len(parts) > self.skip else ""
@@ -49,17 +48,8 @@ class Source:
         """Line N of the file is `lines[N - 1]`."""
         return self.text.split("\n")
 
-    @cached_property
-    def json(self) -> Any:
-        """The file as one JSON document, or None if it is not one."""
-        if not self.head.lstrip().startswith(("{", "[")):
-            return None
-        try:
-            return json.loads(storable_json(self.text))
-        except (ValueError, RecursionError):
-            return None
-
-
-def storable_json(text: str) -> str:
-    """JSON text without the escapes that stand for NUL or for half a surrogate pair."""
-    return _JSON_ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
+    def with_plain_spaces(self) -> "Source":
+        """Text copied from a web page has no-break spaces, which no tool prints between its columns."""
+        if "\xa0" not in self.text:
+            return self
+        return Source(self.name, self.text.replace("\xa0", " ").encode())

@@ -60,7 +60,7 @@ def test_facts(name, index, metric, dims):
         ("corpus/studies/hammerdb.abs.csv", ["test"], 7),
         ("corpus/studies/ibench.abs.txt", ["tag", "family"], 9),
         ("corpus/studies/history.rel.csv", ["test", "config"], 75),
-        ("corpus/studies/recall.txt", ["test", "config"], 342),
+        ("corpus/studies/recall.txt", ["test"], 171),
     ],
 )
 def test_studies_read_with_no_options(path, dimensions, height):

@@ -13,12 +13,11 @@ from results.formats.tables.layout import Block, Layout
 from results.formats.tables.records import Dialect, Record
 from results.formats.tables.sheet import LABEL, Column, Sheet, line_series, new_sheet, text_series
 from results.formats.tables.squaring import square
+from results.formats.tables.titles import bare_title
 from results.formats.text import counted, excerpt, first_lines
 
 FAMILY = "family"
 TITLE = "title"
-
-_DECORATION = " \t-=#*:"
 
 
 def gather_sheets(
@@ -47,13 +46,11 @@ def gather_sheets(
         sheet.captions = [record.text for record in blocks[0].titles] if len(blocks) == 1 else []
         if any(titles.values()):
             _add_titles(sheet, blocks, [titles[id(block)] for block in blocks], title, options)
+            sheet.title_line = next(block.titles[-1].line for block in kept if block.titles)
         families = [str(family) for block in blocks for family in block.families]
         if any(1 < block.families[-1] < len(block.rows) for block in blocks):
             name = sheet.free_name(FAMILY)
             sheet.columns.append(Column(name, name, text_series(families), sheet.lines))
-    if any(titles.values()) and not options.title:
-        message = f"the blocks' titles went into `{title}`; `title` names another dimension"
-        warnings.append(Problem(message, next(block.titles[-1].line for block in kept if block.titles)))
     unread = [row for block in layout.blocks if id(block) not in titles for row in block.rows]
     _warn_of_skipped([*layout.remarks, *unread], set(titles.values()), warnings)
     return sheets
@@ -149,7 +146,7 @@ def _titles(blocks: list[Block], options: ReadOptions) -> list[str | None]:
 
 
 def _bare(record: Record) -> str:
-    return record.text.lstrip(_DECORATION).rstrip(" \t=:*").removesuffix(" --").rstrip("-").strip()
+    return bare_title(record.text)
 
 
 def _add_titles(
@@ -160,7 +157,7 @@ def _add_titles(
     name = sheet.free_name(name)
     cells = text_series([title for title, block in zip(titles, blocks, strict=True) for _ in block.rows])
     cells = cells.extend_constant(titles[-1], len(sheet.lines) - len(cells))
-    column = Column(name, name, cells, sheet.lines)
+    column = sheet.titles = Column(name, name, cells, sheet.lines)
     is_remark = not options.title and all(
         block.titles[-1].kind == "comment" for block in blocks if block.titles
     )

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from results.formats.tables.data_frames import with_one_header
 from results.formats.tables.records import Record, line_kind, record_of
 
 
@@ -27,7 +28,7 @@ def split_delimited(text: str, separator: str) -> list[Record]:
             records.append(record_of(line, kind, content, cells))
         line += text.count("\n", position, end) + 1
         position = end + 1
-    return records
+    return with_one_header(records)
 
 
 def _quoted_cells(text: str, position: int, separator: str) -> tuple[list[str], int]:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from results.formats.json_text import decode_at, storable_json
 from results.formats.names import Kind, is_metric_name, name_kind
 from results.formats.numerals import is_number
 from results.formats.problems import InputError, NoResultsError, Problem, quoted
 from results.formats.rows import name_key
-from results.formats.source import storable_json
 from results.formats.tables.records import Record
 from results.formats.tables.sheet import Sheet, check_text, check_width, line_series, new_sheet, text_series
 from results.formats.text import word_set
@@ -36,7 +36,7 @@ def read_json(text: str, warnings: list[Problem]) -> tuple[str, Sheet | list[Rec
     placed = _values(text, 0, "")
     format_name = "jsonl" if len(placed) > 1 else "json"
     if len(placed) == 1 and isinstance(document := placed[0][1], dict):
-        placed = _records_in(document, placed[0][0], warnings)
+        placed = _data_frame(document) or _records_in(document, placed[0][0], warnings)
     elif len(placed) == 1 and isinstance(document, list):
         placed = _values(text, _skip(text, 0) + 1, "]")
     if placed and all(isinstance(value, list) for _, value in placed):
@@ -60,16 +60,34 @@ def _values(text: str, position: int, closer: str) -> Placed:
     line, counted_to = 1, 0
     while (position := _skip(text, position)) < len(text) and text[position] != closer:
         line, counted_to = line + text.count("\n", counted_to, position), position
-        try:
-            value, position = _DECODER.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            raise InputError(
-                Problem(f"the file is not valid JSON: {error.msg.lower()}", error.lineno)
-            ) from None
-        except RecursionError:
-            raise InputError(Problem("the JSON is nested too deeply", line)) from None
+        value, position = decode_at(_DECODER, text, position)
         placed.append((line, value))
     return placed
+
+
+def _data_frame(document: dict[str, Any]) -> Placed:
+    """The forms of pandas' `to_json`: `split`, `table` and `columns`."""
+    names, data = document.get("columns"), document.get("data")
+    if isinstance(names, list) and isinstance(data, list) and all(isinstance(name, str) for name in names):
+        if all(isinstance(row, list) and len(row) == len(names) for row in data):
+            return [(None, dict(zip(names, row, strict=True))) for row in data]
+    elif document.keys() == {"schema", "data"} and isinstance(data, list) and _is_table(data):
+        is_numbered = all(row.get("index") == str(number) for number, row in enumerate(data))
+        return [(None, {k: v for k, v in row.items() if k != "index" or not is_numbered}) for row in data]
+    columns = list(document.values())
+    if len(columns) < 2 or not all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
+        return []
+    if any(isinstance(cell, dict | list) for column in columns for cell in column.values()):
+        return []
+    rows = {key: {name: column[key] for name, column in document.items()} for key in columns[0]}
+    if all(map(str.isdigit, rows)) and not all(
+        is_number(_text(c) or "0") for v in columns for c in v.values()
+    ):
+        return [(None, row) for row in rows.values()]
+    if any(map(is_metric_name, document)) and not any(map(is_metric_name, rows)):
+        is_numbered = list(rows) == list(map(str, range(len(rows))))
+        return [(None, row if is_numbered else {"": key, **row}) for key, row in rows.items()]
+    return []
 
 
 def _records_in(

@@ -6,12 +6,17 @@ from itertools import groupby
 
 from results.formats.tables.records import Record, is_fence, is_rule, line_kind
 
-_BAR = re.compile(r"(?<!\\)[|│┃║]")
+_BAR = re.compile(r"(?<!\\)[|│┃║┆]")
 _TABLE_RULE = re.compile(r"[|+\u2502-\u254f\u2551-\u257f]")
 _HEADING = re.compile(r"#{1,6} ")
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 _WRAPPED = re.compile(r"(\*\*|`|\*)([^*`]+)\1")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+# DuckDB and polars print these under the names.
+_DATA_TYPE = re.compile(
+    r"[iuf](?:8|16|32|64|128)|u?int\d{1,3}|str|cat|enum|bool(?:ean)?|varchar|double|float|date"
+    r"|(?:decimal|datetime|duration|timestamp).{0,20}"
+)
 _ENTITY = re.compile(r"&#?\w{1,8};")
 
 
@@ -85,13 +90,15 @@ def _table(run: list[tuple[int, str]]) -> list[Record]:
     rows = [(number, line.strip()) for number, line in run if not is_rule(line)]
     framed = any(_BAR.match(line) for _, line in rows[:1]) and all(_BAR.match(line) for _, line in rows[:3])
     rules = {number for number, line in run if is_rule(line)}
-    records = []
+    records: list[Record] = []
     for number, line in rows:
         cells = _BAR.split(line)
         cells = [_plain(cell) for cell in (cells[1:] if framed and not cells[0] else cells)]
         if _is_framed(line) and framed:
             cells.pop()
-        if any(cells):
+        if len(records) == 1 and all(map(_DATA_TYPE.fullmatch, cells)):
+            records[0].is_header = True
+        elif any(cells):
             records.append(Record(number, "cells", line, cells))
     if len(records) > 1 and len(records[0].cells) == 1 < len(records[1].cells):
         records[0] = Record(records[0].line, "text", records[0].cells[0])  # a title inside the frame

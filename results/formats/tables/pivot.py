@@ -6,6 +6,7 @@ from results.formats.names import STATISTICS, Kind, is_metric_name, name_kind, w
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem
 from results.formats.rows import name_key
+from results.formats.tables.likeness import are_config_names
 from results.formats.tables.sheet import Column, Sheet, check_width, name_columns
 from results.formats.text import word_set
 from results.formats.units import canonical_unit, unit_kind
@@ -32,11 +33,17 @@ def metric_names_column(sheet: Sheet, options: ReadOptions) -> Column | None:
     ):
         return None
     for column in sheet.with_role("dimension"):
-        if any(name_key(name) in column.keys for name in options.dims) or not column.sample:
+        if (
+            any(name_key(name) in column.keys for name in options.dims)
+            or column.is_marked
+            or not column.sample
+        ):
             continue
         labels = set(column.sample)
         known = sum(map(is_metric_name, labels))
         if " ".join(words(column.name)) in _NAME_HEADERS:
+            if not known and column.name == "variable" and are_config_names(labels):
+                continue  # a wide table, melted
             if known or all(
                 column.name in _VALUE_HEADERS or column is sheet.find(options.value) for column in numeric
             ):

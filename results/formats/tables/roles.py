@@ -11,12 +11,15 @@ from results.formats.numerals import is_number, parse_clock_duration
 from results.formats.options import ReadOptions
 from results.formats.rows import name_key
 from results.formats.tables.headers import VERSION
-from results.formats.tables.settings import distinct_rows, find_settings
+from results.formats.tables.likeness import move_together
+from results.formats.tables.settings import distinct_rows, find_settings, is_axis, is_round
 from results.formats.tables.sheet import LABEL, Column, Sheet
 from results.formats.text import word_set
 
 _FAILURES = word_set("timeout timed oom error err fail failed failure crash crashed dnf skipped killed tbd")
 _MESSAGES = word_set("error errors failed failures result")
+_NUMBERED_LABELS = word_set("version ver kernel id year port seed build step epoch")
+_SETTING_WORDS = word_set("all auto default unlimited off disabled")  # among the numbers of a setting
 _DURATIONS = word_set("duration elapsed runtime walltime real")
 
 
@@ -36,12 +39,16 @@ def give_roles(options: ReadOptions, memory: Memory, columns: list[Column]) -> N
     """The roles that were asked for or remembered."""
     chosen = chosen_roles(options)
     for column in columns:
-        known = memory.columns.get(column.keys[0])
+        key = column.keys[0]
         asked = next((chosen[key] for key in column.keys if key in chosen), None)
-        column.role = asked or (known.role if known else column.role)
+        column.role = asked or (not column.is_marked and memory.role(key)) or column.role
+        column.is_chosen = bool(asked) or (key in memory.columns and not memory.columns[key].is_guess)
 
 
-def guess_roles(sheet: Sheet, options: ReadOptions) -> None:
+def guess_roles(sheet: Sheet, options: ReadOptions, memory: Memory) -> None:
+    for column in [column for column in sheet.with_role(None) if _belies_its_name(sheet, column)]:
+        column.kind = Kind.UNKNOWN
+    guessed = sheet.with_role(None)
     stamps = [column for column in sheet.with_role(None) if _is_stamp(column)]
     names_metrics = any(column.kind in (Kind.MEASURE, Kind.EITHER) for column in sheet.columns)
     for column in sheet.with_role(None):
@@ -51,11 +58,31 @@ def guess_roles(sheet: Sheet, options: ReadOptions) -> None:
     settings = [] if options.dims else find_settings(sheet, undecided)
     for column in undecided:
         column.role = "dimension" if column in settings else "metric"
+    if not options.dims and not stamps and is_axis(sheet, sheet.columns[0]) and sheet.columns[0] in guessed:
+        sheet.columns[0].role = "dimension"
     keys = sheet.with_role("dimension", "repeat")
     needed = bool(stamps) and (not keys or distinct_rows(keys) < len(sheet.lines))
     for column in stamps:
         # One that is the same all through may be what tells this upload from the next.
-        column.role = "dimension" if needed or column.cells.n_unique() == 1 else "note"
+        is_label = column.cells.n_unique() == 1 and column.keys[0] not in memory.columns
+        column.role = "dimension" if needed or is_label else "note"
+
+
+def _belies_its_name(sheet: Sheet, column: Column) -> bool:
+    """Timings under `system`, beside `user`; throughputs under `release`, beside `debug`."""
+    if column.kind not in (Kind.LABEL, Kind.COUNT) or not column.numbers == len(column.sample) > 0:
+        return False
+    if column is sheet.columns[0] or column.name in _NUMBERED_LABELS or any(map(is_round, column.sample)):
+        return False
+    if column.kind is Kind.LABEL and all(re.fullmatch(r"\d+[.,]0*[1-9]\d{3,}", c) for c in column.sample):
+        return True
+    if column.name == "system" and sheet.find("user"):
+        return True
+    if any(other.kind is Kind.MEASURE for other in sheet.columns) or column.cells.is_duplicated().any():
+        return False
+    place = sheet.columns.index(column)
+    beside = [other for other in sheet.columns[max(place - 1, 1) : place + 2] if other is not column]
+    return any(other.numbers and move_together([column, other]) for other in beside)
 
 
 def _is_stamp(column: Column) -> bool:
@@ -67,6 +94,9 @@ def _is_stamp(column: Column) -> bool:
 def _is_numeric(column: Column) -> bool:
     others = [cell for cell in column.sample if not is_number(cell)]
     if others and all(map(VERSION.fullmatch, others)):
+        return False
+    is_whole = all(cell.isdigit() for cell in column.sample if cell not in others)
+    if others and is_whole and _SETTING_WORDS.issuperset(map(str.lower, others)):
         return False
     unexplained = [cell for cell in others if not _is_failure(cell)]
     return column.numbers >= max(len(unexplained), 1) or not column.sample
@@ -127,9 +157,15 @@ def _is_spoiled_metric(sheet: Sheet, column: Column) -> bool:
 
 
 def _is_row_number(sheet: Sheet, column: Column) -> bool:
-    if column is not sheet.columns[0] or not sheet.header_line or (column.is_named and column.name != "#"):
+    is_unnamed = bool(sheet.header_line) and not column.is_named
+    if column is not sheet.columns[0] or not (is_unnamed or column.name in ("#", "index")):
         return False
     numbers = column.cells.cast(pl.Int64, strict=False)
-    if numbers.null_count() or numbers[0] not in (0, 1) or not (numbers.diff().drop_nulls() == 1).all():
+    if numbers.null_count() or len(sheet.columns) < 2:
         return False
-    return numbers[0] == 0 or not all(map(_is_numeric, sheet.columns[1:]))
+    has_labels = not all(map(_is_numeric, sheet.columns[1:]))
+    if numbers[0] in (0, 1) and (numbers.diff().drop_nulls() == 1).all():
+        return has_labels or (numbers[0] == 0 and column.name != "index")
+    # pandas keeps the numbers of the rows that were filtered or sorted.
+    is_index = is_unnamed and not numbers.is_duplicated().any()
+    return is_index and not _is_numeric(sheet.columns[1])

@@ -8,11 +8,13 @@ import polars as pl
 from results.formats.names import Kind, guess_better, words
 from results.formats.numerals import is_number, parse_numeral
 from results.formats.rows import TIME
+from results.formats.tables.likeness import have_one_magnitude
 from results.formats.tables.sheet import Column, Sheet
 from results.formats.text import word_set
 from results.formats.units import conversion_factor, unit_kind
 
 _SIZES = word_set("size n length")
+_MOST_LEVELS = 12
 _CUSTOMARY = (12, 24, 25, 48, 96, 192, 384)
 
 
@@ -31,7 +33,9 @@ def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
     key_places = [places[key] for key in keys]
     # In `test,old,new`, neither name says anything, and the two are more likely alike.
     may_be_wide = bool(keys) and not known and all(column.kind is Kind.UNKNOWN for column in undecided)
+    may_be_wide = may_be_wide and have_one_magnitude(undecided[-2:] or keys)
     settings: list[Column] = []
+    steady: list[Column] = []  # they tell nothing apart, but are settings if one follows them
     for column in undecided:
         place = places[column]
         if column in measured or column.in_legend or is_number(column.header) or not column.sample:
@@ -41,17 +45,49 @@ def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
         elif any(place < key < first or last < key < place for key in key_places):
             is_setting = _could_be_set(column)
         else:
-            follows_labels = place < first and len(settings) == undecided.index(column)
-            leaves_one = may_be_wide and len(undecided) - len(settings) == 2
+            follows_labels = place < first and len(settings) + len(steady) == undecided.index(column)
+            leaves_one = may_be_wide and len(undecided) - len(settings) - len(steady) == 2
             in_place = (follows_labels and not leaves_one) or (place > last and place + 1 in key_places)
-            is_setting = in_place and _tells_apart(column, keys + settings)
+            if not in_place:
+                is_setting = bool(known) and _completes_grid(column, keys + settings)
+            elif len(settings) > 1 and _has_few_levels(column):
+                is_setting = True
+            elif not (is_setting := _tells_apart(column, keys + settings)) and _is_steady(column):
+                steady.append(column)
         if is_setting:
-            settings.append(column)
+            settings += [*steady, column]
+            steady = []
     return settings
 
 
+def is_axis(sheet: Sheet, column: Column) -> bool:
+    """With no dimension at all, round numbers that rise down a column were set, whatever their name."""
+    if sheet.with_role("dimension", "repeat") or len(sheet.with_role("metric")) < 2 or len(column.sample) < 3:
+        return False
+    return column.role == "metric" and all(map(is_round, column.sample)) and _rises(column)
+
+
+def _is_steady(column: Column) -> bool:
+    return column.cells.n_unique() == 1 and guess_better(column.name, column.unit) == "none"
+
+
+def _has_few_levels(column: Column) -> bool:
+    levels = column.cells.n_unique()
+    is_few = levels <= _MOST_LEVELS and levels * 10 <= len(column.cells)
+    return is_few and guess_better(column.name, column.unit) == "none" and "cpu" not in words(column.name)
+
+
+def _completes_grid(column: Column, keys: list[Column]) -> bool:
+    """Among the metrics, it takes more: every level occurs once with every key."""
+    levels, rows = column.cells.n_unique(), len(column.cells)
+    if levels * 2 > rows or guess_better(column.name, column.unit) != "none" or "cpu" in words(column.name):
+        return False
+    is_grid = levels > 1 and distinct_rows(keys) * levels == rows == distinct_rows([*keys, column])
+    return is_grid and all(map(is_round, column.sample))
+
+
 def _could_be_set(column: Column) -> bool:
-    return column.cells.n_unique() * 2 <= len(column.cells) or all(map(_is_round, column.sample))
+    return column.cells.n_unique() * 2 <= len(column.cells) or all(map(is_round, column.sample))
 
 
 def _is_sample_time(column: Column, keys: list[Column]) -> bool:
@@ -63,39 +99,46 @@ def _is_sample_time(column: Column, keys: list[Column]) -> bool:
 
 def _tells_apart(column: Column, keys: list[Column]) -> bool:
     rows, values = len(column.cells), column.cells.n_unique()
-    recurs, is_round = values * 2 <= rows, all(map(_is_round, column.sample))
+    recurs, all_round = values * 2 <= rows, all(map(is_round, column.sample))
     is_clock = column.name in (TIME, "elapsed", "seconds")
     has_direction = guess_better(column.name, column.unit) != "none"
     if "cpu" in words(column.name):
         return False  # a utilisation is often round, and often recurs
     if _SIZES.intersection(words(column.name)) and not has_direction and rows > 1:
-        if is_round and (values < rows or column.name.endswith("size")):
+        if all_round and (values < rows or column.name.endswith("size")):
             return True
         if (
             all(map(str.isdigit, column.sample))
             and distinct_rows(keys) < distinct_rows([*keys, column]) == rows
         ):
             return True
-    if keys and not (recurs or is_round or (is_clock and len(column.sample) > 4 and _rises(column))):
+    if keys and not (recurs or all_round or (is_clock and len(column.sample) > 4 and _rises(column))):
         return False
     distinct = distinct_rows([*keys, column])
     if distinct == distinct_rows(keys):
         return False
     if has_direction and not is_clock:
-        return distinct == rows and is_round and unit_kind(column.unit) != "time"
+        return distinct == rows and all_round and unit_kind(column.unit) != "time"
     if recurs:
         is_grid = column.cells.unique_counts().n_unique() == 1
-        return is_grid or (is_round and not has_direction) or (distinct == rows and not has_direction)
-    if keys and is_round and not has_direction:
+        return (
+            is_grid
+            or _has_few_levels(column)
+            or (all_round and not has_direction)
+            or (distinct == rows and not has_direction)
+        )
+    if keys and all_round and not has_direction:
         return distinct == rows and column.is_named
     return distinct == rows and _rises(column)
 
 
-def _is_round(cell: str) -> bool:
+def is_round(cell: str) -> bool:
     """A number that a person would choose: 8, 48, 500, 4096, 16k."""
     found = re.fullmatch(r"([0-9]{1,15})(?:\.0+)? ?[A-Za-z]{0,3}", cell)
-    number = int(found[1]) if found else 0
-    return number.bit_count() == 1 or number in _CUSTOMARY or len(str(number).rstrip("0")) == 1
+    if not found:
+        return False
+    number = int(found[1])
+    return number.bit_count() == 1 or number in _CUSTOMARY or len(str(number).rstrip("0")) <= 1
 
 
 def _rises(column: Column) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import get_args
 
 import polars as pl
 
@@ -22,6 +23,7 @@ MOST_CHARACTERS = 256_000_000
 LABEL = "test"
 
 _SAMPLED_CELLS = 200
+_PANDAS_UNNAMED = re.compile(r"Unnamed: \d+")
 _DEFUSED = r"^'('*[=+\-@])"  # how an export keeps a spreadsheet from running text as a formula
 
 
@@ -35,6 +37,8 @@ class Column:
     role: Role | None = None
     is_named: bool = True  # by the file or the user, and not by default
     in_legend: bool = False
+    is_marked: bool = False  # the header states the role, as in `date [note]`
+    is_chosen: bool = False  # the user gave the role, now or for an earlier upload
     origins: pl.Series | None = None  # for stacked columns, the header that each cell stood under
 
     @property
@@ -64,6 +68,8 @@ class Sheet:
     header_line: int | None = None
     captions: list[str] = field(default_factory=list)
     spelled_keys: set[str] = field(default_factory=set)  # of columns that were folded into others
+    titles: Column | None = None  # the one of `columns` that holds block titles or worksheet names
+    title_line: int | None = None
 
     def find(self, name: str | None) -> Column | None:
         return next((column for column in self.columns if name and name_key(name) in column.keys), None)
@@ -104,12 +110,24 @@ def new_sheet(
     """Names the columns. Those with neither a header nor a cell are dropped."""
     check_width(len(headers), len(lines))
     columns = [
-        Column(_tidy(header.strip()), "", column, lines, is_named=bool(header.strip()))
+        _column(header.strip(), column, lines)
         for header, column in zip(headers, cells, strict=True)
         if header.strip() or column.count()
     ]
     name_columns([column for column in columns if column.is_named], header_line)
     return Sheet(columns, lines, header_line)
+
+
+def _column(header: str, cells: pl.Series, lines: pl.Series) -> Column:
+    for role in get_args(Role):
+        if header.endswith(mark := role_mark(role)):
+            return Column(_tidy(header.removesuffix(mark)), "", cells, lines, role=role, is_marked=True)
+    header = "" if _PANDAS_UNNAMED.fullmatch(header) else header
+    return Column(_tidy(header), "", cells, lines, is_named=bool(header))
+
+
+def role_mark(role: Role) -> str:
+    return f" [{role}]"
 
 
 def name_columns(columns: list[Column], header_line: int | None) -> None:

@@ -12,11 +12,13 @@ from results.formats.rows import LINE, Metric, Rows, metric_column
 from results.formats.source import Source
 from results.formats.tables.blocks import gather_sheets
 from results.formats.tables.bulk import read_in_bulk
+from results.formats.tables.data_frames import with_index_names
 from results.formats.tables.dialects import ALIGNED, find_dialect, split, without_excel_hint
 from results.formats.tables.headers import is_known_name
 from results.formats.tables.json_records import looks_like_json, read_json
 from results.formats.tables.layout import find_layout
 from results.formats.tables.line_pattern import match_lines
+from results.formats.tables.pairs import read_pairs
 from results.formats.tables.records import Dialect
 from results.formats.tables.sheet import Column, Sheet, check_width
 from results.formats.tables.understand import understand
@@ -66,7 +68,10 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
         if isinstance(found, Sheet):
             return dialect, [found]
         return dialect, gather_sheets(find_layout(found, dialect, options), dialect, options, warnings)
-    text, hinted = without_excel_hint(source.text)
+    is_open = options.format in (None, "text") and not (options.separator or options.columns)
+    if is_open and (sheet := read_pairs(source.head, source.text, warnings)):
+        return ALIGNED, [sheet]
+    text, hinted = without_excel_hint(with_index_names(source.text))
     dialect = find_dialect(text, options, hinted)
     layout, rest = read_in_bulk(text, dialect, options) or (
         find_layout(split(text, dialect), dialect, options),
@@ -117,7 +122,9 @@ def _worksheets(data: bytes, options: ReadOptions, warnings: list[Problem]) -> l
             if len(kept) > 1 or (options.title and not sheet.find(options.title)):
                 title = sheet.free_name(options.title or WORKSHEET, WORKSHEET)
                 cells = pl.repeat(name, len(sheet.lines), eager=True)
-                sheet.columns.insert(0, Column(title, title, cells, sheet.lines, role="dimension"))
+                column = Column(title, title, cells, sheet.lines, role="dimension")
+                sheet.columns.insert(0, column)
+                sheet.titles = sheet.titles or column
             sheets.append(sheet)
     return sheets
 

@@ -31,10 +31,13 @@ from results.formats.rows import (
     metric_column,
     note_column,
 )
+from results.formats.tables.likeness import PRODUCTS
 from results.formats.tables.pivot import fold_unit_column, headers_are_configs, metric_names_column, pivot
 from results.formats.tables.records import Dialect
 from results.formats.tables.roles import give_roles, guess_roles, name_unnamed
+from results.formats.tables.settings import distinct_rows
 from results.formats.tables.sheet import Column, Sheet, tidy_text
+from results.formats.tables.titles import name_titles
 from results.formats.tables.wide import CONFIG, VALUE, Wide, find_wide, stack
 from results.formats.text import excerpt
 from results.formats.units import canonical_unit
@@ -55,10 +58,11 @@ def understand(
     warnings: list[Problem],
 ) -> tuple[Rows, set[str]]:
     """The rows, and the keys of the columns whose roles are now settled."""
+    title = name_titles(sheet, options, memory, warnings)
     name_unnamed(sheet, options)
     give_roles(options, memory, sheet.columns)
     _normalise_dates(sheet, warnings)
-    guess_roles(sheet, options)
+    guess_roles(sheet, options, memory)
     if not sheet.with_role("metric"):
         if any(column.numbers for column in sheet.columns) and (
             options.dims or options.ignore or options.notes
@@ -67,7 +71,7 @@ def understand(
         raise NoResultsError(f"{NO_NUMBERS} that could be a metric; if there is one, name it in `metrics`")
     for column in sheet.with_role("dimension", "repeat", "note"):
         column.cells = tidy_text(column.cells)
-    _warn_of_blank_labels(sheet.columns[0], warnings)
+    _fill_blank_labels(sheet, warnings)
     across = _reshape(sheet, dialect, options, memory, lenient, warnings)
     for column in sheet.with_role("dimension", "repeat", "note"):
         if column.role == "dimension":
@@ -79,12 +83,14 @@ def understand(
             column.name = sheet.free_name(METRIC_DIMENSION)
             message = f"the column `metric` is named `{column.name}`, since reports use that word"
             warnings.append(Problem(message, sheet.header_line, column.name))
-    rows = replace(_rows(sheet, dialect, options, warnings), across=across)
+    rows = replace(_rows(sheet, dialect, options, warnings), across=across, title=title)
     return rows, sheet.spelled_keys.union(*(column.keys for column in sheet.columns))
 
 
 def _normalise_dates(sheet: Sheet, warnings: list[Problem]) -> None:
     for column in sheet.with_role(None, "dimension", "note"):
+        if column.is_marked:
+            continue
         dates = normalise_dates(column.name, column.cells, column.lines, warnings)
         if dates is not column.cells:
             column.cells = dates
@@ -92,12 +98,23 @@ def _normalise_dates(sheet: Sheet, warnings: list[Problem]) -> None:
                 column.kind = Kind.STAMP
 
 
-def _warn_of_blank_labels(first: Column, warnings: list[Problem]) -> None:
+def _fill_blank_labels(sheet: Sheet, warnings: list[Problem]) -> None:
     """People leave a label out, or merge cells, to mean "as above". Programs mean null."""
-    if first.role == "dimension" and first.cells.null_count() and first.cells[0] and not first.numbers:
-        line = first.lines[first.cells.is_null().arg_max() or 0]
-        message = f"`{first.name}` is empty, and was not taken from the row above"
-        warnings.append(Problem(message, line, first.name))
+    keys = sheet.with_role("dimension", "repeat")
+    gapped = [key for key in keys[:-1] if key.cells.null_count() and key.cells[0] and not key.is_marked]
+    filled = [replace(key, cells=key.cells.forward_fill()) if key in gapped else key for key in keys]
+    is_meant = bool(gapped) and distinct_rows(keys) < distinct_rows(filled) == len(sheet.lines)
+    for column in gapped if is_meant else sheet.columns[:1]:
+        if is_meant or (
+            column in keys and column.cells.null_count() and column.cells[0] and not column.numbers
+        ):
+            line = column.lines[column.cells.is_null().arg_max() or 0]
+            message = (
+                f"`{column.name}` is empty, and was {'' if is_meant else 'not '}taken from the row above"
+            )
+            warnings.append(Problem(message, line, column.name))
+        if is_meant:
+            column.cells = column.cells.forward_fill()
 
 
 def _warn_of_case(column: Column, warnings: list[Problem]) -> None:
@@ -143,7 +160,7 @@ def _reshape(
         give_roles(options, memory, sheet.with_role("metric", "note"))
     elif not wide:
         _name_lone_metric(sheet, options)
-    return tidy_name(wide.across) if wide else None
+    return tidy_name(wide.across) if wide and not wide.are_repeats else None
 
 
 def _name_lone_metric(sheet: Sheet, options: ReadOptions) -> None:
@@ -192,10 +209,23 @@ def _rows(sheet: Sheet, dialect: Dialect, options: ReadOptions, warnings: list[P
 
 
 def _dimension_text(column: Column) -> pl.Series:
-    counts = column.kind in (Kind.COUNT, Kind.REPEAT) and "build" not in words(column.name)
-    if counts and any(cell.endswith(".0") for cell in column.sample):
+    if any(cell.endswith(".0") for cell in column.sample) and _holds_counts(column):
         return column.cells.str.replace(r"^([0-9]+)\.0$", "${1}")  # 8 threads, saved as a float
     return column.cells
+
+
+def _holds_counts(column: Column) -> bool:
+    """And not versions, in which `8.0` must stay as it is."""
+    if column.is_marked or "build" in words(column.name):
+        return False
+    if column.kind in (Kind.COUNT, Kind.REPEAT):
+        return True
+    if column.is_chosen or column.kind not in (Kind.UNKNOWN, Kind.EITHER):
+        return False
+    whole = column.cells.drop_nulls().str.strip_suffix(".0").cast(pl.UInt64, strict=False)
+    # A lone `1.0` may be one of a range of fractions whose others are in other files.
+    is_count = not whole.null_count() and (whole.n_unique() > 1 or whole[0] >= 10)
+    return is_count and PRODUCTS.isdisjoint(words(column.name))
 
 
 def _captioned(metric: Metric, captions: list[str]) -> Metric:

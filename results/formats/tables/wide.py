@@ -1,20 +1,41 @@
 """Wide tables, whose numeric columns' headers are the values of one dimension."""
 
+import re
 from dataclasses import dataclass
 
 import polars as pl
 
+from results.formats.builder import REPEAT
 from results.formats.memory import Memory
-from results.formats.names import Kind, split_unit, tidy_name, unit_in_name
+from results.formats.names import (
+    STATISTICS,
+    Kind,
+    is_metric_name,
+    is_repeat_header,
+    split_unit,
+    tidy_name,
+    unit_in_name,
+    words,
+)
 from results.formats.numerals import is_number
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, quoted
 from results.formats.rows import name_key
 from results.formats.tables.headers import VERSION
+from results.formats.tables.likeness import (
+    are_config_names,
+    are_numbered_names,
+    have_one_magnitude,
+    move_together,
+)
 from results.formats.tables.sheet import LABEL, Column, Sheet, check_text, check_width, text_series
+from results.formats.text import word_set
+from results.formats.units import unit_kind
 
 CONFIG = "config"
 VALUE = "value"
+
+_COMPARISONS = word_set("ratio speedup slowdown change diff difference delta improvement gain vs")
 
 
 @dataclass(frozen=True)
@@ -22,6 +43,7 @@ class Wide:
     across: str
     value: str
     columns: list[Column]
+    are_repeats: bool = False  # the headers are `run 1`, `run 2` and so on
 
 
 def find_wide(
@@ -36,8 +58,14 @@ def find_wide(
         if lenient:
             return None
         raise InputError(f"`across` names a new dimension, but the table has a column `{options.across}`")
-    if listed or sheet.find(options.value):
+    if listed or sheet.find(options.value) or any(column.is_marked for column in numeric):
         return None
+    runs = [column for column in numeric if is_repeat_header(column.header) and not column.in_legend]
+    if len(runs) > 1 and not sheet.find(REPEAT) and all(_is_computed(c) for c in numeric if c not in runs):
+        wide = Wide(REPEAT, options.value or sheet.free_name(VALUE), runs, are_repeats=True)
+        message = f"the columns {quoted(run.header for run in runs)} were taken as repeats of `{wide.value}`"
+        warnings.append(Problem(message, sheet.header_line))
+        return wide
     if _is_remembered(sheet, options, memory) and memory.across and memory.value:
         _free_the_name(sheet, memory.across, options)
         if not any(name_key(_as_value(column)) in memory.headers for column in numeric):
@@ -49,6 +77,7 @@ def find_wide(
         return Wide(memory.across, options.value or memory.value, numeric)
     columns = numeric if options.value and len(numeric) > 1 else _guess_columns(sheet, options, memory)
     if not columns:
+        _warn_if_doubtful(sheet, memory, warnings)
         return None
     wide = Wide(_across_name(sheet, options), options.value or sheet.free_name(VALUE), columns)
     if not all(column.in_legend for column in columns):
@@ -90,11 +119,51 @@ def _guess_columns(sheet: Sheet, options: ReadOptions, memory: Memory) -> list[C
     if legend := [column for column in numeric if column.in_legend]:
         return legend
     described = {name_key(name) for name in (*options.unit, *options.better)}
+    numeric = [column for column in numeric if not _compares_others(column)]
     unknown = [c for c in numeric if not _is_metric(c, memory) and not described.intersection(c.keys)]
     numbered = [c for c in unknown if is_number(c.header) or VERSION.fullmatch(c.header)]
     if len(numbered) * 2 > len(numeric):
         return unknown
-    return unknown if len(unknown) == len(numeric) > 1 and not sheet.find(CONFIG) else []
+    is_settled = any(column.keys[0] in memory.metrics or described & {*column.keys} for column in numeric)
+    if len(numeric) < 2 or is_settled or sheet.find(CONFIG):
+        return []
+    return numeric if _are_configs(numeric, unknown) else []
+
+
+def _are_configs(numeric: list[Column], unknown: list[Column]) -> bool:
+    """Unknown names alone prove nothing: most metrics have one."""
+    names = [split_unit(column.header)[0] for column in numeric]
+    if not any(column.is_named for column in numeric):
+        return have_one_magnitude(numeric)
+    if len(unknown) == len(numeric):
+        is_numbered = are_numbered_names(names) and have_one_magnitude(numeric)
+        return are_config_names(names) or is_numbered or move_together(numeric)
+    if all(column.unit for column in numeric):  # `pg15 (ms)`, but not `read (ms)`
+        is_alike = len({unit_kind(column.unit) for column in numeric}) == 1
+        return is_alike and not any(map(is_metric_name, names)) and are_config_names(names)
+    # Among many configurations, a few are named like metrics by chance: `low-latency`, `small_mem`.
+    by_chance = all(len(words(c.name)) > 1 and not c.unit for c in numeric if c not in unknown)
+    return by_chance and len(unknown) * 2 > len(numeric) and move_together(numeric)
+
+
+def _compares_others(column: Column) -> bool:
+    return bool(_COMPARISONS.intersection(words(column.name)))
+
+
+def _is_computed(column: Column) -> bool:
+    return _compares_others(column) or STATISTICS.issuperset(words(column.name))
+
+
+def _warn_if_doubtful(sheet: Sheet, memory: Memory, warnings: list[Problem]) -> None:
+    numeric = sheet.with_role("metric")
+    if len(numeric) < 2 or sheet.find(CONFIG) or any(_is_metric(column, memory) for column in numeric):
+        return
+    if have_one_magnitude(numeric):
+        message = (
+            f"the columns {quoted(column.header for column in numeric)} were taken as metrics; "
+            "if they are configurations, name their dimension in `across`"
+        )
+        warnings.append(Problem(message, sheet.header_line))
 
 
 def _corner(sheet: Sheet) -> Column | None:
@@ -161,12 +230,17 @@ def stack(sheet: Sheet, wide: Wide) -> None:
     for column in kept:
         rows = row.set(~is_own, None) if column.role == "metric" else row
         column.cells, column.lines = column.cells.gather(rows), column.lines.gather(rows)
-    headers = text_series([_as_value(column) if column else None for column in parts]).gather(part)
+    texts = [_as_value(column) if column else None for column in parts]
+    if wide.are_repeats:
+        texts = [text and re.sub(r"\D", "", text) for text in texts]
+    headers = text_series(texts).gather(part)
     name, unit = split_unit(wide.value)
     unit = next(iter(units)) if len(units) == 1 else unit or unit_in_name(name)
     lines = sheet.lines.set(is_own, None)
     sheet.spelled_keys.update(key for column in wide.columns for key in column.keys)
-    across = Column(wide.across, tidy_name(wide.across), headers, sheet.lines, role="dimension")
+    across = Column(
+        wide.across, tidy_name(wide.across), headers, sheet.lines, role="dimension", is_chosen=True
+    )
     value = Column(wide.value, tidy_name(name), cells.gather(sources), lines, unit, "metric", origins=headers)
     sheet.columns = [*kept, across, value]
 

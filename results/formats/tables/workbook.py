@@ -9,6 +9,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from results.formats.problems import InputError, TooLargeError
+from results.formats.tables.data_frames import with_one_header
 from results.formats.tables.records import Record, line_kind, record_of
 from results.formats.tables.sheet import check_text, check_width
 from results.formats.text import storable
@@ -64,6 +65,7 @@ def _worksheets(data: bytes, skip: int) -> dict[str, list[Record]]:
             if record.kind != "blank" or (records and records[-1].kind != "blank"):
                 records.append(record)
         _align(records)
+        records[:] = with_one_header(records)
     return found
 
 

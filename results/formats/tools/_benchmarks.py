@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from results.formats.builder import REPEAT, RowsBuilder
 from results.formats.problems import TooLargeError
 from results.formats.rows import TIME, Metric, Rows, name_key
+from results.formats.tables.sheet import MOST_COLUMNS
 from results.formats.tools._skips import Skips
 
 Texts = Mapping[str, str | None]
 Values = dict[Metric, float | None]
 
-MOST_COLUMNS = 1000  # every row has a cell for each
 FULL_NAME = "full_name"
 _RESERVED = ("test", "metric", "file", TIME, REPEAT, FULL_NAME)
 

@@ -2,9 +2,10 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from results.formats.numerals import MISSING
 from results.formats.problems import InputError, Problem
 from results.formats.source import Source
 from results.formats.tools._skips import Skips
@@ -24,25 +25,43 @@ class Record:
     def cells(self) -> dict[str, str]:
         return dict(zip(self.header, self.fields, strict=True))
 
+    def number(self, column: str) -> float | None:
+        """Beside semicolons a comma is the decimal mark: no tool groups its thousands."""
+        text = self.cells[column]
+        return cell_number(text.replace(",", ".") if self.separator == ";" else text, self.line, column)
+
+
+def header_pattern(*starts: str) -> re.Pattern[str]:
+    """For a header that starts in one of these ways, also as a spreadsheet saves it again."""
+    gap = r'"? {0,9}\1 {0,9}"?'
+    first = starts[0].partition(",")[0]
+    rests = "|".join(gap.join(re.split(r",(?![0-9]+\})", start)[1:]) for start in starts)
+    pattern = rf'^ {{0,9}}"?{first}"? {{0,9}}([,;\t]) {{0,9}}"?(?:{rests})'
+    return re.compile(pattern, re.MULTILINE | re.IGNORECASE)
+
 
 def records(
     source: Source,
     header_line: re.Pattern[str],
     skips: Skips,
     may_be_short: Callable[[list[str]], bool] | None = None,
+    spellings: Iterable[str] = (),
 ) -> Iterator[Record]:
     """The rows under each header. The pattern's first group is the separator."""
+    spelled = {name.lower(): name for name in spellings}
     starts = [
         (index, found[1]) for index, line in enumerate(source.lines) if (found := header_line.match(line))
     ]
     ends = [index for index, _ in starts[1:]] + [len(source.lines)]
     for (start, separator), end in zip(starts, ends, strict=False):
-        rows = csv.reader((f"{line}\n" for line in source.lines[start:end]), delimiter=separator)
+        lines = (f"{line}\n" for line in source.lines[start:end])
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         line = start + 1
         try:
-            header = [name.strip() for name in next(rows)]
+            header = [spelled.get(name.strip().lower(), name.strip()) for name in next(rows)]
             line = start + rows.line_num + 1
             for fields in rows:
+                fields = [field.strip() for field in fields] if any(fields) else []
                 if may_be_short and may_be_short(fields):
                     fields += [""] * (len(header) - len(fields))
                 if len(fields) == len(header):
@@ -58,7 +77,7 @@ def records(
 
 def cell_number(text: str, line: int, column: str) -> float | None:
     text = text.strip()
-    if text.lower() in ("", "nan", "-nan"):
+    if not text or text.lower() in MISSING:
         return None
     if not _NUMBER.fullmatch(text):
         raise InputError(Problem(f"`{text[:40]}` is not a number", line, column))

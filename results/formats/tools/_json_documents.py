@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from results.formats.problems import InputError, Problem
-from results.formats.source import Source, storable_json
+from results.formats.json_text import decode_at, storable_json
+from results.formats.problems import InputError
+from results.formats.source import Source
 
 _START = re.compile(r'^[ \t]*(?=\{\s{0,200}"|\[\s{0,200}\{)', re.MULTILINE)
 
@@ -21,14 +22,7 @@ def documents(source: Source) -> Iterator[Any]:
             if start is None:
                 return
             position = start.end()
-        try:
-            document, position = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            raise InputError(
-                Problem(f"the JSON is broken or cut short: {error.msg}", error.lineno)
-            ) from error
-        except RecursionError as error:
-            raise InputError("the JSON is nested too deeply") from error
+        document, position = decode_at(decoder, text, position)
         yield document
 
 

@@ -9,9 +9,10 @@ from results.formats.builder import RowsBuilder
 from results.formats.problems import NoResultsError, Problem, TooLargeError
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
+from results.formats.text import first_lines
 
 SETTINGS = "settings"
-MOST_LINES_LISTED = 5
+MOST_REASONS = 5
 MOST_WARNINGS = 50
 MOST_METRICS = 300
 TAKEN_AS_REPEATS = "runs that state the same parameters are taken as repeats; if they differ, split the file"
@@ -150,7 +151,10 @@ class Log:
                     )
         warnings = sorted(self._warnings.items(), key=lambda pair: pair[1][0])
         for message, lines in warnings[:MOST_WARNINGS]:
-            builder.warn(message + (f" ({_listed(lines)})" if len(lines) > 1 else ""), lines[0])
+            builder.warn(
+                message + (f" ({len(lines)} times: {first_lines(sorted(lines))})" if len(lines) > 1 else ""),
+                lines[0],
+            )
         if len(warnings) > MOST_WARNINGS:
             builder.warn(f"and {len(warnings) - MOST_WARNINGS} more warnings", warnings[MOST_WARNINGS][1][0])
         return builder.build()
@@ -160,7 +164,7 @@ class Log:
         reasons += [Problem(message, lines[0]) for message, lines in self._warnings.items()]
         line = self.runs[0].line if self.runs else 1
         empty = Problem(f"read as {self._format} output, the file holds no results", line)
-        return NoResultsError(empty, *reasons[:MOST_LINES_LISTED])
+        return NoResultsError(empty, *reasons[:MOST_REASONS])
 
     def _warn_of_gaps(self) -> None:
         for run in self.runs:
@@ -227,9 +231,3 @@ def _differing_settings(runs: list[Run], group_of: Callable[[Run], Hashable]) ->
         first = firsts.setdefault(group_of(run), run)
         differing.update(name for name, _ in first.settings.items() ^ run.settings.items())
     return differing
-
-
-def _listed(lines: list[int]) -> str:
-    more = len(lines) - MOST_LINES_LISTED
-    listed = ", ".join(map(str, sorted(lines)[:MOST_LINES_LISTED]))
-    return f"lines {listed}" + (f" and {more} more" if more > 0 else "")

@@ -3,8 +3,7 @@
 from results.formats.builder import RowsBuilder
 from results.formats.problems import InputError, Problem
 from results.formats.rows import Rows
-
-MOST_LINES_LISTED = 5
+from results.formats.text import first_lines
 
 
 class Skips:
@@ -22,13 +21,11 @@ class Skips:
         try:
             return builder.build()
         except InputError as error:
-            raise InputError(*error.problems, *problems) from error
+            raise type(error)(*error.problems, *problems) from error
 
 
 def _problem(reason: str, lines: list[int | None]) -> Problem:
     if len(lines) == 1:
         return Problem(reason, lines[0])
-    listed = ", ".join(str(line) for line in lines[:MOST_LINES_LISTED] if line)
-    more = ", ..." if len(lines) > MOST_LINES_LISTED else ""
-    where = f": lines {listed}{more}" if listed else ""
-    return Problem(f"{reason} ({len(lines)} times{where})", lines[0])
+    known = [line for line in lines if line]
+    return Problem(f"{reason} ({len(lines)} times{f': {first_lines(known)}' if known else ''})", lines[0])

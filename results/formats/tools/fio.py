@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from results.formats.json_text import storable_json
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem
 from results.formats.rows import Metric, Rows
-from results.formats.source import Source, storable_json
+from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._log_runs import Log, Run
 from results.formats.tools._logs import latency, percentile, rate, searched_text

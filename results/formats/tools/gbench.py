@@ -11,7 +11,7 @@ from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._benchmarks import Texts, build_rows
-from results.formats.tools._csv_records import cell_number, records
+from results.formats.tools._csv_records import header_pattern, records
 from results.formats.tools._gbench_console import HEADER, console_runs
 from results.formats.tools._gbench_runs import TIMES, Run, counter_metric, results, time_metric
 from results.formats.tools._skips import Skips
@@ -23,9 +23,7 @@ NOT_COUNTERS = {
     *("family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads"),
 }
 
-_CSV_HEADER = re.compile(
-    r"^name(,)iterations,real_time,cpu_time,(?:time_unit,)?bytes_per_second,", re.MULTILINE
-)
+_CSV_HEADER = header_pattern("name,iterations,real_time,cpu_time,(?:time_unit,)?bytes_per_second,")
 _JSON_BENCHMARKS = re.compile(r'"benchmarks"\s*:\s*\[')
 
 
@@ -51,7 +49,7 @@ def _is_json(source: Source) -> bool:
 
 
 def _is_csv(source: Source) -> bool:
-    return "name,iterations," in source.head and bool(_CSV_HEADER.search(source.head))
+    return bool(_CSV_HEADER.search(source.head))
 
 
 def _is_console(source: Source) -> bool:
@@ -88,7 +86,7 @@ def _json_run(entry: dict[str, Any], context: Texts) -> Run:
 
 
 def _csv_runs(source: Source, skips: Skips) -> Iterator[Run]:
-    for record in records(source, _CSV_HEADER, skips, _did_not_run):
+    for record in records(source, _CSV_HEADER, skips, _did_not_run, NOT_COUNTERS):
         cells, line = record.cells, record.line
         run = Run(
             cells["name"], line, iterations=cells["iterations"] or None, label=cells.get("label") or None
@@ -102,9 +100,9 @@ def _csv_runs(source: Source, skips: Skips) -> Iterator[Run]:
             continue
         else:
             unit = _time_unit(cells.get("time_unit", "ns"), line)
-            run.values = {time_metric(key, unit): cell_number(cells[key], line, key) for key in TIMES}
+            run.values = {time_metric(key, unit): record.number(key) for key in TIMES}
             counters = [key for key in cells if key not in NOT_COUNTERS]
-            run.values |= {counter_metric(key): cell_number(cells[key], line, key) for key in counters}
+            run.values |= {counter_metric(key): record.number(key) for key in counters}
         yield run
 
 

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from results.formats.json_text import storable_json
 from results.formats.names import guess_better
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem
 from results.formats.rows import Better, Metric, Rows
-from results.formats.source import Source, storable_json
+from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._benchmarks import Result, build_rows
 from results.formats.tools._csv_records import DECIMAL

@@ -1,4 +1,4 @@
-"""hyperfine's --export-json and --export-csv, versions 1 and 2."""
+"""hyperfine's --export-json and --export-csv, versions 1 and 2, and what it prints."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,9 @@ from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._benchmarks import Result, Values, build_rows
 from results.formats.tools._command_templates import templates
-from results.formats.tools._csv_records import Record, cell_number, records
+from results.formats.tools._csv_records import Record, header_pattern, records
+from results.formats.tools._hyperfine_console import SIGNATURES, console_results, time_metric
+from results.formats.tools._logs import has_line
 from results.formats.tools._skips import Skips
 from results.formats.units import canonical_unit
 
@@ -29,10 +31,10 @@ PER_RUN_NAMES = {
 }
 MEAN_NAMES = {"time_user": "user", "time_system": "system"}
 
-_CSV_HEADER = re.compile(
-    r"^command(,)(?:mean,stddev,(?:median,)?user,system,min,max|(\w{1,40})_unit,\2_mean,\2_stddev,)",
-    re.MULTILINE,
+_CSV_HEADER = header_pattern(
+    "command,mean,stddev,(?:median,)?user,system,min,max", r"command,(\w{1,40})_unit,\2_mean,\2_stddev,"
 )
+_CSV_NAMES = ("command", *VERSION_1_SUMMARY)
 _JSON_RESULTS = re.compile(r'"results"\s*:\s*\[\s*\{')
 _JSON_KEYS = (('"command"', '"mean"', '"stddev"', '"user"', '"system"'), ('"command"', f'"{WALL_CLOCK}"'))
 
@@ -47,16 +49,20 @@ class _Command:
 
 
 def detect(source: Source) -> bool:
-    return _is_csv(source) or (
-        any(all(key in source.head for key in keys) for keys in _JSON_KEYS)
-        and bool(_JSON_RESULTS.search(source.head))
-    )
+    return _is_csv(source) or _is_json(source) or has_line(source, SIGNATURES)
+
+
+def _is_json(source: Source) -> bool:
+    keyed = any(all(key in source.head for key in keys) for keys in _JSON_KEYS)
+    return keyed and bool(_JSON_RESULTS.search(source.head))
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
     skips = Skips()
     if _is_csv(source):
-        commands = [_from_csv(record) for record in records(source, _CSV_HEADER, skips)]
+        commands = [_from_csv(record) for record in records(source, _CSV_HEADER, skips, spellings=_CSV_NAMES)]
+    elif not _is_json(source) and has_line(source, SIGNATURES):
+        return build_rows("hyperfine", list(console_results(source, skips)), skips)
     else:
         commands = [
             _from_json(entry)
@@ -67,7 +73,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
 
 
 def _is_csv(source: Source) -> bool:
-    return "command," in source.head and bool(_CSV_HEADER.search(source.head))
+    return bool(_CSV_HEADER.search(source.head))
 
 
 def _results(commands: list[_Command]) -> Iterator[Result]:
@@ -89,7 +95,7 @@ def _results(commands: list[_Command]) -> Iterator[Result]:
 
 
 def _metric(name: str, unit: str | None) -> Metric:
-    return Metric(name, canonical_unit(unit or ""), "none" if name == "stddev" else "lower")
+    return time_metric(name, canonical_unit(unit or ""))
 
 
 def _summary_names(quantity: str) -> dict[str, str]:
@@ -111,11 +117,7 @@ def _from_csv(record: Record) -> _Command:
             columns |= {
                 f"{quantity}_{key}": _metric(name, text) for key, name in _summary_names(quantity).items()
             }
-    summary = {
-        metric: cell_number(cells[name], record.line, name)
-        for name, metric in columns.items()
-        if name in cells
-    }
+    summary = {metric: record.number(name) for name, metric in columns.items() if name in cells}
     if params == {"parameter": ""}:  # old versions print the column whether or not there is a scan
         params = {}
     return _Command(cells["command"], params, summary, line=record.line)

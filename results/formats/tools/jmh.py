@@ -11,27 +11,24 @@ from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._benchmarks import build_rows
-from results.formats.tools._csv_records import cell_number, records
+from results.formats.tools._csv_records import cell_number, header_pattern, records
 from results.formats.tools._jmh_scores import Score, results, with_secondary_rows
 from results.formats.tools._jmh_text import HEADER, text_scores
 from results.formats.tools._skips import Skips
 
 PARAM = "Param: "
 
-_CSV_HEADER = re.compile(
-    r'^"?Benchmark"?([,;\t])"?Mode"?\1"?Threads"?\1"?Samples"?\1"?(?:Score|Mean)"?\1[^\n]{1,40}?\1"?Unit\b',
-    re.MULTILINE,
-)
+_CSV_HEADER = header_pattern(r"Benchmark,Mode,Threads,Samples,(?:Score|Mean),[^\n]{1,40}?,Unit\b")
 _JSON_METRIC = re.compile(r'"primaryMetric"\s*:\s*\{')
 _LOG = re.compile(r"^(?:\[info\] )?# (?:JMH version: |JMH [0-9]|Benchmark mode: )", re.MULTILINE)
 
 
 def detect(source: Source) -> bool:
     head = source.head
-    if _JSON_METRIC.search(head):
+    if _JSON_METRIC.search(head) or _CSV_HEADER.search(head):
         return True
     named = "Benchmark" in head or "JMH" in head
-    return named and any(pattern.search(head) for pattern in (_CSV_HEADER, HEADER, _LOG))
+    return named and any(pattern.search(head) for pattern in (HEADER, _LOG))
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
@@ -49,7 +46,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
 
 
 def _csv_scores(source: Source, skips: Skips) -> Iterator[Score]:
-    for record in records(source, _CSV_HEADER, skips):
+    for record in records(source, _CSV_HEADER, skips, spellings=["Unit"]):
         name, mode, threads, samples, *_ = record.fields
         # The decimal mark is the locale's, and thousands are never grouped.
         value, error = (

@@ -6,6 +6,8 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
+from results.formats.tools._benchmarks import Result, build_rows
+from results.formats.tools._csv_records import header_pattern, records
 from results.formats.tools._log_runs import Log, Run
 from results.formats.tools._logs import (
     COUNT,
@@ -19,10 +21,12 @@ from results.formats.tools._logs import (
     percentile,
     rate,
 )
+from results.formats.tools._skips import Skips
 
 RPS = rate("rps")
 CSV_METRICS = [RPS, *map(latency, ("avg", "min", "p50", "p95", "p99", "max"))]
 SET_UP = "(needed to benchmark LRANGE)"
+SET_UP_LEFT_OUT = "the LPUSH that only fills the list for LRANGE is left out"
 PROGRAMS = ("redis-benchmark", "valkey-benchmark")
 FLAG_DIMENSIONS = {"c": "clients", "d": "payload", "P": "pipeline"}
 FLAG_SETTINGS = ("n", "r", "k", "h", "p", "threads")
@@ -31,6 +35,7 @@ LINES_SAMPLED = 40
 CSV_HEADER = re.compile(
     "test,rps,avg_latency_ms,min_latency_ms,p50_latency_ms,p95_latency_ms,p99_latency_ms,max_latency_ms"
 )
+RESAVED_HEADER = header_pattern(CSV_HEADER.pattern + r'"?[,;\t ]*$')
 CSV_ROW = re.compile(r'"(.+?)"((?:,"[^",]{0,40}"){7}|,"[^",]{0,40}")')
 OLD_CSV_ROW = re.compile(
     r'"(?:PING\w*|[MH]?SET|GET|INCR|[LR]PUSH|[LRS]POP|[SZX]ADD|ZPOPMIN|LRANGE\w*)(?: [^"]*)?","\d+\.\d\d"',
@@ -59,13 +64,30 @@ SIGNATURES = {
 
 def _detect(source: Source) -> bool:
     lines = [clean(line) for line in source.head.split("\n", LINES_SAMPLED)[:LINES_SAMPLED]]
-    if any(line.startswith('"') and CSV_HEADER.fullmatch(line.replace('"', "")) for line in lines):
+    if _has_own_header(source) or RESAVED_HEADER.search(source.head):
         return True
     # Before 6.2 the CSV has no header, and only its test names tell it from any other two columns.
     rows = [line for line in lines if line and not NOISE.match(line)]
     if len(rows) > 1 and not CSV_ROW.fullmatch(rows[-1]):
         rows.pop()  # cut short, or the shell's next prompt
     return (bool(rows) and all(map(OLD_CSV_ROW.fullmatch, rows))) or has_line(source, SIGNATURES)
+
+
+def _has_own_header(source: Source) -> bool:
+    lines = map(clean, source.head.split("\n", LINES_SAMPLED)[:LINES_SAMPLED])
+    return any(line.startswith('"') and CSV_HEADER.fullmatch(line.replace('"', "")) for line in lines)
+
+
+def _read_resaved(source: Source) -> Rows:
+    """The CSV after a spreadsheet has changed its quotes or separators."""
+    skips, results = Skips(), []
+    for record in records(source, RESAVED_HEADER, skips):
+        if SET_UP in record.fields[0]:
+            skips.add(SET_UP_LEFT_OUT, record.line)
+        else:
+            values = dict(zip(CSV_METRICS, map(record.number, record.header[1:]), strict=False))
+            results.append(Result(record.fields[0], values, record.line, is_repeat=False))
+    return build_rows("redis-benchmark", results, skips)
 
 
 class _Reader:
@@ -108,7 +130,7 @@ class _Reader:
     def _begin(self, test: str, line: int) -> Run:
         self.awaits_output = False
         if SET_UP in test:
-            self.log.warn("the LPUSH that only fills the list for LRANGE is left out", line)
+            self.log.warn(SET_UP_LEFT_OUT, line)
             return Run(line)
         run = self.log.begin(line)
         run.dims["test"] = test
@@ -161,6 +183,8 @@ class _Reader:
 
 
 def _read(source: Source, options: ReadOptions) -> Rows:
+    if RESAVED_HEADER.search(source.head) and not _has_own_header(source):
+        return _read_resaved(source)
     reader = _Reader(source)
     for line, text in clean_lines(source):
         reader.read_line(line, text)

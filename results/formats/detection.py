@@ -1,0 +1,54 @@
+"""Which tool wrote a file, and whether another wrote into it too."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError, NoResultsError, Problem
+from results.formats.rows import Rows
+from results.formats.source import HEAD_CHARACTERS, Source
+from results.formats.tables.pipes import page_without_fences
+from results.formats.tools import Format
+
+
+def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
+    """Those whose signs are in the file."""
+    formats = list(formats)
+    tools = [tool for tool in formats if tool.detect(source)]
+    # A page of Markdown tables that quotes a tool's output in a code fence is read for its tables.
+    if tools and (page := page_without_fences(source.head)):
+        outside = Source(source.name, page.encode())
+        return [tool for tool in tools if tool.detect(outside)]
+    if tools and len(source.text) > HEAD_CHARACTERS:
+        end = Source(source.name, source.text[-HEAD_CHARACTERS:].partition("\n")[2].encode())
+        tools += [tool for tool in formats if tool not in tools and tool.detect(end)]
+    return tools
+
+
+def read_first(tools: list[Format], source: Source, options: ReadOptions) -> Rows:
+    """The results of the first tool that has any, with a warning for each other that has."""
+    refusals = []
+    for index, tool in enumerate(tools):
+        try:
+            rows = tool.read(source, options)
+        except NoResultsError as error:
+            refusals.append(error)
+            continue
+        warnings = [
+            Problem(
+                f"the file was read as {tool.name} output, and its {other.name} output was left out; "
+                f"`from={other.name}` reads that instead"
+            )
+            for other in tools[index + 1 :]
+            if _has_results(other, source, options)
+        ]
+        return replace(rows, warnings=[*warnings, *rows.warnings])
+    raise refusals[0]
+
+
+def _has_results(tool: Format, source: Source, options: ReadOptions) -> bool:
+    try:
+        tool.read(source, options)
+    except InputError as error:
+        return not isinstance(error, NoResultsError)
+    return True

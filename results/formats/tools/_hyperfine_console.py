@@ -1,0 +1,67 @@
+"""What hyperfine prints to the terminal."""
+
+import re
+from collections.abc import Iterator
+
+from results.formats.numerals import parse_numeral
+from results.formats.rows import Metric
+from results.formats.source import Source
+from results.formats.tools._benchmarks import Result, Values
+from results.formats.tools._logs import clean_lines
+from results.formats.tools._skips import Skips
+from results.formats.units import exact_factor, unit_kind
+
+_TIME = r"([0-9.]{1,20} \S{1,2})"
+_TITLE = re.compile(r"Benchmark #?\d+: (.+)")
+_LINES = {
+    ("mean", "stddev", "user", "system"): rf"Time \(mean . .\): {_TIME} . {_TIME}",
+    ("mean", "user", "system"): rf"Time \(abs .\): {_TIME}",
+}
+_PATTERNS = {
+    names: re.compile(rf"{start} \[User: {_TIME}, System: {_TIME}\]") for names, start in _LINES.items()
+} | {("min", "max"): re.compile(rf"Range \(min \S+ max\): {_TIME} \S+ {_TIME}")}
+SIGNATURES = {"Time (": re.compile(r"Time \((?:mean . .|abs .)\): [0-9]")}
+
+
+def console_results(source: Source, skips: Skips) -> Iterator[Result]:
+    titles: dict[int, str] = {}
+    values: dict[int, Values] = {}
+    failed: dict[int, str] = {}
+    start = 0
+    for line, text in clean_lines(source):
+        if title := _TITLE.fullmatch(text):
+            start = line
+            titles[start], values[start] = title[1], {}
+        elif text.startswith("Warning: Ignoring non-zero exit code"):
+            failed[start] = "a run's exit code was not zero"
+        elif text.startswith(("Time (", "Range (")):
+            times = _times(text)
+            if start and times and not times.keys() & values[start].keys():
+                values[start] |= times
+            else:
+                skips.add("skipped a result that is malformed, or under no `Benchmark` line", line)
+    for line, name in titles.items():
+        if values[line]:
+            yield Result(name, values[line], line, entry=line, is_repeat=False, failed=failed.get(line))
+        else:
+            skips.add("a benchmark has no result", line)
+
+
+def time_metric(name: str, unit: str | None = "s") -> Metric:
+    return Metric(name, unit, "none" if name == "stddev" else "lower")
+
+
+def _times(text: str) -> Values:
+    for names, pattern in _PATTERNS.items():
+        if found := pattern.match(text):
+            seconds = list(map(_seconds, found.groups()))
+            return {} if None in seconds else dict(zip(map(time_metric, names), seconds, strict=True))
+    return {}
+
+
+def _seconds(text: str) -> float | None:
+    numeral = parse_numeral(text)
+    if not numeral or not numeral.unit or unit_kind(numeral.unit) != "time" or "." not in numeral.readings:
+        return None
+    factor = exact_factor(numeral.unit, "s") or 1
+    return float(numeral.readings["."] * factor.numerator / factor.denominator)
