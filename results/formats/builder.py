@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from math import isfinite
 from typing import Any
+from unicodedata import normalize
 
 import polars as pl
 
@@ -109,4 +110,9 @@ class RowsBuilder:
 
 
 def _storable(texts: Mapping[str, str | None]) -> dict[str, str]:
-    return {storable(name): storable(text) for name, text in texts.items() if text is not None}
+    return {storable(name): _label(text) for name, text in texts.items() if text is not None}
+
+
+def _label(text: str) -> str:
+    """As a table's cell would be, so that both name one test."""
+    return normalize("NFC", storable(text)).strip()

@@ -38,9 +38,11 @@ def read_bundle(
     options: ReadOptions,
     memory: Memory,
     limits: Limits = Limits(),  # noqa: B008 (it is frozen)
+    *,
+    part: bool = False,  # the folder has other files, which may hold the results and the named columns
 ) -> Bundle:
     """Every file's rows. Stray files are listed; a fault in any other is an InputError for them all."""
-    unpacked = _unpack(files, limits)
+    unpacked = _unpack(files, limits, part)
     if not unpacked.several:
         [(name, data)] = unpacked.files.items()
         try:
@@ -49,6 +51,8 @@ def read_bundle(
             raise type(error)(*_in_file(error, name)) from error
     bundle = _read_each(unpacked.files, options, memory)
     skipped = sorted(unpacked.skipped + bundle.skipped, key=lambda problem: problem.file or "")
+    if part:
+        return Bundle(bundle.files, skipped)
     if not bundle.files:
         summary = f"none of the {len(skipped)} files holds results" if skipped else "the archive is empty"
         raise NoResultsError(summary, *skipped[:MOST_FILES_REPORTED])
@@ -56,13 +60,13 @@ def read_bundle(
     return Bundle(bundle.files, skipped)
 
 
-def _unpack(files: Iterable[tuple[str, bytes]], limits: Limits) -> Unpacker:
+def _unpack(files: Iterable[tuple[str, bytes]], limits: Limits, part: bool) -> Unpacker:
     # One file ahead and no more, so that the limits stop a lazy caller early.
     remaining = iter(files)
     first, second = next(remaining, None), next(remaining, None)
     if first is None:
         raise NoResultsError("there are no files to read")
-    unpacker = Unpacker(limits, several=second is not None)
+    unpacker = Unpacker(limits, several=part or second is not None)
     unpacker.add(*first)
     if second is not None:
         unpacker.add(*second)

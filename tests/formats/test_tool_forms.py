@@ -56,3 +56,18 @@ def test_hyperfine_in_the_terminal():
         [0.0007],
     )
     assert rows.frame["failed"].is_null().to_list() == [True, False]
+
+
+def test_stray_spaces_and_decomposed_accents():
+    header = "command,mean,stddev,median,user,system,min,max".replace(",", " , ")
+    rows = table(f'{header}\n,-,-,-,-,-,-,-\n" cafe\u0301 ",1,1,1,1,1,1,1\n')
+    assert (rows.format, [row[0] for row in tuples(rows)]) == ("hyperfine", ["caf\u00e9"])
+
+
+def test_benchstat_csv():
+    rows = table(
+        "goos: linux\n,a.txt,,b.txt,,,\n,sec/op,CI,sec/op,CI,vs base,P\n"
+        "Scan-8,2e-06,1%,1e-06,2%,-50.00%,p=0.000 n=10\ngeomean,2e-06,,1e-06,,-50.00%,\n"
+    )
+    assert tuples(rows) == [("Scan-8", "a.txt", 2e-06), ("Scan-8", "b.txt", 1e-06)]
+    assert (rows.metrics[0].unit, rows.metrics[0].better) == ("s", "lower")

@@ -33,10 +33,10 @@ class Record:
 
 def header_pattern(*starts: str) -> re.Pattern[str]:
     """For a header that starts in one of these ways, also as a spreadsheet saves it again."""
-    gap = r'"? {0,9}\1 {0,9}"?'
+    gap = r'[ "]{0,9}\1[ "]{0,9}'
     first = starts[0].partition(",")[0]
     rests = "|".join(gap.join(re.split(r",(?![0-9]+\})", start)[1:]) for start in starts)
-    pattern = rf'^ {{0,9}}"?{first}"? {{0,9}}([,;\t]) {{0,9}}"?(?:{rests})'
+    pattern = rf'^[ "]{{0,9}}{first}[ "]{{0,9}}([,;\t])[ "]{{0,9}}(?:{rests})'
     return re.compile(pattern, re.MULTILINE | re.IGNORECASE)
 
 
@@ -61,7 +61,9 @@ def records(
             header = [spelled.get(name.strip().lower(), name.strip()) for name in next(rows)]
             line = start + rows.line_num + 1
             for fields in rows:
-                fields = [field.strip() for field in fields] if any(fields) else []
+                fields = (
+                    [field.strip() for field in fields] if any(field.strip(" -") for field in fields) else []
+                )
                 if may_be_short and may_be_short(fields):
                     fields += [""] * (len(header) - len(fields))
                 if len(fields) == len(header):

@@ -35,7 +35,7 @@ LINES_SAMPLED = 40
 CSV_HEADER = re.compile(
     "test,rps,avg_latency_ms,min_latency_ms,p50_latency_ms,p95_latency_ms,p99_latency_ms,max_latency_ms"
 )
-RESAVED_HEADER = header_pattern(CSV_HEADER.pattern + r'"?[,;\t ]*$')
+RESAVED_HEADER = header_pattern(CSV_HEADER.pattern + r"[^\w\n]*$")
 CSV_ROW = re.compile(r'"(.+?)"((?:,"[^",]{0,40}"){7}|,"[^",]{0,40}")')
 OLD_CSV_ROW = re.compile(
     r'"(?:PING\w*|[MH]?SET|GET|INCR|[LR]PUSH|[LRS]POP|[SZX]ADD|ZPOPMIN|LRANGE\w*)(?: [^"]*)?","\d+\.\d\d"',

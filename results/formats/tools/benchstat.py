@@ -1,0 +1,56 @@
+"""benchstat's `-format csv`. Its intervals, changes and geomeans are computed, and are left out."""
+
+import re
+
+from results.formats.options import ReadOptions
+from results.formats.rows import Metric, Rows
+from results.formats.source import Source
+from results.formats.tables.delimited import split_delimited
+from results.formats.tools import Format
+from results.formats.tools._benchmarks import Result, build_rows
+from results.formats.tools._csv_records import cell_number
+from results.formats.tools._skips import Skips
+from results.formats.units import canonical_unit
+
+_UNITS_ROW = re.compile(r"^,[\w/-]{1,40},CI(?:,|$)", re.MULTILINE)
+_SETTING = re.compile(r"([a-z]\w{0,40}): (.*)")
+
+
+def read(source: Source, options: ReadOptions) -> Rows:
+    skips, results = Skips(), []
+    context: dict[str, str] = {}
+    configs: list[str] = []
+    columns: dict[int, Metric] = {}
+    for record in split_delimited(source.text, ","):
+        cells, line = record.cells, record.line
+        if not cells:
+            continue
+        if setting := _SETTING.fullmatch(record.text):
+            context = context | {setting[1]: setting[2]}
+        elif not cells[0] and "CI" in cells:
+            columns = {
+                index - 1: _metric(cells[index - 1]) for index, cell in enumerate(cells) if cell == "CI"
+            }
+        elif not cells[0]:
+            configs = cells
+        elif cells[0] == "geomean":
+            skips.add("the geomeans and changes are computed, and were left out", line)
+        elif not columns or len(cells) == 1:
+            skips.add("skipped a line that is no row of a table", line)
+        else:
+            for index, metric in columns.items():
+                if index < len(cells) and (value := cell_number(cells[index], line, metric.name)) is not None:
+                    dims = {"config": "".join(configs[index : index + 1]) or None}
+                    results.append(
+                        Result(cells[0], {metric: value}, line, dims=dims, context=context, is_repeat=False)
+                    )
+    return build_rows("benchstat", results, skips)
+
+
+def _metric(name: str) -> Metric:
+    if name.endswith("/op"):
+        return Metric(name, canonical_unit(name.removesuffix("/op")), "lower")
+    return Metric(name, canonical_unit(name), "higher" if name.endswith("/s") else "none")
+
+
+FORMAT = Format("benchstat", lambda source: bool(_UNITS_ROW.search(source.head)), read)
