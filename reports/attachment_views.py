@@ -18,6 +18,7 @@ from reports import attachments
 from reports.access import Reader
 from reports.api import LINK_HEADER, api_reader
 from reports.models import Attachment
+from reports.render import media_types
 from reports.revisions import change_attachment
 from reports.serializers import RevisionQuery
 from results import batches
@@ -47,12 +48,12 @@ def attachment(request: HttpRequest, reader: Reader, name: str) -> HttpResponse:
         found = reader.linked_attachment(reader.get_revision(number), name)
     if found is None:
         raise Http404
-    is_interactive = found.media_type == attachments.SVG and "interactive" in request.GET
+    is_interactive = found.media_type == media_types.SVG and "interactive" in request.GET
     headers = {
         "Content-Type": found.media_type,
         "Content-Security-Policy": INTERACTIVE if is_interactive else INERT,
         "Content-Disposition": content_disposition_header(
-            found.media_type == attachments.OTHER, name.rpartition("/")[2]
+            found.media_type == media_types.OTHER, name.rpartition("/")[2]
         ),
         "Referrer-Policy": "no-referrer",
     }

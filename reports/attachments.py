@@ -1,7 +1,6 @@
 """Files that belong to a report. A revision keeps the versions that its text mentioned."""
 
 import hashlib
-import re
 from typing import Any
 
 from django.utils import timezone
@@ -10,17 +9,11 @@ from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from reports.models import LONGEST_ATTACHMENT_NAME, Attachment, Report
 from reports.render.attached import attachment_name, mentions
+from reports.render.media_types import TEXT, media_type
 from results import storage
 from results.models import Blob
 
 LARGEST = 32 * 2**20
-TEXT, SVG, OTHER = "text/plain; charset=utf-8", "image/svg+xml", "application/octet-stream"
-_IMAGES = {
-    rb"\x89PNG\r\n": "image/png",
-    rb"\xff\xd8\xff": "image/jpeg",
-    rb"GIF8[79]a": "image/gif",
-    rb"RIFF....WEBP": "image/webp",
-}
 
 
 def checked_name(given: str, data: bytes) -> str:
@@ -33,20 +26,6 @@ def checked_name(given: str, data: bytes) -> str:
     if len(data) > LARGEST:
         raise RefusedError(f"The attachment is over the limit of {LARGEST // 2**20} MB.", 413)
     return name
-
-
-def media_type(data: bytes) -> str:
-    """From the bytes, never from what the sender claims."""
-    for pattern, kind in _IMAGES.items():
-        if re.match(pattern, data, re.DOTALL):
-            return kind
-    head = data[:4096].lstrip(b"\xef\xbb\xbf \t\r\n")
-    if head.startswith((b"<?xml", b"<svg", b"<!--", b"<!DOCTYPE svg")) and b"<svg" in head:
-        return SVG
-    try:
-        return OTHER if "\0" in data.decode() else TEXT
-    except UnicodeDecodeError:
-        return OTHER
 
 
 def attach(report: Report, name: str, data: bytes, author: User) -> tuple[Attachment, bool]:
