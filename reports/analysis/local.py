@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reports.analysis.compute import Computed, check_names, compute
 from reports.analysis.document import Document, decode, parse
+from reports.analysis.upload_list import UploadList
 from results.formats.bundle import ReadFile, read_bundle
 from results.formats.combine import Dataset, combine_files
 from results.formats.memory import Memory
@@ -21,6 +22,8 @@ class LocalReport:
     document: Document
     computed: Computed
     warnings: list[Problem]  # of reading the data
+    path: Path
+    exported: UploadList | None  # where it came out of a zip; this then stands in for `data`
 
 
 def local_report(path: Path, params: Mapping[str, str] | None = None) -> tuple[Document, Computed]:
@@ -32,14 +35,20 @@ def read_report(path: Path, params: Mapping[str, str] | None = None) -> LocalRep
     """Raises InputError for whatever the site would refuse, and each of its problems names a file."""
     try:
         source = decode(path.read_bytes())
-        document = parse(source, dict(params or {}))
-        datasets, warnings = _listed_datasets(document, path.parent)
-        check_names(document, {name: dataset.shape for name, dataset in datasets.items()})
+        warnings: list[Problem] = []
+        if exported := UploadList.beside(path):
+            # Its data may have outgrown the text; the site then fails those blocks alone, and so does this.
+            document = parse(source, {**exported.params, **(params or {})})
+            datasets = exported.load(path.parent)
+        else:
+            document = parse(source, dict(params or {}))
+            datasets, warnings = _listed_datasets(document, path.parent)
+            check_names(document, {name: dataset.shape for name, dataset in datasets.items()})
     except InputError as error:
         raise InputError(*(replace(each, file=each.file or str(path)) for each in error.problems)) from None
     except OSError as error:
         raise InputError(Problem(error.strerror or str(error), file=str(error.filename or path))) from None
-    return LocalReport(source, document, compute(document, datasets), warnings)
+    return LocalReport(source, document, compute(document, datasets), warnings, path, exported)
 
 
 def _listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Dataset], list[Problem]]:
@@ -48,14 +57,14 @@ def _listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Datase
     datasets, warnings = {}, []
     for name, files, options in data_files(document, folder):
         bundle = read_bundle(files, parse_options(options), Memory())
-        kept, copies = _without_copies(bundle.files)
+        kept, copies = without_copies(bundle.files)
         datasets[name] = combine_files([(file.name, file.rows) for file in kept])
         warnings += [replace(each, file=file.name) for file in kept for each in file.rows.warnings]
         warnings += [*copies, *(replace(each, message=f"skipped: {each.message}") for each in bundle.skipped)]
     return datasets, warnings
 
 
-def _without_copies(files: list[ReadFile]) -> tuple[list[ReadFile], list[Problem]]:
+def without_copies(files: list[ReadFile]) -> tuple[list[ReadFile], list[Problem]]:
     """As on the site, a copy never doubles n."""
     kept: dict[tuple[bytes, frozenset[tuple[str, str]]], ReadFile] = {}
     copies = []
