@@ -40,9 +40,8 @@ def main(rows: int) -> None:
             seconds.append(time.perf_counter() - start)
             if status != "ready":
                 raise SystemExit(f"the report is {status}")
-    print(
-        f"{rows:,} rows to a ready overview: median {statistics.median(seconds):.2f} s, first {seconds[0]:.2f} s"
-    )
+    median = statistics.median(seconds)
+    print(f"{rows:,} rows to a ready overview: median {median:.2f} s, first {seconds[0]:.2f} s")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from results.formats.problems import InputError, no_such
 from results.formats.rows import name_key
 from results.models import Dataset, Upload
 from results.signals import Dependents, announce
-from results.uploads import Draft, Options, refresh, retire
+from results.uploads import Draft, Options, refresh, remember, retire
 
 ROLE_LISTS = ("dims", "metrics", "notes", "ignore")
 CORRECTABLE = (*ROLE_LISTS, "repeat", "across", "value", "better", "unit")
@@ -36,6 +36,7 @@ def correct(dataset: Dataset, changes: Options, author: User) -> Dependents:
         for upload, draft in differing.items():
             retire(upload)
             draft.save(dataset, upload)
+        remember(dataset, [draft.rows for draft in drafts.values()])
         if differing:
             refresh(dataset, [draft.rows for draft in differing.values()], anew=True)
         return announce(dataset, changed=bool(differing))

@@ -93,7 +93,13 @@ class Draft:
 
 
 def understand(
-    user: User, project: str, dataset: str, files: Iterable[tuple[str, bytes]], options: Options
+    user: User,
+    project: str,
+    dataset: str,
+    files: Iterable[tuple[str, bytes]],
+    options: Options,
+    *,
+    part: bool = False,
 ) -> Bundle:
     """Read the files as this dataset would, storing nothing."""
     known = Dataset.objects.filter(project=editable_project(user, project), slug=dataset).first()
@@ -101,7 +107,7 @@ def understand(
     limits = Limits(
         file_bytes=settings.MAX_FILE_BYTES, total_bytes=4 * settings.MAX_FILE_BYTES, files=settings.MAX_FILES
     )
-    return read_bundle(files, parse_options(options), memory, limits)
+    return read_bundle(files, parse_options(options), memory, limits, part=part)
 
 
 def store(user: User, project: str, dataset_slug: str, bundle: Bundle, options: Options) -> Outcome:
@@ -119,6 +125,8 @@ def commit(project: Project, dataset_slug: str, drafts: list[Draft]) -> Outcome:
         outcome.warnings += [replace(warning, file=draft.upload.name) for warning in draft.rows.warnings]
     _put(dataset, drafts, outcome)
     stored = [draft for draft in drafts if draft.upload.pk]
+    # Also of a file that was already here: its options may confirm what had only been guessed.
+    remember(dataset, [draft.rows for draft in drafts])
     if outcome.changed:
         refresh(dataset, [draft.rows for draft in stored], anew=bool(outcome.replaced))
     outcome.dependents = announce(dataset, changed=outcome.changed)
@@ -142,15 +150,19 @@ def retire(upload: Upload) -> None:
     upload.save(update_fields=["replaced_at"])
 
 
+def remember(dataset: Dataset, readings: Sequence[Rows]) -> None:
+    dataset.memory = reduce(Memory.learn, readings, Memory.from_json(dataset.memory)).to_json()
+    dataset.save(update_fields=["memory"])
+
+
 def refresh(dataset: Dataset, added: Sequence[Rows], *, anew: bool) -> None:
-    """Update the dataset's shape and memory. `anew` where an upload left, and its columns may have."""
+    """Update the dataset's shape. `anew` where an upload left, and its columns may have."""
     if anew:
         stored = dataset.current_uploads.order_by("first_seen_at", "pk").values_list("shape", flat=True)
         shapes = [*map(Shape.from_json, stored), *map(Shape.of, added)]
     else:
         shapes = [Shape.from_json(dataset.shape), *map(Shape.of, added)]
     dataset.shape = Shape.of_all(shapes).to_json()
-    dataset.memory = reduce(Memory.learn, added, Memory.from_json(dataset.memory)).to_json()
     dataset.save()
 
 

@@ -26,6 +26,7 @@ def shape(text):
         ("test,before,after,change\na,1234,1500,+21.6%\nb,301,280,-7%\n", "test config", "change value"),
         ("test,qps,pool\na,1234,16\na,1334,32\nb,1534,16\nb,1634,32\n", "test pool", "qps"),
         ("test,fsync,tps\na,0,1234\na,1,834\n", "test fsync", "tps"),
+        ("config,second,qps\na,0,5\na,1,6\na,2,7\nb,0,5\nb,1,8\nb,2,9\n", "config second", "qps"),
         ("test,pool,tps\na,16,1234\na,32,834\na,auto,900\n", "test pool", "tps"),
         ("test,warmup,pool,tps\na,10,16,1234\na,10,32,834\n", "test warmup pool", "tps"),
         ("test,alpha,foo\na,0.1,1234\na,0.2,1334\nb,0.1,1534\nb,0.2,1634\n", "test alpha", "foo"),

@@ -129,6 +129,13 @@ def test_changed_options_read_the_same_file_again_and_are_remembered(owner):
     assert ok(owner.api("GET", DATASET))["dimensions"] == ["test", "kernel"]
 
 
+def test_a_guess_that_is_confirmed_is_remembered_as_a_choice(owner):
+    owner.upload("test,date,qps\nscan,2026-01-01,1\nload,2026-01-02,2\n")
+    ok(owner.api("PATCH", DATASET, {"notes": ["date"]}))
+    later = owner.upload("test,date,qps\nscan,2026-02-01,3\nscan,2026-02-02,4\n", "name=later.csv")
+    assert (later["dimensions"], later["notes"]) == (["test"], ["date"])
+
+
 def test_spellings_and_units_agree_across_uploads(owner):
     owner.upload("test,Latency\nscan,900 ms\n", "label=config=old")
     owner.upload("test,latency \nscan,1.08 s\n", "label=config=new")

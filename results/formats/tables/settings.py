@@ -14,6 +14,7 @@ from results.formats.text import word_set
 from results.formats.units import conversion_factor, unit_kind
 
 _SIZES = word_set("size n length")
+_CLOCKS = word_set("time elapsed sec secs second seconds minute minutes hour hours")
 _MOST_LEVELS = 12
 _CUSTOMARY = (12, 24, 25, 48, 96, 192, 384)
 
@@ -100,7 +101,7 @@ def _is_sample_time(column: Column, keys: list[Column]) -> bool:
 def _tells_apart(column: Column, keys: list[Column]) -> bool:
     rows, values = len(column.cells), column.cells.n_unique()
     recurs, all_round = values * 2 <= rows, all(map(is_round, column.sample))
-    is_clock = column.name in (TIME, "elapsed", "seconds")
+    is_clock = column.name in _CLOCKS
     has_direction = guess_better(column.name, column.unit) != "none"
     if "cpu" in words(column.name):
         return False  # a utilisation is often round, and often recurs
