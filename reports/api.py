@@ -80,6 +80,7 @@ class OneReport(Endpoint):
         parameters=[
             json.WaitQuery,
             BatchQuery,
+            json.SavingQuery,
             OpenApiParameter("param", str, many=True, description="`name=value`"),
             OpenApiParameter(
                 "If-Match", str, "header", description="412 unless the text still has this ETag"
@@ -98,7 +99,14 @@ class OneReport(Endpoint):
         with refusing_bad_input():
             source = decode(body_of(request).get("bytes", b""))
             saved = save_report(
-                user, project, report, source, _params(request), batch_name=batch, based_on=_based_on(request)
+                user,
+                project,
+                report,
+                source,
+                given_params(request),
+                batch_name=batch,
+                based_on=if_match(request),
+                visibility=json.SavingQuery.pick(request.query_params)["visibility"],
             )
         reader = wait_for(lambda: get_reader(user, project, report), seconds)
         reply = json.report_json(request, reader) | {"warnings": [each.to_json() for each in saved.warnings]}
@@ -202,7 +210,7 @@ def _etag(reader: Reader, revision: Revision) -> dict[str, str]:
     return {"ETag": f'"{text_version(revision)}"'} if reader.is_member else {}
 
 
-def _based_on(request: Request) -> str | None:
+def if_match(request: Request) -> str | None:
     if request.headers.get("If-None-Match") == "*":
         return NEW_ONLY
     # A proxy that compresses the reply makes its ETag weak.
@@ -210,9 +218,9 @@ def _based_on(request: Request) -> str | None:
     return None if version == "*" else version
 
 
-def _params(request: Request) -> dict[str, str]:
-    if unknown := sorted(set(request.query_params) - {"wait", "param", "batch"}):
-        raise InputError(f"no query field `{unknown[0]}`; expected `wait`, `param` or `batch`")
+def given_params(request: Request) -> dict[str, str]:
+    if unknown := sorted(set(request.query_params) - {"wait", "param", "batch", "visibility"}):
+        raise InputError(f"no query field `{unknown[0]}`; expected `wait`, `param`, `batch` or `visibility`")
     pairs = [text.partition("=") for text in request.query_params.getlist("param")]
     if not all(name and sign for name, sign, _ in pairs):
         raise InputError("`param` takes NAME=VALUE")

@@ -38,6 +38,12 @@ class TableQuery(RevisionQuery, WaitQuery):
     wait = serializers.FloatField(default=30, min_value=0, help_text="Seconds to wait for the table")
 
 
+class SavingQuery(Fields):
+    visibility = serializers.ChoiceField(
+        Visibility.choices, default=None, help_text="Takes effect together with this revision"
+    )
+
+
 class Settings(Fields):
     visibility = serializers.ChoiceField(Visibility.choices, required=False)
     follow = serializers.BooleanField(required=False, help_text="Show non-members each new revision at once")

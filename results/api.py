@@ -23,6 +23,7 @@ from results.formats.options import ASSIGNMENTS, HELP
 from results.formats.output import Understood
 from results.formats.problems import InputError
 from results.formats.shape import Shape
+from results.models import Upload
 from results.refusals import refusing_bad_input
 from results.serializers import BatchQuery, DatasetJson, Exclusion, KeptUploads, UploadJson, UploadReply
 
@@ -39,6 +40,9 @@ class UploadQuery(BatchQuery):
     name = serializers.CharField(default="", help_text="The file's name or relative path")
     dry_run = serializers.BooleanField(
         default=False, help_text="Store nothing, and reply with every row read"
+    )
+    part = serializers.BooleanField(
+        default=False, help_text="With `batch`: these are some of a folder's files, so all may be skipped"
     )
 
 
@@ -102,7 +106,9 @@ class Uploads(Endpoint):
             if query["name"] and len(files) > 1:
                 raise InputError("`name` is for one file; several files go by their own names")
             files = [(query["name"] or name, data) for name, data in files]
-            bundle = uploads.understand(user, project, dataset, files, options)
+            if query["part"] and (query["dry_run"] or not query["batch"]):
+                raise InputError("`part` needs `batch`, and no `dry_run`")
+            bundle = uploads.understand(user, project, dataset, files, options, part=query["part"])
             if query["dry_run"]:
                 return Response(Understood(bundle).to_json())
             if query["batch"]:
@@ -150,10 +156,11 @@ class OriginalFile(Endpoint):
 def _reply(request: Request, bundle: Bundle, outcome: uploads.Outcome) -> dict[str, Any]:
     held = list({upload.content: upload for upload in outcome.uploads}.values())
     shape = Shape.of_all(Shape.from_json(upload.shape) for upload in held)
+    first = held[0] if held else Upload()
     return {
-        "id": held[0].pk,
-        "name": held[0].name,
-        "sha256": held[0].sha256,
+        "id": first.pk,
+        "name": first.name,
+        "sha256": first.sha256,
         "format": ", ".join(dict.fromkeys(upload.format for upload in held)),
         "rows": sum(upload.row_count for upload in held),
         "dimensions": shape.dimensions,

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -16,6 +17,7 @@ from results.formats.bundle import Bundle, ReadFile
 from results.formats.memory import Memory
 from results.formats.options import parse_options
 from results.formats.output import warnings_of
+from results.formats.problems import InputError
 from results.models import Batch, Dataset, Upload
 
 LIFE = timedelta(days=7)  # of a batch that nothing has been added to
@@ -40,7 +42,8 @@ def stage(
             "options": list(options),
             "data": storage.packed_original(data),
         }
-        batch.files.update_or_create(key=key, defaults=fields)
+        batch.files.filter(key=key).delete()  # not updated: the order of ids says which was sent last
+        batch.files.create(key=key, **fields)
 
 
 def stage_uploads(
@@ -72,26 +75,38 @@ def find(user: User, project: Project | None, name: str) -> Batch | None:
 
 def drafts_of(batch: Batch) -> dict[str, list[uploads.Draft]]:
     """By dataset. Slow, so it is done before the transaction that commits them."""
-    drafts: dict[str, list[uploads.Draft]] = {}
+    drafts: dict[str, dict[str, uploads.Draft]] = {}
     memories = {
         each.slug: Memory.from_json(each.memory) for each in Dataset.objects.filter(project=batch.project)
     }
     for file in batch.files.exclude(dataset="").order_by("pk").iterator(chunk_size=20):
         data, options = storage.unpacked(file), [(name, text) for name, text in file.options]
         memory = memories.get(file.dataset, Memory())
-        rows = reader.read(data, file.name, parse_options(options), memory, lenient=True)
+        try:
+            rows = reader.read(data, file.name, parse_options(options), memory, lenient=True)
+        except InputError as error:
+            raise InputError(*(replace(each, file=file.name or None) for each in error.problems)) from None
         memories[file.dataset] = memory.learn(rows)
         draft = uploads.Draft.of(ReadFile(file.name, data, rows), options, batch.author)
-        drafts.setdefault(file.dataset, []).append(draft)
-    return drafts
+        drafts.setdefault(file.dataset, {})[draft.upload.identity] = (
+            draft  # as outside a batch, the last wins
+        )
+    return {dataset: list(each.values()) for dataset, each in drafts.items()}
+
+
+def is_waiting(batch: Batch) -> bool:
+    """Inside the committing transaction. False if a repeat of the same request has committed it."""
+    now = Batch.objects.filter(pk=batch.pk).first()
+    if now and now.updated_at != batch.updated_at:
+        raise RefusedError("The batch was added to while it was being committed; save again.", 409)
+    return now is not None
 
 
 def kept_uploads(batch: Batch) -> list[Upload]:
     """Inside the committing transaction."""
-    current = Upload.objects.filter(dataset__in=batch.project.datasets.all(), replaced_at=None).in_bulk(
-        batch.kept or []
-    )
-    if len(current) < len(batch.kept or []):
+    kept = batch.kept or []
+    current = Upload.objects.filter(dataset__in=batch.project.datasets.all(), replaced_at=None).in_bulk(kept)
+    if len(current) < len(kept):
         raise RefusedError("An upload that this batch keeps has been replaced meanwhile; publish again.", 409)
     return list(current.values())
 

@@ -4,15 +4,17 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from functools import partial
 from importlib import import_module
 
+from benchsite.cli import render
 from benchsite.cli.errors import BAD_INPUT, CommandError
-from results.formats.options import ASSIGNMENTS, HELP
+from benchsite.client import commands as client
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    if "client_command" in arguments:
+        return client.run(arguments)
     module, _, function = arguments.run.partition(":")
     try:
         getattr(import_module(f"benchsite.cli.{module}"), function)(arguments)
@@ -56,24 +58,24 @@ def _parser() -> argparse.ArgumentParser:
         "paths", nargs="+", metavar="FILE", help="a file, folder or archive, or - for standard input"
     )
     read.add_argument("--to", choices=["text", "csv", "json"], default="text")
-    _add_read_options(read)
+    client.add_read_options(read)
+
+    compare = command("compare", "compare:compare", "Print ratios of files' results; needs no server")
+    compare.add_argument("paths", nargs="+", metavar="FILE", help="a file, folder or archive, or - for stdin")
+    compare.add_argument("--along", metavar="DIM", help="default: `file` for several, else the likeliest")
+    compare.add_argument("--base", metavar="VALUE", help="a value, or first (the default), previous or best")
+    compare.add_argument("--center", choices=["geomean", "median", "mean", "min", "max"], default="geomean")
+    compare.add_argument("--json", action="store_true", help="print the cells, as the API gives them")
+    client.add_read_options(compare)
+
+    render.add_arguments(
+        command("render", "render:render", "Compute a report from its files; needs no server")
+    )
+    client.add_commands(commands, _check_locally)
     return parser
 
 
-def _add_read_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("read options")
-    for name, text in HELP.items():
-        metavar = "NAME=VALUE" if name in ASSIGNMENTS else name.upper()
-        group.add_argument(
-            f"--{name}",
-            dest="options",
-            action="append",
-            default=[],
-            type=partial(_named, name),
-            metavar=metavar,
-            help=text.replace("%", "%%"),
-        )
+def _check_locally(arguments: argparse.Namespace) -> object:
+    from benchsite.cli.local_check import check_locally
 
-
-def _named(name: str, value: str) -> tuple[str, str]:
-    return name, value
+    return check_locally(arguments)

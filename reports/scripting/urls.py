@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from reports.scripting import api, zipapp
+
+urlpatterns = [
+    path("benchsite.pyz", zipapp.download, name="client"),
+    path("api/v1/manifest", api.Manifest.as_view()),
+]

@@ -1,0 +1,123 @@
+"""`benchsite compare`: a table for each metric, as on a dataset's overview."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from benchsite.cli.compare_files import read_sides
+from benchsite.cli.errors import CommandError
+from benchsite.client import console
+from benchsite.client.console import plain
+from reports.analysis import pipeline
+from reports.analysis.data import FILE, METRIC
+from reports.analysis.document import parse
+from reports.analysis.errors import BlockError, spelled
+from reports.analysis.overview import overview_source
+from reports.analysis.select import is_result
+from reports.analysis.spec import Compare, TableBlock
+from reports.analysis.table import Table
+from reports.render.cells_json import table_json
+from reports.render.text import table_text
+from results.formats.combine import Dataset
+from results.formats.options import parse_options
+from results.formats.output import aligned
+from results.formats.problems import InputError, quoted
+from results.formats.rows import dim_column, metric_column
+
+DATASET = "results"
+
+
+def compare(arguments: argparse.Namespace) -> None:
+    by_file = len(arguments.paths) > 1 and arguments.along in (None, FILE)
+    try:
+        sides = read_sides(arguments.paths, parse_options(arguments.options), by_file=by_file)
+        console.warn([warning.to_json() for warning in sides.warnings])
+        along = sides.dimension if by_file else arguments.along
+        comparison = (
+            {"along": along} if along else _likeliest(sides.dataset).model_dump(exclude_defaults=True)
+        )
+        if arguments.base is not None:
+            comparison = {"along": comparison["along"], "base": sides.named(arguments.base)}
+        keys = {"compare": comparison, "center": arguments.center}
+        tables = list(_tables(sides.dataset, keys | ({"order": {along: sides.names}} if by_file else {})))
+    except InputError as error:
+        raise CommandError("\n".join(plain(str(problem)) for problem in error.problems)) from None
+    except BlockError as error:
+        raise CommandError(plain(str(error))) from None
+    except OSError as error:
+        raise CommandError(plain(f"{error.filename}: {error.strerror}")) from None
+    if arguments.json:
+        print(json.dumps({"tables": {table.id: table_json(table) for table in tables}}, allow_nan=False))
+    else:
+        text = "\n\n\n".join("\n\n".join([table_text(table), *_tests(table)]) for table in tables)
+        sys.stdout.buffer.write(f"{text}\n".encode())
+
+
+def _likeliest(dataset: Dataset) -> Compare:
+    """What the site's overview of these files would compare."""
+    for block in parse(overview_source(DATASET, dataset)).blocks.values():
+        if block.spec.compare:
+            return block.spec.compare
+    dimensions = [name for name in dataset.shape.dimensions if name not in dataset.shape.repeats]
+    hint = f", or --along one of {quoted(dimensions)}" if dimensions else ""
+    raise InputError(f"nothing here looks like builds or settings to compare; give two files{hint}")
+
+
+def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:
+    results = dataset.frame.filter(is_result(dataset))
+    metrics = sorted(dataset.shape.metrics, key=lambda metric: metric.better == "none")
+    names = [metric.name for metric in metrics if results[metric_column(metric.name)].count()]
+    if not names:
+        raise InputError(
+            "there are only samples over time here; to compare those, write a report with `reduce`"
+        )
+    known = [*dataset.shape.dimensions, FILE, METRIC]
+    along = spelled("dimension", keys["compare"]["along"], known)
+    failures, has_ratios = [], False
+    for group in [names] if along == METRIC else [[name] for name in names]:
+        own = results.filter(pl.any_horizontal(pl.col(metric_column(name)).is_not_null() for name in group))
+        rows = [
+            name
+            for name in dataset.shape.dimensions
+            if name != along and name not in dataset.shape.repeats and own[dim_column(name)].n_unique() > 1
+        ]
+        layout = {"rows": rows, "summary": ["geomean"]} if rows else {"rows": [along]}
+        spec = TableBlock.model_validate({"from": DATASET, "metrics": group, **layout, **keys})
+        name = METRIC if along == METRIC else group[0]
+        spec = spec.model_copy(update={"id": name, "title": name})
+        try:
+            table = pipeline.tabulate(spec, pipeline.prepare(spec, dataset, {}, _no_join))
+        except BlockError as error:
+            failures.append((name, error))  # such as a metric that the base lacks
+            continue
+        has_ratios |= table.cells.filter(pl.col("kind") == "ratio")["value"].count() > 0
+        yield table
+    if failures and not has_ratios:
+        raise failures[0][1]
+    if not has_ratios:
+        raise InputError(f"no result has two values of `{along}` to divide; `benchsite read` shows the rows")
+    console.warn([{"message": f"`{name}` is left out: {error}"} for name, error in failures])
+
+
+def _no_join(block: str) -> Any:
+    raise BlockError(f"there is no block `{block}`")
+
+
+def _tests(table: Table) -> list[str]:
+    """The site shows these in a cell's panel, which a terminal lacks."""
+    cells = [cell for cell in table_json(table)["cells"] if cell["kind"] == "ratio" and cell["p"] is not None]
+    if not cells:
+        return []
+    varying = [name for name in cells[0]["dims"] if len({cell["dims"].get(name) for cell in cells}) > 1]
+    interval = "95% interval" if table.style.center == "geomean" else "95% interval of the geomeans"
+    rows = [[*varying, "pair", "verdict", "ratio", interval, "p", "q", "n"]]
+    for cell in cells:
+        labels = [cell["dims"].get(name) or "" for name in varying]
+        ends = " to ".join("?" if cell[end] is None else f"{cell[end]:.3f}" for end in ("low", "high"))
+        numbers = [f"{cell['value']:.3f}", ends, f"{cell['p']:.2g}", f"{cell['q']:.2g}", str(cell["n"])]
+        rows.append([*labels, cell["pair"], cell["verdict"], *numbers])
+    return ["\n".join(aligned(rows, len(varying) + 2))]

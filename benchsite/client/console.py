@@ -1,0 +1,68 @@
+"""Everything that the client prints: results on stdout, and the rest on stderr."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import sys
+from typing import Any, TextIO
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CLEAR_LINE = "\r\x1b[K"
+_SHORTEST_SECRET = 8  # hiding a shorter "token" would only garble the message that says it is wrong
+
+
+def plain(text: str) -> str:
+    """One line, which cannot drive a terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def located(problem: dict[str, Any], kind: str = "") -> str:
+    """`file:line: message`, as editors and CI logs link it."""
+    file, line = problem.get("file"), problem.get("line")
+    place = f"{file}:{line}" if file and line else file or (line and f"line {line}")
+    return ": ".join(part for part in (place, kind, problem["message"]) if part)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def say(line: str) -> None:
+    _write(sys.stdout, plain(line) + "\n")
+
+
+def say_json(value: Any) -> None:
+    _write(sys.stdout, json.dumps(value) + "\n")
+
+
+def note(line: str) -> None:
+    _write(sys.stderr, plain(line) + "\n")
+
+
+def warn(problems: list[dict[str, Any]], kind: str = "warning") -> None:
+    for line in dict.fromkeys(located(problem, kind) for problem in problems):
+        note(line)
+
+
+def progress(line: str) -> None:
+    """Shown on a terminal only, until the next thing is printed."""
+    if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        sys.stderr.write(_CLEAR_LINE + plain(line)[: shutil.get_terminal_size().columns - 1])
+        sys.stderr.flush()
+
+
+def _write(stream: TextIO, text: str) -> None:
+    progress("")
+    token = os.environ.get("BENCHSITE_TOKEN", "").strip()
+    if len(token) >= _SHORTEST_SECRET:
+        text = text.replace(token, "[token]")  # a proxy's error may quote the request
+    encoding = stream.encoding or "ascii"
+    try:
+        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()
+    except BrokenPipeError:
+        # `check | head` must still end with the gate's own status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

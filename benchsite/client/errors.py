@@ -1,0 +1,31 @@
+"""Exit statuses, and the errors that lead to them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+DONE, GATE_FAILED, BAD_INPUT, UNREACHABLE = range(4)
+
+
+class ClientError(Exception):
+    """`problems` are as the API's `errors`: each a `message`, with a `file` and `line` where known."""
+
+    exit_status = BAD_INPUT
+
+    def __init__(self, message: str, problems: list[dict[str, Any]] | None = None) -> None:
+        super().__init__(message)
+        self.problems = problems or [{"message": message}]
+
+
+class UnreachableError(ClientError):
+    exit_status = UNREACHABLE
+
+
+class RefusedError(ClientError):
+    def __init__(self, status: int, message: str, problems: list[dict[str, Any]] | None = None) -> None:
+        super().__init__(message, problems)
+        self.status = status
+
+    def in_file(self, name: str) -> RefusedError:
+        """Problems that name no file of their own are in this one."""
+        return RefusedError(self.status, str(self), [{"file": name, **each} for each in self.problems])

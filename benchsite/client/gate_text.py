@@ -1,0 +1,84 @@
+"""A judgement in words: for a terminal, and as Markdown for a pull request."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, Iterator
+
+from benchsite.client.console import counted, located, plain
+from benchsite.client.errors import BAD_INPUT, DONE, GATE_FAILED
+from benchsite.client.gate import Judgement, failures
+
+OUTCOMES = {DONE: "passed", GATE_FAILED: "failed", BAD_INPUT: "incomplete"}
+MOST_MARKDOWN_ROWS = 100  # GitHub refuses a comment over 65,536 characters
+
+
+def headline(judgement: Judgement) -> str:
+    limit = f"{judgement.max_regression * 100:g}%"
+    parts = [f"{len(judgement.regressions):,} of {counted(judgement.judged, 'ratio')} worse by over {limit}"]
+    if judgement.maybe_noise:
+        parts.append(f"{len(judgement.maybe_noise):,} more that may be noise")
+    for found, noun in (
+        (judgement.failed_checks, "failed check"),
+        (judgement.missing, "missing cell"),
+        (judgement.errors, "error"),
+    ):
+        if found:
+            parts.append(counted(len(found), noun))
+    return f"{OUTCOMES[judgement.exit_status]}: {', '.join(parts)}"
+
+
+def lines(judgement: Judgement) -> list[str]:
+    found = [
+        f"{kind}: {cell['table']}: {_place(cell)}: {_finding(cell)}" for kind, cell in _findings(judgement)
+    ]
+    return [*found, headline(judgement)]
+
+
+def markdown(judgement: Judgement, title: str, url: str | None) -> str:
+    parts = [f"### Benchmarks {headline(judgement)}"]
+    parts.append(f"[{_code(title)}](<{plain(url).replace('>', '%3E')}>)" if url else _code(title))
+    rows = [
+        [kind, *(_code(text).replace("|", "\\|") for text in (cell["table"], _place(cell), _finding(cell)))]
+        for kind, cell in _findings(judgement)
+    ]
+    if rows:
+        table = [["Finding", "Table", "Cell", "Change"], ["---"] * 4, *rows[:MOST_MARKDOWN_ROWS]]
+        parts.append("\n".join(f"| {' | '.join(row)} |" for row in table))
+    if len(rows) > MOST_MARKDOWN_ROWS:
+        parts.append(f"And {len(rows) - MOST_MARKDOWN_ROWS:,} more.")
+    if judgement.errors:
+        parts.append("\n".join(f"- {_code(located(error))}" for error in judgement.errors))
+    return "\n\n".join(parts) + "\n"
+
+
+def _findings(judgement: Judgement) -> Iterator[tuple[str, dict[str, Any]]]:
+    for kind, cells in (
+        ("regression", judgement.regressions),
+        ("failed check", judgement.failed_checks),
+        ("missing", judgement.missing),
+        ("may be noise", judgement.maybe_noise),
+    ):
+        yield from ((kind, cell) for cell in cells)
+
+
+def _place(cell: dict[str, Any]) -> str:
+    dims = [f"{name}={value}" for name, value in cell["dims"].items() if value is not None]
+    return ", ".join(filter(None, [*dims, cell["metric"], cell.get("pair")]))
+
+
+def _finding(cell: dict[str, Any]) -> str:
+    if failures(cell):
+        return ", ".join(failures(cell))
+    if cell["value"] is None:
+        return str(cell["note"])
+    interval = None
+    if cell["low"] is not None and cell["high"] is not None:
+        interval = f"95% interval {cell['low'] - 1:+.1%} to {cell['high'] - 1:+.1%}"
+    return f"{cell['value'] - 1:+.2%} ({', '.join(filter(None, [cell['verdict'], interval, cell['note']]))})"
+
+
+def _code(text: str) -> str:
+    """In a code span nothing is markup, a link, or a mention of someone."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {plain(text)} {fence}" if "`" in text else f"`{plain(text) or ' '}`"

@@ -1,0 +1,35 @@
+"""The local files that a report names. The server parses the text, but it does not choose what is sent."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from benchsite.client.errors import ClientError
+
+
+def data_files(report: Path, text: str, data: dict[str, Any]) -> dict[str, Path]:
+    """The files of one entry of the manifest's `data`, by their paths from the report's folder."""
+
+    def refusal(message: str) -> ClientError:
+        return ClientError(message, [{"file": str(report), "line": data["line"], "message": message}])
+
+    folder = report.parent
+    found: set[Path] = set()
+    for pattern in data["files"]:
+        try:
+            matches = [path for path in folder.glob(pattern) if path.is_file()]
+        except (NotImplementedError, ValueError, IndexError):
+            message = f"`{pattern}` is not a pattern relative to the report, such as `runs/**/*.txt`"
+            raise refusal(message) from None
+        if not matches:
+            raise refusal(f"no file matches `{pattern}`")
+        if pattern not in text and not all(is_inside(path, folder) for path in matches):
+            raise refusal(f"`{pattern}` leaves the report's folder, so the report must spell it out")
+        found.update(matches)
+    return {path.relative_to(folder).as_posix(): path for path in sorted(found)}
+
+
+def is_inside(path: Path, folder: Path) -> bool:
+    """Also after symbolic links."""
+    return folder.resolve() in path.resolve().parents

@@ -1,0 +1,184 @@
+"""Requests to the site. Each is safe to repeat, because the server knows an upload by its content."""
+
+from __future__ import annotations
+
+import json
+import os
+import random
+import ssl
+import time
+from email.message import Message
+from email.utils import mktime_tz, parsedate_tz
+from http.client import HTTPException
+from typing import Any, Iterator, NamedTuple, Sequence
+from urllib import request
+from urllib.error import URLError
+from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
+
+from benchsite.client import console
+from benchsite.client.errors import ClientError, RefusedError, UnreachableError
+
+PASSING = (408, 429, 502, 503, 504)
+FIRST_PAUSE, LONGEST_PAUSE, LONGEST_RETRY_AFTER = 0.5, 30, 600  # seconds
+SILENCE = 300  # seconds without a byte, after which a connection counts as lost
+MOST_REDIRECTS = 5
+PIECE = 2**18
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+NOT_THE_SITE = "The reply is not benchsite's; check BENCHSITE_URL."
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: Message
+    body: bytes
+
+    def json(self) -> dict[str, Any]:
+        try:
+            value = json.loads(self.body)
+        except ValueError:
+            value = None
+        if not isinstance(value, dict):
+            raise UnreachableError(NOT_THE_SITE)
+        return value
+
+
+class Server:
+    def __init__(self, url: str, token: str, retries: int) -> None:
+        self._url, self._retries = _checked_url(url), retries
+        if not (token.isascii() and token.isprintable()):
+            raise ClientError("BENCHSITE_TOKEN holds characters that no token has.")
+        self._headers = {"User-Agent": "benchsite"}
+        if token:
+            self._headers["Authorization"] = f"Bearer {token}"
+        # Without urllib's redirect handler, which would carry the token to any host.
+        self._opener = request.OpenerDirector()
+        self._opener.add_handler(request.HTTPHandler())
+        self._opener.add_handler(request.HTTPSHandler())
+        if urlsplit(self._url).hostname not in LOOPBACK:
+            self._opener.add_handler(request.ProxyHandler())
+
+    @classmethod
+    def from_environment(cls, retries: int) -> Server:
+        url, token = (os.environ.get(name, "").strip() for name in ("BENCHSITE_URL", "BENCHSITE_TOKEN"))
+        return cls(url, token, retries)
+
+    def get(self, path: str, **query: Any) -> dict[str, Any]:
+        return self.call("GET", path, list(query.items())).json()
+
+    def listed(self, path: str) -> list[dict[str, Any]]:
+        """Every page of a list. What does not exist yet has an empty one."""
+        try:
+            page = self.get(path)
+        except RefusedError as error:
+            if error.status == 404:
+                return []
+            raise
+        found = list(page["results"])
+        while page["next"]:
+            # Only its query: behind a proxy, the server may know itself by another address.
+            page = self.get(path, **dict(parse_qsl(urlsplit(page["next"]).query)))
+            found += page["results"]
+        return found
+
+    def call(
+        self,
+        method: str,
+        path: str,
+        query: Sequence[tuple[str, Any]] = (),
+        body: bytes | None = None,
+        headers: dict[str, str] | None = None,
+    ) -> Reply:
+        fields = urlencode(query, errors="replace")
+        url = f"{self._url}/api/v1{quote(path)}" + (f"?{fields}" if fields else "")
+        attempt = 0
+        while True:
+            asked_pause = 0.0
+            try:
+                reply = self._following_redirects(method, url, body, headers or {})
+            except (OSError, HTTPException) as error:
+                cause = error.reason if isinstance(error, URLError) else error
+                trouble = f"{self._url} could not be reached: {cause}"
+                if isinstance(cause, ssl.SSLCertVerificationError):
+                    raise UnreachableError(trouble) from None
+            else:
+                if reply.status not in PASSING:
+                    return _accepted(reply)
+                trouble = f"{self._url} answered {reply.status}"
+                asked_pause = _retry_after(reply.headers.get("Retry-After", ""))
+            if asked_pause > LONGEST_RETRY_AFTER:
+                raise UnreachableError(f"{trouble}, and asks for a pause of {asked_pause:.0f} s")
+            if attempt >= self._retries:
+                raise UnreachableError(trouble)
+            backoff = min(FIRST_PAUSE * 2 ** min(attempt, 10), LONGEST_PAUSE) * random.uniform(0.75, 1.25)
+            pause = max(asked_pause, backoff)
+            console.note(f"{trouble}; trying again in {pause:.1f} s")
+            time.sleep(pause)
+            attempt += 1
+
+    def _following_redirects(
+        self, method: str, url: str, body: bytes | None, headers: dict[str, str]
+    ) -> Reply:
+        for _ in range(MOST_REDIRECTS):
+            reply = self._send(method, url, body, headers)
+            if not 300 <= reply.status < 400:
+                return reply
+            url = urljoin(url, reply.headers.get("Location", ""))
+            target = urlsplit(url)
+            keeps_method = method == "GET" or reply.status in (307, 308)
+            if target[:2] != urlsplit(self._url)[:2] or not keeps_method:
+                raise UnreachableError(
+                    f"{self._url} redirects to {target.scheme}://{target.netloc}{target.path}, and nothing "
+                    "was sent there. If that is the site, set BENCHSITE_URL to its address."
+                )
+        raise UnreachableError(f"{self._url} redirects in a circle")
+
+    def _send(self, method: str, url: str, body: bytes | None, headers: dict[str, str]) -> Reply:
+        if body is not None:
+            headers = {"Content-Type": "application/octet-stream", **headers}
+            headers["Content-Length"] = str(len(body))
+        pieces = None if body is None else _with_progress(body)
+        prepared = request.Request(url, pieces, {**self._headers, **headers}, method=method)
+        with self._opener.open(prepared, timeout=SILENCE) as response:
+            return Reply(response.status, response.headers, response.read())
+
+
+def _checked_url(url: str) -> str:
+    """The message leaves the URL out: it may hold a password."""
+    try:
+        parts = urlsplit(url)
+        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_usable = False
+    if not is_usable or not url.isascii() or any(each in "@?# " or each < " " for each in url):
+        raise ClientError("Set BENCHSITE_URL to the site's address, such as https://bench.example.org.")
+    url = url.rstrip("/")
+    return url[: -len("/api/v1")] if url.endswith("/api/v1") else url
+
+
+def _with_progress(body: bytes) -> Iterator[bytes]:
+    for start in range(0, len(body), PIECE):
+        if len(body) > PIECE:
+            console.progress(f"sending: {start / 2**20:.1f} of {len(body) / 2**20:.1f} MB")
+        yield body[start : start + PIECE]
+    if len(body) > PIECE:
+        console.progress("the server is reading")
+
+
+def _retry_after(header: str) -> float:
+    if header.strip().isdecimal():
+        return float(header)
+    date = parsedate_tz(header) if header.strip() else None
+    return mktime_tz(date) - time.time() if date else 0
+
+
+def _accepted(reply: Reply) -> Reply:
+    if reply.status < 300:
+        return reply
+    is_ours = reply.headers.get_content_type() == "application/problem+json"
+    problem = reply.json() if is_ours else {}
+    detail = problem.get("detail") or f"The server answered {reply.status}."
+    if reply.status == 401:
+        detail = "Set BENCHSITE_TOKEN to a token that works. They are made at /accounts/tokens."
+    if reply.status >= 500 or not (is_ours or reply.status in (401, 413)):
+        raise UnreachableError(detail if is_ours else f"{detail} Check BENCHSITE_URL.")
+    raise RefusedError(reply.status, detail, problem.get("errors"))

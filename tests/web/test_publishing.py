@@ -1,0 +1,202 @@
+"""Batches: data and attachments that appear only with the report's PUT."""
+
+import gzip
+
+import pytest
+
+from reports.models import Revision
+from results import batches
+from results.models import Batch
+from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs
+
+FASTER = RESULTS.replace("97", "150")
+SORT = "test,config,qps\nsort,old,10\nsort,new,30\n"
+
+
+def stage(person, name, text, query="", batch="b"):
+    response = person.send(text, f"name={name}&batch={batch}&{query}")
+    assert response.status_code in (200, 201), response.content
+    return response.json()
+
+
+def keep(person, *names):
+    ids = [upload["id"] for upload in current(person) if upload["name"] in names] if names else []
+    ok(person.api("PUT", f"{PROJECT}/batches/b/kept", {"uploads": ids}), 204)
+
+
+def commit(person, text=TEXT, query="", report=REPORT):
+    response = person.api("PUT", f"{report}?batch=b&{query}", text)
+    assert response.status_code in (200, 201), response.content
+    run_jobs()
+    return response.json()
+
+
+def current(person):
+    return ok(person.api("GET", f"{DATASET}/uploads"))["results"]
+
+
+def names(person):
+    return sorted(upload["name"] for upload in current(person))
+
+
+def listing(files):
+    return TEXT.replace("title: A study", f"title: A study\ndata: {{runs: {{files: {files}}}}}")
+
+
+@pytest.fixture
+def published(owner):
+    stage(owner, "a.csv", RESULTS)
+    stage(owner, "b.csv", SORT)
+    keep(owner)
+    commit(owner)
+
+
+def test_a_batch_is_unseen_until_one_revision_shows_all_of_it(owner, study, anonymous):
+    owner.share(visibility="public", follow=True)
+    stage(owner, "results.csv", FASTER)
+    stage(owner, "b.csv", SORT)
+    ok(owner.api("PUT", f"{REPORT}/attachments/my.cnf?batch=b", "threads = 8"), 202)
+    run_jobs()
+    assert owner.ratios() == anonymous.ratios() == {"scan": 0.97, "load": 1.2}
+    assert ok(owner.api("GET", f"{REPORT}/attachments"))["results"] == []
+
+    commit(owner, TEXT + "\n[config](my.cnf)\n")
+    assert anonymous.ratios() == {"scan": 1.5, "load": 1.2, "sort": 3}
+    assert ok(anonymous.api("GET", f"{REPORT}/attachments/my.cnf")) == "threads = 8"
+    assert owner.report()["revision"] == study["revision"] + 1
+
+
+def test_a_refused_text_commits_nothing_and_the_batch_waits(owner, study, anonymous):
+    stage(owner, "results.csv", FASTER)
+    refused = owner.api("PUT", f"{REPORT}?batch=b&visibility=public", TEXT.replace("config", "cnofig"))
+    assert ok(refused, 422)["errors"][0]["line"] == 10
+    assert owner.ratios()["scan"] == 0.97
+    assert anonymous.api("GET", REPORT).status_code == 404
+    commit(owner)
+    assert owner.ratios()["scan"] == 1.5
+
+
+def test_a_stale_if_match_commits_nothing(owner, study):
+    etag = owner.api("GET", REPORT)["ETag"]
+    owner.save(TEXT + "\nAn edit.\n")
+    stage(owner, "results.csv", FASTER)
+    ok(owner.api("PUT", f"{REPORT}?batch=b", TEXT, headers={"If-Match": etag}), 412)
+    assert owner.ratios()["scan"] == 0.97
+
+
+def test_repeating_the_put_makes_no_revision(owner, published):
+    before = Revision.objects.count()
+    commit(owner)
+    assert Revision.objects.count() == before
+    assert names(owner) == ["a.csv", "b.csv"]
+
+
+def test_a_file_that_is_no_longer_listed_is_retired_and_other_uploads_stay(owner, published):
+    owner.upload(SORT.replace("sort", "join"), "name=by-hand.csv")
+    keep(owner, "a.csv")
+    assert [each["file"] for each in commit(owner)["warnings"]] == ["b.csv"]
+    assert set(owner.ratios()) == {"scan", "load", "join"}
+
+
+def test_a_file_stays_while_another_report_lists_it(owner, published):
+    keep(owner, "b.csv")
+    commit(owner, report=f"{PROJECT}/reports/other")
+    keep(owner, "a.csv")
+    commit(owner)
+    assert names(owner) == ["a.csv", "b.csv"]
+
+
+def test_without_a_complete_list_the_front_matter_says_what_stays(owner, published):
+    stage(owner, "c.csv.gz", gzip.compress(SORT.replace("sort", "join").encode()))
+    commit(owner, listing('["*.csv", c.csv.gz]'))
+    stage(owner, "a.csv", FASTER)
+    commit(owner, listing("[a.csv, c.csv.gz]"))
+    assert names(owner) == ["a.csv", "c.csv"]
+
+
+def test_a_renamed_file_takes_its_new_name(owner, published):
+    stage(owner, "renamed.csv", SORT)
+    keep(owner, "a.csv")
+    commit(owner)
+    assert names(owner) == ["a.csv", "renamed.csv"]
+
+
+def test_a_copy_of_someone_elses_upload_settles_at_once(owner, study):
+    for _ in range(2):
+        stage(owner, "copy.csv", RESULTS)
+        keep(owner)
+        assert commit(owner)["revision"] == study["revision"]
+
+
+def test_of_two_files_of_one_name_the_last_sent_wins(owner):
+    stage(owner, "a.csv", SORT)
+    stage(owner, "a.csv", RESULTS, "better=qps=higher")
+    stage(owner, "a.csv", FASTER)
+    commit(owner)
+    assert owner.ratios() == {"scan": 1.5, "load": 1.2}
+
+
+def test_a_part_of_a_folder_is_read_as_the_whole_would_be(owner, published):
+    reply = stage(owner, "README.md", "# Runs\n\nWe ran 3 tests.\n", "part=1")
+    assert (reply["rows"], [each["file"] for each in reply["skipped"]]) == (0, ["README.md"])
+    assert stage(owner, "a.csv", FASTER, "part=1&better=latency=lower")["rows"] == 4
+    ok(owner.send(FASTER, "name=a.csv&part=1"), 422)
+
+
+def test_keeping_what_was_replaced_or_is_anothers_is_a_conflict(owner, outsider, published):
+    keep(owner, "a.csv", "b.csv")
+    owner.upload(FASTER, "name=a.csv")
+    ok(owner.api("PUT", f"{REPORT}?batch=b", TEXT), 409)
+    foreign = outsider.upload(dataset="/projects/theirs/datasets/runs")["id"]
+    ok(owner.api("PUT", f"{PROJECT}/batches/b/kept", {"uploads": [foreign]}), 204)
+    ok(owner.api("PUT", f"{REPORT}?batch=b", TEXT), 409)
+
+
+def test_a_file_staged_during_the_commit_is_not_lost(owner, study, monkeypatch):
+    drafts_of = batches.drafts_of
+    stage(owner, "results.csv", FASTER)
+    with monkeypatch.context() as patch:
+        patch.setattr(batches, "drafts_of", lambda batch: (drafts_of(batch), stage(owner, "b.csv", SORT))[0])
+        ok(owner.api("PUT", f"{REPORT}?batch=b", TEXT), 409)
+    commit(owner)
+    assert owner.ratios() == {"scan": 1.5, "load": 1.2, "sort": 3}
+
+
+def test_a_batch_is_its_authors_alone(owner, member):
+    stage(member("editor"), "results.csv", FASTER)
+    commit(owner)
+    assert owner.ratios()["scan"] == 0.97
+    assert Batch.objects.count() == 1
+
+
+def test_visibility_changes_with_the_revision(owner, study, anonymous):
+    stage(owner, "results.csv", FASTER)
+    assert commit(owner, query="visibility=public")["shared_revision"] == study["revision"] + 1
+    assert anonymous.ratios()["scan"] == 1.5
+    assert commit(owner, TEXT + "\nSecret.\n", "visibility=private")["shared_revision"] is None
+    assert anonymous.api("GET", REPORT).status_code == 404
+    ok(owner.api("PUT", f"{REPORT}?visibility=everyone", TEXT), 422)
+
+
+def test_it_warns_when_a_following_report_shows_the_data(owner, study):
+    owner.share(visibility="public", follow=True)
+    stage(owner, "results.csv", FASTER)
+    [warning] = commit(owner, report=f"{PROJECT}/reports/other")["warnings"]
+    assert warning["message"] == f"non-members now see this data in {REPORT}"
+
+
+def test_the_manifest_lists_data_and_attachments(owner):
+    text = listing('["*.csv"], read: {label: {kernel: 9.10}, dims: [a, b]}')
+    text += (
+        "\n![](img/plot%201.png) [up](../secret) [out](https://example.org/x)\n\n```diff a.cnf b.cnf\n```\n"
+    )
+    options = [["label", "kernel=9.10"], ["dims", "a"], ["dims", "b"]]
+    assert ok(owner.api("POST", "/manifest", text)) == {
+        "data": [{"dataset": "runs", "line": 3, "files": ["*.csv"], "options": options}],
+        "attachments": ["img/plot 1.png", "a.cnf", "b.cnf"],
+    }
+
+
+def test_the_manifest_gives_mistakes_by_line(owner):
+    [error] = ok(owner.api("POST", "/manifest", listing("[a.csv], read: {batch: x}")), 422)["errors"]
+    assert (error["line"], "no read option `batch`" in error["message"]) == (3, True)
