@@ -55,6 +55,12 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_POOL_START_METHOD = "spawn"
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
 
+SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_MAIL:
+    globals().update(env.email("EMAIL_URL"))
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"benchsite@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
+
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -70,6 +76,7 @@ INSTALLED_APPS = [
     "results",
     "reports",
     "reports.comments",
+    "reports.finding",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -1,0 +1,60 @@
+"""Saving from the editor, and restoring an old text."""
+
+from django.conf import settings
+from django.template.defaultfilters import pluralize
+
+from benchsite.accounts.models import User
+from benchsite.web.errors import RefusedError
+from reports.analysis import yaml_text
+from reports.analysis.document import decode
+from reports.analysis.markup import split_front_matter
+from reports.analysis.spec import FrontMatter
+from reports.analysis.validation import validated
+from reports.models import Report, Revision, Visibility
+from reports.publishing import Saved, save_report
+from results.formats.problems import TooLargeError
+from results.refusals import refusing_bad_input
+
+
+def typed_source(typed: str) -> str:
+    """A form's text, under the rules that the API has for a body."""
+    data = typed.replace("\r\n", "\n").encode()
+    if len(data) > settings.MAX_TEXT_BYTES:
+        raise TooLargeError(f"the report is over the limit of {settings.MAX_TEXT_BYTES // 2**20} MB")
+    return decode(data)
+
+
+def kept_params(source: str, revision: Revision | None) -> dict[str, str]:
+    """The revision's own, less those that the text no longer declares: the editor has no other way to."""
+    if revision is None or not revision.params:
+        return {}
+    front = validated(FrontMatter, yaml_text.load(split_front_matter(source)[0], first_line=2))
+    return {name: value for name, value in revision.params.items() if name in front.params}
+
+
+def audience(report: Report) -> str:
+    """In words, whom outside the project a save publishes to. Empty if nobody."""
+    if report.visibility == Visibility.PUBLIC:
+        return "anyone who can reach this site"
+    people, links = report.grants.count(), report.live_links.count()
+    groups = {
+        "everyone signed in": report.visibility == Visibility.INTERNAL,
+        f"{people} named {pluralize(people, 'person,people')}": people,
+        f"the holders of {links} secret link{pluralize(links)}": links,
+    }
+    return " and ".join(words for words, is_there in groups.items() if is_there)
+
+
+def has_other_audience(report: Report, told: str) -> bool:
+    """Whether a save would publish to someone other than the page told the editor."""
+    return audience(report) not in ("", told)
+
+
+def restore_text(user: User, revision: Revision, based_on: str | None) -> Saved:
+    """The old text over the data as it is now, as a new revision."""
+    report = revision.report
+    if revision.generated and report.newest.generated:
+        raise RefusedError("An overview writes itself. Start a report from this revision instead.", 409)
+    with refusing_bad_input():
+        source = typed_source(revision.source)
+        return save_report(user, report.project.slug, report.slug, source, revision.params, based_on=based_on)

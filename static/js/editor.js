@@ -1,0 +1,64 @@
+// The editor's page: acts on what the server's fragments bring, and guards unsaved text.
+
+import { chartDrawer } from "./charts.js";
+import { goToLine, insertParagraph, markLines, replaceText, source } from "./editor-text.js";
+import { prepareTables } from "./tables.js";
+
+const draft = document.getElementById("draft");
+const drawNewCharts = chartDrawer(() => {});
+let savedText = source.value;
+let sentText = savedText;
+
+function insert(markdown) {
+  document.querySelector("dialog[open]")?.close();
+  insertParagraph(markdown);
+}
+
+function take(selector, use) {
+  const carrier = document.querySelector(selector);
+  carrier?.remove();
+  if (carrier) use(JSON.parse(carrier.textContent));
+}
+
+function afterSwap() {
+  take("[data-new-text]", replaceText);
+  take("[data-new-block]", insert);
+  markLines([...document.querySelectorAll("#problems [data-line]")].map(({ dataset }) => Number(dataset.line)));
+  for (const chart of Object.values(Chart.instances)) if (!chart.canvas.isConnected) chart.destroy();
+  prepareTables();
+  drawNewCharts();
+}
+
+const swaps = new MutationObserver(afterSwap);
+for (const id of ["outcome", "problems", "previewed", "block-fields"]) swaps.observe(document.getElementById(id), { childList: true });
+
+// The preview may show a file that has just come or gone.
+document.getElementById("attached")?.addEventListener("close", () => htmx.trigger("#problems", "refresh"));
+
+document.addEventListener("click", ({ target }) => {
+  const { line, inserts, insertsDiff } = target.closest("button")?.dataset ?? {};
+  if (line) goToLine(Number(line));
+  if (inserts) insert(inserts);
+  if (insertsDiff === undefined) return;
+  const names = ["diff-old", "diff-new"].map((id) => document.getElementById(id).value).join(" ");
+  const fence = names.includes("`") ? "~~~" : "```";
+  insert(`${fence}diff ${names}\n${fence}`);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog[open]")) return;
+  event.preventDefault();
+  draft.requestSubmit();
+});
+
+draft.addEventListener("htmx:config:request", ({ target }) => {
+  if (target === draft) sentText = source.value;
+});
+
+draft.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  if (ctx.response.headers.has("HX-Redirect")) savedText = sentText;
+});
+
+addEventListener("beforeunload", (event) => {
+  if (source.value !== savedText) event.preventDefault();
+});
