@@ -7,6 +7,7 @@ urlpatterns = [
     path("api/docs", views.api_reference, name="api-reference"),
     path("api/v1/openapi.json", views.OpenApi.as_view(), name="api-schema"),
     path("", include("benchsite.accounts.urls")),
+    path("", include("benchsite.archive.urls")),
     path("", include("results.urls")),
     path("", include("reports.urls")),
     path("", include("reports.comments.urls")),

@@ -53,6 +53,16 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--create-user", action="store_true", help="make the user if there is none")
         sub.add_argument("--admin", action="store_true", help="let the user add people")
 
+    export = command("export-project", "projects:export_project", "Write a whole project to a zip file")
+    export.add_argument("project")
+    export.add_argument("-o", "--output", required=True, metavar="FILE.zip")
+
+    load = command("import-project", "projects:import_project", "Add the project in such a file to this site")
+    load.add_argument("archive", metavar="FILE.zip")
+    load.add_argument("--as", dest="name", help="another name for the project")
+    text = "the account here for a person in the archive; repeatable"
+    load.add_argument("--user", action="append", default=[], metavar="NAME[=ACCOUNT]", help=text)
+
     read = command("read", "read:read", "Show how files are understood; needs no server")
     read.add_argument(
         "paths", nargs="+", metavar="FILE", help="a file, folder or archive, or - for standard input"

@@ -3,10 +3,9 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from benchsite.cli.errors import CommandError
+from benchsite.client.files import local_files
 from results.formats.bundle import read_bundle
 from results.formats.memory import Memory
 from results.formats.options import parse_options
@@ -33,14 +32,3 @@ def read(arguments: argparse.Namespace) -> None:
     for kind, problems in (("warning", understood.warnings), ("skipped", understood.skipped)):
         for problem in problems:
             print(terminal_text(f"{kind}: {problem}"), file=sys.stderr)
-
-
-def local_files(paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-    """Each file under the name that its path gives it, less any way up or from the root."""
-    for given in paths:
-        if given == "-":
-            yield "", sys.stdin.buffer.read()
-            continue
-        path = Path(given)
-        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
-            yield "/".join(part for part in file.parts if part not in ("..", file.anchor)), file.read_bytes()

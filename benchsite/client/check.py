@@ -27,6 +27,9 @@ class Checked(NamedTuple):
 
 def check(arguments: argparse.Namespace) -> int:
     target = arguments.target
+    if arguments.summary:
+        # Whatever stops this run, an earlier run's "passed" must not be left standing.
+        Path(arguments.summary).write_text(gate_text.UNFINISHED, encoding="utf-8")
     if target.endswith(".md") or Path(target).is_file():
         if arguments.check_locally is None:
             raise ClientError("Checking a local file takes the whole of benchsite; here give PROJECT/REPORT.")

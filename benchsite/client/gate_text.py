@@ -10,6 +10,7 @@ from benchsite.client.errors import BAD_INPUT, DONE, GATE_FAILED
 from benchsite.client.gate import Judgement, failures
 
 OUTCOMES = {DONE: "passed", GATE_FAILED: "failed", BAD_INPUT: "incomplete"}
+UNFINISHED = "### Benchmarks incomplete: the check could not be made, and its log says why\n"
 MOST_MARKDOWN_ROWS = 100  # GitHub refuses a comment over 65,536 characters
 
 

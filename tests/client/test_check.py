@@ -84,9 +84,11 @@ def test_a_failed_condition_is_1(check, keys):
 
 
 def test_a_missing_report_or_data_file_is_2(check, cli):
-    check([100], [100])
+    check([100], [100], "--summary", "summary.md")
     Path("runs.csv").unlink()
-    assert [cli("check", name).status for name in ("report.md", "none.md")] == [2, 2]
+    for name in ("report.md", "none.md"):
+        assert cli("check", name, "--summary", "summary.md").status == 2
+    assert "incomplete" in Path("summary.md").read_text()
 
 
 def test_the_summary_keeps_names_as_text(check):

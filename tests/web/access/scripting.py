@@ -1,4 +1,4 @@
-from tests.web.access import EVERYONE, SIGNED_IN, Rule
+from tests.web.access import EVERYONE, OWNERS, SIGNED_IN, P, Rule
 from tests.web.cast import TEXT
 
 
@@ -6,4 +6,5 @@ def rules(readers):
     return [
         Rule("GET", "benchsite.pyz", EVERYONE),
         Rule("POST", "api/v1/manifest", SIGNED_IN, TEXT),
+        Rule("GET", f"api/v1/{P}/archive.zip", OWNERS),
     ]

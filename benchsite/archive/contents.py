@@ -1,0 +1,133 @@
+"""What an archive holds. Each column is named, so that a new one, which may be a secret, needs a decision."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+from django.db.models import Model, QuerySet
+
+from benchsite.accounts.models import Membership, Project
+from reports.comments.models import Comment, Lock, Thread
+from reports.models import Attachment, FormerName, Grant, Link, PublishedFile, Report, Revision, StoredBlock
+from results.models import Dataset, Upload
+
+FORMAT, VERSION = "benchsite-project", 1
+INDEX, PEOPLE = "archive.json", "records/people.jsonl"
+
+
+class Stored(Enum):
+    """How the database keeps what the archive has as a plain file."""
+
+    TEXT = "text"
+    BYTES = "bytes"
+    BLOB = "a Blob"
+    PACKED_BLOB = "a Blob in zlib"
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    model: type[Model]
+    to_project: str  # the lookup that leads to its project's id
+    columns: str
+    files: dict[str, tuple[Stored, str]] = field(default_factory=dict)  # with a pattern for the path
+    left_out: str = ""
+
+    @property
+    def path(self) -> str:
+        return f"records/{self.name}.jsonl"
+
+    def rows(self, project: Project) -> QuerySet[Any]:
+        """Deleted ones too: they can still be restored."""
+        return self.model._base_manager.filter(**{self.to_project: project.pk}).order_by("pk")
+
+
+# Each refers only to kinds before it, and to earlier rows of its own; but see SET_LAST.
+KINDS = [
+    Kind("project", Project, "pk", "slug created_at deleted_at"),
+    Kind("members", Membership, "project", "project user role"),
+    Kind("datasets", Dataset, "project", "project slug shape memory updated_at deleted_at"),
+    Kind(
+        "uploads",
+        Upload,
+        "dataset__project",
+        "dataset name labels identity content sha256 size first_seen_at options format shape row_count "
+        "warnings format_version author created_at replaced_at excluded_because",
+        {"original": (Stored.PACKED_BLOB, "uploads/{id}/{name}"), "rows": (Stored.BLOB, "rows/{id}.parquet")},
+    ),
+    Kind(
+        "reports",
+        Report,
+        "project",
+        "project slug visibility follow comments latest pinned stale overview_of deleted_at",
+    ),
+    Kind("report_datasets", Report.datasets.through, "report__project", "report dataset"),
+    Kind("published_files", PublishedFile, "report__project", "report dataset identity"),
+    Kind("former_names", FormerName, "report__project", "report project slug"),
+    Kind(
+        "attachments",
+        Attachment,
+        "report__project",
+        "report name sha256 size media_type author created_at replaced_at",
+        {"original": (Stored.PACKED_BLOB, "attachments/{id}/{name}")},
+    ),
+    Kind(
+        "revisions",
+        Revision,
+        "report__project",
+        "report number generated params title tags inputs attachments author created_at "
+        "status references errors",
+        {"source": (Stored.TEXT, "revisions/{id}.md")},
+    ),
+    Kind(
+        "tables",
+        StoredBlock,
+        "revision__report__project",
+        "revision position name hidden format_version error",
+        {"description": (Stored.TEXT, "tables/{id}.json"), "cells": (Stored.BYTES, "tables/{id}.parquet")},
+    ),
+    Kind("grants", Grant, "report__project", "report user role created_at"),
+    Kind(
+        "links", Link, "report__project", "report role author created_at expires_at revoked_at", {}, "digest"
+    ),
+    Kind(
+        "threads",
+        Thread,
+        "report__project",
+        "report revision author audience visibility_then anchor on_one_cell value_then shared_value_then "
+        "resolved created_at changed_at",
+    ),
+    Kind(
+        "comments",
+        Comment,
+        "thread__report__project",
+        "thread parent depth author guest_name link body mentions approved deleted "
+        "created_at edited_at changed_at",
+        left_out="guest_digest",
+    ),
+    Kind("locked_discussions", Lock, "report__project", "report"),
+]
+SET_LAST: dict[type[Model], tuple[str, ...]] = {Report: ("latest", "pinned")}
+
+# By label, with the reason.
+IN_ANOTHER_FORM = {
+    "accounts.User": "in people.jsonl, without password, address or rights",
+    "results.Blob": "as plain files",
+}
+LEFT_OUT = {
+    "accounts.Token": "a secret",
+    "accounts.SignInLink": "a secret",
+    "sessions.Session": "a secret",
+    "comments.Mailbox": "a person's own",
+    "comments.Notification": "a person's own",
+    "results.Batch": "not yet published",
+    "results.StagedFile": "not yet published",
+    "jobs.Job": "queued again on import",
+    "finding.SearchEntry": "made again on import",
+    "accounts.User_groups": "unused",
+    "accounts.User_user_permissions": "unused",
+    "auth.Group": "unused",
+    "auth.Group_permissions": "unused",
+    "auth.Permission": "unused",
+    "contenttypes.ContentType": "unused",
+}

@@ -1,0 +1,180 @@
+"""An archive to a new project: all of it, or nothing."""
+
+import hashlib
+import re
+import secrets
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
+
+from django.core.exceptions import ValidationError
+from django.db import DataError, IntegrityError, transaction
+from django.db.models import Field, JSONField, Model
+from django.utils import timezone
+from polars.exceptions import PolarsError
+
+from benchsite.accounts.models import Project, Role, User
+from benchsite.archive.contents import KINDS, SET_LAST, Kind, Stored
+from benchsite.archive.people import Match, matched_people
+from benchsite.archive.reading import Archive, ArchiveError, DamagedError
+from benchsite.jobs.queue import enqueue
+from benchsite.web.addresses import NameConverter
+from reports import stored
+from reports.models import Attachment, FormerName, Link, Report, Revision, Status, StoredBlock
+from reports.render.media_types import media_type
+from reports.revisions import COMPUTE_REVISION, FOLLOW_DATA
+from results import storage
+from results.models import Blob, Upload
+
+_BAD_RECORD = (
+    *(AttributeError, KeyError, TypeError, ValueError, OverflowError),
+    *(ValidationError, DataError, IntegrityError, PolarsError),
+)
+
+
+@dataclass(frozen=True)
+class Imported:
+    project: Project
+    people: list[Match]
+    ended_links: int  # secret links that worked where the archive was made
+
+
+def import_archive(file: IO[bytes], slug: str | None, accounts: Mapping[str, str]) -> Imported:
+    """`slug` is a new name for the project. `accounts` is as for `matched_people`."""
+    try:
+        zipped = ZipFile(file)
+    except (BadZipFile, NotImplementedError, ValueError) as error:
+        raise DamagedError(str(error)) from None
+    with zipped, transaction.atomic():
+        return _Import(Archive(zipped), slug).run(accounts)
+
+
+class _Import:
+    def __init__(self, archive: Archive, slug: str | None) -> None:
+        self._archive = archive
+        projects = archive.records(KINDS[0].path)
+        if len(projects) != 1:
+            raise DamagedError(f"{KINDS[0].path} must hold one project")
+        self._former_slug = str(projects[0][1].get("slug"))
+        self._slug = slug or self._former_slug
+        self._ids: dict[Any, dict[int, int]] = defaultdict(
+            dict
+        )  # by model: the archive's id to this database's
+        self._ended_links = 0
+
+    def run(self, accounts: Mapping[str, str]) -> Imported:
+        if not re.fullmatch(NameConverter.regex, self._slug):
+            raise ArchiveError(f"`{self._slug}` is not a name: use letters, digits, `-`, `_` and `.`")
+        if Project.objects.filter(slug=self._slug).exists():
+            raise ArchiveError(f"There is already a project `{self._slug}`; give another name with --as.")
+        people = matched_people(self._archive, accounts)
+        self._ids[User] = {match.person.id: match.account.pk for match in people}
+        steps = [(self._insert, kind) for kind in KINDS]
+        steps += [(self._set_revisions, kind) for kind in KINDS if kind.model in SET_LAST]
+        for step, kind in steps:
+            for place, record in self._archive.records(kind.path):
+                try:
+                    step(kind, record)
+                except _BAD_RECORD as error:
+                    raise DamagedError(f"{place}: {error!r}") from None
+        project = Project.objects.get(slug=self._slug)
+        if not project.memberships.filter(role=Role.OWNER).exists():
+            raise DamagedError("the project has no owner")
+        _resume_jobs(project)
+        return Imported(project, people, self._ended_links)
+
+    def _insert(self, kind: Kind, record: dict[str, Any]) -> None:
+        if record["id"] in self._ids[kind.model]:
+            raise ValueError("two records have this id")
+        row = kind.model()
+        for column in kind.columns.split():
+            field = kind.model._meta.get_field(column)
+            assert isinstance(field, Field)
+            if column not in SET_LAST.get(kind.model, ()):
+                setattr(row, field.attname, self._value(field, record[column]))
+        for column, (how, _) in kind.files.items():
+            data = self._archive.file(record[column]) if record[column] else b""
+            setattr(row, column, _as_stored(row, data, how))
+        if isinstance(row, FormerName) and not self._takes_former_name(row):
+            return
+        self._adapt(row)
+        row.save_base(raw=True)  # raw keeps the archive's times
+        self._ids[kind.model][record["id"]] = row.pk
+
+    def _value(self, field: "Field[Any, Any]", given: Any) -> Any:
+        if given is None or isinstance(field, JSONField):
+            return given
+        if field.is_relation:
+            return self._id(field.related_model, given)
+        value = field.to_python(given)
+        field.run_validators(value)
+        if field.choices and value not in dict(field.flatchoices):
+            raise ValueError(f"`{field.name}` cannot be `{value}`")
+        if field.name == "slug" and not re.fullmatch(NameConverter.regex, value):
+            raise ValueError(f"`{value}` is not a name")
+        return value
+
+    def _id(self, model: Any, given: int) -> int:
+        """Only rows of this archive can be meant, whatever else the database holds."""
+        if given not in self._ids[model]:
+            raise ValueError(f"the archive has no {model._meta.verbose_name} {given}")
+        return self._ids[model][given]
+
+    def _adapt(self, row: Model) -> None:
+        if isinstance(row, Project):
+            row.slug = self._slug
+        elif isinstance(row, Revision):
+            for snapshot in row.inputs.values():
+                snapshot["uploads"] = [self._id(Upload, each) for each in snapshot["uploads"]]
+            for mention in row.attachments.values():
+                mention["id"] = self._id(Attachment, mention["id"])
+        elif isinstance(row, StoredBlock):
+            stored.table_of(row)  # raises if it cannot be read
+        elif isinstance(row, Link):
+            # Comments refer to it, so it is kept, with a digest that no secret has.
+            now = timezone.now()
+            self._ended_links += row.revoked_at is None and (row.expires_at is None or row.expires_at > now)
+            row.digest, row.revoked_at = secrets.token_hex(32), row.revoked_at or now
+
+    def _takes_former_name(self, name: FormerName) -> bool:
+        """An old address keeps redirecting, unless it lies in another project here."""
+        if name.project == self._former_slug:
+            name.project = self._slug
+        elif Project.objects.filter(slug=name.project).exclude(slug=self._slug).exists():
+            return False
+        return not FormerName.objects.filter(project=name.project, slug=name.slug).exists()
+
+    def _set_revisions(self, kind: Kind, record: dict[str, Any]) -> None:
+        report = Report.everything.get(pk=self._ids[Report][record["id"]])
+        for column in SET_LAST[kind.model]:
+            if record[column] is not None or column == "latest":
+                revision = self._id(Revision, record[column])
+                if not report.revisions.filter(pk=revision).exists():
+                    raise ValueError(f"`{column}` is a revision of another report")
+                Report.everything.filter(pk=report.pk).update(**{column: revision})
+
+
+def _as_stored(row: Model, data: bytes, how: Stored) -> str | bytes | Blob:
+    if how == Stored.TEXT:
+        return data.decode()
+    if how == Stored.BYTES:
+        return data
+    if how == Stored.BLOB:
+        storage.frame_of(data)  # raises if it cannot be read
+        return Blob.objects.create(data=data)
+    assert isinstance(row, Upload | Attachment)
+    if hashlib.sha256(data).hexdigest() != row.sha256:
+        raise ValueError("the file is not the one that was uploaded")
+    if isinstance(row, Attachment):
+        row.media_type = media_type(data)  # as ever, never what the sender claims
+    return Blob.objects.create(data=storage.packed_original(data))
+
+
+def _resume_jobs(project: Project) -> None:
+    unfinished = Revision.objects.filter(report__project=project, status=Status.COMPUTING)
+    for revision in unfinished.values_list("pk", flat=True):
+        enqueue(COMPUTE_REVISION, revision)
+    for report in project.reports.filter(stale=True):
+        enqueue(FOLLOW_DATA, report.pk)

@@ -1,0 +1,229 @@
+"""A project, out to an archive and back in beside itself."""
+
+import hashlib
+import io
+import json
+from zipfile import ZipFile
+
+import pytest
+from django.apps import apps
+
+from benchsite.accounts.models import Project, Token, User
+from benchsite.archive.contents import IN_ANOTHER_FORM, INDEX, KINDS, LEFT_OUT
+from benchsite.archive.importing import import_archive
+from benchsite.archive.reading import ArchiveError
+from reports.comments.models import Lock
+from reports.models import Link, Report
+from results.models import Blob
+from tests.running import CHECKOUT
+from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, SCAN_RATIO, TEXT, Person, ok, run_jobs
+
+COPY = "/projects/copy/reports/study"
+WITH_CONFIG = TEXT + "\n[config](my.cnf)\n"
+
+
+@pytest.fixture
+def history(owner, member):
+    """Something of every kind. Members see `scan` at 1.5, and the public still at 0.97."""
+    member("viewer")
+    ok(owner.api("PUT", f"{REPORT}/attachments/my.cnf", "threads = 8"), 201)
+    owner.send(query="name=results.csv&batch=b")
+    owner.save(WITH_CONFIG, "?batch=b")
+    owner.comment("Only for us")
+    owner.share(visibility="public")
+    thread = owner.comment("Why?", anchor=SCAN_RATIO)
+    reply = {"body": "Because", "parent": thread["comments"][0]["id"]}
+    ok(Person("reader").api("POST", f"{REPORT}/threads/{thread['id']}/comments", reply), 201)
+    owner.link_holder("comment").comment("From a guest", name="Guest")
+    ok(owner.api("PUT", f"{REPORT}/people/reader", {"role": "view"}))
+    for old, new in (("study", "draft"), ("draft", "study")):
+        ok(owner.api("PATCH", f"{PROJECT}/reports/{old}", {"slug": new}))
+    Lock.objects.create(report=Report.objects.get(slug="study"))
+    ok(owner.api("PUT", f"{PROJECT}/reports/binned", TEXT), 201)
+    ok(owner.api("DELETE", f"{PROJECT}/reports/binned"), 204)
+    owner.upload(RESULTS.replace("97", "150"))
+
+
+def exported(person, project=PROJECT):
+    response = person.api("GET", f"{project}/archive.zip")
+    assert response.status_code == 200
+    return b"".join(response.streaming_content)
+
+
+def imported(data, name="copy", **accounts):
+    return import_archive(io.BytesIO(data), name, accounts)
+
+
+def members_of(data):
+    with ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def records(members, kind):
+    return [json.loads(line) for line in members[f"records/{kind}.jsonl"].splitlines()]
+
+
+def zipped(members, *, checksums=False):
+    if checksums:
+        sums = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
+        members = members | {INDEX: json.dumps(json.loads(members[INDEX]) | {"sha256": sums})}
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def scan(person, report=COPY, query=""):
+    cells = ok(person.api("GET", f"{report}/tables/main?wait=0&{query}"))["cells"]
+    return next(cell["value"] for cell in cells if cell["kind"] == "ratio" and cell["dims"]["test"] == "scan")
+
+
+def test_every_model_is_exported_or_left_out_for_a_reason():
+    listed = [*(kind.model._meta.label for kind in KINDS), *IN_ANOTHER_FORM, *LEFT_OUT]
+    assert sorted(model._meta.label for model in apps.get_models(include_auto_created=True)) == sorted(listed)
+
+
+def test_every_column_is_exported_or_left_out_and_the_manual_names_it():
+    manual = (CHECKOUT / "docs/project-archive.md").read_text()
+    for kind in KINDS:
+        exported_columns = {*kind.columns.split(), *kind.files}
+        columns = {field.name for field in kind.model._meta.concrete_fields}
+        assert columns == {"id", *exported_columns, *kind.left_out.split()}, kind.name
+        row = manual.partition(f"\n| `{kind.name}` |")[2].partition("\n")[0]
+        assert {column for column in exported_columns if f"`{column}`" not in row} == set(), kind.name
+
+
+def test_every_value_survives_the_round_trip(owner, history):
+    data = exported(owner)
+    imported(data)
+    before, after = members_of(data), members_of(exported(owner, "/projects/copy"))
+
+    def comparable(members, kind):
+        """Ids differ, so each is given as its row's place."""
+        kinds = {each.model: each.name for each in KINDS} | {User: "people"}
+        for record in records(members, kind.name):
+            for column in kind.columns.split():
+                if (model := kind.model._meta.get_field(column).related_model) and record[column]:
+                    record[column] = [each["id"] for each in records(members, kinds[model])].index(
+                        record[column]
+                    )
+            record |= {column: members.get(record[column]) for column in kind.files}
+            meant_to_differ = {
+                "project": ["slug"],
+                "former_names": ["project"],
+                "links": ["revoked_at"],
+                "revisions": ["inputs", "attachments"],
+            }.get(kind.name, [])
+            yield {name: value for name, value in record.items() if name not in ("id", *meant_to_differ)}
+
+    for kind in KINDS:
+        assert list(comparable(after, kind)) == list(comparable(before, kind)) != [], kind.name
+
+
+def test_each_reader_sees_in_the_copy_what_they_saw_before(owner, anonymous, history):
+    outcome = imported(exported(owner))
+    assert [match.is_new for match in outcome.people] == [False] * 3
+    assert (scan(owner), scan(owner, query="revision=1"), scan(anonymous)) == (1.5, 0.97, 0.97)
+    threads = ok(anonymous.api("GET", f"{COPY}/threads"))["results"]
+    assert [[each["body"] for each in thread["comments"]] for thread in threads] == [
+        ["Why?", "Because"],
+        ["From a guest"],
+    ]
+    assert anonymous.api("GET", "/projects/copy/reports/runs-overview").status_code == 404
+    assert ok(anonymous.api("GET", "/projects/copy/reports/draft"))["slug"] == "study"
+
+
+def test_ids_inside_json_point_at_the_copys_own_rows(owner, history):
+    project = imported(exported(owner)).project
+    report = project.reports.get(slug="study")
+    for revision in report.revisions.all():
+        assert set(revision.inputs["runs"]["uploads"]) <= {
+            each.pk for each in project.datasets.get().uploads.all()
+        }
+    assert report.newest.attachments["my.cnf"]["id"] == report.attachments.get().pk
+    assert ok(owner.api("PUT", COPY, WITH_CONFIG))["revision"] == report.newest.number
+
+
+def test_work_that_was_waiting_is_done_after_the_import(owner, study):
+    ok(owner.send(RESULTS.replace("97", "150")), 201)
+    ok(owner.api("PUT", REPORT, TEXT + "\nMore.\n"))
+    data = exported(owner)
+    run_jobs()
+    project = imported(data).project
+    run_jobs()
+    assert not project.reports.filter(stale=True).exists()
+    assert scan(owner) == 1.5
+
+
+def test_originals_are_plain_files_under_safe_names(owner):
+    upload = owner.upload(query="name=../../odd name.csv")
+    assert members_of(exported(owner))[f"uploads/{upload['id']}/odd_name.csv"] == RESULTS.encode()
+    assert ok(owner.api("GET", f"{DATASET}/uploads"))["results"][0]["name"] == "../../odd name.csv"
+
+
+def test_it_holds_no_secret_and_nothing_of_another_project(owner, outsider, history):
+    outsider.upload(RESULTS.replace("scan", "unreleased"), dataset="/projects/theirs/datasets/runs")
+    owner.user.set_password("a password")
+    owner.user.email = "owner@example.org"
+    owner.user.save()
+    data = exported(owner)
+    everything = b"".join(members_of(data).values())
+    digests = [each.digest for model in (Token, Link) for each in model.objects.all()]
+    for secret in (owner.user.password, owner.user.email, "unreleased", "outsider", *digests):
+        assert secret.encode() not in everything
+    assert imported(data).ended_links == 1
+    assert not Report.objects.get(project__slug="copy", slug="study").live_links.exists()
+
+
+def test_a_namesake_gets_the_project_only_when_told(owner, study):
+    data = exported(owner)
+    User.objects.filter(username="owner").update(username="left")
+    namesake = Person("owner")
+    with pytest.raises(ArchiveError, match="named like `owner`"):
+        imported(data)
+    [match] = imported(data, owner="newcomer").people
+    assert (match.is_new, match.account.has_usable_password()) == (True, False)
+    assert namesake.api("GET", COPY).status_code == 404
+    imported(data, "theirs", owner="owner")
+    assert scan(namesake, "/projects/theirs/reports/study") == 0.97
+
+
+def test_whatever_is_refused_leaves_nothing_behind(owner, history):
+    data = exported(owner)
+    members = members_of(data)
+    original, rows = (records(members, "uploads")[0][column] for column in ("original", "rows"))
+    revisions = [each["id"] for each in records(members, "revisions")]
+
+    def edited(kind, **changes):
+        lines = "".join(json.dumps(each | changes) + "\n" for each in records(members, kind))
+        return zipped(members | {f"records/{kind}.jsonl": lines.encode()}, checksums=True)
+
+    refusals = [
+        ("not a zip", data[: len(data) // 2]),
+        ("not an archive of a project", zipped({"report.md": "# A report"})),
+        ("version 2", zipped(members | {INDEX: members[INDEX].replace(b'"version": 1', b'"version": 2')})),
+        ("is missing", zipped({name: each for name, each in members.items() if name != original})),
+        ("checksum", zipped(members | {"records/comments.jsonl": b""})),
+        ("not the one that was uploaded", zipped(members | {original: b"a,b"}, checksums=True)),
+        ("uploads.jsonl:1", zipped(members | {rows: b"not Parquet"}, checksums=True)),
+        ("no upload 999", edited("revisions", inputs={"runs": {"uploads": [999]}})),
+        ("no thread 999", edited("comments", thread=999)),
+        ("another report", edited("reports", pinned=revisions[0])),
+        ("cannot be `everyone`", edited("reports", visibility="everyone")),
+        ("reports.jsonl:2", edited("reports", slug="same")),
+        ("no owner", edited("members", role="viewer")),
+    ]
+    counts = [model.objects.count() for model in (Project, User, Blob)]
+    for message, damaged in refusals:
+        with pytest.raises(ArchiveError, match=message):
+            imported(damaged, reader="newcomer")
+    for message, name, accounts in [
+        ("already a project `perf`", None, {}),
+        ("not a name", "a/b", {}),
+        ("no person in the archive `nobody`", "copy", {"nobody": "owner"}),
+        ("share one account", "copy", {"reader": "owner"}),
+    ]:
+        with pytest.raises(ArchiveError, match=message):
+            imported(data, name, **accounts)
+    assert [model.objects.count() for model in (Project, User, Blob)] == counts
