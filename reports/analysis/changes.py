@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from changeforest import Control, changeforest
 
 from reports.analysis.data import MARKS, Data
 from reports.analysis.errors import BlockError
@@ -86,6 +85,8 @@ def steps(logs: Floats, thresholds: Thresholds, places: int) -> list[tuple[int, 
     kept = np.flatnonzero((into * out > 0) | (np.minimum(np.abs(into), np.abs(out)) < OUTLIER))
     if kept.size < FEWEST_POINTS:
         return []
+    from changeforest import Control, changeforest  # slow: it imports matplotlib.pyplot
+
     logs = logs[kept]
     control = Control(
         minimal_relative_segment_length=max(0.5 / logs.size, FINEST_SHARE),
