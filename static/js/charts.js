@@ -15,7 +15,8 @@ const descriptions = new WeakMap();
 
 function theme() {
   const ink = getComputedStyle(document.body).color;
-  return { ink, quiet: darkScheme.matches ? "#9aa5b1" : "#59636e", grid: darkScheme.matches ? "#272d35" : "#edf0f3" };
+  const isDark = darkScheme.matches && !document.documentElement.matches(".printing");
+  return { ink, quiet: isDark ? "#9aa5b1" : "#59636e", grid: isDark ? "#272d35" : "#edf0f3" };
 }
 
 // Chart.js cuts a label that is too long, and takes a list as several lines.
@@ -134,6 +135,7 @@ export function chartDrawer(openCell) {
   );
   const every = () => document.querySelectorAll(".chart");
   darkScheme.addEventListener("change", () => every().forEach((element) => approaching.observe(element)));
+  addEventListener("afterprint", () => every().forEach((element) => approaching.observe(element)));
   addEventListener("beforeprint", () => every().forEach((element) => draw(element, openCell)));
 
   return function drawNewCharts() {
