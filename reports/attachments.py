@@ -9,7 +9,8 @@ from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from reports.models import LONGEST_ATTACHMENT_NAME, Attachment, Report
 from reports.render.attached import attachment_name, mentions
-from reports.render.media_types import TEXT, media_type
+from reports.render.media_types import TEXT as TEXT
+from reports.render.media_types import media_type
 from results import storage
 from results.models import Blob
 
