@@ -1,34 +1,92 @@
 """`benchsite render`."""
 
 import argparse
-import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchsite.cli.errors import CommandError
+from reports.render.exports.formats import MEDIA_TYPES
+
+BINARY = ("xlsx", "md.zip")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("report", type=Path, metavar="REPORT.md")
-    parser.add_argument("--to", choices=["txt", "json"], default="txt")
+    parser.add_argument("report", type=Path, metavar="REPORT.md", help="or the zip that the site exported")
+    parser.add_argument("--to", choices=list(MEDIA_TYPES), help="default: by OUT's name, or else txt")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="default: standard output")
     parser.add_argument("--param", action="append", default=[], metavar="NAME=VALUE", help="repeatable")
 
 
 def render(arguments: argparse.Namespace) -> None:
-    from reports.analysis.local import local_report
-    from reports.render.cells_json import table_json
-    from reports.render.text import table_text
+    from benchsite.locations import bundled
+    from reports.analysis.local import read_report
+    from reports.render.exports.edition import local_edition
+    from reports.render.exports.formats import exported
     from results.formats.output import terminal_text
-    from results.formats.problems import InputError
+    from results.formats.problems import InputError, Problem
 
+    output = None if arguments.output == Path("-") else arguments.output
+    suffix = arguments.to or _suffix_of(output)
+    if output is None and suffix in BINARY and sys.stdout.isatty():
+        raise CommandError(f"{suffix} is not text; name a file for it with -o")
     try:
-        _, computed = local_report(
-            arguments.report, dict(text.partition("=")[::2] for text in arguments.param)
-        )
+        if output and output.exists() and output.samefile(arguments.report):
+            raise InputError(f"{output} is the report itself; write to another file")
+        with _unpacked(arguments.report) as path:
+            report = read_report(path, _params(arguments.param))
+            edition = local_edition(report)
+            content = exported(edition, suffix, bundled("static"))
+        if output:
+            output.write_bytes(content)
     except InputError as error:
         raise CommandError("\n".join(terminal_text(str(problem)) for problem in error.problems)) from None
-    if arguments.to == "json":
-        text = json.dumps({"tables": {name: table_json(table) for name, table in computed.tables.items()}})
-    else:
-        text = "\n\n".join(map(table_text, computed.tables.values()))
-    sys.stdout.buffer.write(f"{text}\n".encode())
+    except OSError as error:
+        raise CommandError(terminal_text(f"{error.filename}: {error.strerror}")) from None
+    if output is None:
+        sys.stdout.buffer.write(content)
+        sys.stdout.flush()
+    for warning in report.warnings:
+        print(terminal_text(f"warning: {warning}"), file=sys.stderr)
+    # As on the site, the rest of the report is there all the same.
+    errors = [(each.message, each.line) for each in report.computed.errors.values()]
+    errors += [(each.error, each.line) for each in edition.references.values() if each.error]
+    if problems := [Problem(message, line, file=str(arguments.report)) for message, line in errors]:
+        raise CommandError("\n".join(terminal_text(str(problem)) for problem in problems))
+
+
+def _suffix_of(output: Path | None) -> str:
+    if output is None:
+        return "txt"
+    if fitting := [suffix for suffix in MEDIA_TYPES if output.name.lower().endswith(f".{suffix}")]:
+        return max(fitting, key=len)
+    raise CommandError(f"the name {output.name} does not say which format; give --to {'|'.join(MEDIA_TYPES)}")
+
+
+def _params(given: list[str]) -> dict[str, str]:
+    pairs = [text.partition("=") for text in given]
+    if not all(name and sign for name, sign, _ in pairs):
+        raise CommandError("--param takes NAME=VALUE")
+    return {name: value for name, _, value in pairs}
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[Path]:
+    import tempfile
+    import zipfile
+    import zlib
+
+    from reports.analysis.upload_list import REPORT
+
+    if path.suffix.lower() != ".zip":
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                archive.getinfo(REPORT)
+                archive.extractall(folder)
+        except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError):
+            raise CommandError(f"{path}: this is not a readable zip with a {REPORT} in it") from None
+        yield Path(folder, REPORT)

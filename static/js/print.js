@@ -1,7 +1,7 @@
 // Before printing: fetches the rows not yet loaded, and fits wide tables to the paper.
 
 const PAPER_PIXELS = 690; // A4 less the margins in print.css, which is narrower than Letter
-const SMALLEST_ZOOM = 0.75;
+const SMALLEST_ZOOM = 0.8;
 
 // Printing waits for no promise, so these requests block.
 function loadEveryRow() {

@@ -12,16 +12,23 @@ from reports.render.colors import TONE, with_tones
 from reports.render.grid import COL, ROW, Grid, Panel, qualified
 from reports.render.numbers import MISSING, Numbers
 
-MEANINGS = {
-    "▲": "better",
-    "▼": "worse",
-    "◆": "differs; the metric has no direction",
-    "?": "may be noise",
-    "~": "noisy repeats",
-    "✕": "rests on a failed run or check",
-    "!": "change point",
+# By the class that the style sheet knows it by: each mark and its meaning.
+MARKS_BY_CLASS = {
+    "better": ("▲", "better"),
+    "worse": ("▼", "worse"),
+    "moved": ("◆", "differs; the metric has no direction"),
+    "unsure": ("?", "may be noise"),
+    "noisy": ("~", "noisy repeats"),
+    "failed": ("✕", "rests on a failed run or check"),
+    "step": ("!", "change point"),
 }
-_TONE_MARKS = {"better": "▲", "worse": "▼", "moved": "◆"}
+# The page's colours on white, for formats that have no style sheet.
+FILLS = {
+    **{"better1": "E2EDFB", "better2": "C5DBF7", "better3": "A3C6F2"},
+    **{"worse1": "FDEEDF", "worse2": "FBDDBE", "worse3": "F8C999"},
+    **dict.fromkeys(("moved1", "moved2", "moved3"), "E1E3E5"),
+    **{"shade1": "F0F6FD", "shade2": "DEEAFA", "shade3": "C7DCF7", "shade4": "B0CEF4", "shade5": "97BEF0"},
+}
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ class Sheets:
         """What each mark that is used means."""
         rows = (row for sheet in self.panels for row in sheet.rows)
         used = {mark for row in rows for entry in row.entries for mark in entry.marks}
-        meanings = {mark: meaning for mark, meaning in MEANINGS.items() if mark in used}
+        meanings = {mark: meaning for mark, meaning in MARKS_BY_CLASS.values() if mark in used}
         return meanings | {mark: note for note, mark in self._footnotes.items()}
 
     @property
@@ -110,14 +117,16 @@ class Sheets:
     def _entry(self, cell: dict[str, Any]) -> Entry:
         tone = cell[TONE] or ""
         is_partial = cell["kind"] == "summary" and cell["n"] < cell["total"]
-        marks = [
-            _TONE_MARKS.get(tone.rstrip("123")),
-            "?" if may_be_noise(cell) else None,
-            "✕" if cell[MARKS] else "~" if cell["noisy"] else None,
-            "!" if cell["change"] is not None else None,
-        ]
+        applies = {
+            tone.rstrip("123"): True,
+            "unsure": may_be_noise(cell),
+            "noisy": cell["noisy"] and not cell[MARKS],
+            "failed": cell[MARKS],
+            "step": cell["change"] is not None,
+        }
+        marks = [mark for name, (mark, _) in MARKS_BY_CLASS.items() if applies.get(name)]
         if cell["note"] and (is_partial or cell["value"] is None):
             note = f"from {cell['note']} rows" if is_partial else cell["note"]
             marks.append(self._footnotes.setdefault(note, f"[{len(self._footnotes) + 1}]"))
         text = self._numbers.text(cell, cell["value"])
-        return Entry(text, cell["value"], self._numbers.is_relative(cell), tone, tuple(filter(None, marks)))
+        return Entry(text, cell["value"], self._numbers.is_relative(cell), tone, tuple(marks))

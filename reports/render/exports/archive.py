@@ -1,0 +1,59 @@
+"""Zip files whose names are safe to unpack anywhere."""
+
+import io
+import re
+from types import TracebackType
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+LONGEST_PART = 200  # bytes; file systems allow 255
+LONGEST_PATH = 600
+_UNPORTABLE = re.compile(r'[\x00-\x1f\x7f\\:*?"<>|]|[. ]$|^$')
+
+
+class Archive:
+    def __init__(self, *reserved: str) -> None:
+        self._buffer = io.BytesIO()
+        self._zip = ZipFile(self._buffer, "w")
+        self._files = {name.casefold() for name in reserved}
+        self._folders: set[str] = set()
+
+    def __enter__(self) -> "Archive":
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._zip.close()
+
+    @property
+    def content(self) -> bytes:
+        return self._buffer.getvalue()
+
+    def write(self, reserved: str, data: bytes) -> None:
+        entry = ZipInfo(reserved)
+        entry.external_attr = 0o100644 << 16
+        self._zip.writestr(entry, data, ZIP_DEFLATED)
+
+    def add(self, name: str, data: bytes) -> str:
+        """Where it went: under its own name if that is portable and free, or else in a numbered folder."""
+        parts = [_portable(part) for part in name.split("/")]
+        path, count = "/".join(parts), 1
+        while len(path) > LONGEST_PATH or not self._is_free(path):
+            count += 1
+            path = f"{count}/{parts[-1]}"
+        self._files.add(path.casefold())
+        self._folders.update(_folders_of(path))
+        self.write(path, data)
+        return path
+
+    def _is_free(self, path: str) -> bool:
+        folded = path.casefold()
+        is_taken = folded in self._files or folded in self._folders
+        return not is_taken and self._files.isdisjoint(_folders_of(path))
+
+
+def _portable(part: str) -> str:
+    return _UNPORTABLE.sub("_", part.encode()[-LONGEST_PART:].decode(errors="ignore"))
+
+
+def _folders_of(path: str) -> list[str]:
+    parts = path.casefold().split("/")
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]

@@ -1,0 +1,52 @@
+"""Pictures and attachments inside the document, so that it asks no server for them."""
+
+from base64 import b64encode
+from collections.abc import Callable
+from html import escape
+
+from markdown_it.token import Token
+
+from reports.render.attached import Attached
+from reports.render.exports.edition import Chart, Edition, attachment_at
+from reports.render.media_types import OTHER, media_type
+from results.formats.output import terminal_text
+
+
+def data_url(data: bytes, kind: str | None = None) -> str:
+    return f"data:{(kind or media_type(data)).replace(' ', '')};base64,{b64encode(data).decode()}"
+
+
+def xml_text(text: str) -> str:
+    """XML has no way to write most control characters, or these two."""
+    return terminal_text(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
+
+
+def picture_text(panels: list[Chart]) -> str:
+    """For those who cannot see it."""
+    if not panels:
+        return "An empty chart"
+    measures = ", ".join(dict.fromkeys(panel["y"]["title"] or "values" for panel in panels))
+    return f"{panels[0]['type'].capitalize()} chart of {measures} by {panels[0]['x']['title']}"
+
+
+def picture_html(edition: Edition, block: str, suffix: str, attributes: str) -> str:
+    from reports.render.exports.pictures import picture
+
+    source = data_url(picture(edition, block, suffix))
+    return f'<img {attributes} src="{source}" alt="{escape(picture_text(edition.charts[block]))}">'
+
+
+def embedding_passes(edition: Edition) -> list[Callable[[list[Token]], None]]:
+    def as_downloads(tokens: list[Token]) -> None:
+        """Opened in place, an SVG could run its scripts."""
+        for link in (
+            child for token in tokens for child in token.children or [] if child.type == "link_open"
+        ):
+            name = attachment_at(str(link.attrGet("href")))
+            if name and (data := edition.attachment(name)):
+                link.attrs |= {"href": data_url(data, OTHER), "download": name.rpartition("/")[2]}
+
+    def image_url(name: str) -> str | None:
+        return data_url(data) if (data := edition.attachment(name)) else None
+
+    return [as_downloads, Attached(image_url, edition.diffed_text)]

@@ -1,0 +1,41 @@
+"""The formats of a whole report, by the suffix of their files. Each is imported only when asked for."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reports.render.exports.edition import Edition
+
+MEDIA_TYPES = {
+    "html": "text/html; charset=utf-8",
+    "blog.html": "text/html; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+    "md.zip": "application/zip",
+    "txt": "text/plain; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "json": "application/json",
+}
+
+
+def exported(edition: "Edition", suffix: str, static: Path) -> bytes:
+    """`static` is the folder of the site's style sheets and scripts."""
+    from reports.render.exports import blog, cells, html_file, markdown, plain_text
+
+    match suffix:
+        case "html":
+            return html_file.html_file(edition, static).encode()
+        case "blog.html":
+            return blog.blog_html(edition).encode()
+        case "md":
+            return markdown.lone_markdown(edition).encode()
+        case "md.zip":
+            return markdown.markdown_zip(edition)
+        case "txt":
+            return plain_text.report_text(edition).encode()
+        case "json":
+            return cells.report_json(edition).encode()
+        case "xlsx":
+            from reports.render.exports.workbook import workbook
+
+            return workbook(edition)
+    raise ValueError(suffix)

@@ -1,0 +1,17 @@
+"""A place on a chart's axis, in the words of the live chart."""
+
+from decimal import Decimal
+
+
+def tick_text(value: float, display: str) -> str:
+    if display == "percent":
+        change = round((value - 1) * 100, 6)
+        return f"{'+' if change > 0 else ''}{_number(change)}%"
+    return f"{_number(value * 100)}%" if display == "share" else _number(value)
+
+
+def _number(value: float) -> str:
+    if value and not 1e-9 <= abs(value) < 1e15:
+        return f"{value:.6g}"
+    digits = max(6, len(f"{abs(value):.0f}"))
+    return f"{Decimal(f'{value:.{digits}g}'):,f}" if value else "0"
