@@ -109,8 +109,9 @@ def _commit(
         listed |= {(dataset, each.identity) for each in [*outcome.uploads, *(file.upload for file in files)]}
         changed |= {dataset} if outcome.changed else set()
         warnings += outcome.warnings
-    for upload in _no_longer_listed(report, listed, document, is_complete=is_complete):
-        uploads.withdraw(upload)
+    dropped = _no_longer_listed(report, listed, document, is_complete=is_complete)
+    _withdraw_all(dropped)
+    for upload in sorted(dropped, key=lambda upload: upload.name):
         changed.add(upload.dataset_id)
         warnings.append(Problem("retired, because the report no longer lists it", file=upload.name))
     for file in batch.files.filter(dataset="").order_by("pk"):
@@ -127,12 +128,21 @@ def _release_renamed(report: Report, dataset: str, drafts: list[uploads.Draft], 
     known = set(published.values_list("identity", flat=True))
     sent = {draft.upload.identity for draft in drafts}
     newly_named = {draft.upload.content for draft in drafts if draft.upload.identity not in known}
+    renamed = []
     for file in published:
         if file.identity in sent or (file.dataset_id, file.identity) in kept:
             continue
         upload = _current_upload(file)
         if upload and upload.content in newly_named and not _published_by_another(report, upload):
-            uploads.withdraw(upload)
+            renamed.append(upload)
+    _withdraw_all(renamed)
+
+
+def _withdraw_all(dropped: list[Upload]) -> None:
+    """`withdraw` looks through the whole dataset, so only the last upload of each takes that way."""
+    last = {upload.dataset_id: upload for upload in dropped}
+    for upload in dropped:
+        (uploads.withdraw if upload is last[upload.dataset_id] else uploads.retire)(upload)
 
 
 def _no_longer_listed(

@@ -53,7 +53,9 @@ class Server:
         # Without urllib's redirect handler, which would carry the token to any host.
         self._opener = request.OpenerDirector()
         self._opener.add_handler(request.HTTPHandler())
-        self._opener.add_handler(request.HTTPSHandler())
+        self._opener.add_handler(request.UnknownHandler())
+        if urlsplit(self._url).scheme == "https":  # loading the certificates takes a while
+            self._opener.add_handler(request.HTTPSHandler())
         if urlsplit(self._url).hostname not in LOOPBACK:
             self._opener.add_handler(request.ProxyHandler())
 

@@ -98,6 +98,16 @@ def test_a_file_that_is_no_longer_listed_is_retired_and_other_uploads_stay(owner
     assert set(owner.ratios()) == {"scan", "load", "join"}
 
 
+def test_retiring_several_files_takes_their_columns_too(owner, published):
+    stage(owner, "c.csv", "test,config,host,qps\njoin,old,x,1\n")
+    keep(owner, "a.csv", "b.csv")
+    commit(owner)
+    keep(owner, "a.csv")
+    commit(owner)
+    assert names(owner) == ["a.csv"]
+    assert ok(owner.api("GET", DATASET))["dimensions"] == ["test", "config"]
+
+
 def test_a_file_stays_while_another_report_lists_it(owner, published):
     keep(owner, "b.csv")
     commit(owner, report=f"{PROJECT}/reports/other")
