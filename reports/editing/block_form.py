@@ -14,10 +14,10 @@ from reports.analysis.data import FILE, METRIC
 from reports.analysis.document import parse
 from reports.analysis.ordering import ordered
 from reports.analysis.overview import overview_source
-from reports.analysis.select import with_file_names
+from reports.analysis.select import is_result, with_file_names
 from reports.analysis.spec import Block
 from results.formats.combine import Dataset
-from results.formats.rows import SAMPLE, dim_column
+from results.formats.rows import SAMPLE, TIME, dim_column
 
 MOST_BASELINES = 500
 KINDS = {"table": "Table", "bar": "Bar chart", "line": "Line chart"}
@@ -124,8 +124,11 @@ class BlockForm:
             return "cols"
         if name not in self.dataset.shape.dimensions:
             return ""  # files are repeats, unless they are what is compared
-        summaries = self._frame.filter(~pl.col(SAMPLE).fill_null(False))
-        rows = self._frame if summaries.is_empty() else summaries
+        rows = self._frame.filter(is_result(self.dataset))
+        if rows.is_empty():  # a monitor's log, whose samples a block reads only if it names `time`
+            rows = self._frame.filter(SAMPLE)
+            if name == TIME:
+                return "rows"
         return "rows" if rows[dim_column(name)].n_unique() > 1 else ""
 
     def _written_base(self) -> str | dict[str, str]:

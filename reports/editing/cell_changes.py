@@ -126,7 +126,7 @@ def _changed(table: Table, numbers: Numbers, cell: dict[str, Any], row: dict[str
     return ChangedCell(
         block=table.id,
         address={key: part for key, part in cell_json(table, cell).items() if key in NAMING},
-        label=" · ".join(f"{name} {level}" for name, level in describe_cell(table, cell)),
+        label=", ".join(f"{name}={level}" for name, level in describe_cell(table, cell)),
         before=before,
         after=after,
         texts=(numbers.text(cell, before), numbers.text(cell, after)),

@@ -22,7 +22,10 @@ function take(selector, use) {
 
 function afterSwap() {
   take("[data-new-text]", replaceText);
-  take("[data-new-block]", insert);
+  take("[data-new-block]", (markdown) => {
+    document.querySelector("#block-choices [name=title]").value = "";
+    insert(markdown);
+  });
   markLines([...document.querySelectorAll("#problems [data-line]")].map(({ dataset }) => Number(dataset.line)));
   for (const chart of Object.values(Chart.instances)) if (!chart.canvas.isConnected) chart.destroy();
   prepareTables();

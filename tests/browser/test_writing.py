@@ -36,6 +36,7 @@ def test_write_a_new_report_without_knowing_the_language(page, project, publish)
     page.get_by_label("Kind").select_option("Bar chart")
     button(page, "Insert").click()
     expect(page.locator("#previewed canvas").first).to_be_visible()
+    page.locator("#previewed .chart-controls button").first.click()  # it must not save
     page.keyboard.press("Control+s")
     expect(page.locator("#article td", has_text="1.03")).to_be_visible()
     assert page.url.endswith("/reports/mine")

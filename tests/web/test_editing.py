@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -137,6 +139,14 @@ def test_the_block_form_quotes_awkward_names_and_takes_a_free_id(owner, study):
 def test_the_block_form_forgets_choices_about_another_dataset(owner, study):
     markdown, problems = built(owner, dataset="runs", shown_dataset="odd", along="", base="=gone")
     assert ("compare: {along: config, base: old}\nrows: [test]" in markdown, problems) == (True, [])
+
+
+def test_the_block_form_lays_out_a_monitors_log_by_time(owner):
+    owner.upload(
+        (Path(__file__).parents[1] / "formats/fixtures/system/vmstat.txt").read_text(), "name=vm.txt"
+    )
+    markdown, problems = built(owner, kind="line")
+    assert ("x: [time]" in markdown, problems) == (True, [])
 
 
 @pytest.mark.parametrize(
