@@ -18,6 +18,7 @@ from reports.figure import Figure
 from reports.models import Revision, Status, StoredBlock
 from reports.render import prose
 from reports.render.attached import Attached
+from reports.render.paragraphs import number_paragraphs
 from reports.render.references import Resolved
 from reports.render.view import View
 
@@ -48,7 +49,7 @@ class Page:
             return "" if block is None or block.hidden else self._block(block)
 
         references = {text: Resolved(**resolved) for text, resolved in revision.references}
-        passes = [Attached(self._attachment_url, self._attachment_text)]
+        passes = [number_paragraphs, Attached(self._attachment_url, self._attachment_text)]
         return prose.article(
             revision.source, block_html, references, explain_errors=self.reader.is_member, passes=passes
         )

@@ -1,1 +1,1 @@
-"""Threads, and the cells that they are anchored to."""
+"""Threads, what they are anchored to, and telling people about them."""

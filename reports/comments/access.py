@@ -1,60 +1,131 @@
 """Who reads and writes which threads."""
 
-from django.db.models import Prefetch, Q, QuerySet
+from dataclasses import dataclass
+from functools import cached_property
 
-from benchsite.accounts.models import Role
-from reports.access import Reader, open_visibilities
-from reports.comments.models import Audience, Comment, Thread
-from reports.models import Commenters, Invited
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+
+from benchsite.accounts.access import memberships_of
+from benchsite.accounts.models import Role, User
+from reports.access import Reader, open_visibilities, readable_reports
+from reports.comments.models import Audience, Comment, Lock, Thread
+from reports.models import Commenters, Grant, Invited, Visibility
 
 
-def visible_comments(reader: Reader) -> QuerySet[Comment]:
-    comments = Comment.objects.select_related("author").order_by("pk")
-    return comments if reader.can_edit else comments.filter(approved=True)
+@dataclass
+class Participant:
+    """A reader, in a report's discussion."""
 
+    reader: Reader
+    guest_digest: str = ""  # what tells one guest's comments from another's
 
-def visible_threads(reader: Reader) -> QuerySet[Thread]:
-    threads = reader.report.threads.filter(
-        pk__in=visible_comments(reader).filter(thread__report=reader.report).values("thread")
-    )
-    if not reader.is_member:
+    @property
+    def user(self) -> User | None:
+        return self.reader.visitor if isinstance(self.reader.visitor, User) else None
+
+    def comments(self) -> QuerySet[Comment]:
+        """All that they can read of the report's comments."""
+        return self._unless_waiting().filter(thread__in=self._threads_in_reach())
+
+    def threads(self) -> QuerySet[Thread]:
+        comments = self._unless_waiting()
+        threads = self._threads_in_reach().filter(Exists(comments.filter(thread=OuterRef("pk"))))
+        in_order = comments.select_related("author").order_by("pk")
+        return threads.prefetch_related(Prefetch("comments", in_order)).order_by("pk")
+
+    def _unless_waiting(self) -> QuerySet[Comment]:
+        if self.reader.can_edit:
+            return Comment.objects.all()
+        own = Q(guest_digest=self.guest_digest) if self.guest_digest else Q()
+        return Comment.objects.filter(Q(approved=True) | own)
+
+    def _threads_in_reach(self) -> QuerySet[Thread]:
+        threads = self.reader.report.threads.all()
+        if self.reader.is_member:
+            return threads
         # Those who could have read the thread when it began, so that widening the report does not widen it.
-        could_read = Q(visibility_then__in=open_visibilities(reader.visitor))
-        for invitation in reader.invitations:
+        could_read = Q(visibility_then__in=open_visibilities(self.reader.visitor))
+        for invitation in self.reader.invitations:
             could_read |= Q(created_at__gte=invitation.created_at)
-        threads = threads.filter(could_read, audience=Audience.READERS)
-    return threads.prefetch_related(Prefetch("comments", visible_comments(reader))).order_by("pk")
+        return threads.filter(could_read, audience=Audience.READERS)
+
+    @property
+    def is_owner(self) -> bool:
+        return self.reader.role == Role.OWNER
+
+    @property
+    def is_commenter(self) -> bool:
+        return self.reader.role is not None and self.reader.role.includes(Role.COMMENTER)
+
+    @property
+    def is_admitted(self) -> bool:
+        """Whether their comments appear at once."""
+        if self.is_commenter or any(each.role == Invited.COMMENT for each in self.reader.invitations):
+            return True
+        return self._is_open and self.user is not None and self.reader.report.comments != Commenters.MEMBERS
+
+    @property
+    def _is_open(self) -> bool:
+        """A viewer's role or a view link gives no voice, but takes none that everyone has."""
+        return self.reader.report.visibility in open_visibilities(self.reader.visitor)
+
+    @cached_property
+    def finds_it_locked(self) -> bool:
+        return Lock.objects.filter(report=self.reader.report).exists()
+
+    @property
+    def is_locked_out(self) -> bool:
+        return not self.is_owner and self.finds_it_locked
+
+    def has_voice(self, audience: str = Audience.READERS) -> bool:
+        """Whether they can post when the discussion is not locked."""
+        if self.reader.is_preview:
+            return False
+        if audience == Audience.MEMBERS:
+            return self.is_commenter
+        return self.is_admitted or (self._is_open and self.reader.report.comments == Commenters.GUESTS)
+
+    def may_post(self, audience: str = Audience.READERS) -> bool:
+        return self.has_voice(audience) and not self.is_locked_out
+
+    def may_resolve(self, thread: Thread) -> bool:
+        began_it = self.user is not None and thread.author_id == self.user.pk
+        return (self.is_commenter or began_it) and self.may_post(thread.audience)
+
+    def wrote(self, comment: Comment) -> bool:
+        if comment.author_id is not None:
+            return comment.author_id == self.reader.visitor.pk
+        return bool(self.guest_digest) and comment.guest_digest == self.guest_digest
+
+    def may_edit(self, comment: Comment) -> bool:
+        return self.wrote(comment) and self.may_post(comment.thread.audience)
+
+    def may_delete(self, comment: Comment) -> bool:
+        """People can take their words back even when they can no longer add any."""
+        return not comment.deleted and (self.is_owner or self.wrote(comment))
 
 
-def is_commenter(reader: Reader) -> bool:
-    return reader.role is not None and reader.role.includes(Role.COMMENTER)
-
-
-def is_admitted(reader: Reader) -> bool:
-    """Whether the reader's comments appear at once."""
-    if is_commenter(reader) or any(each.role == Invited.COMMENT for each in reader.invitations):
-        return True
-    return (
-        _is_open_to(reader)
-        and reader.visitor.is_authenticated
-        and reader.report.comments != Commenters.MEMBERS
+def threads_open_to(user: User) -> QuerySet[Thread]:
+    """`Participant.threads`, across all reports and without secret links."""
+    as_member = Q(report__project__in=memberships_of(user).values("project"))
+    grants = Grant.objects.filter(user=user, report=OuterRef("report"))
+    invited_in_time = Exists(grants.filter(created_at__lte=OuterRef("created_at")))
+    could_read = Q(visibility_then__in=open_visibilities(user)) | Q(invited_in_time)
+    return Thread.objects.filter(
+        as_member | (Q(audience=Audience.READERS) & could_read),
+        report__in=readable_reports(user).values("pk"),
     )
 
 
-def may_post(reader: Reader, audience: str = Audience.READERS) -> bool:
-    if reader.is_preview:
-        return False
-    if audience == Audience.MEMBERS:
-        return is_commenter(reader)
-    return is_admitted(reader) or (_is_open_to(reader) and reader.report.comments == Commenters.GUESTS)
-
-
-def may_resolve(reader: Reader, thread: Thread) -> bool:
-    first = next(iter(thread.comments.all()))
-    is_author = first.author_id is not None and first.author_id == reader.visitor.pk
-    return is_commenter(reader) or (is_author and may_post(reader, thread.audience))
-
-
-def _is_open_to(reader: Reader) -> bool:
-    """A viewer's role or a view link gives no voice, but takes none that everyone has."""
-    return reader.report.visibility in open_visibilities(reader.visitor)
+def people_who_see(thread: Thread) -> QuerySet[User]:
+    """The same rule from the thread's side. The thread need not be saved yet."""
+    report = thread.report
+    sees = Q(pk__in=report.project.memberships.values("user"))
+    if thread.audience == Audience.READERS:
+        grants = report.grants.all()
+        if thread.visibility_then == Visibility.PRIVATE:
+            grants = grants.filter(created_at__lte=thread.created_at) if thread.pk else grants
+        elif report.visibility != Visibility.PRIVATE:
+            return User.objects.filter(is_active=True)
+        sees |= Q(pk__in=grants.values("user"))
+    return User.objects.filter(sees, is_active=True)

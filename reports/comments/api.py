@@ -1,24 +1,33 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchsite.accounts.models import Role
+from benchsite.accounts.access import signed_in
+from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
-from reports.access import Reader
 from reports.api import LINK_HEADER, api_reader
-from reports.comments import posting
+from reports.comments import guests, inbox, posting, revising
 from reports.comments import serializers as json
-from reports.comments.access import visible_threads
-from reports.comments.models import Thread
-from reports.comments.presenting import ThreadView, comment_json
+from reports.comments.access import Participant
+from reports.comments.models import Notification, Thread
+from reports.comments.presenting import ThreadView, comment_json, current_subjects
 
-comments_schema = extend_schema(tags=["comments"], parameters=[LINK_HEADER])
+GUEST_HEADER = OpenApiParameter(
+    guests.HEADER,
+    location=OpenApiParameter.HEADER,
+    description="A random key of a guest's own making. Send it again to edit or delete what it posted.",
+)
+comments_schema = extend_schema(tags=["comments"], parameters=[LINK_HEADER, GUEST_HEADER])
 
 
-def _thread_json(reader: Reader, thread: Thread) -> dict[str, Any]:
-    return ThreadView(reader, thread, reader.finished_revision).to_json()
+def _participant(request: Request, project: str, report: str) -> Participant:
+    return guests.in_script(request, api_reader(request, project, report))
+
+
+def _thread_json(who: Participant, thread: Thread) -> dict[str, Any]:
+    return ThreadView(who, thread, current_subjects(who)).to_json()
 
 
 @comments_schema
@@ -26,16 +35,17 @@ class Threads(Endpoint):
     @extend_schema(operation_id="list_threads", parameters=[PageQuery], responses=page_of(json.ThreadJson))
     def get(self, request: Request, project: str, report: str) -> Response:
         """The threads that the caller can read."""
-        reader = api_reader(request, project, report)
-        return page(request, visible_threads(reader), lambda thread: _thread_json(reader, thread))
+        who = _participant(request, project, report)
+        subjects = current_subjects(who)
+        return page(request, who.threads(), lambda thread: ThreadView(who, thread, subjects).to_json())
 
     @extend_schema(operation_id="start_thread", request=json.NewThread, responses={201: json.ThreadJson})
     def post(self, request: Request, project: str, report: str) -> Response:
-        """Start a thread on the report or, with an anchor, on a block, a row or a cell."""
-        reader = api_reader(request, project, report)
-        posting.require_voice(reader)
-        thread = posting.start_thread(reader, **json.NewThread.read(request))
-        return Response(_thread_json(reader, thread), status=201)
+        """Start a thread on the report or, with an anchor, on a paragraph, a block, a row or a cell."""
+        who = _participant(request, project, report)
+        posting.require_voice(who)
+        thread = posting.start_thread(who, **json.NewThread.read(request))
+        return Response(_thread_json(who, thread), status=201)
 
 
 @comments_schema
@@ -43,16 +53,16 @@ class OneThread(Endpoint):
     @extend_schema(operation_id="get_thread", responses=json.ThreadJson)
     def get(self, request: Request, project: str, report: str, thread: int) -> Response:
         """One thread."""
-        reader = api_reader(request, project, report)
-        return Response(_thread_json(reader, posting.get_thread(reader, thread)))
+        who = _participant(request, project, report)
+        return Response(_thread_json(who, posting.get_thread(who, thread)))
 
     @extend_schema(operation_id="resolve_thread", request=json.Resolution, responses=json.ThreadJson)
     def patch(self, request: Request, project: str, report: str, thread: int) -> Response:
         """Resolve or reopen a thread."""
-        reader = api_reader(request, project, report)
-        found = posting.get_thread(reader, thread)
-        posting.set_resolved(reader, found, **json.Resolution.read(request))
-        return Response(_thread_json(reader, found))
+        who = _participant(request, project, report)
+        found = posting.get_thread(who, thread)
+        posting.set_resolved(who, found, **json.Resolution.read(request))
+        return Response(_thread_json(who, found))
 
 
 @comments_schema
@@ -60,18 +70,66 @@ class Comments(Endpoint):
     @extend_schema(operation_id="reply", request=json.NewComment, responses={201: json.CommentJson})
     def post(self, request: Request, project: str, report: str, thread: int) -> Response:
         """Add a comment to a thread."""
-        reader = api_reader(request, project, report)
-        found = posting.get_thread(reader, thread)
-        return Response(
-            comment_json(posting.reply(reader, found, **json.NewComment.read(request))), status=201
-        )
+        who = _participant(request, project, report)
+        comment = posting.reply(who, posting.get_thread(who, thread), **json.NewComment.read(request))
+        return Response(comment_json(comment), status=201)
 
 
 @comments_schema
 class OneComment(Endpoint):
-    @extend_schema(operation_id="moderate_comment", request=json.Approval, responses={204: None})
+    @extend_schema(
+        operation_id="change_comment",
+        request=json.CommentChange,
+        responses={200: json.CommentJson, 204: None},
+    )
     def patch(self, request: Request, project: str, report: str, thread: int, comment: int) -> Response:
-        """Approve or discard a guest's waiting comment. For editors."""
-        reader = api_reader(request, project, report, Role.EDITOR)
-        posting.moderate(reader, posting.get_thread(reader, thread), comment, **json.Approval.read(request))
+        """Edit your own comment; or, as an editor, approve or discard a guest's waiting one (204)."""
+        who = _participant(request, project, report)
+        found, change = posting.get_thread(who, thread), json.CommentChange.read(request)
+        if "body" in change:
+            return Response(comment_json(revising.edit(who, found, comment, **change)))
+        revising.moderate(who, found, comment, **change)
         return Response(status=204)
+
+    @extend_schema(operation_id="delete_comment", responses={204: None})
+    def delete(self, request: Request, project: str, report: str, thread: int, comment: int) -> Response:
+        """Delete your own comment or, as an owner, anyone's. Its replies stay."""
+        who = _participant(request, project, report)
+        revising.delete(who, posting.get_thread(who, thread), comment)
+        return Response(status=204)
+
+
+@comments_schema
+class Discussion(Endpoint):
+    @extend_schema(operation_id="get_discussion", responses=json.Locking)
+    def get(self, request: Request, project: str, report: str) -> Response:
+        """Whether the discussion is locked."""
+        return Response({"locked": _participant(request, project, report).finds_it_locked})
+
+    @extend_schema(operation_id="lock_discussion", request=json.Locking, responses=json.Locking)
+    def patch(self, request: Request, project: str, report: str) -> Response:
+        """Lock or unlock the discussion. For owners."""
+        who = _participant(request, project, report)
+        revising.set_locked(who, **json.Locking.read(request))
+        return Response({"locked": who.finds_it_locked})
+
+
+@extend_schema(tags=["comments"])
+class Inbox(Endpoint):
+    @extend_schema(operation_id="inbox", parameters=[PageQuery], responses=page_of(json.NotificationJson))
+    def get(self, request: Request) -> Response:
+        """Replies to the caller and mentions of them, in threads that they can still read."""
+
+        def described(notification: Notification) -> dict[str, Any]:
+            entry = inbox.Entry(notification)
+            return {
+                "id": notification.pk,
+                "reason": "mention" if notification.is_mention else "reply",
+                "unread": not notification.read,
+                "title": entry.title,
+                "url": absolute(request, entry.path),
+                "thread": notification.comment.thread_id,
+                "comment": comment_json(notification.comment),
+            }
+
+        return page(request, inbox.with_reports(signed_in(request.user)), described)

@@ -12,6 +12,9 @@ class Audience(models.TextChoices):
 class Thread(models.Model):
     report = models.ForeignKey(Report, models.CASCADE, related_name="threads")
     revision = models.ForeignKey(Revision, models.RESTRICT, related_name="+", help_text="What its author saw")
+    author = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="Null for a guest"
+    )
     audience = models.CharField(max_length=10, choices=Audience)
     visibility_then = models.CharField(
         max_length=10,
@@ -26,6 +29,7 @@ class Thread(models.Model):
     )
     resolved = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    changed_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
         return f"thread {self.pk} on {self.report}"
@@ -33,18 +37,23 @@ class Thread(models.Model):
 
 class Comment(models.Model):
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="comments")
-    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="replies")
     depth = models.PositiveSmallIntegerField(default=0)
     author = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", help_text="Null for a guest"
     )
     guest_name = models.CharField(max_length=60, blank=True)
+    guest_digest = models.CharField(max_length=64, blank=True, help_text="Of the key that its guest holds")
     link = models.ForeignKey(
         Link, models.RESTRICT, null=True, related_name="+", help_text="The one that admitted it"
     )
     body = models.TextField()
+    mentions = models.JSONField(default=list, help_text="The usernames whose @mention was honoured")
     approved = models.BooleanField(default=True)
+    deleted = models.BooleanField(default=False, help_text="Emptied, and kept only to hold its replies")
     created_at = models.DateTimeField(auto_now_add=True)
+    edited_at = models.DateTimeField(null=True, help_text="When its author last changed the text")
+    changed_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
         return f"comment {self.pk}"
@@ -52,3 +61,50 @@ class Comment(models.Model):
     @property
     def author_name(self) -> str:
         return self.author.username if self.author else self.guest_name
+
+    @property
+    def by_guest(self) -> bool:
+        return self.author_id is None and not self.deleted
+
+
+class Lock(models.Model):
+    """While it exists, only owners add to the report's discussion."""
+
+    report = models.OneToOneField(Report, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"lock on {self.report}"
+
+
+class Notification(models.Model):
+    """It grants nothing: access is checked each time that one is shown or mailed."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    comment = models.ForeignKey(Comment, models.CASCADE, related_name="notifications")
+    is_mention = models.BooleanField()
+    read = models.BooleanField(default=False)
+    failed_mailings = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "comment"], name="notified_once")]
+
+    def __str__(self) -> str:
+        return f"{self.comment} for {self.user}"
+
+
+class Wanted(models.TextChoices):
+    ALL = "all", "Replies and mentions"
+    MENTIONS = "mentions", "Only mentions"
+    NOTHING = "nothing", "Nothing"
+
+
+class Mailbox(models.Model):
+    user = models.OneToOneField(User, models.CASCADE, related_name="+")
+    address = models.EmailField(blank=True)
+    confirmed = models.BooleanField(default=False)
+    wanted = models.CharField(max_length=10, choices=Wanted, default=Wanted.ALL)
+    key = models.CharField(max_length=40, unique=True, help_text="Known only from mail to this address")
+    site = models.TextField(help_text="Where the user reached the site, for links when it has no public URL")
+
+    def __str__(self) -> str:
+        return f"mailbox of {self.user}"

@@ -1,121 +1,133 @@
-"""Starting, answering, resolving and moderating threads."""
+"""Starting, answering and resolving threads."""
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 
-from benchsite.accounts.access import require
-from benchsite.accounts.models import Role, User
 from benchsite.web.errors import RefusedError
 from reports import sharing
-from reports.access import Reader
-from reports.comments import access
-from reports.comments.anchors import Anchor, locate, stored_anchor
+from reports.comments import inbox, mentions
+from reports.comments.access import Participant
+from reports.comments.anchors import Anchor, Subjects
 from reports.comments.models import Audience, Comment, Thread
-from reports.models import Status, Visibility
+from reports.models import Revision, Status, Visibility
 
 DEEPEST_REPLY = 20
 NOT_ALLOWED = "You can read this report, but not comment here."
+LOCKED = "An owner has locked this discussion."
 
 
-def get_thread(reader: Reader, thread_id: int) -> Thread:
-    return get_object_or_404(access.visible_threads(reader), pk=thread_id)
+def get_thread(who: Participant, thread_id: int) -> Thread:
+    return get_object_or_404(who.threads(), pk=thread_id)
 
 
-def require_voice(reader: Reader, audience: str = Audience.READERS) -> None:
-    if not access.may_post(reader, audience):
+def hold(thread: Thread) -> None:
+    """Inside a transaction. Writers take turns, so that deleting a comment cannot take a new reply along."""
+    get_object_or_404(Thread.objects.select_for_update(), pk=thread.pk)
+
+
+def require_voice(who: Participant, audience: str = Audience.READERS) -> None:
+    if not who.has_voice(audience):
         raise PermissionDenied(NOT_ALLOWED)
+    if who.is_locked_out:
+        raise RefusedError(LOCKED, 403)
 
 
-def default_audience(reader: Reader, *, anchored: bool) -> Audience:
+def default_audience(who: Participant, *, anchored: bool) -> Audience:
     """A member who looks at unpublished numbers is talking about unpublished numbers."""
-    if not access.is_commenter(reader):
+    if not who.is_commenter:
         return Audience.READERS
-    is_private = reader.report.visibility == Visibility.PRIVATE
-    return (
-        Audience.MEMBERS
-        if is_private or (anchored and sharing.is_behind(reader.report))
-        else Audience.READERS
-    )
+    report = who.reader.report
+    is_private = report.visibility == Visibility.PRIVATE
+    return Audience.MEMBERS if is_private or (anchored and sharing.is_behind(report)) else Audience.READERS
+
+
+def destination(who: Participant, thread: int | None, audience: str | None) -> Thread:
+    """The thread that a comment being written will join, or the one that it would start."""
+    report = who.reader.report
+    wanted = audience or default_audience(who, anchored=False)
+    unsaved = Thread(report=report, audience=wanted, visibility_then=report.visibility)
+    found = get_thread(who, thread) if thread else unsaved
+    require_voice(who, found.audience)
+    return found
+
+
+def revision_seen(who: Participant, number: int | None) -> Revision:
+    reader = who.reader
+    return reader.get_revision(number) if number else reader.finished_revision or reader.revision
 
 
 def start_thread(
-    reader: Reader,
+    who: Participant,
     body: str,
     name: str = "",
     anchor: Anchor | None = None,
     audience: str | None = None,
     revision: int | None = None,
 ) -> Thread:
-    report = reader.report
-    seen = reader.get_revision(revision) if revision else reader.finished_revision or reader.revision
-    wanted = audience or default_audience(reader, anchored=bool(anchor))
-    require_voice(reader, wanted)
-    if wanted == Audience.READERS and not report.is_shared:
+    thread = destination(who, None, audience or default_audience(who, anchored=bool(anchor)))
+    thread.author, thread.revision = who.user, revision_seen(who, revision)
+    if thread.audience == Audience.READERS and not thread.report.is_shared:
         raise RefusedError("`audience`: the report is not shared, so its threads are for members")
-    thread = Thread(report=report, revision=seen, audience=wanted, visibility_then=report.visibility)
     if anchor:
-        if seen.status == Status.COMPUTING:
-            raise RefusedError("The report is still being computed, so it has no cells yet.", 503)
-        thread.anchor, target = stored_anchor(reader, seen, anchor)
-        thread.on_one_cell, thread.value_then = target.cell is not None, target.value
-        if wanted == Audience.READERS:
-            shared = report.pinned and locate(
-                reader.as_outsider(), report.pinned, thread.anchor, thread.on_one_cell
-            )
-            if shared:
-                thread.shared_value_then = shared.value
-            elif audience is None and access.is_commenter(reader):
-                thread.audience = Audience.MEMBERS
-            else:
-                raise RefusedError("`anchor`: readers outside the project cannot see that cell")
+        _anchor(who, thread, anchor, may_narrow=audience is None and who.is_commenter)
     with transaction.atomic():
         thread.save()
-        _add_comment(reader, thread, body, name, parent=None)
+        _add_comment(who, thread, body, name, parent=None)
     return thread
 
 
-def reply(reader: Reader, thread: Thread, body: str, name: str = "", parent: int | None = None) -> Comment:
-    require_voice(reader, thread.audience)
-    answered = next((comment for comment in thread.comments.all() if comment.pk == parent), None)
+@transaction.atomic
+def reply(who: Participant, thread: Thread, body: str, name: str = "", parent: int | None = None) -> Comment:
+    require_voice(who, thread.audience)
+    hold(thread)
+    comments = who.comments().filter(thread=thread)
+    answered = next((comment for comment in comments if comment.pk == parent), None)
     if parent is not None and answered is None:
         raise RefusedError(f"`parent`: this thread has no comment {parent}")
-    if not (answered or thread.comments.all()[0]).approved:
-        raise RefusedError("Approve the comment before answering it.", 409)
+    if not (answered.approved if answered else any(comment.approved for comment in comments)):
+        raise RefusedError("The comment must be approved before it is answered.", 409)
     if answered and answered.depth >= DEEPEST_REPLY:
         raise RefusedError(f"`parent`: replies nest at most {DEEPEST_REPLY} deep")
-    return _add_comment(reader, thread, body, name, answered)
+    return _add_comment(who, thread, body, name, answered)
 
 
-def set_resolved(reader: Reader, thread: Thread, resolved: bool) -> None:
-    if not access.may_resolve(reader, thread):
+def set_resolved(who: Participant, thread: Thread, resolved: bool) -> None:
+    require_voice(who, thread.audience)
+    if not who.may_resolve(thread):
         raise PermissionDenied("A thread is resolved by its author, or by a member who can comment.")
     thread.resolved = resolved
-    thread.save(update_fields=["resolved"])
+    thread.save(update_fields=["resolved", "changed_at"])
 
 
-@transaction.atomic
-def moderate(reader: Reader, thread: Thread, comment_id: int, approved: bool) -> None:
-    """Approve a guest's waiting comment, or discard it."""
-    require(reader.role, Role.EDITOR)
-    waiting = get_object_or_404(thread.comments.select_for_update(), pk=comment_id, approved=False)
-    if approved:
-        waiting.approved = True
-        waiting.save(update_fields=["approved"])
+def _anchor(who: Participant, thread: Thread, given: Anchor, *, may_narrow: bool) -> None:
+    if thread.revision.status == Status.COMPUTING:
+        raise RefusedError("The report is still being computed, so it has no cells yet.", 503)
+    stored, target = Subjects(who.reader, thread.revision).resolve(given)
+    thread.anchor, thread.on_one_cell, thread.value_then = stored, target.cell is not None, target.value
+    if thread.audience == Audience.MEMBERS:
+        return
+    pinned = thread.report.pinned
+    if pinned and (shared := Subjects(who.reader.as_outsider(), pinned).locate(stored, thread.on_one_cell)):
+        thread.shared_value_then = shared.value
+    elif may_narrow:
+        thread.audience = Audience.MEMBERS
     else:
-        waiting.delete()
-        Thread.objects.filter(pk=thread.pk, comments=None).delete()
+        raise RefusedError("`anchor`: readers outside the project cannot see that")
 
 
-def _add_comment(reader: Reader, thread: Thread, body: str, name: str, parent: Comment | None) -> Comment:
-    author = reader.visitor if isinstance(reader.visitor, User) else None
-    return Comment.objects.create(
+def _add_comment(who: Participant, thread: Thread, body: str, name: str, parent: Comment | None) -> Comment:
+    comment = Comment.objects.create(
         thread=thread,
         parent=parent,
         depth=parent.depth + 1 if parent else 0,
-        author=author,
-        guest_name="" if author else name or "Guest",
-        link=reader.link,
+        author=who.user,
+        guest_name="" if who.user else name or "Guest",
+        guest_digest="" if who.user else who.guest_digest,
+        link=who.reader.link,
         body=body,
-        approved=access.is_admitted(reader),
+        mentions=mentions.honoured(who, thread, body),
+        approved=who.is_admitted,
     )
+    inbox.announce(comment)
+    return comment

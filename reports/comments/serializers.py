@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from benchsite.web.api import Fields
+from benchsite.web.api import LARGEST_ID, Fields
 from reports.comments.models import Audience
 from reports.serializers import RevisionQuery
 
@@ -12,16 +12,25 @@ LONGEST_COMMENT = 20_000
 
 
 class AnchorJson(Fields):
-    block = serializers.CharField(max_length=80)
+    paragraph = serializers.CharField(required=False, help_text="Words that only this paragraph has")
+    block = serializers.CharField(max_length=80, required=False)
     dims = serializers.DictField(
         child=serializers.CharField(allow_null=True, trim_whitespace=False), required=False
     )
     metric, of, to, pair, stat = (serializers.CharField(required=False, allow_null=True) for _ in range(5))
     kind = serializers.ChoiceField(["value", "ratio", "share", "summary"], required=False)
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if set(attrs) != {"paragraph"} and ("block" not in attrs or "paragraph" in attrs):
+            raise serializers.ValidationError("give either a `block`, or a `paragraph` alone")
+        return attrs
 
-class Words(Fields):
+
+class Body(Fields):
     body = serializers.CharField(max_length=LONGEST_COMMENT, help_text="Markdown")
+
+
+class Words(Body):
     name = serializers.CharField(max_length=60, required=False, help_text="A guest's name")
 
 
@@ -30,10 +39,25 @@ class NewThread(Words):
     audience = serializers.ChoiceField(Audience.choices, required=False)
 
 
-class ThreadForm(Words, RevisionQuery):
+class SubjectForm(RevisionQuery):
+    """A subject as a page names it: by numbers that hold in the revision it shows."""
+
+    block = serializers.CharField(max_length=80, required=False)
+    cell, row, paragraph = (
+        serializers.IntegerField(required=False, min_value=0, max_value=2**32 - 1) for _ in range(3)
+    )
+    view = serializers.CharField(max_length=4000, required=False)
+
+
+class ThreadForm(Words):
     audience = serializers.ChoiceField(Audience.choices, required=False)
-    block = serializers.CharField(max_length=80, default=None)
-    cell = serializers.IntegerField(default=None, min_value=0, max_value=2**32 - 1)
+
+
+class Destination(Fields):
+    """Where a comment that is being written will go."""
+
+    thread = serializers.IntegerField(default=None, min_value=1, max_value=LARGEST_ID)
+    audience = serializers.ChoiceField(Audience.choices, default=None)
 
 
 class WithParent(Fields):
@@ -55,13 +79,30 @@ class Approval(Fields):
     approved = serializers.BooleanField(help_text="False discards the comment")
 
 
+class CommentChange(Fields):
+    body = serializers.CharField(max_length=LONGEST_COMMENT, required=False, help_text="For its author")
+    approved = serializers.BooleanField(required=False, help_text="For editors; false discards the comment")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs) != 1:
+            raise serializers.ValidationError("give either `body` or `approved`")
+        return attrs
+
+
+class Locking(Fields):
+    locked = serializers.BooleanField(help_text="Whether only owners can add to the discussion")
+
+
 class CommentJson(WithParent):
     id = serializers.IntegerField()
     author = serializers.CharField()
     guest = serializers.BooleanField()
     body = serializers.CharField()
     approved = serializers.BooleanField(help_text="False while a guest's comment waits for an editor")
+    deleted = serializers.BooleanField(help_text="It has no author or body, and stays for its replies")
+    mentions = serializers.ListField(child=serializers.CharField())
     created_at = serializers.DateTimeField()
+    edited_at = serializers.DateTimeField(allow_null=True)
 
 
 class ThreadJson(Resolution):
@@ -72,3 +113,13 @@ class ThreadJson(Resolution):
     value_then = serializers.FloatField(allow_null=True)
     value_now = serializers.FloatField(allow_null=True)
     comments = CommentJson(many=True)
+
+
+class NotificationJson(Fields):
+    id = serializers.IntegerField()
+    reason = serializers.ChoiceField(["mention", "reply"])
+    unread = serializers.BooleanField()
+    title = serializers.CharField(help_text="Of the revision that the caller sees")
+    url = serializers.URLField(help_text="The thread, on the report's page")
+    thread = serializers.IntegerField()
+    comment = CommentJson()

@@ -1,51 +1,107 @@
 """The discussion beside a report. Each action answers with the threads as they then are."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from reports.access import Reader
-from reports.comments import access, posting
-from reports.comments.presenting import discussion_context
-from reports.comments.serializers import Approval, NewComment, Resolution, ThreadForm
+from reports.comments import guests, mentions, posting, presenting, revising
+from reports.comments import serializers as forms
+from reports.comments.anchors import Subjects
 from reports.serializers import RevisionQuery
 
 
 @require_http_methods(["GET", "POST"])
 def threads(request: HttpRequest, reader: Reader) -> HttpResponse:
+    """A GET is polled: 204 says that the page's `version` is still good."""
+    who = guests.in_browser(request, reader)
     if request.method == "GET":
+        if "version" in request.GET and request.GET["version"] == presenting.version(who):
+            return HttpResponse(status=204)
         return _threads(request, reader)
-    posting.require_voice(reader)
-    form = ThreadForm.pick(request.POST)
-    block, cell = form.pop("block"), form.pop("cell")
-    anchor = None if block is None else {"block": block} if cell is None else {"block": block, "cell": cell}
-    posting.start_thread(reader, anchor=anchor, **form)
-    return _threads(request, reader, posted=True)
+    posting.require_voice(who)
+    subject = forms.SubjectForm.pick(request.POST)
+    revision = subject.pop("revision")
+    who = guests.in_browser(request, reader, posting=True)
+    thread = posting.start_thread(
+        who, anchor=subject, revision=revision, **forms.ThreadForm.pick(request.POST)
+    )
+    return _threads(request, reader, thread.pk)
+
+
+@require_safe
+def subject_panel(request: HttpRequest, reader: Reader) -> HttpResponse:
+    """For a row, a block or a paragraph, what the cell panel is for a cell."""
+    who = guests.in_browser(request, reader)
+    subject = forms.SubjectForm.pick(request.GET)
+    revision = posting.revision_seen(who, subject.pop("revision"))
+    _, target = Subjects(reader, revision).resolve(subject)
+    context = presenting.composer_context(who, revision, subject) | {"target": target}
+    return render(request, "comments/subject.html", context)
+
+
+@require_POST
+def preview(request: HttpRequest, reader: Reader) -> HttpResponse:
+    who = guests.in_browser(request, reader)
+    thread = posting.destination(who, **forms.Destination.pick(request.POST))
+    body = forms.Body.pick(request.POST)["body"]
+    return HttpResponse(mentions.body_html(body, mentions.honoured(who, thread, body)))
+
+
+@require_safe
+def people(request: HttpRequest, reader: Reader) -> HttpResponse:
+    who = guests.in_browser(request, reader)
+    thread = posting.destination(who, **forms.Destination.pick(request.GET))
+    return JsonResponse({"names": mentions.offered(who, thread, request.GET.get("start", ""))})
 
 
 @require_POST
 def reply(request: HttpRequest, reader: Reader, thread: int) -> HttpResponse:
-    posting.reply(reader, posting.get_thread(reader, thread), **NewComment.pick(request.POST))
-    return _threads(request, reader, posted=True)
+    posting.require_voice(guests.in_browser(request, reader))
+    who = guests.in_browser(request, reader, posting=True)
+    posting.reply(who, posting.get_thread(who, thread), **forms.NewComment.pick(request.POST))
+    return _threads(request, reader, thread)
 
 
 @require_POST
 def resolve(request: HttpRequest, reader: Reader, thread: int) -> HttpResponse:
-    posting.set_resolved(reader, posting.get_thread(reader, thread), **Resolution.pick(request.POST))
-    return _threads(request, reader)
+    who = guests.in_browser(request, reader)
+    posting.set_resolved(who, posting.get_thread(who, thread), **forms.Resolution.pick(request.POST))
+    return _threads(request, reader, thread)
+
+
+@require_POST
+def edit(request: HttpRequest, reader: Reader, thread: int, comment: int) -> HttpResponse:
+    who = guests.in_browser(request, reader)
+    revising.edit(who, posting.get_thread(who, thread), comment, **forms.Body.pick(request.POST))
+    return _threads(request, reader, thread)
+
+
+@require_POST
+def delete(request: HttpRequest, reader: Reader, thread: int, comment: int) -> HttpResponse:
+    who = guests.in_browser(request, reader)
+    revising.delete(who, posting.get_thread(who, thread), comment)
+    return _threads(request, reader, thread)
 
 
 @require_POST
 def moderate(request: HttpRequest, reader: Reader, thread: int, comment: int) -> HttpResponse:
-    posting.moderate(reader, posting.get_thread(reader, thread), comment, **Approval.pick(request.POST))
+    who = guests.in_browser(request, reader)
+    revising.moderate(who, posting.get_thread(who, thread), comment, **forms.Approval.pick(request.POST))
+    return _threads(request, reader, thread)
+
+
+@require_POST
+def lock(request: HttpRequest, reader: Reader) -> HttpResponse:
+    revising.set_locked(guests.in_browser(request, reader), **forms.Locking.pick(request.POST))
     return _threads(request, reader)
 
 
-def _threads(request: HttpRequest, reader: Reader, *, posted: bool = False) -> HttpResponse:
+def _threads(request: HttpRequest, reader: Reader, touched: int | None = None) -> HttpResponse:
     if request.method == "POST" and not request.headers.get("HX-Request"):
-        return redirect(f"{reader.path}#discussion")
+        return redirect(f"{reader.path}#thread-{touched}" if touched else f"{reader.path}#discussion")
     number = RevisionQuery.pick({"revision": request.headers.get("Benchsite-Revision", "")})["revision"]
     # A non-member's page may show a revision that has since been unpinned.
     on_page = reader.get_revision(number) if reader.is_member or number == reader.revision.number else None
-    context = discussion_context(reader, on_page) | {"is_waiting": posted and not access.is_admitted(reader)}
-    return render(request, "comments/threads.html", context)
+    context = presenting.discussion_context(guests.in_browser(request, reader), on_page)
+    return render(request, "comments/threads.html", context | {"touched": touched})

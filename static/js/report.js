@@ -1,89 +1,155 @@
-// A report's page: ties the tables and charts to the cell panel and the threads.
+// A report's page: ties the tables, charts and paragraphs to the panel and the threads.
 
 import { chartDrawer } from "./charts.js";
+import { layOutThreads } from "./discussion-layout.js";
+import { fetchThreads, followThreads } from "./discussion-live.js";
+import { cellElement, markSubjects, placeKey, subjectElement } from "./discussion-marks.js";
+import "./discussion-writing.js";
 import { restoreDrafts } from "./drafts.js";
 import { prepareTables } from "./tables.js";
 
 const reading = document.querySelector(".reading");
 const panel = document.getElementById("cell");
+const threads = document.getElementById("threads");
 const isWide = matchMedia("(width >= 64rem)");
 const drawNewCharts = chartDrawer(openCell);
-let chosen = null;
+let chosen = null; // what the panel is open on: its revision, its place if it is a cell, and what to focus after
 
 const revision = () => document.getElementById("article").dataset.revision;
-const cellElement = ({ block, cell }) => document.querySelector(`figure[data-block="${block}"] td[data-cell="${cell}"]`);
+const viewOf = (block) => document.getElementById(`block-${block}`)?.dataset.view ?? "";
 
-function openCell(block, cell) {
-  chosen = { block, cell: String(cell), revision: revision() };
-  const url = `${reading.dataset.path}/tables/${block}/cells/${cell}?revision=${chosen.revision}`;
-  htmx.ajax("GET", url, { source: panel, target: panel });
+function openPanel(path, query, choice) {
+  chosen = { ...choice, revision: revision() };
+  const url = `${reading.dataset.path}${path}?revision=${chosen.revision}${query && `&${query}`}`;
+  return htmx.ajax("GET", url, { source: panel, target: panel });
 }
 
-function closeCell() {
-  const element = chosen && cellElement(chosen);
+function openCell(block, cell) {
+  const place = { onBlock: block, onCell: String(cell) };
+  openPanel(`/tables/${block}/cells/${cell}`, viewOf(block), { place, opener: cellElement(block, cell) });
+}
+
+async function openSubject(fields, opener) {
+  await openPanel("/threads/subject", new URLSearchParams(fields).toString(), { opener });
+  refresh();
+  focusPanel();
+}
+
+const openRow = (block, row, opener) => openSubject({ block, row, view: viewOf(block) }, opener);
+
+function focusPanel() {
+  const field = panel.querySelector("textarea");
+  const isForReading = threads.querySelector("[data-chosen]") || !field?.offsetParent;
+  (isForReading ? panel.querySelector("[data-close-cell]") : field)?.focus({ preventScroll: true });
+}
+
+function closePanel() {
+  const opener = chosen?.opener;
   chosen = null;
   panel.replaceChildren();
   refresh();
-  if (element?.hasAttribute("tabindex")) element.focus({ preventScroll: true });
+  if (opener?.matches("button, [tabindex]")) opener.focus({ preventScroll: true });
 }
 
 function refresh() {
   prepareTables();
   drawNewCharts();
   restoreDrafts();
-  for (const element of document.querySelectorAll(".discussed, .chosen")) element.classList.remove("discussed", "chosen");
-  // Cell ids belong to one revision: after a newer one is swapped in, the open panel matches nothing.
-  const current = chosen?.revision === revision() ? chosen : null;
-  for (const thread of document.querySelectorAll(".thread")) {
-    const { block, cell } = thread.dataset;
-    thread.classList.toggle("of-cell", Boolean(current) && block === current.block && cell === current.cell);
-    if (cell && !thread.matches(".resolved")) cellElement(thread.dataset)?.classList.add("discussed");
+  // Places belong to one revision: after a newer one is swapped in, the open panel matches nothing.
+  const place = chosen?.revision === revision() ? (chosen.place ?? panel.firstElementChild?.dataset) : null;
+  for (const thread of threads.querySelectorAll(".thread")) {
+    thread.toggleAttribute("data-chosen", Boolean(place) && placeKey(thread.dataset) === placeKey(place));
   }
-  if (current) cellElement(current)?.classList.add("chosen");
   reading.classList.toggle("on-cell", panel.hasChildNodes());
-  const { open } = document.getElementById("threads").dataset;
+  markSubjects(place);
+  const { open } = threads.dataset;
   for (const count of document.querySelectorAll("[data-open-count]")) count.textContent = Number(open) ? `(${open})` : "";
+  layOutThreads();
 }
 
-document.addEventListener("click", (event) => {
-  const { target } = event;
-  const named = target.closest("td[data-cell], a[data-cell]");
-  if (named) {
-    const { block } = named.closest("[data-block]").dataset;
-    const element = named.matches("a") && cellElement({ block, cell: named.dataset.cell });
-    if (element) {
-      event.preventDefault();
-      element.scrollIntoView({ block: "center", inline: "center" });
-    }
-    openCell(block, named.dataset.cell);
-  } else if (target.closest("[data-close-cell]")) {
-    closeCell();
-  } else if (target.closest("[data-toggle-discussion]")) {
-    const wasOnCell = Boolean(chosen);
-    closeCell();
-    if (!isWide.matches) return;
+function showDiscussion(isShown) {
+  reading.classList.toggle("discussing", isShown);
+  closePanel();
+  const next = isShown ? threads.querySelector("h2") : document.querySelector("[data-toggle-discussion]");
+  next?.focus({ preventScroll: true });
+}
+
+function showSubject({ dataset }) {
+  if (!isWide.matches && !chosen) showDiscussion(false);
+  const element = subjectElement(dataset) ?? document.getElementById(`block-${dataset.onBlock}`);
+  element?.scrollIntoView({ block: element.matches("figure") ? "start" : "center", inline: "center" });
+}
+
+function showLinked() {
+  const thread = /^#thread-\d+$/.test(location.hash) && document.querySelector(location.hash);
+  if (!thread && location.hash !== "#discussion") return;
+  showDiscussion(true);
+  if (!thread) return;
+  thread.open = true;
+  layOutThreads();
+  thread.scrollIntoView({ block: "center" });
+  thread.querySelector("summary").focus({ preventScroll: true });
+}
+
+function onCell(event, named) {
+  const { block } = named.closest("[data-block]").dataset;
+  // Enter on the cell that is already open steps into its panel.
+  if (!event.isTrusted && named.matches(".chosen:focus")) return focusPanel();
+  const element = named.matches("a") && cellElement(block, named.dataset.cell);
+  if (element) {
     event.preventDefault();
-    reading.classList.toggle("discussing", wasOnCell || !reading.matches(".discussing"));
+    element.scrollIntoView({ block: "center", inline: "center" });
+  }
+  openCell(block, named.dataset.cell);
+}
+
+const CLICKS = {
+  "td[data-cell], a[data-cell]": onCell,
+  "figure[data-block] th[scope=row]"(_, label) {
+    const cell = label.parentElement.querySelector("td[data-cell]");
+    const isWanted = "mayPost" in threads.dataset || label.parentElement.querySelector("th.discussed");
+    // Selecting a label's text, to copy it, ends in a click too.
+    if (cell && isWanted && getSelection().isCollapsed) openRow(label.closest("figure").dataset.block, cell.dataset.cell);
+  },
+  "[data-discuss-row]": () => openRow(chosen.place.onBlock, chosen.place.onCell, chosen.opener),
+  "figure .discuss": (_, button) => openSubject({ block: button.closest("figure").dataset.block }, button),
+  "[data-paragraph] > .discuss": (_, button) => openSubject({ paragraph: button.parentElement.dataset.paragraph }, button),
+  "[data-show-subject]": (_, button) => showSubject(button.closest(".thread")),
+  "[data-close-cell]": closePanel,
+  "[data-close-discussion]": () => showDiscussion(false),
+  "[data-toggle-discussion]"(event) {
+    event.preventDefault();
+    showDiscussion(Boolean(chosen) || !reading.matches(".discussing"));
+  },
+};
+
+document.addEventListener("click", (event) => {
+  for (const [selector, act] of Object.entries(CLICKS)) {
+    const element = event.target.closest(selector);
+    if (element) return void act(event, element);
   }
 });
 
-document.addEventListener("keydown", ({ key }) => {
-  if (key === "Escape" && chosen) closeCell();
-});
-
-// Threads are placed on the cells of the revision that the page shows.
-document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
-  if (ctx.sourceElement.closest("#discussion") && ctx.sourceElement !== panel) ctx.request.headers["Benchsite-Revision"] = revision();
+document.addEventListener("keydown", ({ key, defaultPrevented }) => {
+  if (key !== "Escape" || defaultPrevented) return;
+  if (chosen) closePanel();
+  else if (!isWide.matches && reading.matches(".discussing")) showDiscussion(false);
 });
 
 // htmx announces a swap on the element that asked for it, which an outerHTML swap has removed.
 new MutationObserver((changes) => {
-  if (!changes.some(({ target }) => target.matches(".reading, #discussion, #cell, table.grid"))) return;
-  if (changes.some(({ target }) => target === reading)) htmx.trigger("#threads", "revised");
+  if (!changes.some(({ target }) => target.matches(".reading, #cell, figure, table.grid"))) return;
+  if (changes.some(({ target }) => target === reading)) fetchThreads({ evenIfSame: true });
   refresh();
-  // Opening the panel narrows the page, which can move the cell out of sight.
-  if (changes.some(({ target }) => target === panel)) document.querySelector(".chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  // Opening the panel narrows the page, which can move its subject out of sight.
+  if (changes.some(({ target }) => target === panel)) document.querySelector(".chosen:not(figure)")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }).observe(reading, { childList: true, subtree: true });
 
-reading.classList.toggle("discussing", Number(document.getElementById("threads").dataset.open) > 0 || location.hash === "#discussion");
+followThreads((isOwnDoing) => {
+  if (isOwnDoing && isWide.matches) reading.classList.add("discussing");
+  refresh();
+});
+addEventListener("hashchange", showLinked);
+reading.classList.toggle("discussing", isWide.matches && Number(threads.dataset.open) > 0);
 refresh();
+showLinked();

@@ -1,3 +1,9 @@
+import re
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from reports.analysis.table import Table
 from tests.web.cast import REPORT, RESULTS, SCAN_RATIO, TEXT, Person, ok
 
 
@@ -149,8 +155,58 @@ def test_other_guests_comments_wait_for_approval(owner, study, anonymous):
     assert bodies(anonymous) == bodies(owner) == ["Welcome"]
 
 
-def test_a_page_asks_the_same_queries_for_many_threads(owner, study, django_assert_max_num_queries):
-    for _ in range(30):
-        owner.comment(anchor=SCAN_RATIO)
-    with django_assert_max_num_queries(12):
-        assert ok(owner.page()).count("A remark") == 30
+def test_more_threads_take_no_more_queries_or_table_work(owner, study, outsider, monkeypatch):
+    owner.share(visibility="public")
+    anchors = [SCAN_RATIO, {"block": "main", "dims": {"test": "load"}}, {"paragraph": "prose"}, None]
+    for_readers, views = Table.for_readers, []
+    monkeypatch.setattr(Table, "for_readers", lambda table: views.append(table) or for_readers(table))
+
+    def work_after(rounds):
+        for anchor in anchors * rounds:
+            outsider.comment("Ask @owner", anchor=anchor)
+        views.clear()
+        with CaptureQueriesContext(connection) as queries:
+            for person in (owner, outsider):
+                ok(person.page())
+                person.threads()
+            ok(owner.browser.get("/inbox"))
+        return len(queries), len(views)
+
+    owner.comment()
+    work_after(1)
+    assert work_after(0) == work_after(4)
+
+
+def test_a_row_is_what_runs_across_in_the_readers_view(owner, study):
+    for view in ("", "main.transpose=1"):
+        form = {"body": "Row", "block": "main", "row": 0, "revision": 1, "view": view}
+        ok(owner.page("/threads", form, htmx=True))
+    assert [thread["anchor"]["dims"] for thread in owner.threads()] == [{"test": "scan"}, {"config": "old"}]
+
+
+def test_a_poll_tells_only_of_what_the_reader_can_see(owner, study, anonymous):
+    owner.share(visibility="public")
+
+    def changes(action):
+        [version] = re.findall(r'data-version="(\w+)"', ok(anonymous.page("/threads")))
+        action()
+        return anonymous.page(f"/threads?version={version}").status_code != 204
+
+    thread = owner.comment()
+    path = f"{REPORT}/threads/{thread['id']}"
+    comment = f"{path}/comments/{thread['comments'][0]['id']}"
+    assert not changes(lambda: owner.comment(audience="members"))
+    assert changes(owner.comment)
+    assert changes(lambda: owner.api("PATCH", path, {"resolved": True}))
+    assert changes(lambda: owner.api("PATCH", comment, {"body": "Other words"}))
+    assert changes(lambda: owner.api("DELETE", comment))
+    assert changes(lambda: owner.api("PATCH", f"{REPORT}/discussion", {"locked": True}))
+
+
+def test_the_preview_renders_markdown_and_keeps_html_as_text(owner, study):
+    html = ok(owner.page("/threads/preview", {"body": "**b** <script>x</script> @owner"}))
+    assert (
+        html
+        == '<p><strong>b</strong> &lt;script&gt;x&lt;/script&gt; <span class="mention">@owner</span></p>\n'
+    )
+    assert owner.threads() == []

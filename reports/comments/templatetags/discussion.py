@@ -1,33 +1,31 @@
-"""How a report's page gets its discussion, without the reports app importing this one."""
+"""How pages get their discussion, without the reports app importing this one."""
 
 from typing import Any
 
 from django import template
 
+from benchsite.accounts.models import User
 from reports.access import Reader
-from reports.comments import access, posting
-from reports.comments.presenting import discussion_context
+from reports.comments import guests, inbox
+from reports.comments.access import Participant
+from reports.comments.presenting import composer_context, discussion_context
 from reports.models import Revision
 
 register = template.Library()
 
 
-@register.inclusion_tag("comments/threads.html")
-def threads(reader: Reader, revision: Revision) -> dict[str, Any]:
-    return discussion_context(reader, revision) | {"user": reader.visitor}
+@register.inclusion_tag("comments/threads.html", takes_context=True)
+def threads(context: template.RequestContext, reader: Reader, revision: Revision) -> dict[str, Any]:
+    return discussion_context(guests.in_browser(context.request, reader), revision)
 
 
 @register.inclusion_tag("comments/new_thread.html")
 def new_thread(
     reader: Reader, revision: Revision, block: str = "", cell: int | None = None
 ) -> dict[str, Any]:
-    return {
-        "reader": reader,
-        "user": reader.visitor,
-        "revision": revision,
-        "block_id": block,
-        "cell": cell,
-        "may_post": access.may_post(reader),
-        "may_choose_audience": access.is_commenter(reader) and reader.report.is_shared,
-        "audience": posting.default_audience(reader, anchored=bool(block)),
-    }
+    return composer_context(Participant(reader), revision, {"block": block, "cell": cell} if block else {})
+
+
+@register.simple_tag
+def unread_count(user: User) -> int:
+    return inbox.notifications_of(user).filter(read=False).count()

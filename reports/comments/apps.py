@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class CommentsConfig(AppConfig):
+    name = "reports.comments"
+
+    def ready(self) -> None:
+        from reports.comments import tasks  # noqa: F401  (importing registers them)

@@ -1,0 +1,74 @@
+"""Addresses, and the mail that goes to them. It is plain text only, so nobody's words become markup."""
+
+import secrets
+from email.utils import make_msgid
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from benchsite.accounts.models import User
+from benchsite.jobs.queue import enqueue
+from reports.comments import inbox
+from reports.comments.models import Mailbox, Notification
+
+MAIL_CONFIRMATION = "comments.mail_confirmation"
+LONGEST_SUBJECT = 150
+
+
+@transaction.atomic
+def set_mailbox(user: User, site: str, address: str, wanted: str) -> Mailbox:
+    """A new address gets no comments until it is confirmed: a mistyped one would hand them to a stranger."""
+    mailbox = Mailbox.objects.filter(user=user).first() or Mailbox(user=user)
+    if address != mailbox.address or not mailbox.key:
+        mailbox.address, mailbox.confirmed, mailbox.key = address, False, secrets.token_hex(20)
+    mailbox.wanted, mailbox.site = wanted, site
+    mailbox.save()
+    if settings.SENDS_MAIL and address and not mailbox.confirmed:
+        enqueue(MAIL_CONFIRMATION, mailbox.pk)
+    return mailbox
+
+
+def confirmation_mail(mailbox_id: int) -> EmailMessage | None:
+    mailbox = Mailbox.objects.filter(pk=mailbox_id, confirmed=False).exclude(address="").first()
+    if mailbox is None:
+        return None
+    context = {"username": mailbox.user.username, "url": _url(mailbox, "confirm-email", mailbox.key)}
+    return _message(mailbox, "Confirm your address", render_to_string("comments/confirmation.txt", context))
+
+
+def notification_mail(notification_id: int) -> EmailMessage | None:
+    """None if, by now, the comment is gone, or the person cannot read it, has read it or wants no mail."""
+    queued = Notification.objects.filter(pk=notification_id, read=False).first()
+    mailbox = inbox.mailbox_for(queued) if queued else None
+    notification = inbox.with_reports(mailbox.user).filter(pk=notification_id).first() if mailbox else None
+    if mailbox is None or notification is None:
+        return None
+    headline = " ".join(inbox.Entry(notification).headline.split())
+    unsubscribe = _url(mailbox, "unsubscribe", mailbox.key)
+    context = {
+        "headline": headline,
+        "lines": notification.comment.body.splitlines(),
+        # Through the inbox, which asks for a sign-in where the report itself would say 404.
+        "url": _url(mailbox, "notification", notification.pk),
+        "preferences": _url(mailbox, "email"),
+        "unsubscribe": unsubscribe,
+    }
+    message = _message(mailbox, headline, render_to_string("comments/notification.txt", context))
+    message.extra_headers["List-Unsubscribe"] = f"<{unsubscribe}>"
+    message.extra_headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    return message
+
+
+def _url(mailbox: Mailbox, name: str, *args: str | int) -> str:
+    return (settings.PUBLIC_URL or mailbox.site) + reverse(name, args=args)
+
+
+def _message(mailbox: Mailbox, subject: str, body: str) -> EmailMessage:
+    host = urlsplit(settings.PUBLIC_URL or mailbox.site).hostname
+    headers = {"Auto-Submitted": "auto-generated", "Message-ID": make_msgid(domain=host)}
+    subject = f"[benchsite] {subject[:LONGEST_SUBJECT]}"
+    return EmailMessage(subject, body, to=[mailbox.address], headers=headers)

@@ -1,0 +1,51 @@
+"""@mentions: whom to offer, which to honour, and how they look."""
+
+import re
+from collections.abc import Collection
+
+from django.db.models import Q, QuerySet
+from django.utils.safestring import SafeString, mark_safe
+
+from benchsite.accounts.models import User
+from reports.comments.access import Participant, people_who_see
+from reports.comments.models import Thread
+from reports.render.prose import comment_html
+
+MOST_MENTIONS = 30
+MOST_OFFERED = 8
+# In rendered HTML, where the author's own `<` is escaped. Code, links and tags match first, and are left.
+_MENTION = re.compile(
+    r"<code\b.*?</code>|<a\b.*?</a>|<[^>]*>|(?<![\w@/.+-])@(?P<name>[\w.@+-]*\w)", re.DOTALL
+)
+
+
+def offered(who: Participant, thread: Thread, start: str) -> list[str]:
+    people = _known_to(who, thread).filter(username__istartswith=start).exclude(pk=who.reader.visitor.pk)
+    return list(people.order_by("username").values_list("username", flat=True)[:MOST_OFFERED])
+
+
+def honoured(who: Participant, thread: Thread, body: str) -> list[str]:
+    """An outsider names only people they have seen, or a mention would tell them who has an account."""
+    written = dict.fromkeys(match["name"] for match in _MENTION.finditer(comment_html(body)) if match["name"])
+    people = people_who_see(thread) if who.is_commenter else _known_to(who, thread)
+    named = people.filter(username__in=list(written)[:MOST_MENTIONS])
+    return sorted(named.values_list("username", flat=True))
+
+
+def body_html(body: str, mentions: Collection[str]) -> SafeString:
+    def marked(match: re.Match[str]) -> str:
+        return f'<span class="mention">{match[0]}</span>' if match["name"] in mentions else match[0]
+
+    html = comment_html(body)
+    return mark_safe(_MENTION.sub(marked, html) if mentions else html)
+
+
+def _known_to(who: Participant, thread: Thread) -> QuerySet[User]:
+    """Those who can see the thread, and whose names the site already shows to this person."""
+    report = who.reader.report
+    known = Q(pk__in=who.comments().exclude(author=None).values("author"))
+    if who.reader.is_member:
+        known |= Q(pk__in=report.project.memberships.values("user"))
+    if who.reader.can_edit:
+        known |= Q(pk__in=report.grants.values("user"))
+    return people_who_see(thread).filter(known)

@@ -1,0 +1,74 @@
+"""Changing what has been said: editing, deleting, approving and locking."""
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from benchsite.accounts.access import require
+from benchsite.accounts.models import Role
+from reports.comments import inbox, mentions, posting
+from reports.comments.access import Participant
+from reports.comments.models import Comment, Lock, Thread
+
+
+@transaction.atomic
+def edit(who: Participant, thread: Thread, comment_id: int, body: str) -> Comment:
+    comment = _held_comment(who, thread, comment_id)
+    if not who.wrote(comment):
+        raise PermissionDenied("Only its author can edit a comment.")
+    posting.require_voice(who, thread.audience)
+    if body != comment.body:
+        comment.body, comment.edited_at = body, timezone.now()
+        comment.mentions = mentions.honoured(who, thread, body)
+        # An editor approved the old words, not these.
+        comment.approved = comment.approved and who.is_admitted
+        comment.save()
+        inbox.announce(comment, only_mentions=True)
+    return comment
+
+
+@transaction.atomic
+def delete(who: Participant, thread: Thread, comment_id: int) -> None:
+    comment = _held_comment(who, thread, comment_id)
+    if not who.may_delete(comment):
+        raise PermissionDenied("A comment is deleted by its author, or by an owner of the project.")
+    _remove(comment)
+
+
+@transaction.atomic
+def moderate(who: Participant, thread: Thread, comment_id: int, approved: bool) -> None:
+    """Approve a guest's waiting comment, or discard it."""
+    require(who.reader.role, Role.EDITOR)
+    waiting = _held_comment(who, thread, comment_id, approved=False)
+    if approved:
+        waiting.approved = True
+        waiting.save()
+        inbox.announce(waiting)
+    else:
+        _remove(waiting)
+
+
+def set_locked(who: Participant, locked: bool) -> None:
+    require(who.reader.role, Role.OWNER)
+    if locked:
+        Lock.objects.get_or_create(report=who.reader.report)
+    else:
+        Lock.objects.filter(report=who.reader.report).delete()
+
+
+def _held_comment(who: Participant, thread: Thread, comment_id: int, **state: bool) -> Comment:
+    posting.hold(thread)
+    return get_object_or_404(who.comments(), thread=thread, pk=comment_id, deleted=False, **state)
+
+
+def _remove(comment: Comment) -> None:
+    """It leaves an empty place while it has replies, and an empty thread goes too."""
+    comment.notifications.all().delete()
+    comment.author = comment.link = comment.edited_at = None
+    comment.body = comment.guest_name = comment.guest_digest = ""
+    comment.mentions, comment.approved, comment.deleted = [], True, True
+    comment.save()
+    while Comment.objects.filter(thread=comment.thread_id, deleted=True, replies=None).delete()[0]:
+        continue
+    Thread.objects.filter(pk=comment.thread_id, comments=None).delete()
