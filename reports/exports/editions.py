@@ -1,0 +1,36 @@
+"""A stored revision as an Edition, through the Reader that decides what may be in it."""
+
+from functools import cache
+
+from reports import attachments, stored
+from reports.access import Reader
+from reports.exports.threads import threads_of
+from reports.models import Revision, StoredBlock
+from reports.page import Page
+from reports.render.exports.edition import Block, Edition, exclusion_notices
+from reports.render.references import Resolved
+
+
+def edition_of(reader: Reader, revision: Revision, *, with_threads: bool = False) -> Edition:
+    @cache
+    def attachment(name: str) -> bytes | None:
+        found = reader.linked_attachment(revision, name)
+        return attachments.content_of(found) if found else None
+
+    return Edition(
+        revision.title,
+        revision.source,
+        {block.position: block_of(reader, block) for block in reader.blocks(revision)},
+        {text: Resolved(**resolved) for text, resolved in revision.references},
+        attachment,
+        lambda name: attachments.text_of(reader.mentioned_attachment(revision, name)),
+        explains_errors=reader.is_member,
+        notices=exclusion_notices(Page(reader, revision).excluded_uploads(), with_reasons=reader.is_member),
+        threads=threads_of(reader, revision) if with_threads else [],
+    )
+
+
+def block_of(reader: Reader, block: StoredBlock) -> Block:
+    table = stored.table_of(block)
+    error = block.error if reader.is_member else ""
+    return Block(block.name, table and reader.view_of(table), block.hidden, error)
