@@ -20,7 +20,7 @@ _MENTION = re.compile(
 
 
 def offered(who: Participant, thread: Thread, start: str) -> list[str]:
-    people = _known_to(who, thread).filter(username__istartswith=start).exclude(pk=who.reader.visitor.pk)
+    people = _known_to(who, thread).filter(username__istartswith=start).exclude(pk=who.reader.visitor.pk or 0)
     return list(people.order_by("username").values_list("username", flat=True)[:MOST_OFFERED])
 
 

@@ -52,7 +52,7 @@ async function offerNames(field) {
   const query = new URLSearchParams({ start: match[1], ...destination(field.form) });
   const reply = await fetch(`${path}/threads/people?${query}`, { signal }).then((response) => response.json()).catch(() => null);
   if (signal.aborted) return;
-  if (!reply?.names.length) return closeOffers();
+  if (!reply?.names.some((name) => name !== match[1])) return closeOffers();
   offers.replaceChildren(...reply.names.map((name, index) => Object.assign(document.createElement("li"), { id: `offered-${index}`, role: "option", textContent: name })));
   field.after(offers);
   field.setAttribute("aria-controls", offers.id);

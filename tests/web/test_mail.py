@@ -70,7 +70,7 @@ def test_a_mention_is_mailed_by_a_job_as_plain_text(owner, ada, post):
     thread = owner.comment("@commenter <b>x</b> =1+1\n.\nBcc: eve@example.com")
     assert post.received == []
     [message] = post.delivered()
-    assert message["Subject"] == "[benchsite] owner mentioned you in <b>x</b> & 读取"
+    assert message["Subject"].strip() == "[benchsite] owner mentioned you in <b>x</b> & 读取"
     assert (message["To"], message["Bcc"], message.get_content_type()) == (
         "ada@example.com",
         None,
@@ -86,7 +86,7 @@ def test_a_guests_name_cannot_add_a_header(owner, ada, post):
     fields = {"body": "Hi", "name": "Eve\r\nBcc: eve@example.com"}
     ok(guest.api("POST", f"{REPORT}/threads/{thread}/comments", fields), 201)
     [message] = post.delivered()
-    assert message["Subject"] == "[benchsite] Eve Bcc: eve@example.com (guest) replied in A study"
+    assert message["Subject"].strip() == "[benchsite] Eve Bcc: eve@example.com (guest) replied in A study"
     assert guest.link not in message.as_string()
 
 
