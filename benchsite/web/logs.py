@@ -1,7 +1,7 @@
 import logging
 import re
 
-_SECRET_IN_PATH = re.compile(r"(/s/|/accounts/link/)[\w-]+")
+_SECRET_IN_PATH = re.compile(r"(/s/|/accounts/link/|/unsubscribe/)[\w-]+")
 
 
 class HideSecrets(logging.Filter):
