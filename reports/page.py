@@ -49,7 +49,7 @@ class Page:
             return "" if block is None or block.hidden else self._block(block)
 
         references = {text: Resolved(**resolved) for text, resolved in revision.references}
-        passes = [number_paragraphs, Attached(self._attachment_url, self._attachment_text)]
+        passes: list[prose.Pass] = [number_paragraphs, Attached(self._attachment_url, self._attachment_text)]
         return prose.article(
             revision.source, block_html, references, explain_errors=self.reader.is_member, passes=passes
         )

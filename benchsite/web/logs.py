@@ -1,7 +1,7 @@
 import logging
 import re
 
-_SECRET_IN_PATH = re.compile(r"(/s/|/accounts/link/|/unsubscribe/)[\w-]+")
+_SECRET_IN_PATH = re.compile(r"(/s/|/accounts/link/|/unsubscribe/|/inbox/email/)[\w-]+")
 
 
 class HideSecrets(logging.Filter):

@@ -14,6 +14,8 @@ from markdown_it.token import Token
 from reports.analysis.markup import REFERENCE, block_kind, markdown, report_markdown, split_front_matter
 from reports.render.references import Resolved
 
+Pass = Callable[[list[Token]], None]
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -38,7 +40,7 @@ def article(
     references: Mapping[str, Resolved],
     *,
     explain_errors: bool,
-    passes: Sequence[Callable[[list[Token]], None]] = (),
+    passes: Sequence[Pass] = (),
 ) -> Article:
     """`block_html` gives the HTML of the report's nth block. Each of `passes` may change the tokens."""
     parser = _report_parser()
