@@ -32,7 +32,8 @@ def main(arguments: list[str]) -> int:
 
 
 def run_pytest(arguments: list[str]) -> int:
-    parallel = ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+    # One more than the cores, because the tests of real processes spend their time waiting.
+    parallel = [f"--numprocesses={min((os.cpu_count() or 1) + 1, 4)}", "--dist=worksteal"]
     with subprocess.Popen([sys.executable, "-m", "pytest", *parallel, *arguments]) as child:
         # pytest stops the servers that its tests started when interrupted, but not when terminated.
         for ending in (signal.SIGTERM, signal.SIGHUP):

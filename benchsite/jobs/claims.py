@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import DatabaseError, connection, transaction
+from celery import Task
+from django.db import DatabaseError, close_old_connections, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -52,11 +53,14 @@ def job(name: str, give_up: Callable[[int], None]) -> Callable[[Handler], Handle
     """Register a handler as the Celery task `name`. `give_up` records that a subject's job never worked."""
 
     def register(handler: Handler) -> Handler:
-        def task(job_id: int) -> None:
+        def task(self: Task, job_id: int) -> None:
+            # Celery's own clean-up is not set up in a spawned process, where a dead connection would stay.
+            if not self.request.is_eager:
+                close_old_connections()
             _run(job_id, handler, give_up)
 
         # Shared, because a worker's spawned process runs its tasks in a copy of the app.
-        app.task(task, name=name, time_limit=TIME_LIMIT_SECONDS, shared=True, lazy=False)
+        app.task(task, bind=True, name=name, time_limit=TIME_LIMIT_SECONDS, shared=True, lazy=False)
         return handler
 
     return register

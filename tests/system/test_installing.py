@@ -35,7 +35,7 @@ def installing_environment():
 def install(requirement, venv):
     run(sys.executable, "-m", "venv", "--without-pip", venv)
     pip = [sys.executable, "-m", "pip", "--python", venv / "bin" / "python"]
-    run(*pip, "install", requirement, env=installing_environment())
+    run(*pip, "install", "--no-compile", requirement, env=installing_environment())
     return venv / "bin" / "benchsite"
 
 

@@ -2,10 +2,7 @@ import pytest
 
 from benchsite.accounts.access import set_role
 from benchsite.accounts.models import Project, Role
-
-pytest.register_assert_rewrite("tests.web.cast")
-
-from tests.web.cast import Person  # noqa: E402
+from tests.web.cast import Person
 
 
 @pytest.fixture(autouse=True)

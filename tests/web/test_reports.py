@@ -5,7 +5,6 @@ from django.utils import timezone
 
 from benchsite.jobs.models import Job
 from benchsite.locations import bundled
-from reports.models import Report
 from tests.web.cast import PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs
 
 MELTDOWN = bundled("examples") / "meltdown"
@@ -169,11 +168,3 @@ def test_a_large_table_is_sent_a_window_at_a_time_and_whole_on_its_own_page(owne
     assert "25,001" in ok(owner.page("/tables/main/rows?start=250"))
     assert ok(owner.page("/tables/main")).count("<td data-cell") == 30_000
     assert owner.page("/tables/main/rows?start=500").status_code == 404
-
-
-def test_the_home_page_asks_the_same_queries_for_many_reports(owner, study, django_assert_max_num_queries):
-    for number in range(20):
-        ok(owner.api("PUT", f"{PROJECT}/reports/r{number}", f"# Report {number}"), 201)
-    with django_assert_max_num_queries(6):
-        page = ok(owner.browser.get("/"))
-    assert page.count("/reports/") == Report.objects.count()

@@ -17,7 +17,14 @@ def everything_shown_to(person, blocks=("main",)):
     calls = ["", "/threads", "/source"]
     for block in blocks:
         pages += [
-            f"/tables/{block}{rest}" for rest in ("", "/rows", *(f"/cells/{cell}" for cell in range(14)))
+            f"/tables/{block}{rest}"
+            for rest in (
+                "",
+                "/rows",
+                "/figure",
+                f"/figure?{block}.show=values&{block}.base=new",
+                *(f"/cells/{cell}" for cell in range(14)),
+            )
         ]
         calls += [
             f"/tables/{block}{rest}"
@@ -121,8 +128,9 @@ where: {test: MARKtes}
 """)
     reader = share()
     blocks = ("main", "why", "broken")
+    shown_to_members = everything_shown_to(owner, blocks)
     for marker in ("host", "note", "build", "test", "file", "earlier", "thread", "typo"):
-        assert f"MARK{marker}" in everything_shown_to(owner, blocks)
+        assert f"MARK{marker}" in shown_to_members
     shown = everything_shown_to(reader, blocks)
     assert "0.97" in shown
     assert "MARK" not in shown
