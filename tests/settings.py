@@ -14,4 +14,5 @@ if _url := os.environ.get("BENCHSITE_TEST_DATABASE_URL"):
 
 from benchsite.settings import *  # noqa: E402, F403
 
+WHITENOISE_AUTOREFRESH = True  # or each test client would list every static file as it starts
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 
@@ -32,10 +33,10 @@ def installing_environment():
     return kept | {"PIP_CONSTRAINT": pins, "PIP_BUILD_CONSTRAINT": pins, "PIP_COMPILE": "0"}
 
 
-def install(requirement, venv):
+def install(requirement, venv, *options):
     run(sys.executable, "-m", "venv", "--without-pip", venv)
     pip = [sys.executable, "-m", "pip", "--python", venv / "bin" / "python"]
-    run(*pip, "install", "--no-compile", requirement, env=installing_environment())
+    run(*pip, "install", *options, requirement, env=installing_environment())
     return venv / "bin" / "benchsite"
 
 
@@ -55,7 +56,11 @@ def test_a_wheel_built_from_what_the_image_is_given(source, tmp_path):
     run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", context, env=installing_environment())
     shutil.rmtree(context)
     [wheel] = (tmp_path / "dist").glob("*.whl")
-    check_installed(install(wheel, tmp_path / "venv"), tmp_path / "elsewhere")
+    # The other two tests install the dependencies; this one borrows them, which leaves the checkout out.
+    benchsite = install(wheel, tmp_path / "venv", "--no-deps")
+    [packages] = (tmp_path / "venv").glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    check_installed(benchsite, tmp_path / "elsewhere")
 
 
 def test_pip_install_from_git(source, tmp_path):

@@ -1,1 +1,1 @@
-"""Hand-made and exported tables: any dialect or layout, to rows."""
+"""Tables that people type or export: any dialect or layout, to rows."""
