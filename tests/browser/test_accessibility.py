@@ -37,3 +37,10 @@ def test_no_page_has_a_serious_violation(open_page, session, script, project, pu
     page.get_by_role("button", name="Share").click()
     expect(page.get_by_text("Secret links")).to_be_visible()
     assert found + violations(page) == []
+
+
+def test_the_api_reference_has_no_serious_violation(open_page):
+    page = open_page()
+    page.goto("/api/docs")
+    expect(page.locator(".opblock").first).to_be_visible()
+    assert violations(page) == []
