@@ -18,20 +18,12 @@ from reports.analysis.table import Table
 from reports.models import Revision
 from reports.render import caption
 from reports.render.charts import chart_descriptions
+from reports.render.colors import MARKS_BY_CLASS
 from reports.render.grid import Grid, Key
 from reports.render.html_table import Headings, HtmlTable
 from reports.render.view import View, can_transpose, column_name, show_choices
 
 MOST_BASELINES_LISTED = 200
-KEY = {
-    "better": "better",
-    "worse": "worse",
-    "moved": "differs; the metric has no direction",
-    "unsure": "may be noise",
-    "noisy": "noisy repeats",
-    "failed": "rests on a failed run or check",
-    "step": "change point",
-}
 
 
 @dataclass(frozen=True)
@@ -77,7 +69,7 @@ class Figure:
             context |= {
                 "has_table": True,
                 "panels": mark_safe(panels),
-                "key": {name: meaning for name, meaning in KEY.items() if name in used},
+                "key": {name: meaning for name, (_, meaning) in MARKS_BY_CLASS.items() if name in used},
                 "view": self.view,
                 "baselines": list(self.baselines.values())[:MOST_BASELINES_LISTED],
                 "show_choices": show_choices(table),

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from benchsite.accounts.access import deleted_projects, get_project
 from benchsite.accounts.models import Project, Role
-from benchsite.web.api import Endpoint, Fields, NameField, page_of
+from benchsite.web.api import LARGEST_ID, Endpoint, Fields, NameField, page_of
 from reports import lifecycle
 from reports.models import Report
 from results.access import get_dataset
@@ -25,7 +25,7 @@ class NewName(Fields):
 
 class Restoration(Fields):
     kind = serializers.ChoiceField(["report", "dataset"])
-    id = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+    id = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
 
 
 class Deleted(Restoration):

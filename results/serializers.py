@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from benchsite.web.api import Fields
+from benchsite.web.api import LARGEST_ID, Fields
 from benchsite.web.schema import ProblemPlace
 from results.models import Dataset, Upload
 
@@ -18,7 +18,7 @@ class BatchQuery(Fields):
 
 
 class KeptUploads(Fields):
-    uploads = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**63 - 1))
+    uploads = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID))
 
 
 class MetricJson(Fields):

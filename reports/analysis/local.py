@@ -26,11 +26,6 @@ class LocalReport:
     exported: UploadList | None  # where it came out of a zip; this then stands in for `data`
 
 
-def local_report(path: Path, params: Mapping[str, str] | None = None) -> tuple[Document, Computed]:
-    report = read_report(path, params)
-    return report.document, report.computed
-
-
 def read_report(path: Path, params: Mapping[str, str] | None = None) -> LocalReport:
     """Raises InputError for whatever the site would refuse, and each of its problems names a file."""
     try:

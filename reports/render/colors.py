@@ -12,6 +12,16 @@ from results.formats.rows import dim_column
 TONE = "tone"  # `better`, `worse`, `moved` (the metric has no direction) or `shade`, and a strength
 STRENGTHS = (0.1, 0.25)  # changes beyond these are of strength 2 and 3
 SHADES = 5
+# By the class that the style sheet knows it by: each mark and its meaning.
+MARKS_BY_CLASS = {
+    "better": ("▲", "better"),
+    "worse": ("▼", "worse"),
+    "moved": ("◆", "differs; the metric has no direction"),
+    "unsure": ("?", "may be noise"),
+    "noisy": ("~", "noisy repeats"),
+    "failed": ("✕", "rests on a failed run or check"),
+    "step": ("!", "change point"),
+}
 
 
 def with_tones(table: Table, cells: pl.DataFrame) -> pl.DataFrame:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from reports.analysis.table import Table
 from reports.render import caption
+from reports.render.colors import MARKS_BY_CLASS
 from reports.render.exports.edition import Block, Chart, Comment, Edition, Thread
 from reports.render.exports.embedding import data_url, embedding_passes, picture_html, picture_text
-from reports.render.exports.sheets import MARKS_BY_CLASS
 from reports.render.html_table import HtmlTable
 from reports.render.prose import Heading, comment_html
 

@@ -8,20 +8,10 @@ from typing import Any
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.statistics import may_be_noise
 from reports.analysis.table import Table
-from reports.render.colors import TONE, with_tones
+from reports.render.colors import MARKS_BY_CLASS, TONE, with_tones
 from reports.render.grid import COL, ROW, Grid, Panel, qualified
 from reports.render.numbers import MISSING, Numbers
 
-# By the class that the style sheet knows it by: each mark and its meaning.
-MARKS_BY_CLASS = {
-    "better": ("▲", "better"),
-    "worse": ("▼", "worse"),
-    "moved": ("◆", "differs; the metric has no direction"),
-    "unsure": ("?", "may be noise"),
-    "noisy": ("~", "noisy repeats"),
-    "failed": ("✕", "rests on a failed run or check"),
-    "step": ("!", "change point"),
-}
 # The page's colours on white, for formats that have no style sheet.
 FILLS = {
     **{"better1": "E2EDFB", "better2": "C5DBF7", "better3": "A3C6F2"},
