@@ -3,11 +3,11 @@ from django.urls import include, path
 from benchsite.web import errors, views
 
 urlpatterns = [
-    path("healthz", views.health, name="health"),
     path("api/docs", views.api_reference, name="api-reference"),
     path("api/v1/openapi.json", views.OpenApi.as_view(), name="api-schema"),
     path("", include("benchsite.accounts.urls")),
     path("", include("benchsite.archive.urls")),
+    path("", include("benchsite.operation.urls")),
     path("", include("results.urls")),
     path("", include("reports.urls")),
     path("", include("reports.comments.urls")),

@@ -1,6 +1,5 @@
 from collections.abc import Callable
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 from rest_framework.exceptions import ValidationError
@@ -19,19 +18,6 @@ def never_stored(get_response: View) -> View:
         if request.path.startswith("/s/"):
             response["X-Robots-Tag"] = "noindex, nofollow"
         return response
-
-    return middleware
-
-
-def refuse_unusable_requests(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        length = request.META.get("CONTENT_LENGTH") or "0"
-        if length.isdecimal() and int(length) > settings.MAX_FILE_BYTES:
-            limit = settings.MAX_FILE_BYTES // 2**20
-            return error_response(request, 413, f"The request is over the limit of {limit} MB.")
-        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return error_response(request, 400, "The address holds a NUL character.")
-        return get_response(request)
 
     return middleware
 

@@ -54,11 +54,12 @@ def test_requests_that_wait_cannot_use_up_a_server():
 
 
 def test_every_setting_is_documented():
-    code = read("benchsite/settings.py") + read("benchsite/locations.py")
+    code = "".join(map(read, [*CHECKOUT.glob("benchsite/settings/*.py"), "benchsite/locations.py"]))
     names = re.findall(r'env(?:iron)?\.\w+\(\s*"(\w+)"', code)
     names += re.findall(r"\$\{(\w+)", read("docker-compose.yml"))
     assert "REDIS_URL" in names
-    assert [name for name in names if f"| `{name}` |" not in read("docs/deployment.md")] == []
+    docs = "".join(map(read, CHECKOUT.glob("docs/*.md")))
+    assert [name for name in names if f"| `{name}` |" not in docs] == []
 
 
 def test_every_dependency_is_pinned_to_a_version_that_is_allowed():

@@ -1,0 +1,32 @@
+"""Hosts, cookies, and the headers that tell a browser what a page may do."""
+
+from urllib.parse import urlsplit
+
+from csp.constants import NONE, SELF
+
+from benchsite.locations import generated_secret
+from benchsite.settings.environment import PUBLIC_URL, env
+
+DEBUG = env.bool("BENCHSITE_DEBUG", False)
+SECRET_KEY = env.str("BENCHSITE_SECRET_KEY", "") or generated_secret()
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("BENCHSITE_ALLOWED_HOSTS", default=[])]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+
+# Browsers share cookies among the ports of a host, and other Django sites may be on this one.
+SESSION_COOKIE_NAME = "benchsite_session"
+SECURE_REFERRER_POLICY = "same-origin"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
