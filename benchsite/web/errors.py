@@ -13,35 +13,57 @@ from rest_framework import exceptions
 NOT_FOUND = "There is nothing here, or it is not shared with you."
 SIGN_IN = "Send `Authorization: Bearer TOKEN`. Tokens are made at /accounts/tokens, or by `benchsite token`."
 MOST_IN_DETAIL = 3
+RETRY_SECONDS = 2
 
 
 class RefusedError(Exception):
     """A request that was understood and cannot be carried out."""
 
-    def __init__(self, detail: str, status: int = 422, errors: Sequence[dict[str, Any]] = ()) -> None:
+    def __init__(
+        self,
+        detail: str,
+        status: int = 422,
+        errors: Sequence[dict[str, Any]] = (),
+        *,
+        retry_after: int | None = None,
+    ) -> None:
         super().__init__(detail)
         self.status = status
         self.errors = list(errors) or ([_error(detail)] if status in (413, 422) else [])
+        self.retry_after = retry_after
+
+    def response(self, request: HttpRequest) -> HttpResponse:
+        return error_response(request, self.status, str(self), self.errors, retry_after=self.retry_after)
 
 
 def error_response(
-    request: HttpRequest, status: int, detail: str, errors: Sequence[dict[str, Any]] = ()
+    request: HttpRequest,
+    status: int,
+    detail: str,
+    errors: Sequence[dict[str, Any]] = (),
+    *,
+    retry_after: int | None = None,
 ) -> HttpResponse:
     title = HTTPStatus(status).phrase
+    response: HttpResponse
     if request.path.startswith("/api/"):
         body = {"type": "about:blank", "title": title, "status": status, "detail": detail, "errors": errors}
-        headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}.get(status)
-        return JsonResponse(body, status=status, content_type="application/problem+json", headers=headers)
-    if request.headers.get("HX-Request"):
-        return HttpResponse(detail, status=status, content_type="text/plain; charset=utf-8")
-    context = {"title": title, "status": status, "detail": detail}
-    return render(request, "error.html", context, status=status)
+        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+        response = JsonResponse(body, status=status, content_type="application/problem+json", headers=headers)
+    elif request.headers.get("HX-Request"):
+        response = HttpResponse(detail, status=status, content_type="text/plain; charset=utf-8")
+    else:
+        context = {"title": title, "status": status, "detail": detail}
+        response = render(request, "error.html", context, status=status)
+    if retry_after or status == 503:
+        response["Retry-After"] = str(retry_after or RETRY_SECONDS)
+    return response
 
 
 def api_exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     request = context["request"]
     if isinstance(error, RefusedError):
-        return error_response(request, error.status, str(error), error.errors)
+        return error.response(request)
     if isinstance(error, Http404):
         return error_response(request, 404, NOT_FOUND)
     if isinstance(error, PermissionDenied) and request.user.is_authenticated:

@@ -28,4 +28,4 @@ class RefusalsAsPages(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, ValidationError):
             return error_response(request, 422, "; ".join(field_messages(error.detail)))
-        return error_response(request, error.status, str(error)) if isinstance(error, RefusedError) else None
+        return error.response(request) if isinstance(error, RefusedError) else None
