@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC, Data, finite, folded_marks, joined_marks
@@ -10,6 +11,7 @@ from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError
 from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.pareto import require_directions
+from reports.analysis.runs import packed, positions
 from reports.analysis.spec import Compare, NamedBase
 from reports.analysis.table import Axis, Pair
 from results.formats.problems import no_such
@@ -19,6 +21,7 @@ from results.formats.units import conversion_factor
 MOST_CELLS = 2_000_000
 _OPERAND = ("id", "value", "n", LOG_MEAN, LOG_VARIANCE, MARKS, "noisy")
 _ROW = "row"  # a key that every cell shares, so that no list of keys is empty
+_ROW_NUMBER = "row number"
 
 
 def refuse_too_many(count: int) -> None:
@@ -82,27 +85,30 @@ def ratios(
     values: pl.DataFrame, compare: Compare, layout: Layout, axis: Axis, metrics: list[Metric]
 ) -> tuple[pl.DataFrame, list[Pair]]:
     """A ratio cell for each pair in each row that has either side, with both sides' statistics."""
-    row = [_ROW, *key_columns(layout, without=layout.along)]
+    row = key_columns(layout, without=layout.along)
     within = [_ROW, *(dim_column(name) for name in layout.within)]
-    values = values.with_columns(pl.lit(0).alias(_ROW))
+    row_keys = packed(values, row)
+    _, first_cells, row_numbers = np.unique(row_keys, return_index=True, return_inverse=True)
+    values = values.with_columns(pl.lit(0).alias(_ROW), pl.Series(_ROW_NUMBER, row_numbers))
     wanted, pairs = _pairs(values, compare, axis, within)
-    rows = values.select(row).unique(maintain_order=True)
+    rows = values.select(_ROW, _ROW_NUMBER, *row)[np.sort(first_cells)]
     sizes = rows.group_by(within).len().join(wanted.group_by(within).len(), on=within)
     refuse_too_many(values.height + int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()))
     cells = rows.join(wanted, on=within, maintain_order="left_right")
     if compare.base == "best":
-        cells = cells.drop("to").join(
-            _best(values, row, axis, metrics), on=row, how="left", maintain_order="left"
-        )
+        best = _best(values, [_ROW_NUMBER], axis, metrics)
+        cells = cells.drop("to").join(best, on=_ROW_NUMBER, how="left", maintain_order="left")
+    places = values.select(_place(axis.column, axis)).to_series()
     for side in ("of", "to"):
-        operand = values.select(
-            *row,
-            pl.col(axis.column).alias(side),
-            *(pl.col(name).alias(f"{side} {name}") for name in _OPERAND),
-        )
-        cells = cells.join(operand, on=[*row, side], how="left", maintain_order="left")
+        found = positions(cells.select(_place(side, axis)).to_series(), places)
+        cells = cells.with_columns(values[name].gather(found).alias(f"{side} {name}") for name in _OPERAND)
     cells = cells.filter(pl.col("of id").is_not_null() | pl.col("to id").is_not_null())
-    return _divided(cells.drop(_ROW), _sign(metrics, layout)), pairs
+    return _divided(cells.drop(_ROW, _ROW_NUMBER), _sign(metrics, layout)), pairs
+
+
+def _place(column: str, axis: Axis) -> pl.Expr:
+    """One number for a row and a value of the compared axis."""
+    return pl.col(_ROW_NUMBER) * len(axis.levels) + pl.col(column)
 
 
 def direction(ratio: pl.Expr, sign: pl.Expr) -> pl.Expr:

@@ -1,11 +1,13 @@
 """`center`: the repeats of each cell become one value."""
 
+import numpy as np
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC, Data, finite, folded_marks
 from reports.analysis.errors import BlockError
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.reduce import statistic
+from reports.analysis.runs import Runs, packed
 from reports.analysis.spec import Block
 from results.formats.combine import UPLOAD
 from results.formats.problems import quoted
@@ -46,38 +48,26 @@ def _values_in_one_group(frame: pl.DataFrame, keys: list[str], column: str) -> l
 
 def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
     """One row per value cell, in the order of the axes."""
-    frame = data.frame.with_columns(_details(data.frame).alias("details"))
-    carried = [*key_columns(layout, without=METRIC), MARKS, UPLOAD, LINE, "details"]
-    long = pl.concat(
-        frame.select(
-            *carried,
-            pl.col(metric_column(metric.name)).alias("value"),
-            pl.lit(code, pl.UInt32).alias(dim_column(METRIC)),
-        ).drop_nulls("value")
-        for code, metric in enumerate(data.metrics)
-    ).with_columns(pl.col("value").log().alias("log"))
-
-    value, least, most = pl.col("value"), pl.col("least"), pl.col("most")
-    cells = long.group_by(key_columns(layout)).agg(
-        value.alias("repeats"),
-        value.min().alias("least"),
-        value.max().alias("most"),
-        value.mean().alias("mean"),
-        value.std().alias("stdev"),
-        pl.len().alias("n"),
-        pl.col("log").mean().alias(LOG_MEAN),
-        pl.col("log").var().alias(LOG_VARIANCE),
-        pl.col(UPLOAD).alias("uploads"),
-        pl.col(LINE).alias("lines"),
-        statistic("mean" if spec.center == "geomean" else spec.center, value).alias("center"),
-        folded_marks() if long[MARKS].count() else pl.col(MARKS).first(),
-        pl.col("details").drop_nulls().first() if long["details"].count() else pl.col("details").first(),
+    keys = key_columns(layout, without=METRIC)
+    details = _details(data.frame).alias("details")
+    metrics = [metric_column(metric.name) for metric in data.metrics]
+    frame = data.frame.select(*keys, MARKS, UPLOAD, LINE, details, *metrics)
+    frame = frame.with_columns(pl.Series(_ONE_CELL, packed(frame, keys)))
+    if not frame[_ONE_CELL].is_sorted():
+        frame = frame.sort(_ONE_CELL, maintain_order=True)
+    cells = pl.concat(
+        _fold_metric(frame.drop_nulls(column), column, keys, spec).with_columns(
+            pl.lit(code, pl.UInt32).alias(dim_column(METRIC))
+        )
+        for code, column in enumerate(metrics)
     )
+    least, most = pl.col("least"), pl.col("most")
     positive, alike = least > 0, least == most
     center = pl.col("center")
     if spec.center == "geomean":
         center = pl.when(positive).then(pl.col(LOG_MEAN).exp()).otherwise(center)
     arithmetic = pl.lit(spec.center == "geomean") & ~positive & ~alike
+    order = np.argsort(packed(cells, key_columns(layout)), kind="stable")
     return (
         cells.with_columns(
             finite(pl.when(alike).then(least).otherwise(center)).alias("value"),
@@ -88,9 +78,39 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
             pl.lit("value").alias("kind"),
         )
         .drop("least", "most", "mean", "stdev", "center")
-        .sort(key_columns(layout))
+        .rechunk()[order]  # lists in several chunks are ten times slower to reorder
         .with_row_index("id")
     )
+
+
+def _fold_metric(frame: pl.DataFrame, column: str, keys: list[str], spec: Block) -> pl.DataFrame:
+    """`frame` is sorted by cell, and every row of it has this metric."""
+    value, values, runs = pl.col(column), frame[column].to_numpy(), Runs(frame[_ONE_CELL].to_numpy())
+    with np.errstate(all="ignore"):
+        mean, variance = runs.mean_and_variance(values)
+        log_mean, log_variance = runs.mean_and_variance(np.log(values))
+    numbers = {
+        "least": runs.least(values),
+        "most": runs.most(values),
+        "mean": mean,
+        "stdev": np.sqrt(variance),
+        "center": mean,
+        LOG_MEAN: log_mean,
+        LOG_VARIANCE: log_variance,
+    }
+    cells = frame.select(*keys, MARKS, "details", _ONE_CELL)[runs.starts].with_columns(
+        pl.Series("n", runs.counts, pl.UInt32),
+        *(pl.Series(name, each, nan_to_null=True) for name, each in numbers.items()),
+    )
+    gathered = [value.alias("repeats"), pl.col(UPLOAD).alias("uploads"), pl.col(LINE).alias("lines")]
+    if spec.center not in ("geomean", "mean"):
+        gathered.append(statistic(spec.center, value).alias("center"))
+    if frame[MARKS].count():
+        gathered.append(folded_marks())
+    if frame["details"].count():
+        gathered.append(pl.col("details").drop_nulls().first())
+    groups = frame.set_sorted(_ONE_CELL).group_by(_ONE_CELL, maintain_order=True)
+    return cells.with_columns(groups.agg(gathered)).drop(_ONE_CELL)
 
 
 def _details(frame: pl.DataFrame) -> pl.Expr:

@@ -62,6 +62,8 @@ def are_versions(name: str, distinct: pl.Series) -> bool:
         # Nobody writes the number 9.1 as 9.10 beside 9.9.
         padded = distinct.str.contains(r"\.[1-9]0$").any() and distinct.str.contains(r"\.[0-9]$").any()
         return named_so or padded
+    if not (distinct[0].startswith("v") or distinct.str.contains(r"[0-9]\.[0-9]").any()):
+        return False
     matches = []
     for value in distinct:
         if len(value) > LONGEST_VERSION or not (match := _VERSION.fullmatch(value)):

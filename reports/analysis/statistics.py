@@ -1,16 +1,17 @@
 """Intervals and verdicts: Welch's t-test on logarithms, corrected over the table by Benjamini-Hochberg."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.polynomial import Chebyshev
 
 from reports.analysis.data import MARKS, finite
 from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE
+from reports.analysis.runs import Floats
 from reports.analysis.spec import Thresholds
 
-Floats = NDArray[np.float64]
 UPPER_TAIL = 0.975  # of a 95% interval
 ROUNDING = 1e-9  # so that 102 / 100 counts as an effect of 2%
 UNTESTABLE = "no verdict: a repeat is zero or negative"
@@ -26,9 +27,7 @@ def with_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
     counts = values.filter(spread)["n"].unique()
     if counts.is_empty():
         return values
-    from scipy.special import stdtrit
-
-    quantile = pl.col("n").replace_strict(counts, stdtrit(counts.to_numpy() - 1.0, UPPER_TAIL), default=None)
+    quantile = pl.col("n").replace_strict(counts, t_quantile(counts.to_numpy() - 1.0), default=None)
     margin = pl.when(spread).then(quantile * (pl.col(LOG_VARIANCE) / pl.col("n")).sqrt())
     return values.with_columns(_interval(pl.col(LOG_MEAN), margin))
 
@@ -49,12 +48,12 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
     inputs = inputs.select("place", freedom=freedom, shift=shift, error=variance.sqrt())
     p, q, margin = (np.full(ratios.height, np.nan) for _ in range(3))
     if not inputs.is_empty():
-        from scipy.special import stdtr, stdtrit
+        from scipy.special import stdtr
 
         places, degrees, difference, error = (column.to_numpy() for column in inputs.get_columns())
         p[places] = 2 * stdtr(degrees, -np.abs(difference) / error)
         q[places] = benjamini_hochberg(p[places])
-        margin[places] = stdtrit(degrees, UPPER_TAIL) * error
+        margin[places] = t_quantile(degrees) * error
     ratios = ratios.with_columns(
         pl.Series(name, column, nan_to_null=True) for name, column in (("p", p), ("q", q), ("margin", margin))
     ).with_columns(_interval(shift, pl.col("margin")))
@@ -77,6 +76,22 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
     )
     why_not = pl.when(unsigned).then(pl.lit(UNTESTABLE))
     return ratios.with_columns(verdict.alias("verdict"), pl.coalesce("note", why_not).alias("note"))
+
+
+def t_quantile(degrees: Floats) -> Floats:
+    """UPPER_TAIL of Student's t for 1 degree of freedom or more, to 12 digits."""
+    fit = _log_quantile_by_reciprocal()
+    # In pieces that fit the processor's cache.
+    pieces = np.array_split(1 / degrees, degrees.size // 2**14 + 1)
+    return np.exp(np.concatenate([fit(piece) for piece in pieces]))
+
+
+@cache
+def _log_quantile_by_reciprocal() -> Chebyshev:
+    """scipy finds each quantile by a search, which was the larger part of testing a table."""
+    from scipy.special import stdtrit
+
+    return Chebyshev.interpolate(lambda x: np.log(stdtrit(1 / x, UPPER_TAIL)), 28, domain=[0, 1])
 
 
 def benjamini_hochberg(p: Floats) -> Floats:

@@ -167,8 +167,11 @@ class Table:
         )
 
     def stored(self) -> tuple[dict[str, Any], bytes]:
-        description = asdict(replace(self, cells=None))  # type: ignore[arg-type]
+        description = asdict(replace(self, cells=None, axes={}))  # type: ignore[arg-type]
         del description["cells"]
+        description["axes"] = {
+            name: vars(axis) for name, axis in self.axes.items()
+        }  # asdict copies each level
         buffer = io.BytesIO()
         self.cells.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
         return description, buffer.getvalue()

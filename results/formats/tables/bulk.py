@@ -25,7 +25,7 @@ def read_in_bulk(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Lay
     layout = find_layout(split_delimited(head[0], separator), dialect, options)
     if len(layout.blocks) != 1 or layout.warnings or not _is_regular(layout.blocks[0]):
         return None
-    rest = _read_rest(text[head.end() :], separator, layout.blocks[0])
+    rest = _read_rest(text, head.end(), separator, layout.blocks[0])
     return None if rest is None else (layout, rest)
 
 
@@ -46,24 +46,22 @@ def _is_regular(block: Block) -> bool:
     )
 
 
-def _read_rest(text: str, separator: str, block: Block) -> pl.DataFrame | None:
-    text = text.rstrip("\n")
+def _read_rest(text: str, start: int, separator: str, block: Block) -> pl.DataFrame | None:
     width = len(block.rows[-1].cells)
-    data = text.encode() + b"\n"
     schema = {f"c{index}": pl.String for index in range(width)}
+    end = len(text)
+    while text.endswith("\n", start, end):
+        end -= 1
+    text = text[start:end]
     # polars takes the first line for the table's width, so one of the right width is put there.
+    data = f"{separator.join(schema)}\n{text}\n".encode()
     try:
-        frame = pl.read_csv(
-            (separator.join(schema) + "\n").encode() + data, separator=separator, schema=schema
-        )
+        frame = pl.read_csv(data, separator=separator, schema=schema)
     except pl.exceptions.PolarsError:
         return None
-    if frame.height != data.count(b"\n"):
+    if frame.height != data.count(b"\n") - 1:
         return None  # a quoted cell spans lines
-    mark = f"\\x{ord(separator):02x}"
-    if pl.Series([text]).str.contains(rf'[^\S\n{mark}](?:[{mark}\n"]|$)|(?:^|[{mark}\n"])[^\S\n{mark}]|""')[
-        0
-    ]:
+    if _has_padding(text, separator):
         if f'{separator} "' in text or f'" {separator}' in text or '" \n' in text:
             return None
         frame = frame.select(pl.all().str.strip_chars().replace("", None))
@@ -71,6 +69,15 @@ def _read_rest(text: str, separator: str, block: Block) -> pl.DataFrame | None:
     if block.header and any(column.count() for column in frame.get_columns()[block.header.width + 1 :]):
         return None
     return _without_gaps(frame, data, separator, block)
+
+
+def _has_padding(text: str, separator: str) -> bool:
+    """Whether a cell has space around it, or is an empty pair of quotes."""
+    if text.isascii() and not any(sign in text for sign in ' \t\v\f\r"' if sign != separator):
+        return False
+    mark = f"\\x{ord(separator):02x}"
+    pattern = rf'[^\S\n{mark}](?:[{mark}\n"]|$)|(?:^|[{mark}\n"])[^\S\n{mark}]|""'
+    return bool(pl.Series([text]).str.contains(pattern)[0])
 
 
 def _without_gaps(frame: pl.DataFrame, data: bytes, separator: str, block: Block) -> pl.DataFrame | None:
@@ -101,7 +108,7 @@ def _without_gaps(frame: pl.DataFrame, data: bytes, separator: str, block: Block
         return None
     short = flags["short"] & ~gone
     if short.any():
-        lines = pl.read_lines(data).to_series().filter(short).str.replace_all(r'"[^"]*"', "")
+        lines = pl.read_lines(data).to_series().slice(1).filter(short).str.replace_all(r'"[^"]*"', "")
         if (lines.str.count_matches(separator, literal=True) != len(columns) - 1).any():
             return None
     return frame.filter(~gone) if gone.any() else frame

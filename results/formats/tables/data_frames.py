@@ -7,16 +7,20 @@ from itertools import accumulate
 from results.formats.numerals import is_number
 from results.formats.tables.records import Record
 
+_TOP = re.compile(r"(.*)\n(.*)\n(.*)")
+
 
 def with_index_names(text: str) -> str:
     """A printed frame has its index's names on a line of their own, under those of the columns."""
-    first, second, rest = [*text.split("\n", 2), "", ""][:3]
-    index = list(re.finditer(r"\S+", second))
-    if not index or not rest or "\t" in first + second or any(is_number(name[0]) for name in index):
+    if not (top := _TOP.match(text)):
         return text
-    end, rows = index[-1].end(), rest.split("\n")
+    first, second, third = top.groups()
+    index = list(re.finditer(r"\S+", second))
+    if not index or "\t" in first + second or any(is_number(name[0]) for name in index):
+        return text
+    end = index[-1].end()
     corner, columns = first[:end].strip(), first[end:]
-    if len(rows[0]) != len(first) or re.search(r"[,;|]", first + second):
+    if len(third) != len(first) or re.search(r"[,;|]", first + second):
         return text
     if corner and not len(second) == len(first) > end + 2:  # only pandas pads a line of labels so
         return text
@@ -24,7 +28,7 @@ def with_index_names(text: str) -> str:
         columns = re.sub(r"^\S+", lambda word: " " * len(word[0]), columns)
     if not columns.startswith(" ") or not columns.strip() or len(corner.split()) > 1:
         return text
-    lines = [second[:end] + columns, *rows]
+    lines = [second[:end] + columns, *text[top.start(3) :].split("\n")]
     for name in reversed(index[1:]):  # a single space sets the levels apart
         lines = [f"{line[: name.start()]} {line[name.start() :]}" if line else line for line in lines]
     return "\n".join(["", *lines])

@@ -1,0 +1,66 @@
+"""Rows that share a key, sorted into runs. Over many small groups numpy is ten times faster than group_by."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Keys = NDArray[np.int64]
+_LARGEST_KEY = 2**62
+
+
+def packed(frame: pl.DataFrame, columns: Sequence[str]) -> Keys:
+    """One number for each row, which sorts as its places on these axes do."""
+    keys, span = np.zeros(frame.height, np.int64), 1
+    for name in columns:
+        places = frame[name].to_numpy()
+        size = int(places.max(initial=0)) + 1
+        if span * size > _LARGEST_KEY:
+            distinct, keys = np.unique(keys, return_inverse=True)
+            span = distinct.size
+        keys *= size
+        keys += places
+        span *= size
+    return keys
+
+
+def positions(wanted: pl.Series, keys: pl.Series) -> pl.Series:
+    """Where in `keys`, which are distinct and not negative, each of `wanted` is; null if nowhere."""
+    sought, known = wanted.fill_null(-1).to_numpy(), keys.to_numpy()
+    if not known.size:
+        return pl.Series(dtype=pl.Int64).clear(sought.size)
+    order = np.argsort(known, kind="stable")
+    nearest = order[np.searchsorted(known[order], sought).clip(max=known.size - 1)]
+    return pl.Series(nearest).set(pl.Series(known[nearest] != sought), None)
+
+
+@dataclass(frozen=True)
+class Runs:
+    keys: Keys  # sorted
+
+    @cached_property
+    def starts(self) -> Keys:
+        is_first = np.ones(self.keys.size, np.bool_)
+        is_first[1:] = self.keys[1:] != self.keys[:-1]
+        return np.flatnonzero(is_first)
+
+    @cached_property
+    def counts(self) -> Keys:
+        return np.diff(self.starts, append=self.keys.size)
+
+    def least(self, values: Floats) -> Floats:
+        return np.minimum.reduceat(values, self.starts)
+
+    def most(self, values: Floats) -> Floats:
+        return np.maximum.reduceat(values, self.starts)
+
+    def mean_and_variance(self, values: Floats) -> tuple[Floats, Floats]:
+        """The sample variance, which is NaN for a run of one."""
+        mean = np.add.reduceat(values, self.starts) / self.counts
+        squares = np.repeat(mean, self.counts)
+        np.square(np.subtract(values, squares, out=squares), out=squares)
+        return mean, np.add.reduceat(squares, self.starts) / (self.counts - 1)
