@@ -32,7 +32,7 @@ class Postgres:
 
 
 @contextmanager
-def throwaway_postgres(initdb):
+def throwaway_postgres(initdb, durable=False):
     postgres = Path(initdb).resolve().with_name("postgres")
     # Not under pytest's tmp_path, which another user cannot enter.
     with tempfile.TemporaryDirectory(prefix="benchsite-postgres-") as scratch:
@@ -42,7 +42,8 @@ def throwaway_postgres(initdb):
         access = ["--username=benchsite", "--pwfile=password", "--auth=scram-sha-256"]
         run(initdb, "--pgdata=data", "--encoding=UTF8", "--no-sync", *access, **options)
         listen = ["-h", "127.0.0.1", "-p", str(port), "-k", ""]
-        with Process([postgres, "-D", "data", "-F", *listen], folder / "log", **options) as server:
+        syncing = [] if durable else ["-F"]
+        with Process([postgres, "-D", "data", *syncing, *listen], folder / "log", **options) as server:
             try:
                 server.wait_for_log("ready to accept connections")
                 yield Postgres(f"postgres://benchsite:{password}@127.0.0.1:{port}")
