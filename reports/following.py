@@ -8,12 +8,10 @@ from django.dispatch import receiver
 from benchsite.jobs.queue import enqueue
 from benchsite.web.addresses import LONGEST_NAME
 from reports.models import Report
-from reports.revisions import FOLLOW_DATA, Text, revise
+from reports.pacing import FOLLOW_DATA, SETTLE_SECONDS
+from reports.revisions import Text, revise
 from results.models import Dataset
 from results.signals import Dependents, dataset_written
-
-# Long enough for a script's next upload to join this one. A member who looks sooner does not wait for it.
-SETTLE_SECONDS = 2
 
 
 @receiver(dataset_written)

@@ -115,6 +115,7 @@ class StoredBlock(models.Model):
     description = models.TextField(help_text="JSON, as text because jsonb reorders keys")
     cells = models.BinaryField(help_text="Parquet")
     error = models.TextField(blank=True)
+    fingerprint = models.CharField(max_length=64, blank=True, help_text="See reports.reuse")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["revision", "name"], name="block_name")]

@@ -5,15 +5,11 @@ from dataclasses import dataclass, field, replace
 from django.db import transaction
 
 from benchsite.accounts.models import User
-from benchsite.jobs.queue import enqueue
-from reports import attachments
+from reports import attachments, pacing
 from reports.models import Attachment, Report, Revision, Status
 from results import storage
 from results.models import Dataset
 from results.uploads import digest
-
-COMPUTE_REVISION = "reports.compute_revision"
-FOLLOW_DATA = "reports.follow_data"
 
 
 @dataclass(frozen=True)
@@ -69,7 +65,7 @@ def revise(report: Report, text: Text, author: User | None = None) -> None:
         report.latest = report.revisions.create(
             number=number, inputs=inputs, attachments=attached, author=author, **vars(text)
         )
-        enqueue(COMPUTE_REVISION, report.latest.pk)
+        pacing.schedule(report.latest)
     if report.follow:
         report.pinned = report.latest
     report.stale = False

@@ -4,13 +4,14 @@ from dataclasses import asdict
 
 from benchsite.jobs.claims import Claim, job
 from benchsite.jobs.queue import enqueue
-from reports import stored
+from reports import pacing, reuse, stored
 from reports.analysis.compute import compute
 from reports.analysis.document import parse
 from reports.analysis.overview import overview_source
-from reports.models import Report, Revision, Status, StoredBlock
+from reports.models import Report, Revision, Status
+from reports.pacing import COMPUTE_REVISION, COMPUTE_WHEN_IDLE, FOLLOW_DATA, SETTLE_SECONDS
 from reports.render.references import resolve_references
-from reports.revisions import COMPUTE_REVISION, FOLLOW_DATA, catch_up, lock
+from reports.revisions import catch_up, lock
 from results import storage
 
 CRASHED = "computing this revision failed on the server, whose log says why; save the report to try again"
@@ -26,12 +27,16 @@ def _fail_revision(revision_id: int) -> None:
 @job(COMPUTE_REVISION, give_up=_fail_revision)
 def compute_revision(claim: Claim) -> None:
     revision = Revision.objects.get(pk=claim.subject)
-    datasets = {name: storage.load(snapshot) for name, snapshot in revision.inputs.items()}
+    datasets = storage.LoadedOnUse(revision.inputs)
     if revision.generated:
         [(name, dataset)] = datasets.items()
         revision.source = overview_source(name, dataset)
     document = parse(revision.source, revision.params)
-    computed = compute(document, datasets)
+    fingerprints = reuse.fingerprints(revision, document)
+    unchanged = reuse.unchanged_blocks(revision, fingerprints)
+    known = {name: table for name, block in unchanged.items() if (table := stored.table_of(block))}
+    computed = compute(document, datasets, known)
+    del datasets  # packing the tables needs the memory
     references = resolve_references(document, computed)
 
     revision.status = Status.FAILED if computed.errors and not computed.tables else Status.READY
@@ -47,18 +52,34 @@ def compute_revision(claim: Claim) -> None:
             if each.error
         ),
     ]
-    blocks = stored.blocks_to_store(revision, document, computed)
+    blocks = stored.blocks_to_store(revision, document, computed, unchanged)
+    for block in blocks:
+        block.fingerprint = fingerprints.get(block.name, "")
     with claim.finishing():
-        _finish(revision)
-        StoredBlock.objects.bulk_create(blocks, ignore_conflicts=True)
+        if _finish(revision):
+            stored.save(blocks)
 
 
-def _finish(revision: Revision) -> None:
+def _finish(revision: Revision) -> bool:
+    """False if another job got there first: a finished revision never changes."""
     report = revision.report
     lock(report)
+    if not report.revisions.filter(pk=revision.pk, status=Status.COMPUTING).exists():
+        return False
     revision.save()
     if report.stale:
         enqueue(FOLLOW_DATA, report.pk)
+    return True
+
+
+@job(COMPUTE_WHEN_IDLE, give_up=_fail_revision)
+def compute_when_idle(claim: Claim) -> None:
+    revision = Revision.objects.only("created_at").get(pk=claim.subject)
+    with claim.finishing():
+        if pacing.can_wait(revision) and pacing.tables_are_being_computed():
+            enqueue(COMPUTE_WHEN_IDLE, revision.pk, delay=SETTLE_SECONDS)
+        else:
+            enqueue(COMPUTE_REVISION, revision.pk)
 
 
 @job(FOLLOW_DATA, give_up=lambda report_id: None)  # the report stays stale, and its next reader tries again
@@ -66,4 +87,7 @@ def follow_data(claim: Claim) -> None:
     with claim.finishing():
         report = Report.everything.get(pk=claim.subject)
         lock(report)
-        catch_up(report)
+        if report.stale and pacing.can_wait(report.newest) and pacing.data_is_arriving(report):
+            enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
+        else:
+            catch_up(report)

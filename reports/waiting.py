@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from reports.access import Reader
 from reports.models import Status
+from reports.pacing import hurry
 from reports.revisions import catch_up
 
 MOST_WAITERS = 16  # of a process; the server needs more threads than this
@@ -17,6 +18,7 @@ def up_to_date(reader: Reader) -> Reader:
     """A member's visit starts the revision that new data calls for, without waiting for its job."""
     if reader.is_member:
         catch_up(reader.report)
+    hurry(reader.revision)
     return reader
 
 

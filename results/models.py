@@ -1,11 +1,15 @@
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 
 from benchsite.accounts.models import Project, User
 from benchsite.web.addresses import LONGEST_NAME
+from benchsite.web.binary_queries import in_binary
 from benchsite.web.models import Restorable
 
 LONGEST_FILE_NAME = 1000
+FORMAT_VERSION = 1  # files in zlib, and rows in Parquet with the columns of formats.rows.Rows
 
 
 class Dataset(Restorable):
@@ -33,7 +37,18 @@ class Dataset(Restorable):
         return self.uploads.filter(replaced_at=None)
 
 
-class Blob(models.Model):
+class Bulky(models.Model):
+    format_version = models.PositiveSmallIntegerField(default=FORMAT_VERSION)
+
+    class Meta:
+        abstract = True
+
+    def save(self, **options: Any) -> None:
+        with in_binary():
+            super().save(**options)
+
+
+class Blob(Bulky):
     """In a table of its own, so that listing uploads reads no bulk."""
 
     data = models.BinaryField()
@@ -98,7 +113,7 @@ class Batch(models.Model):
         return self.name
 
 
-class StagedFile(models.Model):
+class StagedFile(Bulky):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="files")
     key = models.CharField(max_length=64, help_text="Hash of the dataset, name and options")
     dataset = models.CharField(max_length=LONGEST_NAME, blank=True, help_text="Empty for an attachment")

@@ -1,28 +1,42 @@
 """Uploads as blobs in the database, and back to rows."""
 
 import io
-import zlib
-from collections.abc import Sequence
-from typing import Any
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
+from django.db.models import TextField
+from django.db.models.functions import Cast
+from isal import isal_zlib
 
+from benchsite.web.binary_queries import in_binary
+from benchsite.web.errors import RefusedError
+from results.formats.combine import UPLOAD, Alike, combine_alike
 from results.formats.combine import Dataset as DatasetRows
-from results.formats.combine import Part, combine
 from results.formats.natural import natural_key
 from results.formats.shape import Shape
-from results.models import Blob, Dataset, StagedFile, Upload
+from results.models import FORMAT_VERSION, Blob, Dataset, StagedFile, Upload
 
-FORMAT_VERSION = 1
-UPLOADS_PER_QUERY = 500
+IDS_PER_QUERY = 900  # SQLite may allow no more than 999 parameters
+
+
+def require_known_format(what: str, version: int, newest: int = FORMAT_VERSION) -> None:
+    if not 1 <= version <= newest:
+        raise RefusedError(f"{what} is stored in format {version}, which needs a later release of benchsite.")
 
 
 def packed_original(data: bytes) -> bytes:
-    return zlib.compress(data, level=1)
+    """In zlib's format, at four times its speed."""
+    return isal_zlib.compress(data, 1)
 
 
 def unpacked(stored: Blob | StagedFile) -> bytes:
-    return zlib.decompress(stored.data)
+    require_known_format("The file", stored.format_version)
+    return isal_zlib.decompress(stored.data)
 
 
 def packed_rows(frame: pl.DataFrame) -> bytes:
@@ -45,16 +59,64 @@ def snapshot(dataset: Dataset) -> dict[str, Any]:
     }
 
 
+class _Listed(NamedTuple):
+    name: str
+    sha256: str
+    first_seen_at: datetime
+    id: int
+    format_version: int
+    rows: int
+    row_count: int
+    shape_text: str
+
+    def order(self) -> tuple[Any, ...]:
+        """A hash for a name says nothing of order."""
+        return natural_key("" if self.name == self.sha256 else self.name), self.first_seen_at, self.id
+
+
 def load(taken: dict[str, Any]) -> DatasetRows:
-    ids: Sequence[int] = taken["uploads"]
-    found = []
-    for start in range(0, len(ids), UPLOADS_PER_QUERY):
-        uploads = Upload.objects.filter(pk__in=ids[start : start + UPLOADS_PER_QUERY])
-        for name, sha256, first_seen, shape, blob in uploads.values_list(
-            "name", "sha256", "first_seen_at", "shape", "rows__data"
-        ):
-            # A hash for a name says nothing of order.
-            order = natural_key("" if name == sha256 else name), first_seen
-            found.append((order, Part(name, Shape.from_json(shape), frame_of(blob))))
-    found.sort(key=lambda each: each[0])
-    return combine([part for _, part in found], Shape.from_json(taken["shape"]))
+    listed = Upload.objects.annotate(shape_text=Cast("shape", TextField())).values_list(*_Listed._fields)
+    found = [_Listed(*row) for ids in _batches(taken["uploads"]) for row in listed.filter(pk__in=ids)]
+    if len(found) != len(taken["uploads"]):
+        raise LookupError("an upload that the revision reads is not in the database")
+    found.sort(key=_Listed.order)
+    places = defaultdict[str, list[int]](list)
+    for place, upload in enumerate(found):
+        require_known_format(f"The upload `{upload.name}`", upload.format_version)
+        places[upload.shape_text].append(place)
+    groups = [_read_alike(shape, {place: found[place] for place in alike}) for shape, alike in places.items()]
+    return combine_alike(groups, [upload.name for upload in found], Shape.from_json(taken["shape"]))
+
+
+def _read_alike(shape: str, uploads: dict[int, _Listed]) -> Alike:
+    """One call reads thousands of small blobs many times faster than a call for each."""
+    stored = Blob.objects.values_list("pk", "data")
+    with in_binary():
+        ids = [upload.rows for upload in uploads.values()]
+        blobs = {pk: bytes(data) for some in _batches(ids) for pk, data in stored.filter(pk__in=some)}
+    frame = pl.read_parquet([blobs[pk] for pk in ids])
+    places = np.repeat(np.array(list(uploads), np.uint32), [upload.row_count for upload in uploads.values()])
+    return Alike(Shape.from_json(json.loads(shape)), frame.with_columns(pl.Series(UPLOAD, places)))
+
+
+def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (ids[start : start + IDS_PER_QUERY] for start in range(0, len(ids), IDS_PER_QUERY))
+
+
+class LoadedOnUse(Mapping[str, DatasetRows]):
+    """Datasets by slug, from their snapshots."""
+
+    def __init__(self, snapshots: dict[str, dict[str, Any]]) -> None:
+        self._snapshots = snapshots
+        self._loaded: dict[str, DatasetRows] = {}
+
+    def __getitem__(self, slug: str) -> DatasetRows:
+        if slug not in self._loaded:
+            self._loaded[slug] = load(self._snapshots[slug])
+        return self._loaded[slug]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._snapshots)
+
+    def __len__(self) -> int:
+        return len(self._snapshots)

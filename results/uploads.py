@@ -19,7 +19,7 @@ from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem, quoted
 from results.formats.rows import Rows, name_key
 from results.formats.shape import Shape
-from results.models import LONGEST_FILE_NAME, Blob, Dataset, Upload
+from results.models import FORMAT_VERSION, LONGEST_FILE_NAME, Blob, Dataset, Upload
 from results.signals import Dependents, announce
 
 Options = Sequence[tuple[str, str]]
@@ -67,7 +67,7 @@ class Draft:
             shape=Shape.of(file.rows).to_json(),
             row_count=file.rows.frame.height,
             warnings=[warning.to_json() for warning in file.rows.warnings],
-            format_version=storage.FORMAT_VERSION,
+            format_version=FORMAT_VERSION,
             author=author,
         )
         original = original or Blob(data=storage.packed_original(file.data))

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Model, QuerySet
 
-from benchsite.accounts.models import Membership, Project
+from benchsite.accounts.models import AccessEvent, Membership, Project
 from reports.comments.models import Comment, Lock, Thread
 from reports.models import Attachment, FormerName, Grant, Link, PublishedFile, Report, Revision, StoredBlock
 from results.models import Dataset, Upload
@@ -46,6 +46,7 @@ class Kind:
 KINDS = [
     Kind("project", Project, "pk", "slug created_at deleted_at"),
     Kind("members", Membership, "project", "project user role"),
+    Kind("access_log", AccessEvent, "project", "project at by action user details"),
     Kind("datasets", Dataset, "project", "project slug shape memory updated_at deleted_at"),
     Kind(
         "uploads",
@@ -85,6 +86,7 @@ KINDS = [
         "revision__report__project",
         "revision position name hidden format_version error",
         {"description": (Stored.TEXT, "tables/{id}.json"), "cells": (Stored.BYTES, "tables/{id}.parquet")},
+        left_out="fingerprint",
     ),
     Kind("grants", Grant, "report__project", "report user role created_at"),
     Kind(
@@ -117,6 +119,10 @@ IN_ANOTHER_FORM = {
 LEFT_OUT = {
     "accounts.Token": "a secret",
     "accounts.SignInLink": "a secret",
+    "accounts.ResetLink": "a secret",
+    "accounts.ResetRequest": "a person's own",
+    "accounts.AddressChange": "a person's own",
+    "accounts.Identity": "a way to sign in to one site",
     "sessions.Session": "a secret",
     "comments.Mailbox": "a person's own",
     "comments.Notification": "a person's own",

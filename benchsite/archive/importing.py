@@ -15,7 +15,9 @@ from django.db.models import Field, JSONField, Model
 from django.utils import timezone
 from polars.exceptions import PolarsError
 
-from benchsite.accounts.models import Project, Role, User
+from benchsite.accounts.access import active_owners
+from benchsite.accounts.log import event_json
+from benchsite.accounts.models import AccessEvent, Project, Role, User
 from benchsite.archive.contents import KINDS, SET_LAST, Kind, Stored
 from benchsite.archive.people import Match, matched_people
 from benchsite.archive.reading import Archive, ArchiveError, DamagedError
@@ -23,8 +25,8 @@ from benchsite.jobs.queue import enqueue
 from benchsite.web.addresses import NameConverter
 from reports import stored
 from reports.models import Attachment, FormerName, Link, Report, Revision, Status, StoredBlock
+from reports.pacing import COMPUTE_REVISION, FOLLOW_DATA
 from reports.render.media_types import media_type
-from reports.revisions import COMPUTE_REVISION, FOLLOW_DATA
 from results import storage
 from results.models import Blob, Upload
 
@@ -82,6 +84,8 @@ class _Import:
         project = Project.objects.get(slug=self._slug)
         if not project.memberships.filter(role=Role.OWNER).exists():
             raise DamagedError("the project has no owner")
+        if not active_owners(project).exists():
+            raise ArchiveError("Every owner's account here is deactivated; reactivate one, or give --user.")
         _resume_jobs(project)
         return Imported(project, people, self._ended_links)
 
@@ -130,8 +134,12 @@ class _Import:
                 snapshot["uploads"] = [self._id(Upload, each) for each in snapshot["uploads"]]
             for mention in row.attachments.values():
                 mention["id"] = self._id(Attachment, mention["id"])
+        elif isinstance(row, Upload):
+            storage.require_known_format("An upload", row.format_version)
         elif isinstance(row, StoredBlock):
             stored.table_of(row)  # raises if it cannot be read
+        elif isinstance(row, AccessEvent):
+            event_json(row)  # raises if it cannot be shown
         elif isinstance(row, Link):
             # Comments refer to it, so it is kept, with a digest that no secret has.
             now = timezone.now()

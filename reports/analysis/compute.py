@@ -23,11 +23,15 @@ class Computed:
     errors: dict[str, Problem] = field(default_factory=dict)
 
 
-def compute(document: Document, datasets: Mapping[str, Dataset]) -> Computed:
+def compute(
+    document: Document, datasets: Mapping[str, Dataset], known: Mapping[str, Table] | None = None
+) -> Computed:
+    """`known` are tables that need not be computed again."""
     rows, computed = _BlockRows(document, datasets), Computed()
     for block_id, block in document.blocks.items():
         try:
-            computed.tables[block_id] = pipeline.tabulate(block.spec, rows.of(block_id))
+            table = (known or {}).get(block_id)
+            computed.tables[block_id] = table or pipeline.tabulate(block.spec, rows.of(block_id))
         except BlockError as error:
             computed.errors[block_id] = block.problem(error)
     tables = dict(computed.tables)

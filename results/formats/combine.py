@@ -35,14 +35,28 @@ class Dataset:
         return cls(shape, [], pl.DataFrame(schema=schema | BOOKKEEPING | {UPLOAD: pl.UInt32()}))
 
 
+@dataclass(frozen=True)
+class Alike:
+    """The rows of several files of one shape, with the UPLOAD column."""
+
+    shape: Shape
+    frame: pl.DataFrame
+
+
 def combine(parts: Sequence[Part], shape: Shape) -> Dataset:
     """The parts, in the order given, under the spellings and units of `shape`."""
-    frames = [
-        _conformed(part, shape).with_columns(pl.lit(index, pl.UInt32).alias(UPLOAD))
+    groups = [
+        Alike(part.shape, part.frame.with_columns(pl.lit(index, pl.UInt32).alias(UPLOAD)))
         for index, part in enumerate(parts)
     ]
+    return combine_alike(groups, [part.name for part in parts], shape)
+
+
+def combine_alike(groups: Sequence[Alike], files: list[str], shape: Shape) -> Dataset:
+    frames = [_conformed(group, shape) for group in groups]
     frame = pl.concat([Dataset.without_rows(shape).frame, *frames], how="diagonal", rechunk=True)
-    return Dataset(shape, [part.name for part in parts], frame)
+    in_order = frame if frame[UPLOAD].is_sorted() else frame.sort(UPLOAD, maintain_order=True)
+    return Dataset(shape, files, in_order)
 
 
 def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
@@ -52,8 +66,8 @@ def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
     return combine(sorted(parts, key=lambda part: natural_key(part.name)), shape)
 
 
-def _conformed(part: Part, shape: Shape) -> pl.DataFrame:
-    columns = [pl.col(name) for name in BOOKKEEPING]
+def _conformed(part: Alike, shape: Shape) -> pl.DataFrame:
+    columns = [pl.col(name) for name in (*BOOKKEEPING, UPLOAD)]
     for column, own, shared in (
         (dim_column, part.shape.dimensions, shape.dimensions),
         (note_column, part.shape.notes, shape.notes),

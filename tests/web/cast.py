@@ -1,6 +1,8 @@
 """The people of the web tests, and the few things that they keep doing."""
 
 import json
+from datetime import timedelta
+from unittest.mock import patch
 
 from django.test import Client
 from django.utils import timezone
@@ -33,10 +35,11 @@ SCAN_RATIO = {"block": "main", "dims": {"test": "scan"}, "metric": "qps", "of": 
 
 def run_jobs():
     """Every job through its Celery task, without waiting for it to be due."""
-    while True:
-        Job.objects.filter(state=Job.State.QUEUED).update(due_at=timezone.now())
-        if not run_next_job():
-            return
+    with patch("reports.pacing.LONGEST_WAIT", timedelta(0)):
+        while True:
+            Job.objects.filter(state=Job.State.QUEUED).update(due_at=timezone.now())
+            if not run_next_job():
+                return
 
 
 def ok(response, status=200):

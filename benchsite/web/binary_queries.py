@@ -1,0 +1,36 @@
+"""Large values to and from PostgreSQL as they are. Django sends them as hex text, five times slower."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from django.db import connection
+
+
+@contextmanager
+def in_binary() -> Iterator[None]:
+    """For queries that return only numbers, text and bytes: Django reads JSON and times only as text."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    driver = connection.connection
+    usual, driver.cursor_factory = driver.cursor_factory, _binary_cursor()
+    try:
+        yield
+    finally:
+        driver.cursor_factory = usual
+
+
+@cache
+def _binary_cursor() -> type:
+    import psycopg
+
+    class BinaryCursor(psycopg.Cursor[Any]):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options)
+            self.format = psycopg.pq.Format.BINARY
+
+    return BinaryCursor

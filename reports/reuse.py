@@ -1,0 +1,42 @@
+"""A block whose keys and data have not changed keeps its table, so editing prose computes nothing."""
+
+from benchsite.web.binary_queries import in_binary
+from reports.analysis.document import Document
+from reports.analysis.spec import TableBlock
+from reports.build import build_digest
+from reports.models import Revision, Status, StoredBlock
+from results.uploads import digest
+
+
+def fingerprints(revision: Revision, document: Document) -> dict[str, str]:
+    """For each block, a hash of all that its table is made from. One with `drill` has none."""
+    data = {
+        slug: digest(snapshot["shape"], snapshot["uploads"]) for slug, snapshot in revision.inputs.items()
+    }
+    own = {
+        name: digest(block.kind, sorted(block.yaml.data.items()), data.get(block.spec.dataset))
+        for name, block in document.blocks.items()
+    }
+    return {
+        name: digest(build_digest(), document.params, [own[each] for each in _with_joined(name, document)])
+        for name, block in document.blocks.items()
+        if not (isinstance(block.spec, TableBlock) and block.spec.drill)
+    }
+
+
+def unchanged_blocks(revision: Revision, wanted: dict[str, str]) -> dict[str, StoredBlock]:
+    earlier = revision.report.revisions.filter(number__lt=revision.number, status=Status.READY)
+    previous = earlier.order_by("number").values_list("pk", flat=True).last()
+    blocks = StoredBlock.objects.filter(revision=previous or 0, error="")
+    listed = blocks.values_list("pk", "name", "fingerprint")
+    same = [pk for pk, name, fingerprint in listed if wanted.get(name) == fingerprint]
+    with in_binary():
+        return {block.name: block for block in blocks.filter(pk__in=same)}
+
+
+def _with_joined(name: str, document: Document) -> list[str]:
+    names = [name]
+    for each in names:
+        joined = document.blocks[each].spec.join
+        names += [other for other in dict.fromkeys(joined) if other in document.blocks and other not in names]
+    return names
