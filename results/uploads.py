@@ -6,14 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
 from benchsite.accounts.access import editable_project, locked_project
 from benchsite.accounts.models import Project, User
 from results import storage
-from results.formats.bundle import Bundle, Limits, ReadFile, read_bundle
+from results.formats.bundle import Bundle, ReadFile, read_bundle
 from results.formats.memory import Memory
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem, quoted
@@ -104,10 +103,7 @@ def understand(
     """Read the files as this dataset would, storing nothing."""
     known = Dataset.objects.filter(project=editable_project(user, project), slug=dataset).first()
     memory = Memory.from_json(known.memory if known else {})
-    limits = Limits(
-        file_bytes=settings.MAX_FILE_BYTES, total_bytes=4 * settings.MAX_FILE_BYTES, files=settings.MAX_FILES
-    )
-    return read_bundle(files, parse_options(options), memory, limits, part=part)
+    return read_bundle(files, parse_options(options), memory, part=part)
 
 
 def store(user: User, project: str, dataset_slug: str, bundle: Bundle, options: Options) -> Outcome:

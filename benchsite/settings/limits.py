@@ -5,6 +5,8 @@ import re
 from django.core.exceptions import ImproperlyConfigured
 
 from benchsite.settings.environment import env
+from results.formats.limits import MIB, limits, whole_number
+from results.formats.problems import InputError
 
 
 def checked_rate(rate: str) -> str:
@@ -16,15 +18,32 @@ def checked_rate(rate: str) -> str:
     return rate
 
 
-PROXIES = max(env.int("BENCHSITE_PROXIES", 0), 0)
+def _rate(variable: str, default: str) -> str:
+    return checked_rate(env.str(variable, "") or default)
 
-MAX_FILE_BYTES = env.int("BENCHSITE_MAX_FILE_MB", 256) * 2**20
-MAX_FILES = 10_000
-MAX_TEXT_BYTES = 2**20  # a report, or any JSON body
-DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20  # form fields, such as a pasted table
+
+try:
+    _shared = limits()  # with the packages that run without Django
+    PROXIES = whole_number("BENCHSITE_PROXIES", 0, least=0)
+    MAX_ATTACHMENT_BYTES = whole_number("BENCHSITE_MAX_ATTACHMENT_MB", 32) * MIB
+    HUGE_UPLOADS_AT_ONCE = whole_number("BENCHSITE_HUGE_UPLOADS_AT_ONCE", 1, most=100)
+    UPLOAD_WAIT_SECONDS = whole_number("BENCHSITE_UPLOAD_WAIT_SECONDS", 30, least=0)
+    MAX_COMMENT_CHARACTERS = whole_number("BENCHSITE_MAX_COMMENT_CHARACTERS", 20_000)
+    MAX_REPLY_DEPTH = whole_number("BENCHSITE_MAX_REPLY_DEPTH", 20, least=0)
+except InputError as error:
+    raise ImproperlyConfigured(str(error)) from None
+
+MAX_FILE_BYTES = _shared.file_bytes
+MAX_FILES = _shared.files
+MAX_TEXT_BYTES = max(_shared.report_bytes, MIB)  # any body but a file
+DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * MAX_TEXT_BYTES  # form fields, such as a pasted table
 DATA_UPLOAD_MAX_NUMBER_FILES = MAX_FILES
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = MAX_FILES + 5 * _shared.columns + 1000  # the upload page has some for each
 
-COMMENT_RATE = checked_rate(env.str("BENCHSITE_COMMENT_RATE", "30/minute"))
-MAX_COMMENT_CHARACTERS = env.int("BENCHSITE_MAX_COMMENT_CHARACTERS", 20_000)
-MAX_REPLY_DEPTH = env.int("BENCHSITE_MAX_REPLY_DEPTH", 20)
+COMMENT_RATE = _rate("BENCHSITE_COMMENT_RATE", "30/minute")
+ANONYMOUS_RATES = {
+    "exports": _rate("BENCHSITE_EXPORT_RATE", "120/minute"),
+    "pictures": _rate("BENCHSITE_PICTURE_RATE", "600/minute"),
+    "searches": _rate("BENCHSITE_SEARCH_RATE", "300/minute"),
+    "previews": _rate("BENCHSITE_PREVIEW_RATE", "300/minute"),
+}

@@ -21,6 +21,7 @@ from results.formats.rows import (
     metric_column,
     note_column,
 )
+from results.formats.tables.sheet import check_width
 from results.formats.text import storable
 from results.formats.units import conversion_factor
 
@@ -83,6 +84,7 @@ class RowsBuilder:
         schema: dict[str, pl.DataType] = {dim_column(name): pl.String() for name in self._dimensions}
         schema |= {metric_column(name): pl.Float64() for name in self._metrics}
         schema |= {note_column(name): pl.String() for name in self._notes}
+        check_width(len(schema), len(self._records))
         return Rows(
             format=self._format,
             frame=pl.from_dicts(self._records, schema=schema | BOOKKEEPING),

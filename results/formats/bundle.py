@@ -4,18 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from results.formats import reader
-from results.formats.bundle_unpack import Limits, Unpacker
+from results.formats.bundle_unpack import Unpacker
 from results.formats.labels import PATH
+from results.formats.limits import limits
 from results.formats.memory import Memory
 from results.formats.names import split_unit
 from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, no_such
+from results.formats.room import ask_for_room
 from results.formats.rows import Rows, dim_column, name_key
 from results.formats.source import Source
 from results.formats.strays import stray_by_name, stray_despite_error, stray_despite_rows
-
-__all__ = ["Bundle", "Limits", "ReadFile", "read_bundle"]
+from results.formats.tables.sheet import BYTES_PER_CELL
 
 MOST_FILES_REPORTED = 20
 
@@ -37,12 +38,11 @@ def read_bundle(
     files: Iterable[tuple[str, bytes]],
     options: ReadOptions,
     memory: Memory,
-    limits: Limits = Limits(),  # noqa: B008 (it is frozen)
     *,
     part: bool = False,  # the folder has other files, which may hold the results and the named columns
 ) -> Bundle:
     """Every file's rows. Stray files are listed; a fault in any other is an InputError for them all."""
-    unpacked = _unpack(files, limits, part)
+    unpacked = _unpack(files, part)
     if not unpacked.several:
         [(name, data)] = unpacked.files.items()
         try:
@@ -60,13 +60,13 @@ def read_bundle(
     return Bundle(bundle.files, skipped)
 
 
-def _unpack(files: Iterable[tuple[str, bytes]], limits: Limits, part: bool) -> Unpacker:
+def _unpack(files: Iterable[tuple[str, bytes]], part: bool) -> Unpacker:
     # One file ahead and no more, so that the limits stop a lazy caller early.
     remaining = iter(files)
     first, second = next(remaining, None), next(remaining, None)
     if first is None:
         raise NoResultsError("there are no files to read")
-    unpacker = Unpacker(limits, several=part or second is not None)
+    unpacker = Unpacker(several=part or second is not None)
     unpacker.add(*first)
     if second is not None:
         unpacker.add(*second)
@@ -81,6 +81,7 @@ def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) ->
     }
     bundle = Bundle([], [])
     faults: list[list[Problem]] = []
+    cells = 0
     for name, data in sorted(files.items()):
         if unmatched := [text for text, pattern in patterns.items() if pattern.search(name) is None]:
             bundle.skipped.append(Problem(f"the path does not match `{unmatched[0]}`", file=name))
@@ -97,10 +98,20 @@ def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) ->
                 break
         else:
             bundle.files.append(ReadFile(name, data, rows))
+            cells += rows.frame.height * (len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
+            _check_cells_in_all(cells)
             memory = memory.learn(rows)
     if faults:
         raise InputError(*(problem for problems in faults for problem in problems))
     return bundle
+
+
+def _check_cells_in_all(cells: int) -> None:
+    """Each file may be small and still stand for a huge table."""
+    most = limits().file_cells * max(limits().archive_bytes // limits().file_bytes, 1)
+    if cells > most:
+        raise TooLargeError(f"the files are over the limit of {most:,} cells in all")
+    ask_for_room(cells * BYTES_PER_CELL)
 
 
 def _read_among_others(name: str, data: bytes, options: ReadOptions, memory: Memory) -> Rows:

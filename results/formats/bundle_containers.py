@@ -13,13 +13,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from io import BufferedIOBase, BytesIO
-from typing import IO, Self
+from typing import IO, Self, cast
 
-from results.formats.problems import InputError, Problem
+from results.formats.limits import KIB, MIB, limits
+from results.formats.problems import InputError, Problem, TooLargeError
 
 Stream = IO[bytes] | BufferedIOBase
 
-LONGEST_TAR_HEADER = 64 * 1024
+LONGEST_TAR_HEADER = 64 * KIB
+ENTRIES_PER_FILE = 10  # folders are not files, but there must be an end to them too
 _TAR_HEADER_TYPES = (b"x", b"X", b"g", b"L", b"K")
 _BZIP2 = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)")
 _ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800
@@ -44,6 +46,7 @@ class Member:
     path: str
     open: Callable[[], Stream] | None = None  # None for a folder, a link or a device
     is_folder: bool = False
+    size: int = 0  # as the archive states it
 
 
 @contextmanager
@@ -81,21 +84,28 @@ def is_archive(data: bytes, name: str) -> bool:
     return is_tar(data)
 
 
-def members(data: bytes, name: str) -> Iterator[Member]:
-    return _tar_members(data) if is_tar(data) else _zip_members(data, name)
+def too_many_files() -> TooLargeError:
+    return TooLargeError(f"there are more files than the limit of {limits().files:,}")
+
+
+def opened_zip(data: bytes) -> zipfile.ZipFile:
+    # zipfile makes an object of every entry in the directory before it says how many there are.
+    if data.count(b"PK\1\2") > limits().files * ENTRIES_PER_FILE:
+        raise too_many_files()
+    return zipfile.ZipFile(BytesIO(data))
 
 
 def _is_office_document(data: bytes, name: str) -> bool:
     try:
-        with zipfile.ZipFile(BytesIO(data)) as archive:
+        with opened_zip(data) as archive:
             paths = set(archive.namelist())
     except _DAMAGE:
         return name.lower().endswith((".xlsx", ".xlsm"))
     return bool(paths & {"[Content_Types].xml", "xl/workbook.xml"}) or {"mimetype", "content.xml"} <= paths
 
 
-def _zip_members(data: bytes, name: str) -> Iterator[Member]:
-    with zipfile.ZipFile(BytesIO(data)) as archive:
+def zip_members(data: bytes, name: str) -> Iterator[Member]:
+    with opened_zip(data) as archive:
         for entry in archive.infolist():
             path = _zip_path(entry)
             kind = stat.S_IFMT(entry.external_attr >> 16)
@@ -104,7 +114,7 @@ def _zip_members(data: bytes, name: str) -> Iterator[Member]:
             elif kind in (stat.S_IFLNK, stat.S_IFBLK, stat.S_IFCHR, stat.S_IFSOCK):
                 yield Member(path)
             else:
-                yield Member(path, partial(_open_zip_entry, archive, entry, name))
+                yield Member(path, partial(_open_zip_entry, archive, entry, name), size=entry.file_size)
 
 
 def _zip_path(entry: zipfile.ZipInfo) -> str:
@@ -134,16 +144,42 @@ class _BoundedTarInfo(tarfile.TarInfo):
         return entry
 
 
-def _tar_members(data: bytes) -> Iterator[Member]:
+class _TarStream:
+    """Keeps the last block that was read, and raises `too_large` instead of going beyond `most` bytes."""
+
+    def __init__(self, stream: Stream, most: int, too_large: InputError) -> None:
+        self._stream, self._most, self._too_large = stream, most, too_large
+        self.tell = stream.tell
+        self.last_read = b""
+
+    def read(self, size: int) -> bytes:
+        self.last_read = self._stream.read(size)
+        if self.tell() > self._most:
+            raise self._too_large
+        return self.last_read
+
+    def seek(self, position: int) -> int:
+        if position > self._most:
+            raise self._too_large
+        return self._stream.seek(position)
+
+
+def tar_members(stream: Stream, most: int, too_large: InputError) -> Iterator[Member]:
+    """Each is inflated only as it is read, and must be read before the next is asked for."""
+    tar = _TarStream(stream, most, too_large)
     with tarfile.TarFile(
-        fileobj=BytesIO(data), tarinfo=_BoundedTarInfo, encoding="utf-8", errors="replace"
+        fileobj=cast("IO[bytes]", tar), tarinfo=_BoundedTarInfo, encoding="utf-8", errors="replace"
     ) as archive:
         for entry in archive:
             if entry.isreg():
-                yield Member(entry.name, partial(archive.fileobject, archive, entry))
+                yield Member(entry.name, partial(archive.fileobject, archive, entry), size=entry.size)
             else:
                 yield Member(entry.name, is_folder=entry.isdir())
         # tarfile takes a damaged or missing header for the end, which would drop files silently.
-        rest = len(data) - archive.offset
-        if rest < tarfile.BLOCKSIZE or data.count(0, archive.offset) != rest:
+        is_whole = (
+            tar.last_read == bytes(tarfile.BLOCKSIZE) and tar.tell() == archive.offset + tarfile.BLOCKSIZE
+        )
+        while is_whole and (rest := tar.read(MIB)):
+            is_whole = rest.count(0) == len(rest)
+        if not is_whole:
             raise tarfile.ReadError("it does not end where its last file does")

@@ -8,12 +8,14 @@ from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, Problem, no_such
 from results.formats.rows import LINE, Rows, dim_column, name_key, note_column
+from results.formats.tables.sheet import check_text, check_width
 from results.formats.text import counted, excerpt, storable
 
 PATH = "path"
 
 
 def add_labels(rows: Rows, path: str, options: ReadOptions, lenient: bool) -> Rows:
+    check_text(sum(map(len, options.label.values())) * rows.frame.height)
     for name, text in options.label.items():
         rows = _label(rows, name, text)
     for source, expression in options.extract:
@@ -92,5 +94,6 @@ def _add_dimension(rows: Rows, name: str, values: pl.Series, origin: str) -> tup
         values = present.fill_null(values)
     else:
         dimensions = [*dimensions, name]
+        check_width(len(dimensions) + len(rows.metrics) + len(notes), frame.height)
     frame = frame.with_columns(values.alias(dim_column(name)))
     return replace(rows, frame=frame, dimensions=dimensions, notes=notes), name

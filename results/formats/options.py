@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import isfinite
 from typing import Any, get_args
 
+from results.formats.limits import limits
 from results.formats.option_names import ASSIGNMENTS as ASSIGNMENTS
 from results.formats.option_names import HELP as HELP
 from results.formats.problems import InputError, no_such
@@ -58,6 +59,9 @@ def parse_options(pairs: Iterable[tuple[str, str]]) -> ReadOptions:
             found.setdefault(name, {})[key] = _checked(name, value.strip())
         else:
             found["format" if name == "from" else name] = _checked(name, text)
+    most = limits().pattern_characters
+    if sum(len(expression) for _, expression in found.get("extract", [])) > most:
+        raise InputError(f"`extract` is over the limit of {most:,} characters in all")
     return ReadOptions(**found)
 
 

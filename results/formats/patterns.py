@@ -2,12 +2,18 @@
 
 import re2
 
+from results.formats.limits import limits
 from results.formats.problems import InputError
 from results.formats.text import storable
+
+STEPS_PER_CHARACTER = 5
 
 
 class Pattern:
     def __init__(self, option: str, expression: str) -> None:
+        most = limits().pattern_characters
+        if len(expression) > most:
+            raise InputError(f"`{option}` is over the limit of {most:,} characters")
         settings = re2.Options()
         settings.log_errors = False
         try:
@@ -18,6 +24,12 @@ class Pattern:
                 f"`{option}` is not a regular expression that RE2 takes (no look-around or "
                 f"back-references): {reason}"
             ) from None
+        # Linear in the text, but also in the program, which counted repetition multiplies.
+        if self._compiled.programsize > most * STEPS_PER_CHARACTER:
+            raise InputError(
+                f"`{option}` compiles to more than the limit of {most * STEPS_PER_CHARACTER:,} steps; "
+                "write `+` or `*` for counts such as `{1,1000}`"
+            )
         self._groups: dict[str, int] = dict(
             sorted(self._compiled.groupindex.items(), key=lambda item: item[1])
         )

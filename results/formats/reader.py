@@ -10,6 +10,7 @@ from results.formats.memory import Memory
 from results.formats.options import ReadOptions
 from results.formats.passwords import guard_passwords, masked
 from results.formats.problems import InputError, NoResultsError, Problem, no_such
+from results.formats.room import admit_irregular, ask_for_room
 from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tables.sheet import check_width
@@ -32,6 +33,7 @@ def read(
     With `lenient`, an option may name a column that the file lacks: one set of options covers many files.
     """
     options = options or ReadOptions()
+    ask_for_room(len(data))
     source = Source(storable(name), data, options.encoding, options.skip)
     try:
         rows = _read(source, options, memory or Memory(), lenient)
@@ -56,6 +58,7 @@ def _read(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -
     settled: set[str] = set()
     log = source.with_plain_spaces() if is_text else source
     if tools := _tools(log, options) if is_text else []:
+        admit_irregular(log.text)
         rows = read_first(tools, log, options)
     else:
         rows, settled = read_table(source, options, memory, lenient)

@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 
 from results.formats import reader
-from results.formats.bundle import Limits, read_bundle
+from results.formats.bundle import read_bundle
 from results.formats.bundle_unpack import Unpacker
 from results.formats.memory import Memory
 from results.formats.options import parse_options
@@ -50,8 +50,8 @@ def tgz(members):
     return gzip.compress(tarred(members), 1, mtime=0)
 
 
-def bundle_of(*files, options=(), **limits):
-    return read_bundle(iter(files), parse_options(options), Memory(), Limits(**limits))
+def bundle_of(*files, options=()):
+    return read_bundle(iter(files), parse_options(options), Memory())
 
 
 def names(bundle):
@@ -89,7 +89,7 @@ def test_text_that_resembles_a_magic_number_is_a_plain_file():
 def test_a_workbook_is_a_file():
     out = io.BytesIO()
     openpyxl.Workbook().save(out)
-    unpacker = Unpacker(Limits(), several=False)
+    unpacker = Unpacker(several=False)
     unpacker.add("a.xlsx", out.getvalue())
     assert not unpacker.several
     unpacker.add("all.zip", zipped({"b.xlsx": out.getvalue()}))
@@ -153,31 +153,34 @@ def test_damage_is_an_input_error(pack):
         data = bytearray(whole[: chance.choice([len(whole), chance.randrange(len(whole)) + 1])])
         data[chance.randrange(len(data))] = chance.randrange(256)
         try:
-            Unpacker(Limits(), several=False).add("a", bytes(data))
+            Unpacker(several=False).add("a", bytes(data))
         except InputError:
             refused += 1
     assert refused > 100
 
 
 @pytest.mark.parametrize("pack", [zipped, tgz, lambda members: gzip.compress(members["a.csv"], 1)])
-def test_inflating_stops_at_the_limit(pack):
+def test_inflating_stops_at_the_limit(pack, set_limits):
+    set_limits(file_bytes=100_000, archive_bytes=200_000, files=10)
     packed = pack({"a.csv": b"1" * 30_000_000})
     tracemalloc.start()
     with pytest.raises(TooLargeError):
-        bundle_of(("a", packed), file_bytes=100_000, total_bytes=200_000, files=10)
+        bundle_of(("a", packed))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3_000_000
 
 
 @archives
-def test_limits_are_exact_and_span_the_call(pack):
+def test_limits_are_exact_and_span_the_call(pack, set_limits):
     files = [("a", pack({"a.csv": A, "b.csv": B})), ("c.csv", A)]
-    exact = {"file_bytes": len(A), "total_bytes": 3 * len(A), "files": 3}
-    assert len(bundle_of(*files, **exact).files) == 3
+    exact = {"file_bytes": len(A), "archive_bytes": 3 * len(A), "files": 3}
+    set_limits(**exact)
+    assert len(bundle_of(*files).files) == 3
     for limit, most in exact.items():
+        set_limits(**exact | {limit: most - 1})
         with pytest.raises(TooLargeError, match=f"limit of {most - 1}"):
-            bundle_of(*files, **exact | {limit: most - 1})
+            bundle_of(*files)
 
 
 def test_faults_of_twenty_files_are_reported_together():

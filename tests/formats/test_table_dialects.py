@@ -6,7 +6,6 @@ import pytest
 from openpyxl import Workbook
 
 from results.formats.problems import NoResultsError, TooLargeError
-from results.formats.tables import workbook
 from tests.formats.reading import FIXTURES, metrics, refusal, table, tuples, warned
 
 CLEAN = "test,threads,qps\ncafé scan,1,1234.5\ninsert,8,90\n"
@@ -125,8 +124,8 @@ def test_worksheets_become_a_dimension():
     assert (rows.dimensions, tuples(rows)) == (["sheet", "test"], [("old", "a", 1), ("new", "a", 2)])
 
 
-def test_a_workbook_may_not_inflate_without_bound(monkeypatch):
-    monkeypatch.setattr(workbook, "MOST_INFLATED_BYTES", 1000)
+def test_a_workbook_may_not_inflate_without_bound(set_limits):
+    set_limits(file_bytes=10_000)
     assert "unpacks" in refusal(xlsx(data=[["qps"], [1]]), kind=TooLargeError).message
 
 

@@ -9,6 +9,7 @@ from results.formats.tables.computed import SUMMARY
 from results.formats.tables.delimited import split_delimited
 from results.formats.tables.layout import Block, Layout, find_layout
 from results.formats.tables.records import Dialect
+from results.formats.tables.sheet import check_width
 
 HEAD_LINES = 100
 
@@ -55,11 +56,13 @@ def _read_rest(text: str, start: int, separator: str, block: Block) -> pl.DataFr
     text = text[start:end]
     # polars takes the first line for the table's width, so one of the right width is put there.
     data = f"{separator.join(schema)}\n{text}\n".encode()
+    height = data.count(b"\n") - 1
+    check_width(width, height)
     try:
         frame = pl.read_csv(data, separator=separator, schema=schema)
     except pl.exceptions.PolarsError:
         return None
-    if frame.height != data.count(b"\n") - 1:
+    if frame.height != height:
         return None  # a quoted cell spans lines
     if _has_padding(text, separator):
         if f'{separator} "' in text or f'" {separator}' in text or '" \n' in text:

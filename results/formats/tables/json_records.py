@@ -9,6 +9,7 @@ from results.formats.json_text import decode_at, storable_json
 from results.formats.names import Kind, is_metric_name, name_kind
 from results.formats.numerals import is_number
 from results.formats.problems import InputError, NoResultsError, Problem, quoted
+from results.formats.room import check_irregular
 from results.formats.rows import name_key
 from results.formats.tables.records import Record
 from results.formats.tables.sheet import Sheet, check_text, check_width, line_series, new_sheet, text_series
@@ -175,6 +176,7 @@ def _sheet(placed: Placed, warnings: list[Problem]) -> Sheet:
             rows.append(each)
             lines.append(line)
         check_width(len(headers), len(rows))
+        check_irregular(len(rows))
     if left_out:
         warnings.append(Problem(f"left out lists that are not repeats of a number: {quoted(left_out)}"))
     present = dict.fromkeys(key for row in rows for key in row)
@@ -200,7 +202,9 @@ def _repeats(row: dict[str, Any], left_out: dict[str, None]) -> list[dict[str, s
         numeric = {}
     left_out.update((key, None) for key in lists if key not in numeric)
     labels = {key: cell for key, cell in single.items() if name_kind(key) is not Kind.MEASURE}
-    check_width(len(row), max(map(len, numeric.values()), default=1))
+    count = max(map(len, numeric.values()), default=1)
+    check_width(len(row), count)
+    check_irregular(count)
     runs = enumerate(zip(*numeric.values(), strict=True), 1)
     repeats = [
         {**(labels if run > 1 else single), "run": str(run), **dict(zip(numeric, cells, strict=True))}

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
+from results.formats.limits import limits
 from results.formats.names import is_metric_name
 from results.formats.numerals import is_missing
 from results.formats.options import ReadOptions
 from results.formats.problems import Problem
 from results.formats.tables import computed, headers
 from results.formats.tables.records import Dialect, Record
-from results.formats.tables.sheet import MOST_COLUMNS
 from results.formats.text import counted, first_lines
 
 _LEGEND = re.compile(r"([\w.-]{1,40}) {0,9}(?:=|:\s)\s*(\S.*)")
@@ -235,7 +235,7 @@ class _Scanner:
     def _start_block(self) -> None:
         previous = self._blocks[-1] if self._blocks else None
         keys = [cell.casefold() for cell in self._header.filled] if self._header else []
-        numbered = takewhile(self._legend.__contains__, (f"col-{n}" for n in range(1, MOST_COLUMNS)))
+        numbered = takewhile(self._legend.__contains__, (f"col-{n}" for n in range(1, limits().columns)))
         legend = {key: self._legend[key] for key in (keys or numbered) if key in self._legend}
         titles = []
         for record in self._pending:

@@ -2,6 +2,7 @@
 
 from results.formats.patterns import Pattern
 from results.formats.problems import NoResultsError, Problem
+from results.formats.room import check_irregular
 from results.formats.tables.sheet import Sheet, line_series, new_sheet, text_series
 from results.formats.text import counted, first_lines
 
@@ -14,6 +15,7 @@ def match_lines(lines: list[str], expression: str, warnings: list[Problem]) -> S
         if groups and any(groups):
             rows.append([group and group.strip() for group in groups])
             matched.append(number)
+            check_irregular(0, len(rows) * len(groups))
         elif line.strip():
             skipped.append(number)
     if not rows:

@@ -5,6 +5,7 @@ import re
 from results.formats.names import Kind, is_metric_name, name_kind
 from results.formats.numerals import is_missing, is_number, parse_numeral
 from results.formats.problems import Problem
+from results.formats.room import admit_irregular
 from results.formats.rows import name_key
 from results.formats.tables.records import line_kind
 from results.formats.tables.sheet import Sheet, check_width, line_series, new_sheet, text_series
@@ -41,6 +42,7 @@ def read_pairs(head: str, text: str, warnings: list[Problem]) -> Sheet | None:
         if split is _labelled and any(is_metric_name(pairs[0][1]) for pairs in found):
             return None  # metrics as rows
         if len(shared) > 1 and any(map(is_metric_name, shared)):
+            admit_irregular(text)
             lines = [(number, *line_kind(line)) for number, line in enumerate(text.split("\n"), 1)]
             return _sheet([(n, line, split(line)) for n, kind, line in lines if kind == "cells"], warnings)
     return None

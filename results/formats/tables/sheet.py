@@ -10,16 +10,16 @@ from typing import get_args
 
 import polars as pl
 
+from results.formats.limits import limits
 from results.formats.memory import Role
 from results.formats.names import Kind, name_kind, split_unit, tidy_name, unit_in_name
 from results.formats.numerals import is_missing, is_number
 from results.formats.problems import InputError, Problem, TooLargeError
+from results.formats.room import ask_for_room
 from results.formats.rows import name_key
 from results.formats.text import excerpt
 
-MOST_COLUMNS = 1000
-MOST_CELLS = 50_000_000
-MOST_CHARACTERS = 256_000_000
+BYTES_PER_CELL = 4  # of a typical CSV file
 LABEL = "test"
 
 _SAMPLED_CELLS = 200
@@ -83,16 +83,19 @@ class Sheet:
 
 
 def check_width(columns: int, rows: int = 1) -> None:
-    if columns > MOST_COLUMNS:
-        raise TooLargeError(f"the table has {columns:,} columns; the most is {MOST_COLUMNS:,}")
-    if columns * rows > MOST_CELLS:
-        raise TooLargeError(f"the table has {columns * rows:,} cells; the most is {MOST_CELLS:,}")
+    """Comes before a table of this size is built."""
+    most = limits()
+    if columns > most.columns:
+        raise TooLargeError(f"the table has {columns:,} columns, over the limit of {most.columns:,}")
+    if columns * rows > most.file_cells:
+        raise TooLargeError(f"the table has {columns * rows:,} cells, over the limit of {most.file_cells:,}")
+    ask_for_room(columns * rows * BYTES_PER_CELL)
 
 
 def check_text(characters: int) -> None:
     """A title or a label is copied to many rows, so a small file can stand for a huge table."""
-    if characters > MOST_CHARACTERS:
-        raise TooLargeError(f"written out in full, the table has over {MOST_CHARACTERS:,} characters")
+    if characters > (most := limits().file_bytes):
+        raise TooLargeError(f"written out in full, the table is over the limit of {most:,} characters")
 
 
 def text_series(cells: Sequence[str | None]) -> pl.Series:

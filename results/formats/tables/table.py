@@ -1,5 +1,6 @@
 """Reads a table of any dialect: the way into this package."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -8,15 +9,16 @@ from results.formats.measures import scaled
 from results.formats.memory import Memory
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError
+from results.formats.room import admit_irregular
 from results.formats.rows import LINE, Metric, Rows, metric_column
 from results.formats.source import Source
 from results.formats.tables.blocks import gather_sheets
-from results.formats.tables.bulk import read_in_bulk
+from results.formats.tables.bulk import HEAD_LINES, read_in_bulk
 from results.formats.tables.data_frames import with_index_names
 from results.formats.tables.dialects import ALIGNED, find_dialect, split, without_excel_hint
 from results.formats.tables.headers import is_known_name
 from results.formats.tables.json_records import looks_like_json, read_json
-from results.formats.tables.layout import find_layout
+from results.formats.tables.layout import Layout, find_layout
 from results.formats.tables.line_pattern import match_lines
 from results.formats.tables.pairs import read_pairs
 from results.formats.tables.records import Dialect
@@ -28,6 +30,9 @@ from results.formats.units import exact_factor
 TABLE_FORMATS = ("csv", "tsv", "text", "markdown", "json", "jsonl", "xlsx", "line")
 WORKSHEET = "sheet"
 MOST_TABLES = 200
+LONGEST_PLAIN_HEAD = 4 * 2**20  # characters
+
+_SHORT_HEAD = re.compile(rf"(?:[^\n]*+\n){{{HEAD_LINES}}}")
 
 
 def read_table(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -> tuple[Rows, set[str]]:
@@ -59,10 +64,12 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
     if options.format == "xlsx":
         raise InputError("the file is not an xlsx workbook, as `from` says")
     if options.line:
+        admit_irregular(source.text, None)
         return Dialect("line"), [match_lines(source.lines, options.line, warnings)]
     if options.format == "line":
         raise InputError("`from=line` needs a regular expression in `line`")
     if options.format in ("json", "jsonl") or (not options.format and looks_like_json(source.head)):
+        admit_irregular(source.text, r"[,\[{]")
         name, found = read_json(source.text, warnings)
         dialect = Dialect(name)
         if isinstance(found, Sheet):
@@ -73,10 +80,7 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
         return ALIGNED, [sheet]
     text, hinted = without_excel_hint(with_index_names(source.text))
     dialect = find_dialect(text, options, hinted)
-    layout, rest = read_in_bulk(text, dialect, options) or (
-        find_layout(split(text, dialect), dialect, options),
-        None,
-    )
+    layout, rest = _layout(text, dialect, options)
     try:
         return dialect, gather_sheets(layout, dialect, options, warnings, rest)
     except InputError as error:
@@ -93,6 +97,16 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
                 *(replace(p, message=f"no table: {p.message}") for p in error.problems)
             ) from None
         raise
+
+
+def _layout(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Layout, pl.DataFrame | None]:
+    cell = r"\S+" if dialect == ALIGNED else "\n|" + pl.escape_regex(dialect.separator or "|")
+    if not _SHORT_HEAD.match(text, 0, LONGEST_PLAIN_HEAD):  # even the fast path splits the head in Python
+        admit_irregular(text, cell)
+    if found := read_in_bulk(text, dialect, options):
+        return found
+    admit_irregular(text, cell)
+    return find_layout(split(text, dialect), dialect, options), None
 
 
 def _worksheets(data: bytes, options: ReadOptions, warnings: list[Problem]) -> list[Sheet]:

@@ -58,6 +58,8 @@ def understand(
     warnings: list[Problem],
 ) -> tuple[Rows, set[str]]:
     """The rows, and the keys of the columns whose roles are now settled."""
+    if not sheet.columns:
+        raise NoResultsError(NO_NUMBERS)
     title = name_titles(sheet, options, memory, warnings)
     name_unnamed(sheet, options)
     give_roles(options, memory, sheet.columns)

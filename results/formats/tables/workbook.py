@@ -6,16 +6,14 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from io import BytesIO
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
+from results.formats.limits import limits
 from results.formats.problems import InputError, TooLargeError
 from results.formats.tables.data_frames import with_one_header
 from results.formats.tables.records import Record, line_kind, record_of
 from results.formats.tables.sheet import check_text, check_width
+from results.formats.tables.workbook_package import check_package
 from results.formats.text import storable
-
-MOST_INFLATED_BYTES = 128 * 1024 * 1024
-MOST_WORKBOOK_CELLS = 5_000_000
 
 
 def is_workbook(data: bytes) -> bool:
@@ -25,7 +23,7 @@ def is_workbook(data: bytes) -> bool:
 def split_workbook(data: bytes, skip: int) -> dict[str, list[Record]]:
     """Records by worksheet."""
     try:
-        _check_size(data)
+        check_package(data)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             return _worksheets(data, skip)
     except InputError:
@@ -34,22 +32,13 @@ def split_workbook(data: bytes, skip: int) -> dict[str, list[Record]]:
         raise InputError(f"the file is not a readable xlsx workbook ({type(error).__name__})") from None
 
 
-def _check_size(data: bytes) -> None:
-    # zipfile stops a deflated member at its declared size, so the declarations can be trusted.
-    with ZipFile(BytesIO(data)) as archive:
-        members = archive.infolist()
-    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
-        raise InputError("the workbook is compressed in a way that xlsx does not allow")
-    if sum(member.file_size for member in members) > MOST_INFLATED_BYTES:
-        raise TooLargeError(f"the workbook unpacks to over {MOST_INFLATED_BYTES >> 20} MiB; save it as CSV")
-
-
 def _worksheets(data: bytes, skip: int) -> dict[str, list[Record]]:
     from openpyxl import load_workbook  # slow to import, and seldom needed
 
     workbook = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
     found: dict[str, list[Record]] = {}
-    budget, characters = MOST_WORKBOOK_CELLS, 0
+    most = limits().workbook_cells
+    budget, characters = most, 0
     worksheet: Any
     for worksheet in workbook.worksheets:
         if worksheet.sheet_state != "visible":
@@ -58,7 +47,7 @@ def _worksheets(data: bytes, skip: int) -> dict[str, list[Record]]:
         records = found[storable(worksheet.title)] = []
         for number, row in enumerate(worksheet.iter_rows(), 1):
             if (budget := budget - len(row) - 1) < 0:
-                raise TooLargeError(f"the workbook has over {MOST_WORKBOOK_CELLS:,} cells; save it as CSV")
+                raise TooLargeError(f"the workbook is over the limit of {most:,} cells; save it as CSV")
             characters += sum(len(cell.value) for cell in row if isinstance(cell.value, str))
             check_text(characters)
             record = _record(number, [_text(cell) for cell in row] if number > skip else [])

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 
 from results.formats.builder import REPEAT, RowsBuilder
+from results.formats.limits import limits
 from results.formats.problems import TooLargeError
 from results.formats.rows import TIME, Metric, Rows, name_key
-from results.formats.tables.sheet import MOST_COLUMNS
 from results.formats.tools._skips import Skips
 
 Texts = Mapping[str, str | None]
@@ -39,8 +39,8 @@ def snake_case(name: str) -> str:
 
 def build_rows(format_name: str, results: list[Result], skips: Skips) -> Rows:
     columns = {name for each in results for name in (*each.values, *each.params, *each.notes, *each.context)}
-    if len(columns) > MOST_COLUMNS:
-        raise TooLargeError(f"the file has more than {MOST_COLUMNS:,} different parameters and counters")
+    if len(columns) > (most := limits().columns):
+        raise TooLargeError(f"the file has more than {most:,} different parameters and counters")
     results = _with_telling_context(results, skips)
     results = _with_distinct_tests(results, skips)
     own = {name for result in results for name in (*result.dims, *result.notes)}
