@@ -1,0 +1,1 @@
+"""Measures the site beside its yardsticks: see docs/performance.md."""
