@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks import setups, summary
-from benchmarks.lines import million_rows
+from benchmarks.lines import beside_lnt, many_charts, many_uploads, million_rows, readers, wide_table
 from benchmarks.runs import SETUPS, Runs
 from benchmarks.targets import LINES
 from benchmarks.trial import Plan, Trial, say
@@ -29,6 +29,11 @@ Measures = dict[tuple[int, ...], Callable[[Trial], None]]
 GROUPS: list[Measures] = [
     {
         (1, 2): million_rows.measure,
+        (3, 4): beside_lnt.measure,
+        (5,): wide_table.measure,
+        (6,): many_uploads.measure,
+        (7,): readers.measure,
+        (8,): many_charts.measure,
     },
 ]
 
@@ -88,6 +93,12 @@ def measure(options: argparse.Namespace, runs: Runs) -> bool:
                         outcomes += [
                             _attempt(*each, Trial(plan, setup, site), runs) for each in chosen.items()
                         ]
+        if {3, 4} & set(options.lines):
+            try:
+                beside_lnt.measure_peer(plan, postgres(), runs)
+            except Exception:
+                say(traceback.format_exc())
+                return False
     return all(outcomes)
 
 
@@ -98,7 +109,9 @@ def _attempt(lines: tuple[int, ...], work: Callable[[Trial], None], trial: Trial
     try:
         work(trial)
     except Exception:
-        say(f"{traceback.format_exc()}The server's log ends:\n{trial.site.site.server.log[-2000:]}")
+        say(traceback.format_exc())
+        if "Traceback" in (log := trial.site.site.server.log):
+            say(f"From the server's log:\n{log[log.rindex('Traceback') :][:4000]}")
         return False
     runs.update(trial.runs)
     say(f"  done in {time.monotonic() - start:.0f} s")

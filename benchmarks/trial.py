@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,6 +10,9 @@ from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
 
+import polars as pl
+
+from benchmarks import data
 from benchmarks.runs import MEASURED, YARDSTICK, Runs
 from benchmarks.setups import RunningSite
 
@@ -45,16 +48,15 @@ class Trial:
     def yardstick(self, figure: str, value: float) -> None:
         self.runs.add(figure, self.setup, YARDSTICK, value)
 
+    def timed_upload(self, project: str, rows: pl.DataFrame, name: str) -> float:
+        body, start = data.csv(rows), time.perf_counter()
+        self.site.upload(project, body, name)
+        return time.perf_counter() - start
+
 
 def fresh_seed() -> int:
     """No two uploads are alike, since the site does not repeat work that it has done."""
     return next(_seeds)
-
-
-def seconds_for(work: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
 
 
 @contextmanager

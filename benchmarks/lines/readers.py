@@ -1,0 +1,109 @@
+"""Line 7: 50 people read a public report while a million rows are uploaded and computed."""
+
+import gzip
+import random
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPException
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from benchmarks import answers, data
+from benchmarks.lines.beside_lnt import comparison
+from benchmarks.lines.million_rows import TESTS
+from benchmarks.setups import visitor
+from benchmarks.trial import Trial, fresh_seed, say
+
+READERS = 50
+PAUSE = (0.5, 1.0)  # seconds between one reader's requests
+QUIET_SECONDS = 3
+TIMEOUT = 60
+P95, ERRORS = "p95 of 50 readers during a job", "errors of 50 readers"
+
+
+@dataclass(frozen=True)
+class Request:
+    reader: int
+    start: float
+    end: float
+    is_right: bool
+
+
+def measure(trial: Trial) -> None:
+    site, errors = trial.site, 0
+    _, report, rows = comparison(trial)
+    _, html = site.view(visitor(), report)
+    answers.check_row_of_ratios(html, rows)
+    last_row = html[html.rindex("<td data-cell") : html.rindex("</table>")].encode()
+    for _ in range(trial.plan.slow_repeats):
+        project = site.new_project()
+        body = data.csv(data.results(trial.plan.scaled(TESTS), fresh_seed()))
+        with _reading(site.site.url + report, last_row) as requests:
+            time.sleep(2 * PAUSE[1])  # for every reader to connect
+            quiet = time.perf_counter()
+            time.sleep(QUIET_SECONDS)
+            start = time.perf_counter()
+            site.upload(project, body)
+            site.publish(project, data.RATIOS_REPORT, visibility="private")
+            end = time.perf_counter()
+        site.settle(project)
+        before = [each for each in requests if quiet <= each.start < start]
+        during = [each for each in requests if each.start < end and each.end > start]
+        readers = len({each.reader for each in during})
+        say(f"  {len(during)} requests by {readers} readers overlapped a job of {end - start:.1f} s")
+        answers.expect(readers == READERS or trial.plan.scale < 1, "not every reader overlapped the job")
+        trial.yardstick(P95, _p95(before))
+        trial.measured(P95, _p95(during))
+        errors += sum(not each.is_right for each in requests)
+    # A total, since a median would hide one bad repeat.
+    trial.measured(ERRORS, errors)
+    trial.yardstick(ERRORS, 0)
+
+
+@contextmanager
+def _reading(url: str, wanted: bytes) -> Iterator[list[Request]]:
+    """With http.client, since the time that `requests` itself takes would hide the server's."""
+    address, stop = urlsplit(url), threading.Event()
+    requests: list[Request] = []
+
+    def read(reader: int) -> None:
+        pauses = random.Random(reader)
+        pause = pauses.uniform(0, PAUSE[1])
+        with closing(HTTPConnection(address.netloc, timeout=TIMEOUT)) as connection:
+            while not stop.wait(pause):
+                start = time.perf_counter()
+                page = _get(connection, address.path)
+                requests.append(Request(reader, start, time.perf_counter(), wanted in page))
+                pause = pauses.uniform(*PAUSE)
+
+    threads = [threading.Thread(target=read, args=[reader]) for reader in range(READERS)]
+    for thread in threads:
+        thread.start()
+    try:
+        yield requests
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
+
+
+def _get(connection: HTTPConnection, path: str) -> bytes:
+    """Empty on any failure."""
+    try:
+        connection.request("GET", path, headers={"Accept-Encoding": "gzip"})
+        reply = connection.getresponse()
+        body = reply.read()
+        body = gzip.decompress(body) if reply.getheader("Content-Encoding") == "gzip" else body
+    except (OSError, EOFError, HTTPException):
+        connection.close()
+        return b""
+    return body if reply.status == 200 else b""
+
+
+def _p95(requests: list[Request]) -> float:
+    answers.expect(requests, "no request was made in time")
+    return float(np.percentile([each.end - each.start for each in requests], 95))
