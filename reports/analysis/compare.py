@@ -14,19 +14,14 @@ from reports.analysis.pareto import require_directions
 from reports.analysis.runs import packed, positions
 from reports.analysis.spec import Compare, NamedBase
 from reports.analysis.table import Axis, Pair
+from reports.analysis.table_limits import refuse_too_many
 from results.formats.problems import no_such
 from results.formats.rows import Metric, dim_column, metric_column
 from results.formats.units import conversion_factor
 
-MOST_CELLS = 2_000_000
 _OPERAND = ("id", "value", "n", LOG_MEAN, LOG_VARIANCE, MARKS, "noisy")
 _ROW = "row"  # a key that every cell shares, so that no list of keys is empty
 _ROW_NUMBER = "row number"
-
-
-def refuse_too_many(count: int) -> None:
-    if count > MOST_CELLS:
-        raise BlockError(f"this is {count:,} cells, over the limit of {MOST_CELLS:,}; narrow it with `where`")
 
 
 def in_like_units(data: Data) -> Data:
@@ -195,6 +190,7 @@ def _pairs(
         else:
             to = next(iter(present), None) if fixed is None else fixed
             own = [Pair(code, to) for code in present if code != to]
+        refuse_too_many(len(found) + len(own))
         found += [(group, pair) for pair in own]
     pairs = named or sorted({pair for _, pair in found}, key=lambda pair: (pair.of, pair.to or 0))
     place = {pair: index for index, pair in enumerate(pairs)}

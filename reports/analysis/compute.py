@@ -10,6 +10,7 @@ from reports.analysis.drill import matched_dimensions, with_drill
 from reports.analysis.errors import BlockError
 from reports.analysis.spec import Drill, TableBlock
 from reports.analysis.table import Table
+from reports.analysis.table_limits import refuse_too_many_in_report
 from results.formats.combine import Dataset
 from results.formats.problems import InputError, Problem, no_such
 from results.formats.shape import Shape
@@ -28,10 +29,13 @@ def compute(
 ) -> Computed:
     """`known` are tables that need not be computed again."""
     rows, computed = _BlockRows(document, datasets), Computed()
+    cells = 0
     for block_id, block in document.blocks.items():
         try:
-            table = (known or {}).get(block_id)
-            computed.tables[block_id] = table or pipeline.tabulate(block.spec, rows.of(block_id))
+            refuse_too_many_in_report(cells)
+            table = (known or {}).get(block_id) or pipeline.tabulate(block.spec, rows.of(block_id))
+            refuse_too_many_in_report(cells := cells + table.cells.height)
+            computed.tables[block_id] = table
         except BlockError as error:
             computed.errors[block_id] = block.problem(error)
     tables = dict(computed.tables)

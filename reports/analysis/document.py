@@ -6,14 +6,15 @@ from markdown_it.token import Token
 
 from reports.analysis import yaml_text
 from reports.analysis.errors import BlockError
-from reports.analysis.markup import REFERENCE, block_kind, report_markdown, split_front_matter
+from reports.analysis.markup import REFERENCE, block_kind, split_front_matter
 from reports.analysis.params import Params, filled, param_text
 from reports.analysis.spec import BLOCK_KINDS, Block, FrontMatter, TableBlock, keys_of
+from reports.analysis.text_limits import BlockAllowance, bounded_tokens, check_length
 from reports.analysis.validation import validated
 from reports.analysis.yaml_text import Mapping
-from results.formats.problems import InputError, Problem, no_such
+from results.formats.limits import limits
+from results.formats.problems import InputError, Problem, TooLargeError, no_such
 
-MOST_BLOCKS = 1000
 LONGEST_TITLE = 300
 NEVER_INHERITED = ("id", "title", "hidden")
 MERGED_WHEN_INHERITED = ("where", "group", "derive", "check", "order", "rename")
@@ -47,6 +48,7 @@ class Document:
 
 
 def decode(data: bytes) -> str:
+    check_length(len(data))
     try:
         text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
@@ -66,7 +68,7 @@ def parse(source: str, given_params: dict[str, str] | None = None) -> Document:
     front_yaml = yaml_text.load(front_text, first_line=2)
     front = validated(FrontMatter, front_yaml)
     params = _params(front, given_params or {})
-    tokens = report_markdown().parse(body)
+    tokens = bounded_tokens(body)
     try:
         title = param_text(filled(front.title or _first_heading(tokens), params))
     except BlockError as error:
@@ -103,24 +105,28 @@ def _references(tokens: list[Token]) -> dict[str, int]:
 
 def _blocks(tokens: list[Token], params: Params) -> dict[str, WrittenBlock]:
     fences = [(kind, token) for token in tokens if (kind := block_kind(token))]
-    if len(fences) > MOST_BLOCKS:
-        raise InputError(f"the report has {len(fences):,} blocks; the limit is {MOST_BLOCKS:,}")
+    if len(fences) > (most := limits().blocks):
+        raise InputError(f"the report has {len(fences):,} blocks; the limit is {most:,}")
     problems: list[Problem] = []
     written: dict[str, tuple[str, Mapping]] = {}
-    counts = dict.fromkeys(BLOCK_KINDS, 0)
+    counts, allowance = dict.fromkeys(BLOCK_KINDS, 0), BlockAllowance()
     for kind, token in fences:
         counts[kind] += 1
         try:
             mapping = _block_yaml(token, params)
+            allowance.spend(mapping.data, mapping.line_of(()))
             block_id = validated(BLOCK_KINDS[kind], mapping).id or f"{kind}-{counts[kind]}"
             if block_id in written:
                 raise InputError(Problem(f"two blocks have the id `{block_id}`", mapping.line_of(("id",))))
             written[block_id] = kind, Mapping({**mapping.data, "id": block_id}, mapping.lines)
+        except TooLargeError:
+            raise
         except InputError as error:
             problems += error.problems
     if problems:
         raise InputError(*problems)
-    return {block_id: _with_inherited(block_id, written) for block_id in written}
+    allowance = BlockAllowance()
+    return {block_id: _with_inherited(block_id, written, allowance) for block_id in written}
 
 
 def _block_yaml(token: Token, params: Params) -> Mapping:
@@ -131,7 +137,9 @@ def _block_yaml(token: Token, params: Params) -> Mapping:
         raise InputError(Problem(str(error), mapping.line_of(error.path))) from None
 
 
-def _with_inherited(block_id: str, written: dict[str, tuple[str, Mapping]]) -> WrittenBlock:
+def _with_inherited(
+    block_id: str, written: dict[str, tuple[str, Mapping]], allowance: BlockAllowance
+) -> WrittenBlock:
     kind, own = written[block_id]
     data, lines = dict(own.data), dict(own.lines)
     ancestry, child = [block_id], own
@@ -143,6 +151,7 @@ def _with_inherited(block_id: str, written: dict[str, tuple[str, Mapping]]) -> W
             raise InputError(Problem(f"`{parent_id}` ends up using itself", line))
         ancestry.append(parent_id)
         parent_kind, child = written[parent_id]
+        allowance.spend(child.data, own.line_of(("use",)))
         # A table's summary is extra rows, but a chart's replaces its points.
         skipped = (*NEVER_INHERITED, *(["summary"] if parent_kind != kind else []))
         for key in set(keys_of(BLOCK_KINDS[kind])).intersection(child.data).difference(skipped):

@@ -9,11 +9,10 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.data import finite
+from results.formats.limits import limits
 from results.formats.problems import no_such
 from results.formats.rows import Better
 
-MOST_TOKENS = 200
-DEEPEST = 20
 _TOKEN = re.compile(
     r"\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     r"|`(?P<quoted>[^`]+)`|(?P<word>[^\W0-9][\w.]*)|(?P<sign><=|>=|==|!=|\*\*|[-+*/^()<>,]))"
@@ -88,8 +87,8 @@ def _tokens(text: str) -> list[tuple[str, str]]:
         kind, word = match.lastgroup, match[match.lastgroup]
         tokens.append(("sign" if kind == "word" and word in ("and", "or", "not") else kind, word))
         position = match.end()
-        if len(tokens) > MOST_TOKENS:
-            raise ExpressionError(f"the expression has over {MOST_TOKENS} parts")
+        if len(tokens) > (most := limits().expression_parts):
+            raise ExpressionError(f"the expression has over {most} parts")
     return tokens
 
 
@@ -99,8 +98,8 @@ class _Parser:
     resolve: Callable[[str], Term]
 
     def expression(self, binding: int, depth: int) -> Term:
-        if depth > DEEPEST:
-            raise ExpressionError(f"the expression is nested more than {DEEPEST} deep")
+        if depth > (deepest := limits().expression_depth):
+            raise ExpressionError(f"the expression is nested more than {deepest} deep")
         left = self._operand(depth)
         while self.tokens and self.tokens[0][0] == "sign" and _BINDING.get(self.tokens[0][1], 0) > binding:
             sign = self.tokens.pop(0)[1]

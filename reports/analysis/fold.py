@@ -9,6 +9,7 @@ from reports.analysis.layout import Layout, key_columns
 from reports.analysis.reduce import statistic
 from reports.analysis.runs import Runs, packed
 from reports.analysis.spec import Block
+from reports.analysis.table_limits import refuse_too_many_values
 from results.formats.combine import UPLOAD
 from results.formats.problems import quoted
 from results.formats.rows import FAILED, LINE, dim_column, metric_column, note_column
@@ -55,6 +56,7 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
     frame = frame.with_columns(pl.Series(_ONE_CELL, packed(frame, keys)))
     if not frame[_ONE_CELL].is_sorted():
         frame = frame.sort(_ONE_CELL, maintain_order=True)
+    refuse_too_many_values(frame, _ONE_CELL, metrics)
     cells = pl.concat(
         _fold_metric(frame.drop_nulls(column), column, keys, spec).with_columns(
             pl.lit(code, pl.UInt32).alias(dim_column(METRIC))

@@ -1,6 +1,7 @@
 """`$name` in a block or a title stands for a value under `params`."""
 
 import re
+from itertools import accumulate
 from typing import Any
 
 from reports.analysis.errors import BlockError
@@ -43,6 +44,7 @@ def filled(value: Any, params: Params, path: Path = ()) -> Any:
 
     if whole := _PARAM.fullmatch(value):
         return lookup(whole)
-    if sum(len(param_text(lookup(match))) for match in _PARAM.finditer(value)) > LONGEST_VALUE:
+    lengths = accumulate(len(param_text(lookup(match))) for match in _PARAM.finditer(value))
+    if any(length > LONGEST_VALUE for length in lengths):
         raise BlockError(f"with its params this value is over {LONGEST_VALUE:,} characters", *path)
     return _PARAM.sub(lambda match: param_text(lookup(match)), value)

@@ -15,9 +15,9 @@ from reports.analysis.reduce import reduce
 from reports.analysis.spec import Block, ChartBlock, TableBlock
 from reports.analysis.summary import summaries
 from reports.analysis.table import CELL_COLUMNS, Axis, Chart, Kind, Pair, Style, Table
+from reports.analysis.table_limits import refuse_too_many, refuse_too_sparse, refuse_too_wide
 from results.formats.combine import Dataset
-
-MOST_PANELS = 2000
+from results.formats.limits import limits
 
 
 def prepare(spec: Block, dataset: Dataset, params: Params, rows_of: Callable[[str], Data]) -> Data:
@@ -27,6 +27,8 @@ def prepare(spec: Block, dataset: Dataset, params: Params, rows_of: Callable[[st
     data = select.where(data, spec)
     data = derive.drop_rows_without_inputs(data, spec)
     data = select.drop_unused(data, named)
+    for key, added in (("group", spec.group), ("derive", spec.derive), ("check", spec.check)):
+        refuse_too_wide(len(added), data.frame.height, key)
     data = select.group(data, spec)
     data = reduce(data, spec, placed)
     for other in dict.fromkeys(spec.join):
@@ -61,10 +63,12 @@ def tabulate(spec: Block, data: Data) -> Table:
     data = fold.refuse_unlike_rows(data, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))
-    compare.refuse_too_many(values.height)
+    if isinstance(spec, TableBlock):
+        refuse_too_sparse(values, layout, all_axes)
 
     parts, pairs = [values], list[Pair]()
     if spec.compare and spec.compare.display == "share":
+        refuse_too_many(2 * values.height)
         parts.append(compare.shares(values, layout))
     elif spec.compare and layout.along:
         ratios, pairs = compare.ratios(values, spec.compare, layout, all_axes[layout.along], data.metrics)
@@ -103,8 +107,8 @@ def _refuse_too_many_panels(table: Table) -> None:
     limited = {"facet": table.layout.facet, "series": table.layout.cols if table.chart else []}
     for key, names in limited.items():
         count = table.cells.select(table.axes[name].column for name in names).n_unique() if names else 1
-        if count > MOST_PANELS:
-            raise BlockError(f"`{key}` has {count:,} values, over the limit of {MOST_PANELS:,}", key)
+        if count > (most := limits().facets):
+            raise BlockError(f"`{key}` has {count:,} values, over the limit of {most:,}", key)
 
 
 def _is_relative(spec: Block) -> bool:

@@ -8,6 +8,7 @@ import polars as pl
 from reports.analysis.data import Data, describe_row, dim_columns, finite, folded_marks
 from reports.analysis.errors import BlockError
 from reports.analysis.spec import FOLD_STATS, Block, Reduce
+from reports.analysis.table_limits import refuse_too_wide
 from results.formats.combine import UPLOAD
 from results.formats.problems import no_such
 from results.formats.rows import FAILED, LINE, Metric, metric_column, name_key
@@ -70,6 +71,8 @@ def _folded(data: Data, step: Reduce, placed: set[str]) -> Data:
     if REPEATS not in step.over:
         frame = _numbered_runs(frame, keys, dim_columns(over))
 
+    if len(_stats(step)) > 1:
+        refuse_too_wide(len(data.metrics) * len(_stats(step)), 1, "reduce")
     metrics, aggregates = [], []
     for metric in data.metrics:
         for stat in _stats(step):

@@ -12,6 +12,8 @@ from results.formats.problems import InputError, Problem, no_such
 
 Model = TypeVar("Model", bound=BaseModel)
 
+MOST_MISTAKES = 50  # of one block
+
 _EXPECTED = {
     "string_type": "one value",
     "list_type": "a list such as [a, b]",
@@ -30,7 +32,7 @@ def validated(model: type[Model], mapping: Mapping) -> Model:
     except ValidationError as error:
         # A value that fits no side of a union is reported once for each; the first will do.
         problems: dict[Path, Problem] = {}
-        for detail in error.errors():
+        for detail in error.errors(include_url=False)[:MOST_MISTAKES]:
             path = _written_path(detail["loc"], mapping)
             message = _message(detail, path, model)
             problems.setdefault(path, Problem(message, mapping.line_of(path)))

@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
+from results.formats.limits import limits
 from results.formats.problems import InputError, Problem
 
-DEEPEST = 12
 Path = tuple[str | int, ...]
 
 
@@ -65,8 +65,8 @@ class _Loader:
         return Mapping(data, self._lines)
 
     def _value(self, event: yaml.Event, path: Path) -> Any:
-        if len(path) > DEEPEST:
-            raise self._error(f"nested more than {DEEPEST} deep", event)
+        if len(path) > (deepest := limits().yaml_depth):
+            raise self._error(f"nested more than {deepest} deep", event)
         if isinstance(event, yaml.ScalarEvent):
             return None if not event.style and event.value in ("", "~", "null") else self._text(event)
         if isinstance(event, yaml.SequenceStartEvent):

@@ -1,6 +1,5 @@
 """Saving from the editor, and restoring an old text."""
 
-from django.conf import settings
 from django.template.defaultfilters import pluralize
 
 from benchsite.accounts.models import User
@@ -12,16 +11,12 @@ from reports.analysis.spec import FrontMatter
 from reports.analysis.validation import validated
 from reports.models import Report, Revision, Visibility
 from reports.publishing import Saved, save_report
-from results.formats.problems import TooLargeError
 from results.refusals import refusing_bad_input
 
 
 def typed_source(typed: str) -> str:
     """A form's text, under the rules that the API has for a body."""
-    data = typed.replace("\r\n", "\n").encode()
-    if len(data) > settings.MAX_TEXT_BYTES:
-        raise TooLargeError(f"the report is over the limit of {settings.MAX_TEXT_BYTES // 2**20} MB")
-    return decode(data)
+    return decode(typed.replace("\r\n", "\n").encode())
 
 
 def kept_params(source: str, revision: Revision | None) -> dict[str, str]:
