@@ -7,14 +7,14 @@ from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchsite.accounts.access import editable_project, memberships_of, require, signed_in
+from benchsite.accounts.access import editable_project, require, signed_in
 from benchsite.accounts.models import Role
-from benchsite.web.api import Endpoint, PageQuery, page, page_of
+from benchsite.web.api import Endpoint
 from benchsite.web.bodies import TextBody, body_of
 from benchsite.web.errors import RefusedError
 from reports import lifecycle, sharing
 from reports import serializers as json
-from reports.access import Reader, get_link_reader, get_reader, readable_reports
+from reports.access import Reader, get_link_reader, get_reader
 from reports.analysis.address import AddressError
 from reports.analysis.document import decode
 from reports.analysis.errors import BlockError
@@ -44,21 +44,6 @@ def api_reader(request: Request, project: str, report: str, needed: Role | None 
     if needed:
         require(reader.role, needed)
     return reader
-
-
-@extend_schema(tags=["reports"])
-class Reports(Endpoint):
-    @extend_schema(operation_id="list_reports", parameters=[PageQuery], responses=page_of(json.ReportJson))
-    def get(self, request: Request, project: str) -> Response:
-        """The project's reports that the caller can read."""
-        reports = readable_reports(request.user).filter(project__slug=project)
-        membership = memberships_of(request.user).filter(project__slug=project).first()
-        if membership is None and not reports.exists():
-            raise Http404
-        role = Role(membership.role) if membership else None
-        return page(
-            request, reports, lambda each: json.report_summary(request, Reader(each, request.user, role))
-        )
 
 
 @extend_schema(tags=["reports"])

@@ -49,6 +49,23 @@ class Report(Restorable):
                 fields=["project", "slug"], condition=Q(deleted_at=None), name="report_slug"
             )
         ]
+        # For reports.finding, whose lists read no more reports than they show.
+        indexes = [
+            models.Index(fields=["project", "latest"], condition=Q(deleted_at=None), name="newest_own"),
+            models.Index(
+                fields=["visibility", "pinned", "project"], condition=Q(deleted_at=None), name="newest_open"
+            ),
+            models.Index(
+                fields=["project", "visibility", "pinned"],
+                condition=Q(deleted_at=None),
+                name="newest_open_in_project",
+            ),
+            models.Index(
+                fields=["project", "deleted_at"],
+                condition=Q(deleted_at__isnull=False),
+                name="deleted_reports",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.project}/{self.slug}"

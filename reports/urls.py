@@ -19,7 +19,6 @@ urlpatterns = [
     for_role(Role.EDITOR, "/publish", share_views.publish, "publish"),
     for_role(Role.EDITOR, "/links", share_views.create_link, "links"),
     for_role(Role.EDITOR, "/links/<id:link>/revoke", share_views.revoke_link, "revoke-link"),
-    path(f"api/v1/{PROJECT}/reports", api.Reports.as_view()),
     path(f"api/v1/{REPORT}", api.OneReport.as_view()),
     path(f"api/v1/{REPORT}/source", api.Source.as_view(), name="source"),
     path(f"api/v1/{REPORT}{TABLE}", api.OneTable.as_view()),

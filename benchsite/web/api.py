@@ -61,13 +61,18 @@ class PageQuery(Fields):
     after = serializers.IntegerField(default=0, min_value=0, max_value=LARGEST_ID, help_text="Set by `next`")
 
 
-def page(request: Request, rows: QuerySet[Row], describe: Callable[[Row], Any]) -> Response:
+class ShortPageQuery(PageQuery):
+    limit = serializers.IntegerField(default=20, min_value=1, max_value=PAGE_SIZE, help_text="Of one page")
+
+
+def page(request: Request, rows: QuerySet[Row], describe: Callable[[Row], Any], size: int = 0) -> Response:
+    size = size or PAGE_SIZE
     after = PageQuery.pick(request.query_params)["after"]
-    found = list(rows.filter(pk__gt=after).order_by("pk")[: PAGE_SIZE + 1])
+    found = list(rows.filter(pk__gt=after).order_by("pk")[: size + 1])
     following = None
-    if len(found) > PAGE_SIZE:
+    if len(found) > size:
         following = replace_query_param(absolute(request, request.get_full_path()), "after", found[-2].pk)
-    return Response({"results": [describe(row) for row in found[:PAGE_SIZE]], "next": following})
+    return Response({"results": [describe(row) for row in found[:size]], "next": following})
 
 
 def page_of(item: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:

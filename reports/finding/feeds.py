@@ -26,7 +26,7 @@ def public_reports(project: str = "") -> Search:
 @require_safe
 def feed(request: HttpRequest, project: str = "") -> HttpResponse:
     search = public_reports(project)
-    hits = [search.hit(report) for report in search.reports()[:MOST_ENTRIES]]
+    hits = search.hits(search.newest(MOST_ENTRIES))
     if project and not hits:
         raise Http404
     return HttpResponse(_atom(request, project, hits), content_type=Atom1Feed.content_type)

@@ -9,21 +9,38 @@ from django.dispatch import receiver
 from markdown_it.token import Token
 
 from reports.finding.models import SearchEntry
-from reports.models import Revision
+from reports.models import Report, Revision
 from reports.render import prose
 from reports.render.references import Resolved
 
 
 @receiver(post_save, sender=Revision)
-def index_revision(instance: Revision, **_: Any) -> None:
+def index_revision(instance: Revision, raw: bool = False, **_: Any) -> None:
     """Runs twice: when the text is saved, and when its job has filled in the numbers that it quotes."""
     text = displayed_prose(instance)
     entry = {
         "prose": text,
         "words": "\n".join(folded(part) for part in (instance.title, *instance.tags, text)),
         "tags": "".join(map(tag_key, instance.tags)),
+        "name": folded(instance.report.slug),
     }
-    SearchEntry.objects.update_or_create(revision=instance, defaults=entry)
+    if not SearchEntry.objects.filter(revision=instance, **entry).exists():
+        SearchEntry.objects.update_or_create(revision=instance, defaults=entry)
+    if not raw:  # an import says only at its end which revisions are seen
+        _forget_unseen(instance)
+
+
+@receiver(post_save, sender=Report)
+def index_name(instance: Report, **_: Any) -> None:
+    name = folded(instance.slug)
+    SearchEntry.objects.filter(revision=instance.latest_id).exclude(name=name).update(name=name)
+
+
+def _forget_unseen(saved: Revision) -> None:
+    """An earlier revision never becomes the latest or the pinned one again."""
+    seen = Report.everything.filter(pk=saved.report_id).values_list("latest", "pinned").get()
+    earlier = SearchEntry.objects.filter(revision__report=saved.report_id, revision__number__lt=saved.number)
+    earlier.exclude(revision__in=[each for each in seen if each]).delete()
 
 
 def folded(text: str) -> str:

@@ -9,11 +9,12 @@ from django.db.models import Case, F, Q, QuerySet, When
 from rest_framework import serializers
 
 from benchsite.accounts.access import Visitor, memberships_of
-from benchsite.accounts.models import Role
+from benchsite.accounts.models import Role, User
 from benchsite.web.api import Fields
-from reports.access import Reader, readable_reports
+from reports.access import Reader, open_visibilities, readable_reports
+from reports.finding import shortlist
 from reports.finding.indexing import folded, tag_key
-from reports.models import Report, Revision
+from reports.models import Report
 
 MOST_TERMS = 12
 MOST_TAGS = 30
@@ -37,56 +38,64 @@ class Hit:
 class Search:
     def __init__(self, visitor: Visitor, q: str = "", tag: str = "", project: str = "") -> None:
         self._visitor = visitor
-        self._roles = dict(memberships_of(visitor).values_list("project", "role"))
-        self._terms = [folded(phrase or word) for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', q)]
-        self._tag, self._project = tag, project
+        memberships = memberships_of(visitor)
+        memberships = memberships.filter(project__slug=project) if project else memberships
+        self._roles = dict(memberships.values_list("project", "role"))
+        terms = (folded(phrase or word) for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', q))
+        self._terms = [term for term in terms if term][:MOST_TERMS]
+        self._tag = tag and tag_key(tag)
+        self._reach = shortlist.Reach(
+            list(self._roles),
+            [each.value for each in open_visibilities(visitor)],
+            visitor.pk,
+            project,
+            visitor.confined_to if isinstance(visitor, User) else None,
+        )
 
-    def readable(self) -> QuerySet[Report]:
-        reports = readable_reports(self._visitor)
-        return reports.filter(project__slug=self._project) if self._project else reports
+    def newest(self, most: int) -> list[int]:
+        """Reports' ids, by the revision seen: by the latest, outsiders could tell when private data came."""
+        return shortlist.newest(self._reach, self._terms, self._tag, most)
 
-    def reports(self) -> QuerySet[Report]:
-        """Newest first, by the revision seen: by the latest, outsiders could tell when private data came."""
-        reports = self.readable().select_related("latest__search_entry", "pinned__search_entry")
-        for term in self._terms[:MOST_TERMS]:
-            by_name = self._is_member() & Q(slug__icontains=term)
-            reports = reports.filter(self._seen_has("words", term) | by_name)
-        if self._tag:
-            reports = reports.filter(self._seen_has("tags", tag_key(self._tag)))
-        bulk = ("source", "references", "search_entry__words")
-        reports = reports.defer(*(f"{side}__{name}" for side in ("latest", "pinned") for name in bulk))
-        return reports.order_by(self._seen("created_at").desc(), "-pk")
+    def has_any_to_read(self) -> bool:
+        """Whether or not they match."""
+        return bool(self._roles or shortlist.newest(self._reach, [], "", 1))
 
-    def hit(self, report: Report) -> Hit:
-        role = self._roles.get(report.project_id)
-        reader = Reader(report, self._visitor, Role(role) if role else None)
-        return Hit(reader, excerpt(reader.revision, self._terms))
+    def hits(self, ids: list[int]) -> list[Hit]:
+        reports = for_listing(readable_reports(self._visitor)).annotate(
+            prose=self._seen("search_entry__prose")
+        )
+        found = reports.in_bulk(ids)
+        return [
+            Hit(self.reader(found[pk]), excerpt(found[pk].prose, self._terms)) for pk in ids if pk in found
+        ]
 
-    def common_tags(self) -> list[tuple[str, int]]:
-        """Of the reports found, each with how many have it."""
+    def common_tags(self, ids: list[int]) -> list[tuple[str, int]]:
+        """Of these reports, each with how many have it."""
+        reports = readable_reports(self._visitor).filter(pk__in=ids)
         counts = Counter[str]()
         spellings: dict[str, str] = {}
-        for tags in self.reports().values_list(self._seen("tags"), flat=True):
+        for tags in reports.order_by("-pk").values_list(self._seen("tags"), flat=True):
             counts.update({spellings.setdefault(folded(tag), tag) for tag in tags if tag.strip()})
         return sorted(counts.items(), key=lambda each: (-each[1], folded(each[0])))[:MOST_TAGS]
 
-    def _is_member(self) -> Q:
-        return Q(project__in=list(self._roles))
+    def reader(self, report: Report) -> Reader:
+        role = self._roles.get(report.project_id)
+        return Reader(report, self._visitor, Role(role) if role else None)
 
     def _seen(self, field: str) -> Any:
-        return Case(When(self._is_member(), then=F(f"latest__{field}")), default=F(f"pinned__{field}"))
-
-    def _seen_has(self, field: str, text: str) -> Q:
-        latest, pinned = (
-            Q(**{f"{side}__search_entry__{field}__contains": text}) for side in ("latest", "pinned")
-        )
-        return (self._is_member() & latest) | (~self._is_member() & pinned)
+        is_member = Q(project__in=list(self._roles))
+        return Case(When(is_member, then=F(f"latest__{field}")), default=F(f"pinned__{field}"))
 
 
-def excerpt(revision: Revision, terms: list[str]) -> str:
+def for_listing(reports: QuerySet[Report]) -> QuerySet[Report]:
+    bulk = ("source", "references", "params", "attachments", "errors")
+    return reports.defer(*(f"{side}__{name}" for side in ("latest", "pinned") for name in bulk))
+
+
+def excerpt(prose: str | None, terms: list[str]) -> str:
     """The prose around the first term that it holds, or else its opening."""
-    prose = revision.search_entry.prose if hasattr(revision, "search_entry") else ""
-    matches = (re.search(re.escape(term), prose, re.IGNORECASE) for term in terms[:MOST_TERMS])
+    prose = prose or ""
+    matches = (re.search(re.escape(term), prose, re.IGNORECASE) for term in terms)
     place = next((match.start() for match in matches if match), 0)
     start = prose.find(" ", place - EXCERPT_LEAD, place) + 1 if place > EXCERPT_LEAD else 0
     start = start if place - start <= EXCERPT_LEAD else place

@@ -9,4 +9,5 @@ urlpatterns = [
     path("feed.atom", feeds.feed, name="feed"),
     path(f"{PROJECT}/feed.atom", feeds.feed, name="project-feed"),
     path("api/v1/search", api.ReportSearch.as_view()),
+    path(f"api/v1/{PROJECT}/reports", api.Reports.as_view()),
 ]

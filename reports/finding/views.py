@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -11,21 +10,23 @@ from django.views.decorators.http import require_safe
 from benchsite.accounts.access import deleted_projects, memberships_of
 from benchsite.accounts.models import Membership, Role
 from benchsite.web.addresses import absolute
-from reports.access import readable_reports
+from benchsite.web.paging import Page, page_number
 from reports.finding.feeds import public_reports
 from reports.finding.search import Search, SearchQuery
-from reports.lifecycle_api import deleted_list
+from reports.lifecycle_api import deleted_things
 
-REPORTS_PER_PAGE = 50
+REPORTS_PER_PAGE = 20
+NAMES_PER_PAGE = 20  # of projects, datasets and deleted things
+TAGS_FROM = 100  # the newest reports of a whole list; a search's tags are of those found up to its page
 
 
 @login_not_required
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    memberships = list(memberships_of(request.user).order_by("project__slug"))
+    memberships = _page(request, "projects", memberships_of(request.user).order_by("project__slug"))
     context = {
         "memberships": memberships,
-        "editable": [each.project for each in memberships if Role(each.role).includes(Role.EDITOR)],
+        "editable": [each.project for each in memberships.rows if Role(each.role).includes(Role.EDITOR)],
         "deleted_projects": deleted_projects(request.user).order_by("slug"),
         "site": absolute(request, "/").rstrip("/"),
     }
@@ -36,32 +37,51 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def project_page(request: HttpRequest, project: str) -> HttpResponse:
     membership = memberships_of(request.user).filter(project__slug=project).first()
-    if membership is None and not readable_reports(request.user).filter(project__slug=project).exists():
-        raise Http404
-    context = {"slug": project, **_listing(request, project), **(_inside(membership) if membership else {})}
+    context = {
+        "slug": project,
+        **_listing(request, project),
+        **(_inside(request, membership) if membership else {}),
+    }
     return render(request, "finding/project.html", context)
 
 
 def _listing(request: HttpRequest, project: str = "") -> dict[str, Any]:
-    query = SearchQuery.pick(request.GET)
+    query, number = SearchQuery.pick(request.GET), page_number(request.GET)
     search = Search(request.user, project=project, **query)
-    page = Paginator(search.reports(), REPORTS_PER_PAGE).get_page(request.GET.get("page"))
+    most = max(number * REPORTS_PER_PAGE, 0 if any(query.values()) else TAGS_FROM)
+    found = search.newest(most + 1)
+    if project and not found and not search.has_any_to_read():
+        raise Http404
+    page = Page.of(found, number, REPORTS_PER_PAGE)
     return {
         **query,
         "page": page,
-        "hits": [search.hit(report) for report in page],
-        "tags": search.common_tags(),
-        "has_feed": public_reports(project).readable().exists(),
+        "hits": search.hits(page.rows),
+        "count": min(len(found), most),
+        "count_is_whole": len(found) <= most,
+        "tags": search.common_tags(found[: min(most, TAGS_FROM)]),
+        "tags_are_whole": len(found) <= min(most, TAGS_FROM),
+        "has_feed": public_reports(project).has_any_to_read(),
     }
 
 
-def _inside(membership: Membership) -> dict[str, Any]:
+def _inside(request: HttpRequest, membership: Membership) -> dict[str, Any]:
     project, can_edit = membership.project, Role(membership.role).includes(Role.EDITOR)
+    deleted = {
+        kind: _page(
+            request, f"deleted-{kind}s", rows.order_by("-deleted_at").values("id", "slug", "deleted_at")
+        )
+        for kind, rows in (deleted_things(project) if can_edit else {}).items()
+    }
     return {
         "membership": membership,
         "can_edit": can_edit,
         "roles": Role.values,
-        "datasets": project.datasets.order_by("slug"),
+        "datasets": _page(request, "datasets", project.datasets.defer("memory").order_by("slug")),
         "members": project.memberships.select_related("user").order_by("user__username"),
-        "deleted": deleted_list(project) if can_edit else [],
+        "deleted": {kind: page for kind, page in deleted.items() if page.rows or page.number > 1},
     }
+
+
+def _page(request: HttpRequest, name: str, rows: Any) -> Page[Any]:
+    return Page.of(rows, page_number(request.GET, name), NAMES_PER_PAGE, name)

@@ -1,15 +1,18 @@
 """What a chat program or a social site shows for a link to a report."""
 
-import json
+from threading import Lock
 from typing import Any
 
+from cachetools import LRUCache, cached
 from django import template
+from django.db.models.functions import Left
 from django.http import HttpRequest
 
 from benchsite.web.addresses import absolute
 from reports.access import Reader
-from reports.finding.search import excerpt
-from reports.models import Visibility
+from reports.finding.models import SearchEntry
+from reports.finding.search import EXCERPT_LENGTH, excerpt
+from reports.models import Revision, Status, Visibility
 
 register = template.Library()
 
@@ -21,11 +24,23 @@ def link_preview(request: HttpRequest, reader: Reader) -> dict[str, Any] | None:
         return None
     outsider = reader.as_outsider()
     revision, url = outsider.revision, absolute(request, outsider.path)
-    blocks = outsider.blocks(revision).filter(error="").values_list("name", "description")
-    chart = next((name for name, description in blocks if json.loads(description)["chart"]), None)
+    description, chart = _gist(outsider, revision)
     return {
         "title": revision.title,
-        "description": excerpt(revision, []),
+        "description": description,
         "url": url,
         "image": chart and f"{url}/charts/{chart}.png",
     }
+
+
+@cached(
+    LRUCache(4096), key=lambda _, revision: (revision.pk, revision.created_at, revision.status), lock=Lock()
+)
+def _gist(outsider: Reader, revision: Revision) -> tuple[str, str | None]:
+    """The opening of the prose, and the first chart. Neither changes once a revision is finished."""
+    entry = SearchEntry.objects.filter(revision=revision)
+    opening = excerpt(entry.values_list(Left("prose", EXCERPT_LENGTH + 1), flat=True).first(), [])
+    if revision.status == Status.COMPUTING:
+        return opening, None
+    charts = outsider.blocks(revision).filter(error="", description__contains='"chart": {')
+    return opening, charts.values_list("name", flat=True).first()
