@@ -15,6 +15,7 @@ x-benchsite: &benchsite
     EMAIL_FROM: ${EMAIL_FROM:-}
     BENCHSITE_ALLOWED_HOSTS: ${BENCHSITE_ALLOWED_HOSTS:-}
     BENCHSITE_SECRET_KEY: ${BENCHSITE_SECRET_KEY:-}
+    BENCHSITE_METRICS_TOKEN: ${BENCHSITE_METRICS_TOKEN:-}
     BENCHSITE_MAX_FILE_MB: ${BENCHSITE_MAX_FILE_MB:-256}
   volumes:
     - site:/data
@@ -50,13 +51,10 @@ services:
 
   web:
     <<: *benchsite
-    # The Dockerfile's command, which says why it is so.
     command:
       - sh
       - -c
-      - >-
-        benchsite migrate && exec gunicorn benchsite.wsgi
-        --bind=0.0.0.0:8000 --workers=2 --threads=24 --timeout=660 --no-control-socket
+      - benchsite migrate && exec gunicorn --config=python:benchsite.gunicorn --bind=0.0.0.0:8000
     networks: [default, backend]
     ports:
       - ${BENCHSITE_BIND:-127.0.0.1}:${BENCHSITE_PORT:-8000}:8000
@@ -68,7 +66,7 @@ services:
         - CMD
         - python
         - -c
-        - from urllib.request import urlopen; urlopen("http://127.0.0.1:8000/healthz", timeout=8)
+        - from urllib.request import urlopen; urlopen("http://127.0.0.1:8000/readyz", timeout=8)
       interval: 10s
       timeout: 10s
       start_period: 2m
@@ -76,7 +74,8 @@ services:
   worker:
     <<: *benchsite
     command: [benchsite, worker]
-    networks: [backend]
+    cpu_shares: 256 # a quarter of the web's claim on busy cores; `nice` has no effect between containers
+    networks: [default, backend] # it sends the email
     depends_on:
       web: {condition: service_healthy} # it has migrated the database
     healthcheck:

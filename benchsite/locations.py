@@ -22,7 +22,7 @@ def data_dir() -> Path:
     return folder
 
 
-def generated_secret() -> str:
+def secret_in_data_dir() -> str:
     path = data_dir() / "secret-key"
     if not path.exists():
         # Linked into place whole, so that two processes starting at once agree on one secret.

@@ -1,9 +1,13 @@
 import os
+from importlib import import_module
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from benchsite.web.chunked import with_content_length
+from benchsite.web.chunked import with_checked_bodies
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchsite.settings")
 
-application = with_content_length(get_wsgi_application())
+application = with_checked_bodies(get_wsgi_application())
+import_module(settings.ROOT_URLCONF)  # or the first request would wait for every view to load
+import_module("benchsite.operation.tallies").keep_saving()  # its models need Django to have started

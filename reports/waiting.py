@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from benchsite.web.stopping import stopping
 from reports.access import Reader
 from reports.models import Status
 from reports.pacing import hurry
@@ -30,7 +31,8 @@ def wait_for(get_reader: Callable[[], Reader], seconds: float) -> Reader:
     try:
         start = time.monotonic()
         while reader.status == Status.COMPUTING and (waited := time.monotonic() - start) < seconds:
-            time.sleep(min(0.02 + waited / 20, LONGEST_PAUSE))
+            if stopping.wait(min(0.02 + waited / 20, LONGEST_PAUSE)):
+                break
             reader = up_to_date(get_reader())
         return reader
     finally:

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import secrets
 import shutil
 import tempfile
 
@@ -11,8 +12,10 @@ for _name in ("DATABASE_URL", "REDIS_URL", "BENCHSITE_PUBLIC_URL", "BENCHSITE_AL
     os.environ.pop(_name, None)
 if _url := os.environ.get("BENCHSITE_TEST_DATABASE_URL"):
     os.environ["DATABASE_URL"] = _url
+os.environ["BENCHSITE_LOG_LEVEL"] = "warning"
 
 from benchsite.settings import *  # noqa: E402, F403
 
+SECRET_KEY = secrets.token_urlsafe(50)  # on PostgreSQL it would be read from the database
 WHITENOISE_AUTOREFRESH = True  # or each test client would list every static file as it starts
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -129,6 +129,8 @@ LEFT_OUT = {
     "results.Batch": "not yet published",
     "results.StagedFile": "not yet published",
     "jobs.Job": "queued again on import",
+    "operation.SigningKey": "a secret",
+    "operation.Tally": "the site's own",
     "finding.SearchEntry": "made again on import",
     "accounts.User_groups": "unused",
     "accounts.User_user_permissions": "unused",

@@ -41,11 +41,18 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
     serve.add_argument("--port", type=int, default=8000, help="default: %(default)s; 0 picks a free one")
     serve.add_argument("--demo", action="store_true", help="add the example reports, in public")
+    text = "web processes; default: 1, or with REDIS_URL one a core, up to 3"
+    serve.add_argument("--processes", type=int, metavar="N", help=text)
 
     worker = command("worker", "worker:worker", "Run the Celery worker, and the sweep for stranded jobs")
     worker.add_argument("--concurrency", type=int, default=2, help="processes; default: %(default)s")
 
     command("migrate", "site:migrate", "Bring the database up to this version")
+
+    backup = command("backup", "backups:backup", "Write the whole site to a file, also while it runs")
+    backup.add_argument("-o", "--output", required=True, metavar="FILE", help="a new file, or - for stdout")
+    restore = command("restore", "backups:restore", "Fill an empty database from a backup")
+    restore.add_argument("file", metavar="FILE", help="or - for standard input")
 
     for name, text in (("token", "Print a new API token"), ("link", "Print a one-time sign-in link")):
         sub = command(name, f"users:{name}", f"{text}; run it on the server's machine")

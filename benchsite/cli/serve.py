@@ -1,57 +1,93 @@
-"""`benchsite serve`: the whole site in one process."""
+"""`benchsite serve`: the whole site from one command."""
 
 import argparse
+import logging
 import os
-import signal
 import socket
-import sys
+import threading
+from contextlib import ExitStack
 
+from benchsite.cli import children
 from benchsite.cli.errors import CommandError
-from benchsite.cli.site import migrate
+from benchsite.cli.site import alone, migrate
+from benchsite.web.logs import log_uncaught_errors
+from benchsite.web.stopping import stopping
 
-THREADS = 32  # more than reports.waiting.MOST_WAITERS
+logger = logging.getLogger(__name__)
+
 EVERY_ADDRESS = ("0.0.0.0", "::")
+MOST_PROCESSES_UNASKED = 3  # with a worker, their threads fit in PostgreSQL's default of 100 connections
 
 
 def serve(arguments: argparse.Namespace) -> None:
+    processes = _usual_processes() if arguments.processes is None else arguments.processes
+    if processes < 1:
+        raise CommandError("--processes must be 1 or more.")
     host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
     everywhere = arguments.host in EVERY_ADDRESS
     if not os.environ.get("BENCHSITE_PUBLIC_URL"):
         os.environ.setdefault("BENCHSITE_ALLOWED_HOSTS", "*" if everywhere else host)
     listener = _listen(arguments.host, arguments.port)
     migrate()
+    log_uncaught_errors()
 
     from django.conf import settings
+
+    from benchsite.jobs.embedded import Runner
+    from benchsite.jobs.queue import wake_by
+    from benchsite.operation.server import WebServer
+
+    here = f"http://{'127.0.0.1' if everywhere else host}:{listener.getsockname()[1]}"
+    heard, bell = socket.socketpair()
+    wake_by(bell)
+    with ExitStack() as ending:
+        if not settings.REDIS_URL:
+            runner = Runner(children.start_job_process, heard)
+            ending.callback(runner.stop)
+        for _ in range(processes - 1):
+            keeper = threading.Thread(target=_keep_web_process, args=[listener.dup(), bell], name="web")
+            keeper.start()
+            ending.callback(keeper.join)
+        ending.callback(stopping.set)
+        greeting = _greeting(settings.PUBLIC_URL or here, demo=arguments.demo)
+        server = WebServer(listener)
+        print(greeting, flush=True)
+        server.run()
+
+
+def _usual_processes() -> int:
+    """Without Redis each process would count rates by itself."""
+    if not os.environ.get("REDIS_URL"):
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_PROCESSES_UNASKED)
+
+
+def _greeting(address: str, *, demo: bool) -> str:
     from django.db import connection
-    from waitress.server import create_server
 
-    from benchsite import demo, welcome
-    from benchsite.jobs.runners import start_local_runners
-    from benchsite.wsgi import application
+    from benchsite import welcome
+    from benchsite.demo import install
 
-    address = (
-        settings.PUBLIC_URL or f"http://{'127.0.0.1' if everywhere else host}:{listener.getsockname()[1]}"
-    )
-    admin = welcome.first_administrator()
-    greeting = welcome.greeting(address, admin, demo.install(admin) if arguments.demo else None)
+    with alone():
+        admin = welcome.first_administrator()
+        text = welcome.greeting(address, admin, install(admin) if demo else None)
     connection.close()
-    if not settings.REDIS_URL:
-        start_local_runners()
-    server = create_server(
-        application,
-        sockets=[listener],
-        threads=THREADS,
-        ident="benchsite",
-        asyncore_use_poll=True,
-        connection_limit=500,
-        # Above the site's own limit, whose refusal says more.
-        max_request_body_size=2 * settings.MAX_FILE_BYTES,
-    )
-    # waitress stops cleanly on SystemExit, and sets no handler itself.
-    for ending in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(ending, lambda *_: sys.exit(0))
-    print(greeting, flush=True)
-    server.run()
+    return text
+
+
+def _keep_web_process(listener: socket.socket, bell: socket.socket) -> None:
+    from django.conf import settings
+
+    with listener:
+        process = children.start_web_process(listener, bell)
+        while not stopping.wait(1):
+            if not process.is_alive():
+                logger.error("A web process died", extra={"fields": {"exit": process.exitcode}})
+                process = children.start_web_process(listener, bell)
+    process.terminate()
+    process.join(settings.STOP_SECONDS + 1)
+    process.kill()
 
 
 def _listen(host: str, port: int) -> socket.socket:

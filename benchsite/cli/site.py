@@ -40,15 +40,15 @@ def _check_url(variable: str, schemes: set[str], example: str) -> None:
 def migrate(_: argparse.Namespace | None = None) -> None:
     set_up()
     try:
-        with _alone():
+        with alone():
             call_command("migrate", verbosity=0, skip_checks=True)
     except OperationalError as error:
         raise CommandError(f"The database cannot be used: {error}") from None
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    """`serve` and `token` may start at the same moment on an empty database."""
+def alone() -> Iterator[None]:
+    """Several servers and commands may start at the same moment on an empty database."""
     if connection.vendor == "sqlite":
         with closing(sqlite3.connect(f"{connection.settings_dict['NAME']}-migrating", timeout=600)) as lock:
             lock.execute("BEGIN EXCLUSIVE")

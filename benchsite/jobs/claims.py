@@ -2,40 +2,52 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, field
 
 from celery import Task
-from django.db import DatabaseError, close_old_connections, connection, transaction
-from django.db.models import Q, QuerySet
-from django.utils import timezone
+from django.conf import settings
+from django.db import Error, close_old_connections, connection, transaction
+from django.db.models import QuerySet
+from django.dispatch import Signal
 
 from benchsite.celery import app
+from benchsite.jobs import leases
 from benchsite.jobs.models import Job
+from benchsite.web.logs import logging_with
+from benchsite.web.outages import Outage, outage_behind
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=20)
-RETRY_DELAY = timedelta(seconds=2)
 MOST_ATTEMPTS = 3
-TIME_LIMIT_SECONDS = 15 * 60
+
+TASKS: set[str] = set()
+attempt_ended = Signal()  # with `task`, `outcome` and `seconds`, inside the transaction that ends it
 
 
 class ClaimLostError(Exception):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class Claim:
     job: int
     subject: int
     attempt: int
+    task: str
+    holder: str
+    started: float = field(default_factory=time.monotonic)
+    outage: Outage | None = None  # what kept its lease from being renewed
 
     @property
     def held(self) -> QuerySet[Job]:
-        return Job.objects.filter(pk=self.job, state=Job.State.RUNNING, attempts=self.attempt)
+        return leases.held(self.job, self.holder)
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
@@ -44,6 +56,7 @@ class Claim:
             yield
             if not self.held.delete()[0]:
                 raise ClaimLostError
+            attempt_ended.send(Job, task=self.task, outcome="done", seconds=self.seconds)
 
 
 Handler = Callable[[Claim], None]
@@ -57,45 +70,88 @@ def job(name: str, give_up: Callable[[int], None]) -> Callable[[Handler], Handle
             # Celery's own clean-up is not set up in a spawned process, where a dead connection would stay.
             if not self.request.is_eager:
                 close_old_connections()
-            _run(job_id, handler, give_up)
+            with logging_with(task=name, job=job_id):
+                _run(job_id, leases.holder_for(self.request.id), handler, give_up)
 
         # Shared, because a worker's spawned process runs its tasks in a copy of the app.
-        app.task(task, bind=True, name=name, time_limit=TIME_LIMIT_SECONDS, shared=True, lazy=False)
+        app.task(task, bind=True, name=name, time_limit=settings.JOB_LIMIT_SECONDS, shared=True, lazy=False)
+        TASKS.add(name)
         return handler
 
     return register
 
 
-def _run(job_id: int, handler: Handler, give_up: Callable[[int], None]) -> None:
-    if (claim := _claim(job_id)) is None:
+def _run(job_id: int, holder: str, handler: Handler, give_up: Callable[[int], None]) -> None:
+    if (row := _when_possible(lambda: leases.take(job_id, holder))) is None:
         return
+    claim = Claim(job_id, row.subject, row.attempts, row.task, holder)
     if claim.attempt > MOST_ATTEMPTS:
-        with transaction.atomic():
-            give_up(claim.subject)
-            claim.held.update(state=Job.State.FAILED)
+        _when_possible(lambda: _give_up(claim, give_up))
         return
     try:
         with _renewing(claim):
             handler(claim)
-    except ClaimLostError:
-        logger.warning("Job %s was taken over by another worker", job_id)
-    except Exception:
-        logger.exception("Job %s failed on attempt %s", job_id, claim.attempt)
-        claim.held.update(due_at=timezone.now() + RETRY_DELAY)
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in polars is not an Exception
+        _end_unfinished(claim, error)
+    else:
+        logger.info("Job done", extra=_described(claim))
 
 
-def _claim(job_id: int) -> Claim | None:
-    now = timezone.now()
-    free = Job.objects.filter(
-        Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, due_at__lte=now), pk=job_id
-    )
-    if (seen := free.first()) is None:
-        return None
-    attempt = seen.attempts + 1
-    won = free.filter(attempts=seen.attempts).update(
-        state=Job.State.RUNNING, attempts=attempt, due_at=now + LEASE
-    )
-    return Claim(job_id, seen.subject, attempt) if won else None
+def _end_unfinished(claim: Claim, error: BaseException) -> None:
+    taken_over = isinstance(error, ClaimLostError)
+    if outage := claim.outage if taken_over else outage_behind(error):
+        logger.warning("Job interrupted. %s", outage.value, exc_info=error, extra=_described(claim))
+        _when_possible(lambda: leases.excuse(claim.job, claim.holder, outage))
+    elif taken_over:
+        logger.warning("Job taken over by another worker", extra=_described(claim))
+    else:
+        logger.error("Job failed", exc_info=error, extra=_described(claim))
+        _when_possible(lambda: _count_failure(claim))
+
+
+@transaction.atomic
+def _count_failure(claim: Claim) -> None:
+    leases.release(claim.job, claim.holder)
+    attempt_ended.send(Job, task=claim.task, outcome="error", seconds=claim.seconds)
+
+
+@transaction.atomic
+def _give_up(claim: Claim, record: Callable[[int], None]) -> None:
+    try:
+        with transaction.atomic():
+            record(claim.subject)
+    except Exception as error:
+        if outage_behind(error):
+            raise
+        logger.exception("The job's failure could not be recorded on its subject")
+    if claim.held.update(state=Job.State.FAILED, holder=""):
+        logger.error("Job given up after %s attempts", MOST_ATTEMPTS, extra=_described(claim))
+    else:
+        transaction.set_rollback(True)
+
+
+def _when_possible(write: Callable[[], Job | None]) -> Job | None:
+    """Waits out an outage, in which this process could run no other job either."""
+    said = False
+    while True:
+        try:
+            return write()
+        except Error as error:
+            if not (outage := outage_behind(error)):
+                raise
+            if not said:
+                logger.warning("Job waiting. %s", outage.value, exc_info=error)
+                said = True
+            close_old_connections()
+            time.sleep(min(settings.JOB_SWEEP_SECONDS, 1))
+
+
+def _described(claim: Claim) -> dict[str, object]:
+    return {
+        "fields": {"subject": claim.subject, "attempt": claim.attempt, "seconds": round(claim.seconds, 4)}
+    }
 
 
 @contextmanager
@@ -103,11 +159,12 @@ def _renewing(claim: Claim) -> Iterator[None]:
     done = threading.Event()
 
     def renew() -> None:
-        while not done.wait(LEASE.total_seconds() / 4):
+        while not done.wait(settings.JOB_LEASE_SECONDS / 4):
             try:
-                claim.held.update(due_at=timezone.now() + LEASE)
-            except DatabaseError:
-                logger.warning("Could not renew the lease of job %s", claim.job)
+                leases.renew(claim.job, claim.holder)
+            except Error as error:
+                claim.outage = outage_behind(error)
+                logger.warning("Could not renew the lease of job %s: %r", claim.job, error)
             finally:
                 connection.close()
 

@@ -14,6 +14,11 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     due_at = models.DateTimeField(help_text="When to start a queued job; when a running job's lease ends")
     attempts = models.PositiveSmallIntegerField(default=0)
+    holder = models.CharField(max_length=100, db_default="", default="", help_text="Whose claim is on it")
+    disconnections = models.PositiveSmallIntegerField(
+        db_default=0, default=0, help_text="Attempts that lost the database, and were not counted"
+    )
+    reminded_at = models.DateTimeField(null=True, help_text="When the sweep last woke a worker for it")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

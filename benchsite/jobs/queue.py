@@ -1,8 +1,10 @@
 """Putting jobs in the table, and waking whoever runs them."""
 
 import logging
-import threading
+import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -17,9 +19,8 @@ from benchsite.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
-PAUSE_AFTER_FAILURE = 5  # seconds in which requests do not wait on a Redis that just failed
-
-work_arrived = threading.Event()  # wakes the runners inside this process
+_bell: socket.socket | None = None
+_sender = ThreadPoolExecutor(1, "wake")
 _redis_failed_at = -float("inf")
 
 
@@ -33,20 +34,42 @@ def enqueue(task: str, subject: int, delay: float = 0) -> None:
         transaction.on_commit(lambda: wake(job, delay))
 
 
-def wake(job: Job, delay: float = 0) -> bool:
+def wake(job: Job, delay: float = 0) -> None:
+    """Never waits and never fails: a job that wakes no one is found by the sweep."""
+    if settings.REDIS_URL:
+        with suppress(RuntimeError):  # the process is ending
+            _sender.submit(send_to_workers, job, delay)
+    elif _bell and not delay:
+        with suppress(OSError):  # it has been rung often enough
+            _bell.send(b".")
+
+
+def wake_by(bell: socket.socket) -> None:
+    """Without Redis, the runner in `benchsite serve` listens at the other end."""
+    global _bell
+    bell.setblocking(False)
+    _bell = bell
+
+
+def send_to_workers(job: Job, delay: float = 0) -> None:
     global _redis_failed_at
-    if not settings.REDIS_URL:
-        work_arrived.set()
-        return True
-    if time.monotonic() < _redis_failed_at + PAUSE_AFTER_FAILURE:
-        return False
+    # Each try at a frozen Redis takes seconds, and the messages would pile up.
+    if time.monotonic() < _redis_failed_at + settings.JOB_SWEEP_SECONDS:
+        return
     try:
         app.send_task(job.task, [job.pk], countdown=delay or None, retry=False)
     except (KombuError, RedisError, OSError) as error:
         _redis_failed_at = time.monotonic()
         logger.warning("Redis did not take %s, so it waits for the sweep: %s", job, error)
-        return False
-    return True
+
+
+def messages_waiting() -> int | None:
+    """None if Redis does not answer."""
+    try:
+        with app.connection_for_write() as broker:
+            return int(broker.default_channel.client.llen(app.conf.task_default_queue))
+    except (KombuError, RedisError, OSError):
+        return None
 
 
 def due_jobs() -> QuerySet[Job]:

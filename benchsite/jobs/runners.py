@@ -1,65 +1,63 @@
-"""The two ways that due jobs get run: by threads of this process, or by waking Celery workers."""
+"""What the two ways of running jobs share: `workers.py` with Redis, and `embedded.py` without."""
 
 import logging
-import threading
-import time
-from collections.abc import Callable
-from datetime import timedelta
+import os
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
 
-from django.db import close_old_connections
-from django.utils import timezone
+from django.conf import settings
+from django.db import Error, close_old_connections
+from django.db.models import QuerySet
 
 from benchsite.celery import app
+from benchsite.jobs import leases
+from benchsite.jobs.claims import TASKS
 from benchsite.jobs.models import Job
-from benchsite.jobs.queue import due_jobs, wake, work_arrived
+from benchsite.jobs.queue import due_jobs
 
 logger = logging.getLogger(__name__)
 
-LOCAL_THREADS = 2
-LOCAL_POLL_SECONDS = 0.5
-SWEEP_SECONDS = 2
-REMIND_AFTER = timedelta(seconds=15)
-MOST_PER_SWEEP = 200
+SECONDS_TO_FINISH = 2  # what a job gets when its runner is asked to stop; most need less
+# The analysis imports these on first use, so that commands and web processes start without them.
+SLOW_IMPORTS = ("scipy.special",)
+SLOW_AND_SELDOM_USED = ("changeforest",)  # not worth a later start to someone waiting on `serve`
+
+
+def runnable_jobs() -> QuerySet[Job]:
+    """A task that only another version knows must not stand at the head of the queue."""
+    return due_jobs().filter(task__in=TASKS)
 
 
 def run_next_job() -> bool:
-    job = due_jobs().first()
+    job = runnable_jobs().first()
     if job is not None:
         app.tasks[job.task].apply([job.pk], throw=True)
     return job is not None
 
 
-def sweep() -> None:
-    """Wake a worker for each job whose message was lost or whose worker died."""
-    for job in due_jobs()[:MOST_PER_SWEEP]:
-        if wake(job):
-            Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(due_at=timezone.now() + REMIND_AFTER)
+def prepare_job_process(*more_imports: str) -> None:
+    for module in (*SLOW_IMPORTS, *more_imports):
+        import_module(module)
+    if hasattr(os, "setpriority"):
+        priority = os.getpriority(os.PRIO_PROCESS, 0) + settings.JOB_NICE
+        # On Linux each thread has a priority of its own, and passes it on to those that it starts.
+        for thread in [int(path.name) for path in Path("/proc/self/task").glob("*")] or [0]:
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, thread, priority)
 
 
-def start_local_runners() -> None:
-    def step() -> None:
-        work_arrived.clear()
-        if not run_next_job():
-            work_arrived.wait(LOCAL_POLL_SECONDS)
-
-    for number in range(LOCAL_THREADS):
-        _forever(f"jobs-{number}", step, pause=0)
+def release_crashed(job_id: int, delivery: str) -> None:
+    """Only sooner than the end of its lease would."""
+    with suppress(Error):
+        close_old_connections()
+        leases.release(job_id, leases.holder_for(delivery))
 
 
-def start_sweeper() -> None:
-    _forever("sweep", sweep, pause=SWEEP_SECONDS)
-
-
-def _forever(name: str, step: Callable[[], None], pause: float) -> None:
-    def loop() -> None:
-        while True:
-            try:
-                close_old_connections()
-                step()
-                time.sleep(pause)
-            except Exception as error:
-                # The database may be restarting, or not yet migrated.
-                logger.warning("%s will try again: %r", name, error)
-                time.sleep(SWEEP_SECONDS)
-
-    threading.Thread(target=loop, name=name, daemon=True).start()
+def hand_back_jobs() -> None:
+    try:
+        close_old_connections()
+        if count := leases.hand_back():
+            logger.info("Jobs handed back", extra={"fields": {"jobs": count}})
+    except Error as error:
+        logger.warning("No job could be handed back; any will run again when its lease ends: %r", error)

@@ -6,6 +6,7 @@ from benchsite.locations import bundled
 from benchsite.settings.accounts import *
 from benchsite.settings.environment import *
 from benchsite.settings.limits import *
+from benchsite.settings.operation import *
 from benchsite.settings.security import *
 from benchsite.settings.services import *
 
@@ -28,8 +29,11 @@ INSTALLED_APPS = [
     "reports.finding",
 ]
 MIDDLEWARE = [
+    "benchsite.operation.middleware.answer_probes",
+    "benchsite.operation.middleware.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
+    "benchsite.web.compression.compressed",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "benchsite.web.middleware.never_stored",
     "benchsite.web.guards.refuse_unusable_requests",
@@ -38,6 +42,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "benchsite.web.guards.AnonymousLimits",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "benchsite.web.middleware.RefusalsAsPages",

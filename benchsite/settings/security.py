@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 from csp.constants import NONE, SELF
 
-from benchsite.locations import generated_secret
 from benchsite.settings.environment import PUBLIC_URL, env
+from benchsite.settings.secret import generated_secret
 
 DEBUG = env.bool("BENCHSITE_DEBUG", False)
 SECRET_KEY = env.str("BENCHSITE_SECRET_KEY", "") or generated_secret()

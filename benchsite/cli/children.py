@@ -1,0 +1,64 @@
+"""The processes that `benchsite serve` starts. They are spawned: one forked after polars has run hangs."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from benchsite.cli.site import set_up
+from benchsite.web.logs import log_uncaught_errors
+
+
+def start_job_process(runner: Connection) -> BaseProcess:
+    return _spawn(_run_jobs, runner)
+
+
+def start_web_process(listener: socket.socket, bell: socket.socket) -> BaseProcess:
+    return _spawn(_answer_requests, listener, bell)
+
+
+def _run_jobs(runner: Connection) -> None:
+    # A service manager signals every process, and it is for the parent to say when a job is cut short.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    set_up()
+    from benchsite.jobs.embedded import run_jobs_from
+
+    run_jobs_from(runner)
+
+
+def _answer_requests(listener: socket.socket, bell: socket.socket) -> None:
+    set_up()
+    from benchsite.jobs.queue import wake_by
+    from benchsite.operation.server import WebServer
+
+    wake_by(bell)
+    WebServer(listener).run()
+
+
+def _spawn(life: Callable[..., None], *arguments: Any) -> BaseProcess:
+    process = multiprocessing.get_context("spawn").Process(target=_live, args=(life, *arguments))
+    process.start()
+    return process
+
+
+def _live(life: Callable[..., None], *arguments: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, name="parent", daemon=True).start()
+    log_uncaught_errors()
+    try:
+        life(*arguments)
+    except Exception:  # multiprocessing would print it, with its secrets
+        logging.getLogger(__name__).exception("Uncaught error")
+        raise SystemExit(1) from None
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

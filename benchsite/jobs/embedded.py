@@ -1,0 +1,138 @@
+"""Jobs without Redis. They run in child processes, so that one that crashes or is busy spares the site."""
+
+import logging
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import close_old_connections
+
+from benchsite.celery import app
+from benchsite.jobs import leases, runners
+from benchsite.jobs.models import Job
+
+logger = logging.getLogger(__name__)
+
+MOST_PROCESSES = 2
+LONG_JOB_SECONDS = 1  # the second process costs memory, so it starts only once a job waits behind such a one
+POLL_SECONDS = 0.25
+
+Start = Callable[[Connection], BaseProcess]
+
+
+def run_jobs_from(runner: Connection) -> None:
+    """The life of a child process."""
+    runners.prepare_job_process()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            runner.send("idle")
+            task, job_id, delivery = runner.recv()
+            close_old_connections()
+            app.tasks[task].apply([job_id], task_id=delivery, throw=True)
+
+
+class JobProcess:
+    def __init__(self, start: Start) -> None:
+        self.pipe, theirs = Pipe()
+        with theirs:
+            self.process = start(theirs)
+        self.idle = False
+        self.job: int | None = None
+        self.delivery = ""
+        self.since = time.monotonic()
+
+    @property
+    def seconds_in_job(self) -> float:
+        return time.monotonic() - self.since if self.job else 0
+
+    def run(self, job: Job) -> None:
+        self.idle, self.job, self.delivery, self.since = False, job.pk, str(uuid4()), time.monotonic()
+        with suppress(ConnectionError):  # `listen` finds that it has died
+            self.pipe.send((job.task, job.pk, self.delivery))
+
+    def listen(self, seconds: float = 0) -> bool:
+        """Whether it is alive."""
+        try:
+            if self.pipe.poll(seconds):
+                self.pipe.recv()
+                self.idle, self.job = True, None
+        except (EOFError, ConnectionError):
+            return False
+        return True
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+class Runner:
+    """Gives due jobs to the processes, and replaces those that die."""
+
+    def __init__(self, start: Start, bell: socket.socket) -> None:
+        leases.become_runner()
+        self.start, self.bell = start, bell
+        self.processes = [JobProcess(start)]
+        self.ending = threading.Event()
+        self.thread = threading.Thread(target=self._run, name="jobs", daemon=True)
+        self.thread.start()
+
+    def stop(self) -> None:
+        self.ending.set()
+        self.thread.join(settings.STOP_SECONDS)
+
+    def _run(self) -> None:
+        while not self.ending.is_set():
+            try:
+                close_old_connections()
+                self._hand_out_jobs()
+                self._wait()
+            except Exception as error:  # the database may be restarting
+                logger.warning("The job runner will try again: %r", error)
+                self.ending.wait(settings.JOB_SWEEP_SECONDS)
+        deadline = time.monotonic() + runners.SECONDS_TO_FINISH
+        for each in self.processes:
+            if each.job:
+                each.listen(max(deadline - time.monotonic(), 0))
+            each.end()
+        runners.hand_back_jobs()
+
+    def _hand_out_jobs(self) -> None:
+        waiting = runners.runnable_jobs().exclude(pk__in=[each.job for each in self.processes if each.job])
+        if idle := [each for each in self.processes if each.idle]:
+            for each, job in zip(idle, waiting[: len(idle)], strict=False):
+                each.run(job)
+        elif not self.processes or (self._needs_another_process() and waiting.exists()):
+            self.processes.append(JobProcess(self.start))
+
+    def _needs_another_process(self) -> bool:
+        return len(self.processes) < MOST_PROCESSES and all(
+            each.seconds_in_job > LONG_JOB_SECONDS for each in self.processes
+        )
+
+    def _wait(self) -> None:
+        if self.bell in wait([self.bell, *(each.pipe for each in self.processes)], POLL_SECONDS):
+            self.bell.recv(4096)
+        for each in list(self.processes):
+            if not each.listen():
+                self._remove(each, "died")
+            elif each.seconds_in_job > settings.JOB_LIMIT_SECONDS:
+                self._remove(each, "ran past the time limit")
+
+    def _remove(self, lost: JobProcess, why: str) -> None:
+        lost.end()
+        self.processes.remove(lost)
+        logger.error(
+            "A job process %s", why, extra={"fields": {"job": lost.job, "exit": lost.process.exitcode}}
+        )
+        if lost.job:
+            runners.release_crashed(lost.job, lost.delivery)
+        else:
+            self.ending.wait(settings.JOB_SWEEP_SECONDS)  # it may be unable to start

@@ -1,0 +1,82 @@
+"""The changes to a job's row that take it, keep it and let it go. Each is one conditional update."""
+
+import os
+import secrets
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from benchsite.jobs.models import Job
+from benchsite.web.outages import Outage
+
+RUNNER_VARIABLE = "_BENCHSITE_RUNNER"
+# An outage interrupts a job once. Past this many, it is the job that brings the connection down.
+MOST_DISCONNECTIONS = 10
+
+
+def become_runner() -> None:
+    """Claims made from now on, here or in a child process, are this runner's to hand back."""
+    os.environ[RUNNER_VARIABLE] = secrets.token_hex(8)
+
+
+def holder_for(delivery: str) -> str:
+    return f"{os.environ.get(RUNNER_VARIABLE, '')}:{delivery}"
+
+
+def held(job_id: int, holder: str) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job_id, state=Job.State.RUNNING, holder=holder)
+
+
+def take(job_id: int, holder: str) -> Job | None:
+    free = Job.objects.filter(
+        Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, due_at__lte=timezone.now()), pk=job_id
+    )
+    if (job := free.first()) is None:
+        return None
+    unchanged = free.filter(attempts=job.attempts)
+    job.attempts += 1
+    won = unchanged.update(
+        state=Job.State.RUNNING,
+        attempts=job.attempts,
+        holder=holder,
+        due_at=_after(settings.JOB_LEASE_SECONDS),
+        reminded_at=None,
+    )
+    return job if won else None
+
+
+def renew(job_id: int, holder: str) -> None:
+    held(job_id, holder).update(due_at=_after(settings.JOB_LEASE_SECONDS))
+
+
+def release(job_id: int, holder: str) -> None:
+    """The attempt failed, and counts."""
+    held(job_id, holder).update(holder="", due_at=_after(settings.JOB_SWEEP_SECONDS))
+
+
+@transaction.atomic
+def excuse(job_id: int, holder: str, outage: Outage) -> None:
+    """The attempt does not count, even if its lease ran out in the outage and another has begun."""
+    job = Job.objects.filter(pk=job_id, state=Job.State.RUNNING, attempts__gt=0)
+    if outage is Outage.DISK:
+        job.update(attempts=F("attempts") - 1)
+    else:
+        job.filter(disconnections__lt=MOST_DISCONNECTIONS).update(
+            attempts=F("attempts") - 1, disconnections=F("disconnections") + 1
+        )
+    # A disk that took this update may still have no room for the result.
+    pause = settings.JOB_LEASE_SECONDS if outage is Outage.DISK else 0
+    held(job_id, holder).update(holder="", due_at=_after(pause))
+
+
+def hand_back() -> int:
+    """Frees this runner's jobs, uncounted. Call it when its processes have ended."""
+    own = Job.objects.filter(state=Job.State.RUNNING, holder__startswith=holder_for(""), attempts__gt=0)
+    return own.update(holder="", attempts=F("attempts") - 1, due_at=timezone.now())
+
+
+def _after(seconds: float) -> datetime:
+    return timezone.now() + timedelta(seconds=seconds)

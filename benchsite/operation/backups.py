@@ -1,0 +1,93 @@
+"""A backup is the database's own format, so that its own tools can read it too."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from django.db import connection
+from psycopg.conninfo import make_conninfo
+
+SIGNATURES = {b"SQLite format 3\0": "sqlite", b"PGDMP": "postgresql"}
+TITLES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
+SITE_TABLE = "accounts_project"
+NOT_A_BACKUP = "This is not a backup of a benchsite."
+
+
+class BackupError(Exception):
+    pass
+
+
+def write_backup(path: Path) -> None:
+    """One moment's state, while the site goes on reading and writing."""
+    if SITE_TABLE not in connection.introspection.table_names():
+        raise BackupError("There is no site to back up. Give this command the site's own settings.")
+    if connection.vendor == "postgresql":
+        _run_postgres_tool("pg_dump", "--format=custom", f"--file={path}")
+        return
+    with closing(sqlite3.connect(path)) as copy:
+        connection.connection.backup(copy)
+        copy.execute("PRAGMA journal_mode=DELETE")  # so that it is one file, also when it is read
+
+
+def restore_backup(path: Path) -> None:
+    """All of it or none, and only into a database with no tables."""
+    with path.open("rb") as file:
+        start = file.read(16)
+    vendor = next((name for signature, name in SIGNATURES.items() if start.startswith(signature)), None)
+    if vendor is None:
+        raise BackupError(NOT_A_BACKUP)
+    if vendor != connection.vendor:
+        raise BackupError(
+            f"This backup is of {TITLES[vendor]}, and this site uses {TITLES[connection.vendor]}. "
+            "`benchsite export-project` moves projects between the two."
+        )
+    if connection.introspection.table_names():
+        place = (
+            "BENCHSITE_DATA_DIR to a new folder" if vendor == "sqlite" else "DATABASE_URL to a new database"
+        )
+        raise BackupError(f"The database is not empty, and a restore overwrites nothing. Set {place}.")
+    (_restore_sqlite if vendor == "sqlite" else _restore_postgres)(path)
+
+
+def _restore_sqlite(path: Path) -> None:
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as backup:
+        try:
+            [verdict] = backup.execute("PRAGMA integrity_check(1)").fetchone()
+        except sqlite3.DatabaseError as error:
+            verdict = str(error)
+        if verdict != "ok":
+            raise BackupError(f"The backup is damaged: {verdict}")
+        if not backup.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [SITE_TABLE]).fetchall():
+            raise BackupError(NOT_A_BACKUP)
+        backup.backup(connection.connection)
+
+
+def _restore_postgres(path: Path) -> None:
+    file = str(path.resolve())
+    if f" {SITE_TABLE} " not in _run_postgres_tool("pg_restore", "--list", file):
+        raise BackupError(NOT_A_BACKUP)
+    _run_postgres_tool("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", file)
+
+
+def _run_postgres_tool(name: str, *arguments: str) -> str:
+    if (program := shutil.which(name)) is None:
+        raise BackupError(f"`{name}` is not on the PATH. Install PostgreSQL's client, as new as the server.")
+    given = connection.get_connection_params()
+    address = {key: value for key, value in given.items() if isinstance(value, str | int)}
+    # Anyone on the machine can read a command line.
+    secret = {"PGPASSWORD": str(address.pop("password"))} if "password" in address else {}
+    done = subprocess.run(
+        [program, "--no-password", f"--dbname={make_conninfo(**address)}", *arguments],
+        env=os.environ | secret,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if done.returncode:
+        raise BackupError(done.stderr.strip() or f"`{name}` ended with status {done.returncode}.")
+    return done.stdout
