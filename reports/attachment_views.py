@@ -12,7 +12,6 @@ from rest_framework.response import Response
 from benchsite.accounts.access import signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
-from benchsite.web.bodies import body_of
 from benchsite.web.errors import RefusedError
 from reports import attachments
 from reports.access import Reader
@@ -22,7 +21,8 @@ from reports.render import media_types
 from reports.revisions import change_attachment
 from reports.serializers import RevisionQuery
 from results import batches
-from results.bodies import FilesBody
+from results.admission import admitted
+from results.bodies import FilesBody, contents, parts_of
 from results.serializers import BatchQuery
 
 # `sandbox` gives the file an origin of its own, so that nothing in it can act as the site.
@@ -92,15 +92,16 @@ class OneAttachment(Endpoint):
         """Attach the body under this name. With `batch` it waits for the report's PUT, even its first."""
         batch = BatchQuery.pick(request.query_params)["batch"]
         reader = None if batch else api_reader(request, project, report, Role.EDITOR)
-        user, files = signed_in(request.user), body_of(request).get("files", [("", b"")])
-        if len(files) != 1:
+        user, parts = signed_in(request.user), parts_of(request)
+        if len(parts) != 1:
             raise RefusedError("Send one file.")
-        data = files[0][1]
-        name = attachments.checked_name(name, data)
-        if reader is None:
-            batches.stage(user, project, batch, dataset="", files=[(name, data)])
-            return Response(status=202)
-        stored, created = change_attachment(reader.report, name, data, user)
+        name = attachments.checked_name(name, parts[0].size)
+        with admitted():
+            [(_, data)] = contents(parts)
+            if reader is None:
+                batches.stage(user, project, batch, dataset="", files=[(name, data)])
+                return Response(status=202)
+            stored, created = change_attachment(reader.report, name, data, user)
         return Response(AttachmentJson(stored).data, status=201 if created else 200)
 
     @extend_schema(operation_id="delete_attachment", responses={204: None})

@@ -3,6 +3,7 @@
 import hashlib
 from typing import Any
 
+from django.conf import settings
 from django.utils import timezone
 
 from benchsite.accounts.models import User
@@ -12,20 +13,19 @@ from reports.render.attached import attachment_name, mentions
 from reports.render.media_types import TEXT as TEXT
 from reports.render.media_types import media_type
 from results import storage
+from results.formats.limits import size_in_words
 from results.models import Blob
 
-LARGEST = 32 * 2**20
 
-
-def checked_name(given: str, data: bytes) -> str:
+def checked_name(given: str, size: int) -> str:
     if not (name := attachment_name(given)) or len(name) > LONGEST_ATTACHMENT_NAME:
         raise RefusedError(
             f"An attachment's name is a relative path of up to {LONGEST_ATTACHMENT_NAME} characters."
         )
-    if not data:
+    if not size:
         raise RefusedError("The attachment is empty.")
-    if len(data) > LARGEST:
-        raise RefusedError(f"The attachment is over the limit of {LARGEST // 2**20} MB.", 413)
+    if size > (most := settings.MAX_ATTACHMENT_BYTES):
+        raise RefusedError(f"The attachment is over the limit of {size_in_words(most)}.", 413)
     return name
 
 

@@ -16,12 +16,15 @@ from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from benchsite.web.bodies import body_of
 from results import batches, corrections, storage, uploads
 from results.access import get_dataset, get_upload
-from results.bodies import FilesBody, pairs_of
+from results.admission import admitted
+from results.bodies import FilesBody, contents, pairs_of, parts_of
 from results.formats.bundle import Bundle
+from results.formats.limits import limits
 from results.formats.option_mapping import option_pairs
 from results.formats.options import ASSIGNMENTS, HELP
 from results.formats.output import Understood
-from results.formats.problems import InputError
+from results.formats.problems import InputError, TooLargeError
+from results.formats.room import IRREGULAR_WEIGHT, ask_for_room
 from results.formats.shape import Shape
 from results.models import Upload
 from results.refusals import refusing_bad_input
@@ -98,19 +101,19 @@ class Uploads(Endpoint):
         """Upload a file, an archive, or several files. Makes the project and dataset on first use."""
         user = signed_in(request.user)
         editable_project(user, project)
-        files = body_of(request).get("files", [("", b"")])
+        parts = parts_of(request)
         fields = [*pairs_of(request.query_params), *body_of(request).get("fields", [])]
         query = UploadQuery.pick(dict(fields))
         options = [(name, text) for name, text in fields if name not in query]
-        with refusing_bad_input():
-            if query["name"] and len(files) > 1:
+        with refusing_bad_input(), admitted():
+            if query["name"] and len(parts) > 1:
                 raise InputError("`name` is for one file; several files go by their own names")
-            files = [(query["name"] or name, data) for name, data in files]
             if query["part"] and (query["dry_run"] or not query["batch"]):
                 raise InputError("`part` needs `batch`, and no `dry_run`")
+            files = [(query["name"] or name, data) for name, data in contents(parts)]
             bundle = uploads.understand(user, project, dataset, files, options, part=query["part"])
             if query["dry_run"]:
-                return Response(Understood(bundle).to_json())
+                return Response(_every_row(bundle))
             if query["batch"]:
                 outcome = batches.stage_uploads(user, project, query["batch"], dataset, bundle, options)
             else:
@@ -151,6 +154,18 @@ class OriginalFile(Endpoint):
         disposition = content_disposition_header(True, found.name.rpartition("/")[2])
         headers = {"Content-Type": "application/octet-stream", "Content-Disposition": disposition}
         return HttpResponse(storage.unpacked(found.original), headers=headers)
+
+
+def _every_row(bundle: Bundle) -> dict[str, Any]:
+    rows = sum(file.rows.frame.height for file in bundle.files)
+    cells = sum(file.rows.frame.height * file.rows.frame.width for file in bundle.files)
+    if rows > limits().irregular_lines or cells > limits().irregular_cells:
+        raise TooLargeError(
+            f"`dry_run` replies with every row, up to the limit of {limits().irregular_lines:,} rows and "
+            f"{limits().irregular_cells:,} cells; try it on the start of the file"
+        )
+    ask_for_room(cells * IRREGULAR_WEIGHT)
+    return Understood(bundle).to_json()
 
 
 def _reply(request: Request, bundle: Bundle, outcome: uploads.Outcome) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from benchsite.accounts.access import locked_project
 from benchsite.accounts.models import Project, User
 from benchsite.web.errors import RefusedError
 from results import storage, uploads
+from results.admission import admitted
 from results.formats import reader
 from results.formats.bundle import Bundle, ReadFile
 from results.formats.memory import Memory
@@ -73,6 +74,7 @@ def find(user: User, project: Project | None, name: str) -> Batch | None:
     return Batch.objects.filter(project=project, author=user, name=name).first()
 
 
+@admitted()
 def drafts_of(batch: Batch) -> dict[str, list[uploads.Draft]]:
     """By dataset. Slow, so it is done before the transaction that commits them."""
     drafts: dict[str, dict[str, uploads.Draft]] = {}

@@ -7,6 +7,7 @@ from django.db import transaction
 from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from results import storage
+from results.admission import admitted
 from results.formats import reader
 from results.formats.bundle import ReadFile
 from results.formats.memory import Memory
@@ -21,6 +22,7 @@ ROLE_LISTS = ("dims", "metrics", "notes", "ignore")
 CORRECTABLE = (*ROLE_LISTS, "repeat", "across", "value", "better", "unit")
 
 
+@admitted()
 def correct(dataset: Dataset, changes: Options, author: User) -> Dependents:
     """Read every current upload again with these options. Earlier revisions keep the earlier readings."""
     memory = Memory.from_json(dataset.memory)

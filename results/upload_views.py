@@ -11,6 +11,8 @@ from benchsite.accounts.access import memberships_of, signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.api import Fields, NameField
 from results import uploads
+from results.admission import admitted
+from results.bodies import contents, form_parts
 from results.column_forms import ROLES, column_options, column_rows
 from results.formats.bundle import Bundle
 from results.formats.options import ASSIGNMENTS, HELP
@@ -39,6 +41,7 @@ def upload_page(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+@admitted()
 def preview(request: HttpRequest) -> HttpResponse:
     place = {name: request.POST.get(name, "").replace("\0", "") for name in ("project", "dataset")}
     try:
@@ -54,6 +57,7 @@ def preview(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+@admitted()
 def save(request: HttpRequest) -> HttpResponse:
     place = Destination.pick(request.POST)
     try:
@@ -82,9 +86,9 @@ def _preview(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
 
 def _read(request: HttpRequest, place: dict[str, str]) -> Bundle:
     # Django keeps only the last part of a file's name, so the page sends the paths beside the files.
-    parts, paths = request.FILES.getlist("file"), request.POST.getlist("path")
-    names = paths if len(paths) == len(parts) else [part.name or "" for part in parts]
-    files = [(name, part.read()) for name, part in zip(names, parts, strict=True)]
+    files, paths = contents(form_parts(request)), request.POST.getlist("path")
+    if len(paths) == len(files):
+        files = [(path, data) for path, (_, data) in zip(paths, files, strict=True)]
     if (pasted := request.POST.get("pasted", "")).strip():
         files.append(("pasted" if files else "", pasted.encode()))
     if not files:

@@ -39,6 +39,7 @@ MAX_TEXT_BYTES = max(_shared.report_bytes, MIB)  # any body but a file
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * MAX_TEXT_BYTES  # form fields, such as a pasted table
 DATA_UPLOAD_MAX_NUMBER_FILES = MAX_FILES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = MAX_FILES + 5 * _shared.columns + 1000  # the upload page has some for each
+FILE_UPLOAD_HANDLERS = ["benchsite.web.spooling.OneSpool"]
 
 COMMENT_RATE = _rate("BENCHSITE_COMMENT_RATE", "30/minute")
 ANONYMOUS_RATES = {
@@ -47,3 +48,5 @@ ANONYMOUS_RATES = {
     "searches": _rate("BENCHSITE_SEARCH_RATE", "300/minute"),
     "previews": _rate("BENCHSITE_PREVIEW_RATE", "300/minute"),
 }
+
+CACHE_BYTES = max(env.int("BENCHSITE_CACHE_MB", 512), 0) * 2**20  # of each web process

@@ -11,7 +11,7 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-from benchsite.web.errors import RefusedError
+from benchsite.web.chunked import body_too_large
 
 
 def body_of(request: Request) -> dict[str, Any]:
@@ -48,7 +48,7 @@ class JsonBody(BaseParser):
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> dict[str, Any]:
         try:
-            data = json.loads(_limited(stream))
+            data = json.loads(_limited(stream) or b"{}")
             # Refuses NaN and lone surrogates, which Python reads and nothing can store.
             json.dumps(data, ensure_ascii=False, allow_nan=False).encode()
         except (ValueError, RecursionError) as error:
@@ -61,5 +61,5 @@ class JsonBody(BaseParser):
 def _limited(stream: IO[bytes]) -> bytes:
     data = stream.read(settings.MAX_TEXT_BYTES + 1)
     if len(data) > settings.MAX_TEXT_BYTES:
-        raise RefusedError(f"The body is over the limit of {settings.MAX_TEXT_BYTES // 2**20} MB.", 413)
+        raise body_too_large(settings.MAX_TEXT_BYTES)
     return data

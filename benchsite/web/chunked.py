@@ -1,26 +1,75 @@
-"""Django reads a body without a Content-Length as empty, and that is how `curl -T -` sends one."""
+"""Django reads a chunked body, as `curl -T -` sends, as empty; and one that is cut short as whole."""
 
-from collections.abc import Iterable
-from tempfile import SpooledTemporaryFile
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+import math
+from collections.abc import Callable, Iterable
+from wsgiref.types import InputStream, StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
+from django.core.exceptions import BadRequest
 
-CHUNK = 2**20
+from benchsite.web.errors import RefusedError
 
 
-def with_content_length(application: WSGIApplication) -> WSGIApplication:
-    def measured(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if "chunked" in environ.get("HTTP_TRANSFER_ENCODING", "").lower() and not environ.get(
-            "CONTENT_LENGTH"
-        ):
-            body = SpooledTemporaryFile(CHUNK)  # noqa: SIM115 - it lives as long as the request
-            # Reading stops just past the limit, which is enough to have the request refused.
-            while body.tell() <= settings.MAX_FILE_BYTES and (chunk := environ["wsgi.input"].read(CHUNK)):
-                body.write(chunk)
-            environ["CONTENT_LENGTH"] = str(body.tell())
-            body.seek(0)
-            environ["wsgi.input"] = body
+class UnreadableBodyError(RefusedError, BadRequest):
+    """Also a BadRequest, because the CSRF check reads a form where no RefusedError is caught."""
+
+
+def body_too_large(most: int) -> UnreadableBodyError:
+    return UnreadableBodyError(f"The request is over the limit of {math.ceil(most / 2**20)} MB.", 413)
+
+
+def with_checked_bodies(application: WSGIApplication) -> WSGIApplication:
+    """Nothing is read here, so a view can refuse a caller before their body has come."""
+
+    def checked(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        length = environ.get("CONTENT_LENGTH") or ""
+        if not length and "chunked" in environ.get("HTTP_TRANSFER_ENCODING", "").lower():
+            may_be_files = environ["PATH_INFO"].startswith("/api/") or is_multipart(
+                environ.get("CONTENT_TYPE")
+            )
+            most = settings.MAX_FILE_BYTES
+            most = most if may_be_files else min(most, settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+            environ["CONTENT_LENGTH"] = str(most)
+            environ["wsgi.input"] = _Body(environ["wsgi.input"], most, is_chunked=True)
+        elif length.isdecimal() and not has_arrived(environ):
+            environ["wsgi.input"] = _Body(environ["wsgi.input"], int(length), is_chunked=False)
         return application(environ, start_response)
 
-    return measured
+    return checked
+
+
+def is_multipart(content_type: str | None) -> bool:
+    kind = (content_type or "").lower()
+    return kind.startswith("multipart/form-data") and "boundary=" in kind
+
+
+def has_arrived(environ: WSGIEnvironment) -> bool:
+    """waitress puts the whole body in a file before it calls the site; gunicorn hands over the socket."""
+    return hasattr(environ["wsgi.input"], "seek")
+
+
+class _Body:
+    """`length` is exact, or for a chunked body the most. Django asks for no more than that."""
+
+    def __init__(self, stream: InputStream, length: int, *, is_chunked: bool) -> None:
+        self._stream, self._length, self._left, self._is_chunked = stream, length, length, is_chunked
+
+    def read(self, size: int) -> bytes:
+        data = self._taken(self._stream.read, size)
+        if len(data) < size and self._left and not self._is_chunked:
+            raise UnreadableBodyError("The body ended before its Content-Length did.", 400)
+        return data
+
+    def readline(self, size: int) -> bytes:
+        return self._taken(self._stream.readline, size)
+
+    def _taken(self, read: Callable[[int], bytes], size: int) -> bytes:
+        try:
+            data = read(size)
+            self._left -= len(data)
+            has_more = self._is_chunked and not self._left and bool(self._stream.read(1))
+        except Exception as error:  # each server has its own, for a lost connection and for a bad chunk
+            raise UnreadableBodyError("The body was cut short, or its chunks are malformed.", 400) from error
+        if has_more:
+            raise body_too_large(self._length)
+        return data

@@ -21,6 +21,7 @@ from reports.editing.preview import preview
 from reports.models import Attachment, Report, Revision
 from reports.revisions import change_attachment
 from results import storage
+from results.bodies import form_parts
 
 
 class Draft(Fields):
@@ -62,11 +63,9 @@ def files(request: HttpRequest, reader: Reader) -> HttpResponse:
     if "remove" in request.POST:
         change_attachment(report, request.POST.get("remove", ""), None, user)
     else:
-        given = [
-            (file.name or "", file.read(attachments.LARGEST + 1)) for file in request.FILES.getlist("file")
-        ]
-        for name, data in [(attachments.checked_name(name, data), data) for name, data in given]:
-            change_attachment(report, name, data, user)
+        given = [(attachments.checked_name(part.path, part.size), part) for part in form_parts(request)]
+        for name, part in given:
+            change_attachment(report, name, part.content(), user)
     current = list(report.current_attachments.order_by("name"))
     context = {
         "reader": reader,

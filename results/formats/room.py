@@ -15,9 +15,13 @@ IRREGULAR_WEIGHT = 8  # Python's objects take about this many times the memory o
 _grant: ContextVar[Callable[[int], None] | None] = ContextVar("grant", default=None)
 
 
+class NoRoomError(Exception):
+    """Says nothing against the input, so it is no InputError."""
+
+
 @contextmanager
 def granted_by(grant: Callable[[int], None]) -> Iterator[None]:
-    """`grant` gets a size, in bytes of plain CSV. It may wait, or raise."""
+    """`grant` gets a size, in bytes of plain CSV. It may wait, or raise NoRoomError."""
     token = _grant.set(grant)
     try:
         yield

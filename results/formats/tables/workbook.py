@@ -9,6 +9,7 @@ from typing import Any
 
 from results.formats.limits import limits
 from results.formats.problems import InputError, TooLargeError
+from results.formats.room import NoRoomError
 from results.formats.tables.data_frames import with_one_header
 from results.formats.tables.records import Record, line_kind, record_of
 from results.formats.tables.sheet import check_text, check_width
@@ -26,7 +27,7 @@ def split_workbook(data: bytes, skip: int) -> dict[str, list[Record]]:
         check_package(data)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             return _worksheets(data, skip)
-    except InputError:
+    except (InputError, NoRoomError):
         raise
     except Exception as error:  # openpyxl lets its zip and XML parsers' many errors through
         raise InputError(f"the file is not a readable xlsx workbook ({type(error).__name__})") from None
