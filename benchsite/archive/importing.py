@@ -20,7 +20,7 @@ from benchsite.accounts.log import event_json
 from benchsite.accounts.models import AccessEvent, Project, Role, User
 from benchsite.archive.contents import KINDS, SET_LAST, Kind, Stored
 from benchsite.archive.people import Match, matched_people
-from benchsite.archive.reading import Archive, ArchiveError, DamagedError
+from benchsite.archive.reading import Archive, ArchiveError, DamagedError, check_parquet
 from benchsite.jobs.queue import enqueue
 from benchsite.web.addresses import NameConverter
 from reports import stored
@@ -167,6 +167,8 @@ class _Import:
 def _as_stored(row: Model, data: bytes, how: Stored) -> str | bytes | Blob:
     if how == Stored.TEXT:
         return data.decode()
+    if data and how in (Stored.BYTES, Stored.BLOB):
+        check_parquet(data)
     if how == Stored.BYTES:
         return data
     if how == Stored.BLOB:

@@ -2,11 +2,19 @@
 
 import hashlib
 import json
+import stat
 import zlib
+from io import BytesIO
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+import polars as pl
 
 from benchsite.archive.contents import FORMAT, INDEX, VERSION
+from results.formats.limits import MIB, limits, size_in_words
+
+TIGHTEST_PACKING = 100
+STORED_CELLS_PER_CELL = 4  # a stored table has columns of its own, beside those of the file
 
 
 class ArchiveError(Exception):
@@ -21,6 +29,7 @@ class DamagedError(ArchiveError):
 class Archive:
     def __init__(self, zipped: ZipFile) -> None:
         self._zipped = zipped
+        _check_entries(zipped)
         index = _parsed(self._unchecked(INDEX), INDEX) if INDEX in zipped.namelist() else {}
         if index.get("format") != FORMAT:
             raise ArchiveError("This is not an archive of a project; `benchsite export-project` makes those.")
@@ -45,11 +54,47 @@ class Archive:
 
     def _unchecked(self, path: str) -> bytes:
         try:
-            return self._zipped.read(path)
+            with self._zipped.open(
+                path
+            ) as stream:  # in pieces: it may hold more than the size that it states
+                return b"".join(iter(lambda: stream.read(MIB), b""))
         except KeyError:
             raise DamagedError(f"{path} is missing") from None
         except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
             raise DamagedError(f"{path}: {error}") from None
+
+
+def check_parquet(data: bytes) -> None:
+    """By its footer alone: a few bytes can stand for billions of equal rows."""
+    scan = pl.scan_parquet(BytesIO(data))
+    rows, columns = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+    most = max(limits().file_cells, limits().table_cells) * STORED_CELLS_PER_CELL
+    if rows * columns > most:
+        raise ArchiveError(
+            f"A table in the archive has {rows * columns:,} cells, over the limit of {most:,}."
+        )
+
+
+def _check_entries(zipped: ZipFile) -> None:
+    entries, most = zipped.infolist(), limits()
+    for entry in entries:
+        name = entry.filename.replace("\\", "/")
+        if name.startswith("/") or ".." in name.split("/") or stat.S_ISLNK(entry.external_attr >> 16):
+            raise DamagedError(f"{entry.filename} is not a plain file inside it")
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile inflates others without bound
+            raise DamagedError(f"{entry.filename} is compressed with a method other than deflate")
+        if entry.file_size > most.file_bytes:
+            raise ArchiveError(
+                f"{entry.filename} is over the limit of {size_in_words(most.file_bytes)}, uncompressed; "
+                "BENCHSITE_MAX_FILE_MB sets it."
+            )
+    # A project may be of any size, so only one that is both large and tightly packed is refused.
+    packed = zipped.start_dir
+    if sum(entry.file_size for entry in entries) > max(most.archive_bytes, packed * TIGHTEST_PACKING):
+        raise ArchiveError(
+            f"The archive unpacks to over {TIGHTEST_PACKING} times its size, and over the limit of "
+            f"{size_in_words(most.archive_bytes)}; BENCHSITE_MAX_ARCHIVE_MB sets it."
+        )
 
 
 def _parsed(text: bytes, place: str) -> dict[str, Any]:
