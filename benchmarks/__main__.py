@@ -14,7 +14,15 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks import setups, summary
-from benchmarks.lines import beside_lnt, many_charts, many_uploads, million_rows, readers, wide_table
+from benchmarks.lines import (
+    beside_lnt,
+    crowded_site,
+    many_charts,
+    many_uploads,
+    million_rows,
+    readers,
+    wide_table,
+)
 from benchmarks.runs import SETUPS, Runs
 from benchmarks.targets import LINES
 from benchmarks.trial import Plan, Trial, say
@@ -35,6 +43,7 @@ GROUPS: list[Measures] = [
         (7,): readers.measure,
         (8,): many_charts.measure,
     },
+    {(9,): crowded_site.measure},
 ]
 
 
@@ -89,7 +98,6 @@ def measure(options: argparse.Namespace, runs: Runs) -> bool:
                     lines: each for lines, each in group.items() if set(lines) & set(options.lines)
                 }:
                     with start(setup) as site:
-                        site.warm_up()
                         outcomes += [
                             _attempt(*each, Trial(plan, setup, site), runs) for each in chosen.items()
                         ]

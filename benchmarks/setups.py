@@ -34,12 +34,17 @@ class RunningSite:
     site: Site
     query: Callable[[str], list[Any]]
     processes: Callable[[], dict[str, list[int]]]
+    is_warm: bool = False
 
     @cached_property
     def script(self) -> Client:
         return self.site.client(USER)
 
     def new_project(self) -> str:
+        """The first call warms the site up."""
+        if not self.is_warm:
+            self.is_warm = True
+            self._warm_up()
         return f"/projects/p{next(_projects)}"
 
     def upload(self, project: str, body: bytes, name: str = "runs.csv") -> None:
@@ -75,7 +80,7 @@ class RunningSite:
         expect(reply.status_code == 200, f"{path} gave {reply.status_code}")
         return seconds, reply.text
 
-    def warm_up(self) -> None:
+    def _warm_up(self) -> None:
         """A process imports much on its first upload, job and page."""
         for seed in range(WARM_UPS):
             project = self.new_project()
