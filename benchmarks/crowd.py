@@ -60,10 +60,12 @@ def fill_comments(total: int) -> None:
         for model, comments in models:
             anchor = json.loads(json.dumps(model.anchor).replace(name_of_test(0), name_of_test(number)))
             [thread] = Thread.objects.bulk_create([_copy(model, anchor=anchor)])
-            Comment.objects.bulk_create(
-                _copy(comment, thread=thread, parent=None, depth=0, body=f"{comment.body} ({number})")
-                for comment in comments
-            )
+            copies: dict[int | None, Comment] = {}
+            for comment in comments:
+                parent, body = copies.get(comment.parent_id), f"{comment.body} ({number})"
+                [copies[comment.pk]] = Comment.objects.bulk_create(
+                    [_copy(comment, thread=thread, parent=parent, body=body)]
+                )
 
 
 def queries(username: str, *paths: str) -> list[int]:
