@@ -1,6 +1,6 @@
 """Who sees what. Pages, fragments and the API all get at a report through a Reader."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from benchsite.accounts.access import Visitor, memberships_of, require, role_in
+from benchsite.accounts.access import Visitor, is_insider, memberships_of, require, role_in, within_reach
 from benchsite.accounts.models import Role, digest_of
 from reports import stored
 from reports.analysis import drill
@@ -30,14 +30,16 @@ from reports.revisions import catch_up
 
 
 def open_visibilities(visitor: Visitor) -> list[Visibility]:
-    return [Visibility.PUBLIC, Visibility.INTERNAL] if visitor.is_authenticated else [Visibility.PUBLIC]
+    return [Visibility.PUBLIC, Visibility.INTERNAL] if is_insider(visitor) else [Visibility.PUBLIC]
 
 
 def readable_reports(visitor: Visitor) -> QuerySet[Report]:
     own = Q(project__in=memberships_of(visitor).values("project"))
     granted = Q(pk__in=Grant.objects.filter(user=visitor.pk or 0).values("report"))
     reports = Report.objects.filter(
-        own | granted | Q(visibility__in=open_visibilities(visitor)), project__deleted_at=None
+        own | granted | Q(visibility__in=open_visibilities(visitor)),
+        within_reach(visitor),
+        project__deleted_at=None,
     )
     return reports.select_related("project", "latest", "pinned").defer("latest__inputs", "pinned__inputs")
 
@@ -52,7 +54,6 @@ class Reader:
     link: Link | None = None
     secret: str = ""
     is_preview: bool = False  # an editor, looking at what sharing would show
-    _tables: dict[tuple[int, str], Table | None] = field(default_factory=dict)
 
     @property
     def is_member(self) -> bool:
@@ -109,10 +110,15 @@ class Reader:
 
     def whole_table(self, revision: Revision, name: str) -> Table | None:
         """For matching names on the reader's behalf. Only `view_of` it may be shown."""
-        if (revision.pk, name) not in self._tables:
-            block = self.blocks(revision).filter(name=name).first()
-            self._tables[revision.pk, name] = stored.table_of(block) if block else None
-        return self._tables[revision.pk, name]
+        listed = stored.listed_blocks(revision).get(name)
+        return stored.table_named(revision, name) if listed and self.may_have(listed) else None
+
+    def may_have(self, block: stored.Listed) -> bool:
+        return self.is_member or not block.hidden
+
+    def perspective(self, revision: Revision) -> tuple[bool, str, bool]:
+        """All that the HTML of a revision's prose and figures knows about its reader."""
+        return self.is_member, self.path, revision == self.revision
 
     def get_table(self, revision: Revision, name: str) -> Table:
         if (table := self.whole_table(revision, name)) is None:

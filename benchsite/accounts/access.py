@@ -3,10 +3,12 @@
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 
-from benchsite.accounts.models import Membership, Project, Role, User
+from benchsite.accounts import log
+from benchsite.accounts.models import Action, Membership, Project, Role, User
+from benchsite.accounts.signals import member_removed, rights_reduced
 from benchsite.web.errors import RefusedError
 
 Visitor = User | AnonymousUser
@@ -18,24 +20,47 @@ def signed_in(visitor: Visitor) -> User:
     return visitor
 
 
+def administrator(visitor: Visitor) -> User:
+    if not (user := signed_in(visitor)).is_superuser:
+        raise PermissionDenied("This takes an administrator of the site.")
+    return user
+
+
+def is_insider(visitor: Visitor) -> bool:
+    """Whether they read internal reports."""
+    return isinstance(visitor, User) and not visitor.is_external
+
+
+def within_reach(visitor: Visitor, project_field: str = "project") -> Q:
+    """Holds a query to the one project that the request's token is limited to, if it is."""
+    confined_to = visitor.confined_to if isinstance(visitor, User) else None
+    return Q() if confined_to is None else Q(**{project_field: confined_to})
+
+
 def memberships_of(visitor: Visitor) -> QuerySet[Membership]:
     if not isinstance(visitor, User):
         return Membership.objects.none()
-    return visitor.memberships.filter(project__deleted_at=None).select_related("project")
+    return visitor.memberships.filter(within_reach(visitor), project__deleted_at=None).select_related(
+        "project"
+    )
 
 
 def deleted_projects(visitor: Visitor) -> QuerySet[Project]:
     owned = Project.objects.filter(memberships__user=visitor.pk or 0, memberships__role=Role.OWNER)
-    return owned.exclude(deleted_at=None)
+    return owned.filter(within_reach(visitor, "pk")).exclude(deleted_at=None)
 
 
-def get_user(username: str) -> User:
-    user = User.objects.filter(username=username, is_active=True).first()
-    if user is None:
-        raise RefusedError(
-            f"There is no user `{username}`. An administrator adds people at /accounts/people."
-        )
+def get_user(username: str, *, even_inactive: bool = False) -> User:
+    user = User.objects.filter(username=username).first()
+    if user is None or not (user.is_active or even_inactive):
+        raise RefusedError(f"There is no active user `{username}`. Someone new needs an invitation.")
     return user
+
+
+def lock_active(user: User) -> None:
+    """Inside a transaction, before any project's lock: keeps the user from being deactivated meanwhile."""
+    if not User.objects.select_for_update(no_key=True).filter(pk=user.pk, is_active=True).values_list("pk"):
+        raise RefusedError(f"The user `{user}` is deactivated.", 409)
 
 
 def role_in(visitor: Visitor, project: Project) -> Role | None:
@@ -62,26 +87,58 @@ def get_project(visitor: Visitor, slug: str, needed: Role = Role.VIEWER) -> Proj
 
 def editable_project(user: User, slug: str) -> Project | None:
     """The project, or None if the name is free for this user to take."""
-    return get_project(user, slug, Role.EDITOR) if Project.objects.filter(slug=slug).exists() else None
+    if Project.objects.filter(slug=slug).exists() or not _starts_projects(user):
+        return get_project(user, slug, Role.EDITOR)
+    return None
 
 
 def locked_project(user: User, slug: str) -> Project:
     """Inside a transaction: the project to write to, made on first use with this user as its owner."""
     project, created = Project.objects.get_or_create(slug=slug)
-    if created:
+    if created and _starts_projects(user):
+        lock_active(user)
         Membership.objects.create(project=project, user=user, role=Role.OWNER)
+        log.record(project, user, Action.PROJECT_CREATED, user, after=Role.OWNER)
     project.lock()
     return get_project(user, slug, Role.EDITOR)
 
 
+def _starts_projects(user: User) -> bool:
+    return not user.is_external and user.confined_to is None
+
+
+def active_owners(project: Project) -> QuerySet[User]:
+    return User.objects.filter(is_active=True, memberships__project=project, memberships__role=Role.OWNER)
+
+
 @transaction.atomic
-def set_role(project: Project, username: str, role: Role | None) -> None:
-    """None removes the member."""
+def set_role(project: Project, username: str, role: Role | None, by: User | None = None) -> None:
+    """None removes the member. `by` is an owner, or the member who leaves."""
+    user = get_user(username, even_inactive=role is None)
+    if role:
+        lock_active(user)
     project.lock()
-    user = get_user(username)
+    # Asked again under the lock: another owner may just have removed this one.
+    if by and (by, role) != (user, None) and by not in active_owners(project):
+        raise RefusedError("This takes the role of owner in the project.", 403)
+    put_member(project, user, role, by)
+    if not active_owners(project).exists():
+        raise RefusedError("A project cannot lose its last active owner.", 409)
+
+
+def put_member(project: Project, user: User, role: Role | None, by: User | None) -> None:
+    """The caller holds the project's lock, and has checked that this may be done."""
+    before = project.memberships.filter(user=user).values_list("role", flat=True).first()
+    if role == before:
+        return
     if role is None:
         project.memberships.filter(user=user).delete()
+        user.tokens.filter(project=project).delete()
+        log.record(project, by, Action.MEMBER_REMOVED, user, before=before)
+        member_removed.send(Membership, project=project, user=user, by=by)
     else:
         project.memberships.update_or_create(user=user, defaults={"role": role})
-    if not project.memberships.filter(role=Role.OWNER).exists():
-        raise RefusedError("A project cannot lose its last owner.", 409)
+        action = Action.MEMBER_CHANGED if before else Action.MEMBER_ADDED
+        log.record(project, by, action, user, before=before, after=role)
+    if before and not (role and role.includes(Role(before))):
+        rights_reduced.send(User, user=user, by=by)

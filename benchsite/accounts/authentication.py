@@ -5,18 +5,28 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from benchsite.accounts.credentials import user_of_token
-from benchsite.accounts.models import User
+from benchsite.accounts.models import Token, User
+from benchsite.accounts.scopes import require_within_limits
+from benchsite.accounts.tokens import find_token, note_use
 
 
 class BearerAuthentication(BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[User, None] | None:
+    """The only place that takes a token, so no view can forget its limits."""
+
+    def authenticate(self, request: Request) -> tuple[User, Token] | None:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        if (user := user_of_token(secret.strip())) is None:
+        if (token := find_token(secret.strip())) is None:
             raise AuthenticationFailed("The token is wrong, or has been revoked.")
-        return user, None
+        if token.has_expired:
+            raise AuthenticationFailed(f"The token expired on {token.expires_at:%Y-%m-%d at %H:%M} UTC.")
+        note_use(token)
+        match = request.resolver_match
+        assert match is not None
+        require_within_limits(token, request.method or "", match.route, match.kwargs.get("project"))
+        token.user.confined_to = token.project_id
+        return token.user, token
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

@@ -1,50 +1,53 @@
-"""API tokens and one-time sign-in links."""
+"""New accounts, and the one-time links that let someone into one."""
 
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from benchsite.accounts.models import SignInLink, Token, User, digest_of
+from benchsite.accounts import log
+from benchsite.accounts.access import lock_active
+from benchsite.accounts.models import NAME_TAKEN, Action, ResetLink, SignInLink, User, digest_of
+from benchsite.accounts.tokens import issue_token
 from benchsite.web.errors import RefusedError
 
-TOKEN_PREFIX = "bs_"
 LINK_LIFE = timedelta(days=3)
-LAST_USE_PRECISION = timedelta(minutes=5)
+FIRST_ADMINISTRATOR = "admin"
 
 
-def create_user(username: str) -> User:
-    user = User(username=username)
+def create_user(
+    username: str, by: User | None = None, *, external: bool = False, by_themselves: bool = False
+) -> User:
+    user = User(username=username, is_external=external)
     user.set_unusable_password()
+    # `serve` and the manual make this name an administrator, so no stranger may hold it.
+    if by_themselves and User.normalize_username(username).casefold() == FIRST_ADMINISTRATOR:
+        raise RefusedError(NAME_TAKEN)
     try:
-        user.full_clean()
+        user.full_clean(validate_unique=False)
+        with transaction.atomic():
+            user.save()
+            log.record(None, user if by_themselves else by, Action.USER_CREATED, user, after=user.kind)
     except ValidationError as error:
         raise RefusedError(" ".join(error.messages)) from None
-    if User.objects.filter(username__iexact=user.username).exists():
-        raise RefusedError("There is a user of that name in other letter case.")
-    user.save()
+    except IntegrityError:
+        raise RefusedError(NAME_TAKEN) from None
     return user
 
 
 def new_token(user: User, name: str) -> str:
-    return Token(user=user, name=name).issue(TOKEN_PREFIX)
+    """The secret of a token without limits."""
+    return issue_token(user, name)[1]
 
 
-def user_of_token(secret: str) -> User | None:
-    token = (
-        Token.objects.select_related("user").filter(digest=digest_of(secret), user__is_active=True).first()
-    )
-    if token is None:
-        return None
-    now = timezone.now()
-    if token.last_used_at is None or token.last_used_at < now - LAST_USE_PRECISION:
-        Token.objects.filter(pk=token.pk).update(last_used_at=now)
-    return token.user
-
-
-def new_sign_in_path(user: User) -> str:
+@transaction.atomic
+def new_sign_in_path(user: User, by: User | None = None) -> str:
+    lock_active(user)
     SignInLink.objects.filter(user=user).delete()
+    log.record(None, by, Action.USER_LINK_CREATED, user, after="sign-in")
     return reverse("sign-in-link", args=[SignInLink(user=user).issue()])
 
 
@@ -53,3 +56,22 @@ def redeem_sign_in_link(secret: str) -> User | None:
     link = live.select_related("user").filter(digest=digest_of(secret)).first()
     # Of two requests that found the link, only the one that deletes it gets in.
     return link.user if link and SignInLink.objects.filter(pk=link.pk).delete()[0] else None
+
+
+@transaction.atomic
+def new_reset_path(user: User, by: User | None) -> str:
+    """For an administrator to pass on."""
+    lock_active(user)
+    ResetLink.objects.filter(user=user, mailed=False).delete()
+    log.record(None, by, Action.USER_LINK_CREATED, user, after="password reset")
+    return reverse("reset-link", args=[ResetLink(user=user, expires_at=timezone.now() + LINK_LIFE).issue()])
+
+
+def live_reset_links() -> QuerySet[ResetLink]:
+    return ResetLink.objects.filter(expires_at__gt=timezone.now(), user__is_active=True)
+
+
+def end_links(user: User) -> None:
+    for model in (SignInLink, ResetLink):
+        model.objects.filter(user=user).delete()
+    user.address_changes.all().delete()

@@ -17,6 +17,7 @@ class Person:
     id: int
     username: str
     is_active: bool
+    is_external: bool
     date_joined: datetime
 
 
@@ -53,9 +54,8 @@ def _people(archive: Archive) -> list[Person]:
     for place, record in archive.records(PEOPLE):
         try:
             joined = datetime.fromisoformat(record["date_joined"])
-            people.append(
-                Person(int(record["id"]), str(record["username"]), bool(record["is_active"]), joined)
-            )
+            standing = bool(record["is_active"]), bool(record["is_external"])
+            people.append(Person(int(record["id"]), str(record["username"]), *standing, joined))
         except (KeyError, TypeError, ValueError) as error:
             raise DamagedError(f"{place}: {error!r}") from None
     return people
@@ -73,7 +73,7 @@ def _match(person: Person, name: str) -> Match:
     if account := User.objects.filter(username=name).first():
         return Match(person, account, is_new=False)
     try:
-        account = create_user(name)
+        account = create_user(name, external=person.is_external)
     except RefusedError as error:
         raise ArchiveError(f"The account `{name}` cannot be made: {error}") from None
     account.is_active, account.date_joined = person.is_active, person.date_joined

@@ -61,7 +61,9 @@ def _snapshot(project: Project) -> tuple[dict[str, list[Record]], list[Record]]:
             for record in records[kind.name]
         }
         people = User.objects.filter(pk__in=ids - {None}).order_by("pk")
-        return records, [dict(each) for each in people.values("id", "username", "is_active", "date_joined")]
+        return records, [
+            dict(each) for each in people.values("id", "username", "is_active", "is_external", "date_joined")
+        ]
 
 
 def _content(kind: Kind, record: Record, column: str, stored: Stored) -> bytes:

@@ -1,0 +1,9 @@
+"""How the apps above hear that someone lost rights. Each is sent inside the transaction that took them."""
+
+from django.dispatch import Signal
+
+# With `user` and `by`: a role was lowered or taken, or the user was deactivated or made external.
+rights_reduced = Signal()
+
+# With `project`, `user` and `by`.
+member_removed = Signal()
