@@ -1,5 +1,5 @@
 from django.db import transaction
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -20,9 +20,10 @@ from reports.analysis.document import decode
 from reports.analysis.errors import BlockError
 from reports.analysis.schema import block_schema
 from reports.analysis.table import Table
+from reports.conditional import unless_unchanged
 from reports.models import Revision, Status
 from reports.publishing import NEW_ONLY, save_report
-from reports.render.cells_json import table_json
+from reports.render.cells_json import CELLS_PER_PIECE, table_json, table_json_text
 from reports.render.references import cell_named
 from reports.revisions import text_version
 from reports.waiting import wait_for
@@ -106,14 +107,15 @@ class OneReport(Endpoint):
         changes = json.ReportChanges.read(request)
         with transaction.atomic():
             if slug := changes.pop("slug", None):
-                lifecycle.rename_report(reader.report, slug)
-            sharing.change_settings(reader.report, changes)
+                lifecycle.rename_report(reader.report, slug, signed_in(request.user))
+            sharing.change_settings(reader.report, changes, signed_in(request.user))
         return Response(json.report_json(request, reader))
 
     @extend_schema(operation_id="delete_report", responses={204: None})
     def delete(self, request: Request, project: str, report: str) -> Response:
         """Delete a report. It can be restored from the project's `deleted` list."""
-        lifecycle.delete_report(api_reader(request, project, report, Role.EDITOR).report)
+        reader = api_reader(request, project, report, Role.EDITOR)
+        lifecycle.delete_report(reader.report, signed_in(request.user))
         return Response(status=204)
 
 
@@ -136,11 +138,18 @@ class Source(Endpoint):
 @extend_schema(tags=["reports"])
 class OneTable(Endpoint):
     @extend_schema(
-        operation_id="get_table", parameters=[json.TableQuery, LINK_HEADER], responses=json.TableJson
+        operation_id="get_table",
+        parameters=[
+            json.TableQuery,
+            LINK_HEADER,
+            OpenApiParameter("If-None-Match", str, "header", description="304 if it still has this ETag"),
+        ],
+        responses={200: json.TableJson, 304: None},
     )
-    def get(self, request: Request, project: str, report: str, block: str) -> Response:
+    def get(self, request: Request, project: str, report: str, block: str) -> HttpResponseBase:
         """A table's or chart's cells. 503 while it is computed; 422 if the block failed."""
-        return Response(table_json(_computed_table(request, project, report, block)[2]))
+        reader, revision, table = _computed_table(request, project, report, block)
+        return unless_unchanged(request, reader, revision, lambda: _table_reply(table))
 
 
 @extend_schema(tags=["reports"])
@@ -189,6 +198,11 @@ def _computed_table(
         raise RefusedError("This block could not be computed.")
     problems = [Problem(each["message"], each["line"]) for each in revision.errors if each["block"] == block]
     raise RefusedError(failed.error, errors=[problem.to_json() for problem in problems])
+
+
+def _table_reply(table: Table) -> HttpResponseBase:
+    reply = StreamingHttpResponse if table.shown_cells.height > CELLS_PER_PIECE else HttpResponse
+    return reply(table_json_text(table), content_type="application/json")
 
 
 def _etag(reader: Reader, revision: Revision) -> dict[str, str]:

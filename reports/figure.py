@@ -1,54 +1,85 @@
 """One block on the live page, as a reader has chosen to view it."""
 
 import json
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from html import escape
 from typing import Any
 from urllib.parse import urlencode
 
 from django.template.loader import render_to_string
 from django.utils.html import format_html
-from django.utils.safestring import mark_safe
+from django.utils.safestring import SafeString, mark_safe
 
+from reports import memo
 from reports.access import Reader
 from reports.analysis.address import selection_of
-from reports.analysis.rebase import baseline_axis, baselines
 from reports.analysis.table import Table
+from reports.first_screen import FirstScreen
 from reports.models import Revision
-from reports.render import caption
-from reports.render.charts import chart_descriptions
 from reports.render.colors import MARKS_BY_CLASS
-from reports.render.grid import Grid, Key
+from reports.render.grid import Key
 from reports.render.html_table import Headings, HtmlTable
-from reports.render.view import View, can_transpose, column_name, show_choices
+from reports.render.presentation import Presentation
+from reports.render.view import View, column_name
 
 MOST_BASELINES_LISTED = 200
+PANELS_ON_A_SCREEN = 6
+EMPTY_CANVAS = '<div class="canvas"></div>'
 
 
 @dataclass(frozen=True)
 class Figure:
     reader: Reader
     revision: Revision
-    given: Table  # all that this reader may have
-    view: View
+    shown: Presentation
     is_stored: bool = True
 
-    @cached_property
+    @classmethod
+    def of(cls, reader: Reader, revision: Revision, block: str, view: View) -> "Figure":
+        given = reader.get_table(revision, block)
+        key = "presentation", block, reader.is_member, view
+        # A view can make a copy of the cells, beside the one that a grid sorts.
+        size = given.size * (0.6 if view == View() else 2)
+        return cls(
+            reader,
+            revision,
+            memo.remembered(revision, key, lambda: Presentation(given, view), lambda _: size),
+        )
+
+    @property
     def table(self) -> Table:
-        return self.view.numbers(self.given)
-
-    @cached_property
-    def html_table(self) -> HtmlTable:
-        grid = self.view.grid(self.table)
-        return HtmlTable(grid.table, grid, _Links(self, grid) if self.is_stored else None)
-
-    @cached_property
-    def baselines(self) -> dict[int, str]:
-        axis = baseline_axis(self.given)
-        return {code: axis.label_of(code) or "" for code in baselines(self.given)} if axis else {}
+        return self.shown.table
 
     def html(self, *, whole: bool = False, around: int | None = None) -> str:
+        return self._remembered(("figure", whole, around), lambda: self._html(whole, around))
+
+    def rows(self, panel: int, start: int) -> str:
+        """Empty if there are none there."""
+        return self._remembered(("rows", panel, start), lambda: self._html_table().window(panel, start) or "")
+
+    def chart_panel(self, place: int) -> str:
+        """Empty if there is none there."""
+        if not self.table.chart or place >= len(self.shown.charts.grid.panels):
+            return ""
+        return self._remembered(("panel", place), lambda: self._chart_panel(place))
+
+    def link_to(self, cell: dict[str, Any]) -> str:
+        """By the cell's dimension values, so that it outlives a rerun."""
+        block = self.table.id
+        address = {"block": block, **selection_of(self.table, cell).address(self.table)}
+        view = View(base=self.shown.view.base, show=self.shown.view.show).query(block)
+        query = urlencode({"cell": json.dumps(address, ensure_ascii=False, separators=(",", ":")), **view})
+        return f"{self.reader.path}?{query}#block-{block}"
+
+    def _remembered(self, part: tuple[Any, ...], make: Callable[[], str]) -> str:
+        if not self.is_stored:
+            return make()
+        key = part, self.shown.given.id, self.shown.view, self.reader.perspective(self.revision)
+        return memo.remembered(self.revision, key, make, sys.getsizeof)
+
+    def _html(self, whole: bool, around: int | None) -> str:
         table = self.table
         context: dict[str, Any] = {
             "reader": self.reader,
@@ -56,39 +87,54 @@ class Figure:
             "table": table,
             "whole": whole,
             "is_stored": self.is_stored,
-            "caption": caption.caption(table),
-            "tally": caption.tally(table),
-            "findings": caption.findings(table),
-            "charts": chart_descriptions(table) if table.chart else None,
+            **self.shown.words,
+            "charts": self._chart_panels() if table.chart else None,
             "path": self._path(),
-            "view_query": urlencode(self.view.query(table.id)),
+            "view_query": urlencode(self.shown.view.query(table.id)),
         }
         if whole or not table.chart:
-            panels = self.html_table.panels(None if whole else self._placeholder, around)
-            used = {tone.rstrip("123") for tone in self.html_table.tones}
+            html_table = self._html_table()
+            panels = html_table.panels(None if whole else self._unloaded_rows, around)
+            used = {tone.rstrip("123") for tone in html_table.tones}
             context |= {
                 "has_table": True,
                 "panels": mark_safe(panels),
                 "key": {name: meaning for name, (_, meaning) in MARKS_BY_CLASS.items() if name in used},
-                "view": self.view,
-                "baselines": list(self.baselines.values())[:MOST_BASELINES_LISTED],
-                "show_choices": show_choices(table),
-                "can_transpose": bool(self.view.transpose) or can_transpose(table),
+                "view": self.shown.view,
+                "baselines": list(self.shown.baselines.values())[:MOST_BASELINES_LISTED],
+                **self.shown.choices,
             }
         return render_to_string("reports/figure.html", context)
 
-    def link_to(self, cell: dict[str, Any]) -> str:
-        """By the cell's dimension values, so that it outlives a rerun."""
-        address = {"block": self.given.id, **selection_of(self.table, cell).address(self.table)}
-        view = View(base=self.view.base, show=self.view.show).query(self.given.id)
-        query = urlencode({"cell": json.dumps(address, ensure_ascii=False, separators=(",", ":")), **view})
-        return f"{self.reader.path}?{query}#block-{self.given.id}"
+    def _html_table(self) -> HtmlTable:
+        grid = self.shown.grid
+        return HtmlTable(grid.table, grid, _Links(self.shown) if self.is_stored else None)
+
+    def _chart_panels(self) -> list[SafeString]:
+        grid, panels = self.shown.charts.grid, []
+        screen, address = FirstScreen(len(grid.panels), PANELS_ON_A_SCREEN), escape(self._path("/panel"))
+        for place, panel in enumerate(grid.panels):
+            if self.is_stored and screen.is_full:
+                title = f'<p class="panel-title">{escape(grid.title(panel))}</p>'
+                html = (
+                    f'<div class="chart" data-load="{address}&amp;panel={place}">{title}{EMPTY_CANVAS}</div>'
+                )
+            else:
+                html = screen.add(self._chart_panel(place))
+            panels.append(mark_safe(html))
+        return panels
+
+    def _chart_panel(self, place: int) -> str:
+        charts = self.shown.charts
+        return render_to_string(
+            "reports/chart_panel.html", {"chart": charts.describe(charts.grid.panels[place])}
+        )
 
     def _path(self, suffix: str = "") -> str:
-        query = urlencode({"revision": self.revision.number, **self.view.query(self.given.id)})
-        return f"{self.reader.path}/tables/{self.given.id}{suffix}?{query}"
+        query = urlencode({"revision": self.revision.number, **self.shown.view.query(self.table.id)})
+        return f"{self.reader.path}/tables/{self.table.id}{suffix}?{query}"
 
-    def _placeholder(self, panel: int, start: int, count: int) -> str:
+    def _unloaded_rows(self, panel: int, start: int, count: int) -> str:
         if not self.is_stored:
             return ""
         return format_html(
@@ -102,10 +148,9 @@ class Figure:
 class _Links(Headings):
     """A value's heading picks it as the baseline, and the arrow beside a column's sorts by it."""
 
-    def __init__(self, figure: Figure, grid: Grid) -> None:
-        self._figure, self._grid, self._view = figure, grid, figure.view
-        axis = baseline_axis(figure.given)
-        self._baseline_column = axis.column if axis else None
+    def __init__(self, shown: Presentation) -> None:
+        self._shown, self._grid, self._view = shown, shown.grid, shown.view
+        self._baseline_column = shown.baseline_axis.column if shown.baseline_axis else None
 
     def column(self, key: Key, text: str) -> str:
         cols = self._grid.layout.cols
@@ -130,13 +175,13 @@ class _Links(Headings):
             return text
         if self._grid.is_relative(axis, slot):
             slot = table.pairs[slot - len(table.axes[axis].levels)].of
-        if (base := self._figure.baselines.get(slot)) is None:
+        if (base := self._shown.baselines.get(slot)) is None:
             return text
         # The form above the table does the same by keyboard, without a stop on every row.
         attributes = f'class="rebase" tabindex="-1" title="Use {escape(base)} as the baseline"'
         return self._link(replace(self._view, base=base, sort="", descending=""), text, attributes)
 
     def _link(self, view: View, text: str, attributes: str) -> str:
-        block = self._figure.given.id
+        block = self._shown.given.id
         query = escape(urlencode(view.query(block)))
         return f'<a href="?{query}#block-{block}" rel="nofollow" data-sets-view {attributes}>{text}</a>'

@@ -1,26 +1,32 @@
 """A revision as the HTML of its article, for one reader."""
 
 import json
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from html import escape
 from urllib.parse import quote
 
 from django.http import Http404
 from django.template.loader import render_to_string
 from polars.exceptions import PolarsError
 
-from reports import attachments, stored
+from reports import attachments, memo, stored
 from reports.access import Reader
 from reports.analysis.address import AddressError, select
 from reports.analysis.table import Table
 from reports.figure import Figure
-from reports.models import Revision, Status, StoredBlock
+from reports.first_screen import FirstScreen
+from reports.models import Revision, Status
 from reports.render import prose
 from reports.render.attached import Attached
 from reports.render.paragraphs import number_paragraphs
+from reports.render.presentation import Presentation
 from reports.render.references import Resolved
 from reports.render.view import View
+
+BLOCKS_ON_A_SCREEN = 2
 
 
 @dataclass(frozen=True)
@@ -39,14 +45,29 @@ class Page:
         return cls(reader, finished if finished and same_text else revision, query)
 
     def article(self) -> prose.Article:
-        revision = self.revision
-        blocks = {block.position: block for block in self.reader.blocks(revision)}
+        views = tuple(sorted((name, value) for name, value in self.query.items() if "." in name))
+        key = "article", self.reader.perspective(self.revision), views, self.linked_cell
+        return memo.remembered(self.revision, key, self._article, lambda article: sys.getsizeof(article.html))
+
+    def _article(self) -> prose.Article:
+        revision, path = self.revision, escape(self.reader.path)
+        blocks = {
+            block.position: block for block in stored.listed_blocks(revision).values() if not block.hidden
+        }
+        screen = FirstScreen(len(blocks), BLOCKS_ON_A_SCREEN)
 
         def block_html(position: int) -> str:
             if revision.status == Status.COMPUTING:
                 return '<p class="pending">Computing…</p>'
-            block = blocks.get(position)
-            return "" if block is None or block.hidden else self._block(block)
+            if (block := blocks.get(position)) is None:
+                return ""
+            if block.error:
+                why = block.error if self.reader.is_member else ""
+                return render_to_string("reports/failed_block.html", {"name": block.name, "why": why})
+            around = self.linked_cell[1] if self.linked_cell and self.linked_cell[0] == block.name else None
+            if screen.is_full and around is None and View.of(block.name, self.query) == View():
+                return _unloaded_figure(path, escape(block.name), revision.number)
+            return screen.add(self.figure_of(block.name).html(around=around))
 
         references = {text: Resolved(**resolved) for text, resolved in revision.references}
         passes: list[prose.Pass] = [number_paragraphs, Attached(self._attachment_url, self._attachment_text)]
@@ -85,19 +106,16 @@ class Page:
         return (table.id, cells["id"][0]) if cells.height == 1 else None
 
     def figure_of(self, block: str) -> Figure:
-        table = self.reader.get_table(self.revision, block)
-        return Figure(self.reader, self.revision, table, View.of(block, self.query))
+        return Figure.of(self.reader, self.revision, block, View.of(block, self.query))
 
     def figure(self, table: Table) -> str:
         """Of a table that is not stored, so with nothing that would ask the server for it."""
-        return Figure(self.reader, self.revision, table, View(), is_stored=False).html()
+        return Figure(self.reader, self.revision, Presentation(table, View()), is_stored=False).html()
 
-    def _block(self, block: StoredBlock) -> str:
-        if table := stored.table_of(block):
-            figure = Figure(
-                self.reader, self.revision, self.reader.view_of(table), View.of(block.name, self.query)
-            )
-            linked = self.linked_cell
-            return figure.html(around=linked[1] if linked and linked[0] == block.name else None)
-        why = block.error if self.reader.is_member else ""
-        return render_to_string("reports/failed_block.html", {"name": block.name, "why": why})
+
+def _unloaded_figure(path: str, block: str, revision: int) -> str:
+    table, query = f"{path}/tables/{block}", f"revision={revision}"
+    return (
+        f'<figure class="block" id="block-{block}" data-block="{block}" data-view="" '
+        f'data-load="{table}/figure?{query}"><a href="{table}?{query}">{block}</a></figure>'
+    )

@@ -14,6 +14,7 @@ urlpatterns = [
     *for_readers(TABLE, views.table_page, "table"),
     *for_readers(f"{TABLE}/figure", views.figure, "figure"),
     *for_readers(f"{TABLE}/rows", views.rows, "rows"),
+    *for_readers(f"{TABLE}/panel", views.chart_panel, "chart-panel"),
     *for_readers(f"{TABLE}/cells/<id:cell>", views.cell_panel, "cell"),
     for_role(Role.EDITOR, "/share", share_views.share, "share"),
     for_role(Role.EDITOR, "/publish", share_views.publish, "publish"),

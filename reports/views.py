@@ -1,6 +1,6 @@
 """A report's page, and the fragments that it loads."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -12,6 +12,7 @@ from rest_framework import serializers
 from reports import sharing
 from reports.access import Reader
 from reports.analysis.rebase import FIRST_NEW_ID
+from reports.conditional import unless_unchanged
 from reports.figure import Figure
 from reports.models import Status
 from reports.page import Page
@@ -50,22 +51,26 @@ def table_page(request: HttpRequest, reader: Reader, block: str) -> HttpResponse
 
 @require_safe
 def figure(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
-    return HttpResponse(_figure(request, reader, block).html(whole="whole" in request.GET))
+    return _fragment(request, reader, block, lambda shown: shown.html(whole="whole" in request.GET))
 
 
 @require_safe
 def rows(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
     query = WindowQuery.pick(request.GET)
-    if (html := _figure(request, reader, block).html_table.window(query["panel"], query["start"])) is None:
-        raise Http404
-    return HttpResponse(html)
+    return _fragment(request, reader, block, lambda shown: shown.rows(query["panel"], query["start"]))
+
+
+@require_safe
+def chart_panel(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
+    place = WindowQuery.pick(request.GET)["panel"]
+    return _fragment(request, reader, block, lambda shown: shown.chart_panel(place))
 
 
 @require_safe
 def cell_panel(request: HttpRequest, reader: Reader, block: str, cell: int) -> HttpResponse:
     shown = _figure(request, reader, block)
     # A link in the prose or a thread names a stored cell, which another baseline may have replaced.
-    shown = shown if shown.table.cell(cell) else replace(shown, view=View())
+    shown = shown if shown.table.cell(cell) else Figure.of(reader, shown.revision, block, View())
     if (found := shown.table.cell(cell)) is None:
         raise Http404
     context = {
@@ -81,6 +86,19 @@ def cell_panel(request: HttpRequest, reader: Reader, block: str, cell: int) -> H
         panels = mark_safe(HtmlTable(explanation).panels(placeholder=lambda *_: ""))
         context["drill"] = {"table": explanation, "panels": panels}
     return render(request, "reports/cell.html", context)
+
+
+def _fragment(
+    request: HttpRequest, reader: Reader, block: str, write: Callable[[Figure], str]
+) -> HttpResponse:
+    shown = _figure(request, reader, block)
+
+    def reply() -> HttpResponse:
+        if not (html := write(shown)):
+            raise Http404
+        return HttpResponse(html)
+
+    return unless_unchanged(request, reader, shown.revision, reply)
 
 
 def _figure(request: HttpRequest, reader: Reader, block: str) -> Figure:

@@ -27,6 +27,8 @@ INSTALLED_APPS = [
     "reports",
     "reports.comments",
     "reports.finding",
+    "benchsite.invitations",
+    "benchsite.signin",
 ]
 MIDDLEWARE = [
     "benchsite.operation.middleware.answer_probes",

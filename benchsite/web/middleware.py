@@ -8,14 +8,18 @@ from benchsite.web.errors import RefusedError, error_response, field_messages
 
 View = Callable[[HttpRequest], HttpResponse]
 
+KEPT_IF_UNCHANGED = "private, no-cache"  # a browser may keep it, but must ask before each use
+NEVER_INDEXED = ("/s/", "/accounts/")
+
 
 def never_stored(get_response: View) -> View:
     """No cache may outlive a revoked link or a change of visibility."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response["Cache-Control"] = "private, no-store"
-        if request.path.startswith("/s/"):
+        if response.get("Cache-Control") != KEPT_IF_UNCHANGED:
+            response["Cache-Control"] = "private, no-store"
+        if request.path.startswith(NEVER_INDEXED):
             response["X-Robots-Tag"] = "noindex, nofollow"
         return response
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Keys = NDArray[np.int64]
 _LARGEST_KEY = 2**62
+_SPARSEST_COUNTED = 4  # keys further apart than this are sorted instead
 
 
 def packed(frame: pl.DataFrame, columns: Sequence[str]) -> Keys:
@@ -26,6 +27,17 @@ def packed(frame: pl.DataFrame, columns: Sequence[str]) -> Keys:
         keys += places
         span *= size
     return keys
+
+
+def ranks(keys: Keys) -> tuple[Keys, Keys]:
+    """Each key's place among the distinct ones, and for each of those a row that has it."""
+    if keys.max(initial=0) > _SPARSEST_COUNTED * keys.size:
+        _, rows, places = np.unique(keys, return_index=True, return_inverse=True)
+        return places, rows
+    places = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+    rows = np.empty(places.max(initial=-1) + 1, np.int64)
+    rows[places] = np.arange(keys.size)
+    return places, rows
 
 
 def positions(wanted: pl.Series, keys: pl.Series) -> pl.Series:

@@ -17,6 +17,9 @@ ROUNDING = 1e-9  # so that 102 / 100 counts as an effect of 2%
 UNTESTABLE = "no verdict: a repeat is zero or negative"
 
 
+MAY_BE_NOISE = (pl.col("verdict") == "inconclusive") | (pl.col("note") == UNTESTABLE)
+
+
 def may_be_noise(cell: dict[str, Any]) -> bool:
     return bool(cell["verdict"] == "inconclusive" or cell["note"] == UNTESTABLE)
 

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import polars as pl
@@ -43,6 +44,7 @@ CELL_COLUMNS: dict[str, pl.DataType] = {
     "details": pl.String(),  # the rows' notes, and why a tool failed the run
 }
 MEMBERS_ONLY = ("uploads", "lines", "details")
+_TEXT_BYTES = 100  # for a Python string, or for the pointers to a cell's texts, which polars does not count
 
 
 @dataclass(frozen=True)
@@ -119,8 +121,15 @@ class Table:
         return self.axes[self.layout.along] if self.layout.along else None
 
     @property
+    def size(self) -> float:
+        """Roughly, in bytes of memory."""
+        levels = sum(len(axis.levels) for axis in self.axes.values())
+        return self.cells.estimated_size() + _TEXT_BYTES * (self.cells.height + levels + len(self.files))
+
+    @cached_property
     def shown_cells(self) -> pl.DataFrame:
-        return self.cells.filter(pl.col("kind").is_in(self.shown))
+        is_shown = self.cells["kind"].is_in(self.shown)
+        return self.cells if is_shown.all() else self.cells.filter(is_shown)
 
     def cell(self, cell_id: int | None) -> dict[str, Any] | None:
         if cell_id is None or not 0 <= cell_id < 2**32:
@@ -143,6 +152,10 @@ class Table:
 
     def for_readers(self) -> "Table":
         """Only what the page displays: all that someone who is not a member may have."""
+        return self._for_readers
+
+    @cached_property
+    def _for_readers(self) -> "Table":
         cells = self.shown_cells
         pairs = self.pairs if self.is_relative else []
         paired = {code for pair in pairs for code in (pair.of, pair.to) if code is not None}
@@ -169,9 +182,8 @@ class Table:
     def stored(self) -> tuple[dict[str, Any], bytes]:
         description = asdict(replace(self, cells=None, axes={}))  # type: ignore[arg-type]
         del description["cells"]
-        description["axes"] = {
-            name: vars(axis) for name, axis in self.axes.items()
-        }  # asdict copies each level
+        # asdict would copy each level.
+        description["axes"] = {name: vars(axis) for name, axis in self.axes.items()}
         buffer = io.BytesIO()
         self.cells.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
         return description, buffer.getvalue()

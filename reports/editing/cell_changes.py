@@ -7,15 +7,14 @@ from typing import Any
 import polars as pl
 
 from reports import stored
+from reports.analysis.data import METRIC
 from reports.analysis.table import Axis, Table
 from reports.models import Revision
-from reports.render.cells_json import cell_json
 from reports.render.grid import describe_cell
 from reports.render.numbers import Numbers
 
 MOST_LISTED = 200  # each of those that moved, appeared and are gone
 DUST = 1e-12  # summing the same numbers in another order moves a result by less
-NAMING = ("kind", "dims", "metric", "of", "to", "stat")
 
 
 @dataclass(frozen=True)
@@ -125,7 +124,7 @@ def _changed(table: Table, numbers: Numbers, cell: dict[str, Any], row: dict[str
     is_share = table.style.display == "share" and cell["kind"] != "value"
     return ChangedCell(
         block=table.id,
-        address={key: part for key, part in cell_json(table, cell).items() if key in NAMING},
+        address=_address(table, cell),
         label=", ".join(f"{name}={level}" for name, level in describe_cell(table, cell)),
         before=before,
         after=after,
@@ -133,3 +132,13 @@ def _changed(table: Table, numbers: Numbers, cell: dict[str, Any], row: dict[str
         size=row["size"],
         sign=metric.sign if metric and not is_share else 0,
     )
+
+
+def _address(table: Table, cell: dict[str, Any]) -> dict[str, Any]:
+    """The fields that name a cell in its table's JSON."""
+    placed = (axis for axis in table.axes.values() if cell[axis.column] is not None)
+    dims = {axis.name: axis.levels[cell[axis.column]] for axis in placed}
+    address = {"kind": cell["kind"], "dims": dims, "metric": dims.pop(METRIC, None)}
+    for side in ("of", "to") if cell["kind"] in ("ratio", "summary") else ():
+        address[side] = None if table.along is None or cell[side] is None else table.along.levels[cell[side]]
+    return address | ({"stat": cell["stat"]} if cell["stat"] else {})

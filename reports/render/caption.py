@@ -25,7 +25,7 @@ def caption(table: Table) -> str:
 
 def tally(table: Table) -> str:
     """Such as "3 better, 1 worse, 40 equivalent, 4 inconclusive"; empty where nothing was tested."""
-    ratios = table.shown_cells.filter(pl.col("kind") == "ratio")
+    ratios = table.shown_cells.select("kind", "verdict", "direction", "note", MARKS).filter(kind="ratio")
     verdict = pl.col("verdict")
     outcome = (
         pl.when(pl.col(MARKS).is_not_null())
@@ -116,11 +116,8 @@ def _division(table: Table) -> str:
 
 
 def _repeats(table: Table) -> str:
-    counts = (
-        table.shown_cells.filter(pl.col("kind") != "summary", pl.col("value").is_not_null())["n"]
-        .unique()
-        .sort()
-    )
+    is_measured = (pl.col("kind") != "summary") & pl.col("value").is_not_null()
+    counts = table.shown_cells.select(pl.col("n").filter(is_measured).unique().sort()).to_series()
     if counts.is_empty():
         return ""
     if counts[-1] == 1:

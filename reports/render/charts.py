@@ -1,5 +1,6 @@
 """A chart block as plain descriptions, one per panel, that any drawing library can follow."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from reports.analysis.data import MARKS, METRIC
 from reports.analysis.ordering import are_versions
 from reports.analysis.table import Table
 from reports.render.grid import COL, ROW, Grid, Key, Panel, qualified, with_unit
-from reports.render.numbers import Numbers
 from results.formats.rows import dim_column
 
 MOST_POINTS = 2000  # of one series
@@ -19,11 +19,8 @@ MOST_EVEN_STEPS = 12
 
 
 def chart_descriptions(table: Table) -> list[dict[str, Any]]:
-    chart = _Charts(table)
-    panels = [chart.describe(panel) for panel in chart.grid.panels]
-    # Panels are compared by eye, so their bars all run one way.
-    horizontal = any(panel["horizontal"] for panel in panels)
-    return [panel | {"horizontal": horizontal} for panel in panels]
+    charts = Charts(table)
+    return [charts.describe(panel) for panel in charts.grid.panels]
 
 
 def thinned(points: pl.DataFrame) -> pl.DataFrame:
@@ -45,12 +42,12 @@ def thinned(points: pl.DataFrame) -> pl.DataFrame:
     return points.filter(pl.col("place").is_in(kept.implode()) | pl.col("change").is_not_null())
 
 
-class _Charts:
+class Charts:
     def __init__(self, table: Table) -> None:
         assert table.chart is not None
         self.grid = Grid(table)
         self._table, self._chart, self._layout = table, table.chart, table.layout
-        self._numbers = Numbers(table)
+        self._numbers = self.grid.numbers
         self._display = table.style.display if table.is_relative else "value"
 
     def describe(self, panel: Panel) -> dict[str, Any]:
@@ -68,7 +65,23 @@ class _Charts:
             "display": self._display,
             "reference": 1 if is_ratio else None,
         }
-        return {"type": self._chart.type, "title": self.grid.title(panel), **body}
+        return {
+            "type": self._chart.type,
+            "title": self.grid.title(panel),
+            "horizontal": self._is_horizontal,
+            **body,
+        }
+
+    @cached_property
+    def _is_horizontal(self) -> bool:
+        """Panels are compared by eye, so their bars all run one way."""
+        return self._chart.type == "bar" and any(map(self._is_crowded, self.grid.panels))
+
+    def _is_crowded(self, panel: Panel) -> bool:
+        rows = panel.rows[panel.cells.drop_nulls("value")[ROW].unique()]
+        return rows.height > MOST_BARS_UPRIGHT or any(
+            len(self._x_label(row)) > LONGEST_UPRIGHT_LABEL for row in rows.iter_rows()
+        )
 
     def _over_x(self, panel: Panel) -> dict[str, Any]:
         x: dict[str, Any] = {"title": ", ".join(self._table.axes[name].label for name in self._layout.rows)}
@@ -82,14 +95,9 @@ class _Charts:
             rows = sorted({row for part in series.values() for row in part[ROW]})
             x["labels"] = [self._x_label(row) for row in panel.rows[rows].iter_rows()]
             positions = np.searchsorted(rows, np.arange(panel.rows.height))
-        labels = x.get("labels", [])
-        crowded = len(labels) > MOST_BARS_UPRIGHT or any(
-            len(label) > LONGEST_UPRIGHT_LABEL for label in labels
-        )
         return {
             "x": x,
             "y": {"title": self._measure(panel.cells)},
-            "horizontal": self._chart.type == "bar" and crowded,
             "series": [
                 {
                     **self._series_names(panel.cols[col]),
@@ -112,7 +120,6 @@ class _Charts:
         return {
             "x": {"title": self._measure(across)},
             "y": {"title": self._measure(up)},
-            "horizontal": False,
             "series": [
                 {
                     **self._series_names(key, series_axes),
@@ -130,7 +137,7 @@ class _Charts:
         if self._chart.type != "line" or len(self._layout.rows) != 1 or panel.rows["stat"].n_unique() > 1:
             return None
         axis = self._table.axes[self._layout.rows[0]]
-        labels = pl.Series([self._short_label(self._layout.rows[0], slot) for slot in panel.rows.to_series()])
+        labels = self._short_labels(self._layout.rows[0], panel.rows.to_series())
         numbers = labels.cast(pl.Float64, strict=False)
         if numbers.has_nulls() or not numbers.is_finite().all() or are_versions(axis.label, labels):
             return None
@@ -156,6 +163,12 @@ class _Charts:
         }
         return point | {name: value for name, value in extras.items() if value}
 
+    def _short_labels(self, name: str, slots: pl.Series) -> pl.Series:
+        axis = self._table.axes[name]
+        if name == METRIC or axis.renamed or (slots >= len(axis.levels)).any():
+            return pl.Series([self._short_label(name, slot) for slot in slots])
+        return pl.Series([axis.levels[slot] for slot in slots.to_list()], dtype=pl.String)
+
     def _short_label(self, name: str, slot: int) -> str:
         """Where the y axis names the baseline, a ratio goes by its numerator alone."""
         pairs, axis = self._table.pairs, self._table.axes[name]
@@ -175,7 +188,7 @@ class _Charts:
             ]
         return ", ".join([*labels, *([stat] if stat and (not labels or self._stats > 1) else [])])
 
-    @property
+    @cached_property
     def _stats(self) -> int:
         return self.grid.panels[0].rows["stat"].n_unique()
 

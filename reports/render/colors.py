@@ -24,14 +24,16 @@ MARKS_BY_CLASS = {
 }
 
 
-def with_tones(table: Table, cells: pl.DataFrame) -> pl.DataFrame:
-    """`cells` are one panel's."""
+def with_tones(table: Table, cells: pl.DataFrame, wanted: slice = slice(None)) -> pl.DataFrame:
+    """The `wanted` ones of a panel's `cells`."""
+    if table.style.color not in ("range", "shade"):  # those two weigh a cell against the others
+        cells, wanted = cells[wanted], slice(None)
     eligible = (
         pl.col("kind").is_in(["ratio", "share"] if table.is_relative else ["value"]) & pl.col(MARKS).is_null()
     )
     value = pl.when(eligible).then(pl.col("value"))
     tones = {"band": _by_band(table, value), "range": _by_range(table, value), "shade": _by_size(value)}
-    return cells.with_columns(tones.get(table.style.color, pl.lit(None, pl.String)).alias(TONE))
+    return cells.with_columns(tones.get(table.style.color, pl.lit(None, pl.String)).alias(TONE))[wanted]
 
 
 def _by_band(table: Table, value: pl.Expr) -> pl.Expr:

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from reports.analysis.data import METRIC
+from reports.analysis.runs import packed, ranks
 from reports.analysis.table import Table
+from reports.render.numbers import Numbers
 from results.formats.rows import Metric
 
 FOLDED = 2**32 - 1  # where a summary stands on an axis that it folds: after everything else
@@ -33,6 +36,7 @@ class Grid:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.layout = table.layout
+        self.numbers = Numbers(table)
 
     @cached_property
     def panels(self) -> list[Panel]:
@@ -41,40 +45,58 @@ class Grid:
             for names in (self.layout.facet, self.layout.rows, self.layout.cols)
         )
         cells = self.table.shown_cells.drop("repeats", "uploads", "lines", "details")
-        stats = cells["stat"].drop_nulls().unique(maintain_order=True)
-        cells = cells.with_columns(
-            *(self._slot(name).alias(f"slot {name}") for name in self.layout.placed),
-            pl.col("stat")
-            .replace_strict(stats, range(1, len(stats) + 1), default=0, return_dtype=pl.UInt32)
-            .alias(_STAT),
-        )
+        if cells.is_empty():
+            return []
+        cells = cells.with_columns(self._slot(name).alias(f"slot {name}") for name in self.layout.placed)
+        keys = self._sort_keys(cells, cols)
         # Each statistic's rows stay together, even where the pairs run down too.
         first_folded = next(
             (i for i, name in enumerate(self.layout.rows) if name in self.layout.summarised), -1
         )
         row_order = [*rows[: first_folded + 1], _STAT, *rows[first_folded + 1 :]]
-        # Behind many columns of values the ratios, which are the point, would be out of sight.
-        is_value = pl.col("kind") == "value"
-        wide = (
-            self.layout.cols[:1] == [self.layout.along]
-            and cells.filter(is_value).n_unique(cols) > MOST_VALUES_FIRST
+        panel_of, panel_cells = ranks(packed(keys, facet))
+        row_of, row_cells = ranks(packed(keys, [*facet, *row_order]))
+        col_of, col_cells = ranks(packed(keys, [*facet, _LATE, *cols]))
+        order = np.argsort(row_of * col_cells.size + col_of, kind="stable")
+        starts, row_starts, col_starts = (
+            np.searchsorted(panel_of[some], np.arange(panel_cells.size + 1))
+            for some in (order, row_cells, col_cells)
         )
-        cells = cells.with_columns((is_value & wide).alias(_LATE))
-        for name, keys in ((COL, [_LATE, *cols]), (ROW, row_order)):
-            place = pl.struct(keys).rle_id()
-            cells = cells.sort(*facet, *keys, COL if name == ROW else "id")
-            cells = cells.with_columns((place.over(facet) if facet else place).alias(name))
-        parts = cells.partition_by(facet, as_dict=True) if facet else {(): cells}
+        panel_keys = cells.select(facet)[panel_cells].rows() if facet else [()]
+        row_keys = cells.select(*rows, "stat")[row_cells]
+        col_keys = cells.select(cols)[col_cells].rows() if cols else None
+        placed = cells.with_columns(
+            pl.Series(ROW, row_of - row_starts[panel_of], pl.UInt32),
+            pl.Series(COL, col_of - col_starts[panel_of], pl.UInt32),
+        ).rechunk()[order]
         return [
             Panel(
                 key=key,
-                cells=part,
-                rows=part.unique(ROW, keep="first", maintain_order=True).select(*rows, "stat"),
-                cols=part.unique(COL).sort(COL).select(cols).rows() if cols else [()],
+                cells=placed[starts[place] : starts[place + 1]],
+                rows=row_keys[row_starts[place] : row_starts[place + 1]],
+                cols=col_keys[col_starts[place] : col_starts[place + 1]] if col_keys else [()],
             )
-            for key, part in parts.items()
-            if part.height
+            for place, key in enumerate(panel_keys)
         ]
+
+    def _sort_keys(self, cells: pl.DataFrame, cols: list[str]) -> pl.DataFrame:
+        """Small numbers, so that several pack into one."""
+        stats = cells["stat"].drop_nulls().unique(maintain_order=True)
+        places = pl.col("stat").replace_strict(
+            stats, range(1, len(stats) + 1), default=0, return_dtype=pl.UInt32
+        )
+        slots = (pl.col(f"slot {name}") for name in self.layout.placed)
+        keys = cells.select(
+            *(slot.clip(upper_bound=slot.filter(slot != FOLDED).max().fill_null(0) + 1) for slot in slots),
+            (places if len(stats) else pl.lit(0, pl.UInt32)).alias(_STAT),
+            (pl.col("kind") == "value").alias(_LATE),
+        )
+        # Behind many columns of values the ratios, which are the point, would be out of sight.
+        is_wide = (
+            self.layout.cols[:1] == [self.layout.along]
+            and ranks(packed(keys.filter(_LATE), cols))[1].size > MOST_VALUES_FIRST
+        )
+        return keys.with_columns((pl.col(_LATE) & is_wide).cast(pl.UInt32))
 
     def _slot(self, name: str) -> pl.Expr:
         axis = self.table.axes[name]

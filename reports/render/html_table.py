@@ -7,15 +7,17 @@ from typing import Any
 
 import polars as pl
 
-from reports.analysis.data import MARKS
-from reports.analysis.statistics import may_be_noise
+from reports.analysis.data import MARKS, METRIC
+from reports.analysis.statistics import MAY_BE_NOISE
 from reports.analysis.table import Table
 from reports.render.colors import TONE, with_tones
 from reports.render.grid import COL, ROW, Grid, Key, Panel
-from reports.render.numbers import MISSING, Numbers
+from reports.render.numbers import MISSING
+from results.formats.rows import dim_column
 
 CELLS_PER_WINDOW = 4000
 LONG_LABEL = 30
+_CLASSES = "classes"
 # Given a panel's place, a first row and a count of rows: what stands for those rows until they are loaded.
 Placeholder = Callable[[int, int, int], str]
 
@@ -36,7 +38,7 @@ class HtmlTable:
         self._table = table
         self._grid = grid or Grid(table)
         self._headings = headings or Headings()
-        self._numbers = Numbers(table)
+        self._numbers = self._grid.numbers
         self._layout = table.layout
         self.tones: set[str] = set()  # the classes of the cells written so far, for the key
 
@@ -110,7 +112,7 @@ class HtmlTable:
 
     def _body(self, panel: Panel, start: int) -> str:
         count = self._window_rows(panel)
-        cells = with_tones(self._table, panel.cells).filter(pl.col(ROW).is_between(start, start + count - 1))
+        cells = self._cells(panel, start, start + count)
         by_row = groupby(cells.iter_rows(named=True), key=lambda cell: cell[ROW])
         edges = {i for i in range(1, len(panel.cols)) if self._starts_group(panel.cols[i - 1], panel.cols[i])}
         blank = [f'<td class="absent{" edge" * (i in edges)}">{MISSING}</td>' for i in range(len(panel.cols))]
@@ -164,21 +166,31 @@ class HtmlTable:
                 else '<td class="label"></td>'
             )
 
-    def _cell(self, cell: dict[str, Any], is_edge: bool) -> str:
+    def _cells(self, panel: Panel, start: int, end: int) -> pl.DataFrame:
+        """Those of some rows, with their classes and no more columns than it takes to write them."""
+        first, last = panel.cells[ROW].search_sorted(pl.Series([start, end], dtype=pl.UInt32))
+        failed = pl.col(MARKS).is_not_null()
         marks = {
-            cell[TONE]: cell[TONE],
-            "failed": cell[MARKS],
-            "noisy": cell["noisy"] and not cell[MARKS],
-            "unsure": may_be_noise(cell),
-            "step": cell["change"] is not None,
-            "absent": cell["value"] is None,
+            "failed": failed,
+            "noisy": pl.col("noisy") & ~failed,
+            "unsure": MAY_BE_NOISE,
+            "step": pl.col("change").is_not_null(),
+            "absent": pl.col("value").is_null(),
         }
-        classes = [name for name, applies in marks.items() if applies]
-        self.tones.update(classes)
-        text = escape(self._numbers.text(cell, cell["value"]))
+        names = (pl.when(applies).then(pl.lit(name)) for name, applies in marks.items())
+        cells = with_tones(self._table, panel.cells, slice(first, last)).select(
+            *(ROW, COL, "id", "kind", "value", "n", "total", "note", dim_column(METRIC)),
+            pl.concat_str(TONE, *names, separator=" ", ignore_nulls=True).alias(_CLASSES),
+        )
+        self.tones.update(name for classes in cells[_CLASSES].unique() for name in classes.split())
+        return cells
+
+    def _cell(self, cell: dict[str, Any], is_edge: bool) -> str:
+        classes = f"{cell[_CLASSES]} edge".lstrip() if is_edge else cell[_CLASSES]
+        text = self._numbers.text(cell, cell["value"]).replace("<", "&lt;")
         if cell["kind"] == "summary":
             text = f"<small>{cell['note']}</small> {text}" if cell["n"] < cell["total"] else text
-        attributes = f' class="{" ".join([*classes, *["edge"] * is_edge])}"' if classes or is_edge else ""
+        attributes = f' class="{classes}"' if classes else ""
         if cell["note"]:
             attributes += f' title="{escape(cell["note"])}"'
         return f'<td data-cell="{cell["id"]}"{attributes}>{text}</td>'

@@ -70,7 +70,7 @@ class Numbers:
             ).then(count)
             for count in range(MOST_EXACT_DECIMALS + 1)
         ]
-        values = self._table.shown_cells.filter(pl.col("kind") == "value")
+        values = self._table.shown_cells.select("kind", "value", dim_column(METRIC)).filter(kind="value")
         return dict(values.group_by(dim_column(METRIC)).agg(pl.coalesce(fits)).iter_rows())
 
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from reports.analysis.data import MARKS
 from reports.analysis.rebase import baseline_axis, baselines, rebased
+from reports.analysis.runs import packed, ranks
 from reports.analysis.table import Table
 from reports.render.grid import COL, ROW, Grid, Key, Panel
 
@@ -68,7 +69,8 @@ def show_choices(table: Table) -> tuple[str, ...]:
 
 def can_transpose(table: Table) -> bool:
     rows = [table.axes[name].column for name in table.layout.rows]
-    return bool(rows) and table.cells.n_unique(rows) <= MOST_ROWS_TRANSPOSED
+    places = table.cells.select((pl.col(name) + 1).fill_null(0) for name in rows)
+    return bool(rows) and ranks(packed(places, rows))[1].size <= MOST_ROWS_TRANSPOSED
 
 
 def column_name(grid: Grid, key: Key) -> str:

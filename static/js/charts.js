@@ -2,6 +2,7 @@
 
 import { addControls } from "./chart-controls.js";
 import { errorBars, marks, referenceLine } from "./chart-marks.js";
+import { whenNear } from "./near.js";
 
 // No plain blue or orange: in the tables those mean better and worse.
 const PALETTE = ["#1f9e89", "#8a5fd0", "#c9a018", "#d6568a", "#6c7f93", "#79ab3c", "#a3683c", "#38b0d4", "#c9403f", "#4456b8"];
@@ -124,21 +125,19 @@ function draw(element, openCell) {
 
 export function chartDrawer(openCell) {
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-  const approaching = new IntersectionObserver(
-    (entries) => {
-      for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-        approaching.unobserve(target);
-        draw(target, openCell);
-      }
-    },
-    { rootMargin: "1500px" },
-  );
-  const every = () => document.querySelectorAll(".chart");
+  const approaching = whenNear((element) => {
+    approaching.unobserve(element);
+    draw(element, openCell);
+  });
+  const every = () => document.querySelectorAll(".chart:not([data-load])");
   darkScheme.addEventListener("change", () => every().forEach((element) => approaching.observe(element)));
   addEventListener("afterprint", () => every().forEach((element) => approaching.observe(element)));
-  addEventListener("beforeprint", () => every().forEach((element) => draw(element, openCell)));
+  addEventListener("beforeprint", () => {
+    drawNewCharts();
+    every().forEach((element) => draw(element, openCell));
+  });
 
-  return function drawNewCharts() {
+  function drawNewCharts() {
     for (const element of every()) {
       if (descriptions.has(element)) continue;
       const chart = JSON.parse(element.querySelector("script").textContent);
@@ -146,5 +145,6 @@ export function chartDrawer(openCell) {
       for (const { color } of chart.series) if (!places.has(color)) places.set(color, places.size);
       approaching.observe(element);
     }
-  };
+  }
+  return drawNewCharts;
 }

@@ -1,21 +1,9 @@
-// Before printing: fetches the rows not yet loaded, and fits wide tables to the paper.
+// Before printing: fetches what is not yet loaded, and fits wide tables to the paper.
+
+import { loadEverything } from "./lazy.js";
 
 const PAPER_PIXELS = 690; // A4 less the margins in print.css, which is narrower than Letter
 const SMALLEST_ZOOM = 0.8;
-
-// Printing waits for no promise, so these requests block.
-function loadEveryRow() {
-  for (const body of document.querySelectorAll("tbody.unloaded")) {
-    const request = new XMLHttpRequest();
-    request.open("GET", body.getAttribute("hx-get"), false);
-    try {
-      request.send();
-    } catch {
-      return; // print.css says which rows are missing
-    }
-    if (request.status === 200) body.outerHTML = request.responseText;
-  }
-}
 
 // Runs of columns that each fit beside the labels.
 function columnRuns(widths, labels) {
@@ -75,7 +63,7 @@ function restore() {
 function prepare() {
   restore();
   document.documentElement.classList.add("printing");
-  loadEveryRow();
+  loadEverything();
   document.querySelectorAll("article .frame > table").forEach(fit);
 }
 

@@ -6,6 +6,7 @@ import { fetchThreads, followThreads } from "./discussion-live.js";
 import { cellElement, markSubjects, placeKey, subjectElement } from "./discussion-marks.js";
 import "./discussion-writing.js";
 import { restoreDrafts } from "./drafts.js";
+import { watchPlaceholders } from "./lazy.js";
 import { prepareTables } from "./tables.js";
 
 const reading = document.querySelector(".reading");
@@ -54,6 +55,7 @@ function closePanel() {
 function refresh() {
   prepareTables();
   drawNewCharts();
+  watchPlaceholders();
   restoreDrafts();
   // Places belong to one revision: after a newer one is swapped in, the open panel matches nothing.
   const place = chosen?.revision === revision() ? (chosen.place ?? panel.firstElementChild?.dataset) : null;
@@ -138,7 +140,7 @@ document.addEventListener("keydown", ({ key, defaultPrevented }) => {
 
 // htmx announces a swap on the element that asked for it, which an outerHTML swap has removed.
 new MutationObserver((changes) => {
-  if (!changes.some(({ target }) => target.matches(".reading, #cell, figure, table.grid"))) return;
+  if (!changes.some(({ target }) => target.matches(".reading, #cell, figure, .charts, table.grid"))) return;
   if (changes.some(({ target }) => target === reading)) fetchThreads({ evenIfSame: true });
   refresh();
   // Opening the panel narrows the page, which can move its subject out of sight.

@@ -12,6 +12,7 @@ def rules(readers):
     pages = ["", "/article", BLOCK, f"{BLOCK}/figure", f"{BLOCK}/rows", f"{BLOCK}/cells/<id:cell>", FILE]
     return [
         *(rule for suffix in pages for rule in readers.reading(suffix)),
+        *readers.reading(f"{BLOCK}/panel", ids={"block": "bars"}),
         Rule("GET", "api/v1/blocks.schema.json", EVERYONE),
         Rule("GET", f"api/v1/{P}/reports", readers.of_pages),
         *(Rule("GET", f"api/v1/{R}{suffix}", readers.of_api) for suffix in ("", BLOCK, FILE)),

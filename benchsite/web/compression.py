@@ -1,0 +1,59 @@
+"""gzip for text. Django's own middleware takes ten times as long, and also squeezes zips and pictures."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.cache import patch_vary_headers
+from isal import isal_zlib
+
+from benchsite.web.middleware import View
+
+SMALLEST_BYTES = 1024
+GZIP_WINDOW = 31
+_TEXT = re.compile(r"text/|application/(?:[\w.]+\+)?(?:json|xml)|image/svg")
+_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))")
+
+
+def compressed(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> Any:
+        response: Any = get_response(request)
+        size = (
+            int(response.get("Content-Length", SMALLEST_BYTES))
+            if response.streaming
+            else len(response.content)
+        )
+        if response.status_code != 200 or size < SMALLEST_BYTES or response.has_header("Content-Encoding"):
+            return response
+        if not _TEXT.match(response.get("Content-Type", "")):
+            return response
+        patch_vary_headers(response, ["Accept-Encoding"])
+        if not _may_compress(request):
+            return response
+        if response.streaming:
+            response.streaming_content = _gzipped(response.streaming_content)
+            del response["Content-Length"]
+        else:
+            response.content = b"".join(_gzipped([response.content]))
+            response["Content-Length"] = str(len(response.content))
+        response["Content-Encoding"] = "gzip"
+        if response.get("ETag", "").startswith('"'):
+            response["ETag"] = f"W/{response['ETag']}"
+        return response
+
+    return middleware
+
+
+def _may_compress(request: HttpRequest) -> bool:
+    """Not when another site made the request: from the sizes of replies it could guess their text."""
+    is_own = request.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
+    return (
+        is_own and request.method != "HEAD" and bool(_GZIP.search(request.headers.get("Accept-Encoding", "")))
+    )
+
+
+def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    compressor = isal_zlib.compressobj(1, wbits=GZIP_WINDOW)
+    yield from filter(None, map(compressor.compress, pieces))
+    yield compressor.flush()

@@ -1,0 +1,53 @@
+"""What this process has decoded or rendered of finished revisions, which never change.
+
+Nothing here says who may have it: every request is authorised first, and then names what it was allowed.
+"""
+
+import threading
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
+from django.conf import settings
+
+from reports.models import Revision, Status
+
+Kept = TypeVar("Kept")
+SMALLEST_ENTRY_BYTES = 4096  # for the key, and the objects around the data
+
+_lock = threading.Lock()
+_makers: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+
+
+def identity(revision: Revision) -> tuple[int, str]:
+    """With the time, because a restored database gives out the same ids again."""
+    return revision.pk, revision.created_at.isoformat()
+
+
+def remembered(
+    revision: Revision, key: Hashable, make: Callable[[], Kept], size: Callable[[Kept], float]
+) -> Kept:
+    """Many readers who ask at once wait for one to make it. `key` holds all else that `make` depends on."""
+    if revision.pk is None or revision.status == Status.COMPUTING:
+        return make()
+    key = identity(revision), key
+    with _lock:
+        maker = _makers.setdefault(key, threading.RLock())
+    with maker:
+        with _lock:
+            entry = _entries().get(key)
+        if entry is None:
+            made = make()
+            entry = made, SMALLEST_ENTRY_BYTES + size(made)
+            with _lock, suppress(ValueError):  # it is larger than the whole cache
+                _entries()[key] = entry
+    kept: Kept = entry[0]
+    return kept
+
+
+@cache
+def _entries() -> LRUCache[Hashable, tuple[Any, float]]:
+    return LRUCache(settings.CACHE_BYTES, getsizeof=lambda entry: entry[1])
