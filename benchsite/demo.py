@@ -32,5 +32,5 @@ def _publish(owner: User, project: str, path: Path) -> Report:
         )
     saved = save_report(owner, project, path.parent.name, source, {})
     if saved.created:
-        sharing.change_settings(saved.report, {"visibility": Visibility.PUBLIC})
+        sharing.change_settings(saved.report, {"visibility": Visibility.PUBLIC}, owner)
     return saved.report

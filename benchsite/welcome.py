@@ -2,31 +2,34 @@
 
 import shlex
 
-from benchsite.accounts import credentials
+from benchsite.accounts import credentials, people
 from benchsite.accounts.access import memberships_of
-from benchsite.accounts.models import Project, Role, User
+from benchsite.accounts.credentials import FIRST_ADMINISTRATOR
+from benchsite.accounts.models import Kind, Project, Role, User
 from benchsite.locations import bundled
 
-FIRST_ADMINISTRATOR = "admin"
+TOKEN_NAME = "printed at start"
 
 
 def first_administrator() -> User:
-    admin = User.objects.filter(is_superuser=True).order_by("pk").first()
+    admin = User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
     if admin is None:
         named = User.objects.filter(username__iexact=FIRST_ADMINISTRATOR).first()
         admin = named or credentials.create_user(FIRST_ADMINISTRATOR)
-        admin.is_superuser = True
-        admin.save()
+        people.reactivate(admin, None)
+        people.set_kind(admin, Kind.ADMINISTRATOR, None)
     return admin
 
 
 def greeting(address: str, admin: User, demo_path: str | None) -> str:
-    """Secrets are printed only until the administrator has set a password."""
+    """Secrets are printed only until the administrator has a password or a provider."""
     parts = [f"benchsite is running at {address}"]
     if demo_path:
         parts.append(f"The demo:\n  {address}{demo_path}")
-    if not admin.has_usable_password():
-        token = credentials.new_token(admin, "printed at start")
+    if not admin.can_sign_in_again:
+        # One that has been used may be in a script by now.
+        admin.tokens.filter(name=TOKEN_NAME, last_used_at=None).delete()
+        token = credentials.new_token(admin, TOKEN_NAME)
         sample = shlex.quote(f"@{bundled('examples') / 'meltdown' / 'qps.csv'}")
         dataset = f"projects/{free_project_name('sandbox', admin)}/datasets/meltdown"
         url = f"{address}/api/v1/{dataset}/uploads?name=qps.csv"

@@ -9,8 +9,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchsite.accounts.access import deleted_projects, get_project
-from benchsite.accounts.models import Project, Role
+from benchsite.accounts.access import deleted_projects, get_project, signed_in
+from benchsite.accounts.models import Project, Role, User
 from benchsite.web.api import LARGEST_ID, Endpoint, Fields, NameField, page_of
 from reports import lifecycle
 from reports.models import Report
@@ -49,12 +49,12 @@ def deleted_list(project: Project) -> list[dict[str, Any]]:
     ]
 
 
-def restore(project: Project, kind: str, id: int) -> Report | Dataset:
+def restore(project: Project, by: User, kind: str, id: int) -> Report | Dataset:
     found: Report | Dataset = get_object_or_404(deleted_things(project)[kind], pk=id)
     if isinstance(found, Report):
-        lifecycle.restore_report(found)
+        lifecycle.restore_report(found, by)
     else:
-        lifecycle.restore_dataset(found)
+        lifecycle.restore_dataset(found, by)
     return found
 
 
@@ -65,7 +65,8 @@ class DeletableDataset(OneDataset):
     @extend_schema(operation_id="delete_dataset", responses={204: None})
     def delete(self, request: Request, project: str, dataset: str) -> Response:
         """Delete a dataset that no report names, and its overview. It can be restored."""
-        lifecycle.delete_dataset(get_dataset(request.user, project, dataset, Role.EDITOR))
+        found = get_dataset(request.user, project, dataset, Role.EDITOR)
+        lifecycle.delete_dataset(found, signed_in(request.user))
         return Response(status=204)
 
 
@@ -85,13 +86,14 @@ class OneProject(Endpoint):
     def patch(self, request: Request, project: str) -> Response:
         """Rename a project. Its reports' old addresses redirect. For owners."""
         owned = get_project(request.user, project, Role.OWNER)
-        lifecycle.rename_project(owned, **NewName.read(request))
+        lifecycle.rename_project(owned, **NewName.read(request), by=signed_in(request.user))
         return Response({"slug": owned.slug})
 
     @extend_schema(operation_id="delete_project", responses={204: None})
     def delete(self, request: Request, project: str) -> Response:
         """Hide a project and all in it from everyone, until an owner restores it."""
-        lifecycle.set_project_deleted(get_project(request.user, project, Role.OWNER), True)
+        owned = get_project(request.user, project, Role.OWNER)
+        lifecycle.set_project_deleted(owned, True, signed_in(request.user))
         return Response(status=204)
 
 
@@ -100,7 +102,8 @@ class ProjectRestoration(Endpoint):
     @extend_schema(operation_id="restore_project", request=None, responses={204: None})
     def post(self, request: Request, project: str) -> Response:
         """Bring a deleted project back as it was. For owners."""
-        lifecycle.set_project_deleted(get_object_or_404(deleted_projects(request.user), slug=project), False)
+        deleted = get_object_or_404(deleted_projects(request.user), slug=project)
+        lifecycle.set_project_deleted(deleted, False, signed_in(request.user))
         return Response(status=204)
 
 
@@ -117,4 +120,5 @@ class Trash(Endpoint):
     def post(self, request: Request, project: str) -> Response:
         """Bring one back. A report whose name has been taken gets a number after it."""
         editable = get_project(request.user, project, Role.EDITOR)
-        return Response({"slug": restore(editable, **Restoration.read(request)).slug})
+        restored = restore(editable, signed_in(request.user), **Restoration.read(request))
+        return Response({"slug": restored.slug})

@@ -1,60 +1,66 @@
 """The forms that rename, delete and restore."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from benchsite.accounts.access import deleted_projects, get_project
-from benchsite.accounts.models import Role
+from benchsite.accounts.access import deleted_projects, get_project, signed_in
+from benchsite.accounts.models import Project, Role
 from reports import lifecycle
 from reports.access import Reader
 from reports.lifecycle_api import NewName, Restoration, restore
+from reports.models import Report
 from results.access import get_dataset
+from results.models import Dataset
+
+Thing = TypeVar("Thing", Report, Dataset, Project)
 
 
 @require_POST
 def manage_report(request: HttpRequest, reader: Reader) -> HttpResponse:
-    report = reader.report
-    if "delete" not in request.POST:
-        lifecycle.rename_report(report, **NewName.pick(request.POST))
-        return redirect(report)
-    lifecycle.delete_report(report)
-    messages.success(request, f"The report {report.slug} is deleted. It can be restored below.")
-    return redirect(report.project)
+    rename = partial(lifecycle.rename_report, by=signed_in(request.user))
+    return _rename_or_delete(request, reader.report, rename, lifecycle.delete_report)
 
 
 @require_POST
 def manage_dataset(request: HttpRequest, project: str, dataset: str) -> HttpResponse:
     found = get_dataset(request.user, project, dataset, Role.EDITOR)
-    if "delete" not in request.POST:
-        lifecycle.rename_dataset(found, **NewName.pick(request.POST))
-        return redirect(found)
-    lifecycle.delete_dataset(found)
-    messages.success(request, f"The dataset {found.slug} is deleted. It can be restored below.")
-    return redirect(found.project)
+    return _rename_or_delete(request, found, lifecycle.rename_dataset, lifecycle.delete_dataset)
 
 
 @require_POST
 def manage_project(request: HttpRequest, project: str) -> HttpResponse:
     owned = get_project(request.user, project, Role.OWNER)
+    rename = partial(lifecycle.rename_project, by=signed_in(request.user))
+    return _rename_or_delete(request, owned, rename, partial(lifecycle.set_project_deleted, deleted=True))
+
+
+def _rename_or_delete(
+    request: HttpRequest, thing: Thing, rename: Callable[[Thing, str], None], delete: Callable[..., None]
+) -> HttpResponse:
     if "delete" not in request.POST:
-        lifecycle.rename_project(owned, **NewName.pick(request.POST))
-        return redirect(owned)
-    lifecycle.set_project_deleted(owned, True)
-    messages.success(request, f"The project {owned.slug} is deleted. It can be restored below.")
-    return redirect("home")
+        rename(thing, NewName.pick(request.POST)["slug"])
+        return redirect(thing)
+    delete(thing, by=signed_in(request.user))
+    messages.success(
+        request, f"The {thing._meta.verbose_name} {thing.slug} is deleted. It can be restored below."
+    )
+    return redirect("home" if isinstance(thing, Project) else thing.project)
 
 
 @require_POST
 def restore_project(request: HttpRequest, project: str) -> HttpResponse:
     deleted = get_object_or_404(deleted_projects(request.user), slug=project)
-    lifecycle.set_project_deleted(deleted, False)
+    lifecycle.set_project_deleted(deleted, False, signed_in(request.user))
     return redirect(deleted)
 
 
 @require_POST
 def restore_deleted(request: HttpRequest, project: str) -> HttpResponse:
-    return redirect(
-        restore(get_project(request.user, project, Role.EDITOR), **Restoration.pick(request.POST))
-    )
+    editable = get_project(request.user, project, Role.EDITOR)
+    return redirect(restore(editable, signed_in(request.user), **Restoration.pick(request.POST)))

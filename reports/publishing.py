@@ -68,7 +68,7 @@ def save_report(
         revise(report, text, user)
         pin(report)
         if visibility:
-            sharing.change_settings(report, {"visibility": visibility})
+            sharing.change_settings(report, {"visibility": visibility}, user)
     absent = [name for name in mentions(source).names if name not in report.newest.attachments]
     saved.warnings += [Problem(f"`{name}` is not attached") for name in absent]
     return saved

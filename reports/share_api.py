@@ -44,7 +44,8 @@ class OneLink(Endpoint):
     @extend_schema(operation_id="revoke_link", responses={204: None})
     def delete(self, request: Request, project: str, report: str, link: int) -> Response:
         """Revoke a link."""
-        sharing.revoke_link(api_reader(request, project, report, Role.EDITOR).report, link)
+        reader = api_reader(request, project, report, Role.EDITOR)
+        sharing.revoke_link(reader.report, link, signed_in(request.user))
         return Response(status=204)
 
 
@@ -64,11 +65,12 @@ class OnePerson(Endpoint):
         """Open this one report to someone."""
         reader = api_reader(request, project, report, Role.EDITOR)
         role = json.GrantRole.read(request)["role"]
-        sharing.set_grant(reader.report, username, role)
+        sharing.set_grant(reader.report, username, role, signed_in(request.user))
         return Response({"user": username, "role": role})
 
     @extend_schema(operation_id="revoke_grant", responses={204: None})
     def delete(self, request: Request, project: str, report: str, username: str) -> Response:
         """Take that back."""
-        sharing.set_grant(api_reader(request, project, report, Role.EDITOR).report, username, None)
+        reader = api_reader(request, project, report, Role.EDITOR)
+        sharing.set_grant(reader.report, username, None, signed_in(request.user))
         return Response(status=204)

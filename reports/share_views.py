@@ -1,16 +1,14 @@
 """The share dialog. Each action answers with the dialog as it then is."""
 
-from datetime import timedelta
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 from rest_framework import serializers
 
 from benchsite.accounts.access import signed_in
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Fields
+from benchsite.web.expiry import DaysField, in_days
 from reports import sharing
 from reports.access import Reader
 from reports.models import Invited
@@ -19,13 +17,13 @@ from reports.serializers import GrantJson, Settings
 
 class LinkForm(Fields):
     role = serializers.ChoiceField(Invited.choices)
-    days = serializers.IntegerField(default=0, min_value=0, max_value=3650)
+    days = DaysField()
 
 
 @require_http_methods(["GET", "POST"])
 def share(request: HttpRequest, reader: Reader) -> HttpResponse:
     if request.method == "POST":
-        sharing.change_settings(reader.report, Settings.pick(request.POST))
+        sharing.change_settings(reader.report, Settings.pick(request.POST), signed_in(request.user))
     return _dialog(request, reader)
 
 
@@ -38,21 +36,21 @@ def publish(request: HttpRequest, reader: Reader) -> HttpResponse:
 @require_POST
 def create_link(request: HttpRequest, reader: Reader) -> HttpResponse:
     form = LinkForm.pick(request.POST)
-    expires = timezone.now() + timedelta(days=form["days"]) if form["days"] else None
-    _, path = sharing.create_link(reader.report, signed_in(request.user), form["role"], expires)
+    _, path = sharing.create_link(reader.report, signed_in(request.user), form["role"], in_days(form["days"]))
     return _dialog(request, reader, new_link=absolute(request, path))
 
 
 @require_POST
 def revoke_link(request: HttpRequest, reader: Reader, link: int) -> HttpResponse:
-    sharing.revoke_link(reader.report, link)
+    sharing.revoke_link(reader.report, link, signed_in(request.user))
     return _dialog(request, reader)
 
 
 @require_POST
 def grant(request: HttpRequest, reader: Reader) -> HttpResponse:
     form = GrantJson.pick(request.POST)
-    sharing.set_grant(reader.report, form["user"], None if "remove" in request.POST else form["role"])
+    role = None if "remove" in request.POST else form["role"]
+    sharing.set_grant(reader.report, form["user"], role, signed_in(request.user))
     return _dialog(request, reader)
 
 

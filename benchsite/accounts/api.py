@@ -3,8 +3,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchsite.accounts.access import get_project, memberships_of, set_role, signed_in
-from benchsite.accounts.models import Role
+from benchsite.accounts.access import Visitor, get_project, memberships_of, set_role, signed_in
+from benchsite.accounts.models import Membership, Project, Role
 from benchsite.web.api import Endpoint, Fields, PageQuery, page, page_of
 
 
@@ -12,12 +12,25 @@ class RoleChange(Fields):
     role = serializers.ChoiceField(Role.choices)
 
 
-class Member(RoleChange):
+class MemberChange(RoleChange):
     user = serializers.CharField(max_length=150)
+
+
+class Member(MemberChange):
+    active = serializers.BooleanField(help_text="False while the user is deactivated")
 
 
 class OwnProject(RoleChange):
     slug = serializers.CharField()
+
+
+def project_to_change(visitor: Visitor, slug: str, *, removing: str | None) -> Project:
+    """Any member can leave. Every other change takes an owner."""
+    return get_project(visitor, slug, Role.VIEWER if removing == visitor.get_username() else Role.OWNER)
+
+
+def _described(member: Membership) -> dict[str, object]:
+    return {"user": member.user.username, "role": member.role, "active": member.user.is_active}
 
 
 @extend_schema(tags=["projects"])
@@ -35,7 +48,7 @@ class Members(Endpoint):
     def get(self, request: Request, project: str) -> Response:
         """A project's members."""
         memberships = get_project(request.user, project).memberships.select_related("user")
-        return page(request, memberships, lambda each: {"user": each.user.username, "role": each.role})
+        return page(request, memberships, _described)
 
 
 @extend_schema(tags=["projects"])
@@ -45,11 +58,12 @@ class OneMember(Endpoint):
         """Add a member, or change a member's role. For owners."""
         owned = get_project(request.user, project, Role.OWNER)
         role = Role(RoleChange.read(request)["role"])
-        set_role(owned, username, role)
-        return Response({"user": username, "role": role})
+        set_role(owned, username, role, signed_in(request.user))
+        return Response({"user": username, "role": role, "active": True})
 
     @extend_schema(operation_id="remove_member", responses={204: None})
     def delete(self, request: Request, project: str, username: str) -> Response:
-        """Remove a member. For owners."""
-        set_role(get_project(request.user, project, Role.OWNER), username, None)
+        """Remove a member, which takes an owner, or leave."""
+        found = project_to_change(request.user, project, removing=username)
+        set_role(found, username, None, signed_in(request.user))
         return Response(status=204)

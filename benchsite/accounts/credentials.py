@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
@@ -19,10 +20,16 @@ FIRST_ADMINISTRATOR = "admin"
 
 
 def create_user(
-    username: str, by: User | None = None, *, external: bool = False, by_themselves: bool = False
+    username: str,
+    by: User | None = None,
+    *,
+    external: bool = False,
+    by_themselves: bool = False,
+    hashed_password: str = "",
+    proven_email: str = "",
 ) -> User:
-    user = User(username=username, is_external=external)
-    user.set_unusable_password()
+    user = User(username=username, is_external=external, email=proven_email)
+    user.password = hashed_password or make_password(None)
     # `serve` and the manual make this name an administrator, so no stranger may hold it.
     if by_themselves and User.normalize_username(username).casefold() == FIRST_ADMINISTRATOR:
         raise RefusedError(NAME_TAKEN)

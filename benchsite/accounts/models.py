@@ -104,6 +104,12 @@ class Credential(models.Model):
     class Meta:
         abstract = True
 
+    def reissue(self) -> str:
+        """A new secret in place of the last, for a row that others may be changing."""
+        secret = secrets.token_hex(20)
+        type(self)._default_manager.filter(pk=self.pk).update(digest=digest_of(secret))
+        return secret
+
     def issue(self, prefix: str = "") -> str:
         """Save with a new secret, and return it for the only time."""
         secret = prefix + secrets.token_hex(20)

@@ -123,6 +123,7 @@ LEFT_OUT = {
     "accounts.ResetRequest": "a person's own",
     "accounts.AddressChange": "a person's own",
     "accounts.Identity": "a way to sign in to one site",
+    "invitations.Invitation": "a secret",
     "sessions.Session": "a secret",
     "comments.Mailbox": "a person's own",
     "comments.Notification": "a person's own",

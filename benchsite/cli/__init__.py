@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from benchsite.cli import render
+from benchsite.cli import render, users
 from benchsite.cli.errors import BAD_INPUT, CommandError
 from benchsite.client import commands as client
 
@@ -54,11 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     restore = command("restore", "backups:restore", "Fill an empty database from a backup")
     restore.add_argument("file", metavar="FILE", help="or - for standard input")
 
-    for name, text in (("token", "Print a new API token"), ("link", "Print a one-time sign-in link")):
-        sub = command(name, f"users:{name}", f"{text}; run it on the server's machine")
-        sub.add_argument("user")
-        sub.add_argument("--create-user", action="store_true", help="make the user if there is none")
-        sub.add_argument("--admin", action="store_true", help="let the user add people")
+    users.add_commands(command)
 
     export = command("export-project", "projects:export_project", "Write a whole project to a zip file")
     export.add_argument("project")

@@ -66,7 +66,9 @@ def test_owners_choose_the_members_and_the_last_owner_stays(owner, outsider, stu
     assert outsider.api("GET", REPORT).status_code == 404
     assert owner.api("PUT", f"{PROJECT}/members/owner", {"role": "editor"}).status_code == 409
     assert owner.api("PUT", f"{PROJECT}/members/nobody", {"role": "editor"}).status_code == 422
-    assert ok(owner.api("GET", f"{PROJECT}/members"))["results"] == [{"user": "owner", "role": "owner"}]
+    assert ok(owner.api("GET", f"{PROJECT}/members"))["results"] == [
+        {"user": "owner", "role": "owner", "active": True}
+    ]
 
 
 def test_a_session_cannot_write_without_the_csrf_token(owner, study):

@@ -1,0 +1,1 @@
+"""Invitations to the site, to a project, or to one report."""

@@ -1,0 +1,108 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchsite.accounts.access import signed_in
+from benchsite.invitations import inviting
+from benchsite.invitations.models import Invitation
+from benchsite.invitations.places import get_place
+from benchsite.web.addresses import absolute
+from benchsite.web.api import Endpoint, Fields, PageQuery, page, page_of
+from benchsite.web.expiry import ExpiryField
+
+
+class Invitee(Fields):
+    role = serializers.CharField(
+        required=False,
+        max_length=10,
+        help_text="To a project: `viewer`, `commenter`, `editor` or `owner`. "
+        "To a report: `view` or `comment`. To the site: `regular` or `external`. Default: the first.",
+    )
+    email = serializers.EmailField(required=False, max_length=254, help_text="Where to send it")
+
+
+class NewInvitation(Invitee):
+    expires = ExpiryField(
+        required=False,
+        help_text=f"Default: in {inviting.USUAL_DAYS} days. At most {inviting.MOST_DAYS} days on.",
+    )
+
+
+class InvitationJson(Fields):
+    id = serializers.IntegerField()
+    role = serializers.CharField()
+    report = serializers.CharField(allow_null=True)
+    email = serializers.EmailField(allow_null=True)
+    mail = serializers.ChoiceField(["queued", "sent", "failed"], allow_null=True)
+    invited_by = serializers.CharField()
+    created_at = serializers.DateTimeField()
+    expires = serializers.DateTimeField()
+    url = serializers.URLField(
+        required=False, allow_null=True, help_text="Given once, when it is made; null if it goes by mail"
+    )
+
+
+def invitation_json(invitation: Invitation) -> dict[str, Any]:
+    return {
+        "id": invitation.pk,
+        "role": invitation.role,
+        "report": invitation.report.slug if invitation.report else None,
+        "email": invitation.email or None,
+        "mail": inviting.mail_state(invitation),
+        "invited_by": invitation.inviter.username,
+        "created_at": invitation.created_at,
+        "expires": invitation.expires_at,
+    }
+
+
+class _Invitations(Endpoint):
+    def get(self, request: Request, **where: str) -> Response:
+        return page(request, get_place(request.user, **where).invitations(), invitation_json)
+
+    def post(self, request: Request, **where: str) -> Response:
+        place = get_place(request.user, **where)
+        made, path = inviting.invite(place, signed_in(request.user), **NewInvitation.read(request))
+        return Response(invitation_json(made) | {"url": path and absolute(request, path)}, status=201)
+
+
+class _OneInvitation(Endpoint):
+    def delete(self, request: Request, invitation: int, **where: str) -> Response:
+        found = get_object_or_404(get_place(request.user, **where).invitations(), pk=invitation)
+        inviting.end(found, signed_in(request.user))
+        return Response(status=204)
+
+
+_PAGE = page_of(InvitationJson)
+
+
+def endpoints(place: str, who: str) -> tuple[type[Endpoint], type[Endpoint]]:
+    """The list and the single invitation, which differ among places only in how they are described."""
+
+    def described(operation: str, text: str, **more: Any) -> Any:
+        return extend_schema(
+            operation_id=operation, description=f"{text} For {who}.", tags=["invitations"], **more
+        )
+
+    @extend_schema_view(
+        get=described(
+            f"list_{place}_invitations", "The open invitations.", parameters=[PageQuery], responses=_PAGE
+        ),
+        post=described(
+            f"invite_to_{place}",
+            f"Invite one person to the {place}.",
+            request=NewInvitation,
+            responses={201: InvitationJson},
+        ),
+    )
+    class Invitations(_Invitations):
+        pass
+
+    @extend_schema_view(delete=described(f"revoke_{place}_invitation", "Revoke one.", responses={204: None}))
+    class OneInvitation(_OneInvitation):
+        pass
+
+    return Invitations, OneInvitation

@@ -1,0 +1,68 @@
+"""The page that an invitation's link opens."""
+
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods
+
+from benchsite.accounts.forms import NewAccountForm
+from benchsite.accounts.models import User
+from benchsite.accounts.throttle import remember_browser
+from benchsite.invitations import accepting
+from benchsite.invitations.models import Invitation
+from benchsite.web.errors import RefusedError
+
+# Carries the secret across signing in. As `?next=` it would reach logs.
+COOKIE, COOKIE_SECONDS = "benchsite_invitation", 3600
+
+
+def remembered_invitation(request: HttpRequest) -> Invitation | None:
+    return accepting.find_invitation(request.COOKIES.get(COOKIE, ""))
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def invitation(request: HttpRequest, code: str) -> HttpResponse:
+    """GET changes nothing, because scanners follow the links in mail."""
+    response = _answer(request, accepting.find_invitation(code))
+    if request.method == "GET" and not request.user.is_authenticated:
+        secure = settings.SESSION_COOKIE_SECURE
+        response.set_cookie(
+            COOKIE, code, COOKIE_SECONDS, path="/accounts/", secure=secure, httponly=True, samesite="Lax"
+        )
+    elif COOKIE in request.COOKIES and request.user.is_authenticated:
+        response.delete_cookie(COOKIE, path="/accounts/", samesite="Lax")
+    return response
+
+
+@require_GET
+def resume(request: HttpRequest) -> HttpResponse:
+    if remembered_invitation(request) is None:
+        raise RefusedError("Open the link in your invitation again.", 404)
+    return redirect("invitation", request.COOKIES[COOKIE])
+
+
+def _answer(request: HttpRequest, found: Invitation | None) -> HttpResponse:
+    if found is None:
+        raise RefusedError(accepting.GONE, 404)
+    context: dict[str, object] = {"invitation": found, "destination": accepting.destination(found)}
+    if isinstance(request.user, User):
+        if request.method == "POST":
+            accepting.accept(found, request.user)
+            return redirect(accepting.destination(found))
+        context["gives_more"] = accepting.gives_more(found, request.user)
+    elif accepting.admits_newcomers(found.inviter):
+        form = NewAccountForm(request.POST if request.method == "POST" else None, label_suffix="")
+        if form.is_valid():
+            try:
+                user = accepting.join(found, form.cleaned_data["username"], form.hashed_password())
+            except RefusedError as error:
+                form.add_error("username" if error.status == 422 else None, str(error))
+            else:
+                login(request, user)
+                return remember_browser(redirect(accepting.destination(found)), user)
+        context["form"] = form
+    context["provider"] = settings.OIDC_ISSUER and settings.OIDC_NAME
+    return render(request, "accounts/invitation.html", context)

@@ -1,0 +1,99 @@
+"""Making and ending invitations."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.dispatch import receiver
+from django.urls import reverse
+from django.utils import timezone
+
+from benchsite.accounts import log
+from benchsite.accounts.access import lock_active
+from benchsite.accounts.models import Action, User
+from benchsite.accounts.signals import rights_reduced
+from benchsite.invitations.models import Invitation
+from benchsite.invitations.places import Place, place_of
+from benchsite.jobs.account_mail import can_mail_links, has_failed
+from benchsite.jobs.queue import enqueue
+from benchsite.web import rates
+from benchsite.web.errors import RefusedError
+from reports import sharing
+
+MAIL_INVITATION = "invitations.mail_invitation"
+USUAL_DAYS, MOST_DAYS = 7, 90
+
+
+def invite(
+    place: Place, inviter: User, role: str = "", email: str = "", expires: datetime | None = None
+) -> tuple[Invitation, str | None]:
+    """The invitation and its path, which cannot be had again. One that is mailed has none."""
+    role, now = role or place.roles[0], timezone.now()
+    if role not in place.roles:
+        raise RefusedError(f"`role`: expected one of {', '.join(place.roles)}")
+    if expires and expires > now + timedelta(days=MOST_DAYS):
+        raise RefusedError(f"`expires`: an invitation lasts at most {MOST_DAYS} days")
+    invitation = Invitation(
+        inviter=inviter,
+        project=place.project,
+        report=place.report,
+        role=role,
+        email=email,
+        by_mail=bool(email) and can_mail_links(),
+        expires_at=expires or now + timedelta(days=USUAL_DAYS),
+    )
+    if invitation.by_mail:
+        rates.spend(settings.ACCOUNT_MAIL_RATE, "account mail", inviter.pk, what="mails")
+    with transaction.atomic():
+        lock_active(inviter)
+        if place.report:
+            # Now, and not when it is accepted: data that arrives meanwhile is not the inviter's choice.
+            sharing.begin_sharing(place.report)
+        elif place.project:
+            place.project.lock()
+        if not place.admits_inviter(inviter):
+            raise PermissionDenied("You can no longer invite people here.")
+        Invitation.objects.filter(project=place.project, expires_at__lte=now).delete()
+        path = reverse("invitation", args=[invitation.issue()])
+        _record(invitation, inviter, Action.INVITATION_CREATED, expires=invitation.expires_at.isoformat())
+        if invitation.by_mail:
+            enqueue(MAIL_INVITATION, invitation.pk)
+    return invitation, None if invitation.by_mail else path
+
+
+@transaction.atomic
+def end(invitation: Invitation, by: User | None, action: Action = Action.INVITATION_REVOKED) -> bool:
+    """Of two requests that end one invitation, only one gets True."""
+    ended = bool(Invitation.objects.live().filter(pk=invitation.pk).delete()[0])
+    if ended:
+        _record(invitation, by, action)
+    return ended
+
+
+def mail_state(invitation: Invitation) -> str | None:
+    if not invitation.by_mail:
+        return None
+    return "sent" if invitation.sent_at else "failed" if has_failed(invitation) else "queued"
+
+
+@receiver(rights_reduced)
+def _end_unfounded(user: User, by: User | None, **_: Any) -> None:
+    """For good: getting the right back must not revive links that were given out before."""
+    for invitation in Invitation.objects.live().filter(inviter=user).select_related("project", "report"):
+        if not place_of(invitation).admits_inviter(user):
+            end(invitation, by)
+
+
+def _record(invitation: Invitation, by: User | None, action: Action, expires: str | None = None) -> None:
+    log.record(
+        invitation.project,
+        by,
+        action,
+        invitation=invitation.pk,
+        report=invitation.report.slug if invitation.report else None,
+        email=invitation.email or None,
+        expires=expires,
+        after=invitation.role,
+    )

@@ -1,0 +1,24 @@
+from django.urls import URLPattern, path
+
+from benchsite.invitations import api, invitee_views, views
+from benchsite.web.addresses import PROJECT
+from reports.routing import REPORT
+
+
+def _routes(place: str, who: str, page_prefix: str, api_prefix: str) -> list[URLPattern]:
+    listing, single = api.endpoints(place, who)
+    return [
+        path(f"{page_prefix}invitations", views.invitations, name=f"{place}-invitations"),
+        path(f"{page_prefix}invitations/<id:invitation>/revoke", views.revoke),
+        path(f"api/v1/{api_prefix}invitations", listing.as_view()),
+        path(f"api/v1/{api_prefix}invitations/<id:invitation>", single.as_view()),
+    ]
+
+
+urlpatterns = [
+    path("accounts/invitation", invitee_views.resume, name="resume-invitation"),
+    path("accounts/invitation/<name:code>", invitee_views.invitation, name="invitation"),
+    *_routes("site", "administrators", "accounts/", ""),
+    *_routes("project", "owners", f"{PROJECT}/", f"{PROJECT}/"),
+    *_routes("report", "editors", f"{REPORT}/", f"{REPORT}/"),
+]

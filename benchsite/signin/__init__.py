@@ -1,0 +1,1 @@
+"""The ways into an account: passwords, one-time links, sign-up and OpenID Connect."""

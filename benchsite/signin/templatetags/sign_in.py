@@ -1,0 +1,12 @@
+from django import template
+from django.template import Context
+from django.utils.http import urlencode
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def sign_in_query(context: Context) -> str:
+    """Leads back to this page after signing in; but some paths under /accounts hold secrets."""
+    path = context["request"].path if "request" in context else ""
+    return "" if not path or path.startswith("/accounts/") else "?" + urlencode({"next": path})

@@ -1,0 +1,90 @@
+"""Signing in with a password or a one-time link, and signing up."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods
+
+from benchsite.accounts import credentials
+from benchsite.accounts.forms import NewAccountForm
+from benchsite.accounts.throttle import Attempt, remember_browser
+from benchsite.web import rates
+from benchsite.web.errors import RefusedError
+
+CAME_BY_LINK = "came_by_link"  # in the session: may set a password without knowing the old one
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "The user name or the password is wrong.",
+    }
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, label_suffix="", **options)
+        self.fields["username"].label = "User name"
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors:
+            return self.cleaned_data
+        assert self.request is not None
+        attempt = Attempt(self.request, self.cleaned_data["username"])
+        try:
+            return super().clean()
+        finally:
+            attempt.ended(right=self.user_cache is not None)
+
+
+class SignIn(LoginView):
+    template_name = "accounts/login.html"
+    authentication_form = SignInForm
+    http_method_names = ["get", "head", "post"]
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        provider = settings.OIDC_ISSUER and settings.OIDC_NAME
+        return super().get_context_data(provider=provider, can_sign_up=settings.SIGN_UP != "closed", **kwargs)
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        return remember_browser(super().form_valid(form), form.get_user())
+
+
+@login_not_required
+@require_GET
+def sign_in_by_link(request: HttpRequest, code: str) -> HttpResponse:
+    user = credentials.redeem_sign_in_link(code)
+    if user is None:
+        raise RefusedError(
+            "This link has been used, or has expired. `benchsite link USER` makes another.", 404
+        )
+    login(request, user)
+    request.session[CAME_BY_LINK] = True
+    return remember_browser(redirect("home"), user)
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def sign_up(request: HttpRequest) -> HttpResponse:
+    if settings.SIGN_UP == "closed":
+        raise RefusedError("Accounts on this site are by invitation.", 403)
+    form = NewAccountForm(request.POST if request.method == "POST" else None, label_suffix="")
+    if form.is_valid():
+        rates.spend(settings.SIGN_UP_RATE, "sign-up", rates.client_address(request), what="new accounts")
+        try:
+            user = credentials.create_user(
+                form.cleaned_data["username"],
+                by_themselves=True,
+                external=settings.SIGN_UP == "external",
+                hashed_password=form.hashed_password(),
+            )
+        except RefusedError as error:
+            form.add_error("username", str(error))
+        else:
+            login(request, user)
+            return remember_browser(redirect("home"), user)
+    return render(request, "accounts/sign_up.html", {"form": form})
