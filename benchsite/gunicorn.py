@@ -23,8 +23,8 @@ class SiteLogger(Logger):  # type: ignore[misc]
 
 wsgi_app = "benchsite.wsgi"
 workers = 2
-threads = 24  # 16 may be waiting for reports
-timeout = 660  # each for up to 600 seconds
+threads = operation.WEB_THREADS
+timeout = 660  # a request may wait 600 seconds for a report
 graceful_timeout = max(round(operation.STOP_SECONDS), 1)
 logger_class = SiteLogger
 control_socket_disable = True

@@ -21,7 +21,6 @@ from benchsite.wsgi import application
 
 logger = logging.getLogger(__name__)
 
-THREADS = 24  # more than reports.waiting.MOST_WAITERS
 TURN_SECONDS = 0.05
 
 
@@ -77,7 +76,7 @@ class WebServer:
             application,
             map=self.sockets,
             sockets=[listener],
-            threads=THREADS,
+            threads=settings.WEB_THREADS,
             ident="benchsite",
             connection_limit=500,
             # Above the site's own limit, whose refusal says more.

@@ -24,6 +24,7 @@ JOB_SWEEP_SECONDS = _seconds(env.str("BENCHSITE_JOB_SWEEP_SECONDS", "") or "2")
 JOB_LIMIT_SECONDS = _seconds(env.str("BENCHSITE_JOB_LIMIT_SECONDS", "") or "900")
 JOB_NICE = min(max(int(env.str("BENCHSITE_JOB_NICE", "") or "10"), 0), 19)
 STOP_SECONDS = _seconds(env.str("BENCHSITE_STOP_SECONDS", "") or "25")
+WEB_THREADS = 24  # of a process; 16 may be waiting for reports, and each may hold a database connection
 METRICS_TOKEN = env.str("BENCHSITE_METRICS_TOKEN", "")
 
 # A line for each request would push the greeting of `serve` off a terminal.

@@ -26,7 +26,8 @@ class Composed:
         self.services = compose_file()["services"]
 
     def environment(self, service):
-        from_file = {name: str(value or "") for name, value in self.services[service]["environment"].items()}
+        given = self.services[service]["environment"].items()
+        from_file = {name: str(value) for name, value in given if value is not None}
         here = {"DATABASE_URL": self.database_url, "REDIS_URL": self.redis.url}
         assert here.keys() <= from_file.keys()
         return clean_environment(self.folder, **from_file | here)
@@ -53,14 +54,12 @@ class Composed:
     def database(self):
         return psycopg.connect(self.database_url, autocommit=True)
 
-    def jobs(self):
-        with self.database() as database:
-            return database.execute("SELECT task, state, attempts FROM jobs_job ORDER BY id").fetchall()
+    def command(self, service):
+        return self._localised(self.services[service]["command"])
 
     def process(self, service):
-        command = self._localised(self.services[service]["command"])
         log = self.folder / f"{service}.log"
-        return Process(command, log, env=self.environment(service), cwd=self.folder)
+        return Process(self.command(service), log, env=self.environment(service), cwd=self.folder)
 
     def _localised(self, words):
         return [re.sub(r"[\d.]+:8000\b", self.address, word) for word in words]

@@ -1,32 +1,55 @@
+"""One embedded site and one cluster serve most tests here. What one test kills is restarted for the next."""
+
 import pytest
 
 from tests.programs import require
-from tests.running import embedded_site
-from tests.system.composed import Composed
-from tests.system.services import Redis, throwaway_postgres
 
-pytest.register_assert_rewrite("tests.system.main_job")
+pytest.register_assert_rewrite("tests.system.main_job", "tests.system.lab")
+
+from tests.system.deployments import Cluster, Embedded  # noqa: E402
+from tests.system.services import Redis, throwaway_postgres  # noqa: E402
+
+LOG_TAIL = 6000
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def postgres():
     with throwaway_postgres(require("initdb")) as server:
         yield server
 
 
+@pytest.fixture(scope="package")
+def _cluster(postgres, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    with Redis(require("redis-server"), folder) as redis, Cluster(folder, postgres, redis) as site:
+        yield site
+
+
+@pytest.fixture(scope="package")
+def _embedded(tmp_path_factory):
+    with Embedded(tmp_path_factory.mktemp("embedded")) as site:
+        yield site
+
+
+def _lent(site):
+    site.start()
+    yield site
+    for order in site.orders.iterdir():
+        order.unlink()
+    for service in site.services:
+        print(f"--- {service.folder.name}\n{service.log[-LOG_TAIL:]}")  # pytest shows it if the test fails
+
+
 @pytest.fixture
-def composed(postgres, tmp_path):
-    """An empty database and a Redis, with the web and worker services not yet started."""
-    with Redis(require("redis-server"), tmp_path) as redis:
-        yield Composed(tmp_path, postgres.new_database(), redis)
+def cluster(_cluster):
+    yield from _lent(_cluster)
 
 
-@pytest.fixture(params=["waitress-sqlite", "gunicorn-postgresql"])
-def either_site(request, tmp_path):
-    if request.param == "waitress-sqlite":
-        with embedded_site(tmp_path) as site:
-            yield site
-    else:
-        composed = request.getfixturevalue("composed")
-        with composed.web() as site, composed.worker():
-            yield site
+@pytest.fixture
+def embedded(_embedded):
+    yield from _lent(_embedded)
+
+
+@pytest.fixture(params=["embedded", "cluster"])
+def site(request):
+    return request.getfixturevalue(request.param)

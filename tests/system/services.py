@@ -6,8 +6,10 @@ import secrets
 import signal
 import socket
 import tempfile
+from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import psycopg
@@ -23,6 +25,15 @@ def free_port():
 @dataclass
 class Postgres:
     url: str  # without a database's name
+    launch: Callable[[], Process]
+
+    def start(self):
+        self.server = self.launch()
+        self.server.wait_for_log("ready to accept connections")
+
+    def stop(self):
+        """With no checkpoint, as in a crash. Killed outright, it would leave shared memory behind."""
+        self.server.stop(signal.SIGQUIT)
 
     def new_database(self):
         name = f"benchsite_{secrets.token_hex(4)}"
@@ -38,20 +49,23 @@ def throwaway_postgres(initdb, durable=False):
     with tempfile.TemporaryDirectory(prefix="benchsite-postgres-") as scratch:
         folder, port, password = Path(scratch), free_port(), secrets.token_hex(16)
         (folder / "password").write_text(password)
-        options = {"cwd": folder, "env": {"LC_ALL": "C"}, **_unprivileged_owner_of(folder)}
+        options = {"cwd": folder, "env": {"LC_ALL": "C"}, **unprivileged_owner_of(folder)}
         access = ["--username=benchsite", "--pwfile=password", "--auth=scram-sha-256"]
         run(initdb, "--pgdata=data", "--encoding=UTF8", "--no-sync", *access, **options)
         listen = ["-h", "127.0.0.1", "-p", str(port), "-k", ""]
         syncing = [] if durable else ["-F"]
-        with Process([postgres, "-D", "data", *syncing, *listen], folder / "log", **options) as server:
-            try:
-                server.wait_for_log("ready to accept connections")
-                yield Postgres(f"postgres://benchsite:{password}@127.0.0.1:{port}")
-            finally:
-                server.stop(signal.SIGQUIT)  # killed outright, it would leave shared memory behind
+        command = [postgres, "-D", "data", *syncing, *listen]
+        url = f"postgres://benchsite:{password}@127.0.0.1:{port}"
+        database = Postgres(url, partial(Process, command, folder / "log", **options))
+        try:
+            database.start()
+            yield database
+        finally:
+            with database.server:
+                database.stop()
 
 
-def _unprivileged_owner_of(folder):
+def unprivileged_owner_of(folder):
     """PostgreSQL refuses to run as root."""
     if os.geteuid() != 0:
         return {}

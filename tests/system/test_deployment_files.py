@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from benchsite.cli import serve
+from benchsite import gunicorn
 from reports.serializers import LONGEST_WAIT
 from reports.waiting import MOST_WAITERS
 from tests.programs import require
@@ -48,9 +48,23 @@ def test_the_image_runs_the_command_that_is_tested():
 
 
 def test_requests_that_wait_cannot_use_up_a_server():
-    gunicorn = dict(re.findall(r"--(\w+)=(\S+)", SERVICES["web"]["command"][-1]))
-    assert min(int(gunicorn["threads"]), serve.THREADS) > MOST_WAITERS
-    assert int(gunicorn["timeout"]) > LONGEST_WAIT
+    assert gunicorn.threads > MOST_WAITERS
+    assert gunicorn.timeout > LONGEST_WAIT
+
+
+def test_a_container_is_given_time_to_stop():
+    assert int(SERVICES["web"]["stop_grace_period"].removesuffix("s")) > gunicorn.graceful_timeout
+
+
+def test_the_image_runs_as_a_user_who_owns_its_data_and_is_not_root():
+    image = read("Dockerfile").rpartition("\nFROM ")[2]
+    [uid] = re.findall(r"^USER (\d+)", image, re.MULTILINE)
+    assert int(uid) != 0
+    assert re.search(rf"useradd --uid {uid} .* (\w+) && install .* -o \1 .* /data$", image, re.MULTILINE)
+
+
+def test_the_image_can_back_up_the_database_beside_it():
+    assert f"postgresql-client-{SERVICES['db']['image'].partition(':')[2]} " in read("Dockerfile")
 
 
 def test_every_setting_is_documented():
