@@ -1,5 +1,6 @@
 """Who reads and writes which threads."""
 
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +19,7 @@ class Participant:
 
     reader: Reader
     guest_digest: str = ""  # what tells one guest's comments from another's
+    address: str = ""  # what a guest's rate is counted by: a key costs nothing to change
 
     @property
     def user(self) -> User | None:
@@ -28,10 +30,22 @@ class Participant:
         return self._unless_waiting().filter(thread__in=self._threads_in_reach())
 
     def threads(self) -> QuerySet[Thread]:
-        comments = self._unless_waiting()
-        threads = self._threads_in_reach().filter(Exists(comments.filter(thread=OuterRef("pk"))))
-        in_order = comments.select_related("author").order_by("pk")
-        return threads.prefetch_related(Prefetch("comments", in_order)).order_by("pk")
+        return self._threads_in_reach().filter(Exists(self._unless_waiting().filter(thread=OuterRef("pk"))))
+
+    def threads_with_comments(self, only: Collection[int] | None = None) -> QuerySet[Thread]:
+        """Each with all the comments that they can read, or `only` some of those, as `said`."""
+        comments = self._unless_waiting().select_related("author").order_by("pk")
+        comments = comments if only is None else comments.filter(pk__in=only)
+        return self.threads().prefetch_related(Prefetch("comments", comments, to_attr="said")).order_by("pk")
+
+    @property
+    def sight(self) -> Hashable:
+        """Equal for two people only if `comments` gives them the same."""
+        reader = self.reader
+        if reader.is_member:
+            return reader.report.pk, reader.can_edit, self.guest_digest
+        since = min((each.created_at for each in reader.invitations), default=None)
+        return reader.report.pk, tuple(open_visibilities(reader.visitor)), since, self.guest_digest
 
     def _unless_waiting(self) -> QuerySet[Comment]:
         if self.reader.can_edit:
@@ -113,7 +127,7 @@ def threads_open_to(user: User) -> QuerySet[Thread]:
     could_read = Q(visibility_then__in=open_visibilities(user)) | Q(invited_in_time)
     return Thread.objects.filter(
         as_member | (Q(audience=Audience.READERS) & could_read),
-        report__in=readable_reports(user).values("pk"),
+        Exists(readable_reports(user).filter(pk=OuterRef("report"))),
     )
 
 
@@ -123,9 +137,14 @@ def people_who_see(thread: Thread) -> QuerySet[User]:
     sees = Q(pk__in=report.project.memberships.values("user"))
     if thread.audience == Audience.READERS:
         grants = report.grants.all()
-        if thread.visibility_then == Visibility.PRIVATE:
-            grants = grants.filter(created_at__lte=thread.created_at) if thread.pk else grants
-        elif report.visibility != Visibility.PRIVATE:
-            return User.objects.filter(is_active=True)
-        sees |= Q(pk__in=grants.values("user"))
+        in_time = grants.filter(created_at__lte=thread.created_at) if thread.pk else grants
+        reads_report = Q(pk__in=grants.values("user")) | _open_to(report.visibility)
+        sees |= Q(pk__in=in_time.values("user")) | (reads_report & _open_to(thread.visibility_then))
     return User.objects.filter(sees, is_active=True)
+
+
+def _open_to(visibility: str) -> Q:
+    """`open_visibilities`, from the other side."""
+    if visibility == Visibility.PRIVATE:
+        return Q(pk__in=[])
+    return Q(is_external=False) if visibility == Visibility.INTERNAL else Q(is_active=True)

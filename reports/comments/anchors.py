@@ -42,7 +42,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class _Block:
+class Block:
     whole: Table  # only for matching names
     shown: Table
     numbers: Numbers
@@ -70,7 +70,7 @@ class Subjects:
 
     reader: Reader
     revision: Revision
-    _blocks: dict[str, _Block | None] = field(default_factory=dict)
+    _blocks: dict[str, Block | None] = field(default_factory=dict)
     _targets: dict[tuple[str, bool], Target | None] = field(default_factory=dict)
 
     def locate(self, stored: Anchor, on_one_cell: bool) -> Target | None:
@@ -85,7 +85,7 @@ class Subjects:
         if "paragraph" in given:
             paragraph = self._paragraph(given["paragraph"])
             return paragraphs.description(paragraph, self._paragraphs), _paragraph_target(paragraph)
-        if (block := self._block(given.get("block", ""))) is None:
+        if (block := self.block(given.get("block", ""))) is None:
             raise RefusedError(f"`anchor`: the report has no table or chart `{given.get('block', '')}`")
         selection = self._selection(block.shown, given)
         cells = selection.cells(block.shown)
@@ -101,19 +101,19 @@ class Subjects:
         if "paragraph" in stored:
             found = paragraphs.find_again(stored, self._paragraphs)
             return _paragraph_target(found) if found else None
-        if (block := self._block(stored["block"])) is None:
+        if (block := self.block(stored["block"])) is None:
             return None
         try:
             return block.target(select(block.whole, stored), on_one_cell)
         except AddressError:
             return None
 
-    def _block(self, name: str) -> _Block | None:
+    def block(self, name: str) -> Block | None:
         if name not in self._blocks:
             self._blocks[name] = None
             if whole := self.reader.whole_table(self.revision, name):
                 shown = self.reader.view_of(whole).only_shown()
-                self._blocks[name] = _Block(whole, shown, Numbers(shown))
+                self._blocks[name] = Block(whole, shown, Numbers(shown))
         return self._blocks[name]
 
     def _selection(self, table: Table, given: Anchor) -> Selection:

@@ -27,7 +27,8 @@ def _participant(request: Request, project: str, report: str) -> Participant:
 
 
 def _thread_json(who: Participant, thread: Thread) -> dict[str, Any]:
-    return ThreadView(who, thread, current_subjects(who)).to_json()
+    comments = who.comments().filter(thread=thread).select_related("author").order_by("pk")
+    return ThreadView(who, thread, current_subjects(who), list(comments)).to_json()
 
 
 @comments_schema
@@ -37,7 +38,11 @@ class Threads(Endpoint):
         """The threads that the caller can read."""
         who = _participant(request, project, report)
         subjects = current_subjects(who)
-        return page(request, who.threads(), lambda thread: ThreadView(who, thread, subjects).to_json())
+        return page(
+            request,
+            who.threads_with_comments(),
+            lambda thread: ThreadView.of(who, thread, subjects).to_json(),
+        )
 
     @extend_schema(operation_id="start_thread", request=json.NewThread, responses={201: json.ThreadJson})
     def post(self, request: Request, project: str, report: str) -> Response:
@@ -45,7 +50,9 @@ class Threads(Endpoint):
         who = _participant(request, project, report)
         posting.require_voice(who)
         thread = posting.start_thread(who, **json.NewThread.read(request))
-        return Response(_thread_json(who, thread), status=201)
+        # Not through `who`: a guest without a key cannot read a comment that waits, even their own.
+        first = list(thread.comments.order_by("pk")[:1])
+        return Response(ThreadView(who, thread, current_subjects(who), first).to_json(), status=201)
 
 
 @comments_schema
@@ -118,13 +125,13 @@ class Discussion(Endpoint):
 class Inbox(Endpoint):
     @extend_schema(operation_id="inbox", parameters=[PageQuery], responses=page_of(json.NotificationJson))
     def get(self, request: Request) -> Response:
-        """Replies to the caller and mentions of them, in threads that they can still read."""
+        """Replies, mentions and comments to approve, in threads that the caller can still read."""
 
         def described(notification: Notification) -> dict[str, Any]:
             entry = inbox.Entry(notification)
             return {
                 "id": notification.pk,
-                "reason": "mention" if notification.is_mention else "reply",
+                "reason": entry.reason,
                 "unread": not notification.read,
                 "title": entry.title,
                 "url": absolute(request, entry.path),

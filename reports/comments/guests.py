@@ -6,6 +6,7 @@ from django.http import HttpRequest
 
 from benchsite.accounts.models import digest_of
 from benchsite.web.errors import RefusedError
+from benchsite.web.rates import client_address
 from reports.access import Reader
 from reports.comments.access import Participant
 
@@ -20,11 +21,11 @@ def in_browser(request: HttpRequest, reader: Reader, *, posting: bool = False) -
         return Participant(reader)
     if posting and not reader.visitor.is_authenticated:
         request.session.setdefault(_IN_SESSION, digest_of(secrets.token_hex(20)))
-    return Participant(reader, request.session.get(_IN_SESSION, ""))
+    return Participant(reader, request.session.get(_IN_SESSION, ""), client_address(request))
 
 
 def in_script(request: HttpRequest, reader: Reader) -> Participant:
     key = request.headers.get(HEADER, "")
     if 0 < len(key) < SHORTEST_KEY:
         raise RefusedError(f"`{HEADER}`: use a random key of {SHORTEST_KEY} characters or more")
-    return Participant(reader, digest_of(key) if key else "")
+    return Participant(reader, digest_of(key) if key else "", client_address(request))

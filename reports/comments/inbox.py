@@ -1,22 +1,29 @@
-"""Telling people of replies and mentions."""
+"""Telling people of replies, mentions, and comments that wait for their approval."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.dispatch import receiver
 
 from benchsite.accounts.access import memberships_of
-from benchsite.accounts.models import User
+from benchsite.accounts.models import Project, Role, User
+from benchsite.accounts.signals import member_removed
 from benchsite.jobs.queue import enqueue
 from reports.comments.access import people_who_see, threads_open_to
 from reports.comments.models import Comment, Mailbox, Notification, Wanted
 
 MAIL_NOTIFICATION = "comments.mail_notification"
+APPROVERS = [role for role in Role if role.includes(Role.EDITOR)]
+MOST_COUNTED = 99
+_PROJECT = "comment__thread__report__project"
 
 
 def announce(comment: Comment, *, only_mentions: bool = False) -> None:
     """Inside the transaction that stores the comment. Nobody hears of one comment twice."""
     if not comment.approved:
+        _ask_for_approval(comment)
         return
     concerned = Q(username__in=comment.mentions)
     if not only_mentions:
@@ -30,6 +37,20 @@ def announce(comment: Comment, *, only_mentions: bool = False) -> None:
             enqueue(MAIL_NOTIFICATION, notification.pk)
 
 
+def _ask_for_approval(comment: Comment) -> None:
+    report = comment.thread.report
+    editors = report.project.memberships.filter(role__in=APPROVERS, user__is_active=True)
+    asked = Notification.objects.filter(for_approval=True, comment__thread__report=report)
+    for editor in editors.exclude(user__in=asked.filter(comment=comment).values("user")):
+        # Anyone can post these, so a report's get one mail until the editor has looked.
+        has_been_told = asked.filter(user=editor.user_id, read=False).exists()
+        notification = comment.notifications.create(
+            user_id=editor.user_id, is_mention=False, for_approval=True
+        )
+        if not has_been_told and mailbox_for(notification):
+            enqueue(MAIL_NOTIFICATION, notification.pk)
+
+
 def mailbox_for(notification: Notification) -> Mailbox | None:
     if not settings.SENDS_MAIL:
         return None
@@ -40,9 +61,28 @@ def mailbox_for(notification: Notification) -> Mailbox | None:
 
 def notifications_of(user: User) -> QuerySet[Notification]:
     """Those whose comment the user can read now."""
+    if not user.is_active:
+        return Notification.objects.none()
+    edited = memberships_of(user).filter(role__in=APPROVERS).values("project")
+    is_theirs_to_approve = Q(for_approval=True, comment__approved=False, **{f"{_PROJECT}__in": edited})
     return Notification.objects.filter(
-        user=user, comment__approved=True, comment__thread__in=threads_open_to(user)
+        Q(for_approval=False, comment__approved=True) | is_theirs_to_approve,
+        Exists(threads_open_to(user).filter(pk=OuterRef("comment__thread"))),
+        user=user,
     )
+
+
+def unread_count(user: User) -> int:
+    """At most one more than MOST_COUNTED."""
+    if not Notification.objects.filter(user=user, read=False).exists():
+        return 0  # as on most pages, which are spared the long query
+    return notifications_of(user).filter(read=False)[: MOST_COUNTED + 1].count()
+
+
+@receiver(member_removed)
+def forget_project(project: Project, user: User, **_: Any) -> None:
+    """Also those in threads that anyone can read. Mail that is queued then finds nothing to send."""
+    Notification.objects.filter(user=user, **{_PROJECT: project}).delete()
 
 
 def with_reports(user: User) -> QuerySet[Notification]:
@@ -77,7 +117,14 @@ class Entry:
     def headline(self) -> str:
         comment = self.notification.comment
         author = f"{comment.author_name} (guest)" if comment.by_guest else comment.author_name
-        return f"{author} {'mentioned you' if self.notification.is_mention else 'replied'} in {self.title}"
+        deed = {"approval": "waits for approval", "mention": "mentioned you", "reply": "replied"}[self.reason]
+        return f"{author} {deed} in {self.title}"
+
+    @property
+    def reason(self) -> str:
+        if self.notification.for_approval:
+            return "approval"
+        return "mention" if self.notification.is_mention else "reply"
 
 
 def mark_thread_read(notification: Notification) -> None:

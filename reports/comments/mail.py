@@ -33,7 +33,8 @@ def set_mailbox(user: User, site: str, address: str, wanted: str) -> Mailbox:
 
 
 def confirmation_mail(mailbox_id: int) -> EmailMessage | None:
-    mailbox = Mailbox.objects.filter(pk=mailbox_id, confirmed=False).exclude(address="").first()
+    unconfirmed = Mailbox.objects.filter(confirmed=False, user__is_active=True).exclude(address="")
+    mailbox = unconfirmed.filter(pk=mailbox_id).first()
     if mailbox is None:
         return None
     context = {"username": mailbox.user.username, "url": _url(mailbox, "confirm-email", mailbox.key)}

@@ -82,18 +82,21 @@ class Notification(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     comment = models.ForeignKey(Comment, models.CASCADE, related_name="notifications")
     is_mention = models.BooleanField()
+    for_approval = models.BooleanField(default=False, help_text="To an editor, while a guest's comment waits")
     read = models.BooleanField(default=False)
     failed_mailings = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["user", "comment"], name="notified_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["user", "comment", "for_approval"], name="notified_once")
+        ]
 
     def __str__(self) -> str:
         return f"{self.comment} for {self.user}"
 
 
 class Wanted(models.TextChoices):
-    ALL = "all", "Replies and mentions"
+    ALL = "all", "Everything in my inbox"
     MENTIONS = "mentions", "Only mentions"
     NOTHING = "nothing", "Nothing"
 

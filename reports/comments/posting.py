@@ -1,9 +1,11 @@
 """Starting, answering and resolving threads."""
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 
+from benchsite.web import rates
 from benchsite.web.errors import RefusedError
 from reports import sharing
 from reports.comments import inbox, mentions
@@ -12,7 +14,6 @@ from reports.comments.anchors import Anchor, Subjects
 from reports.comments.models import Audience, Comment, Thread
 from reports.models import Revision, Status, Visibility
 
-DEEPEST_REPLY = 20
 NOT_ALLOWED = "You can read this report, but not comment here."
 LOCKED = "An owner has locked this discussion."
 
@@ -31,6 +32,12 @@ def require_voice(who: Participant, audience: str = Audience.READERS) -> None:
         raise PermissionDenied(NOT_ALLOWED)
     if who.is_locked_out:
         raise RefusedError(LOCKED, 403)
+
+
+def spend_a_comment(who: Participant) -> None:
+    """Once a comment or an edit is known to be acceptable, so that a refused one costs nothing."""
+    person = ("user", who.user.pk) if who.user else ("guest", who.address)
+    rates.spend(settings.COMMENT_RATE, "comment", *person, what="comments")
 
 
 def default_audience(who: Participant, *, anchored: bool) -> Audience:
@@ -71,6 +78,7 @@ def start_thread(
         raise RefusedError("`audience`: the report is not shared, so its threads are for members")
     if anchor:
         _anchor(who, thread, anchor, may_narrow=audience is None and who.is_commenter)
+    spend_a_comment(who)
     with transaction.atomic():
         thread.save()
         _add_comment(who, thread, body, name, parent=None)
@@ -82,13 +90,16 @@ def reply(who: Participant, thread: Thread, body: str, name: str = "", parent: i
     require_voice(who, thread.audience)
     hold(thread)
     comments = who.comments().filter(thread=thread)
-    answered = next((comment for comment in comments if comment.pk == parent), None)
+    answered = None if parent is None else comments.filter(pk=parent).first()
     if parent is not None and answered is None:
         raise RefusedError(f"`parent`: this thread has no comment {parent}")
-    if not (answered.approved if answered else any(comment.approved for comment in comments)):
+    if not (answered.approved if answered else comments.filter(approved=True).exists()):
         raise RefusedError("The comment must be approved before it is answered.", 409)
-    if answered and answered.depth >= DEEPEST_REPLY:
-        raise RefusedError(f"`parent`: replies nest at most {DEEPEST_REPLY} deep")
+    if answered and answered.depth >= (deepest := settings.MAX_REPLY_DEPTH):
+        raise RefusedError(
+            f"`parent`: replies nest at most {deepest} deep; answer an earlier comment, or none"
+        )
+    spend_a_comment(who)
     return _add_comment(who, thread, body, name, answered)
 
 

@@ -1,12 +1,12 @@
 """A thread as one reader may see it: the same facts go to the page and to the API."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from django.db.models import Count, Max
+from django.conf import settings
 from django.utils.safestring import SafeString
 
 from benchsite.accounts.models import digest_of
@@ -14,6 +14,8 @@ from reports.comments import mentions, posting
 from reports.comments.access import Participant
 from reports.comments.anchors import Anchor, Subjects, Target, as_given, describe_anchor
 from reports.comments.models import Comment, Thread
+from reports.comments.outline import outline_of, state_of
+from reports.comments.portion import Portion
 from reports.models import Revision, Status
 from reports.render.numbers import significant
 
@@ -26,6 +28,7 @@ class CommentView:
     path: str
     html: SafeString
     indent: int
+    answer_to: int | None
     may_answer: bool
     may_edit: bool
     may_delete: bool
@@ -36,6 +39,14 @@ class ThreadView:
     who: Participant
     thread: Thread
     subjects: Subjects | None  # None while the reader has no tables to look at
+    comments: list[Comment]
+    left_out: int = 0  # between the first comment and the rest
+    more: dict[str, str] | None = None  # the link to those
+
+    @classmethod
+    def of(cls, who: Participant, thread: Thread, subjects: Subjects | None) -> "ThreadView":
+        """`thread` is from `Participant.threads_with_comments`."""
+        return cls(who, thread, subjects, thread.said)  # type: ignore[attr-defined]
 
     @cached_property
     def target(self) -> Target | None:
@@ -81,11 +92,13 @@ class ThreadView:
 
     def nested(self) -> Iterator[CommentView]:
         """Replies beneath what they answer."""
-        comments = {comment.pk: comment for comment in self.thread.comments.all()}
+        comments = {comment.pk: comment for comment in self.comments}
+        # Across a gap nothing nests under the first comment, so that what follows the gap stays in order.
+        parents = set(list(comments)[1:] if self.left_out else comments)
         children: dict[int | None, list[Comment]] = {}
         for comment in comments.values():
             # A guest's edit puts their comment out of sight until it is approved again, but not its replies.
-            parent = comment.parent_id if comment.parent_id in comments else None
+            parent = comment.parent_id if comment.parent_id in parents else None
             children.setdefault(parent, []).append(comment)
         waiting = children.get(None, [])[::-1]
         while waiting:
@@ -98,12 +111,14 @@ class ThreadView:
         return f"{self.who.reader.path}/threads/{self.thread.pk}"
 
     def _comment_view(self, comment: Comment) -> CommentView:
-        is_answerable = comment.approved and not comment.deleted and comment.depth < posting.DEEPEST_REPLY
+        is_answerable = comment.approved and not comment.deleted
         return CommentView(
             comment,
             f"{self._path}/comments/{comment.pk}",
             mentions.body_html(comment.body, comment.mentions),
             min(comment.depth, DEEPEST_INDENT),
+            # At the deepest level, an answer goes beside the comment instead of beneath it.
+            answer_to=comment.pk if comment.depth < settings.MAX_REPLY_DEPTH else comment.parent_id,
             may_answer=is_answerable and self.who.may_post(self.thread.audience),
             may_edit=self.who.may_edit(comment),
             may_delete=self.who.may_delete(comment),
@@ -118,7 +133,7 @@ class ThreadView:
             "outdated": self.outdated,
             "value_then": self.value_then,
             "value_now": self.target.value if self.target else None,
-            "comments": [comment_json(comment) for comment in self.thread.comments.all()],
+            "comments": [comment_json(comment) for comment in self.comments],
         }
 
 
@@ -142,32 +157,70 @@ def current_subjects(who: Participant) -> Subjects | None:
     return Subjects(who.reader, revision) if revision else None
 
 
-def version(who: Participant) -> str:
+def version(who: Participant, state: tuple[object, ...] | None = None) -> str:
     """Changes with what this person can see and do, and so tells nothing of threads that they cannot."""
-    state = who.comments().aggregate(
-        count=Count("pk"), comments=Max("changed_at"), threads=Max("thread__changed_at")
-    )
     reader = who.reader
     rights = who.finds_it_locked, who.has_voice(), reader.role
-    return digest_of(repr((state, rights, reader.revision.number, reader.revision.status)))[:16]
+    return digest_of(repr((state or state_of(who), rights, reader.revision.number, reader.revision.status)))[
+        :16
+    ]
 
 
-def discussion_context(who: Participant, revision: Revision | None) -> dict[str, Any]:
+def all_threads(who: Participant, revision: Revision) -> list[ThreadView]:
+    subjects = _subjects_in(who, revision)
+    return [ThreadView.of(who, thread, subjects) for thread in who.threads_with_comments()]
+
+
+def discussion_context(
+    who: Participant, revision: Revision | None, asked: Mapping[str, str]
+) -> dict[str, Any]:
+    """`asked` is as for a Portion."""
     # Before the threads are read, so that a comment which arrives between the two is fetched next time.
-    current_version = version(who)
-    is_computed = revision is not None and revision.status != Status.COMPUTING
-    subjects = Subjects(who.reader, revision) if revision and is_computed else current_subjects(who)
-    views = [ThreadView(who, thread, subjects) for thread in who.threads()]
+    state = state_of(who)
+    subjects = _subjects_in(who, revision)
+    outline = outline_of(who, subjects, state)
+    portion = Portion(outline, asked)
+    leading, views = portion.leading(), _views(who, subjects, portion)
+    following = outline.threads[leading : leading + 1]
+    # The numbers of cells and paragraphs mean something only in the revision that the page shows.
+    places_match = subjects is not None and subjects.revision is revision
     return {
         "who": who,
         "reader": who.reader,
         "user": who.reader.visitor,
-        "version": current_version,
-        # The numbers of cells and paragraphs mean something only in the revision that the page shows.
-        "places_match": is_computed,
+        "version": version(who, state),
+        "places_match": places_match,
+        "marks": outline.marks if places_match else "",
         "threads": views,
-        "open_count": sum(not view.thread.resolved for view in views),
+        "open_count": outline.open_count,
+        "leading": leading,
+        "left_out": len(outline.threads) - len(views) if following else 0,
+        "more": following and portion.more("threads", leading) | {"thread": following[0].id},
     }
+
+
+def _subjects_in(who: Participant, revision: Revision | None) -> Subjects | None:
+    if revision and revision.status != Status.COMPUTING:
+        return Subjects(who.reader, revision)
+    return current_subjects(who)
+
+
+def _views(who: Participant, subjects: Subjects | None, portion: Portion) -> list[ThreadView]:
+    """The outline only chooses: what is sent is read afresh, by the reader's own rights."""
+    if not (sent := portion.sent()):
+        return []
+    chosen = who.threads_with_comments(only=[pk for each in sent for pk in each.comments])
+    threads = {thread.pk: thread for thread in chosen.filter(pk__in=[each.thread.id for each in sent])}
+    views = []
+    for each in sent:
+        if thread := threads.get(each.thread.id):
+            views.append(view := ThreadView.of(who, thread, subjects))
+            if each.left_out:
+                view.left_out, view.more = (
+                    each.left_out,
+                    portion.more(f"thread-{thread.pk}", len(each.comments)),
+                )
+    return views
 
 
 def composer_context(who: Participant, revision: Revision, subject: dict[str, Any]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ def edit(who: Participant, thread: Thread, comment_id: int, body: str) -> Commen
         raise PermissionDenied("Only its author can edit a comment.")
     posting.require_voice(who, thread.audience)
     if body != comment.body:
+        posting.spend_a_comment(who)
         comment.body, comment.edited_at = body, timezone.now()
         comment.mentions = mentions.honoured(who, thread, body)
         # An editor approved the old words, not these.
@@ -44,6 +45,7 @@ def moderate(who: Participant, thread: Thread, comment_id: int, approved: bool) 
     if approved:
         waiting.approved = True
         waiting.save()
+        waiting.notifications.filter(for_approval=True).delete()
         inbox.announce(waiting)
     else:
         _remove(waiting)

@@ -2,13 +2,23 @@
 
 from typing import Any
 
+from django.conf import settings
 from rest_framework import serializers
 
 from benchsite.web.api import LARGEST_ID, Fields
 from reports.comments.models import Audience
 from reports.serializers import RevisionQuery
 
-LONGEST_COMMENT = 20_000
+
+class CommentText(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        text = super().to_internal_value(data)
+        length, limit = len(text) - text.count("\r\n"), settings.MAX_COMMENT_CHARACTERS  # forms send CRLF
+        if length > limit:
+            raise serializers.ValidationError(
+                f"the comment has {length:,} characters, and the limit is {limit:,}; shorten or split it"
+            )
+        return text
 
 
 class AnchorJson(Fields):
@@ -27,7 +37,7 @@ class AnchorJson(Fields):
 
 
 class Body(Fields):
-    body = serializers.CharField(max_length=LONGEST_COMMENT, help_text="Markdown")
+    body = CommentText(help_text="Markdown")
 
 
 class Words(Body):
@@ -80,7 +90,7 @@ class Approval(Fields):
 
 
 class CommentChange(Fields):
-    body = serializers.CharField(max_length=LONGEST_COMMENT, required=False, help_text="For its author")
+    body = CommentText(required=False, help_text="For its author")
     approved = serializers.BooleanField(required=False, help_text="For editors; false discards the comment")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
@@ -117,7 +127,7 @@ class ThreadJson(Resolution):
 
 class NotificationJson(Fields):
     id = serializers.IntegerField()
-    reason = serializers.ChoiceField(["mention", "reply"])
+    reason = serializers.ChoiceField(["mention", "reply", "approval"])
     unread = serializers.BooleanField()
     title = serializers.CharField(help_text="Of the revision that the caller sees")
     url = serializers.URLField(help_text="The thread, on the report's page")

@@ -1,17 +1,50 @@
 """The discussion beside a report. Each action answers with the threads as they then are."""
 
+from functools import wraps
+from typing import Any
+from urllib.parse import parse_qsl
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from rest_framework.exceptions import ValidationError
 
+from benchsite.web.errors import RefusedError, field_messages
 from reports.access import Reader
 from reports.comments import guests, mentions, posting, presenting, revising
 from reports.comments import serializers as forms
 from reports.comments.anchors import Subjects
+from reports.routing import ReaderView
 from reports.serializers import RevisionQuery
 
 
+def _keeping_typed_text(view: ReaderView) -> ReaderView:
+    """Without JavaScript a refusal replaces the page, so it brings the form along."""
+
+    @wraps(view)
+    def keeping(request: HttpRequest, reader: Reader, **rest: Any) -> HttpResponse:
+        if request.headers.get("HX-Request") or not request.POST.get("body"):
+            return view(request, reader, **rest)
+        try:
+            return view(request, reader, **rest)
+        except ValidationError as error:
+            refusal = RefusedError("; ".join(field_messages(error.detail)))
+        except RefusedError as error:
+            refusal = error
+        kept = {
+            name: text for name, text in request.POST.items() if name not in ("body", "csrfmiddlewaretoken")
+        }
+        context = {"reader": reader, "detail": str(refusal), "body": request.POST["body"], "kept": kept}
+        response = render(request, "comments/refused.html", context, status=refusal.status)
+        if refusal.retry_after:
+            response["Retry-After"] = str(refusal.retry_after)
+        return response
+
+    return keeping
+
+
 @require_http_methods(["GET", "POST"])
+@_keeping_typed_text
 def threads(request: HttpRequest, reader: Reader) -> HttpResponse:
     """A GET is polled: 204 says that the page's `version` is still good."""
     who = guests.in_browser(request, reader)
@@ -56,6 +89,7 @@ def people(request: HttpRequest, reader: Reader) -> HttpResponse:
 
 
 @require_POST
+@_keeping_typed_text
 def reply(request: HttpRequest, reader: Reader, thread: int) -> HttpResponse:
     posting.require_voice(guests.in_browser(request, reader))
     who = guests.in_browser(request, reader, posting=True)
@@ -71,6 +105,7 @@ def resolve(request: HttpRequest, reader: Reader, thread: int) -> HttpResponse:
 
 
 @require_POST
+@_keeping_typed_text
 def edit(request: HttpRequest, reader: Reader, thread: int, comment: int) -> HttpResponse:
     who = guests.in_browser(request, reader)
     revising.edit(who, posting.get_thread(who, thread), comment, **forms.Body.pick(request.POST))
@@ -99,9 +134,11 @@ def lock(request: HttpRequest, reader: Reader) -> HttpResponse:
 
 def _threads(request: HttpRequest, reader: Reader, touched: int | None = None) -> HttpResponse:
     if request.method == "POST" and not request.headers.get("HX-Request"):
-        return redirect(f"{reader.path}#thread-{touched}" if touched else f"{reader.path}#discussion")
+        return redirect(reader.path + (f"?thread-{touched}=0#thread-{touched}" if touched else "#discussion"))
     number = RevisionQuery.pick({"revision": request.headers.get("Benchsite-Revision", "")})["revision"]
     # A non-member's page may show a revision that has since been unpinned.
     on_page = reader.get_revision(number) if reader.is_member or number == reader.revision.number else None
-    context = presenting.discussion_context(guests.in_browser(request, reader), on_page)
+    asked = request.GET.dict() | dict(parse_qsl(request.headers.get("Benchsite-Shown", "")))
+    asked = {f"thread-{touched}": "0"} | asked if touched else asked
+    context = presenting.discussion_context(guests.in_browser(request, reader), on_page, asked)
     return render(request, "comments/threads.html", context | {"touched": touched})

@@ -3,13 +3,13 @@
 from reports.access import Reader
 from reports.comments.access import Participant
 from reports.comments.models import Audience
-from reports.comments.presenting import CommentView, ThreadView, discussion_context
+from reports.comments.presenting import CommentView, ThreadView, all_threads
 from reports.models import Revision
 from reports.render.exports.edition import Comment, Thread
 
 
 def threads_of(reader: Reader, revision: Revision) -> list[Thread]:
-    threads = map(_thread, discussion_context(Participant(reader), revision)["threads"])
+    threads = map(_thread, all_threads(Participant(reader), revision))
     return [thread for thread in threads if thread.comments]
 
 

@@ -1,10 +1,12 @@
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
+from benchsite.accounts.models import Project
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, NameField, ShortPageQuery, page, page_of
 from reports.access import readable_reports
@@ -31,7 +33,9 @@ class Reports(Endpoint):
         search = Search(request.user, project=project)
         if not search.has_any_to_read():
             raise Http404
-        reports = for_listing(readable_reports(request.user)).filter(project__slug=project)
+        # By its id, from which PostgreSQL can tell that the project is large and should be read in order.
+        found = get_object_or_404(Project.objects.values_list("pk", flat=True), slug=project)
+        reports = for_listing(readable_reports(request.user)).filter(project=found)
         size = ShortPageQuery.pick(request.query_params)["limit"]
         return page(request, reports, lambda each: report_summary(request, search.reader(each)), size)
 

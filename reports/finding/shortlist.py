@@ -86,6 +86,12 @@ def _matching(sql: _Sql, reach: Reach, terms: list[str], tag: str, most: int) ->
     own = f"report.project_id IN ({reach.own})"
     ways_in = [f"visibility = {sql.value(each)}" for each in reach.visibilities]
     ways_in += [_granted(sql, reach)] if reach.grantee else []
+    report_seen = f"""
+        SELECT report.id FROM reports_report report
+        WHERE report.id = (SELECT report_id FROM reports_revision WHERE id = entry.revision_id)
+        AND CASE WHEN {own} THEN latest_id = entry.revision_id AND report.deleted_at IS NULL
+            ELSE pinned_id = entry.revision_id AND {_standing(sql, reach)} AND ({" OR ".join(ways_in)}) END
+        AND {matches(own)}"""
     index = trigrams.narrowing([*terms, tag])
     return f"""
         WITH recent AS MATERIALIZED ({_visible(sql, reach, READ_FIRST)}),
@@ -95,13 +101,9 @@ def _matching(sql: _Sql, reach: Reach, terms: list[str], tag: str, most: int) ->
             ORDER BY seen DESC LIMIT {most}
         ),
         far AS (
-            SELECT report.id, entry.revision_id AS seen
-            FROM {index.tables} CROSS JOIN reports_revision revision CROSS JOIN reports_report report
-            WHERE {index.condition % tuple(map(sql.value, index.values))}
-            AND {index.revision} < (SELECT min(seen) FROM recent)
-            AND revision.id = entry.revision_id AND report.id = revision.report_id AND {matches(own)}
-            AND CASE WHEN {own} THEN latest_id = revision.id AND report.deleted_at IS NULL
-                ELSE pinned_id = revision.id AND {_standing(sql, reach)} AND ({" OR ".join(ways_in)}) END
+            SELECT ({report_seen}) AS id, entry.revision_id AS seen
+            FROM {index.source % tuple(map(sql.value, index.values))}
+            AND {index.revision} < (SELECT min(seen) FROM recent) AND ({report_seen}) IS NOT NULL
             ORDER BY {index.revision} DESC
             LIMIT CASE WHEN (SELECT count(*) FROM recent) < {READ_FIRST} THEN 0
                 ELSE {most} - (SELECT count(*) FROM near) END

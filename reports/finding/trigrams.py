@@ -29,10 +29,9 @@ _TRIGGERS = {"insert": _ADD, "update": _DROP + _ADD, "delete": _DROP}
 
 @dataclass(frozen=True)
 class Narrowing:
-    """SQL for the entries, as `entry`, that may hold some texts."""
+    """A FROM and WHERE for the entries, as `entry`, that may hold some texts."""
 
-    tables: str = f"{ENTRIES} entry"
-    condition: str = "TRUE"
+    source: str = f"{ENTRIES} entry WHERE TRUE"
     values: tuple[str, ...] = ()
     revision: str = "entry.revision_id"  # to compare and to sort by
 
@@ -40,17 +39,17 @@ class Narrowing:
 def narrowing(texts: list[str]) -> Narrowing:
     texts = [text for text in texts if len(text) >= SHORTEST_INDEXED]
     if texts and connection.vendor == "postgresql":
-        return Narrowing(
-            condition=" AND ".join([f"{_text('entry.')} LIKE %s"] * len(texts)),
-            values=tuple(map(pattern, texts)),
-            revision="entry.revision_id + 0",  # or the planner may read every entry in order instead
+        holds = " AND ".join([f"{_text()} LIKE %s"] * len(texts))
+        # `+ 0` keeps the planner from reading every entry in order; OFFSET, from joining before it sorts.
+        found = (
+            f"SELECT *, revision_id + 0 AS place FROM {ENTRIES} WHERE {holds} ORDER BY place DESC OFFSET 0"
         )
+        return Narrowing(f"({found}) entry WHERE TRUE", tuple(map(pattern, texts)), "entry.place")
     if texts and SQLITE_HAS_TRIGRAMS:
         trigrams = dict.fromkeys(text[at : at + 3] for text in texts for at in range(len(text) - 2))
         spread = list(trigrams)[:: len(trigrams) // MOST_TRIGRAMS + 1]
         return Narrowing(
-            f"{INDEX} CROSS JOIN {ENTRIES} entry",
-            f"{INDEX} MATCH %s AND entry.revision_id = {INDEX}.rowid",
+            f"{INDEX} CROSS JOIN {ENTRIES} entry ON revision_id = {INDEX}.rowid WHERE {INDEX} MATCH %s",
             (" ".join('"{}"'.format(trigram.replace('"', '""')) for trigram in spread),),
             f"{INDEX}.rowid",
         )

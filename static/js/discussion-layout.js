@@ -1,6 +1,7 @@
 // On a wide screen, stands each thread level with its subject, or as near below it as there is room.
 
 import { subjectElement } from "./discussion-marks.js";
+import { lookForMore } from "./discussion-more.js";
 
 const GAP = 10;
 const LEAST_IN_FRAME = 60;
@@ -33,7 +34,8 @@ function subjectTop({ dataset }) {
 }
 
 export function layOutThreads() {
-  const threads = [...discussion.querySelectorAll(".thread")];
+  lookForMore();
+  const threads = [...discussion.querySelectorAll(".thread, #more-threads")];
   const head = discussion.querySelector(".on-report");
   watch(new Set([...threads, head, document.querySelector("#article > article")]));
   if (!threads.length || !head.offsetParent || getComputedStyle(threads[0]).position !== "absolute") {
@@ -43,12 +45,16 @@ export function layOutThreads() {
 
   const origin = discussion.getBoundingClientRect().top;
   const cards = threads.map((thread) => ({ thread, height: thread.offsetHeight, wanted: subjectTop(thread) }));
+  // The link to more follows the thread before it, wherever that goes.
+  const more = cards.findIndex(({ thread }) => thread.id === "more-threads");
+  if (more > 0) cards[more - 1].next = cards.splice(more, 1)[0];
   const anchored = cards.filter(({ wanted }) => wanted !== null).sort((one, other) => one.wanted - other.wanted);
   let free = head.getBoundingClientRect().bottom + GAP;
-  const place = ({ thread, height, wanted }) => {
+  const place = ({ thread, height, wanted, next }) => {
     const top = Math.max(free, wanted ?? free);
     thread.style.top = `${top - origin}px`;
     free = top + height + GAP;
+    if (next) place(next);
   };
 
   // Threads without a subject on the page go first where there is room, and else last.

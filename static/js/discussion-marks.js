@@ -5,14 +5,42 @@ const threads = document.getElementById("threads");
 // A place is the dataset of a thread or a panel: onParagraph, or onBlock with perhaps onCell or onEnds.
 export const placeKey = ({ onParagraph, onBlock, onCell, onEnds }) => [onParagraph, onBlock, onCell, onEnds].join("|");
 
+export function placeOf(key) {
+  const [onParagraph, onBlock, onCell, onEnds] = key.split("|");
+  return { onParagraph, onBlock, onCell, onEnds };
+}
+
+// Every place that has threads, down the page, whether or not they have been loaded.
+let read = {};
+export function marks() {
+  const text = threads.dataset.marks;
+  if (read.text !== text) {
+    const parsed = [...text.matchAll(/([^;=]+)=(\d+)\/(\d+)/g)];
+    read = { text, marks: new Map(parsed.map(([, key, open, all]) => [key, { key, place: placeOf(key), open: Number(open), all: Number(all) }])) };
+  }
+  return read.marks;
+}
+
 export const cellElement = (block, cell) => document.getElementById(`block-${block}`)?.querySelector(`td[data-cell="${cell}"]`);
 
-export function subjectElement({ onParagraph, onBlock, onCell, onEnds }) {
+// For many cells at once: a search for each would go through a wide table again and again.
+export function cellFinder() {
+  const blocks = new Map();
+  return (block, cell) => {
+    if (!blocks.has(block)) {
+      const cells = document.getElementById(`block-${block}`)?.querySelectorAll("td[data-cell]") ?? [];
+      blocks.set(block, new Map(Array.from(cells, (each) => [each.getAttribute("data-cell"), each])));
+    }
+    return blocks.get(block).get(cell);
+  };
+}
+
+export function subjectElement({ onParagraph, onBlock, onCell, onEnds }, findCell = cellElement) {
   if (onParagraph) return document.querySelector(`[data-paragraph="${onParagraph}"]`);
-  if (onCell) return cellElement(onBlock, onCell);
+  if (onCell) return findCell(onBlock, onCell);
   if (!onEnds) return onBlock ? document.getElementById(`block-${onBlock}`) : null;
   // The first and last of a row's cells. In a transposed view they are no longer in one row.
-  const rows = new Set(onEnds.split(" ").map((cell) => cellElement(onBlock, cell)?.parentElement).filter(Boolean));
+  const rows = new Set(onEnds.split(" ").map((cell) => findCell(onBlock, cell)?.parentElement).filter(Boolean));
   return rows.size === 1 ? [...[...rows][0].querySelectorAll("th[scope=row]")].at(-1) : null;
 }
 
@@ -32,11 +60,13 @@ function offerButton(holder, noun, count) {
 export function markSubjects(chosenPlace) {
   for (const element of document.querySelectorAll(".discussed, .chosen")) element.classList.remove("discussed", "chosen");
   const counts = new Map();
-  for (const { dataset } of threads.querySelectorAll(".thread:not(.resolved, [data-gone])")) {
-    const element = subjectElement(dataset);
+  const findCell = cellFinder();
+  for (const { place, open } of marks().values()) {
+    const element = open ? subjectElement(place, findCell) : null;
     element?.classList.add("discussed");
-    counts.set(element, (counts.get(element) ?? 0) + 1);
+    counts.set(element, (counts.get(element) ?? 0) + open);
   }
+  threads.dispatchEvent(new CustomEvent("chosen", { detail: chosenPlace ? placeKey(chosenPlace) : null }));
   if (chosenPlace) subjectElement(chosenPlace)?.classList.add("chosen");
   for (const paragraph of document.querySelectorAll("[data-paragraph]")) offerButton(paragraph, "paragraph", counts.get(paragraph));
   for (const tools of document.querySelectorAll("figure[data-block] .tools")) {

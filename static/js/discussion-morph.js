@@ -4,7 +4,7 @@ const READERS_OWN = /^(open|style|data-chosen|data-htmx.*)$/;
 const TEXT = ".said, p, summary, h2, span, a, button"; // every other element holds only elements
 
 const keyOf = (element) => element.getAttribute("id") ?? element.tagName;
-const holdsDraft = (element) => [...element.querySelectorAll("textarea")].some((field) => field.value !== field.defaultValue);
+export const holdsDraft = (element) => [...element.querySelectorAll("textarea")].some((field) => field.value !== field.defaultValue);
 
 export function morph(element, fresh) {
   if (element.matches(".composer")) return morphComposer(element, fresh);

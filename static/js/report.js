@@ -4,6 +4,7 @@ import { chartDrawer } from "./charts.js";
 import { layOutThreads } from "./discussion-layout.js";
 import { fetchThreads, followThreads } from "./discussion-live.js";
 import { cellElement, markSubjects, placeKey, subjectElement } from "./discussion-marks.js";
+import { loadLinkedThread } from "./discussion-more.js";
 import "./discussion-writing.js";
 import { restoreDrafts } from "./drafts.js";
 import { watchPlaceholders } from "./lazy.js";
@@ -82,7 +83,8 @@ function showSubject({ dataset }) {
   element?.scrollIntoView({ block: element.matches("figure") ? "start" : "center", inline: "center" });
 }
 
-function showLinked() {
+async function showLinked() {
+  await loadLinkedThread();
   const thread = /^#thread-\d+$/.test(location.hash) && document.querySelector(location.hash);
   if (!thread && location.hash !== "#discussion") return;
   showDiscussion(true);

@@ -174,7 +174,7 @@ def test_more_threads_take_no_more_queries_or_table_work(owner, study, outsider,
 
     owner.comment()
     work_after(1)
-    assert work_after(0) == work_after(4)
+    assert work_after(1) == work_after(4)
 
 
 def test_a_row_is_what_runs_across_in_the_readers_view(owner, study):

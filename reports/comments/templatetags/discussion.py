@@ -16,7 +16,8 @@ register = template.Library()
 
 @register.inclusion_tag("comments/threads.html", takes_context=True)
 def threads(context: template.RequestContext, reader: Reader, revision: Revision) -> dict[str, Any]:
-    return discussion_context(guests.in_browser(context.request, reader), revision)
+    request = context.request
+    return discussion_context(guests.in_browser(request, reader), revision, request.GET.dict())
 
 
 @register.inclusion_tag("comments/new_thread.html")
@@ -27,5 +28,6 @@ def new_thread(
 
 
 @register.simple_tag
-def unread_count(user: User) -> int:
-    return inbox.notifications_of(user).filter(read=False).count()
+def unread_count(user: User) -> str:
+    count = inbox.unread_count(user)
+    return f"{inbox.MOST_COUNTED}+" if count > inbox.MOST_COUNTED else str(count or "")

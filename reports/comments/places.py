@@ -1,0 +1,110 @@
+"""Where threads stand in a revision, worked out for all of them at once and remembered."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from threading import Lock
+
+import polars as pl
+from cachetools import LRUCache, cached
+from markdown_it.token import Token
+
+from reports.analysis.address import AddressError, Selection, select
+from reports.analysis.markup import block_kind, report_markdown, split_front_matter
+from reports.analysis.table import Table
+from reports.comments.anchors import Anchor, Subjects
+from reports.render.paragraphs import number_paragraphs
+
+Stored = tuple[str, bool]  # a thread's anchor as JSON, and whether it is on one cell
+REVISIONS_REMEMBERED = 64
+_LAST = 2**32
+
+
+@dataclass(frozen=True)
+class Place:
+    key: str  # paragraph|block|cell|ends, as the page's script writes a `Target.place`
+    order: tuple[int, ...]  # down the page
+
+
+@dataclass
+class _Known:
+    paragraph_lines: list[int]
+    block_lines: dict[str, int]
+    places: dict[Stored, Place | None] = field(default_factory=dict)
+
+
+def revision_key(subjects: Subjects) -> tuple[object, ...]:
+    """What is found in a finished revision depends only on whether the reader is a member."""
+    return subjects.revision.pk, subjects.revision.created_at, subjects.reader.is_member
+
+
+def places_of(subjects: Subjects, anchors: Iterable[Stored]) -> dict[Stored, Place | None]:
+    """What `Subjects.locate` would say of each, which takes a pass over a table for every anchor."""
+    known = _known(subjects)
+    found: dict[Stored, Place | None] = dict.fromkeys(set(anchors) - known.places.keys())
+    in_blocks: dict[str, dict[Stored, Anchor]] = defaultdict(dict)
+    for stored in found:
+        anchor = json.loads(stored[0])
+        if "block" in anchor:
+            in_blocks[anchor["block"]][stored] = anchor
+        elif target := subjects.locate(anchor, on_one_cell=False):
+            number = int(target.place["paragraph"])
+            found[stored] = Place(f"{number}|||", (known.paragraph_lines[number],))
+    for name, in_block in in_blocks.items():
+        if block := subjects.block(name):
+            found.update(_in_table(block.whole, block.shown, known.block_lines.get(name, _LAST), in_block))
+    known.places.update(found)
+    return known.places
+
+
+def _in_table(
+    whole: Table, shown: Table, line: int, anchors: dict[Stored, Anchor]
+) -> Iterator[tuple[Stored, Place]]:
+    by_columns: dict[tuple[str, ...], list[tuple[Stored, Selection]]] = defaultdict(list)
+    for stored, anchor in anchors.items():
+        try:
+            selection = select(whole, anchor)
+        except AddressError:
+            continue
+        if not selection.wanted:
+            yield stored, Place(f"|{shown.id}||", (line,))
+        elif set(selection.wanted) <= set(shown.cells.columns):
+            by_columns[tuple(sorted(selection.wanted))].append((stored, selection))
+    down = [shown.axes[name].column for name in (*shown.layout.facet, *shown.layout.rows)]
+    for columns, selections in by_columns.items():
+        for index, first, last, count in _matches(shown, columns, [each for _, each in selections]):
+            stored, selection = selections[index]
+            order = (line, *(int(selection.wanted.get(column, _LAST)) for column in down), first)
+            if not stored[1]:
+                yield stored, Place(f"|{shown.id}||{first} {last}", order)
+            elif count == 1:
+                yield stored, Place(f"|{shown.id}|{first}|", order)
+
+
+def _matches(table: Table, columns: tuple[str, ...], selections: list[Selection]) -> list[tuple[int, ...]]:
+    """For each selection that has cells: its index, the first and last cell, and how many there are."""
+    cells = table.cells if {"kind", "stat"} & set(columns) else Selection().cells(table)
+    wanted = pl.DataFrame({column: [each.wanted[column] for each in selections] for column in columns})
+    wanted = wanted.cast({column: cells.schema[column] for column in columns}, strict=False)
+    joined = cells.select("id", *columns).join(
+        wanted.with_row_index("selection"), on=list(columns), maintain_order="left"
+    )
+    ids = pl.col("id")
+    return joined.group_by("selection").agg(first=ids.first(), last=ids.last(), count=pl.len()).rows()
+
+
+@cached(LRUCache(REVISIONS_REMEMBERED), key=revision_key, lock=Lock())
+def _known(subjects: Subjects) -> _Known:
+    tokens = report_markdown().parse(split_front_matter(subjects.revision.source)[1])
+    number_paragraphs(tokens)
+    fences = [_line(token) for token in tokens if block_kind(token)]
+    blocks = subjects.reader.blocks(subjects.revision).values_list("name", "position")
+    return _Known(
+        [_line(token) for token in tokens if "data-paragraph" in token.attrs],
+        {name: fences[position] for name, position in blocks if position < len(fences)},
+    )
+
+
+def _line(token: Token) -> int:
+    return token.map[0] if token.map else 0
