@@ -1,8 +1,10 @@
 """The Markdown dialect of reports: CommonMark, tables, front matter, and `{{ ... }}` in prose."""
 
 import re
+from importlib import import_module
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
@@ -12,10 +14,15 @@ REFERENCE = "reference"
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _REFERENCE = re.compile(r"\{\{([^\n]{1,2000}?)\}\}")
 
+# Short rows under a wide header are filled up with cells. At the library's own limit, 2 KB take a second.
+vars(import_module("markdown_it.rules_block.table"))["MAX_AUTOCOMPLETED_CELLS"] = 1000
+
 
 def markdown() -> MarkdownIt:
     """Raw HTML stays text."""
-    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.block.ruler.at("table", _table_rule, {"alt": ["paragraph", "reference"]})
+    return parser
 
 
 def report_markdown() -> MarkdownIt:
@@ -34,6 +41,11 @@ def split_front_matter(source: str) -> tuple[str, str]:
 def block_kind(token: Token) -> str | None:
     words = token.info.lower().split() if token.type == "fence" else []
     return words[0] if words and words[0] in BLOCK_KINDS else None
+
+
+def _table_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A cell is three tokens. Once there are more cells than characters, tables are left as text."""
+    return len(state.tokens) <= 3 * len(state.src) and table(state, start, end, silent)
 
 
 def _reference_rule(state: StateInline, silent: bool) -> bool:

@@ -6,7 +6,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from reports.analysis.markup import report_markdown
-from results.formats.limits import MIB, limits, size_in_words
+from results.formats.limits import limits, size_in_words
 from results.formats.problems import Problem, TooLargeError
 
 BYTES_PER_TOKEN = 2  # a Markdown table of short numbers has a token for about every three
@@ -51,10 +51,8 @@ class BlockAllowance:
 
 
 class _BoundedTokens(list[Token]):
-    """Short rows under a wide header are filled up with cells."""
-
     def __init__(self) -> None:
-        self._most = max(limits().report_bytes, MIB) // BYTES_PER_TOKEN
+        self._most = limits().report_bytes // BYTES_PER_TOKEN
 
     def append(self, token: Token) -> None:
         if len(self) >= self._most:

@@ -1,0 +1,96 @@
+"""Turns within one process. test_capped_server.py has those between two."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from io import BytesIO
+
+import pytest
+
+from benchsite.web.chunked import with_checked_bodies
+from benchsite.web.errors import RefusedError
+from results import admission
+from results.admission import admitted
+from results.formats.room import ask_for_room
+from tests.limits.hostile import MIB
+from tests.running import DEADLINE, wait_until
+
+HUGE = 100 * MIB
+
+
+@pytest.fixture(autouse=True)
+def _own_locks(settings, monkeypatch, tmp_path):
+    settings.UPLOAD_WAIT_SECONDS = 0
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+
+
+def is_admitted(*sizes):
+    try:
+        with admitted():
+            for size in sizes:
+                ask_for_room(size)
+    except RefusedError:
+        return False
+    return True
+
+
+def hold(stack, size):
+    stack.enter_context(admitted())
+    ask_for_room(size)
+
+
+@pytest.mark.parametrize("at_once", [1, 2])
+@pytest.mark.parametrize(("size", "places"), [(HUGE, 1), (20 * MIB, 2), (5 * MIB, 4)])
+def test_each_size_has_places_of_its_own(settings, at_once, size, places):
+    settings.HUGE_UPLOADS_AT_ONCE = at_once
+    with ExitStack() as stack:
+        for _ in range(places * at_once):
+            hold(stack, size)
+        sizes = [MIB, 5 * MIB, 20 * MIB, HUGE]
+        assert [each for each in sizes if not is_admitted(each)] == [size]
+    assert is_admitted(size)
+
+
+def test_an_upload_that_grows_moves_up_and_gives_its_place_back():
+    with ExitStack() as stack:
+        hold(stack, 20 * MIB)
+        hold(stack, HUGE)
+        assert not is_admitted(20 * MIB, HUGE)
+        assert is_admitted(20 * MIB)
+
+
+def test_a_few_wait_for_their_turn_and_the_others_are_told_at_once(settings):
+    settings.UPLOAD_WAIT_SECONDS = DEADLINE
+    inside = threading.Lock()
+
+    def upload():
+        with admitted():
+            ask_for_room(HUGE)
+            assert inside.acquire(blocking=False)
+            threading.Event().wait(2 * admission.PAUSE_SECONDS)
+            inside.release()
+
+    with ThreadPoolExecutor(7) as pool, ExitStack() as stack:
+        hold(stack, HUGE)
+        uploads = [pool.submit(upload) for _ in range(admission.MOST_WAITING + 3)]
+        wait_until(lambda: sum(each.done() for each in uploads) == 3, "the refusals")
+    errors = [each.exception() for each in uploads]
+    assert (
+        sorted(error.status if error else 0 for error in errors) == [0] * admission.MOST_WAITING + [503] * 3
+    )
+
+
+@pytest.mark.parametrize(("size", "is_whole"), [(100, True), (101, False)])
+def test_a_chunked_body_is_never_cut_to_the_limit(settings, size, is_whole):
+    settings.MAX_FILE_BYTES = 100
+    environ = {
+        "PATH_INFO": "/api/v1",
+        "HTTP_TRANSFER_ENCODING": "chunked",
+        "wsgi.input": BytesIO(bytes(size)),
+    }
+    read = with_checked_bodies(lambda seen, _: seen["wsgi.input"].read(int(seen["CONTENT_LENGTH"])))
+    if is_whole:
+        assert read(environ, None) == bytes(size)
+    else:
+        with pytest.raises(RefusedError, match="over the limit"):
+            read(environ, None)
