@@ -8,10 +8,12 @@ from html import escape
 from typing import Any
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from benchsite.web import rates
 from reports import memo
 from reports.access import Reader
 from reports.analysis.address import selection_of
@@ -26,6 +28,7 @@ from reports.render.view import View, column_name
 
 MOST_BASELINES_LISTED = 200
 PANELS_ON_A_SCREEN = 6
+CELLS_OF_A_LARGE_TABLE = 100_000
 EMPTY_CANVAS = '<div class="canvas"></div>'
 
 
@@ -39,14 +42,18 @@ class Figure:
     @classmethod
     def of(cls, reader: Reader, revision: Revision, block: str, view: View) -> "Figure":
         given = reader.get_table(revision, block)
-        key = "presentation", block, reader.is_member, view
+        is_own = view != View()
+
+        def presented() -> Presentation:
+            if is_own and given.cells.height > CELLS_OF_A_LARGE_TABLE and not reader.visitor.is_authenticated:
+                what = "new views of this report's large tables without signing in"
+                rates.spend(settings.LARGE_VIEW_RATE, "large views", reader.report.pk, what=what)
+            return Presentation(given, view)
+
         # A view can make a copy of the cells, beside the one that a grid sorts.
-        size = given.size * (0.6 if view == View() else 2)
-        return cls(
-            reader,
-            revision,
-            memo.remembered(revision, key, lambda: Presentation(given, view), lambda _: size),
-        )
+        size = given.size * (2 if is_own else 0.6)
+        key = "presentation", block, reader.is_member, view
+        return cls(reader, revision, memo.remembered(revision, key, presented, lambda _: size))
 
     @property
     def table(self) -> Table:

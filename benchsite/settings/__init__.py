@@ -33,6 +33,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "benchsite.operation.middleware.answer_probes",
     "benchsite.operation.middleware.observe_requests",
+    "benchsite.web.middleware.behind_tls",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "benchsite.web.compression.compressed",

@@ -29,6 +29,7 @@ try:
     HUGE_UPLOADS_AT_ONCE = whole_number("BENCHSITE_HUGE_UPLOADS_AT_ONCE", 1, most=100)
     UPLOAD_WAIT_SECONDS = whole_number("BENCHSITE_UPLOAD_WAIT_SECONDS", 30, least=0)
     MAX_COMMENT_CHARACTERS = whole_number("BENCHSITE_MAX_COMMENT_CHARACTERS", 20_000)
+    CACHE_BYTES = whole_number("BENCHSITE_CACHE_MB", 512, least=0) * MIB  # of each web process
     MAX_REPLY_DEPTH = whole_number("BENCHSITE_MAX_REPLY_DEPTH", 20, least=0)
 except InputError as error:
     raise ImproperlyConfigured(str(error)) from None
@@ -48,5 +49,4 @@ ANONYMOUS_RATES = {
     "searches": _rate("BENCHSITE_SEARCH_RATE", "300/minute"),
     "previews": _rate("BENCHSITE_PREVIEW_RATE", "300/minute"),
 }
-
-CACHE_BYTES = max(env.int("BENCHSITE_CACHE_MB", 512), 0) * 2**20  # of each web process
+LARGE_VIEW_RATE = _rate("BENCHSITE_LARGE_VIEW_RATE", "60/minute")

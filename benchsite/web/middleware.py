@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 from rest_framework.exceptions import ValidationError
@@ -10,6 +11,17 @@ View = Callable[[HttpRequest], HttpResponse]
 
 KEPT_IF_UNCHANGED = "private, no-cache"  # a browser may keep it, but must ask before each use
 NEVER_INDEXED = ("/s/", "/accounts/")
+
+
+def behind_tls(get_response: View) -> View:
+    """At an https address, a request is taken to have come by it unless the proxy says otherwise."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if settings.SECURE_SSL_REDIRECT:
+            request.META.setdefault("HTTP_X_FORWARDED_PROTO", "https")
+        return get_response(request)
+
+    return middleware
 
 
 def never_stored(get_response: View) -> View:

@@ -121,3 +121,13 @@ def test_a_long_report_is_sent_a_screen_at_a_time_and_its_views_at_once(owner, a
     late = dict(re.findall(r'data-block="(\w+)" data-view="" data-load="([^"]+)"', page))
     assert list(late) == ["t1", "t2", "t3", "t5"]
     assert ">0.97<" in ok(anonymous.browser.get(unescape(late["t5"])))
+
+
+def test_only_new_views_of_a_large_table_count_against_its_rate(owner, anonymous, study, settings):
+    owner.share(visibility="public")
+    settings.LARGE_VIEW_RATE = "1/hour"
+    with patch("reports.figure.CELLS_OF_A_LARGE_TABLE", 1):
+        for suffix in ("", "?main.filter=a", f"{FIGURE}?main.filter=a", FIGURE):
+            ok(anonymous.page(suffix))
+        assert "new views" in ok(anonymous.page("?main.filter=b"), 429)
+        ok(owner.page("?main.filter=b"))

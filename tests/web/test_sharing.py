@@ -167,7 +167,7 @@ def test_a_revoked_or_expired_link_is_404_everywhere_at_once(owner, study):
     assert response.status_code == 200
     assert "no-store" in response["Cache-Control"]
     assert "noindex" in response["X-Robots-Tag"]
-    assert response["Referrer-Policy"] == "same-origin"
+    assert response["Referrer-Policy"] == "strict-origin"
     assert revoked.link not in str(vars(first))
     assert owner.api("DELETE", f"{REPORT}/links/{first.pk}").status_code == 204
     Link.objects.filter(pk=second.pk).update(expires_at=timezone.now() - timedelta(seconds=1))
