@@ -119,7 +119,7 @@ def _attempt(lines: tuple[int, ...], work: Callable[[Trial], None], trial: Trial
     except Exception:
         say(traceback.format_exc())
         if "Traceback" in (log := trial.site.site.server.log):
-            say(f"From the server's log:\n{log[log.rindex('Traceback') :][:4000]}")
+            say(f"The server's log ends:\n{log[log.rindex('Traceback') :][-1500:]}")
         return False
     runs.update(trial.runs)
     say(f"  done in {time.monotonic() - start:.0f} s")

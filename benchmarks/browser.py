@@ -35,7 +35,8 @@ def views(browser: Browser, url: str, awaited: str) -> Iterator[tuple[str, float
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.wait_for_timeout(200)  # for its process to start
-        page.goto(url, wait_until="commit", timeout=0)
+        reply = page.goto(url, wait_until="commit", timeout=0)
+        expect(reply and reply.status < 400, f"{url} gave {reply and reply.status}")
         seconds, found = page.evaluate("window.watched")
         page.close()
         expect(not errors, f"{url} raised {errors}")
