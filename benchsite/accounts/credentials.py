@@ -55,7 +55,7 @@ def new_sign_in_path(user: User, by: User | None = None) -> str:
     lock_active(user)
     SignInLink.objects.filter(user=user).delete()
     log.record(None, by, Action.USER_LINK_CREATED, user, after="sign-in")
-    return reverse("sign-in-link", args=[SignInLink(user=user).issue()])
+    return reverse("sign-in-link", args=[SignInLink(user=user, maker=by).issue()])
 
 
 def redeem_sign_in_link(secret: str) -> User | None:
@@ -71,7 +71,8 @@ def new_reset_path(user: User, by: User | None) -> str:
     lock_active(user)
     ResetLink.objects.filter(user=user, mailed=False).delete()
     log.record(None, by, Action.USER_LINK_CREATED, user, after="password reset")
-    return reverse("reset-link", args=[ResetLink(user=user, expires_at=timezone.now() + LINK_LIFE).issue()])
+    link = ResetLink(user=user, maker=by, expires_at=timezone.now() + LINK_LIFE)
+    return reverse("reset-link", args=[link.issue()])
 
 
 def live_reset_links() -> QuerySet[ResetLink]:
@@ -82,3 +83,8 @@ def end_links(user: User) -> None:
     for model in (SignInLink, ResetLink):
         model.objects.filter(user=user).delete()
     user.address_changes.all().delete()
+
+
+def end_links_made_by(former_administrator: User) -> None:
+    for model in (SignInLink, ResetLink):
+        model.objects.filter(maker=former_administrator).delete()

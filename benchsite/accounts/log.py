@@ -8,6 +8,7 @@ from benchsite.accounts.models import AccessEvent, Action, Project, User
 
 DETAILS = ("report", "link", "invitation", "email", "expires", "from", "to")
 
+_WORDS: dict[object, str] = {True: "yes", False: "no", "comment": "comment on"}
 # Each follows the name of whoever did it.
 _SENTENCES = {
     Action.PROJECT_CREATED: "made the project, and owns it",
@@ -21,7 +22,7 @@ _SENTENCES = {
     Action.INVITATION_ACCEPTED: "accepted {offer}",
     Action.INVITATION_REVOKED: "ended {offer}",
     Action.GRANT_ADDED: "let {user} {to} {report}",
-    Action.GRANT_CHANGED: "let {user} {to} {report}, instead of {from}",
+    Action.GRANT_CHANGED: "let {user} {to} {report}, instead of {from} it",
     Action.GRANT_REMOVED: "stopped letting {user} {from} {report}",
     Action.LINK_CREATED: "made secret link {link} to {to} {report}",
     Action.LINK_REVOKED: "revoked secret link {link} to {from} {report}",
@@ -73,12 +74,10 @@ def event_json(event: AccessEvent) -> dict[str, Any]:
 
 
 def _in_words(event: AccessEvent, fields: dict[str, Any]) -> str:
-    words = {
-        name: {True: "yes", False: "no"}[each] if isinstance(each, bool) else each
-        for name, each in fields.items()
-    }
+    said = {} if event.action.endswith(".renamed") else _WORDS
+    words = fields | {side: said.get(fields[side], fields[side]) for side in ("from", "to")}
     if fields["report"]:
-        purpose = f"to {fields['to']} {fields['report']}"
+        purpose = f"to {words['to']} {fields['report']}"
     else:
         purpose = f"to join as {fields['to']}" if event.project_id else "to join the site"
     addressee = f" for {fields['email']}" if fields["email"] else ""

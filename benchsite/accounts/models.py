@@ -147,6 +147,7 @@ class Token(Credential):
 
 class SignInLink(Credential):
     user = models.ForeignKey(User, models.CASCADE)
+    maker = models.ForeignKey(User, models.CASCADE, null=True, related_name="+", help_text="An administrator")
 
     def __str__(self) -> str:
         return f"sign-in link of {self.user}"
@@ -156,6 +157,7 @@ class ResetLink(Credential):
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     expires_at = models.DateTimeField()
     mailed = models.BooleanField(default=False)
+    maker = models.ForeignKey(User, models.CASCADE, null=True, related_name="+", help_text="An administrator")
 
     def __str__(self) -> str:
         return f"reset link of {self.user}"

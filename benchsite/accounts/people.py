@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 
 from benchsite.accounts import log
 from benchsite.accounts.access import active_owners, put_member
-from benchsite.accounts.credentials import end_links
+from benchsite.accounts.credentials import end_links, end_links_made_by
 from benchsite.accounts.models import Action, Kind, Project, Role, User
 from benchsite.accounts.signals import rights_reduced
 from benchsite.web.errors import RefusedError
@@ -35,6 +35,7 @@ def deactivate(user: User, by: User | None, successor: User | None = None) -> No
     user.save(update_fields=["is_active", "session_epoch"])
     user.tokens.all().delete()
     end_links(user)
+    end_links_made_by(user)
     for place in (None, *projects):
         log.record(place, by, Action.USER_DEACTIVATED, user)
     rights_reduced.send(User, user=user, by=by)
@@ -58,6 +59,7 @@ def set_kind(user: User, kind: Kind, by: User | None) -> None:
     _keep_an_administrator(user)
     user.is_superuser, user.is_external = kind == Kind.ADMINISTRATOR, kind == Kind.EXTERNAL
     user.save(update_fields=["is_superuser", "is_external"])
+    end_links_made_by(user)
     log.record(None, by, Action.USER_CHANGED, user, before=before, after=kind)
     rights_reduced.send(User, user=user, by=by)
 

@@ -2,7 +2,7 @@
 
 from django.dispatch import Signal
 
-# With `user` and `by`: a role was lowered or taken, or the user was deactivated or made external.
+# With `user` and `by`: a role was lowered or taken, or the user was deactivated or changed in kind.
 rights_reduced = Signal()
 
 # With `project`, `user` and `by`.

@@ -20,11 +20,10 @@ class Attempt:
     """One try at a password. Making it raises 429 if there have been too many."""
 
     def __init__(self, request: HttpRequest, username: str) -> None:
-        name = _folded(username)
         # A browser that has signed in before has a count of its own, whoever shares its address.
-        browser = request.get_signed_cookie(COOKIE, None, salt=name, max_age=COOKIE_SECONDS)
+        browser = request.get_signed_cookie(COOKIE, None, salt=username, max_age=COOKIE_SECONDS)
         client = rates.client_address(request)
-        self._key = ("sign-in", name, browser or client)
+        self._key = ("sign-in", username, browser or client)
         self._client_key = None if browser else ("sign-in client", client)
         if self._client_key:
             rates.refuse_if_spent(settings.SIGN_IN_CLIENT_RATE, *self._client_key, what=WHAT)
@@ -43,7 +42,7 @@ def remember_browser(response: Response, user: User) -> Response:
     response.set_signed_cookie(
         COOKIE,
         secrets.token_hex(16),
-        salt=_folded(user.username),
+        salt=user.username,
         max_age=COOKIE_SECONDS,
         path="/accounts/",
         secure=settings.SESSION_COOKIE_SECURE,
@@ -51,7 +50,3 @@ def remember_browser(response: Response, user: User) -> Response:
         samesite="Lax",
     )
     return response
-
-
-def _folded(username: str) -> str:
-    return User.normalize_username(username).strip().casefold()

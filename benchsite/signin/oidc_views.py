@@ -32,8 +32,9 @@ def _require_provider() -> None:
 @require_GET
 def start(request: HttpRequest) -> HttpResponse:
     _require_provider()
-    # Each start stores a session.
+    # Each start stores a session, for a stranger too.
     rates.spend(settings.SIGN_IN_CLIENT_RATE, "oidc", rates.client_address(request), what="sign-ins")
+    request.session.clear_expired()
     wanted = request.GET.get("next", "")
     is_here = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
     return redirect(provider.authorization_url(request, {"next": wanted if is_here else reverse("home")}))

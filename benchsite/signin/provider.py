@@ -41,11 +41,11 @@ def authorization_url(request: HttpRequest, purpose: dict[str, Any]) -> str:
 
 def finish(request: HttpRequest) -> tuple[Person, dict[str, Any]]:
     client = _client()
+    if "error" in request.GET:
+        raise RefusedError(f"You were not signed in by {settings.OIDC_NAME}.", 403)
     begun = client.framework.get_state_data(request.session, request.GET.get("state"))
     if begun is None:
         raise RefusedError("This sign-in was not begun in this browser, or took too long. Try again.", 400)
-    if "error" in request.GET:
-        raise RefusedError(f"You were not signed in by {settings.OIDC_NAME}.", 403)
     with _refusing_failures():
         token = client.authorize_access_token(request)
         # Only from an ID token: without one, `userinfo` would be whatever the reply holds, unchecked.

@@ -10,6 +10,7 @@ from django.utils import timezone
 from benchsite.accounts.access import lock_active
 from benchsite.accounts.credentials import end_links
 from benchsite.accounts.models import AddressChange, ResetLink, ResetRequest, User
+from benchsite.jobs.account_mail import RETRY_SECONDS
 from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
 from benchsite.web.errors import RefusedError
@@ -31,6 +32,7 @@ def save_password(user: User, link: ResetLink | None = None) -> None:
 
 @transaction.atomic
 def request_reset(asked: str) -> None:
+    ResetRequest.objects.filter(failed_mailings__gt=len(RETRY_SECONDS)).delete()
     enqueue(MAIL_RESET, ResetRequest.objects.create(asked=asked).pk)
 
 

@@ -1,6 +1,6 @@
 """When a token, link or invitation ends: a time in the API, and a number of days in a form."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.utils import timezone
@@ -14,7 +14,7 @@ class ExpiryField(serializers.DateTimeField):
         super().__init__(**{"help_text": "Without a zone: UTC", **options})
 
     def to_internal_value(self, value: Any) -> datetime:
-        expires = super().to_internal_value(value).astimezone(UTC)
+        expires = super().to_internal_value(value)
         if expires <= timezone.now():
             raise serializers.ValidationError("that is in the past")
         return expires
