@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 MOST_PROCESSES = 2
 LONG_JOB_SECONDS = 1  # the second process costs memory, so it starts only once a job waits behind such a one
 POLL_SECONDS = 0.25
+SECONDS_TO_HAND_BACK = 10
 
 Start = Callable[[Connection], BaseProcess]
 
@@ -86,7 +87,9 @@ class Runner:
 
     def stop(self) -> None:
         self.ending.set()
-        self.thread.join(settings.STOP_SECONDS)
+        self.thread.join(runners.SECONDS_TO_FINISH + SECONDS_TO_HAND_BACK)
+        for each in self.processes:  # if the thread is stuck on the database, Python would wait for them
+            each.process.kill()
 
     def _run(self) -> None:
         while not self.ending.is_set():

@@ -19,6 +19,7 @@ from benchsite.celery import app
 from benchsite.jobs import leases, runners
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import due_jobs, messages_waiting, send_to_workers
+from benchsite.web.logs import log_uncaught_errors
 from benchsite.web.stopping import stopping
 
 logger = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ SECONDS_FOR_CELERY_TO_END = 3
 
 
 def run_worker(processes: int) -> None:
+    log_uncaught_errors()
     leases.become_runner()
     signals.worker_ready.connect(_start_sweeping)
     signals.task_failure.connect(_process_was_lost)

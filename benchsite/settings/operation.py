@@ -57,6 +57,7 @@ LOGGING = {
         # Naming them takes away gunicorn's own handlers, which hide nothing.
         "gunicorn.access": {"handlers": [], "propagate": True},
         "gunicorn.error": {"handlers": [], "propagate": True},
+        "multiprocessing": {"handlers": ["stderr"], "propagate": False},  # Celery's pool never propagates
         "waitress.queue": {"level": "ERROR"},
     },
 }

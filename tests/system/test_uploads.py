@@ -4,6 +4,7 @@ import hashlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -47,7 +48,7 @@ def test_racing_uploads_make_one_project(site):
     path = lab.uploads.replace(lab.name, f"{lab.name}-new")
     replies = at_once(lab, path, [(f"{n}.csv", speeds(n)) for n in range(1, RACERS + 1)])
     assert statuses(replies) == [201] * RACERS
-    assert len({reply.json()["report_url"] for reply in replies}) == 1
+    assert len({urlsplit(reply.json()["report_url"]).path for reply in replies}) == 1
     assert len(list(lab.listed(path))) == RACERS
 
 

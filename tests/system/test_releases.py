@@ -1,0 +1,67 @@
+"""What each release stored opens whole in this one. tests/releases/write.py says what that is."""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+
+from tests import releases
+from tests.releases.answers import DATASET, REPORT, answer, client_of, serving, without_additions
+from tests.running import BENCHSITE, clean_environment, run
+
+pytestmark = pytest.mark.system
+
+RELEASES = sorted(path.parent for path in Path(releases.__file__).parent.glob("*/project.zip"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+
+
+def kept_in(release, database):
+    kept = json.loads(lzma.decompress((release / f"{database}.json.xz").read_bytes()))
+    return kept["credentials"], kept["answers"]
+
+
+def test_there_is_a_release_to_be_held_to():
+    assert RELEASES
+
+
+@each_release
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_its_database_opens_whole_and_can_be_worked_in(release, database, tmp_path, request):
+    settings = (
+        {} if database == "sqlite" else {"DATABASE_URL": request.getfixturevalue("postgres").new_database()}
+    )
+    environment, (credentials, answers) = clean_environment(tmp_path, **settings), kept_in(release, database)
+    (tmp_path / "backup").write_bytes(lzma.decompress((release / f"{database}.backup.xz").read_bytes()))
+    run(BENCHSITE, "restore", tmp_path / "backup", env=environment)
+    with serving(tmp_path, environment) as site:
+        for reader, kept in answers.items():
+            with client_of(site, credentials, reader) as client:
+                for path, then in kept.items():
+                    assert without_additions(answer(site, client, path), then) == then, (reader, path)
+        with client_of(site, credentials, "anonymous") as anyone:
+            page = anyone.get(f"{site.url}/s/{credentials['link']}").text
+            assert all(text in page for text in (">0.80<", "bulk load", "Größere Seiten"))
+        with client_of(site, credentials, "owner") as owner:
+            more = "test,run,qps,cpu\nscan,1,204,1\n"
+            owner.post(f"{DATASET}/uploads?name=next.csv&label=config=next", more).raise_for_status()
+            cells = owner.get(f"{REPORT}/tables/main").json()["cells"]
+    scans = {
+        cell["of"]: cell["value"]
+        for cell in cells
+        if cell["kind"] == "ratio" and "scan" in cell["dims"].values()
+    }
+    assert scans == pytest.approx({"new": 92 / 102, "next": 2}, rel=1e-4)
+
+
+@each_release
+def test_its_project_archive_imports(release, tmp_path):
+    environment, (_, answers) = clean_environment(tmp_path), kept_in(release, "sqlite")
+    run(BENCHSITE, "import-project", release / "project.zip", env=environment)
+    contents = {
+        path: then for path, then in answers["owner"].items() if "/tables/" in path or "sha256" in then
+    }
+    with serving(tmp_path, environment) as site, site.client("ann") as owner:
+        assert {
+            path: without_additions(answer(site, owner, path), then) for path, then in contents.items()
+        } == contents
