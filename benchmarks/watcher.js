@@ -35,7 +35,7 @@ function firstScreenOfCharts() {
   const onScreen = (selector) => [...document.querySelectorAll(selector)].filter(isOnScreen);
   const canvases = onScreen("canvas");
   const isDrawn = canvases.length && canvases.every((canvas) => window.Chart?.getChart(canvas));
-  if (!isDrawn || onScreen(".unloaded, .pending, [hx-trigger*=intersect]").length) return null;
+  if (!isDrawn || onScreen(".unloaded, .pending, [data-load]").length) return null;
   return () => canvases.map((canvas) => ({ points: Chart.getChart(canvas).data.datasets[0].data.map(({ y }) => y), ink: colouredPixels(canvas) }));
 }
 
