@@ -91,14 +91,16 @@ def test_the_inbox_shows_the_readers_own_title_and_forgets_what_is_closed_to_the
 
 
 def test_pages_mentions_and_the_inbox_agree_on_who_sees_a_thread(owner, member, outsider):
-    people = [member("viewer"), outsider, Person("early"), Person("late")]
+    people = [member("viewer"), outsider, Person("early"), Person("late"), Person("external")]
+    people[-1].user.is_external = True
+    people[-1].user.save()
     ok(owner.api("PUT", f"{REPORT}/people/early", {"role": "view"}))
     for visibility in ("private", "internal", "public"):
         owner.share(visibility=visibility)
         for audience in ("members", "readers"):
             owner.comment(audience=audience)
     ok(owner.api("PUT", f"{REPORT}/people/late", {"role": "view"}))
-    for visibility in ("public", "private"):
+    for visibility in ("public", "internal", "private"):
         owner.share(visibility=visibility)
         for person in people:
             listed = {each["id"] for each in person.api("GET", f"{REPORT}/threads").json().get("results", [])}

@@ -10,10 +10,12 @@ from aiosmtpd.smtp import SMTP
 from django.test import Client
 
 from benchsite.accounts.access import set_role
-from benchsite.accounts.models import Project
+from benchsite.accounts.models import Kind, Project, Role, User
+from benchsite.accounts.people import deactivate, set_kind
 from benchsite.jobs.models import Job
 from benchsite.jobs.runners import run_next_job
-from tests.web.cast import REPORT, TEXT, ok, run_jobs
+from reports.comments.models import Mailbox, Notification
+from tests.web.cast import PROJECT, REPORT, TEXT, Person, ok, run_jobs
 
 
 class PostOffice:
@@ -131,3 +133,76 @@ def test_a_busy_server_is_tried_again_but_not_for_ever(owner, ada, post):
     assert run_next_job()
     post.is_busy = False
     assert ["late" in message.get_content() for message in post.delivered()] == [True]
+
+
+ENDINGS = {
+    "member": lambda owner: owner.api("DELETE", f"{PROJECT}/members/ada"),
+    "member of a public report": lambda owner: owner.api("DELETE", f"{PROJECT}/members/ada"),
+    "grant": lambda owner: owner.api("DELETE", f"{REPORT}/people/ada"),
+    "public": lambda owner: owner.api("PATCH", REPORT, {"visibility": "private"}),
+    "internal": lambda _: set_kind(User.objects.get(username="ada"), Kind.EXTERNAL, None),
+    "account": lambda _: deactivate(User.objects.get(username="ada"), None),
+}
+
+
+@pytest.mark.parametrize("way_in", ENDINGS)
+def test_losing_access_ends_the_inbox_its_count_and_queued_mail_at_once(owner, study, post, way_in):
+    ada = Person("ada")
+    Mailbox.objects.create(user=ada.user, address="ada@example.com", confirmed=True, key="k", site="http://x")
+    if "member" in way_in:
+        set_role(Project.objects.get(slug="perf"), "ada", Role.COMMENTER)
+    if way_in in ("member", "grant"):
+        ok(owner.api("PUT", f"{REPORT}/people/{'ada' if way_in == 'grant' else 'owner'}", {"role": "view"}))
+    else:
+        owner.share(visibility="public" if "public" in way_in else "internal")
+    owner.comment("@ada, mailed", audience="readers")
+    assert len(post.delivered()) == 1
+    owner.comment("@ada, queued", audience="readers")
+    assert "Inbox, 2 unread" in ok(ada.browser.get("/"))
+
+    ENDINGS[way_in](owner)
+    assert "unread" not in ok(ada.browser.get("/"))
+    assert b"mailed" not in ada.browser.get("/inbox").content + ada.api("GET", "/inbox").content
+    assert post.delivered() == []
+
+
+def test_a_link_brings_its_holder_no_notifications_that_could_outlive_it(owner, study, post):
+    holder = owner.link_holder("comment", name="ada")
+    path = f"{REPORT}/threads/{holder.comment()['id']}/comments"
+    ok(owner.api("POST", path, {"body": "Thanks, @ada"}), 201)
+    assert not Notification.objects.exists()
+
+
+def test_a_deactivated_user_is_not_asked_to_confirm_an_address(member, post):
+    choose(person := member("viewer"))
+    deactivate(person.user, None)
+    assert post.delivered() == []
+
+
+def test_editors_are_told_of_waiting_comments_and_mailed_once_until_they_look(
+    owner, ada, member, post, anonymous
+):
+    project, viewer = Project.objects.get(slug="perf"), member("viewer")
+    set_role(project, "commenter", Role.EDITOR)
+    owner.share(visibility="public", comments="guests")
+
+    def reasons(person):
+        return [each["reason"] for each in ok(person.api("GET", "/inbox"))["results"]]
+
+    first, second, _ = (anonymous.comment(name="Eve") for _ in range(3))
+    assert [message["Subject"] for message in post.delivered()] == [
+        "[benchsite] Eve (guest) waits for approval in A study"
+    ]
+    assert (reasons(owner), reasons(ada), reasons(viewer)) == (["approval"] * 3, ["approval"] * 3, [])
+    for thread, approved in ((first, True), (second, False)):
+        path = f"{REPORT}/threads/{thread['id']}/comments/{thread['comments'][0]['id']}"
+        ok(owner.api("PATCH", path, {"approved": approved}), 204)
+    assert reasons(ada) == ["approval"]
+
+    ada.browser.post("/inbox")
+    anonymous.comment()
+    assert len(post.delivered()) == 1
+    ada.browser.post("/inbox")
+    anonymous.comment()
+    set_role(project, "commenter", Role.COMMENTER)
+    assert (reasons(ada), post.delivered()) == ([], [])
