@@ -67,10 +67,24 @@ def test_the_image_can_back_up_the_database_beside_it():
     assert f"postgresql-client-{SERVICES['db']['image'].partition(':')[2]} " in read("Dockerfile")
 
 
+def settings_in_the_code():
+    files = [*CHECKOUT.glob("benchsite/settings/*.py"), "benchsite/locations.py", "results/formats/limits.py"]
+    code = "".join(map(read, files))
+    return {*re.findall(r'env(?:iron)?\.\w+\(\s*"(\w+)"', code), *re.findall(r'"(BENCHSITE_\w+)"', code)}
+
+
+def test_compose_passes_every_setting_on():
+    not_for_containers = {"BENCHSITE_DATA_DIR", "BENCHSITE_DEBUG"}
+    assert SERVICES["web"]["environment"].keys() == settings_in_the_code() - not_for_containers
+
+
+def test_the_worker_has_a_way_out_to_the_mail_server():
+    networks = compose_file()["networks"]
+    assert any(not networks.get(name, {}).get("internal") for name in SERVICES["worker"]["networks"])
+
+
 def test_every_setting_is_documented():
-    code = "".join(map(read, [*CHECKOUT.glob("benchsite/settings/*.py"), "benchsite/locations.py"]))
-    names = re.findall(r'env(?:iron)?\.\w+\(\s*"(\w+)"', code)
-    names += re.findall(r"\$\{(\w+)", read("docker-compose.yml"))
+    names = [*settings_in_the_code(), *re.findall(r"\$\{(\w+)", read("docker-compose.yml"))]
     assert "REDIS_URL" in names
     docs = "".join(map(read, CHECKOUT.glob("docs/*.md")))
     assert [name for name in names if f"| `{name}` |" not in docs] == []
