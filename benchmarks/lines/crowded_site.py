@@ -24,15 +24,15 @@ _edits = count()
 
 
 def measure(trial: Trial) -> None:
-    comment = _begin(trial.site)
+    comments = _begin(trial.site)
     _crowd(trial.site, "fill", FEW, FEW)
-    _time_pages(trial, comment, trial.yardstick)
+    _time_pages(trial, comments, trial.yardstick)
     _crowd(trial.site, "fill", trial.plan.scaled(REPORTS, 2 * FEW), trial.plan.scaled(COMMENTS, 2 * FEW))
-    _time_pages(trial, comment, trial.measured)
+    _time_pages(trial, comments, trial.measured)
 
 
-def _begin(site: RunningSite) -> str:
-    """The reports and threads that the rest are copied from, and the path of one comment."""
+def _begin(site: RunningSite) -> list[str]:
+    """Makes the reports and threads that the rest are copied from. The path of a comment in each thread."""
 
     def post(path: str, **fields: object) -> int:
         reply = site.script.post(path, json=fields)
@@ -52,15 +52,16 @@ def _begin(site: RunningSite) -> str:
         path = f"{REPORT}/threads/{thread}/comments"
         for number in range(1, COMMENTS_PER_THREAD):
             comments.append(f"{path}/{post(path, body=f'Run {number} gave the same, with `fsync` on.')}")
-    return comments[0]
+    return comments[:: COMMENTS_PER_THREAD - 1]
 
 
-def _time_pages(trial: Trial, comment: str, record: Callable[[str, float], None]) -> None:
+def _time_pages(trial: Trial, comments: list[str], record: Callable[[str, float], None]) -> None:
     site, member = trial.site, trial.site.member()
     for repeat in range(1 + trial.plan.repeats * VIEWS_PER_REPEAT):
         # The discussion changes, so that its next view is a first one.
         edited = f"Edit number {next(_edits)}."
-        site.script.patch(comment, json={"body": edited}).raise_for_status()
+        for comment in comments:
+            site.script.patch(comment, json={"body": edited}).raise_for_status()
         for figure, path in PATHS.items():
             seconds, html = site.view(member, path)
             wanted = edited if path == REPORT else "A needle" if "needle" in path else "Nightly report-"
