@@ -257,3 +257,20 @@ def test_the_zipapp_runs_on_python_3_8_with_nothing_installed(site, project, pub
     assert client("publish", "study/report.md", f"{project}/study")["status"] == "ready"
     assert client("check", f"{project}/study", "--summary", "summary.md")["judged"] == 3
     assert client("export", f"{project}/study", "-o", "out.json")["bytes"] == Path("out.json").stat().st_size
+
+
+def test_each_command_works_with_the_narrowest_token(cli, api, project, write, monkeypatch):
+    def with_scope(scope, *command):
+        token = api.post("/tokens", json={"scope": scope, "project": project}).json()["token"]
+        monkeypatch.setenv("BENCHSITE_TOKEN", token)
+        return cli(*command)
+
+    api.put(f"/projects/{project}/reports/first", data=b"A start").raise_for_status()
+    write("my.cnf", "threads = 8")
+    upload = ("upload", f"{project}/more", write("runs/a.csv", RESULTS))
+    publishing = ("publish", write("report.md", REPORT), f"{project}/study")
+    assert [with_scope(scope, *upload).status for scope in ("read", "upload")] == [2, 0]
+    assert "takes the scope `publish`" in with_scope("upload", *publishing).err
+    assert [with_scope("publish", *publishing).status for _ in ("new", "again")] == [0, 0]
+    assert with_scope("read", "check", f"{project}/study", "--max-regression", "50%").status == 0
+    assert with_scope("read", "export", f"{project}/study", "--to", "txt").status == 0

@@ -17,7 +17,7 @@ def with_password(name, **fields):
     user = User(username=name, **fields)
     user.set_password(PASSWORD)
     user.save()
-    return Person(name)
+    return Person(name) if user.is_active else None
 
 
 def sign_in(name, password=PASSWORD, browser=None, address="192.0.2.1"):

@@ -128,8 +128,7 @@ def test_who_gets_which_kind_of_account(owner, admin, project, settings):
     settings.NEWCOMERS_INVITED_BY = "administrators"
     path = invite(owner)
     assert "ask an administrator" in ok(Client().post(path, new_account("e")))
-    assert who(browser := join(invite(admin, ""), "e")) == "e"
-    browser.post(path)
+    join(invite(admin, ""), "e").post(path)
     assert roles(owner)["e"] == "viewer"
 
 

@@ -8,16 +8,18 @@ import json
 import re
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-import oidc_provider_mock
 import pytest
 import requests
 from django.test import Client
 
 from benchsite.accounts import people
 from benchsite.accounts.models import Identity, User
+from tests.oidc_provider import running_provider
 from tests.system.services import free_port
 from tests.web.accounts.doing import PASSWORD, SITE, invite, roles, who, with_password
 from tests.web.cast import PROJECT, ok
+
+pytestmark = pytest.mark.filterwarnings("ignore::authlib.deprecate.AuthlibDeprecationWarning")
 
 
 class Provider:
@@ -54,7 +56,7 @@ class Provider:
 def running():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("no_proxy", "localhost,127.0.0.1")
-        with oidc_provider_mock.run_server_in_thread(require_nonce=True) as server:
+        with running_provider() as server:
             yield Provider(server)
 
 
