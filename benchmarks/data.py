@@ -27,8 +27,8 @@ def results(tests: int, seed: int, *, first: int = 0, configs: Sequence[str] = C
     for metric, typical in TYPICAL.items():
         level = random.uniform(0.5, 2, tests).repeat(frame.height // tests)
         is_changed = random.random(frame.height // len(RUNS)).repeat(len(RUNS)) < CHANGED_SHARE
-        values = typical * level * np.where(is_changed, CHANGE, 1) * random.lognormal(0, NOISE, frame.height)
-        frame = frame.with_columns(pl.Series(metric, values.round(3)))
+        taken = typical * level * np.where(is_changed, CHANGE, 1) * random.lognormal(0, NOISE, frame.height)
+        frame = frame.with_columns(pl.Series(metric, taken.round(3)))
     return frame
 
 

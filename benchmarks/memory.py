@@ -9,7 +9,7 @@ PROCESSES = Path("/proc")
 
 def family(pid: int) -> list[int]:
     """A process and its descendants."""
-    children = []
+    children: list[int] = []
     for listed in PROCESSES.glob(f"{pid}/task/*/children"):
         with suppress(OSError):  # the thread has ended
             children += map(int, listed.read_text().split())

@@ -53,7 +53,7 @@ class RunningSite:
 
     def publish(self, project: str, source: str, name: str = "report", visibility: str = "public") -> str:
         """The report's path, once it is ready."""
-        path, query = f"{project}/reports/{name}", {"wait": PATIENCE, "visibility": visibility}
+        path, query = f"{project}/reports/{name}", {"wait": str(PATIENCE), "visibility": visibility}
         _ready(self.script.put(path, params=query, data=source.encode(), timeout=PATIENCE))
         return path
 
