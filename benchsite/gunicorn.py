@@ -7,7 +7,7 @@ import signal
 from logging.config import dictConfig
 from typing import Any
 
-from gunicorn.glogging import Logger
+from gunicorn.glogging import Logger  # type: ignore[import-untyped]
 
 from benchsite.settings import operation
 from benchsite.web.logs import log_uncaught_errors

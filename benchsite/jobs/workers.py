@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-import billiard
+import billiard  # type: ignore[import-untyped]
 from celery import signals
 from django.conf import settings
 from django.db import close_old_connections
@@ -85,6 +85,8 @@ def _start_stopping(**_: Any) -> None:
 
     if not stopping.is_set():
         stopping.set()
+        for name in ("celery.worker.request", "multiprocessing"):  # they would report the kill as an error
+            logging.getLogger(name).disabled = True
         threading.Thread(target=cut_short, name="stop", daemon=True).start()
 
 

@@ -76,9 +76,9 @@ def _run_postgres_tool(name: str, *arguments: str) -> str:
     if (program := shutil.which(name)) is None:
         raise BackupError(f"`{name}` is not on the PATH. Install PostgreSQL's client, as new as the server.")
     given = connection.get_connection_params()
-    address = {key: value for key, value in given.items() if isinstance(value, str | int)}
+    address = {key: str(value) for key, value in given.items() if isinstance(value, str | int)}
     # Anyone on the machine can read a command line.
-    secret = {"PGPASSWORD": str(address.pop("password"))} if "password" in address else {}
+    secret = {"PGPASSWORD": address.pop("password")} if "password" in address else {}
     done = subprocess.run(
         [program, "--no-password", f"--dbname={make_conninfo(**address)}", *arguments],
         env=os.environ | secret,

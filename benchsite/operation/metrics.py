@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from django.conf import settings
 from django.db import Error, connection
@@ -47,7 +48,7 @@ def _jobs() -> Metric:
         "failed": failed,
     }
     counts = {state: Count("pk", filter=condition) for state, condition in states.items()}
-    found = {row["task"]: row for row in Job.objects.values("task").annotate(**counts)}
+    found: dict[str, Any] = {row["task"]: row for row in Job.objects.values("task").annotate(**counts)}
     family = GaugeMetricFamily("benchsite_jobs", "Jobs that have not finished", labels=["task", "state"])
     for task in sorted(TASKS | found.keys()):
         for state in states:

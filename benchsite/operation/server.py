@@ -72,7 +72,7 @@ class _Channel(HTTPChannel):
 class WebServer:
     def __init__(self, listener: socket.socket) -> None:
         self.sockets: dict[int, Any] = {}
-        self.server: Any = create_server(
+        server: Any = create_server(
             application,
             map=self.sockets,
             sockets=[listener],
@@ -84,7 +84,8 @@ class WebServer:
             # The site decides which proxies to believe.
             clear_untrusted_proxy_headers=False,
         )
-        self.server.channel_class = _Channel
+        server.channel_class = _Channel
+        self.server = server
         self.asked_to_stop = False
         for ending in (signal.SIGTERM, signal.SIGINT):
             signal.signal(ending, self._ask_to_stop)
