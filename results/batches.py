@@ -19,6 +19,7 @@ from results.formats.memory import Memory
 from results.formats.options import parse_options
 from results.formats.output import warnings_of
 from results.formats.problems import InputError
+from results.formats.room import ask_for_room
 from results.models import Batch, Dataset, Upload
 
 LIFE = timedelta(days=7)  # of a batch that nothing has been added to
@@ -81,8 +82,10 @@ def drafts_of(batch: Batch) -> dict[str, list[uploads.Draft]]:
     memories = {
         each.slug: Memory.from_json(each.memory) for each in Dataset.objects.filter(project=batch.project)
     }
+    held = 0
     for file in batch.files.exclude(dataset="").order_by("pk").iterator(chunk_size=20):
         data, options = storage.unpacked(file), [(name, text) for name, text in file.options]
+        ask_for_room(held := held + len(data))
         memory = memories.get(file.dataset, Memory())
         try:
             rows = reader.read(data, file.name, parse_options(options), memory, lenient=True)

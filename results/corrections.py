@@ -13,6 +13,7 @@ from results.formats.bundle import ReadFile
 from results.formats.memory import Memory
 from results.formats.options import parse_options
 from results.formats.problems import InputError, no_such
+from results.formats.room import ask_for_room
 from results.formats.rows import name_key
 from results.models import Dataset, Upload
 from results.signals import Dependents, announce
@@ -28,6 +29,7 @@ def correct(dataset: Dataset, changes: Options, author: User) -> Dependents:
     memory = Memory.from_json(dataset.memory)
     _check_names(changes, memory, dataset)
     uploads = list(dataset.current_uploads.order_by("pk"))
+    ask_for_room(sum(upload.size for upload in uploads))
     drafts = {upload: _read_again(upload, changes, memory, author) for upload in uploads}
     differing = {upload: draft for upload, draft in drafts.items() if not draft.reads_as(upload)}
     with transaction.atomic():

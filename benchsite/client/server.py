@@ -15,11 +15,12 @@ from urllib import request
 from urllib.error import URLError
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
-from benchsite.client import console
+from benchsite.client import connections, console
 from benchsite.client.errors import ClientError, RefusedError, UnreachableError
 
 PASSING = (408, 429, 502, 503, 504)
 FIRST_PAUSE, LONGEST_PAUSE, LONGEST_RETRY_AFTER = 0.5, 30, 600  # seconds
+SHORTEST_TURN = 10  # seconds; the site asks for this or more when it works, but others come first
 SILENCE = 300  # seconds without a byte, after which a connection counts as lost
 MOST_REDIRECTS = 5
 PIECE = 2**18
@@ -52,10 +53,10 @@ class Server:
             self._headers["Authorization"] = f"Bearer {token}"
         # Without urllib's redirect handler, which would carry the token to any host.
         self._opener = request.OpenerDirector()
-        self._opener.add_handler(request.HTTPHandler())
+        self._opener.add_handler(connections.Handler())
         self._opener.add_handler(request.UnknownHandler())
         if urlsplit(self._url).scheme == "https":  # loading the certificates takes a while
-            self._opener.add_handler(request.HTTPSHandler())
+            self._opener.add_handler(connections.SecureHandler())
         if urlsplit(self._url).hostname not in LOOPBACK:
             self._opener.add_handler(request.ProxyHandler())
 
@@ -92,9 +93,9 @@ class Server:
     ) -> Reply:
         fields = urlencode(query, errors="replace")
         url = f"{self._url}/api/v1{quote(path)}" + (f"?{fields}" if fields else "")
-        attempt = 0
+        attempt, patience = 0, float(LONGEST_RETRY_AFTER if self._retries else 0)
         while True:
-            asked_pause = 0.0
+            asked_pause, is_ours = 0.0, False
             try:
                 reply = self._following_redirects(method, url, body, headers or {})
             except (OSError, HTTPException) as error:
@@ -107,15 +108,18 @@ class Server:
                     return _accepted(reply)
                 trouble = f"{self._url} answered {reply.status}"
                 asked_pause = _retry_after(reply.headers.get("Retry-After", ""))
+                is_ours = _is_problem(reply)
             if asked_pause > LONGEST_RETRY_AFTER:
                 raise UnreachableError(f"{trouble}, and asks for a pause of {asked_pause:.0f} s")
-            if attempt >= self._retries:
+            awaits_turn = is_ours and SHORTEST_TURN <= asked_pause <= patience
+            if attempt >= self._retries and not awaits_turn:
                 raise UnreachableError(trouble)
             backoff = min(FIRST_PAUSE * 2 ** min(attempt, 10), LONGEST_PAUSE) * random.uniform(0.75, 1.25)
             pause = max(asked_pause, backoff)
             console.note(f"{trouble}; trying again in {pause:.1f} s")
             time.sleep(pause)
-            attempt += 1
+            patience -= pause
+            attempt += not awaits_turn
 
     def _following_redirects(
         self, method: str, url: str, body: bytes | None, headers: dict[str, str]
@@ -173,10 +177,14 @@ def _retry_after(header: str) -> float:
     return mktime_tz(date) - time.time() if date else 0
 
 
+def _is_problem(reply: Reply) -> bool:
+    return reply.headers.get_content_type() == "application/problem+json"
+
+
 def _accepted(reply: Reply) -> Reply:
     if reply.status < 300:
         return reply
-    is_ours = reply.headers.get_content_type() == "application/problem+json"
+    is_ours = _is_problem(reply)
     problem = reply.json() if is_ours else {}
     detail = problem.get("detail") or f"The server answered {reply.status}."
     if reply.status == 401:

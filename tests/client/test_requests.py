@@ -85,6 +85,17 @@ def test_retry_after_is_honoured_in_seconds_and_as_a_date(mock, pauses):
     assert pauses == [45, pytest.approx(500, abs=100)]
 
 
+def test_a_busy_site_is_waited_for_beyond_the_retries_but_not_for_ever(mock, pauses):
+    busy = (503, {"Retry-After": "60", "Content-Type": "application/problem+json"}, {})
+    mock(*[busy] * 8, FINE)
+    assert (post(retries=1), pauses) == ({"fine": True}, [60] * 8)
+    for retries, tries in ((0, 1), (1, 12)):
+        site = mock(*[busy] * 20)
+        with pytest.raises(UnreachableError, match="503"):
+            post(retries)
+        assert len(site.seen) == tries
+
+
 def test_a_very_long_retry_after_ends_the_command(mock, pauses):
     mock((503, {"Retry-After": "86400"}, ""))
     with pytest.raises(UnreachableError, match="86400 s"):

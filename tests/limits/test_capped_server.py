@@ -14,6 +14,8 @@ from pathlib import Path
 
 import pytest
 
+from benchsite.client.errors import RefusedError
+from benchsite.client.server import Server
 from results.admission import admitted
 from results.formats.room import ask_for_room
 from tests.limits import hostile
@@ -114,6 +116,12 @@ def test_a_stranger_is_refused_before_their_body_has_come(unchanged, length, pat
     headers = [length, "Content-Type: multipart/form-data; boundary=x", f"Cookie: csrftoken={'a' * 32}"]
     with unchanged.begun(path, *headers) as connection:
         assert reply_on(connection)[0] == status
+
+
+def test_the_client_hears_a_refusal_that_comes_while_it_is_sending(unchanged):
+    client = Server(f"http://127.0.0.1:{unchanged.port}", "wrong", retries=0)
+    with pytest.raises(RefusedError, match="BENCHSITE_TOKEN"):
+        client.call("POST", UPLOADS, body=bytes(64 * MIB))
 
 
 def test_too_long_a_request_is_refused_before_its_body_has_come(unchanged):
