@@ -137,19 +137,21 @@ def save(runs: Runs, machine: str) -> None:
 
 def main() -> int:
     options, runs, machine = parse(sys.argv[1:]), Runs(), summary.hardware(os.getloadavg()[0])
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers are stopped
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     try:
         with redirect_stdout(io.StringIO()):  # each server's log is printed as it stops
             is_sound = measure(options, runs)
     except FileNotFoundError as missing:
         sys.exit(str(missing))
+    except KeyboardInterrupt:
+        is_sound = False
     print(f"\n{machine}\n\n{summary.tables(runs)}\n")
     if options.scale != 1:
         print(f"Every size was {options.scale:g} times that named. The targets are for the full size.")
     if options.csv:
         runs.write(options.csv)
     if not is_sound:
-        say("A line failed, as shown above, so nothing was saved.")
+        say("A line failed or was interrupted, so nothing was saved.")
     elif options.save:
         save(runs, machine)
     return 0 if is_sound else 1
