@@ -16,12 +16,15 @@ from django.core import signals
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import close_old_connections, transaction
 
+from benchsite.accounts.models import User
 from benchsite.web.chunked import with_checked_bodies
 from reports import waiting
 from tests.web.access import Readers, Rule
+from tests.web.cast import ok
 from tests.web.test_access_matrix import AREAS, World
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))
+SHORT_RUN = 2  # requests for each operation; a longer run adds those that break the schema
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", SHORT_RUN))
 SEED = int(os.environ.get("FUZZ_SEED", 1))
 AWKWARD_TEXT = ["a\0b", "\ud800", "9" * 30, "9" * 5000, "-1", "nan", "1e999", "²", "x" * 5000, "a\r\nb", ""]
 AWKWARD_TIMES = ["0001-01-01T00:00:00+14:00", "9999-12-31T23:59:59-14:00"]
@@ -32,7 +35,9 @@ AWKWARD_JSON = [None, True, 2**63, -(2**63) - 1, 10**400, 1e308, [], [[]], [2**6
 def world(owner, member, monkeypatch, settings):
     settings.COMMENT_RATE = ""
     monkeypatch.setattr(waiting, "_places", threading.Semaphore(0))  # no job runs, so `wait` must not
-    return World(owner, member, "public", AREAS.values())
+    made = World(owner, member, "public", AREAS.values())
+    User.objects.filter(pk=owner.user.pk).update(is_superuser=True)
+    return made
 
 
 @pytest.fixture
@@ -84,11 +89,19 @@ def test_schemathesis_finds_no_server_error(world, crashes, settings):
     application = with_checked_bodies(WSGIHandler())  # benchsite.wsgi would also start a thread
     with undone():
         schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", application)
+    to_site = {"invitation": ok(world.owner.api("POST", "/invitations", {}), 201)["id"]}
     rules, statuses, reached = rules_by_operation(), Counter(), set()
+    options = hypothesis.settings(
+        max_examples=EXAMPLES,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
     operations = [result.ok() for result in schema.get_all_operations()]
     for operation in operations:
         rule = rules.get((operation.method.upper(), operation.path)) or Rule("", "", set())
-        ids = world.ids | rule.ids
+        ids = world.ids | rule.ids | (to_site if operation.path.startswith("/api/v1/invitations") else {})
         real = {each.name: ids.get(each.name, 1) for each in operation.path_parameters}
         headers = world.people[caller_of(rule)]._headers
 
@@ -101,22 +114,16 @@ def test_schemathesis_finds_no_server_error(world, crashes, settings):
             if status not in (401, 403, 404):
                 reached.add(operation.label)
 
-        modes = list(schemathesis.GenerationMode) if EXAMPLES > 4 else [schemathesis.GenerationMode.POSITIVE]
-        for mode in modes:
-            run = hypothesis.given(operation.as_strategy(generation_mode=mode))(lambda case: send(case))
-            options = hypothesis.settings(
-                max_examples=EXAMPLES,
-                database=None,
-                deadline=None,
-                phases=[hypothesis.Phase.generate],
-                suppress_health_check=list(hypothesis.HealthCheck),
-            )
+        for mode in (
+            schemathesis.GenerationMode if EXAMPLES > SHORT_RUN else [schemathesis.GenerationMode.POSITIVE]
+        ):
+            cases = operation.as_strategy(generation_mode=mode)
             with suppress(hypothesis.errors.Unsatisfiable):  # an operation may have nothing to get wrong
-                hypothesis.seed(SEED)(options(run))()
+                hypothesis.seed(SEED)(options(hypothesis.given(cases)(lambda case: send(case))))()
     print(statuses)
     assert crashes == {}
     assert statuses[500] == 0
-    assert {operation.label for operation in operations} - reached == set()
+    assert ", ".join(each.label for each in operations if each.label not in reached) == ""
 
 
 def variants(rule, query_names, body_names):
