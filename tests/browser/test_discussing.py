@@ -119,7 +119,7 @@ def test_threads_on_a_paragraph_a_row_a_table_and_a_chart_stand_beside_them(page
     ]
     expect(row).to_contain_class("discussed")
     expect(page.locator(".discussed")).to_have_count(4)
-    tops = [page.locator(each).first.bounding_box()["y"] for each in (".thread", "#block-bars")]
+    tops = [page.locator(each).last.bounding_box()["y"] for each in (".thread", "#block-bars")]
     assert tops[0] == pytest.approx(tops[1], abs=2)
     assert violations(page) == []
 
