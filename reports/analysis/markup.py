@@ -11,8 +11,8 @@ from markdown_it.token import Token
 from reports.analysis.spec import BLOCK_KINDS
 
 REFERENCE = "reference"
+LONGEST_REFERENCE = 2000  # characters
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
-_REFERENCE = re.compile(r"\{\{([^\n]{1,2000}?)\}\}")
 
 # Short rows under a wide header are filled up with cells. At the library's own limit, 2 KB take a second.
 vars(import_module("markdown_it.rules_block.table"))["MAX_AUTOCOMPLETED_CELLS"] = 1000
@@ -49,12 +49,21 @@ def _table_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _reference_rule(state: StateInline, silent: bool) -> bool:
-    match = _REFERENCE.match(state.src, state.pos, state.posMax)
-    if match is None:
+    text, start = state.src, state.pos
+    if not text.startswith("{{", start):
+        return False
+    end = text.find("}}", start + 3, min(start + LONGEST_REFERENCE + 4, state.posMax))
+    if end < 0 or "\n" in text[start:end]:
         return False
     if not silent:
+        # Counted on from the reference before, or a long paragraph of them would take quadratic time.
+        earlier = (each.meta for each in reversed(state.tokens) if each.type == REFERENCE)
+        last = next(earlier, {"start": 0, "lines_down": 0})
         token = state.push(REFERENCE, "", 0)
-        token.content = match[1].strip()
-        token.meta["lines_down"] = state.src.count("\n", 0, state.pos)
-    state.pos = match.end()
+        token.content = text[start + 2 : end].strip()
+        token.meta = {
+            "start": start,
+            "lines_down": last["lines_down"] + text.count("\n", last["start"], start),
+        }
+    state.pos = end + 2
     return True

@@ -112,6 +112,11 @@ def test_short_rows_under_a_wide_header_do_not_multiply_a_comment():
     assert markdown().render("|a|b|\n|-|-|\n|1|\n").count("<td>") == 2
 
 
+def test_references_in_one_paragraph_keep_their_lines():
+    text = "one {{ a }} {{\n}} [{{ b }}](x)\n\n{{ c }}\n`{{ d }}`\n*{{ e }}* {{" + "f" * 2001 + "}}"
+    assert parse(text).references == {"a": 1, "b": 2, "c": 4, "e": 6}
+
+
 def test_each_documented_variable_sets_its_own_limit_and_has_its_default(monkeypatch):
     source = (CHECKOUT / "results/formats/limits.py").read_text()
     manual = dict(re.findall(r"^\| `(\w+)` \| `(\d+)`", (CHECKOUT / "docs/limits.md").read_text(), re.M))
