@@ -56,7 +56,6 @@ def create_link(report: Report, author: User, role: str, expires: datetime | Non
     begin_sharing(report)
     link = Link(report=report, role=role, expires_at=expires, author=author)
     path = reverse("linked-report", args=[link.issue()])
-    until = expires.isoformat() if expires else None
     log.record(
         report.project,
         author,
@@ -64,7 +63,7 @@ def create_link(report: Report, author: User, role: str, expires: datetime | Non
         report=report.slug,
         link=link.pk,
         after=role,
-        expires=until,
+        expires=expires,
     )
     return link, path
 

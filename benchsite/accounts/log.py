@@ -1,5 +1,6 @@
 """The access log: who changed who may do what, and when. It never holds a secret."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from django.db.models import QuerySet
@@ -48,12 +49,13 @@ def record(
     *,
     before: object = None,
     after: object = None,
+    expires: datetime | None = None,
     **details: object,
 ) -> None:
     """Call inside the transaction of the change. Without a project, it is for the site's administrators."""
-    given = {
-        name: each for name, each in (details | {"from": before, "to": after}).items() if each is not None
-    }
+    until = expires and expires.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    details |= {"from": before, "to": after, "expires": until}
+    given = {name: each for name, each in details.items() if each is not None}
     AccessEvent.objects.create(project=project, by=by, action=action, user=user, details=given)
 
 

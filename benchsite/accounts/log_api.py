@@ -1,3 +1,5 @@
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -22,7 +24,7 @@ class AccessEventJson(Fields):
     expires = serializers.DateTimeField(allow_null=True)
     text = serializers.CharField(help_text="The same in words, which may change")
 
-    def get_fields(self) -> dict[str, serializers.Field[object, object, object, object]]:
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
         return super().get_fields() | {
             name: serializers.JSONField(allow_null=True) for name in ("from", "to")
         }

@@ -29,7 +29,7 @@ class User(AbstractUser):
     # Not stored: set for one request, when its token is limited to a project.
     confined_to: int | None = None
 
-    class Meta(AbstractUser.Meta):  # type: ignore[name-defined]
+    class Meta(AbstractUser.Meta):
         constraints = [
             models.UniqueConstraint(
                 Lower("username"), name="username_in_any_case", violation_error_message=NAME_TAKEN

@@ -60,12 +60,17 @@ def join(invitation: Invitation, username: str, hashed_password: str = "", prove
         by_themselves=True,
         external=external,
         hashed_password=hashed_password,
-        proven_email=proven_email or (invitation.email if invitation.by_mail else ""),
+        proven_email=proven_email,
     )
     if invitation.project:
         invitation.project.lock()
     _use(invitation, user)
     return user
+
+
+def proves(invitation: Invitation, typed: str) -> bool:
+    """The newcomer must type the address: a forwarded link must not send their resets to its first holder."""
+    return invitation.by_mail and typed.lower() == invitation.email.lower()
 
 
 def destination(invitation: Invitation) -> str:

@@ -57,7 +57,7 @@ def invite(
             raise PermissionDenied("You can no longer invite people here.")
         Invitation.objects.filter(project=place.project, expires_at__lte=now).delete()
         path = reverse("invitation", args=[invitation.issue()])
-        _record(invitation, inviter, Action.INVITATION_CREATED, expires=invitation.expires_at.isoformat())
+        _record(invitation, inviter, Action.INVITATION_CREATED, expires=invitation.expires_at)
         if invitation.by_mail:
             enqueue(MAIL_INVITATION, invitation.pk)
     return invitation, None if invitation.by_mail else path
@@ -86,7 +86,7 @@ def _end_unfounded(user: User, by: User | None, **_: Any) -> None:
             end(invitation, by)
 
 
-def _record(invitation: Invitation, by: User | None, action: Action, expires: str | None = None) -> None:
+def _record(invitation: Invitation, by: User | None, action: Action, expires: datetime | None = None) -> None:
     log.record(
         invitation.project,
         by,

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, path
 
-from benchsite.invitations import api, invitee_views, views
+from benchsite.invitations import api, views
 from benchsite.web.addresses import PROJECT
 from reports.routing import REPORT
 
@@ -16,8 +16,6 @@ def _routes(place: str, who: str, page_prefix: str, api_prefix: str) -> list[URL
 
 
 urlpatterns = [
-    path("accounts/invitation", invitee_views.resume, name="resume-invitation"),
-    path("accounts/invitation/<name:code>", invitee_views.invitation, name="invitation"),
     *_routes("site", "administrators", "accounts/", ""),
     *_routes("project", "owners", f"{PROJECT}/", f"{PROJECT}/"),
     *_routes("report", "editors", f"{REPORT}/", f"{REPORT}/"),

@@ -1,1 +1,1 @@
-"""The ways into an account: passwords, one-time links, sign-up and OpenID Connect."""
+"""The ways into an account: passwords, one-time links, invitations, sign-up and OpenID Connect."""

@@ -16,8 +16,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from benchsite.accounts.access import signed_in
 from benchsite.invitations.accepting import destination
-from benchsite.invitations.invitee_views import remembered_invitation
 from benchsite.signin import identities, provider
+from benchsite.signin.invitation_views import remembered_invitation
 from benchsite.signin.password_views import gave_password
 from benchsite.web import rates
 from benchsite.web.errors import RefusedError

@@ -13,9 +13,9 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from benchsite.accounts.access import signed_in
 from benchsite.accounts.credentials import live_reset_links
 from benchsite.accounts.models import digest_of
-from benchsite.accounts.throttle import Attempt, remember_browser
 from benchsite.jobs.account_mail import can_mail_links
 from benchsite.signin import recovery
+from benchsite.signin.throttle import Attempt, remember_browser
 from benchsite.signin.views import CAME_BY_LINK
 from benchsite.web import rates
 from benchsite.web.errors import RefusedError

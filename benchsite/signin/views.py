@@ -9,11 +9,12 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods
 
 from benchsite.accounts import credentials
-from benchsite.accounts.forms import NewAccountForm
-from benchsite.accounts.throttle import Attempt, remember_browser
+from benchsite.signin.forms import NewAccountForm
+from benchsite.signin.throttle import Attempt, remember_browser
 from benchsite.web import rates
 from benchsite.web.errors import RefusedError
 
@@ -72,7 +73,7 @@ def sign_in_by_link(request: HttpRequest, code: str) -> HttpResponse:
 def sign_up(request: HttpRequest) -> HttpResponse:
     if settings.SIGN_UP == "closed":
         raise RefusedError("Accounts on this site are by invitation.", 403)
-    form = NewAccountForm(request.POST if request.method == "POST" else None, label_suffix="")
+    form = NewAccountForm(request)
     if form.is_valid():
         rates.spend(settings.SIGN_UP_RATE, "sign-up", rates.client_address(request), what="new accounts")
         try:
@@ -85,6 +86,5 @@ def sign_up(request: HttpRequest) -> HttpResponse:
         except RefusedError as error:
             form.add_error("username", str(error))
         else:
-            login(request, user)
-            return remember_browser(redirect("home"), user)
+            return form.sign_in(user, reverse("home"))
     return render(request, "accounts/sign_up.html", {"form": form})

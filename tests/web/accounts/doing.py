@@ -45,9 +45,9 @@ def invite(person, place=PROJECT, **fields):
     return urlsplit(ok(person.api("POST", f"{place}/invitations", fields), 201)["url"]).path
 
 
-def join(path, name):
+def join(path, name, **more):
     browser = Client()
-    ok(browser.post(path, new_account(name)), 302)
+    ok(browser.post(path, new_account(name) | more), 302)
     return browser
 
 

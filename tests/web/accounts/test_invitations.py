@@ -139,7 +139,15 @@ def test_by_mail_only_the_addressee_gets_the_link_and_so_proves_the_address(owne
     [message] = mail.delivered()
     assert (message["To"], listed(owner)[0]["mail"]) == ("kim@example.com", "sent")
     assert "evil" not in str(message)
-    join(mailed_path(message), "kim")
+    join(mailed_path(message), "kim", email="kim@example.com")
+    assert User.objects.get(username="kim").email == "kim@example.com"
+
+
+def test_a_forwarded_invitation_does_not_send_resets_to_its_first_holder(owner, project, mail):
+    ok(owner.api("POST", f"{PROJECT}/invitations", {"email": "first@example.com"}), 201)
+    browser = join(mailed_path(*mail.delivered()), "kim", email="kim@example.com")
+    assert User.objects.get(username="kim").email == ""
+    browser.get(mailed_path(*mail.delivered()))
     assert User.objects.get(username="kim").email == "kim@example.com"
 
 
@@ -152,5 +160,5 @@ def test_mail_that_is_refused_shows_as_failed_and_is_counted(owner, project, mai
 
 
 def test_without_a_public_url_nothing_is_mailed_and_the_address_proves_nothing(owner, project, post):
-    join(invite(owner, email="kim@example.com"), "kim")
+    join(invite(owner, email="kim@example.com"), "kim", email="kim@example.com")
     assert (post.delivered(), User.objects.get(username="kim").email) == ([], "")

@@ -1,10 +1,15 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth import password_validation
+from django.contrib import messages
+from django.contrib.auth import login, password_validation
 from django.contrib.auth.hashers import make_password
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from benchsite.accounts.models import User
+from benchsite.jobs.account_mail import can_mail_links
+from benchsite.signin.recovery import request_address
+from benchsite.signin.throttle import remember_browser
 
 
 class NewAccountForm(forms.Form):
@@ -21,6 +26,16 @@ class NewAccountForm(forms.Form):
         for label in ("Password", "Password again")
     )
 
+    email = forms.EmailField(
+        required=False, max_length=254, label="Email address", help_text="Optional: for a forgotten password"
+    )
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.POST if request.method == "POST" else None, label_suffix="")
+        self._request = request
+        if not can_mail_links():
+            del self.fields["email"]
+
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         if not self.errors and given["password1"] != given["password2"]:
@@ -35,3 +50,14 @@ class NewAccountForm(forms.Form):
     def hashed_password(self) -> str:
         """Slow on purpose, so ask before any lock is taken."""
         return make_password(self.cleaned_data["password1"])
+
+    @property
+    def address(self) -> str:
+        return str(self.cleaned_data.get("email", ""))
+
+    def sign_in(self, new_user: User, onward: str) -> HttpResponse:
+        login(self._request, new_user)
+        if self.address and not new_user.email:
+            request_address(new_user, self.address)
+            messages.success(self._request, f"Open the link in the mail to {self.address} to confirm it.")
+        return remember_browser(HttpResponseRedirect(onward), new_user)

@@ -1,17 +1,15 @@
 """The page that an invitation's link opens."""
 
 from django.conf import settings
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
-from benchsite.accounts.forms import NewAccountForm
 from benchsite.accounts.models import User
-from benchsite.accounts.throttle import remember_browser
 from benchsite.invitations import accepting
 from benchsite.invitations.models import Invitation
+from benchsite.signin.forms import NewAccountForm
 from benchsite.web.errors import RefusedError
 
 # Carries the secret across signing in. As `?next=` it would reach logs.
@@ -54,15 +52,15 @@ def _answer(request: HttpRequest, found: Invitation | None) -> HttpResponse:
             return redirect(accepting.destination(found))
         context["gives_more"] = accepting.gives_more(found, request.user)
     elif accepting.admits_newcomers(found.inviter):
-        form = NewAccountForm(request.POST if request.method == "POST" else None, label_suffix="")
+        form = NewAccountForm(request)
         if form.is_valid():
+            proven = form.address if accepting.proves(found, form.address) else ""
             try:
-                user = accepting.join(found, form.cleaned_data["username"], form.hashed_password())
+                user = accepting.join(found, form.cleaned_data["username"], form.hashed_password(), proven)
             except RefusedError as error:
                 form.add_error("username" if error.status == 422 else None, str(error))
             else:
-                login(request, user)
-                return remember_browser(redirect(accepting.destination(found)), user)
+                return form.sign_in(user, accepting.destination(found))
         context["form"] = form
     context["provider"] = settings.OIDC_ISSUER and settings.OIDC_NAME
     return render(request, "accounts/invitation.html", context)
