@@ -33,9 +33,9 @@ def compute(
     for block_id, block in document.blocks.items():
         try:
             refuse_too_many_in_report(cells)
-            table = (known or {}).get(block_id) or pipeline.tabulate(block.spec, rows.of(block_id))
-            refuse_too_many_in_report(cells := cells + table.cells.height)
-            computed.tables[block_id] = table
+            made = (known or {}).get(block_id) or pipeline.tabulate(block.spec, rows.of(block_id))
+            refuse_too_many_in_report(cells := cells + made.cells.height)
+            computed.tables[block_id] = made
         except BlockError as error:
             computed.errors[block_id] = block.problem(error)
     tables = dict(computed.tables)

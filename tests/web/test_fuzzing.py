@@ -85,7 +85,7 @@ def test_schemathesis_finds_no_server_error(world, crashes, settings):
     import hypothesis
     import schemathesis
 
-    settings.ALLOWED_HOSTS = ["localhost"]
+    settings.ALLOWED_HOSTS = ["localhost", "testserver"]
     application = with_checked_bodies(WSGIHandler())  # benchsite.wsgi would also start a thread
     with undone():
         schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", application)
