@@ -14,6 +14,8 @@ BATCH = 500
 
 def fill_reports(total: int) -> None:
     """With copies of the model: half beside it, and half in other projects of the same member."""
+    from django.db.models import OuterRef, Subquery
+
     from benchsite.accounts.models import Membership, Project
     from reports.finding.models import SearchEntry
     from reports.models import Report, Revision, StoredBlock
@@ -43,9 +45,8 @@ def fill_reports(total: int) -> None:
     StoredBlock.objects.bulk_create(
         [_copy(block, revision=each) for each in revisions for block in blocks], BATCH
     )
-    for report, revision in zip(reports, revisions, strict=True):
-        report.latest = report.pinned = revision
-    Report.objects.bulk_update(reports, ["latest", "pinned"], BATCH)
+    own = Subquery(Revision.objects.filter(report=OuterRef("pk")).values("pk"))
+    Report.objects.filter(latest=None).update(latest=own, pinned=own)
 
 
 def fill_comments(total: int) -> None:

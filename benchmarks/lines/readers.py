@@ -4,6 +4,7 @@ import gzip
 import random
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -30,7 +31,7 @@ class Request:
     reader: int
     start: float
     end: float
-    is_right: bool
+    error: str
 
 
 def measure(trial: Trial) -> None:
@@ -58,7 +59,9 @@ def measure(trial: Trial) -> None:
         answers.expect(readers == READERS or trial.plan.scale < 1, "not every reader overlapped the job")
         trial.yardstick(P95, _p95(before))
         trial.measured(P95, _p95(during))
-        errors += sum(not each.is_right for each in requests)
+        for error, times in Counter(each.error for each in requests if each.error).items():
+            say(f"  {times} failed: {error}")
+            errors += times
     # A total, since a median would hide one bad repeat.
     trial.measured(ERRORS, errors)
     trial.yardstick(ERRORS, 0)
@@ -76,8 +79,8 @@ def _reading(url: str, wanted: bytes) -> Iterator[list[Request]]:
         with closing(HTTPConnection(address.netloc, timeout=TIMEOUT)) as connection:
             while not stop.wait(pause):
                 start = time.perf_counter()
-                page = _get(connection, address.path)
-                requests.append(Request(reader, start, time.perf_counter(), wanted in page))
+                error = _fetch(connection, address.path, wanted)
+                requests.append(Request(reader, start, time.perf_counter(), error))
                 pause = pauses.uniform(*PAUSE)
 
     threads = [threading.Thread(target=read, args=[reader]) for reader in range(READERS)]
@@ -91,17 +94,19 @@ def _reading(url: str, wanted: bytes) -> Iterator[list[Request]]:
             thread.join()
 
 
-def _get(connection: HTTPConnection, path: str) -> bytes:
-    """Empty on any failure."""
+def _fetch(connection: HTTPConnection, path: str, wanted: bytes) -> str:
+    """What went wrong, if anything."""
     try:
         connection.request("GET", path, headers={"Accept-Encoding": "gzip"})
         reply = connection.getresponse()
         body = reply.read()
         body = gzip.decompress(body) if reply.getheader("Content-Encoding") == "gzip" else body
-    except (OSError, EOFError, HTTPException):
+    except (OSError, EOFError, HTTPException) as error:
         connection.close()
-        return b""
-    return body if reply.status == 200 else b""
+        return repr(error)
+    if reply.status != 200:
+        return f"status {reply.status}"
+    return "" if wanted in body else "the page lacks the table's last cell"
 
 
 def _p95(requests: list[Request]) -> float:

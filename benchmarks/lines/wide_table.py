@@ -16,7 +16,7 @@ STATIC_HEAD = (
 def measure(trial: Trial) -> None:
     site, tests, path = trial.site, trial.plan.scaled(ROWS), trial.plan.scratch / "table.html"
     with browser.chromium() as chromium:
-        for _ in range(trial.plan.repeats):
+        for _ in range(trial.plan.slow_repeats):
             project, rows = site.new_project(), data.results(tests, fresh_seed())
             last = floor.centres(rows.tail(len(data.RUNS)))[floor.METRICS[-1]].item()
             site.upload(project, data.csv(rows))
