@@ -34,7 +34,7 @@ class Reports(Endpoint):
         if not search.has_any_to_read():
             raise Http404
         # By its id, from which PostgreSQL can tell that the project is large and should be read in order.
-        found = get_object_or_404(Project.objects.values_list("pk", flat=True), slug=project)
+        found = get_object_or_404(Project, slug=project)
         reports = for_listing(readable_reports(request.user)).filter(project=found)
         size = ShortPageQuery.pick(request.query_params)["limit"]
         return page(request, reports, lambda each: report_summary(request, search.reader(each)), size)
