@@ -27,7 +27,8 @@ export async function loadLinkedThread() {
 // Only into empty space, so that nothing which is being read is pushed away.
 function fillTheScreen() {
   const more = document.getElementById("more-threads");
-  if (!more?.offsetParent) return;
+  // On a phone the form for a new thread comes after the threads, and must not keep moving away.
+  if (!more?.offsetParent || getComputedStyle(more).position !== "absolute") return;
   const cards = [...threads.querySelectorAll(".thread")];
   const bottoms = cards.map((card) => card.getBoundingClientRect()).filter(({ top }) => top < innerHeight).map(({ bottom }) => bottom);
   const free = Math.max(0, ...bottoms);
@@ -36,7 +37,7 @@ function fillTheScreen() {
     return top >= free && top < innerHeight + AHEAD;
   };
   if (isInSpace(more)) return askOnce(more.dataset.ask, more.dataset.count);
-  if (free >= innerHeight || getComputedStyle(more).position !== "absolute") return;
+  if (free >= innerHeight) return;
 
   // The reader has jumped ahead of the threads that are loaded.
   const loaded = new Set(cards.map(({ dataset }) => placeKey(dataset)));
