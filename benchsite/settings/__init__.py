@@ -48,6 +48,7 @@ MIDDLEWARE = [
     "benchsite.web.guards.AnonymousLimits",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "benchsite.web.guards.UnstorableText",
     "benchsite.web.middleware.RefusalsAsPages",
 ]
 ROOT_URLCONF = "benchsite.urls"

@@ -3,6 +3,7 @@
 import re
 
 from django.conf import settings
+from django.db import DataError
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
@@ -31,6 +32,15 @@ def refuse_unusable_requests(get_response: View) -> View:
         return get_response(request)
 
     return middleware
+
+
+class UnstorableText(MiddlewareMixin):
+    """For a field that no form or serializer has checked. PostgreSQL cannot even search for a NUL."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, DataError) and re.search(r"NUL \(0x00\)|\\u0000", str(error)):
+            return RefusedError("A field holds a NUL character.").response(request)
+        return None
 
 
 class AnonymousLimits(MiddlewareMixin):

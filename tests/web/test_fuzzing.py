@@ -9,6 +9,7 @@ import traceback
 from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from urllib.parse import parse_qsl, urlencode
 
 import pytest
@@ -19,6 +20,7 @@ from django.db import close_old_connections, transaction
 from benchsite.accounts.models import User
 from benchsite.web.chunked import with_checked_bodies
 from reports import waiting
+from tests.running import CHECKOUT
 from tests.web.access import Readers, Rule
 from tests.web.cast import ok
 from tests.web.test_access_matrix import AREAS, World
@@ -143,6 +145,22 @@ def variants(rule, query_names, body_names):
                     yield replace(rule, body=rule.body | {name: value})
 
 
+def filled_forms(rule):
+    """Pages have no schema, so they get every field that a template has, beside those that they need."""
+    for value in [*AWKWARD_TIMES, *(text for text in AWKWARD_TEXT if text != "\ud800")]:
+        fields = dict.fromkeys(form_fields(), value)
+        if rule.method == "GET":
+            yield replace(rule, query=urlencode(fields | dict(parse_qsl(rule.query))))
+        elif rule.method == "POST" and isinstance(rule.body, dict):
+            yield replace(rule, body=fields | rule.body)
+
+
+@cache
+def form_fields():
+    html = "".join(path.read_text() for path in (CHECKOUT / "templates").rglob("*.html"))
+    return sorted(set(re.findall(r' name="(\w+)"', html)))
+
+
 def test_awkward_values_are_refused_on_pages_and_in_the_api(world, crashes):
     from drf_spectacular.generators import SchemaGenerator
 
@@ -155,6 +173,7 @@ def test_awkward_values_are_refused_on_pages_and_in_the_api(world, crashes):
         component = body.get("schema", {}).get("$ref", "").rpartition("/")[2]
         body_names = schema["components"]["schemas"].get(component, {}).get("properties", {})
         requests += variants(rule, query_names, body_names)
+        requests += [] if operation or "as-outsider" in path else filled_forms(rule)
     for person in world.people.values():
         person.browser.raise_request_exception = person._script.raise_request_exception = False
     chosen = random.Random(SEED).sample(requests, min(len(requests), 40 * EXAMPLES))

@@ -5,6 +5,7 @@ from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 
 from benchsite.accounts.models import Project
 from benchsite.archive.reading import ArchiveError
@@ -76,6 +77,11 @@ def test_an_attachment_and_a_dry_run_are_bounded(owner, study, settings, set_lim
     assert "10 bytes" in ok(owner.api("PUT", f"{REPORT}/attachments/a.txt", "x" * 11), 413)["detail"]
     set_limits(irregular_lines=150)
     assert "every row" in ok(owner.send(RESULTS + "a,old,1\n" * 200, "dry_run=1"), 413)["detail"]
+
+
+def test_a_nul_in_a_field_that_goes_straight_to_the_database_is_no_server_error(owner, study):
+    reply = owner.page("/edit/files", {"remove": "a\0b"})
+    assert reply.status_code == (422 if connection.vendor == "postgresql" else 200)
 
 
 def test_an_archive_of_a_project_cannot_unpack_without_bound(owner, study, set_limits):
