@@ -9,7 +9,7 @@ from django.db.models import Case, F, Q, QuerySet, When
 from rest_framework import serializers
 
 from benchsite.accounts.access import Visitor, memberships_of
-from benchsite.accounts.models import Role, User
+from benchsite.accounts.models import Membership, Role, User
 from benchsite.web.api import Fields
 from reports.access import Reader, open_visibilities, readable_reports
 from reports.finding import shortlist
@@ -83,7 +83,7 @@ class Search:
         return Reader(report, self._visitor, Role(role) if role else None)
 
     def _seen(self, field: str) -> Any:
-        is_member = Q(project__in=list(self._roles))
+        is_member = Q(project__in=Membership.objects.filter(user=self._visitor.pk or 0).values("project"))
         return Case(When(is_member, then=F(f"latest__{field}")), default=F(f"pinned__{field}"))
 
 
