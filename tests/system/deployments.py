@@ -1,16 +1,16 @@
 """The two ways of running the site, made of processes that a test may kill and start again."""
 
 import json
+import re
 import sqlite3
 from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import psycopg
 import requests
 
-from tests.running import BENCHSITE, DEADLINE, Process, clean_environment, run, wait_until
+from tests.running import BENCHSITE, DEADLINE, Client, Process, clean_environment, run, wait_until
 from tests.system.composed import Composed
 from tests.system.main_job import browser
 from tests.system.services import free_port
@@ -73,7 +73,7 @@ class Service:
 
 
 class Deployment:
-    """`webs` and `workers` are its services, and `token` is Ann's."""
+    """`webs` and `workers` are its services, and `token` and `member`, a browser, are its administrator's."""
 
     def __init__(self, folder):
         self.folder, self.orders = folder, folder / "orders"
@@ -86,7 +86,13 @@ class Deployment:
         with ExitStack() as on_failure:
             on_failure.push(self)
             self.first_start()
-            self.token = self.web.cli("token", "ann", "--create-user").strip()
+            greeting = self.webs[-1].log
+            self.token = re.search(r"Bearer (\w+)", greeting)[1]
+            with Client(self.web.url, self.token) as script:
+                script.get("/projects").raise_for_status()  # a restart would drop a token never used
+            self.member = browser()
+            self.member.headers["Connection"] = "close"
+            self.member.get(self.web.url + re.search(r"/accounts/link/\w+", greeting)[0]).raise_for_status()
             on_failure.pop_all()
         return self
 
@@ -114,9 +120,6 @@ class Deployment:
 
     def records(self):
         return [record for service in self.services for record in service.records()]
-
-    def sign_in_path(self, username):
-        return urlsplit(self.web.cli("link", username).strip()).path
 
     def query(self, sql):
         environment = self.web.environment

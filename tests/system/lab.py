@@ -35,10 +35,10 @@ class Lab:
         self.report = f"/projects/{self.name}/reports/speeds"
         self.numbers = count(101)
         self.stored, self.said = set(), set()
-        self.ann = self.client()
+        self.script = self.client()
         self.upload()
-        body_of(self.ann.put(self.report, TEXT), 201)
-        body_of(self.ann.patch(self.report, json={"visibility": "public", "follow": True}))
+        body_of(self.script.put(self.report, TEXT), 201)
+        body_of(self.script.patch(self.report, json={"visibility": "public", "follow": True}))
         wait_until(lambda: self.shown() == self.stored, "the first revision")
         self._file(".runs").unlink()
 
@@ -49,14 +49,14 @@ class Lab:
 
     def try_upload(self, client=None):
         new = next(self.numbers)
-        reply = (client or self.ann).post(self.uploads, speeds(new), params={"name": f"{new}.csv"})
+        reply = (client or self.script).post(self.uploads, speeds(new), params={"name": f"{new}.csv"})
         if reply.ok:
             self.stored.add(new)
         return reply
 
     def try_comment(self, client=None):
         body = f"Remark {next(self.numbers)}"
-        reply = (client or self.ann).post(f"{self.report}/threads", json={"body": body})
+        reply = (client or self.script).post(f"{self.report}/threads", json={"body": body})
         if reply.ok:
             self.said.add(body)
         return reply
@@ -68,7 +68,7 @@ class Lab:
         return body_of(self.try_comment(client), 201)
 
     def state(self, **query):
-        return body_of(self.ann.get(self.report, params=query))
+        return body_of(self.script.get(self.report, params=query))
 
     def page(self, web=None):
         with browser() as visitor:
@@ -77,7 +77,7 @@ class Lab:
     def shown(self):
         """The speeds that a visitor sees. Unlike a member's, that visit starts no work."""
         with browser() as visitor:
-            reply = visitor.get(f"{self.ann.api}{self.report}/tables/main", timeout=DEADLINE)
+            reply = visitor.get(f"{self.script.api}{self.report}/tables/main", timeout=DEADLINE)
         values = [cell for cell in reply.json().get("cells", []) if cell["kind"] == "value"]
         return {cell["value"] for cell in values if cell["dims"]["version"] == "new"}
 
@@ -87,7 +87,10 @@ class Lab:
         done, statuses = threading.Event(), []
 
         def stream(send):
-            while not done.wait(0.02):
+            pauses = (
+                min(0.01 * 1.3**number, 2) for number in count()
+            )  # or a slow machine would get hundreds
+            while not done.wait(next(pauses)):
                 with suppress(requests.RequestException), self.client(web) as client:
                     statuses.append(send(client).status_code)
 
@@ -137,7 +140,7 @@ class Lab:
 
     def listed(self, path, client=None):
         while path:
-            page = body_of((client or self.ann).get(path))
+            page = body_of((client or self.script).get(path))
             yield from page["results"]
             path = page["next"]
 
@@ -146,7 +149,7 @@ class Lab:
         present = set()
         for upload in self.listed(self.uploads):
             present.add(new := int(upload["name"].removesuffix(".csv")))
-            assert self.ann.get(f"{self.uploads}/{upload['id']}/file").text == speeds(new)
+            assert self.script.get(f"{self.uploads}/{upload['id']}/file").text == speeds(new)
         assert present >= self.stored
         wait_until(lambda: self.shown() == present, "the report to show the newest data by itself")
         wait_until(lambda: not self.site.query(UNFINISHED), "every job to end")

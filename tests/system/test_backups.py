@@ -50,7 +50,7 @@ def test_a_backup_of_a_busy_site_is_restored_whole(site, tmp_path):
     with restored:
         there = copy.copy(lab)
         there.site, (there.stored, there.said) = restored, acknowledged
-        there.ann = there.client()
-        there.ann.headers.update(lab.ann.headers)  # the old site's token
+        there.script = there.client()
+        there.script.headers.update(lab.script.headers)  # the old site's token
         there.upload()
         there.check()

@@ -60,7 +60,7 @@ def test_a_job_that_always_crashes_fails_in_sight_and_blocks_no_other(site, cras
     other.check()
 
     lab.sabotage("")
-    body_of(lab.ann.put(lab.report, TEXT))
+    body_of(lab.script.put(lab.report, TEXT))
     lab.check()
 
 
@@ -142,7 +142,7 @@ def test_redis_is_flushed_with_messages_in_it(cluster):
                 worker.send_signal(signal.SIGSTOP)
             # Each frozen worker had asked for one message, and takes it with it.
             for number in range(len(workers) + 1):
-                body_of(lab.ann.put(f"{lab.report}-{number}", TEXT), 201)
+                body_of(lab.script.put(f"{lab.report}-{number}", TEXT), 201)
             lab.upload()
             wait_until(lambda: broker.llen("celery"), "a message")
             broker.flushall()
@@ -154,8 +154,7 @@ def test_redis_is_flushed_with_messages_in_it(cluster):
 
 def test_postgresql_crashes_in_a_stream_of_uploads_and_in_a_job(cluster):
     lab = Lab(cluster)
-    member = browser()
-    member.get(cluster.web.url + cluster.sign_in_path("ann"))
+    member = cluster.member
     job_process = lab.hold_a_job()
     worker = worker_of(cluster, job_process)
     try:

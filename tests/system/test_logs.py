@@ -4,10 +4,12 @@ import errno
 import io
 import json
 import logging
+import re
 
 import pytest
 
 from benchsite.web.logs import HideSecrets, JsonLines, TextLines, logging_with, without_secrets
+from tests.web.test_access_matrix import all_routes
 
 SECRET = "5e43272d45deecd755ddc2715bd1c7fafd91fd5e"
 HOLDING_A_SECRET = [
@@ -52,6 +54,13 @@ def test_a_secret_is_hidden_wherever_in_a_line_it_is(formatter):
             logger.exception("Failed")
     assert log.getvalue().count("ValueError") >= len(HOLDING_A_SECRET)
     assert SECRET not in log.getvalue()
+
+
+def test_every_route_that_takes_a_credential_is_known_to_the_log():
+    credential = re.compile(r"<name:(secret|code|key)>")
+    paths = [credential.sub(SECRET, f"/{route}") for route in all_routes() if credential.search(route)]
+    assert paths
+    assert [path for path in paths if SECRET in without_secrets(path)] == []
 
 
 @pytest.mark.parametrize(

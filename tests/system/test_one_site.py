@@ -26,9 +26,8 @@ def test_the_main_job_on_the_compose_file_s_commands(cluster):
 
 
 def test_what_one_server_does_holds_on_the_other(cluster):
-    one, other = cluster.webs
-    lab, member = Lab(cluster), browser()
-    assert member.get(one.url + cluster.sign_in_path("ann")).status_code == 200
+    other = cluster.webs[1]
+    lab, member = Lab(cluster), cluster.member  # who signed in on the first
     assert member.get(f"{other.url}/accounts/tokens", allow_redirects=False).status_code == 200
     with_cookies = {"json": {"body": "Hello"}, "headers": {"X-CSRFToken": member.cookies["csrftoken"]}}
     body_of(member.post(f"{other.url}/api/v1{lab.report}/threads", **with_cookies), 201)
@@ -36,12 +35,12 @@ def test_what_one_server_does_holds_on_the_other(cluster):
     lab.upload(lab.client(other))
     lab.check()
 
-    link = body_of(lab.ann.post(f"{lab.report}/links", json={"role": "view"}), 201)
+    link = body_of(lab.script.post(f"{lab.report}/links", json={"role": "view"}), 201)
     by_link = other.url + urlsplit(link["url"]).path
     assert "test-101" in browser().get(by_link).text
     assert "test-101" in lab.page(other).text
-    body_of(lab.ann.patch(lab.report, json={"visibility": "private"}))
-    lab.ann.delete(f"{lab.report}/links/{link['id']}").raise_for_status()
+    body_of(lab.script.patch(lab.report, json={"visibility": "private"}))
+    lab.script.delete(f"{lab.report}/links/{link['id']}").raise_for_status()
     assert "test-101" not in browser().get(by_link).text + lab.page(other).text
 
 
@@ -81,7 +80,7 @@ def test_jobs_yield_to_readers_and_do_not_wait_for_imports(site):
 
 def test_the_log_is_json_and_keeps_secrets_out(site):
     lab, visitor = Lab(site), browser()
-    link = body_of(lab.ann.post(f"{lab.report}/links", json={"role": "view"}), 201)
+    link = body_of(lab.script.post(f"{lab.report}/links", json={"role": "view"}), 201)
     secret = link["url"].rpartition("/")[2]
     for web in site.webs:
         for path in ("accounts/link", "accounts/invitation", "accounts/reset/MQ", "unsubscribe", "s"):
@@ -105,8 +104,8 @@ def test_the_log_is_json_and_keeps_secrets_out(site):
         assert any("/s/…" in record["message"] for record in logged(logger="gunicorn.error"))
     for service in site.services:
         assert secret not in service.log
-        assert site.token not in service.log
         without_greeting = re.sub(
             r"benchsite is running at.*?  curl .*?\n\n", "", service.log, flags=re.DOTALL
         )
+        assert site.token not in without_greeting
         assert [line for line in without_greeting.splitlines() if not line.startswith('{"time": ')] == []

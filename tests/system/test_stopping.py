@@ -9,7 +9,6 @@ import pytest
 from tests.running import DEADLINE, wait_until
 from tests.system.deployments import Embedded, is_running, parent_of
 from tests.system.lab import Lab, speeds
-from tests.system.main_job import browser
 
 pytestmark = pytest.mark.system
 
@@ -53,8 +52,7 @@ def complaints(service):
 
 def test_the_embedded_site_stops_cleanly_and_comes_back_with_its_data_and_sessions(tmp_path):
     with Embedded(tmp_path, processes=2) as site:
-        lab, member = Lab(site), browser()
-        member.get(site.web.url + site.sign_in_path("ann"))
+        lab, member = Lab(site), site.member
 
         def answering():
             lab.page()

@@ -39,7 +39,7 @@ def test_a_chunked_upload_arrives_whole(site):
     lab = Lab(site)
     text = "test,qps\n" + "".join(f"test-{number},{number}\n" for number in range(1, 100_001))
     path = f"{lab.uploads.replace('speeds', 'piped')}?name=piped.csv"
-    reply = curl(lab.ann, path, "-X", "POST", "--upload-file", "-", stdin=text)
+    reply = curl(lab.script, path, "-X", "POST", "--upload-file", "-", stdin=text)
     assert (reply["rows"], reply["sha256"]) == (100_000, hashlib.sha256(text.encode()).hexdigest())
 
 
@@ -63,7 +63,7 @@ def test_uploads_that_race_for_one_name_end_in_a_report_on_the_last(site):
     assert [upload["id"] for upload in lab.listed(lab.uploads)] == [max(ids)]
     replaced = sorted(old for reply in rivals for old in reply.json()["replaced"])
     assert replaced == [first["id"], *sorted(ids)[:-1]]
-    assert [lab.ann.get(f"{lab.uploads}/{each}/file").text for each in ids] == list(map(speeds, values))
+    assert [lab.script.get(f"{lab.uploads}/{each}/file").text for each in ids] == list(map(speeds, values))
     wait_until(lambda: lab.shown() == {values[ids.index(max(ids))]}, "the report to show the last")
 
     copies = at_once(lab, lab.uploads, [(first["name"], speeds(101))] * RACERS)
@@ -75,7 +75,7 @@ def test_two_workers_on_one_report_leave_the_newer_revision_in_sight(cluster):
     lab = Lab(cluster)
     older = lab.hold_a_job()
     lab.upload()
-    body_of(lab.ann.put(lab.report, f"{TEXT}\nSaved while the first job runs.\n"))
+    body_of(lab.script.put(lab.report, f"{TEXT}\nSaved while the first job runs.\n"))
     wait_until(lambda: lab.shown() == lab.stored, "the second worker")
     lab.let_go()
     lab.check()
