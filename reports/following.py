@@ -16,15 +16,18 @@ from results.signals import Dependents, dataset_written
 
 @receiver(dataset_written)
 def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_: Any) -> None:
-    for report in dataset.reports.select_related("project").order_by("pk"):
+    reports = list(dataset.reports.select_related("project").order_by("pk"))
+    if changed and (fresh := [report.pk for report in reports if not report.stale]):
+        Report.objects.filter(pk__in=fresh).update(stale=True)
+    for report in reports:
         if changed:
-            Report.objects.filter(pk=report.pk).update(stale=True)
             enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
         if report.overview_of_id != dataset.pk:
             dependents.written.append(report.get_absolute_url())
         if report.follow and report.is_shared:
             dependents.following.append(report.get_absolute_url())
-    overview = Report.everything.filter(overview_of=dataset).first() or _new_overview(dataset)
+    overview = next((report for report in reports if report.overview_of_id == dataset.pk), None)
+    overview = overview or Report.everything.filter(overview_of=dataset).first() or _new_overview(dataset)
     dependents.overview = overview.get_absolute_url()
 
 

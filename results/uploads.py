@@ -147,8 +147,10 @@ def retire(upload: Upload) -> None:
 
 
 def remember(dataset: Dataset, readings: Sequence[Rows]) -> None:
-    dataset.memory = reduce(Memory.learn, readings, Memory.from_json(dataset.memory)).to_json()
-    dataset.save(update_fields=["memory"])
+    memory = reduce(Memory.learn, readings, Memory.from_json(dataset.memory)).to_json()
+    if memory != dataset.memory:
+        dataset.memory = memory
+        dataset.save(update_fields=["memory"])
 
 
 def refresh(dataset: Dataset, added: Sequence[Rows], *, anew: bool) -> None:

@@ -12,7 +12,7 @@ from benchsite.cli.compare_files import read_sides
 from benchsite.cli.errors import CommandError
 from benchsite.client import console
 from benchsite.client.console import plain
-from reports.analysis import pipeline
+from reports.analysis import pipeline, select
 from reports.analysis.data import FILE, METRIC
 from reports.analysis.document import parse
 from reports.analysis.errors import BlockError, spelled
@@ -90,7 +90,7 @@ def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:
         name = METRIC if along == METRIC else group[0]
         spec = spec.model_copy(update={"id": name, "title": name})
         try:
-            table = pipeline.tabulate(spec, pipeline.prepare(spec, dataset, {}, _no_join))
+            table = pipeline.tabulate(spec, pipeline.prepare(spec, select.Source(dataset), {}, _no_join))
         except BlockError as error:
             failures.append((name, error))  # such as a metric that the base lacks
             continue

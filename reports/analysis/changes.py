@@ -16,6 +16,7 @@ from reports.analysis.data import MARKS, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.ordering import are_dates, are_versions
+from reports.analysis.runs import Floats
 from reports.analysis.spec import Block, Thresholds
 from reports.analysis.statistics import Floats
 from reports.analysis.table import Axis, Table

@@ -8,6 +8,7 @@ from reports.analysis.data import Data
 from reports.analysis.document import Document
 from reports.analysis.drill import matched_dimensions, with_drill
 from reports.analysis.errors import BlockError
+from reports.analysis.select import Source
 from reports.analysis.spec import Drill, TableBlock
 from reports.analysis.table import Table
 from reports.analysis.table_limits import refuse_too_many_in_report
@@ -92,6 +93,7 @@ class _BlockRows:
         self._datasets = datasets
         self._joined = {other for block in document.blocks.values() for other in block.spec.join}
         self._kept: dict[str, Data] = {}
+        self._sources: dict[str, Source] = {}
 
     def of(self, block_id: str, waiting: tuple[str, ...] = ()) -> Data:
         if block_id in self._kept:
@@ -100,10 +102,12 @@ class _BlockRows:
         if spec.dataset not in self._datasets:
             message = no_such("dataset", spec.dataset, self._datasets)
             raise BlockError(f"{message} (a dataset is made by uploading to it)", "from")
+        if spec.dataset not in self._sources:
+            self._sources[spec.dataset] = Source(self._datasets[spec.dataset])
         chain = (*waiting, block_id)
         data = pipeline.prepare(
             spec,
-            self._datasets[spec.dataset],
+            self._sources[spec.dataset],
             self._document.params,
             lambda other: self._to_join(other, chain),
         )

@@ -16,15 +16,13 @@ from reports.analysis.spec import Block, ChartBlock, TableBlock
 from reports.analysis.summary import summaries
 from reports.analysis.table import CELL_COLUMNS, Axis, Chart, Kind, Pair, Style, Table
 from reports.analysis.table_limits import refuse_too_many, refuse_too_sparse, refuse_too_wide
-from results.formats.combine import Dataset
 from results.formats.limits import limits
 
 
-def prepare(spec: Block, dataset: Dataset, params: Params, rows_of: Callable[[str], Data]) -> Data:
+def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callable[[str], Data]) -> Data:
     """The stages that work on rows. On a dataset without rows they check names and nothing else."""
     placed, named = placed_names(spec), all_names(spec)
-    data = select.start(dataset, spec, named)
-    data = select.where(data, spec)
+    data = source.rows(spec, named)
     data = derive.drop_rows_without_inputs(data, spec)
     data = select.drop_unused(data, named)
     for key, added in (("group", spec.group), ("derive", spec.derive), ("check", spec.check)):

@@ -7,6 +7,7 @@ import polars as pl
 
 from reports.analysis.data import FAILED_RUN, FILE, MARKS, Data
 from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError, likely_slips
+from reports.analysis.lookup import Lookup
 from reports.analysis.ordering import are_dates, are_versions, sizes
 from reports.analysis.spec import Block, Condition
 from results.formats.combine import UPLOAD, Dataset
@@ -31,24 +32,42 @@ def is_result(dataset: Dataset) -> pl.Expr:
     return ~pl.col(SAMPLE)
 
 
-def start(dataset: Dataset, spec: Block, named: set[str]) -> Data:
-    """The summary rows, or the per-interval samples if the block names `time`; never both."""
-    shape, frame = dataset.shape, with_file_names(dataset)
-    if frame[SAMPLE].any():
+class Source:
+    """A dataset, with what the blocks that read it can share."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+        self._rows: dict[tuple[bool, bool], Lookup] = {}
+
+    def rows(self, spec: Block, named: set[str]) -> Data:
+        """The summary rows, or the per-interval samples if the block names `time`; never both."""
         wants_samples = TIME in named and not any(
             name_key(name) == TIME and condition.any_of == [None] for name, condition in spec.where.items()
         )
-        has_time = pl.col(dim_column(TIME)).is_not_null()
-        results = ~pl.col(SAMPLE) if PERIOD in named else is_result(dataset)
-        frame = frame.filter(has_time if wants_samples else results)
-        if frame.is_empty():
-            raise BlockError(
-                f"`{spec.dataset}` holds only per-interval samples, which a block reads if it names `time`; "
-                "add `reduce: {over: time, stat: median}` or `x: time`",
-                "from",
-            )
+        kind = wants_samples, PERIOD in named
+        if kind not in self._rows:
+            self._rows[kind] = Lookup(self._frame(spec.dataset, *kind))
+        return _where(_as_data(self._dataset, self._rows[kind].frame), spec, self._rows[kind])
+
+    def _frame(self, slug: str, wants_samples: bool, names_period: bool) -> pl.DataFrame:
+        frame = with_file_names(self._dataset)
+        if frame[SAMPLE].any():
+            has_time = pl.col(dim_column(TIME)).is_not_null()
+            results = ~pl.col(SAMPLE) if names_period else is_result(self._dataset)
+            frame = frame.filter(has_time if wants_samples else results)
+            if frame.is_empty():
+                raise BlockError(
+                    f"`{slug}` holds only per-interval samples, which a block reads if it names `time`; "
+                    "add `reduce: {over: time, stat: median}` or `x: time`",
+                    "from",
+                )
+        return frame.with_columns(pl.when(pl.col(FAILED).is_not_null()).then(pl.lit(FAILED_RUN)).alias(MARKS))
+
+
+def _as_data(dataset: Dataset, frame: pl.DataFrame) -> Data:
+    shape = dataset.shape
     return Data(
-        frame=frame.with_columns(pl.when(pl.col(FAILED).is_not_null()).then(pl.lit(FAILED_RUN)).alias(MARKS)),
+        frame=frame,
         dimensions=[name for name in shape.dimensions if name not in shape.repeats],
         repeats=shape.repeats,
         metrics=shape.metrics,
@@ -57,13 +76,14 @@ def start(dataset: Dataset, spec: Block, named: set[str]) -> Data:
     )
 
 
-def where(data: Data, spec: Block) -> Data:
+def _where(data: Data, spec: Block, lookup: Lookup) -> Data:
     for written, condition in spec.where.items():
         name = data.dimension(written, "where", written)
         if data.frame.is_empty():
             continue
-        distinct = data.frame[dim_column(name)].unique(maintain_order=True)
-        kept = distinct.filter(_satisfied(name, distinct, condition, written))
+        distinct = lookup.distinct(dim_column(name))
+        is_kept = _satisfied(name, distinct, condition, written)
+        kept = distinct.filter(is_kept)
         absent = [value for value in condition.any_of or [] if not _matching(distinct, [value]).any()]
         known = distinct.drop_nulls().head(MOST_VALUES_SEARCHED)
         hints = [no_such(f"`{name}` value", value or "null", known) for value in absent]
@@ -72,8 +92,8 @@ def where(data: Data, spec: Block) -> Data:
         unmet = [value for value in condition.none_of if not _matching(distinct, [value]).any()]
         hints += likely_slips(f"`{name}` value", unmet, kept)
         data = data.warned(*(f"`where`: {hint}" for hint in hints))
-        keep = pl.col(dim_column(name)).is_in(kept.implode(), nulls_equal=True)
-        data = data.with_frame(data.frame.filter(keep))
+        lookup = Lookup(lookup.rows_with(dim_column(name), is_kept))
+        data = data.with_frame(lookup.frame)
     return data
 
 

@@ -86,7 +86,8 @@ def t_quantile(degrees: Floats) -> Floats:
     fit = _log_quantile_by_reciprocal()
     # In pieces that fit the processor's cache.
     pieces = np.array_split(1 / degrees, degrees.size // 2**14 + 1)
-    return np.exp(np.concatenate([fit(piece) for piece in pieces]))
+    quantiles: Floats = np.exp(np.concatenate([fit(piece) for piece in pieces]))
+    return quantiles
 
 
 @cache

@@ -1,5 +1,6 @@
 """Columns of text as columns of numbers, each in one unit."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -110,15 +111,16 @@ def _parse(cells: Cells, options: ReadOptions) -> _Parsed:
 
 
 def _note_marks(column: _Parsed, plain: pl.Series, mark: str) -> None:
-    for cells in (plain.head(50), plain):  # the first few nearly always settle it
-        marked = cells.filter(cells.str.contains(mark, literal=True))
-        if marked.is_empty():
-            continue
+    marked = [cell for cell in plain.head(50).to_list() if cell and mark in cell]
+    proof = next((cell for cell in marked if not re.search(_MAYBE_THOUSANDS, cell)), None)
+    if proof is None:  # the first few nearly always settle it
+        every = plain.filter(plain.str.contains(mark, literal=True))
+        marked = every.head(1).to_list()
+        proof = next(iter(every.filter(~every.str.contains(_MAYBE_THOUSANDS)).head(1)), None)
+    if marked:
         column.unsure = marked[0]
-        proofs = marked.filter(~marked.str.contains(_MAYBE_THOUSANDS))
-        if not proofs.is_empty():
-            column.marks[mark] = proofs[0]
-            return
+    if proof:
+        column.marks[mark] = proof
 
 
 def _decimal_mark(

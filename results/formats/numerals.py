@@ -30,6 +30,7 @@ _POWERS = {"k": 3, "K": 3, "M": 6, "G": 9}
 _SPELLED_DURATION = re.compile(r"(?:([0-9]+)h ?)?([0-9]+)m(?:in)? ?([0-9]+(?:\.[0-9]+)?)s")
 _TIMEDELTA = re.compile(r"([0-9]{1,6}) days?,? ([0-9:.]+)")
 _CLOCK_DURATION = re.compile(r"(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:\.[0-9]+)?)")
+_PLAIN = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,15})?")  # most cells, which need no parsing to be told
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Numeral:
 
 
 def is_number(cell: str) -> bool:
-    return parse_numeral(cell) is not None
+    return bool(_PLAIN.fullmatch(cell)) or parse_numeral(cell) is not None
 
 
 def is_missing(cell: str) -> bool:

@@ -15,13 +15,16 @@ _PATTERN = re.compile(
     r"""[^\s"'*`,-][^\s"'`]*"""
     r"|(://[^\s:/@]{0,100}:)[^\s/@*]{1,200}(@)"
 )
-_HINT = r"assw|ASSW|_pwd=|_PWD=|://| -p| -a "
+_HINTS = ("assw", "ASSW", "_pwd=", "_PWD=", "://", " -p", " -a ")
+_SEARCHED_IN_PYTHON = 2**18  # characters
 _COLUMN = re.compile(r"(?i)[dn]:(.*[._ -])?(passw(or)?d|pwd)")
 
 
 def password_line(text: str) -> int | None:
+    if len(text) < _SEARCHED_IN_PYTHON and not any(hint in text for hint in _HINTS):
+        return None
     whole = pl.Series([text])  # polars searches a large file many times faster
-    if not (whole.str.contains(_HINT)[0] and whole.str.contains(_PATTERN.pattern)[0]):
+    if not (whole.str.contains("|".join(_HINTS))[0] and whole.str.contains(_PATTERN.pattern)[0]):
         return None
     found = _PATTERN.search(text)
     return text.count("\n", 0, found.start()) + 1 if found else None

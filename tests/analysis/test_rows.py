@@ -261,3 +261,10 @@ def test_params_make_a_template():
     assert report(TEMPLATE, d=RUNS).numbers == ["10", "10"]
     given = report(TEMPLATE, params={"threads": "2", "tests": "read-write, scan", "scale": "3"}, d=RUNS)
     assert (given.document.title, given.numbers) == ("Results at 2 threads", ["3", "6"])
+
+
+def test_blocks_that_filter_one_dataset_each_get_their_own_rows():
+    data = "test,host,qps\na,x,1\nb,,2\nc,y,3\nd,x,4\n"
+    wanted = {"x": [1, 4], "null": [2], "{not: x}": [2, 3], "[y, null]": [2, 3], "x, test: d": [4]}
+    text = "".join(block(f"where: {{host: {each}}}", block_id=f"t{n}") for n, each in enumerate(wanted))
+    assert [values(each) for each in report(text, d=data).tables.values()] == list(wanted.values())

@@ -22,6 +22,8 @@ _ENTITY = re.compile(r"&#?\w{1,8};")
 
 def has_drawn_table(lines: list[str]) -> bool:
     """Whether there is a row between bars, or one with bars next to a rule that has joints."""
+    if not _BAR.search("\n".join(lines)):
+        return False
     for index, line in enumerate(lines):
         if _BAR.search(line) and not is_rule(line):
             neighbours = lines[max(index - 1, 0) : index] + lines[index + 1 : index + 2]
