@@ -18,7 +18,6 @@ from reports.analysis.layout import Layout, key_columns
 from reports.analysis.ordering import are_dates, are_versions
 from reports.analysis.runs import Floats
 from reports.analysis.spec import Block, Thresholds
-from reports.analysis.statistics import Floats
 from reports.analysis.table import Axis, Table
 from results.formats.natural import natural_key
 from results.formats.rows import name_key
