@@ -80,7 +80,9 @@ def as_member(crawl):
     for call in crawl.calls_of("owner"):
         is_preview = "as-outsider" in call.route
         if not is_preview and crawl.ask("owner", call, everything).status == 200:
-            for variant in variants(call):
+            # Caches are by revision, so it is the readers' one that must be in them.
+            pinned = call.but(f"revision={crawl.site.report.pinned.number}")
+            for variant in (pinned, *variants(pinned)) if "report" in call.parameters else ():
                 crawl.ask("owner", variant, everything)
             if call.route.endswith((R, BLOCK, "/figure", "/threads", "<path:name>")):
                 for call_with, hidden in crawl.hidden_in(call):
