@@ -69,20 +69,19 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
     if spec.center == "geomean":
         center = pl.when(positive).then(pl.col(LOG_MEAN).exp()).otherwise(center)
     arithmetic = pl.lit(spec.center == "geomean") & ~positive & ~alike
-    order = np.argsort(packed(cells, key_columns(layout)), kind="stable")
-    return (
-        cells.with_columns(
-            finite(pl.when(alike).then(least).otherwise(center)).alias("value"),
-            pl.when(positive).then(pl.col(LOG_MEAN)).alias(LOG_MEAN),
-            pl.when(positive).then(pl.when(alike).then(0.0).otherwise(LOG_VARIANCE)).alias(LOG_VARIANCE),
-            (~alike & (pl.col("stdev") > spec.stats.noise * pl.col("mean").abs())).alias("noisy"),
-            pl.when(arithmetic).then(pl.lit("arithmetic mean: a repeat is zero or negative")).alias("note"),
-            pl.lit("value").alias("kind"),
-        )
-        .drop("least", "most", "mean", "stdev", "center")
-        .rechunk()[order]  # lists in several chunks are ten times slower to reorder
-        .with_row_index("id")
-    )
+    order = pl.Series(np.argsort(packed(cells, key_columns(layout)), kind="stable"), dtype=pl.UInt32)
+    cells = cells.with_columns(
+        finite(pl.when(alike).then(least).otherwise(center)).alias("value"),
+        pl.when(positive).then(pl.col(LOG_MEAN)).alias(LOG_MEAN),
+        pl.when(positive).then(pl.when(alike).then(0.0).otherwise(LOG_VARIANCE)).alias(LOG_VARIANCE),
+        (~alike & (pl.col("stdev") > spec.stats.noise * pl.col("mean").abs())).alias("noisy"),
+        arithmetic.alias("note"),
+    ).drop("least", "most", "mean", "stdev", "center")
+    # A column at a time, so that there is never a second copy of them all.
+    # Lists in several chunks are ten times slower to reorder.
+    ordered = pl.DataFrame([cells.drop_in_place(name).rechunk().gather(order) for name in cells.columns])
+    why = pl.when("note").then(pl.lit("arithmetic mean: a repeat is zero or negative"))
+    return ordered.with_columns(why.alias("note"), pl.lit("value").alias("kind")).with_row_index("id")
 
 
 def _fold_metric(frame: pl.DataFrame, column: str, keys: list[str], spec: Block) -> pl.DataFrame:

@@ -21,6 +21,8 @@ PERIOD, SINCE_BOOT = "period", "since boot"
 def with_file_names(dataset: Dataset) -> pl.DataFrame:
     if FILE in dataset.shape.dimensions:
         return dataset.frame
+    if len(dataset.files) == 1:  # polars stores a constant once
+        return dataset.frame.with_columns(pl.lit(dataset.files[0], pl.String).alias(dim_column(FILE)))
     names = pl.Series(dim_column(FILE), dataset.files, dtype=pl.String)
     return dataset.frame.with_columns(names.gather(dataset.frame[UPLOAD]))
 
@@ -61,7 +63,8 @@ class Source:
                     "add `reduce: {over: time, stat: median}` or `x: time`",
                     "from",
                 )
-        return frame.with_columns(pl.when(pl.col(FAILED).is_not_null()).then(pl.lit(FAILED_RUN)).alias(MARKS))
+        failed = pl.when(pl.col(FAILED).is_not_null()).then(pl.lit(FAILED_RUN))
+        return frame.with_columns((failed if frame[FAILED].count() else pl.lit(None, pl.String)).alias(MARKS))
 
 
 def _as_data(dataset: Dataset, frame: pl.DataFrame) -> Data:

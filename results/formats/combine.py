@@ -11,6 +11,7 @@ from results.formats.shape import Shape
 from results.formats.units import conversion_factor
 
 UPLOAD = "upload"  # a column: the row's place in Dataset.files
+MOST_CHUNKS = 32  # joining them takes a second copy of the rows, so a few are left as they are
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ def combine(parts: Sequence[Part], shape: Shape) -> Dataset:
 
 def combine_alike(groups: Sequence[Alike], files: list[str], shape: Shape) -> Dataset:
     frames = [_conformed(group, shape) for group in groups]
-    frame = pl.concat([Dataset.without_rows(shape).frame, *frames], how="diagonal", rechunk=True)
+    frame = pl.concat([Dataset.without_rows(shape).frame, *frames], how="diagonal")
+    if max(frame.n_chunks("all")) > MOST_CHUNKS:
+        frame = frame.rechunk()
     in_order = frame if frame[UPLOAD].is_sorted() else frame.sort(UPLOAD, maintain_order=True)
     return Dataset(shape, files, in_order)
 
