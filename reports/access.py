@@ -34,13 +34,11 @@ def open_visibilities(visitor: Visitor) -> list[Visibility]:
 
 
 def readable_reports(visitor: Visitor) -> QuerySet[Report]:
-    own = Q(project__in=memberships_of(visitor).values("project"))
-    granted = Q(pk__in=Grant.objects.filter(user=visitor.pk or 0).values("report"))
-    reports = Report.objects.filter(
-        own | granted | Q(visibility__in=open_visibilities(visitor)),
-        within_reach(visitor),
-        project__deleted_at=None,
-    )
+    allowed = Q(visibility__in=open_visibilities(visitor))
+    if visitor.is_authenticated:
+        allowed |= Q(project__in=memberships_of(visitor).values("project"))
+        allowed |= Q(pk__in=Grant.objects.filter(user=visitor.pk).values("report"))
+    reports = Report.objects.filter(allowed, within_reach(visitor), project__deleted_at=None)
     return reports.select_related("project", "latest", "pinned").defer("latest__inputs", "pinned__inputs")
 
 
@@ -147,7 +145,9 @@ class Reader:
 
 def get_reader(visitor: Visitor, project: str, report: str, needed: Role | None = None) -> Reader:
     """A report's former name finds it too, unless another that the visitor can read has taken it."""
-    readable = readable_reports(visitor)
+    readable = readable_reports(visitor).defer(None)  # a page needs `inputs`
+    if not visitor.is_authenticated:
+        readable = readable.select_related(None).select_related("project", "pinned")
     found = readable.filter(project__slug=project, slug=report).first() or get_object_or_404(
         readable, former_names__project=project, former_names__slug=report
     )

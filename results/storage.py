@@ -95,8 +95,11 @@ def _read_alike(shape: str, uploads: dict[int, _Listed]) -> Alike:
         ids = [upload.rows for upload in uploads.values()]
         blobs = {pk: bytes(data) for some in _batches(ids) for pk, data in stored.filter(pk__in=some)}
     frame = pl.read_parquet([blobs[pk] for pk in ids])
-    places = np.repeat(np.array(list(uploads), np.uint32), [upload.row_count for upload in uploads.values()])
-    return Alike(Shape.from_json(json.loads(shape)), frame.with_columns(pl.Series(UPLOAD, places)))
+    places: pl.Expr | pl.Series = pl.lit(next(iter(uploads)), pl.UInt32)  # a Series would rechunk the frame
+    if len(uploads) > 1:
+        counts = [upload.row_count for upload in uploads.values()]
+        places = pl.Series(np.repeat(np.array(list(uploads), np.uint32), counts))
+    return Alike(Shape.from_json(json.loads(shape)), frame.with_columns(places.alias(UPLOAD)))
 
 
 def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:

@@ -3,10 +3,12 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from benchsite.accounts.access import editable_project, locked_project
@@ -49,7 +51,10 @@ class Draft:
 
     @classmethod
     def of(cls, file: ReadFile, options: Options, author: User, original: Blob | None = None) -> "Draft":
-        sha256 = hashlib.sha256(file.data).hexdigest()
+        with ThreadPoolExecutor(1) as beside:  # none of the three holds the interpreter
+            packing = beside.submit(storage.packed_rows, file.rows.frame)
+            sha256 = hashlib.sha256(file.data).hexdigest()
+            original = original or Blob(data=storage.packed_original(file.data))
         name = file.name or sha256
         if len(name) > LONGEST_FILE_NAME:
             raise InputError(f"the name `{name[:40]}…` is over {LONGEST_FILE_NAME:,} characters")
@@ -69,8 +74,7 @@ class Draft:
             format_version=FORMAT_VERSION,
             author=author,
         )
-        original = original or Blob(data=storage.packed_original(file.data))
-        return cls(upload, file.rows, storage.packed_rows(file.rows.frame), original)
+        return cls(upload, file.rows, packing.result(), original)
 
     def reads_as(self, stored: Upload) -> bool:
         return self.upload.shape == stored.shape and self.rows.frame.equals(
@@ -169,13 +173,13 @@ def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
     # Changed files go first, so that two files that swap contents are not taken for copies.
     earlier: dict[str, Upload] = {}
     for draft in drafts:
-        same_name = current.filter(identity=draft.upload.identity).first()
+        same_name = _only(current.filter(identity=draft.upload.identity))
         if same_name and same_name.content != draft.upload.content:
             retire(same_name)
             outcome.replaced.append(same_name)
             earlier[same_name.identity] = same_name
     for draft in drafts:
-        twin = current.filter(content=draft.upload.content).first()
+        twin = _only(current.filter(content=draft.upload.content))
         if twin and (twin.options == draft.upload.options or draft.reads_as(twin)):
             outcome.uploads.append(twin)
             if twin.name != draft.upload.name:
@@ -188,6 +192,12 @@ def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
         stored = draft.save(dataset, twin or earlier.get(draft.upload.identity))
         outcome.uploads.append(stored)
         outcome.stored.append(stored)
+
+
+def _only(uploads: QuerySet[Upload]) -> Upload | None:
+    """`first` would sort, and for that PostgreSQL may read every upload in place of the unique index."""
+    found = list(uploads.values_list("pk", flat=True))
+    return Upload.objects.get(pk=found[0]) if found else None
 
 
 def _changed_dimensions(before: Shape, added: Shape, dependents: Dependents) -> list[Problem]:

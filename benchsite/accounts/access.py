@@ -64,8 +64,10 @@ def lock_active(user: User) -> None:
 
 
 def role_in(visitor: Visitor, project: Project) -> Role | None:
-    membership = memberships_of(visitor).filter(project=project).first()
-    return Role(membership.role) if membership else None
+    if not visitor.is_authenticated:
+        return None
+    roles = memberships_of(visitor).filter(project=project).values_list("role", flat=True)
+    return next(map(Role, roles), None)
 
 
 def require(role: Role | None, needed: Role) -> None:

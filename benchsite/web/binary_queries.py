@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from django.db import connection
+from django.db import connection, migrations
 
 
 @contextmanager
@@ -22,6 +22,16 @@ def in_binary() -> Iterator[None]:
         yield
     finally:
         driver.cursor_factory = usual
+
+
+def stored_as_it_is(table: str, column: str) -> migrations.RunPython:
+    """For a column that is already compressed. PostgreSQL would try again, at a second for 50 MB."""
+
+    def alter(_: Any, editor: Any) -> None:
+        if editor.connection.vendor == "postgresql":
+            editor.execute(f"ALTER TABLE {table} ALTER COLUMN {column} SET STORAGE EXTERNAL")
+
+    return migrations.RunPython(alter, migrations.RunPython.noop)
 
 
 @cache

@@ -15,6 +15,7 @@ from reports.comments.anchors import Subjects
 from reports.comments.places import places_of, revision_key
 
 COMMENTS_REMEMBERED = 200_000  # of all the outlines in a process
+NO_COMMENTS = (0, None, None, None, None)  # as `state_of` would find, at more cost
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,8 @@ class Outline:
 
 def state_of(who: Participant) -> tuple[object, ...]:
     """Changes with the comments that this person can read, and with no others."""
+    if not who.reader.report.threads.exists():
+        return NO_COMMENTS
     state = who.comments().aggregate(
         Count("pk"),
         Max("changed_at"),

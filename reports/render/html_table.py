@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import polars as pl
@@ -16,6 +16,8 @@ from reports.render.numbers import MISSING
 from results.formats.rows import dim_column
 
 CELLS_PER_WINDOW = 4000
+ROWS_ON_A_SCREEN = 60
+FEWEST_ROWS = 10  # of a window, however wide
 LONG_LABEL = 30
 _CLASSES = "classes"
 # Given a panel's place, a first row and a count of rows: what stands for those rows until they are loaded.
@@ -43,21 +45,22 @@ class HtmlTable:
         self.tones: set[str] = set()  # the classes of the cells written so far, for the key
 
     def panels(self, placeholder: Placeholder | None = None, around: int | None = None) -> str:
-        """Every panel. With `placeholder`, only the first few thousand cells, and those `around` one."""
+        """Every panel. With `placeholder`, only the first screens, and the rows `around` one cell."""
         parts, written = [], 0
         for place, panel in enumerate(self._grid.panels):
             title = escape(self._grid.title(panel))
             name = escape(self._table.title or self._table.id) + (f": {title}" if title else "")
             bodies = []
             wanted = [] if around is None else panel.cells.filter(id=around)[ROW].to_list()
-            for start in range(0, panel.rows.height, self._window_rows(panel)):
-                count = min(self._window_rows(panel), panel.rows.height - start)
-                is_needed = self._is_tail(panel, start) or any(start <= row < start + count for row in wanted)
-                if placeholder and written >= CELLS_PER_WINDOW // 2 and not is_needed:
-                    bodies.append(placeholder(place, start, count))
+            for start, end in pairwise(self._window_edges(panel)):
+                # The end of a lone panel holds the summary, and End jumps to it.
+                is_tail = end == panel.rows.height and len(self._grid.panels) == 1
+                has_room = written < CELLS_PER_WINDOW // 2 and not (start and self._is_long(panel))
+                if placeholder and not (has_room or is_tail or any(start <= row < end for row in wanted)):
+                    bodies.append(placeholder(place, start, end - start))
                 else:
-                    bodies.append(self._body(panel, start))
-                    written += count * len(panel.cols)
+                    bodies.append(self._body(panel, start, end))
+                    written += (end - start) * len(panel.cols)
             parts.append(
                 f'<div class="panel">{f"<p class=panel-title>{title}</p>" if title else ""}'
                 f'<div class="frame" tabindex="0" role="group" aria-label="{name}">'
@@ -69,14 +72,22 @@ class HtmlTable:
         panels = self._grid.panels
         if place >= len(panels) or start >= panels[place].rows.height:
             return None
-        return self._body(panels[place], start)
+        end = next(edge for edge in self._window_edges(panels[place]) if edge > start)
+        return self._body(panels[place], start, end)
 
     def _window_rows(self, panel: Panel) -> int:
-        return max(1, CELLS_PER_WINDOW // (len(panel.cols) + len(self._layout.rows)))
+        return max(FEWEST_ROWS, CELLS_PER_WINDOW // (len(panel.cols) + len(self._layout.rows)))
 
-    def _is_tail(self, panel: Panel, start: int) -> bool:
-        """The last window of a lone panel is written at once: it holds the summary, and End jumps to it."""
-        return len(self._grid.panels) == 1 and start + self._window_rows(panel) >= panel.rows.height
+    def _is_long(self, panel: Panel) -> bool:
+        return panel.rows.height > self._window_rows(panel)
+
+    def _window_edges(self, panel: Panel) -> list[int]:
+        """A long panel's first and last windows are sent with the page, so they are short."""
+        height, rows = panel.rows.height, self._window_rows(panel)
+        if not self._is_long(panel):
+            return [0, height]
+        short = min(ROWS_ON_A_SCREEN, rows)
+        return [0, *range(short, height - short, rows), max(short, height - short), height]
 
     def _head(self, panel: Panel) -> str:
         axes, cols = self._table.axes, self._layout.cols
@@ -110,16 +121,15 @@ class HtmlTable:
             for text, empty in zip(texts, is_empty, strict=True)
         )
 
-    def _body(self, panel: Panel, start: int) -> str:
-        count = self._window_rows(panel)
-        cells = self._cells(panel, start, start + count)
+    def _body(self, panel: Panel, start: int, end: int) -> str:
+        cells = self._cells(panel, start, end)
         by_row = groupby(cells.iter_rows(named=True), key=lambda cell: cell[ROW])
         edges = {i for i in range(1, len(panel.cols)) if self._starts_group(panel.cols[i - 1], panel.cols[i])}
         blank = [f'<td class="absent{" edge" * (i in edges)}">{MISSING}</td>' for i in range(len(panel.cols))]
         unsummarised = [cell.replace(MISSING, "") for cell in blank]
         previous = panel.rows.row(start - 1) if start else None
         lines = []
-        for row, (_, row_cells) in zip(panel.rows.slice(start, count).iter_rows(), by_row, strict=True):
+        for row, (_, row_cells) in zip(panel.rows[start:end].iter_rows(), by_row, strict=True):
             written = list(unsummarised if row[-1] else blank)
             for cell in row_cells:
                 written[cell[COL]] = self._cell(cell, cell[COL] in edges)

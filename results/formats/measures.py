@@ -161,8 +161,8 @@ def _has_whole_numbers(column: _Parsed) -> bool:
 
 def _measure(column: _Parsed, mark: str, options: ReadOptions) -> Measure:
     text, values = column.cells.text, column.plain
-    if column.unsure:
-        thousands = "," if mark == "." else "."
+    thousands = "," if mark == "." else "."
+    if column.unsure and (thousands == "." or "," in column.unsure):  # a comma, if any cell has one
         grouped = text.str.contains(thousands, literal=True) & values.is_not_null()
         if grouped.any():
             whole = text.str.replace(thousands, "", literal=True).cast(pl.Float64, strict=False)

@@ -16,18 +16,24 @@ _PATTERN = re.compile(
     r"|(://[^\s:/@]{0,100}:)[^\s/@*]{1,200}(@)"
 )
 _HINTS = ("assw", "ASSW", "_pwd=", "_PWD=", "://", " -p", " -a ")
-_SEARCHED_IN_PYTHON = 2**18  # characters
+_PIECE = 2**19  # characters; polars takes five times the size of one long text
 _COLUMN = re.compile(r"(?i)[dn]:(.*[._ -])?(passw(or)?d|pwd)")
 
 
 def password_line(text: str) -> int | None:
-    if len(text) < _SEARCHED_IN_PYTHON and not any(hint in text for hint in _HINTS):
-        return None
-    whole = pl.Series([text])  # polars searches a large file many times faster
-    if not (whole.str.contains("|".join(_HINTS))[0] and whole.str.contains(_PATTERN.pattern)[0]):
+    # polars searches a large file many times faster.
+    if not (_has_hint(text) and pl.Series([text]).str.contains(_PATTERN.pattern)[0]):
         return None
     found = _PATTERN.search(text)
     return text.count("\n", 0, found.start()) + 1 if found else None
+
+
+def _has_hint(text: str) -> bool:
+    if len(text) < _PIECE:
+        return any(hint in text for hint in _HINTS)
+    overlap = max(map(len, _HINTS))
+    pieces = (text[start : start + _PIECE + overlap] for start in range(0, len(text), _PIECE))
+    return any(pl.Series([piece]).str.contains("|".join(_HINTS))[0] for piece in pieces)
 
 
 def masked(text: str) -> str:

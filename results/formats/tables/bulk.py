@@ -1,5 +1,6 @@
 """The fast path: the layout is found in a long file's first lines, and polars reads the others."""
 
+import io
 import re
 
 import polars as pl
@@ -14,7 +15,9 @@ from results.formats.tables.sheet import check_width
 HEAD_LINES = 100
 
 _HEAD = re.compile(rf"(?:[^\n]*+\n){{{HEAD_LINES}}}")
+_REMARK = r"^[#/]|^[-=_*~]+$|(?i-u:(ratio|speed-?up): |relative to)"
 _LINE = "line"
+_PIECE = 2**19  # characters
 
 
 def read_in_bulk(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Layout, pl.DataFrame] | None:
@@ -53,9 +56,13 @@ def _read_rest(text: str, start: int, separator: str, block: Block) -> pl.DataFr
     end = len(text)
     while text.endswith("\n", start, end):
         end -= 1
-    text = text[start:end]
     # polars takes the first line for the table's width, so one of the right width is put there.
-    data = f"{separator.join(schema)}\n{text}\n".encode()
+    # In pieces, since each whole copy of a large file costs more in new memory than reading it does.
+    buffer = io.BytesIO()
+    buffer.write(f"{separator.join(schema)}\n".encode())
+    buffer.writelines(text[at : min(at + _PIECE, end)].encode() for at in range(start, end, _PIECE))
+    buffer.write(b"\n")
+    data = buffer.getvalue()
     height = data.count(b"\n") - 1
     check_width(width, height)
     try:
@@ -64,23 +71,34 @@ def _read_rest(text: str, start: int, separator: str, block: Block) -> pl.DataFr
         return None
     if frame.height != height:
         return None  # a quoted cell spans lines
-    if _has_padding(text, separator):
-        if f'{separator} "' in text or f'" {separator}' in text or '" \n' in text:
+    if _has_padding(data, separator):
+        if any(each.encode() in data for each in (f'{separator} "', f'" {separator}', '" \n')):
             return None
         frame = frame.select(pl.all().str.strip_chars().replace("", None))
     frame = frame.with_row_index(_LINE, HEAD_LINES + 1)
     if block.header and any(column.count() for column in frame.get_columns()[block.header.width + 1 :]):
         return None
+    if _has_only_rows(frame, block):
+        return None if _without_gaps(frame.tail(1), data, separator, block) is None else frame
     return _without_gaps(frame, data, separator, block)
 
 
-def _has_padding(text: str, separator: str) -> bool:
+def _has_only_rows(frame: pl.DataFrame, block: Block) -> bool:
+    """From the few distinct first cells. Then only the last line, which may be a total, needs a look."""
+    first, last = frame.to_series(1), frame.to_series(-1)
+    if first.has_nulls() or last.has_nulls():
+        return False
+    labels = first.unique()
+    return not (labels.str.contains(_REMARK).any() or (block.header and block.header.cells[0] in labels))
+
+
+def _has_padding(data: bytes, separator: str) -> bool:
     """Whether a cell has space around it, or is an empty pair of quotes."""
-    if text.isascii() and not any(sign in text for sign in ' \t\v\f\r"' if sign != separator):
+    if data.isascii() and not any(sign.encode() in data for sign in ' \t\v\f\r"' if sign != separator):
         return False
     mark = f"\\x{ord(separator):02x}"
     pattern = rf'[^\S\n{mark}](?:[{mark}\n"]|$)|(?:^|[{mark}\n"])[^\S\n{mark}]|""'
-    return bool(pl.Series([text]).str.contains(pattern)[0])
+    return bool(pl.read_lines(data).to_series().str.contains(pattern).any())
 
 
 def _without_gaps(frame: pl.DataFrame, data: bytes, separator: str, block: Block) -> pl.DataFrame | None:
@@ -99,7 +117,7 @@ def _without_gaps(frame: pl.DataFrame, data: bytes, separator: str, block: Block
         odd=~probe.str.contains(r"^[+-]?[0-9.]").fill_null(False),
         short=last.is_null(),
         commented_row=first.str.starts_with("#") & last.is_not_null(),
-        remark=first.str.contains(r"^[#/]|^[-=_*~]+$|(?i-u:(ratio|speed-?up): |relative to)"),
+        remark=first.str.contains(_REMARK),
     )
     gone = flags["dropped"]
     at_gap = (gone.shift(1, fill_value=False) | gone.shift(-1, fill_value=True)) & ~gone

@@ -6,7 +6,8 @@ from itertools import groupby
 
 from results.formats.tables.records import Record, is_fence, is_rule, line_kind
 
-_BAR = re.compile(r"(?<!\\)[|│┃║┆]")
+_BARS = "|│┃║┆"
+_BAR = re.compile(rf"(?<!\\)[{_BARS}]")
 _TABLE_RULE = re.compile(r"[|+\u2502-\u254f\u2551-\u257f]")
 _HEADING = re.compile(r"#{1,6} ")
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
@@ -22,7 +23,7 @@ _ENTITY = re.compile(r"&#?\w{1,8};")
 
 def has_drawn_table(lines: list[str]) -> bool:
     """Whether there is a row between bars, or one with bars next to a rule that has joints."""
-    if not _BAR.search("\n".join(lines)):
+    if not any(map("".join(lines).__contains__, _BARS)):
         return False
     for index, line in enumerate(lines):
         if _BAR.search(line) and not is_rule(line):
