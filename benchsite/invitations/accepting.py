@@ -6,7 +6,7 @@ from django.db import transaction
 from benchsite.accounts.access import lock_active, put_member, role_in
 from benchsite.accounts.credentials import create_user
 from benchsite.accounts.models import Action, Kind, Role, User, digest_of
-from benchsite.invitations.inviting import end
+from benchsite.invitations.inviting import end, open_to
 from benchsite.invitations.models import Invitation
 from benchsite.invitations.places import place_of
 from benchsite.web.errors import RefusedError
@@ -85,3 +85,8 @@ def _use(invitation: Invitation, user: User) -> None:
         sharing.put_grant(invitation.report, user, invitation.role, invitation.inviter)
     elif invitation.project:
         put_member(invitation.project, user, Role(invitation.role), invitation.inviter)
+    # One that was sent again would otherwise be a spare key.
+    for spare in open_to(invitation.email).filter(
+        project=invitation.project, report=invitation.report, role=invitation.role
+    ):
+        end(spare, user)

@@ -72,7 +72,7 @@ class _Invitations(Endpoint):
 class _OneInvitation(Endpoint):
     def delete(self, request: Request, invitation: int, **where: str) -> Response:
         found = get_object_or_404(get_place(request.user, **where).invitations(), pk=invitation)
-        inviting.end(found, signed_in(request.user))
+        inviting.revoke(found, signed_in(request.user))
         return Response(status=204)
 
 

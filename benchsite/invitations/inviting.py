@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from benchsite.accounts import log
 from benchsite.accounts.access import lock_active
-from benchsite.accounts.models import Action, User
-from benchsite.accounts.signals import rights_reduced
-from benchsite.invitations.models import Invitation
+from benchsite.accounts.models import Action, Project, User
+from benchsite.accounts.signals import member_removed, rights_reduced
+from benchsite.invitations.models import Invitation, Invitations
 from benchsite.invitations.places import Place, place_of
 from benchsite.jobs.account_mail import can_mail_links, has_failed
 from benchsite.jobs.queue import enqueue
@@ -72,6 +72,16 @@ def end(invitation: Invitation, by: User | None, action: Action = Action.INVITAT
     return ended
 
 
+def revoke(invitation: Invitation, by: User) -> None:
+    if not end(invitation, by):
+        raise RefusedError("The invitation ended a moment ago, perhaps by being accepted.", 404)
+
+
+def open_to(address: str) -> Invitations:
+    addressed = Invitation.objects.live().exclude(email="").filter(email__iexact=address)
+    return addressed.select_related("project", "report")
+
+
 def mail_state(invitation: Invitation) -> str | None:
     if not invitation.by_mail:
         return None
@@ -83,6 +93,14 @@ def _end_unfounded(user: User, by: User | None, **_: Any) -> None:
     """For good: getting the right back must not revive links that were given out before."""
     for invitation in Invitation.objects.live().filter(inviter=user).select_related("project", "report"):
         if not place_of(invitation).admits_inviter(user):
+            end(invitation, by)
+
+
+@receiver([member_removed, rights_reduced])
+def _end_ways_back(user: User, by: User | None, project: Project | None = None, **_: Any) -> None:
+    """A link that is still in their mailbox must not undo a removal or a deactivation."""
+    for invitation in open_to(user.email):
+        if not user.is_active or (project and invitation.project == project):
             end(invitation, by)
 
 

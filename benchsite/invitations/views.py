@@ -47,6 +47,6 @@ def invitations(request: HttpRequest, **where: str) -> HttpResponse:
 @require_POST
 def revoke(request: HttpRequest, invitation: int, **where: str) -> HttpResponse:
     place = get_place(request.user, **where)
-    inviting.end(get_object_or_404(place.invitations(), pk=invitation), signed_in(request.user))
+    inviting.revoke(get_object_or_404(place.invitations(), pk=invitation), signed_in(request.user))
     messages.success(request, "The invitation is revoked.")
     return redirect(place.path)

@@ -56,7 +56,8 @@ def password(request: HttpRequest) -> HttpResponse:
     if knows_one and form.is_bound:
         Attempt(request, user.username).ended(right="old_password" not in form.errors)
     if form.is_valid():
-        recovery.save_password(form.save(commit=False))
+        checked = user.password
+        recovery.save_password(form.save(commit=False), replacing=checked)
         update_session_auth_hash(request, user)
         request.session.pop(CAME_BY_LINK, None)
         messages.success(request, "Your password is set. You are signed out everywhere else.")

@@ -21,11 +21,14 @@ GONE = "This link has been used, or has expired."
 
 
 @transaction.atomic
-def save_password(user: User, link: ResetLink | None = None) -> None:
+def save_password(user: User, link: ResetLink | None = None, replacing: str | None = None) -> None:
     """Stores what `set_password` set. That ends other sessions, and this ends every link into the account."""
     lock_active(user)
     if link and not ResetLink.objects.filter(pk=link.pk).delete()[0]:
         raise RefusedError(GONE, 404)
+    # Hashing is slow, and an intruder's change that began before a reset must not undo it.
+    if replacing is not None and not User.objects.filter(pk=user.pk, password=replacing).exists():
+        raise RefusedError("The password was changed elsewhere a moment ago.", 409)
     user.save(update_fields=["password"])
     end_links(user)
 

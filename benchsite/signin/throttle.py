@@ -21,7 +21,8 @@ class Attempt:
 
     def __init__(self, request: HttpRequest, username: str) -> None:
         # A browser that has signed in before has a count of its own, whoever shares its address.
-        browser = request.get_signed_cookie(COOKIE, None, salt=username, max_age=COOKIE_SECONDS)
+        salt = _salt(User.objects.filter(username=username).first() or User())
+        browser = request.get_signed_cookie(COOKIE, None, salt=salt, max_age=COOKIE_SECONDS)
         client = rates.client_address(request)
         self._key = ("sign-in", username, browser or client)
         self._client_key = None if browser else ("sign-in client", client)
@@ -42,7 +43,7 @@ def remember_browser(response: Response, user: User) -> Response:
     response.set_signed_cookie(
         COOKIE,
         secrets.token_hex(16),
-        salt=user.username,
+        salt=_salt(user),
         max_age=COOKIE_SECONDS,
         path="/accounts/",
         secure=settings.SESSION_COOKIE_SECURE,
@@ -50,3 +51,8 @@ def remember_browser(response: Response, user: User) -> Response:
         samesite="Lax",
     )
     return response
+
+
+def _salt(user: User) -> str:
+    """Changes with the password, or whoever knew the last one could have laid in any number of counts."""
+    return f"{user.pk}.{user.get_session_auth_hash()}"

@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from benchsite.accounts.models import User
 from benchsite.jobs.queue import enqueue
+from benchsite.web import rates
 from reports.comments import inbox
 from reports.comments.models import Mailbox, Notification
 
@@ -28,6 +29,7 @@ def set_mailbox(user: User, site: str, address: str, wanted: str) -> Mailbox:
     mailbox.wanted, mailbox.site = wanted, site
     mailbox.save()
     if settings.SENDS_MAIL and address and not mailbox.confirmed:
+        rates.spend(settings.ACCOUNT_MAIL_RATE, "account mail", user.pk, what="mails")
         enqueue(MAIL_CONFIRMATION, mailbox.pk)
     return mailbox
 

@@ -6,6 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from benchsite.accounts.models import User
+from benchsite.invitations import inviting
 from benchsite.invitations.models import Invitation
 from tests.web.accounts.doing import (
     PASSWORD,
@@ -162,3 +163,56 @@ def test_mail_that_is_refused_shows_as_failed_and_is_counted(owner, project, mai
 def test_without_a_public_url_nothing_is_mailed_and_the_address_proves_nothing(owner, project, post):
     join(invite(owner, email="kim@example.com"), "kim", email="kim@example.com")
     assert (post.delivered(), User.objects.get(username="kim").email) == ([], "")
+
+
+def test_a_second_invitation_to_the_same_address_is_no_way_back_after_removal(owner, project):
+    used, spare = (invite(owner, email=each, role="editor") for each in ("kim@x.example", "Kim@x.example"))
+    higher, anothers = (
+        invite(owner, email="kim@x.example", role="owner"),
+        invite(owner, email="lee@x.example"),
+    )
+    join(used, "kim")
+    assert [is_open(each) for each in (spare, higher, anothers)] == [False, True, True]
+
+
+def test_links_for_no_address_do_not_end_each_other(owner, project):
+    used, other = invite(owner), invite(owner)
+    join(used, "kim")
+    assert is_open(other)
+
+
+def test_removal_and_deactivation_end_the_invitations_to_that_persons_address(owner, admin, study):
+    with_password("kim", email="kim@x.example")
+    make_member(owner, "kim", "viewer")
+    places = [(owner, PROJECT), (owner, REPORT), (admin, "")]
+    paths = [*(invite(*each, email="KIM@x.example") for each in places), invite(owner)]
+    make_member(owner, "no-address", "viewer")
+    for name in ("no-address", "kim"):
+        ok(owner.api("DELETE", f"{PROJECT}/members/{name}"), 204)
+    assert [is_open(each) for each in paths] == [False, False, True, True]
+    ok(admin.api("PATCH", "/users/kim", {"active": False}))
+    assert [is_open(each) for each in paths] == [False, False, False, True]
+
+
+@pytest.mark.parametrize("way", ["api", "page"])
+def test_revoking_does_not_claim_success_if_it_was_accepted_meanwhile(owner, project, monkeypatch, way):
+    path, real_end = invite(owner), inviting.end
+    [number] = (each["id"] for each in listed(owner))
+
+    def accepted_first(*args):
+        monkeypatch.undo()
+        join(path, "kim")
+        return real_end(*args)
+
+    monkeypatch.setattr(inviting, "end", accepted_first)
+    if way == "api":
+        ok(owner.api("DELETE", f"{PROJECT}/invitations/{number}"), 404)
+    else:
+        ok(owner.browser.post(f"{PROJECT}/invitations/{number}/revoke"), 404)
+
+
+def test_an_external_account_is_not_told_that_it_has_a_regular_one_already(admin):
+    User.objects.create(username="guest", is_external=True)
+    page = ok(Person("guest").browser.get(invite(admin, "")))
+    assert "has that already" not in page
+    assert "sign out" in page

@@ -29,9 +29,12 @@ class Provider:
         self.url, self.http = f"http://localhost:{server.server_port}", requests.Session()
         self.http.trust_env = False
         self._app, server.app = server.app, self._serve
-        self.token_request, self.bend = {}, None
+        self.token_request, self.bend, self.profile = {}, None, None
 
     def _serve(self, environ, start_response):
+        if self.profile and environ["PATH_INFO"] == "/userinfo":
+            start_response("200 OK", [("Content-Type", "application/json")])
+            return [json.dumps(self.profile).encode()]
         if environ["PATH_INFO"] != "/oauth2/token":
             return self._app(environ, start_response)
         body = environ["wsgi.input"].read(int(environ["CONTENT_LENGTH"]))
@@ -64,7 +67,7 @@ def running():
 def provider(running, settings):
     settings.PUBLIC_URL, settings.OIDC_ISSUER, settings.OIDC_SIGN_UP = SITE, running.url, ["anyone"]
     settings.OIDC_CLIENT_ID, settings.OIDC_CLIENT_SECRET = "benchsite", "secret"
-    running.bend = None
+    running.bend = running.profile = None
     return running
 
 
@@ -176,3 +179,10 @@ def test_an_answer_that_is_not_for_this_attempt_or_not_signed_lets_no_one_in(pro
 def test_a_provider_that_is_down_is_a_clear_error(provider, settings):
     settings.OIDC_ISSUER = f"http://127.0.0.1:{free_port()}"
     assert "no answer" in ok(Client().get("/accounts/oidc/start"), 503)
+
+
+def test_a_profile_that_is_fetched_apart_must_be_of_the_same_subject(provider):
+    provider.profile = {"sub": "s11", "email": "lee@example.com", "email_verified": True}
+    browser, reply = provider.sign_in("s12")
+    assert (who(browser), reply.status_code) == (None, 403)
+    assert who(provider.sign_in("s11")[0]) == "lee"

@@ -4,10 +4,12 @@ import pytest
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from django.utils import timezone
 
 from benchsite.accounts.credentials import new_reset_path, new_sign_in_path
 from benchsite.accounts.models import ResetLink, ResetRequest, User
+from benchsite.signin import recovery
 from tests.web.accounts.doing import (
     OTHER_PASSWORD,
     PASSWORD,
@@ -147,3 +149,31 @@ def test_sign_up_is_closed_until_it_is_opened(settings):
     settings.SIGN_UP = "open"
     assert [sign_up("c"), sign_up("d")] == [302, 429]
     assert {each.username: each.kind for each in User.objects.all()} == {"b": "external", "c": "regular"}
+
+
+def test_browsers_that_knew_an_earlier_password_get_no_tries_of_their_own(kim, settings):
+    settings.SIGN_IN_RATE, intruders = "1/hour", [Client() for _ in range(3)]
+    assert [sign_in("kim", browser=each, address=STRANGER) for each in intruders] == [302] * 3
+    ok(kim.browser.post("/accounts/password", new_password(old_password=PASSWORD)), 302)
+    assert [sign_in("kim", "a", each, STRANGER) for each in intruders] == [200, 429, 429]
+    assert sign_in("kim", OTHER_PASSWORD, kim.browser, STRANGER) == 302
+
+
+def test_a_change_that_was_checked_before_a_reset_does_not_undo_it(kim, admin, monkeypatch):
+    link, real_save = new_reset_path(kim.user, admin.user), recovery.save_password
+
+    def reset_first(*args, **more):
+        monkeypatch.undo()
+        ok(Client().post(link, new_password()), 302)
+        real_save(*args, **more)
+
+    monkeypatch.setattr(recovery, "save_password", reset_first)
+    reply = kim.browser.post("/accounts/password", new_password("the intruder's own", old_password=PASSWORD))
+    assert (reply.status_code, sign_in("kim", OTHER_PASSWORD)) == (409, 302)
+
+
+def test_confirmations_of_the_address_for_comments_are_counted_too(kim, mail, settings):
+    settings.ACCOUNT_MAIL_RATE = "2/day"
+    form = {"address": "stranger@example.com", "wanted": "all"}
+    assert [kim.browser.post(reverse("email"), form).status_code for _ in range(3)] == [302, 302, 429]
+    ok(kim.browser.post(reverse("email"), form | {"address": ""}), 302)
