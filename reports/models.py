@@ -84,7 +84,10 @@ class Report(Restorable):
 
     @property
     def is_shared(self) -> bool:
-        return self.visibility != Visibility.PRIVATE or self.live_links.exists() or self.grants.exists()
+        """An open invitation counts, since its revision was pinned when it was made."""
+        if self.visibility != Visibility.PRIVATE or self.live_links.exists() or self.grants.exists():
+            return True
+        return self.invitations.filter(expires_at__gt=timezone.now()).exists()
 
     @property
     def current_attachments(self) -> models.QuerySet["Attachment"]:

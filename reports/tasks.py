@@ -8,7 +8,7 @@ from reports import pacing, reuse, stored
 from reports.analysis.compute import compute
 from reports.analysis.document import parse
 from reports.analysis.overview import overview_source
-from reports.models import Report, Revision, Status
+from reports.models import Report, Revision, Status, StoredBlock
 from reports.pacing import COMPUTE_REVISION, COMPUTE_WHEN_IDLE, FOLLOW_DATA, SETTLE_SECONDS
 from reports.render.references import resolve_references
 from reports.revisions import catch_up, lock
@@ -27,16 +27,23 @@ def _fail_revision(revision_id: int) -> None:
 @job(COMPUTE_REVISION, give_up=_fail_revision)
 def compute_revision(claim: Claim) -> None:
     revision = Revision.objects.get(pk=claim.subject)
+    blocks = _fill_in(revision)
+    with claim.finishing():
+        if _finish(revision):
+            stored.save(blocks)
+
+
+def _fill_in(revision: Revision) -> list[StoredBlock]:
+    """Apart from saving, which needs the memory that the tables took."""
     datasets = storage.LoadedOnUse(revision.inputs)
     if revision.generated:
-        [(name, dataset)] = datasets.items()
-        revision.source = overview_source(name, dataset)
+        [name] = datasets
+        revision.source = overview_source(name, datasets[name])
     document = parse(revision.source, revision.params)
     fingerprints = reuse.fingerprints(revision, document)
     unchanged = reuse.unchanged_blocks(revision, fingerprints)
     known = {name: table for name, block in unchanged.items() if (table := stored.table_of(block))}
     computed = compute(document, datasets, known)
-    del datasets  # packing the tables needs the memory
     references = resolve_references(document, computed)
 
     revision.status = Status.FAILED if computed.errors and not computed.tables else Status.READY
@@ -55,9 +62,7 @@ def compute_revision(claim: Claim) -> None:
     blocks = stored.blocks_to_store(revision, document, computed, unchanged)
     for block in blocks:
         block.fingerprint = fingerprints.get(block.name, "")
-    with claim.finishing():
-        if _finish(revision):
-            stored.save(blocks)
+    return blocks
 
 
 def _finish(revision: Revision) -> bool:

@@ -107,16 +107,16 @@ def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
 
 
 class LoadedOnUse(Mapping[str, DatasetRows]):
-    """Datasets by slug, from their snapshots."""
+    """Datasets by slug, from their snapshots. It keeps none, so that its user decides how long they live."""
 
     def __init__(self, snapshots: dict[str, dict[str, Any]]) -> None:
         self._snapshots = snapshots
-        self._loaded: dict[str, DatasetRows] = {}
 
     def __getitem__(self, slug: str) -> DatasetRows:
-        if slug not in self._loaded:
-            self._loaded[slug] = load(self._snapshots[slug])
-        return self._loaded[slug]
+        return load(self._snapshots[slug])
+
+    def __contains__(self, slug: object) -> bool:
+        return slug in self._snapshots
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._snapshots)

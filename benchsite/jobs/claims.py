@@ -15,6 +15,7 @@ from django.dispatch import Signal
 
 from benchsite.celery import app
 from benchsite.jobs import leases
+from benchsite.jobs.memory import give_memory_back
 from benchsite.jobs.models import Job
 from benchsite.web.logs import logging_with
 from benchsite.web.outages import Outage, outage_behind
@@ -22,6 +23,7 @@ from benchsite.web.outages import Outage, outage_behind
 logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
+LARGE_JOB_SECONDS = 1
 
 TASKS: set[str] = set()
 attempt_ended = Signal()  # with `task`, `outcome` and `seconds`, inside the transaction that ends it
@@ -97,6 +99,8 @@ def _run(job_id: int, holder: str, handler: Handler, give_up: Callable[[int], No
         _end_unfinished(claim, error)
     else:
         logger.info("Job done", extra=_described(claim))
+    if claim.seconds > LARGE_JOB_SECONDS and not connection.in_atomic_block:
+        give_memory_back()
 
 
 def _end_unfinished(claim: Claim, error: BaseException) -> None:

@@ -34,7 +34,7 @@ def compute(
     for block_id, block in document.blocks.items():
         try:
             refuse_too_many_in_report(cells)
-            made = (known or {}).get(block_id) or pipeline.tabulate(block.spec, rows.of(block_id))
+            made = (known or {}).get(block_id) or pipeline.tabulate(block.spec, rows.in_turn(block_id))
             refuse_too_many_in_report(cells := cells + made.cells.height)
             computed.tables[block_id] = made
         except BlockError as error:
@@ -94,6 +94,13 @@ class _BlockRows:
         self._joined = {other for block in document.blocks.values() for other in block.spec.join}
         self._kept: dict[str, Data] = {}
         self._sources: dict[str, Source] = {}
+
+    def in_turn(self, block_id: str) -> Data:
+        """For blocks taken in order: after the last, the datasets can be freed while it is tabulated."""
+        data = self.of(block_id)
+        if block_id == next(reversed(self._document.blocks)):
+            self._sources.clear()
+        return data
 
     def of(self, block_id: str, waiting: tuple[str, ...] = ()) -> Data:
         if block_id in self._kept:

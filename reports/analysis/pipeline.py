@@ -61,6 +61,7 @@ def tabulate(spec: Block, data: Data) -> Table:
     data = fold.refuse_unlike_rows(data, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))
+    data = data.with_frame(data.frame.clear())  # only its names are needed from here
     if isinstance(spec, TableBlock):
         refuse_too_sparse(values, layout, all_axes)
 
