@@ -1,3 +1,4 @@
+import gc
 import os
 from importlib import import_module
 
@@ -11,3 +12,4 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchsite.settings")
 application = with_checked_bodies(get_wsgi_application())
 import_module(settings.ROOT_URLCONF)  # or the first request would wait for every view to load
 import_module("benchsite.operation.tallies").keep_saving()  # its models need Django to have started
+gc.freeze()  # or each full collection would stop every request while it walks all that was imported

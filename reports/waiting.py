@@ -6,12 +6,13 @@ from collections.abc import Callable
 
 from benchsite.web.stopping import stopping
 from reports.access import Reader
-from reports.models import Status
+from reports.models import Revision, Status
 from reports.pacing import hurry
 from reports.revisions import catch_up
 
 MOST_WAITERS = 16  # of a process; the server needs more threads than this
 LONGEST_PAUSE = 0.25
+AUTHORISE_EVERY = 0.5  # seconds; and always before a finished revision is given
 _places = threading.BoundedSemaphore(MOST_WAITERS)
 
 
@@ -24,16 +25,18 @@ def up_to_date(reader: Reader) -> Reader:
 
 
 def wait_for(get_reader: Callable[[], Reader], seconds: float) -> Reader:
-    """`get_reader` authorises anew each time, so a revoked link ends its wait too."""
+    """`get_reader` authorises anew, so a revoked link ends its wait too."""
     reader = up_to_date(get_reader())
     if reader.status != Status.COMPUTING or not _places.acquire(blocking=False):
         return reader
     try:
-        start = time.monotonic()
+        start = authorised = time.monotonic()
         while reader.status == Status.COMPUTING and (waited := time.monotonic() - start) < seconds:
-            if stopping.wait(min(0.02 + waited / 20, LONGEST_PAUSE)):
+            if stopping.wait(min(0.015 + waited / 100, LONGEST_PAUSE)):
                 break
-            reader = up_to_date(get_reader())
+            is_computing = Revision.objects.filter(pk=reader.revision.pk, status=Status.COMPUTING)
+            if time.monotonic() - authorised > AUTHORISE_EVERY or not is_computing.exists():
+                reader, authorised = up_to_date(get_reader()), time.monotonic()
         return reader
     finally:
         _places.release()

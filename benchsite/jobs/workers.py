@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 import billiard  # type: ignore[import-untyped]
@@ -31,6 +32,7 @@ SECONDS_FOR_CELERY_TO_END = 3
 def run_worker(processes: int) -> None:
     log_uncaught_errors()
     leases.become_runner()
+    _lower_own_session()
     signals.worker_ready.connect(_start_sweeping)
     signals.task_failure.connect(_process_was_lost)
     signals.worker_shutting_down.connect(_start_stopping)
@@ -38,6 +40,13 @@ def run_worker(processes: int) -> None:
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # they import every view into every process
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", f"--concurrency={processes}", *alone])
+
+
+def _lower_own_session() -> None:
+    """Linux may share the CPU equally among sessions, whatever their processes' niceness."""
+    if hasattr(os, "getsid") and os.getsid(0) == os.getpid():  # or it is a terminal's, with other work
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(settings.JOB_NICE))
 
 
 def sweep() -> None:

@@ -1,11 +1,14 @@
 """Large values to and from PostgreSQL as they are. Django sends them as hex text, five times slower."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from django.db import connection, migrations
+
+LARGE_VALUE_SECONDS = 0.1
 
 
 @contextmanager
@@ -18,10 +21,13 @@ def in_binary() -> Iterator[None]:
     connection.ensure_connection()
     driver = connection.connection
     usual, driver.cursor_factory = driver.cursor_factory, _binary_cursor()
+    start = time.monotonic()
     try:
         yield
     finally:
         driver.cursor_factory = usual
+        if time.monotonic() - start > LARGE_VALUE_SECONDS:
+            connection.close_at = start  # after this request, as its buffers would stay that large
 
 
 def stored_as_it_is(table: str, column: str) -> migrations.RunPython:

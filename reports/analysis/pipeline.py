@@ -99,6 +99,8 @@ def tabulate(spec: Block, data: Data) -> Table:
     )
     _refuse_too_many_panels(table)
     table = changes.with_change_points(table, spec, changes.wanted_dimension(data, spec, layout))
+    if table.shown == ["summary"]:  # nothing can reach the many cells behind a chart of summaries
+        table = table.only_shown()
     return with_front(table) if isinstance(spec, ChartBlock) and spec.pareto else table
 
 

@@ -41,7 +41,9 @@ def test_threads_come_as_they_are_needed_also_on_a_figure_that_comes_late(page, 
     cell, thread = page.locator("#block-late td.discussed"), page.locator(f"#thread-{far}")
     expect(cell).to_have_text("0.97", use_inner_text=True)
     expect(thread).to_be_in_viewport()
-    assert thread.bounding_box()["y"] == pytest.approx(cell.bounding_box()["y"], abs=cell.bounding_box()["height"])
+    assert thread.bounding_box()["y"] == pytest.approx(
+        cell.bounding_box()["y"], abs=cell.bounding_box()["height"]
+    )
     expect(page.locator(".thread")).to_have_count(4)
 
     page.locator("#block-main td", has_text="1.20").click()
