@@ -16,8 +16,8 @@ from reports.attachment_views import INERT
 from reports.exports.editions import block_of, edition_of
 from reports.exports.source_zip import source_zip
 from reports.models import Revision, Status
-from reports.render.cells_json import table_json
-from reports.render.exports.cells import strict_json, table_csv
+from reports.render.cells_json import table_json_text
+from reports.render.exports.cells import table_csv
 from reports.render.exports.formats import MEDIA_TYPES, exported
 from reports.serializers import RevisionQuery, WaitQuery
 from reports.waiting import wait_for
@@ -56,7 +56,7 @@ def report_download(authorise: Authorise, query: Query, suffix: str) -> HttpResp
 def table_download(authorise: Authorise, query: Query, block: str, suffix: str) -> HttpResponse:
     reader, revision = _computed(authorise, query, TABLE_TYPES.get(suffix))
     table = _table(reader, revision, block)
-    text = table_csv(table) if suffix == "csv" else strict_json(table_json(table))
+    text = table_csv(table) if suffix == "csv" else "".join([*table_json_text(table), "\n"])
     return _reply(text.encode(), TABLE_TYPES[suffix], revision, f"{reader.report.slug}-{block}.{suffix}")
 
 

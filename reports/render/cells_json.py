@@ -37,6 +37,12 @@ def table_json_text(table: Table) -> Iterator[str]:
     yield f'],"warnings":{_written(table.warnings)}}}'
 
 
+def each_cell(table: Table) -> Iterator[dict[str, Any]]:
+    writer = _CellWriter(table)
+    for cells in table.shown_cells.iter_slices(CELLS_PER_PIECE):
+        yield from json.loads(f"[{writer.text(cells)}]")
+
+
 def failures(cell: dict[str, Any]) -> list[str]:
     """The checks that the cell's rows failed, and `failed` if their tool said so."""
     return _split(cell[MARKS] or "")

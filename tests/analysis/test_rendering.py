@@ -1,9 +1,12 @@
 """Charts, numbers in prose, and what readers outside the project get."""
 
+import re
+
 import numpy as np
 import pytest
 
 from reports.analysis.address import AddressError, select, selection_of
+from reports.render.html_table import HtmlTable
 from reports.render.prose import article
 from reports.render.references import cell_named
 from tests.analysis.reporting import (
@@ -193,3 +196,13 @@ def test_names_stay_text():
         table("compare: config; facet: test; title: <b>", "test,config,<b>qps\n<b>x,<b>A,1\n<b>x,B,2")
     )
     assert ("<b>" in page, "&lt;b&gt;x" in page) == (False, True)
+
+
+@pytest.mark.parametrize("height", [100, 101, 120, 121, 400])
+def test_the_windows_of_a_long_table_hold_each_row_once(height):
+    data = csv(
+        "test,config,qps", ((f"t{row}", f"c{col}", row + 1) for row in range(height) for col in range(39))
+    )
+    written = HtmlTable(table("rows: [test]; cols: [config]", data))
+    sent = written.panels(placeholder=lambda panel, start, count: written.window(panel, start))
+    assert re.findall(r'"label">t(\d+)<', sent) == [str(row) for row in range(height)]

@@ -2,10 +2,11 @@
 
 import pytest
 
-from results.formats import reader
+from results.formats import passwords, reader
 from results.formats.builder import RowsBuilder
 from results.formats.memory import Memory
 from results.formats.rows import Metric
+from results.formats.tables import bulk
 from results.formats.tools import Format
 from tests.formats.reading import metrics, refusal, table, tuples, warned
 
@@ -130,3 +131,17 @@ def test_a_password_is_reported_and_never_repeated(command):
     assert warned(rows, "seems to hold a password").line == 1
     assert "hunter2" not in repr((tuples(rows), rows.warnings))
     assert "hunter2" not in refusal(f"test,qps\na,1\nb,{command}\n").message
+
+
+@pytest.mark.parametrize("piece", range(20, 27))
+def test_a_password_is_found_where_a_long_text_is_cut(monkeypatch, piece):
+    monkeypatch.setattr(passwords, "_PIECE", piece)
+    assert passwords.password_line("a line of no interest\npassword=hunter2\n") == 2
+
+
+def test_a_long_file_is_the_same_however_it_is_cut(monkeypatch):
+    monkeypatch.setattr(bulk, "_PIECE", 7)
+    rows = reader.read(("test,qps\n" + "".join(f"größe {n},{n}\n" for n in range(150)) + "\n\n").encode())
+    assert rows.frame.select("d:test", "m:qps", "line").rows() == [
+        (f"größe {n}", n, n + 2) for n in range(150)
+    ]

@@ -5,8 +5,9 @@ import io
 import json
 from typing import Any
 
+from reports.analysis.data import METRIC
 from reports.analysis.table import Table
-from reports.render.cells_json import table_json
+from reports.render.cells_json import each_cell, table_json_text
 from reports.render.exports.edition import Edition
 from results.formats.output import plain_number, spreadsheet_text
 
@@ -18,27 +19,23 @@ CSV_COLUMNS = (
 
 def report_json(edition: Edition) -> str:
     blocks = edition.blocks.values()
-    report: dict[str, Any] = {
-        "tables": {block.id: table_json(block.table) for block in blocks if block.table}
-    }
-    if errors := {block.id: block.failure for block in blocks if block.table is None}:
-        report["errors"] = errors
-    return strict_json(report)
-
-
-def strict_json(value: Any) -> str:
-    return json.dumps(value, allow_nan=False) + "\n"
+    tables = (
+        f"{json.dumps(block.id)}:{''.join(table_json_text(block.table))}" for block in blocks if block.table
+    )
+    errors = {block.id: block.failure for block in blocks if block.table is None}
+    ending = f',"errors":{json.dumps(errors)}' if errors else ""
+    return f'{{"tables":{{{",".join(tables)}}}{ending}}}\n'
 
 
 def table_csv(table: Table) -> str:
-    cells = table_json(table)["cells"]
-    dimensions = list(dict.fromkeys(name for cell in cells for name in cell["dims"]))
+    placed = (axis for name, axis in table.axes.items() if name != METRIC)
+    dimensions = [axis.name for axis in placed if table.shown_cells[axis.column].count()]
     units = {metric.name: metric.unit for metric in table.metrics}
     buffer = io.StringIO()
     plain, quoted = csv.writer(buffer), csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)
     header = [f"dims.{name}" if name in CSV_COLUMNS else name for name in dimensions]
     plain.writerow(map(_field, [*header, *CSV_COLUMNS]))
-    for cell in cells:
+    for cell in each_cell(table):
         is_absolute = cell["kind"] == "value" or not table.is_relative
         own = cell | {"unit": units.get(cell["metric"]) if is_absolute else None}
         own["flags"] = "; ".join(cell["flags"])
