@@ -27,7 +27,7 @@ from reports.render.presentation import Presentation
 from reports.render.view import View, column_name
 
 MOST_BASELINES_LISTED = 200
-PANELS_ON_A_SCREEN = 6
+PANELS_ON_A_SCREEN = 9
 CELLS_OF_A_LARGE_TABLE = 100_000
 EMPTY_CANVAS = '<div class="canvas"></div>'
 

@@ -40,8 +40,11 @@ def unpacked(stored: Blob | StagedFile) -> bytes:
 
 
 def packed_rows(frame: pl.DataFrame) -> bytes:
-    buffer = io.BytesIO()
-    frame.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
+    """As one row group: several are read as chunks, which polars soon joins in a second copy."""
+    buffer, rows = io.BytesIO(), max(frame.height, 1)
+    frame.write_parquet(
+        buffer, compression="zstd", compression_level=1, statistics=False, row_group_size=rows
+    )
     return buffer.getvalue()
 
 

@@ -57,6 +57,7 @@ class _Overview:
             each for each in counts if each not in dataset.shape.repeats and frame[dim_column(each)].count()
         ]
         self._counts = counts | {FILE: frame[dim_column(FILE)].n_unique()}
+        self._counted: dict[frozenset[str], int] = {}
         varying = [each for each in present if counts[each] > 1]
         self._varying = sorted(varying, key=lambda each: not _WORKLOAD.search(each))
         self._constant = [each for each in present if counts[each] == 1]
@@ -68,7 +69,7 @@ class _Overview:
         count = MOST_METRICS if self._along() else MOST_CHARTS if self._varying else 1
         parts = []
         for place, metric in enumerate(self._metrics[:count]):
-            own = _Overview(self._name, self._dataset, self._frame.drop_nulls(metric_column(metric.name)))
+            own = self._rows_with(metric)
             with_chart = place == 0 or (place < MOST_CHARTS and metric.better != "none")
             parts += [f"## {_prose(metric.name)}", *own._blocks(metric, with_chart)]
         if others := [metric.name for metric in self._metrics[count:]]:
@@ -83,13 +84,19 @@ class _Overview:
         parts = ["## Over time"]
         moving = [each for each in self._metrics if self._frame[metric_column(each.name)].std()]
         for metric in sorted(moving, key=lambda each: each.name not in MONITORED)[:MOST_CHARTS]:
-            own = _Overview(self._name, self._dataset, self._frame.drop_nulls(metric_column(metric.name)))
+            own = self._rows_with(metric)
             series = [name for name in own._varying if name != TIME]
             if own._combinations(series) <= MOST_SERIES:
                 chart = {"type": "line", "x": TIME, "y": metric.name, "series": series}
                 parts.append(self._fence("chart", f"{self._block_id(metric)}-over-time", chart))
         reduced = {"title": "Median of the samples", "reduce": {"over": TIME, "stat": "median"}}
         return [*parts, self._fence("table", "sample-medians", reduced | keys)]
+
+    def _rows_with(self, metric: Metric) -> "_Overview":
+        column = metric_column(metric.name)
+        if not self._frame[column].has_nulls():
+            return self
+        return _Overview(self._name, self._dataset, self._frame.drop_nulls(column))
 
     def _blocks(self, metric: Metric, with_chart: bool) -> list[str]:
         along = self._along()
@@ -191,7 +198,9 @@ class _Overview:
     def _combinations(self, names: list[str]) -> int:
         if len(names) <= 1:
             return prod(self._counts[name] for name in names)
-        return self._frame.select(dim_column(name) for name in names).n_unique()
+        if (key := frozenset(names)) not in self._counted:
+            self._counted[key] = self._frame.select(dim_column(name) for name in names).n_unique()
+        return self._counted[key]
 
     def _is_numeric(self, name: str) -> bool:
         return sizes(self._frame[dim_column(name)].drop_nulls().unique()) is not None

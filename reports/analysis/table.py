@@ -184,12 +184,17 @@ class Table:
         del description["cells"]
         # asdict would copy each level.
         description["axes"] = {name: vars(axis) for name, axis in self.axes.items()}
-        buffer = io.BytesIO()
-        self.cells.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
+        # With its own type, an empty column would be decoded into as much memory as a full one.
+        nulls = self.cells.null_count()
+        empty = [name for name in CELL_COLUMNS if nulls[name].item() == self.cells.height]
+        cells, buffer = self.cells.with_columns(pl.lit(None).alias(name) for name in empty), io.BytesIO()
+        cells.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
         return description, buffer.getvalue()
 
     @classmethod
     def from_stored(cls, description: dict[str, Any], cells: bytes) -> "Table":
+        frame = pl.read_parquet(io.BytesIO(cells))
+        empty = [name for name, kind in frame.schema.items() if kind == pl.Null]
         parts: dict[str, Any] = {
             "axes": {name: Axis(**axis) for name, axis in description["axes"].items()},
             "metrics": [Metric(**metric) for metric in description["metrics"]],
@@ -198,6 +203,6 @@ class Table:
             "style": Style(**description["style"]),
             "chart": description["chart"] and Chart(**description["chart"]),
             "drill": description["drill"] and DrillLink(**description["drill"]),
-            "cells": pl.read_parquet(io.BytesIO(cells)),
+            "cells": frame.with_columns(pl.lit(None, CELL_COLUMNS[name]).alias(name) for name in empty),
         }
         return cls(**description | parts)

@@ -16,6 +16,7 @@ MOST_POINTS = 2000  # of one series
 MOST_BARS_UPRIGHT = 8
 LONGEST_UPRIGHT_LABEL = 12
 MOST_EVEN_STEPS = 12
+_OF_A_POINT = ("id", "kind", "value", "low", "high", "verdict", "pareto", "change", MARKS, dim_column(METRIC))
 
 
 def chart_descriptions(table: Table) -> list[dict[str, Any]]:
@@ -102,7 +103,12 @@ class Charts:
                 {
                     **self._series_names(panel.cols[col]),
                     "points": [
-                        self._point(cell, positions[cell[ROW]].item()) for cell in part.iter_rows(named=True)
+                        self._point(cell, x)
+                        for cell, x in zip(
+                            part.select(_OF_A_POINT).to_dicts(),
+                            positions[part[ROW].to_numpy()].tolist(),
+                            strict=True,
+                        )
                     ],
                 }
                 for col, part in series.items()

@@ -68,7 +68,9 @@ class Grid:
         placed = cells.with_columns(
             pl.Series(ROW, row_of - row_starts[panel_of], pl.UInt32),
             pl.Series(COL, col_of - col_starts[panel_of], pl.UInt32),
-        ).rechunk()[order]
+        )
+        if (order[1:] < order[:-1]).any():
+            placed = placed.rechunk()[order]
         return [
             Panel(
                 key=key,

@@ -17,12 +17,13 @@ function stroke(ctx, color, dash, segments) {
   ctx.restore();
 }
 
-function* visiblePoints(instance) {
+function* visiblePoints(instance, isWanted) {
   for (const meta of instance.getSortedVisibleDatasetMetas()) {
     const dataset = instance.data.datasets[meta.index];
     for (const [index, element] of meta.data.entries()) {
+      const { point } = dataset.data[index];
       // Zooming leaves points outside the plot.
-      if (instance.isPointInArea(element)) yield [dataset.data[index].point, element, dataset];
+      if (isWanted(point) && instance.isPointInArea(element)) yield [point, element, dataset];
     }
   }
 }
@@ -43,8 +44,8 @@ export const errorBars = (chart, ink) => ({
   id: "intervals",
   afterDatasetsDraw(instance) {
     const scale = measureScale(instance, chart);
-    for (const [point, { x, y }, { data, borderColor }] of visiblePoints(instance)) {
-      if (!point.low || !point.high || data.length > MOST_POINTS_WITH_BARS) continue;
+    for (const [point, { x, y }, { data, borderColor }] of visiblePoints(instance, ({ low, high }) => low && high)) {
+      if (data.length > MOST_POINTS_WITH_BARS) continue;
       const [low, high] = [point.low, point.high].map((value) => scale.getPixelForValue(value));
       const segments = chart.horizontal
         ? [[low, y, high, y], [low, y - CAP, low, y + CAP], [high, y - CAP, high, y + CAP]]
@@ -60,7 +61,7 @@ export const marks = (chart, color) => ({
   id: "marks",
   afterDatasetsDraw(instance) {
     const { left, right, top, bottom } = instance.chartArea;
-    for (const [point, { x, y }] of visiblePoints(instance)) {
+    for (const [point, { x, y }] of visiblePoints(instance, ({ failed, change }) => failed || change)) {
       if (point.failed) stroke(instance.ctx, "#d92d20", [], [[x - 6, y - 6, x + 6, y + 6], [x - 6, y + 6, x + 6, y - 6]]);
       if (point.change) stroke(instance.ctx, color, [4, 4], [chart.horizontal ? [left, y, right, y] : [x, top, x, bottom]]);
     }

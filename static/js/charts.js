@@ -30,25 +30,28 @@ function wrapped(label, width) {
   return lines;
 }
 
+const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 }).format;
+const signedNumber = new Intl.NumberFormat("en", { maximumSignificantDigits: 6, signDisplay: "exceptZero" }).format;
+
 function tickText(value, display) {
-  const number = (figure, options) => figure.toLocaleString("en", { maximumSignificantDigits: 6, ...options });
-  if (display === "percent") return `${number(Number(((value - 1) * 100).toFixed(6)), { signDisplay: "exceptZero" })}%`;
+  if (display === "percent") return `${signedNumber(Number(((value - 1) * 100).toFixed(6)))}%`;
   return display === "share" ? `${number(value * 100)}%` : number(value);
 }
 
 function dataset({ name, color, points }, chart) {
   const place = places.get(color);
   const hue = PALETTE[place % PALETTE.length];
-  const doubtful = ({ raw }) => raw?.point.failed || raw?.point.verdict === "inconclusive";
   const hasFront = chart.series.some((series) => series.points.some((point) => point.pareto));
+  const isFaint = (point) => point.failed || point.verdict === "inconclusive" || (hasFront && !point.pareto);
   const radius = chart.type === "line" && points.length > MOST_MARKED_POINTS ? 0 : 3;
   return {
     label: name,
     data: points.map((point) => (chart.horizontal ? { x: point.y, y: point.x, point } : { x: point.x, y: point.y, point })),
     borderColor: hue,
-    backgroundColor: (context) => (doubtful(context) || (hasFront && context.raw && !context.raw.point.pareto) ? `${hue}44` : hue),
+    // Given a function for any option, Chart.js works out all the options of each point.
+    backgroundColor: points.some(isFaint) ? ({ raw }) => (raw && isFaint(raw.point) ? `${hue}44` : hue) : hue,
     borderWidth: chart.type === "line" ? (radius ? 2 : 1.2) : 0,
-    pointRadius: ({ raw }) => (raw?.point.pareto ? 4.5 : radius),
+    pointRadius: hasFront ? ({ raw }) => (raw?.point.pareto ? 4.5 : radius) : radius,
     pointStyle: SHAPES[place % SHAPES.length],
     base: chart.type === "bar" && !chart.y.zero ? (chart.y.reference ?? undefined) : undefined,
     maxBarThickness: 44,

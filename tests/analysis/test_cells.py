@@ -288,5 +288,6 @@ def test_a_stored_table_reads_back_equal(kind, keys):
     description, stored_cells = computed.stored()
     back = Table.from_stored(json.loads(json.dumps(description)), stored_cells)
     assert back.cells.equals(computed.cells)
+    assert back.cells.schema == computed.cells.schema
     assert back.stored()[0] == description
     assert (table_json(back), html(back)) == (table_json(computed), html(computed))
