@@ -129,14 +129,17 @@ class Lab:
         return [int(pid) for pid in path.read_text().split()] if path.exists() else []
 
     def attempts(self):
-        """Of the job of the report's newest revision."""
+        return self.job("attempts")
+
+    def job(self, column):
+        """Of the job of the report's newest revision. Others, such as the overview's, may run beside it."""
         sql = f"""
-            SELECT attempts FROM jobs_job WHERE task = 'reports.compute_revision' AND subject = (
+            SELECT {column} FROM jobs_job WHERE task = 'reports.compute_revision' AND subject = (
                 SELECT latest_id FROM reports_report JOIN accounts_project ON project_id = accounts_project.id
                 WHERE accounts_project.slug = '{self.name}' AND reports_report.slug = 'speeds')
         """
-        [(attempts,)] = self.site.query(sql)
-        return attempts
+        [(value,)] = self.site.query(sql)
+        return value
 
     def listed(self, path, client=None):
         while path:

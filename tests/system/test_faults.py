@@ -84,7 +84,7 @@ def test_a_frozen_worker_that_wakes_does_not_overwrite_what_another_has_stored(c
 def test_a_job_that_is_delivered_again_while_it_runs_and_afterwards_runs_once(cluster):
     lab = Lab(cluster)
     job_process = lab.hold_a_job()
-    [(job,)] = cluster.query("SELECT id FROM jobs_job WHERE holder <> '' ORDER BY due_at DESC LIMIT 1")
+    job = lab.job("id")
     with (
         Celery(broker=cluster.redis.url, set_as_current=False, fixups=[]) as sender,
         redis.from_url(cluster.redis.url) as broker,
@@ -97,7 +97,7 @@ def test_a_job_that_is_delivered_again_while_it_runs_and_afterwards_runs_once(cl
 
         deliver()
         # Longer than a lease, which only its renewal keeps from the other worker.
-        [(lease,)] = cluster.query(f"SELECT due_at FROM jobs_job WHERE id = {job}")
+        lease = lab.job("due_at")
         wait_until(lambda: cluster.query(f"SELECT now() > '{lease}'") == [(True,)], "a lease to pass")
         deliver()
         lab.let_go()
