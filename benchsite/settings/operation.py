@@ -1,6 +1,5 @@
 """The log, metrics, and the times that jobs and stopping take: see docs/operation.md."""
 
-import os
 import sys
 
 from django.core.exceptions import ImproperlyConfigured
@@ -27,9 +26,6 @@ JOB_NICE = min(max(int(env.str("BENCHSITE_JOB_NICE", "") or "10"), 0), 19)
 STOP_SECONDS = _seconds(env.str("BENCHSITE_STOP_SECONDS", "") or "25")
 WEB_THREADS = 24  # of a process; 16 may be waiting for reports, and each may hold a database connection
 METRICS_TOKEN = env.str("BENCHSITE_METRICS_TOKEN", "")
-
-# Read when polars is imported. Its allocator would hold freed pages a second longer, and raise a job's peak.
-os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
 
 # A line for each request would push the greeting of `serve` off a terminal.
 _usual_format, _usual_level = ("text", "warning") if sys.stderr and sys.stderr.isatty() else ("json", "info")
