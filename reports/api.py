@@ -26,6 +26,7 @@ from reports.publishing import NEW_ONLY, save_report
 from reports.render.cells_json import CELLS_PER_PIECE, table_json, table_json_text
 from reports.render.references import cell_named
 from reports.revisions import text_version
+from reports.table_serializers import TableJson
 from reports.waiting import wait_for
 from results.formats.problems import InputError, Problem
 from results.refusals import refusing_bad_input
@@ -144,7 +145,7 @@ class OneTable(Endpoint):
             LINK_HEADER,
             OpenApiParameter("If-None-Match", str, "header", description="304 if it still has this ETag"),
         ],
-        responses={200: json.TableJson, 304: None},
+        responses={200: TableJson, 304: None},
     )
     def get(self, request: Request, project: str, report: str, block: str) -> HttpResponseBase:
         """A table's or chart's cells. 503 while it is computed; 422 if the block failed."""
@@ -161,7 +162,7 @@ class Explanation(Endpoint):
             json.TableQuery,
             LINK_HEADER,
         ],
-        responses=json.TableJson,
+        responses=TableJson,
     )
     def get(self, request: Request, project: str, report: str, block: str) -> Response:
         """The cells of the block's `drill` table that explain one of its own."""

@@ -1,4 +1,4 @@
-"""The JSON of reports, tables and links."""
+"""The JSON of reports and links."""
 
 from datetime import datetime
 from typing import Any
@@ -12,7 +12,6 @@ from benchsite.web.api import Fields, NameField
 from benchsite.web.schema import ProblemPlace
 from reports.access import Reader
 from reports.models import Commenters, Invited, Link, Status, Visibility
-from results.serializers import MetricJson
 
 LONGEST_WAIT = 600
 
@@ -113,33 +112,6 @@ def report_json(request: HttpRequest, reader: Reader) -> dict[str, Any]:
         described["shared_revision"] = report.pinned.number if report.pinned and report.is_shared else None
         described["errors"] = revision.errors
     return described
-
-
-class CellJson(Fields):
-    kind = serializers.ChoiceField(["value", "ratio", "share", "summary"])
-    dims = serializers.DictField(child=serializers.CharField(allow_null=True))
-    metric = serializers.CharField(allow_null=True)
-    value = serializers.FloatField(allow_null=True, help_text="Unrounded; for a ratio always `of / to`")
-    n = serializers.IntegerField(
-        help_text="Repeats; of a ratio, the fewer side's; of a summary, the rows used"
-    )
-    note = serializers.CharField(allow_null=True)
-    flags = serializers.ListField(child=serializers.CharField())
-    of, to, pair, stat = (serializers.CharField(required=False, allow_null=True) for _ in range(4))
-    low, high, p, q, change = (serializers.FloatField(required=False, allow_null=True) for _ in range(5))
-    total = serializers.IntegerField(required=False, help_text="A summary's rows, used or not")
-    direction = serializers.ChoiceField(["better", "worse"], required=False, allow_null=True)
-    verdict = serializers.ChoiceField(
-        ["single-run", "changed", "equivalent", "inconclusive", "constant"], required=False, allow_null=True
-    )
-
-
-class TableJson(Fields):
-    id = serializers.CharField()
-    title = serializers.CharField(allow_blank=True)
-    metrics = MetricJson(many=True)
-    cells = CellJson(many=True)
-    warnings = serializers.ListField(child=serializers.CharField())
 
 
 class NewLink(Fields):
