@@ -2,13 +2,11 @@
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from benchsite.accounts import log
 from benchsite.accounts.models import Action, Membership, Project, Role, User
-from benchsite.accounts.signals import member_removed, rights_reduced
 from benchsite.web.errors import RefusedError
 
 Visitor = User | AnonymousUser
@@ -107,40 +105,3 @@ def locked_project(user: User, slug: str) -> Project:
 
 def _starts_projects(user: User) -> bool:
     return not user.is_external and user.confined_to is None
-
-
-def active_owners(project: Project) -> QuerySet[User]:
-    return User.objects.filter(is_active=True, memberships__project=project, memberships__role=Role.OWNER)
-
-
-@transaction.atomic
-def set_role(project: Project, username: str, role: Role | None, by: User | None = None) -> None:
-    """None removes the member. `by` is an owner, or the member who leaves."""
-    user = get_user(username, even_inactive=role is None)
-    if role:
-        lock_active(user)
-    project.lock()
-    # Asked again under the lock: another owner may just have removed this one.
-    if by and (by, role) != (user, None) and by not in active_owners(project):
-        raise RefusedError("This takes the role of owner in the project.", 403)
-    put_member(project, user, role, by)
-    if not active_owners(project).exists():
-        raise RefusedError("A project cannot lose its last active owner.", 409)
-
-
-def put_member(project: Project, user: User, role: Role | None, by: User | None) -> None:
-    """The caller holds the project's lock, and has checked that this may be done."""
-    before = project.memberships.filter(user=user).values_list("role", flat=True).first()
-    if role == before:
-        return
-    if role is None:
-        project.memberships.filter(user=user).delete()
-        user.tokens.filter(project=project).delete()
-        log.record(project, by, Action.MEMBER_REMOVED, user, before=before)
-        member_removed.send(Membership, project=project, user=user, by=by)
-    else:
-        project.memberships.update_or_create(user=user, defaults={"role": role})
-        action = Action.MEMBER_CHANGED if before else Action.MEMBER_ADDED
-        log.record(project, by, action, user, before=before, after=role)
-    if before and not (role and role.includes(Role(before))):
-        rights_reduced.send(User, user=user, by=by)

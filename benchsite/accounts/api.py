@@ -3,7 +3,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchsite.accounts.access import Visitor, get_project, memberships_of, set_role, signed_in
+from benchsite.accounts.access import Visitor, get_project, memberships_of, signed_in
+from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Membership, Project, Role
 from benchsite.web.api import Endpoint, Fields, PageQuery, page, page_of
 

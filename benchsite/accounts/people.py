@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from benchsite.accounts import log
-from benchsite.accounts.access import active_owners, put_member
 from benchsite.accounts.credentials import end_links, end_links_made_by
+from benchsite.accounts.members import active_owners, put_member
 from benchsite.accounts.models import Action, Kind, Project, Role, User
 from benchsite.accounts.signals import rights_reduced
 from benchsite.web.errors import RefusedError

@@ -6,9 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from benchsite.accounts.access import administrator, get_project, memberships_of, set_role, signed_in
+from benchsite.accounts.access import administrator, get_project, memberships_of, signed_in
 from benchsite.accounts.api import MemberChange, project_to_change
 from benchsite.accounts.log import event_json, events_of
+from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Project, Role
 from benchsite.accounts.token_api import TokenLimits
 from benchsite.accounts.tokens import issue_token

@@ -15,8 +15,8 @@ from django.db.models import Field, JSONField, Model
 from django.utils import timezone
 from polars.exceptions import PolarsError
 
-from benchsite.accounts.access import active_owners
 from benchsite.accounts.log import event_json
+from benchsite.accounts.members import active_owners
 from benchsite.accounts.models import AccessEvent, Project, Role, User
 from benchsite.archive.contents import KINDS, SET_LAST, Kind, Stored
 from benchsite.archive.people import Match, matched_people

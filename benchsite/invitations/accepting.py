@@ -3,8 +3,9 @@
 from django.conf import settings
 from django.db import transaction
 
-from benchsite.accounts.access import lock_active, put_member, role_in
+from benchsite.accounts.access import lock_active, role_in
 from benchsite.accounts.credentials import create_user
+from benchsite.accounts.members import put_member
 from benchsite.accounts.models import Action, Kind, Role, User, digest_of
 from benchsite.invitations.inviting import end, open_to
 from benchsite.invitations.models import Invitation

@@ -1,6 +1,6 @@
 import pytest
 
-from benchsite.accounts.access import set_role
+from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Project, Role
 from tests.web.cast import Person
 

@@ -9,7 +9,7 @@ import pytest
 from aiosmtpd.smtp import SMTP
 from django.test import Client
 
-from benchsite.accounts.access import set_role
+from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Kind, Project, Role, User
 from benchsite.accounts.people import deactivate, set_kind
 from benchsite.jobs.models import Job

@@ -8,8 +8,8 @@ from django.db import connection, transaction
 from django.test import Client
 
 from benchsite.accounts import people
-from benchsite.accounts.access import active_owners, set_role
 from benchsite.accounts.credentials import new_reset_path, new_sign_in_path
+from benchsite.accounts.members import active_owners, set_role
 from benchsite.accounts.models import Kind, Project, Role, User
 from benchsite.invitations import accepting, inviting
 from benchsite.invitations.places import Place

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from benchsite.accounts.access import set_role
+from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Project, Role
 from reports.comments.models import Comment, Mailbox
 from reports.models import Link, Report
