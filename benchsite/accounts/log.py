@@ -26,6 +26,7 @@ _SENTENCES = {
     Action.GRANT_CHANGED: "let {user} {to} {report}, instead of {from} it",
     Action.GRANT_REMOVED: "stopped letting {user} {from} {report}",
     Action.LINK_CREATED: "made secret link {link} to {to} {report}",
+    Action.LINK_KEPT: "kept secret link {link} to {report}, which {user} made",
     Action.LINK_REVOKED: "revoked secret link {link} to {from} {report}",
     Action.VISIBILITY_CHANGED: "changed {report} from {from} to {to}",
     Action.FOLLOW_CHANGED: "changed whether non-members see new data in {report} at once, to {to}",
@@ -33,6 +34,9 @@ _SENTENCES = {
     Action.REPORT_RENAMED: "renamed the report {from} to {to}",
     Action.REPORT_DELETED: "deleted the report {report}",
     Action.REPORT_RESTORED: "restored the report {report}, which is {to}",
+    Action.REPORT_PUBLISHED: "published revision {to} of {report}",
+    Action.SHARING_RESTORED: "restored the sharing of {report}, which is {to}",
+    Action.NAME_RELEASED: "released the former {to} name {from}",
     Action.USER_CREATED: "made the {to} account {user}",
     Action.USER_CHANGED: "changed the account {user} from {from} to {to}",
     Action.USER_DEACTIVATED: "deactivated {user}",
@@ -76,7 +80,8 @@ def event_json(event: AccessEvent) -> dict[str, Any]:
 
 
 def _in_words(event: AccessEvent, fields: dict[str, Any]) -> str:
-    said = {} if event.action.endswith(".renamed") else _WORDS
+    # Names and revision numbers stand as they are: to a dict, 1 is True.
+    said = {} if event.action.endswith((".renamed", ".released", ".published")) else _WORDS
     words = fields | {side: said.get(fields[side], fields[side]) for side in ("from", "to")}
     if fields["report"]:
         purpose = f"to {words['to']} {fields['report']}"

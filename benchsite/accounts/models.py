@@ -118,6 +118,16 @@ class Credential(models.Model):
         return secret
 
 
+class Submission(models.Model):
+    """A request that has made something. It outlives that, so that no resend revives a revoked secret."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    made = models.BigIntegerField(null=True, help_text="The id of what it made")
+
+    def __str__(self) -> str:
+        return f"submission {self.pk}"
+
+
 class Scope(models.TextChoices):
     READ = "read"
     UPLOAD = "upload"
@@ -224,6 +234,7 @@ class Action(models.TextChoices):
     GRANT_CHANGED = "grant.changed"
     GRANT_REMOVED = "grant.removed"
     LINK_CREATED = "link.created"
+    LINK_KEPT = "link.kept"
     LINK_REVOKED = "link.revoked"
     VISIBILITY_CHANGED = "visibility.changed"
     FOLLOW_CHANGED = "follow.changed"
@@ -231,6 +242,9 @@ class Action(models.TextChoices):
     REPORT_RENAMED = "report.renamed"
     REPORT_DELETED = "report.deleted"
     REPORT_RESTORED = "report.restored"
+    REPORT_PUBLISHED = "report.published"
+    SHARING_RESTORED = "report.sharing_restored"
+    NAME_RELEASED = "name.released"
     USER_CREATED = "user.created"
     USER_CHANGED = "user.changed"
     USER_DEACTIVATED = "user.deactivated"

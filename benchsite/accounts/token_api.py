@@ -1,6 +1,7 @@
 from datetime import datetime
 from typing import Any
 
+from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,7 +10,8 @@ from rest_framework.response import Response
 
 from benchsite.accounts.access import signed_in
 from benchsite.accounts.models import Scope, Token
-from benchsite.accounts.tokens import issue_token
+from benchsite.accounts.resending import issue_once
+from benchsite.accounts.tokens import PREFIX, issue_token
 from benchsite.web.api import Endpoint, Fields, NameField, PageQuery, page, page_of
 from benchsite.web.errors import RefusedError
 from benchsite.web.expiry import ExpiryField
@@ -30,6 +32,11 @@ class TokenJson(NewToken):
     created_at = serializers.DateTimeField()
     last_used_at = serializers.DateTimeField(allow_null=True, help_text="Up to five minutes early")
     token = serializers.CharField(required=False, help_text="Given once, when it is made")
+
+
+def token_once(request: HttpRequest | Request, **limits: Any) -> tuple[Token, str]:
+    user = signed_in(request.user)
+    return issue_once(request, user.tokens.all(), lambda: issue_token(user, **limits)[0], PREFIX)
 
 
 def _described(token: Token) -> dict[str, Any]:
@@ -60,10 +67,10 @@ class Tokens(Endpoint):
     @extend_schema(operation_id="create_token", request=NewToken, responses={201: TokenJson})
     def post(self, request: Request) -> Response:
         """Make a token. One that is limited to a scope or a project cannot."""
-        user = signed_in(request.user)
+        signed_in(request.user)
         wanted = NewToken.read(request)
         _refuse_outliving(request.auth, wanted["expires"])
-        token, secret = issue_token(user, **wanted)
+        token, secret = token_once(request, **wanted)
         return Response(_described(token) | {"token": secret}, status=201)
 
 

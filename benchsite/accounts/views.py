@@ -11,8 +11,7 @@ from benchsite.accounts.api import MemberChange, project_to_change
 from benchsite.accounts.log import event_json, events_of
 from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Project, Role
-from benchsite.accounts.token_api import TokenLimits
-from benchsite.accounts.tokens import issue_token
+from benchsite.accounts.token_api import TokenLimits, token_once
 from benchsite.web.addresses import absolute
 from benchsite.web.errors import RefusedError
 from benchsite.web.expiry import DaysField, in_days
@@ -30,7 +29,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
     made, secret = None, None
     if request.method == "POST":
         form = TokenForm.pick(request.POST)
-        made, secret = issue_token(user, expires=in_days(form.pop("days")), **form)
+        made, secret = token_once(request, expires=in_days(form.pop("days")), **form)
     context = {
         "tokens": user.tokens.select_related("project").order_by("-pk"),
         "memberships": memberships_of(user).order_by("project__slug"),

@@ -118,6 +118,7 @@ IN_ANOTHER_FORM = {
 }
 LEFT_OUT = {
     "accounts.Token": "a secret",
+    "accounts.Submission": "a secret",
     "accounts.SignInLink": "a secret",
     "accounts.ResetLink": "a secret",
     "accounts.ResetRequest": "a person's own",

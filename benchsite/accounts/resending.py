@@ -1,0 +1,60 @@
+"""A request that is sent twice, by a reload, a double click or a script's retry, makes one thing."""
+
+import secrets
+from collections.abc import Callable
+from typing import TypeVar
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
+from rest_framework.request import Request
+
+from benchsite.accounts.models import Credential, Submission, digest_of
+from benchsite.web.errors import RefusedError
+
+M = TypeVar("M", bound=Model)
+C = TypeVar("C", bound=Credential)
+
+
+def fingerprint(request: HttpRequest | Request) -> str:
+    """A secret that only the same request from the same sender gives again.
+
+    Django masks the CSRF token anew for each page, so a form needs no other field to tell it from the next.
+    A script sends `Idempotency-Key`. A request with neither is always new.
+    """
+    sent = request.data if isinstance(request, Request) else sorted(request.POST.lists())
+    key = request.headers.get("Idempotency-Key") or request.POST.get("csrfmiddlewaretoken")
+    sender = request.headers.get("Authorization"), request.COOKIES.get(settings.SESSION_COOKIE_NAME)
+    parts = (key or secrets.token_hex(), sender, request.path, sent)
+    return salted_hmac(__name__, ascii(parts), algorithm="sha256").hexdigest()[:40]
+
+
+@transaction.atomic
+def make_once(key: str, live: QuerySet[M], make: Callable[[], M]) -> M:
+    """Calls `make` for a new fingerprint, and otherwise finds in `live` what it made the first time."""
+    submission, is_new = Submission.objects.get_or_create(digest=digest_of(key))
+    if is_new:
+        made = make()
+        submission.made = made.pk
+        submission.save()
+        return made
+    if (found := live.filter(pk=submission.made).first()) is None:
+        raise RefusedError("This was sent before, and what it made has since been used or revoked.", 409)
+    return found
+
+
+def issue_once(
+    request: HttpRequest | Request, live: QuerySet[C], make: Callable[[], C], prefix: str = ""
+) -> tuple[C, str]:
+    """What `make` saves, and its secret. That is the request's fingerprint, so a resend shows it again."""
+    secret = prefix + fingerprint(request)
+
+    def issue() -> C:
+        made = make()
+        made.digest = digest_of(secret)
+        made.save(update_fields=["digest"])
+        return made
+
+    return make_once(secret, live, issue), secret

@@ -1,0 +1,40 @@
+"""A reload, a double click or a script's retry makes one thing."""
+
+import re
+
+from benchsite.accounts.models import Token
+from benchsite.accounts.tokens import find_token
+from tests.web.cast import Person, ok
+
+
+def filled(browser, path, **fields):
+    """What a browser posts from one loading of the page."""
+    return {"csrfmiddlewaretoken": str(browser.get(path).context["csrf_token"]), **fields}
+
+
+def shown(response):
+    return re.search("[0-9a-f]{40}", ok(response).partition("notice success")[2])[0]
+
+
+def test_a_form_sent_twice_shows_one_token_and_never_revives_it(owner):
+    form = filled(owner.browser, "/accounts/tokens", name="ci")
+    first, second = (shown(owner.browser.post("/accounts/tokens", form)) for _ in range(2))
+    assert first == second
+    assert Token.objects.get(name="ci") == find_token(f"bs_{first}")
+
+    another = filled(owner.browser, "/accounts/tokens", name="ci")
+    assert shown(owner.browser.post("/accounts/tokens", another)) != first
+    assert shown(owner.browser.post("/accounts/tokens", form | {"name": "other"})) != first
+
+    find_token(f"bs_{first}").delete()
+    assert "sent before" in ok(owner.browser.post("/accounts/tokens", form), 409)
+    assert find_token(f"bs_{first}") is None
+
+
+def test_a_script_names_its_retries(owner):
+    def made(person, **headers):
+        return ok(person.api("POST", "/tokens", {"name": "ci"}, headers=headers), 201)["token"]
+
+    key = {"Idempotency-Key": "1"}
+    assert made(owner, **key) == made(owner, **key)
+    assert len({made(owner, **key), made(Person("owner"), **key), made(owner), made(owner)}) == 4
