@@ -12,6 +12,7 @@ from reports.analysis.layout import Layout, all_names, place, placed_names
 from reports.analysis.params import Params
 from reports.analysis.pareto import with_front
 from reports.analysis.reduce import reduce
+from reports.analysis.repeats import refuse_unlike_rows
 from reports.analysis.spec import Block, ChartBlock, TableBlock
 from reports.analysis.summary import summaries
 from reports.analysis.table import CELL_COLUMNS, Axis, Chart, Kind, Pair, Style, Table
@@ -58,7 +59,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         raise BlockError(f"the dataset `{spec.dataset}` has no rows", "from")
     if layout.along == METRIC:
         data = compare.in_like_units(data)
-    data = fold.refuse_unlike_rows(data, layout)
+    data = refuse_unlike_rows(data, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))
     data = data.with_frame(data.frame.clear())  # only its names are needed from here
