@@ -197,8 +197,7 @@ def describe_metrics(rows: Rows, options: ReadOptions, memory: Memory, *, guess:
                 Problem(f"`{metric.name}` is in {metric.unit} in the file, and {done}", None, metric.name)
             )
             if factor:
-                values = scaled(frame[column], factor)
-                frame = frame.with_columns(values.set(values.is_infinite().fill_null(False), None))
+                frame = frame.with_columns(scaled(frame[column], factor))
         better = guess_better(metric.name, unit) if guess and metric.better == "none" else metric.better
         # A score in ms and a score in ops/s share a name, but not a direction.
         if known and (

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from math import inf
 
 import polars as pl
 
 from results.formats.numerals import INFINITE, MISSING, Numeral, parse_clock_duration, parse_numeral
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem
-from results.formats.text import counted, excerpt, first_lines
+from results.formats.text import excerpt
 from results.formats.units import exact_factor, unit_kind
+from results.formats.unusable import taken_as_missing
 
 _PLAIN_COMMA = r"^[+-]?[0-9]+,[0-9]+$"
 _MAYBE_THOUSANDS = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
@@ -32,7 +34,7 @@ class Cells:
 
 @dataclass
 class Measure:
-    values: pl.Series
+    values: pl.Series  # may be infinite, until the metric's meaning is known
     unit: str | None
 
 
@@ -63,17 +65,12 @@ def read_measures(
         measures.append(_measure(column, mark, options))
         _warn_of_simplifications(column, warnings)
     _warn_of_missing(columns, measures, warnings)
-    return [Measure(_finite(measure.values), measure.unit) for measure in measures]
+    return measures
 
 
 def scaled(values: pl.Series, factor: Fraction) -> pl.Series:
     """Rounded to 15 digits, so that 1.08 s is 1080 ms and not a hair more."""
     return values if factor == 1 else (values * float(factor)).round_sig_figs(15)
-
-
-def _finite(values: pl.Series) -> pl.Series:
-    finite = values.is_finite()
-    return values if finite.all() else values.set(~finite.fill_null(True), None)
 
 
 def _parse(cells: Cells, options: ReadOptions) -> _Parsed:
@@ -84,6 +81,7 @@ def _parse(cells: Cells, options: ReadOptions) -> _Parsed:
     if column.plain.null_count() == text.null_count():
         _note_marks(column, text, ".")
         return column
+    column.plain = column.plain.set(text.str.contains(INFINITE).fill_null(False), inf)
     _note_marks(column, text.filter(column.plain.is_not_null()), ".")
     with_comma = text.str.contains(_PLAIN_COMMA).fill_null(False)
     if with_comma.any():
@@ -94,7 +92,7 @@ def _parse(cells: Cells, options: ReadOptions) -> _Parsed:
             .zip_with(with_comma, column.plain)
         )
     for cell in text.filter(column.plain.is_null()).drop_nulls().unique(maintain_order=True):
-        if cell.lower() in MISSING or cell.lower() in INFINITE:
+        if cell.lower() in MISSING:
             continue
         if not (numeral := parse_numeral(cell) or parse_clock_duration(cell)):
             message = (
@@ -168,11 +166,11 @@ def _measure(column: _Parsed, mark: str, options: ReadOptions) -> Measure:
             whole = text.str.replace(thousands, "", literal=True).cast(pl.Float64, strict=False)
             values = whole.zip_with(grouped, values)
     if not column.odd:
-        return Measure(values, column.cells.unit)
+        return Measure(values.fill_nan(None), column.cells.unit)
     unit = _column_unit(column, options)
     converted = {cell: _in_unit(column, cell, mark, unit) for cell in column.odd}
     values = values.fill_null(text.replace_strict(converted, default=None, return_dtype=pl.Float64))
-    return Measure(values, unit)
+    return Measure(values.fill_nan(None), unit)
 
 
 def _column_unit(column: _Parsed, options: ReadOptions) -> str | None:
@@ -219,18 +217,11 @@ def _warn_of_simplifications(column: _Parsed, warnings: list[Problem]) -> None:
 
 
 def _warn_of_missing(columns: Sequence[Cells], measures: Sequence[Measure], warnings: list[Problem]) -> None:
-    missing: list[tuple[str, pl.Series]] = []
-    infinite: list[tuple[str, pl.Series]] = []
-    for cells, measure in zip(columns, measures, strict=True):
-        if measure.values.null_count() == 0 and measure.values.is_finite().all():
-            continue
-        endless = measure.values.is_infinite().fill_null(False)
-        absent = measure.values.fill_nan(None).is_null()
-        infinite.append((cells.name, cells.lines.filter(endless).drop_nulls()))
-        missing.append((cells.name, cells.lines.filter(absent).drop_nulls()))
-    for found, what in ((missing, "no value"), (infinite, "an infinite value, which is not usable")):
-        if found := [(name, lines) for name, lines in found if len(lines)]:
-            lines = pl.concat([lines for _, lines in found])
-            first = lines.unique().sort().head(10).to_list()
-            message = f"{counted(len(lines), 'cell')} with {what}, taken as missing: {first_lines(first)}"
-            warnings.append(Problem(message, first[0], found[0][0] if len(found) == 1 else None))
+    missing = {
+        cells.name: lines
+        for cells, measure in zip(columns, measures, strict=True)
+        if measure.values.null_count()
+        and len(lines := cells.lines.filter(measure.values.is_null()).drop_nulls())
+    }
+    if missing:
+        warnings.append(taken_as_missing("no value", missing))

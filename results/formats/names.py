@@ -42,10 +42,9 @@ _FILLERS = word_set("n num number no nr of count id index idx at utc")
 
 _PER_SECOND = word_set("qps tps rps ips iops fps")
 _PER_MINUTE = word_set("tpm nopm tpmc qpm")
-_HIGHER = _PER_SECOND | _PER_MINUTE
-_HIGHER |= word_set(
-    "throughput tput thrpt goodput bandwidth bw speedup recall accuracy mbps gbps gflops flops"
-)
+_THROUGHPUTS = _PER_SECOND | _PER_MINUTE
+_THROUGHPUTS |= word_set("throughput tput thrpt goodput bandwidth bw mbps gbps gflops flops")
+_HIGHER = _THROUGHPUTS | word_set("speedup recall accuracy")
 _COSTS = word_set("latency latencies lat rtt ttfb ttft delay rss energy allocs allocations cycles overhead")
 _FAULTS = word_set("error errors err errs failures failed fails timeouts retries misses stall stalls aborts")
 _SOFT_COSTS = word_set("time duration elapsed runtime walltime wall real memory mem cost")
@@ -58,6 +57,15 @@ _MEASURED = word_set(
 )
 _EITHER = word_set(
     "size count n rows records ops operations requests iterations length rate cpu ram runs reads writes hits"
+)
+COMPARISONS = word_set("ratio speedup slowdown change diff difference delta improvement gain vs")
+_DIFFERENCES = COMPARISONS | word_set(
+    "minus overhead offset skew drift bias residual saved saving savings slack headroom margin remaining "
+    "growth increase decrease reduction regression slope trend relative rel dev deviation error err ci bound "
+    "log log2 log10 ln z zscore corr correlation"
+)
+_TIMES = word_set(
+    "latency latencies lat rtt ttfb ttft delay time duration elapsed runtime walltime wall real"
 )
 _PERCENTILE = re.compile(r"p\d{2,5}|p\d|pmax|\d\dth|percentile")
 
@@ -149,6 +157,24 @@ def guess_better(name: str, unit: str | None) -> Better:
         return "lower"
     timed = _SOFT_COSTS.intersection(parts) or any(map(_PERCENTILE.fullmatch, parts))
     return "lower" if timed and not {"score", "speed", "ops", "hit", "hits"}.intersection(parts) else "none"
+
+
+def is_time(name: str, unit: str | None) -> bool:
+    if unit:
+        return unit_kind(unit) == "time"
+    named = any(word in _TIMES or _PERCENTILE.fullmatch(word) for word in words(name))
+    return named and guess_better(name, None) == "lower"
+
+
+def is_throughput(name: str, unit: str | None) -> bool:
+    if unit:
+        return (unit_kind(unit) or unit).endswith(("/time", "/s", "/min"))
+    return not _THROUGHPUTS.isdisjoint(words(name))
+
+
+def is_difference(name: str) -> bool:
+    """Whether values of this name may be below zero, though they are in seconds or per second."""
+    return name[:1] in ("Δ", "∆", "δ") or " - " in name or not _DIFFERENCES.isdisjoint(words(name))
 
 
 def _is_work(word: str) -> bool:

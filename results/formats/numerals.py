@@ -13,8 +13,9 @@ MISSING = word_set(
     "na n/a n.a. nan -nan +nan null none nil - -- --- – — ? . <na> \\n #n/a #div/0! #value! #ref! #num! "
     "#name? #null!"
 )
-INFINITE = word_set("inf +inf -inf infinity +infinity -infinity ∞ -∞")
+INFINITE = r"(?i)^[+-]?(?:inf|infinity|infinite|∞)(?: ?(?:[nuµμm]?s|sec|ns/op))?$"
 
+_INFINITE = re.compile(INFINITE)
 _LONGEST_CELL = 120
 _MARKUP = re.compile(r"</?(?:sub|sup|b|i|em|strong|small|code|span)\b[^<>]*>|\*\*|`")
 _DIGITS = r"(?:[0-9]{1,3}(?:[ '’_][0-9]{3})+(?![0-9])(?:[.,][0-9]+)?|[.,]?[0-9][0-9.,]*)"
@@ -54,7 +55,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return not cell or cell.lower() in MISSING or cell.lower() in INFINITE
+    return not cell or cell.lower() in MISSING or bool(_INFINITE.match(cell))
 
 
 @lru_cache(maxsize=8192)

@@ -8,6 +8,7 @@ from results.formats.duplicates import same_key_warnings
 from results.formats.labels import add_labels
 from results.formats.memory import Memory
 from results.formats.options import ReadOptions
+from results.formats.outcomes import mark_outcomes
 from results.formats.passwords import guard_passwords, masked
 from results.formats.problems import InputError, NoResultsError, Problem, no_such
 from results.formats.room import admit_irregular, ask_for_room
@@ -18,6 +19,7 @@ from results.formats.tables.table import TABLE_FORMATS, read_table
 from results.formats.tables.workbook import is_workbook
 from results.formats.text import storable
 from results.formats.tools import Format, tool_formats
+from results.formats.unusable import drop_unusable
 
 
 def read(
@@ -66,6 +68,7 @@ def _read(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -
     check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
     rows = respell(apply_roles(rows, options, memory, settled, lenient), memory)
     rows = describe_metrics(rows, options, memory, guess=not tools, lenient=lenient)
+    rows = drop_unusable(rows if tools else mark_outcomes(rows), options)
     rows = guard_passwords(rows, source.text if is_text else "")
     return replace(rows, warnings=[*source.warnings, *rows.warnings, *same_key_warnings(rows)])
 

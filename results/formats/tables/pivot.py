@@ -4,6 +4,7 @@ import polars as pl
 
 from results.formats.names import STATISTICS, Kind, is_metric_name, name_kind, words
 from results.formats.options import ReadOptions
+from results.formats.outcomes import is_outcome
 from results.formats.problems import InputError, Problem
 from results.formats.rows import name_key
 from results.formats.tables.likeness import are_config_names
@@ -135,7 +136,11 @@ def pivot(sheet: Sheet, names: Column, units: Column | None) -> None:
         label: spellings.setdefault(name_key(label), label) for label in labels.unique(maintain_order=True)
     }
     check_width(len(spellings) * len(values))
-    keys = {f"k{index}": c.cells for index, c in enumerate(others) if c.role in ("dimension", "repeat")}
+    keys = {
+        f"k{index}": column.cells
+        for index, column in enumerate(others)
+        if column.role in ("dimension", "repeat") or is_outcome(column.name, column.sample)
+    }
     frame = pl.DataFrame({"label": labels.replace(canonical), **keys}).with_row_index("source")
     # A metric that comes again for the same key starts another row: a repeat.
     frame = frame.with_columns(again=pl.int_range(pl.len()).over("label", *keys))

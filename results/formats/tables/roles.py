@@ -9,6 +9,7 @@ from results.formats.memory import Memory, Role
 from results.formats.names import Kind, guess_better, words
 from results.formats.numerals import is_number, parse_clock_duration
 from results.formats.options import ReadOptions
+from results.formats.outcomes import is_outcome
 from results.formats.rows import name_key
 from results.formats.tables.headers import VERSION
 from results.formats.tables.likeness import move_together
@@ -108,7 +109,7 @@ def _is_failure(cell: str) -> bool:
 
 def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | None:
     """None for a column of numbers that might be a setting."""
-    if column.kind is Kind.NOTE:
+    if column.kind is Kind.NOTE or is_outcome(column.name, column.sample):
         return "note"
     if _is_row_number(sheet, column):
         return "ignore"

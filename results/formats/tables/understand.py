@@ -19,6 +19,7 @@ from results.formats.names import (
     words,
 )
 from results.formats.options import ReadOptions
+from results.formats.outcomes import says_failure
 from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import (
     FAILED,
@@ -198,7 +199,7 @@ def _rows(sheet: Sheet, dialect: Dialect, options: ReadOptions, warnings: list[P
         }
         | {note_column(column.name): column.cells for column in notes}
         | {LINE: sheet.lines}
-    ).with_columns(pl.lit(False).alias(SAMPLE), pl.lit(None, pl.String).alias(FAILED))
+    ).with_columns(pl.lit(False).alias(SAMPLE), _failures(measured, options).alias(FAILED))
     return Rows(
         format=dialect.format,
         frame=frame,
@@ -208,6 +209,17 @@ def _rows(sheet: Sheet, dialect: Dialect, options: ReadOptions, warnings: list[P
         repeat=next((column.name for column in sheet.with_role("repeat")), None),
         ignored=[column.name for column in sheet.with_role("ignore") if column.cells.count()],
     )
+
+
+def _failures(measured: list[Column], options: ReadOptions) -> pl.Expr:
+    """A `timeout` in place of a number is a failed run, even where `missing` lists it."""
+    failures = list(filter(says_failure, options.missing))
+    reasons = [
+        pl.when(column.cells.is_in(failures)).then(f"`{column.name}` is " + pl.lit(column.cells))
+        for column in measured
+        if failures
+    ]
+    return pl.coalesce(*reasons, pl.lit(None, pl.String))
 
 
 def _dimension_text(column: Column) -> pl.Series:

@@ -8,6 +8,7 @@ import polars as pl
 from results.formats.builder import REPEAT
 from results.formats.memory import Memory
 from results.formats.names import (
+    COMPARISONS,
     STATISTICS,
     Kind,
     is_metric_name,
@@ -29,13 +30,10 @@ from results.formats.tables.likeness import (
     move_together,
 )
 from results.formats.tables.sheet import LABEL, Column, Sheet, check_text, check_width, text_series
-from results.formats.text import word_set
 from results.formats.units import unit_kind
 
 CONFIG = "config"
 VALUE = "value"
-
-_COMPARISONS = word_set("ratio speedup slowdown change diff difference delta improvement gain vs")
 
 
 @dataclass(frozen=True)
@@ -147,7 +145,7 @@ def _are_configs(numeric: list[Column], unknown: list[Column]) -> bool:
 
 
 def _compares_others(column: Column) -> bool:
-    return bool(_COMPARISONS.intersection(words(column.name)))
+    return bool(COMPARISONS.intersection(words(column.name)))
 
 
 def _is_computed(column: Column) -> bool:
