@@ -15,10 +15,10 @@ from results.formats.text import counted, excerpt, first_lines, word_set
 Judge = Callable[[str], bool | None]  # whether the cell says that the run failed; None if it says neither
 
 _FAILURES = word_set(
-    "timeout timedout timed tle oom oomkilled memout error errors errored err exception panic fatal fail failed "
-    "failing failure failures crash crashed segfault segv sigsegv sigkill sigabrt sigterm killed terminated abort "
-    "aborted cancelled canceled interrupted incomplete unsuccessful exceeded exhausted invalid wrong broken "
-    "hang hung dnf nok ko ✗ ✘ ❌"
+    "timeout timedout timed tle oom oomkilled memout error errors errored err exception panic fatal fail "
+    "failed failing failure failures crash crashed segfault segv sigsegv sigkill sigabrt sigterm killed "
+    "terminated abort aborted cancelled canceled interrupted incomplete unsuccessful exceeded exhausted "
+    "invalid wrong broken hang hung dnf nok ko ✗ ✘ ❌"
 )
 _SUCCESSES = word_set(
     "ok okay success successful succeeded pass passed done complete completed finish finished good valid "

@@ -109,3 +109,33 @@ def test_a_signed_time_is_kept_where_it_is_said_to_have_no_direction_or_stands_u
 def test_a_tool_is_held_to_the_same_rules():
     rows = table("BenchmarkA-8 100 -5 ns/op\nBenchmarkB-8 100 7 ns/op\n")
     assert (rows.format, values(rows, rows.metrics[0].name)) == ("go", [7])
+
+
+WRK = """Running 10s test @ http://localhost/
+  2 threads and 10 connections
+  10000 requests in 10.00s, 1.00MB read
+{}
+Requests/sec:   1000.00
+"""
+YCSB = "[OVERALL], Throughput(ops/sec), 5.0\n[READ], Return=OK, {}\n[READ], Return=ERROR, {}\n"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        lambda count: WRK.format(f"  Non-2xx or 3xx responses: {count}"),
+        lambda count: WRK.format(f"  Socket errors: connect 0, read 0, write 0, timeout {count}"),
+        lambda count: YCSB.format(10000 - count, count),
+    ],
+)
+def test_over_one_percent_of_failed_requests_fail_the_run(log):
+    few = table(log(100))
+    assert not any(failed(few))
+    assert warned(few, "100 of 10000")
+    assert all(failed(table(log(101))))
+
+
+def test_an_error_from_redis_fails_the_test_that_it_came_in():
+    result = "{}: 50000.00 requests per second, p50=0.100 msec\n".format
+    log = result("SET") + "Error from server: WRONGTYPE\n" + result("INCR") + result("GET")
+    assert failed(table(log)) == [False, True, False]

@@ -26,7 +26,7 @@ def test_placeholders_of_idle_operations_are_no_latencies():
     assert not select(rows, time="10", operation="UPDATE")
 
 
-def test_a_few_errors_warn_and_a_majority_fails_the_run():
+def test_a_few_errors_warn_and_more_fail_the_run():
     rows = read_fixture("ycsb-0.17.txt")
     assert values(rows, "errors", operation="UPDATE") == [10]
     assert warned(rows, "10 of 20000 operations")

@@ -95,6 +95,7 @@ class _Reader:
         self.log = Log("redis-benchmark", source)
         self.command: dict[str, str] = {}
         self.awaits_output = False
+        self.had_errors = False  # since the last result: a test's title is printed when it has ended
         self.csv_width = 1
         self.report: Run | None = None
         self.statistics: list[Metric] = []
@@ -116,7 +117,8 @@ class _Reader:
         elif self.log.is_unfinished(line) and QUIET_START.match(text):
             self.log.pass_over(line)
         elif text.startswith(("Error from server", "Error: ")):
-            self.log.warn("the server answered with an error, which is timed like any other reply", line)
+            self.log.warn("the server answered with an error", line)
+            self.had_errors |= text.startswith("Error from server")
         else:
             for program in PROGRAMS:
                 if (arguments := echoed_arguments(text, program)) is not None:
@@ -126,14 +128,17 @@ class _Reader:
         # Several commands in a row are a pasted script, and which one a result is from cannot be told.
         self.command = {} if self.awaits_output and given != self.command else given
         self.awaits_output, self.csv_width, self.report = True, 1, None
+        self.had_errors = False
 
     def _begin(self, test: str, line: int) -> Run:
-        self.awaits_output = False
+        had_errors, self.had_errors, self.awaits_output = self.had_errors, False, False
         if SET_UP in test:
             self.log.warn(SET_UP_LEFT_OUT, line)
             return Run(line)
         run = self.log.begin(line)
         run.dims["test"] = test
+        if had_errors:  # at most one a second is printed, so their share is unknown
+            run.failed = "the server answered with errors, which are timed like any other reply"
         for flag, name in FLAG_DIMENSIONS.items():
             if self.command.get(flag, "").isdigit():
                 run.dims[name] = self.command[flag]

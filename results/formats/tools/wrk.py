@@ -6,6 +6,7 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
+from results.formats.tools._failed_requests import judge_requests
 from results.formats.tools._log_runs import Log, Run
 from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, latency, percentile, rate
 
@@ -86,7 +87,7 @@ def _put_time(log: Log, statistic: str, cell: str, line: int, of: str = "latency
 
 
 def _judge(log: Log, run: Run) -> None:
-    """wrk reports a throughput even when every response was an error."""
+    """The throughput counts errors, and replies that came too late to be among the latencies."""
     requests = run.get(REQUESTS)
     if requests is None:
         return
@@ -95,16 +96,11 @@ def _judge(log: Log, run: Run) -> None:
         row.values = {rate("rps"): None} | row.values  # the whole run's rate goes before one thread's
         for metric in (BAD_RESPONSES, SOCKET_ERRORS, TIMEOUTS):
             row.values.setdefault(metric, 0)  # wrk prints these only when there are some
-    bad = run.get(BAD_RESPONSES) or 0
-    tally = f"{bad:.0f} of {requests:.0f} responses were errors"
+    bad, late = run.get(BAD_RESPONSES) or 0, run.get(TIMEOUTS) or 0
     if requests == 0:
         run.failed = "no request was answered"
-    elif bad > requests / 2:
-        run.failed = tally
-    elif bad:
-        log.warn(f"{tally}, and the throughput counts them", row.line)
-    if run.get(TIMEOUTS):
-        log.warn("some requests timed out, and the latencies leave them out", row.line)
+    what = "were errors or timed out" if bad and late else "timed out" if late else "were errors"
+    judge_requests(log, run, min(bad + late, requests), requests, f"responses {what}")
 
 
 FORMAT = Format("wrk", lambda source: has_line(source, SIGNATURES), _read)

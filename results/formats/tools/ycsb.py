@@ -7,6 +7,7 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
+from results.formats.tools._failed_requests import judge_requests
 from results.formats.tools._log_runs import Log, Run
 from results.formats.tools._logs import VALUE, clean_lines, has_line, latency, percentile, rate
 
@@ -139,11 +140,7 @@ def _judge(log: Log, run: Run) -> None:
     rows = list(run.summaries.values())
     errors = sum(row.values.get(ERRORS) or 0 for row in rows)
     succeeded = sum(row.values.pop(SUCCEEDED, 0) or 0 for row in rows)
-    tally = f"{errors:.0f} of {errors + succeeded:.0f} operations did not return OK"
-    if errors > succeeded:
-        run.failed = tally
-    elif errors:
-        log.warn(f"{tally}, and the throughput counts them", rows[0].line)
+    judge_requests(log, run, errors, errors + succeeded, "operations did not return OK")
 
 
 FORMAT = Format("ycsb", lambda source: has_line(source, SIGNATURES), _read)
