@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import render
 from rest_framework import exceptions
 
@@ -106,6 +107,13 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     return error_response(request, 403, str(exception))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    get_token(request)  # sets the cookie, if that is what was missing
+    detail = "Nothing was saved: the page is older than your last sign-in, or cookies are blocked."
+    advice = "Try again." if request.headers.get("HX-Request") else "Go back, reload it, and try again."
+    return error_response(request, 403, f"{detail} {advice} ({reason})")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

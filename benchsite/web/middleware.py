@@ -38,6 +38,22 @@ def never_stored(get_response: View) -> View:
     return middleware
 
 
+def same_user(get_response: View) -> View:
+    """Refuses a page's script once the user whom the page was made for is no longer signed in.
+
+    Their words would be posted as a guest's or another user's. No view runs, so every path answers alike.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        expected = request.headers.get("Benchsite-User")
+        if not expected or expected == str(request.user.pk):
+            return get_response(request)
+        cause = "Someone else has signed in" if request.user.is_authenticated else "You are signed out"
+        return error_response(request, 401, f"{cause}, so nothing was saved. Sign in, then try again.")
+
+    return middleware
+
+
 class RefusalsAsPages(MiddlewareMixin):
     """Gives pages what the API's exception handler gives the API."""
 
