@@ -115,6 +115,8 @@ class Table:
     changes_along: str | None = None
     files: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)  # the names of the block's conditions
+    unjudged: list[str] = field(default_factory=list)  # why `benchsite check` cannot pass it, beside cells
 
     @property
     def along(self) -> Axis | None:
@@ -177,6 +179,8 @@ class Table:
             cells=cells.with_columns(blanked),
             files=[],
             warnings=[],
+            checks=[],
+            unjudged=[],
         )
 
     def stored(self) -> tuple[dict[str, Any], bytes]:

@@ -30,8 +30,10 @@ METRIC_DIMENSION = "metric_name"  # for a dimension that calls itself `metric`: 
 
 
 class RowsBuilder:
-    def __init__(self, format_name: str) -> None:
+    def __init__(self, format_name: str, *, knows_metrics: bool = True) -> None:
+        """`knows_metrics` is false where users add their own, so that "none" only means unknown."""
         self._format = format_name
+        self._knows_metrics = knows_metrics
         self._records: list[dict[str, Any]] = []
         self._dimensions: dict[str, None] = {}
         self._notes: dict[str, None] = {}
@@ -85,11 +87,14 @@ class RowsBuilder:
         schema |= {metric_column(name): pl.Float64() for name in self._metrics}
         schema |= {note_column(name): pl.String() for name in self._notes}
         check_width(len(schema), len(self._records))
+        metrics = list(self._metrics.values())
+        if self._knows_metrics:
+            metrics = [replace(metric, undirected=not metric.sign) for metric in metrics]
         return Rows(
             format=self._format,
             frame=pl.from_dicts(self._records, schema=schema | BOOKKEEPING),
             dimensions=list(self._dimensions),
-            metrics=list(self._metrics.values()),
+            metrics=metrics,
             notes=list(self._notes),
             repeat=REPEAT if self._has_repeats else None,
             warnings=self._warnings,

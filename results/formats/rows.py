@@ -1,7 +1,7 @@
 """The one shape that every format is read into."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import polars as pl
 
@@ -41,11 +41,16 @@ class Metric:
     name: str
     unit: str | None = None
     better: Better = "none"
+    undirected: bool = False  # a user or a reader said "none"; otherwise that only means unknown
 
     @property
     def sign(self) -> int:
         """What to multiply a difference by, for a gain to be positive."""
         return {"higher": 1, "lower": -1, "none": 0}[self.better]
+
+    def to_json(self) -> dict[str, Any]:
+        described = {"name": self.name, "unit": self.unit, "better": self.better}
+        return {**described, "undirected": True} if self.undirected else described
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The columns of an upload or of a whole dataset, without the rows."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
@@ -47,7 +47,7 @@ class Shape:
         return {name_key(name): name for name in self.dimensions if name not in self.repeats}
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return vars(self) | {"metrics": [metric.to_json() for metric in self.metrics]}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Shape":
@@ -66,5 +66,5 @@ def _merged_metric(first: Metric, later: Metric) -> Metric:
             "give it another name, or use another dataset"
         )
         raise InputError(Problem(message, column=later.name))
-    better = first.better if later.better == "none" else later.better
-    return replace(first, unit=first.unit or later.unit, better=better)
+    said = later if later.sign or later.undirected else first
+    return replace(said, name=first.name, unit=first.unit or later.unit)

@@ -46,4 +46,4 @@ def known_unit(written: str) -> str | None:
 def metric(name: str, unit: str | None) -> Metric:
     if name == "ops":
         return Metric(name, "1/s", "higher")
-    return Metric(name, unit, "lower" if _LOWER.fullmatch(name) else "none")
+    return Metric(name, unit, "lower" if _LOWER.fullmatch(name) else "none", undirected=name == "error")

@@ -45,7 +45,7 @@ def build_rows(format_name: str, results: list[Result], skips: Skips) -> Rows:
     results = _with_distinct_tests(results, skips)
     own = {name for result in results for name in (*result.dims, *result.notes)}
     names = _Names({*_RESERVED, *own})
-    builder = RowsBuilder(format_name)
+    builder = RowsBuilder(format_name, knows_metrics=False)
     # Metrics choose their names before parameters, and those before what only describes the run.
     metrics = {metric: None for result in results for metric in result.values}
     renamed = {metric: replace(metric, name=names.free("counter", metric.name)) for metric in metrics}

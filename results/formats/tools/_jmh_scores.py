@@ -52,7 +52,7 @@ def results(scores: list[Score]) -> Iterator[Result]:
         if score.mode not in MODES:
             raise InputError(Problem(f"`{score.mode}` is not one of JMH's modes", score.line))
         metric = Metric(MODES[score.mode], _unit(score.unit), "higher" if score.mode == "thrpt" else "lower")
-        overall: Values = {Metric(f"{metric.name}_error", metric.unit): score.error}
+        overall: Values = {Metric(f"{metric.name}_error", metric.unit, undirected=True): score.error}
         for label, (value, unit) in score.secondary.items():
             overall[_secondary_metric(label, unit, metric, unit == score.unit)] = value
         result = Result(
@@ -94,4 +94,6 @@ def _secondary_metric(label: str, unit: str, primary: Metric, in_primary_unit: b
         )
     if unit.endswith("/op"):
         return Metric(name, _unit(unit), "lower")
+    if name.startswith("gc_") and "/" in unit:  # allocation per second rises with the throughput
+        return Metric(name, _unit(unit), undirected=True)
     return Metric(name, _unit(unit), "none" if "/" in unit else guess_better(name, _unit(unit)))

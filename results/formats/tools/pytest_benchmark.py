@@ -16,7 +16,7 @@ METRICS = (
     *(Metric(name, "s", "lower") for name in ("mean", "median", "min", "max")),
     *(Metric(name, "s") for name in ("stddev", "iqr")),
     Metric("ops", "1/s", "higher"),
-    Metric("rounds"),
+    Metric("rounds", undirected=True),
 )
 
 _BENCHMARKS = re.compile(r'"benchmarks"\s*:\s*\[')
