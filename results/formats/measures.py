@@ -57,6 +57,7 @@ class _Parsed:
 def read_measures(
     columns: Sequence[Cells], options: ReadOptions, separator: str | None, warnings: list[Problem]
 ) -> list[Measure]:
+    """The separator says how numbers are likely to be written: with `,`, a point is a decimal point."""
     parsed = [_parse(cells, options) for cells in columns]
     marks = {mark for column in parsed for mark in column.marks}
     measures = []
@@ -141,20 +142,22 @@ def _decimal_mark(
     if column.marks or len(in_file) == 1:
         return next(iter(column.marks or in_file))
     cell = column.unsure or ""
-    if ("," in cell or separator == ";" or (cell and separator != "," and _has_whole_numbers(column))) and (
-        numeral := parse_numeral(cell)
-    ):
-        point, comma = (f"{numeral.readings[mark].normalize():f}" for mark in ".,")
-        both = f"{excerpt(cell)} is {point} with a decimal point and {comma} with a decimal comma"
-        if "," in cell and (separator == ";" or in_file):
-            raise InputError(column.problem(f"{both}; say which with `decimal=.` or `decimal=,`", cell))
+    if not (numeral := parse_numeral(cell)) or not numeral.is_ambiguous:
+        return "."
+    point, comma = (f"{numeral.readings[mark].normalize():f}" for mark in ".,")
+    both = f"{excerpt(cell)} is {point} with a decimal point and {comma} with a decimal comma"
+    if separator == ";" or (in_file if "," in cell else separator != "," and _looks_grouped(column, point)):
+        raise InputError(column.problem(f"{both}; say which with `decimal=.` or `decimal=,`", cell))
+    if "," in cell:
         warnings.append(column.problem(f"{both}; it was read as {point}, and `decimal=,` changes that", cell))
     return "."
 
 
-def _has_whole_numbers(column: _Parsed) -> bool:
-    """`1.200` beside `340` is more likely grouped than it would be beside `0.340`."""
-    return column.cells.text.str.contains(r"^[1-9][0-9]{1,2}$").any()
+def _looks_grouped(column: _Parsed, number: str) -> bool:
+    """`1.200` beside `340`; but not beside `2`, which is nearer 1.2, nor beside an ungrouped `3400`."""
+    digits = column.cells.text.str.extract(r"^([0-9]+)(?: ?[^0-9.,]+)?$")
+    largest = digits.cast(pl.Float64).max()
+    return isinstance(largest, float) and float(number) * 1000**0.5 < largest < 1000
 
 
 def _measure(column: _Parsed, mark: str, options: ReadOptions) -> Measure:

@@ -70,7 +70,30 @@ def test_other_cells_settle_the_decimal_mark():
 
 def test_a_likely_mark_is_still_reported():
     assert warned(table('test,qps\na,"1,234"\n'), "read as 1234").line == 2
-    assert warned(table("test\tqps\na\t1.200\nb\t340\n"), "read as 1.2").line == 2
+    assert values(table("test;qps;p99\na;1.200;0.5\nb;340;2\n"), "qps") == [1.2, 340]
+    for whole in (2, 3400):
+        assert values(table(f"test\tqps\na\t1.200\nb\t{whole}\n"), "qps") == [1.2, whole]
+    assert values(table('[{"test": "a", "qps": 1.234}, {"test": "b", "qps": 340}]'), "qps") == [1.234, 340]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "test;qps\na;1.200\nb;980\n",
+        "test;qps\na;1.200\nb;5\nc;15000\n",
+        "test;qps\na;1.200\nb;3.400\n",
+        "test;old;new\na;980;1.200\n",
+        "test;latency\na;1.200 ms\nb;980 ms\n",
+        "test\tqps\na\t1.200\nb\t340\n",
+        "test  latency\na  1.200 ms\nb  340 ms\n",
+    ],
+)
+def test_a_point_that_may_group_thousands_is_refused(data):
+    problem = refusal(data)
+    assert problem.line == 2
+    assert "`1.200" in problem.message
+    assert "`decimal=,`" in problem.message
+    assert 1200 in table(data, "decimal=,").frame.row(0) + table(data, "decimal=,").frame.row(1)
 
 
 def test_names_and_versions_keep_their_text():

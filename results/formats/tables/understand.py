@@ -185,7 +185,8 @@ def _rows(sheet: Sheet, dialect: Dialect, options: ReadOptions, warnings: list[P
     cells = [
         Cells(column.name, column.cells, column.lines, column.unit, column.origins) for column in measured
     ]
-    measures = read_measures(cells, options, dialect.separator, warnings)
+    has_typed_numbers = dialect.format in ("xlsx", "json", "jsonl")
+    measures = read_measures(cells, options, "," if has_typed_numbers else dialect.separator, warnings)
     metrics = [Metric(column.name, measure.unit) for column, measure in zip(measured, measures, strict=True)]
     if len(metrics) == 1 and (
         measured[0].origins is not None or metrics[0].name == VALUE or not measured[0].is_named

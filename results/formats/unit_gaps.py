@@ -1,0 +1,48 @@
+"""A metric that has a unit in one file and none in another."""
+
+from collections.abc import Iterable
+
+from results.formats.problems import Problem
+from results.formats.rows import Metric, Rows, metric_column, name_key
+from results.formats.units import unit_kind
+
+Files = Iterable[tuple[str, list[Metric]]]  # each one's name and metrics
+
+
+def measured(rows: Rows) -> list[Metric]:
+    """The metrics whose unit matters: those with a value that is not zero."""
+    return [metric for metric in rows.metrics if (rows.frame[metric_column(metric.name)] != 0).any()]
+
+
+def find_unit_gap(added: Files, held: Files = ()) -> Problem | None:
+    """The first gap that the added files open. One among the files that a dataset holds is let be."""
+    bare: dict[str, tuple[str, bool]] = {}
+    stated: dict[str, tuple[str, Metric]] = {}
+    for files, is_held in ((held, True), (added, False)):
+        for file, metric in ((file, metric) for file, metrics in files for metric in metrics):
+            key = name_key(metric.name)
+            if not metric.unit:
+                bare[key] = file, is_held
+            elif unit_kind(metric.unit) not in (None, "factor"):  # `rows` and `x` have no multiples
+                stated[key] = file, metric
+            if not is_held and key in bare and key in stated:
+                return _gap(*bare[key], *stated[key])
+    return None
+
+
+def _gap(file: str, is_held: bool, other: str, metric: Metric) -> Problem:
+    option = f"`unit={metric.name}=UNIT`, such as `unit={metric.name}={metric.unit}`"
+    cure = (
+        f"first set its unit on the dataset's page, or upload {_named(file)} again with {option}"
+        if is_held
+        else f"say which with {option}"
+    )
+    message = (
+        f"`{metric.name}` has no unit in {_named(file)}, but is in {metric.unit} in {_named(other)}, "
+        f"and the two may differ; {cure}"
+    )
+    return Problem(message, column=metric.name)
+
+
+def _named(file: str) -> str:
+    return f"`{file}`" if file else "the input"
