@@ -17,7 +17,7 @@ import requests
 from benchmarks import data, memory
 from benchmarks.answers import expect
 from tests import programs
-from tests.running import BENCHSITE, Client, Site, clean_environment, served, wait_until
+from tests.running import BENCHSITE, Client, Site, clean_environment, served, sign_in_by_link, wait_until
 from tests.system.composed import Composed
 from tests.system.services import Postgres, Redis
 
@@ -69,7 +69,7 @@ class RunningSite:
 
     def member(self) -> requests.Session:
         session = visitor()
-        session.get(self.site.sign_in_url(USER)).raise_for_status()
+        sign_in_by_link(session, self.site.sign_in_url(USER))
         return session
 
     def view(self, session: requests.Session, path: str) -> tuple[float, str]:

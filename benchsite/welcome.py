@@ -1,14 +1,20 @@
 """What `benchsite serve` prints, and the first administrator that it makes."""
 
 import shlex
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
 
 from benchsite.accounts import credentials, people
 from benchsite.accounts.access import memberships_of
 from benchsite.accounts.credentials import FIRST_ADMINISTRATOR
 from benchsite.accounts.models import Kind, Project, Role, User
+from benchsite.accounts.tokens import issue_token
 from benchsite.locations import bundled
 
 TOKEN_NAME = "printed at start"
+TOKEN_LIFE = timedelta(days=1)  # it is an administrator's, and what is printed lands in logs
 
 
 def first_administrator() -> User:
@@ -27,17 +33,20 @@ def greeting(address: str, admin: User, demo_path: str | None) -> str:
     if demo_path:
         parts.append(f"The demo:\n  {address}{demo_path}")
     if not admin.can_sign_in_again:
-        # One that has been used may be in a script by now.
-        admin.tokens.filter(name=TOKEN_NAME, last_used_at=None).delete()
-        token = credentials.new_token(admin, TOKEN_NAME)
+        now = timezone.now()
+        # One that has been used may be in a script by now, and lasts its day.
+        admin.tokens.filter(Q(last_used_at=None) | Q(expires_at__lte=now), name=TOKEN_NAME).delete()
+        _, token = issue_token(admin, TOKEN_NAME, expires=now + TOKEN_LIFE)
         sample = shlex.quote(f"@{bundled('examples') / 'meltdown' / 'qps.csv'}")
         dataset = f"projects/{free_project_name('sandbox', admin)}/datasets/meltdown"
         url = f"{address}/api/v1/{dataset}/uploads?name=qps.csv"
         link = address + credentials.new_sign_in_path(admin)
         parts += [
-            f"Sign in as {admin.username} (this link works once):\n  {link}",
+            f"Sign in as {admin.username} (this link works once, within three days):\n  {link}",
             "Upload a CSV; the reply's report_url is its report:\n"
             f"  curl -H 'Authorization: Bearer {token}' --data-binary {sample} '{url}'",
+            f"That token expires in a day, on {now + TOKEN_LIFE:%Y-%m-%d at %H:%M} UTC. "
+            f"Make one for your scripts at\n  {address}/accounts/tokens",
         ]
     return "\n\n".join(parts) + "\n"
 

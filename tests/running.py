@@ -104,6 +104,12 @@ class Client(requests.Session):
         return super().request(method, whole, **{"timeout": DEADLINE, **options})
 
 
+def sign_in_by_link(session, url):
+    """Opens the link in a `requests` session, and presses its button."""
+    session.get(url).raise_for_status()
+    session.post(url, data={"csrfmiddlewaretoken": session.cookies["csrftoken"]}).raise_for_status()
+
+
 @dataclass
 class Site:
     url: str
@@ -120,6 +126,12 @@ class Site:
 
     def sign_in_url(self, username):
         return self.url + urlsplit(self.cli("link", username, "--create-user").strip()).path
+
+    def sign_in(self, page, username):
+        """In a page of Chromium."""
+        page.goto(self.sign_in_url(username))
+        page.get_by_role("button", name=f"Sign in as {username}").click()
+        page.wait_for_url(f"{self.url}/")
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from benchsite.accounts import log
 from benchsite.accounts.access import lock_active
-from benchsite.accounts.models import NAME_TAKEN, Action, ResetLink, SignInLink, User, digest_of
+from benchsite.accounts.models import NAME_TAKEN, Action, ResetLink, SignInLink, User
 from benchsite.accounts.tokens import issue_token
 from benchsite.web.errors import RefusedError
 
@@ -51,28 +51,36 @@ def new_token(user: User, name: str) -> str:
 
 
 @transaction.atomic
-def new_sign_in_path(user: User, by: User | None = None) -> str:
+def new_sign_in_link(user: User, by: User | None = None) -> SignInLink:
     lock_active(user)
     SignInLink.objects.filter(user=user).delete()
     log.record(None, by, Action.USER_LINK_CREATED, user, after="sign-in")
-    return reverse("sign-in-link", args=[SignInLink(user=user, maker=by).issue()])
+    link = SignInLink(user=user, maker=by)
+    link.issue()
+    return link
 
 
-def redeem_sign_in_link(secret: str) -> User | None:
-    live = SignInLink.objects.filter(created_at__gt=timezone.now() - LINK_LIFE, user__is_active=True)
-    link = live.select_related("user").filter(digest=digest_of(secret)).first()
-    # Of two requests that found the link, only the one that deletes it gets in.
-    return link.user if link and SignInLink.objects.filter(pk=link.pk).delete()[0] else None
+def new_sign_in_path(user: User) -> str:
+    return reverse("sign-in-link", args=[new_sign_in_link(user).reissue()])
+
+
+def live_sign_in_links() -> QuerySet[SignInLink]:
+    return SignInLink.objects.filter(created_at__gt=timezone.now() - LINK_LIFE, user__is_active=True)
 
 
 @transaction.atomic
-def new_reset_path(user: User, by: User | None) -> str:
+def new_reset_link(user: User, by: User | None) -> ResetLink:
     """For an administrator to pass on."""
     lock_active(user)
     ResetLink.objects.filter(user=user, mailed=False).delete()
     log.record(None, by, Action.USER_LINK_CREATED, user, after="password reset")
     link = ResetLink(user=user, maker=by, expires_at=timezone.now() + LINK_LIFE)
-    return reverse("reset-link", args=[link.issue()])
+    link.issue()
+    return link
+
+
+def new_reset_path(user: User, by: User | None) -> str:
+    return reverse("reset-link", args=[new_reset_link(user, by).reissue()])
 
 
 def live_reset_links() -> QuerySet[ResetLink]:

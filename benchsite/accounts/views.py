@@ -5,12 +5,13 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from rest_framework import serializers
 
 from benchsite.accounts.access import administrator, get_project, memberships_of, signed_in
 from benchsite.accounts.api import MemberChange, project_to_change
 from benchsite.accounts.log import event_json, events_of
 from benchsite.accounts.members import set_role
-from benchsite.accounts.models import Project, Role
+from benchsite.accounts.models import Project, Role, Scope
 from benchsite.accounts.token_api import TokenLimits, token_once
 from benchsite.web.addresses import absolute
 from benchsite.web.errors import RefusedError
@@ -20,6 +21,7 @@ EVENTS_PER_PAGE = 100
 
 
 class TokenForm(TokenLimits):
+    scope = serializers.ChoiceField(Scope.choices, default=Scope.READ)
     days = DaysField()
 
 

@@ -8,7 +8,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods, require_POST
 
 from benchsite.accounts.access import signed_in
 from benchsite.accounts.credentials import live_reset_links
@@ -90,7 +90,7 @@ def change_address(request: HttpRequest) -> HttpResponse:
 
 
 @login_not_required  # the way through the sign-in page would put the secret in a query string
-@require_GET
+@get_or_post
 def confirm_address(request: HttpRequest, code: str) -> HttpResponse:
     """Takes both the link and the account, so neither a stranger nor a mail scanner can confirm."""
     if not request.user.is_authenticated:
@@ -99,6 +99,8 @@ def confirm_address(request: HttpRequest, code: str) -> HttpResponse:
     change = recovery.live_address_changes().filter(user=user, digest=digest_of(code)).first()
     if change is None:
         raise RefusedError("This link has been used, has expired, or is for another account.", 404)
+    if request.method == "GET":
+        return render(request, "accounts/confirm_address.html", {"address": change.address})
     recovery.set_address(user, change.address)
     messages.success(request, "Your address is confirmed.")
     return redirect("password")

@@ -10,9 +10,10 @@ from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_http_methods
+from django.views.decorators.http import require_http_methods
 
 from benchsite.accounts import credentials
+from benchsite.accounts.models import digest_of
 from benchsite.signin.forms import NewAccountForm
 from benchsite.signin.throttle import Attempt, remember_browser
 from benchsite.web import rates
@@ -56,16 +57,21 @@ class SignIn(LoginView):
 
 
 @login_not_required
-@require_GET
+@require_http_methods(["GET", "HEAD", "POST"])
 def sign_in_by_link(request: HttpRequest, code: str) -> HttpResponse:
-    user = credentials.redeem_sign_in_link(code)
-    if user is None:
+    """GET changes nothing, because chat programs and scanners follow links."""
+    found = credentials.live_sign_in_links().filter(digest=digest_of(code))
+    link = found.select_related("user").first()
+    # Of two requests that found the link, only the one that deletes it gets in.
+    if link is None or (request.method == "POST" and not found.delete()[0]):
         raise RefusedError(
             "This link has been used, or has expired. `benchsite link USER` makes another.", 404
         )
-    login(request, user)
+    if request.method != "POST":
+        return render(request, "accounts/sign_in_link.html", {"username": link.user.username})
+    login(request, link.user)
     request.session[CAME_BY_LINK] = True
-    return remember_browser(redirect("home"), user)
+    return remember_browser(redirect("home"), link.user)
 
 
 @login_not_required

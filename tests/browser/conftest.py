@@ -34,7 +34,7 @@ def script(site):
 @pytest.fixture(scope="package")
 def session(chromium, site):
     context = chromium.new_context()
-    context.new_page().goto(site.sign_in_url("writer"))
+    site.sign_in(context.new_page(), "writer")
     state = context.storage_state()
     context.close()
     return state

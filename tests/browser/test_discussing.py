@@ -149,7 +149,7 @@ def test_mention_preview_inbox_edit_lock_and_delete(page, open_page, site, scrip
     expect(page.locator(".who")).to_contain_text("edited")
 
     colleague = open_page()
-    colleague.goto(site.sign_in_url("colleague"))
+    site.sign_in(colleague, "colleague")
     colleague.get_by_role("link", name="Inbox, 1 unread").click()
     colleague.get_by_role("link", name="Email settings").click()
     colleague.get_by_label("Email address").fill("colleague@example.com")

@@ -10,7 +10,16 @@ from pathlib import Path
 import psycopg
 import requests
 
-from tests.running import BENCHSITE, DEADLINE, Client, Process, clean_environment, run, wait_until
+from tests.running import (
+    BENCHSITE,
+    DEADLINE,
+    Client,
+    Process,
+    clean_environment,
+    run,
+    sign_in_by_link,
+    wait_until,
+)
 from tests.system.composed import Composed
 from tests.system.main_job import browser
 from tests.system.services import free_port
@@ -92,7 +101,7 @@ class Deployment:
                 script.get("/projects").raise_for_status()  # a restart would drop a token never used
             self.member = browser()
             self.member.headers["Connection"] = "close"
-            self.member.get(self.web.url + re.search(r"/accounts/link/\w+", greeting)[0]).raise_for_status()
+            sign_in_by_link(self.member, self.web.url + re.search(r"/accounts/link/\w+", greeting)[0])
             on_failure.pop_all()
         return self
 

@@ -9,7 +9,7 @@ import pytest
 import requests
 
 from tests.programs import require
-from tests.running import CHECKOUT, DEADLINE, run
+from tests.running import CHECKOUT, DEADLINE, run, sign_in_by_link
 
 MELTDOWN = CHECKOUT / "examples" / "meltdown"
 PROJECT = "/projects/kernels"
@@ -151,7 +151,8 @@ def follow_greeting(site):
     assert reply["rows"] == 144
 
     admin = browser()
-    assert admin.get(link).status_code == 200
+    assert browser().get(link).status_code == 200  # as a chat program's preview would
+    sign_in_by_link(admin, link)
     assert browser().get(link).status_code == 404
     for url in (reply["report_url"], demo):
         ready(admin, url.replace(site.url, f"{site.url}/api/v1"))

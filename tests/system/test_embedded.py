@@ -32,9 +32,13 @@ def test_it_works_by_its_public_https_address_behind_a_proxy(tmp_path):
             url = f"http://127.0.0.1:{port}{path}"
             return proxy.request(method, url, headers=cookies, allow_redirects=False, **options)
 
-        assert forward("GET", path).headers["Location"] == "/"
+        def submit(path, **form):
+            return forward("POST", path, data={"csrfmiddlewaretoken": proxy.cookies["csrftoken"], **form})
+
+        assert forward("GET", path).status_code == 200
+        assert submit(path).headers["Location"] == "/"
         assert {cookie.secure for cookie in proxy.cookies} == {True}
-        made = forward("POST", "/accounts/tokens", data={"csrfmiddlewaretoken": proxy.cookies["csrftoken"]})
+        made = submit("/accounts/tokens", scope="upload")
         assert made.status_code == 200
         assert f"{public}/api/v1" in made.text
 

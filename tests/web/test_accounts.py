@@ -1,6 +1,10 @@
 import logging
 import re
+from datetime import timedelta
+from importlib import import_module
+from unittest.mock import patch
 
+from django.apps import apps
 from django.test import Client
 from django.utils import timezone
 
@@ -32,8 +36,11 @@ def test_the_first_administrator_has_no_password_and_a_link_that_works_once():
     path = re.search(r"/accounts/link/\w+", welcome.greeting("http://site", admin, None))[0]
     assert not admin.has_usable_password()
     browser = Client()
-    assert browser.get(path).status_code == 302
-    assert Client().get(path).status_code == 404
+    for preview in (Client().head(path), Client().get(path)):
+        assert (preview.status_code, "benchsite_session" in preview.cookies) == (200, False)
+    assert Client(enforce_csrf_checks=True).post(path).status_code == 403
+    assert browser.post(path).status_code == 302
+    assert [Client().get(path).status_code, Client().post(path).status_code] == [404, 404]
     browser.post("/accounts/password", {"new_password1": PASSWORD, "new_password2": PASSWORD})
     assert Client().post("/accounts/login", {"username": "admin", "password": PASSWORD}).status_code == 302
     assert "old_password" in ok(browser.get("/accounts/password"))
@@ -42,10 +49,35 @@ def test_the_first_administrator_has_no_password_and_a_link_that_works_once():
     )
 
 
+def test_the_printed_token_expires_and_says_so():
+    greeting = welcome.greeting("http://site", welcome.first_administrator(), None)
+    secret, expires = re.search(r"bs_\w+", greeting)[0], Token.objects.get().expires_at
+    assert f"expires in a day, on {expires:%Y-%m-%d at %H:%M} UTC" in greeting
+    assert projects_with(secret).status_code == 200
+    with patch("django.utils.timezone.now", return_value=timezone.now() + timedelta(days=1)):
+        assert "expired" in ok(projects_with(secret), 401)["detail"]
+
+
+def test_tokens_that_an_earlier_release_printed_come_to_an_end(owner):
+    for used in (None, timezone.now()):
+        Token(user=owner.user, name=welcome.TOKEN_NAME, last_used_at=used).issue()
+    import_module("benchsite.accounts.migrations.0005_printed_tokens_expire").expire_printed_tokens(
+        apps, None
+    )
+    assert owner.user.tokens.get(name=welcome.TOKEN_NAME).expires_at < timezone.now() + timedelta(days=30)
+    assert owner.user.tokens.get(name="tests").expires_at is None
+
+
+def test_the_token_form_starts_at_reading(owner):
+    page = ok(owner.browser.post("/accounts/tokens", {"name": "ci"}))
+    assert re.search(r'name="scope"[^>]*><option value="(\w+)"', page)[1] == "read"
+    assert Token.objects.get(name="ci").scope == "read"
+
+
 def test_a_sign_in_link_expires(owner):
     path = credentials.new_sign_in_path(owner.user)
     SignInLink.objects.update(created_at=timezone.now() - credentials.LINK_LIFE)
-    assert Client().get(path).status_code == 404
+    assert Client().post(path).status_code == 404
 
 
 def test_an_administrator_adds_people_but_sees_no_one_elses_project(study):
@@ -53,7 +85,7 @@ def test_an_administrator_adds_people_but_sees_no_one_elses_project(study):
     link = re.search(r"/accounts/link/\w+", ok(admin.browser.post("/accounts/people", {"username": "kim"})))[
         0
     ]
-    assert "kim" in ok(Client().get(link, follow=True))
+    assert "kim" in ok(Client().post(link, follow=True))
     for taken in ("owner", "OWNER", "no spaces"):
         assert "/accounts/link/" not in ok(admin.browser.post("/accounts/people", {"username": taken}))
     assert admin.page().status_code == 404

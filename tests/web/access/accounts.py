@@ -51,15 +51,14 @@ def _signing_in():
         *(Rule(m, f"accounts/{page}", EVERYONE) for m in BOTH for page in ("login", "reset")),
         Rule("POST", "accounts/logout", SIGNED_IN),
         *(Rule(method, "accounts/signup", set()) for method in BOTH),
-        Rule("GET", "accounts/link/<name:code>", EVERYONE),
         *(
             Rule(m, f"accounts/{each}/<name:code>", EVERYONE)
             for m in BOTH
-            for each in ("reset", "invitation")
+            for each in ("link", "reset", "invitation")
         ),
         Rule("GET", "accounts/invitation", set()),  # none of them has opened one
         Rule("POST", "accounts/address", SIGNED_IN),
-        Rule("GET", "accounts/reset/<name:code>/address", OWNERS),
+        *(Rule(method, "accounts/reset/<name:code>/address", OWNERS) for method in BOTH),
         # The site has no provider.
         *(Rule("GET", f"accounts/oidc/{step}", set()) for step in ("start", "callback")),
         *(Rule("POST", f"accounts/oidc/{step}", set()) for step in ("connect", "disconnect")),

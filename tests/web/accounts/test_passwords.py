@@ -105,7 +105,8 @@ def test_a_new_address_takes_the_password_the_link_and_the_account(kim, outsider
     path = mailed_path(message)
     assert [each.get(path).status_code for each in (Client(), outsider.browser)] == [403, 404]
     assert (message["To"], User.objects.get(username="kim").email) == ("new@example.com", "kim@example.com")
-    ok(kim.browser.get(path), 302)
+    assert "new@example.com" in ok(kim.browser.get(path))
+    ok(kim.browser.post(path), 302)
     ask("kim")
     assert [each["To"] for each in mail.delivered()] == ["new@example.com"]
     assert Client().get(mailed_path(earlier)).status_code == 404

@@ -31,6 +31,16 @@ def test_a_form_sent_twice_shows_one_token_and_never_revives_it(owner):
     assert find_token(f"bs_{first}") is None
 
 
+def test_an_account_or_a_reset_link_asked_for_twice_shows_one_working_link(admin, outsider):
+    for page, fields, kind in [
+        ("/accounts/people", {"username": "kim"}, "link"),
+        (f"/accounts/people/{outsider.user.pk}", {"reset": ""}, "reset"),
+    ]:
+        form = filled(admin.browser, page, **fields)
+        [secret] = {shown(admin.browser.post(page, form)) for _ in range(2)}
+        ok(Person().browser.get(f"/accounts/{kind}/{secret}"))
+
+
 def test_a_script_names_its_retries(owner):
     def made(person, **headers):
         return ok(person.api("POST", "/tokens", {"name": "ci"}, headers=headers), 201)["token"]
