@@ -71,6 +71,12 @@ def test_in_xlsx(edition):
     assert set(NAMES) <= {cell.value for cell in cells}
 
 
+def test_a_name_that_looks_like_an_escape_is_escaped_in_xlsx(tmp_path):
+    edition = edition_in(tmp_path, TABLE + "\nOf conv_x1024_x0768_y.\n")
+    [*_, last] = load_workbook(io.BytesIO(export(edition, "xlsx")))["Report"].values
+    assert last == ("Of conv_x005F_x1024_x005F_x0768_y.",)
+
+
 def test_in_csv(edition):
     fields = {field for row in csv.reader(io.StringIO(table_csv(edition.blocks[0].table))) for field in row}
     assert {"'=1+1", "'@SUM(A1)"} <= fields

@@ -36,7 +36,7 @@ def workbook(edition: Edition) -> bytes:
     for place, line in enumerate(_Prose(edition, names).document().splitlines()):
         page.append([_text(page, line, bold=place == 0)])
     for block, table in tables.items():
-        _write_table(book.create_sheet(names[block]), table, laid_out[block])
+        _write_table(book.create_sheet(_escaped(names[block])), table, laid_out[block])
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()
@@ -118,7 +118,7 @@ def _rows(page: Any, sheet: Sheet, display: str) -> Iterator[list[Cell | None]]:
 def _text(page: Any, text: str, *, bold: bool = False, right: bool = False) -> Cell | None:
     if not text:
         return None
-    cell = WriteOnlyCell(page, xml_text(text))
+    cell = WriteOnlyCell(page, _escaped(xml_text(text)))
     cell.data_type = "s"  # or else `=1+1` is a formula, and `#N/A` an error
     if text.lstrip().startswith(("=", "+", "-", "@")):
         cell.quotePrefix = True  # so that it stays text when it is edited
@@ -127,6 +127,11 @@ def _text(page: Any, text: str, *, bold: bool = False, right: bool = False) -> C
     if right:
         cell.alignment = _RIGHT
     return cell
+
+
+def _escaped(text: str) -> str:
+    """A spreadsheet would read the `_x1024_` of `conv_x1024_y768` as one character."""
+    return re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)
 
 
 def _number(page: Any, entry: Entry, display: str, *, bold: bool) -> Cell | None:

@@ -4,7 +4,6 @@ import re
 import warnings
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from io import BytesIO
 from typing import Any
 
 from results.formats.limits import limits
@@ -14,7 +13,6 @@ from results.formats.tables.data_frames import with_one_header
 from results.formats.tables.records import Record, line_kind, record_of
 from results.formats.tables.sheet import check_text, check_width
 from results.formats.tables.workbook_package import check_package
-from results.formats.text import storable
 
 
 def is_workbook(data: bytes) -> bool:
@@ -34,24 +32,23 @@ def split_workbook(data: bytes, skip: int) -> dict[str, list[Record]]:
 
 
 def _worksheets(data: bytes, skip: int) -> dict[str, list[Record]]:
-    from openpyxl import load_workbook  # slow to import, and seldom needed
+    # openpyxl is slow to import, and seldom needed.
+    from results.formats.tables.workbook_loading import unescaped, visible_worksheets
 
-    workbook = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
     found: dict[str, list[Record]] = {}
     most = limits().workbook_cells
     budget, characters = most, 0
-    worksheet: Any
-    for worksheet in workbook.worksheets:
-        if worksheet.sheet_state != "visible":
-            continue
+    for worksheet in visible_worksheets(data):
         worksheet.reset_dimensions()  # some writers declare too few rows
-        records = found[storable(worksheet.title)] = []
+        records = found[unescaped(worksheet.title)] = []
         for number, row in enumerate(worksheet.iter_rows(), 1):
             if (budget := budget - len(row) - 1) < 0:
                 raise TooLargeError(f"the workbook is over the limit of {most:,} cells; save it as CSV")
             characters += sum(len(cell.value) for cell in row if isinstance(cell.value, str))
             check_text(characters)
-            record = _record(number, [_text(cell) for cell in row] if number > skip else [])
+            record = _record(
+                number, [unescaped(_text(cell)).strip() for cell in row] if number > skip else []
+            )
             if record.kind != "blank" or (records and records[-1].kind != "blank"):
                 records.append(record)
         _align(records)
@@ -93,7 +90,7 @@ def _text(cell: Any) -> str:
         return value.isoformat()
     if isinstance(value, timedelta):
         return f"{value.total_seconds()} s"
-    return storable(str(value)).strip()
+    return str(value)
 
 
 def _number(value: float, style: str) -> str:

@@ -1,0 +1,65 @@
+"""Loads a workbook, with two things that openpyxl leaves undone: escapes in text, and checking formulas."""
+
+import re
+from io import BytesIO
+from typing import Any
+from xml.etree.ElementTree import fromstring, iterparse
+
+from openpyxl.cell.text import Text
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+
+from results.formats.problems import InputError, Problem
+from results.formats.text import excerpt, storable
+
+# No program escapes a character such as U+1024, but many write `conv_x1024_y768` as it is.
+_ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2}|(?![0-9]{4})[0-9A-Fa-f]{4})_")
+_FORMULA_TAG = re.compile(rb"[<:]f[\s/>]")
+_MAIN = f"{{{SHEET_MAIN_NS}}}"
+
+
+def unescaped(text: str) -> str:
+    """OOXML writes a carriage return as `_x000D_`, and the first `_` of such a text as `_x005F_`."""
+    return storable(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text))
+
+
+class _Reader(ExcelReader):
+    def read_strings(self) -> None:
+        """With their escapes: openpyxl undoes that of `_` alone, after which the others cannot be told."""
+        if part := self.package.find(SHARED_STRINGS):
+            with self.archive.open(part.PartName[1:]) as stream:
+                for _, node in iterparse(stream):
+                    if node.tag == f"{_MAIN}si":
+                        self.shared_strings.append(Text.from_tree(node).content)
+                        node.clear()
+
+
+def visible_worksheets(data: bytes) -> list[Any]:
+    reader: Any = _Reader(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    reader.read()
+    settings = fromstring(reader.archive.read(reader.parser.workbook_part_name)).find(f"{_MAIN}calcPr")
+    awaits_calculation = settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
+    for sheet, part in reader.parser.find_sheets():
+        if sheet.state == "visible" and part.target in reader.valid_files:
+            _check_formulas(reader.archive.read(part.target), sheet.name, awaits_calculation)
+    return [worksheet for worksheet in reader.wb.worksheets if worksheet.sheet_state == "visible"]
+
+
+def _check_formulas(xml: bytes, title: str, awaits_calculation: bool) -> None:
+    """A library cannot calculate a formula. It saves no value, or 0 and a request to calculate on opening."""
+    if not _FORMULA_TAG.search(xml):
+        return
+    for _, node in iterparse(BytesIO(xml)):
+        if node.tag == f"{_MAIN}c" and node.find(f"{_MAIN}f") is not None:
+            saved = node.findtext(f"{_MAIN}v")
+            is_empty_text = saved == "" and node.get("t") == "str"
+            if not (saved or is_empty_text) or (awaits_calculation and saved in ("0", "0.0")):
+                cell = node.get("r", "")
+                message = (
+                    f"the formula in {excerpt(f'{unescaped(title)}!{cell}')} was never calculated, so it "
+                    "has no value; open the file in a spreadsheet program, recalculate it and save it"
+                )
+                row = re.search(r"[0-9]{1,7}$", cell)
+                raise InputError(Problem(message, int(row[0]) if row else None))
+        elif node.tag == f"{_MAIN}row":
+            node.clear()
