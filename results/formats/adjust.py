@@ -9,7 +9,7 @@ from results.formats.dates import normalise_dates
 from results.formats.labels import find_name
 from results.formats.measures import Cells, read_measures, scaled
 from results.formats.memory import Memory, Role
-from results.formats.names import Kind, customary_unit, guess_better, name_kind, split_unit
+from results.formats.names import Kind, customary_unit, guess_better, is_spread, name_kind, split_unit
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, no_such
 from results.formats.rows import (
@@ -204,5 +204,9 @@ def describe_metrics(rows: Rows, options: ReadOptions, memory: Memory, *, guess:
             exact_factor(known.unit or "", unit or "") or (not known.unit and known.better != "none")
         ):
             better = known.better
-        metrics.append(Metric(metric.name, unit, directions.get(key, better)))
+        better = directions.get(key, better)
+        said = (
+            key in directions or metric.undirected or (known and known.undirected) or is_spread(metric.name)
+        )
+        metrics.append(Metric(metric.name, unit, better, undirected=said and better == "none"))
     return replace(rows, frame=frame, metrics=metrics, warnings=warnings)

@@ -140,6 +140,13 @@ def customary_unit(name: str) -> str | None:
     return "1/s" if parts & _PER_SECOND else "1/min" if parts & _PER_MINUTE else None
 
 
+def is_spread(name: str) -> bool:
+    """`std_sort_ms` and `qps_dev` are not: short words have other meanings."""
+    parts = words(name)
+    sure = SPREADS - {"std", "sd", "dev", "var", "ci", "mad", "sem", "cv"}
+    return not sure.isdisjoint(parts) or any(word in ("std", "sd", "mad", "sem", "cv") for word in parts[-1:])
+
+
 def guess_better(name: str, unit: str | None) -> Better:
     parts, kind = words(name), unit_kind(unit)
     if _UNDIRECTED.intersection(parts):

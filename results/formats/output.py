@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -37,7 +37,7 @@ class Understood:
             "format": self.format,
             "dimensions": self.shape.dimensions,
             "repeat": next(iter(self.shape.repeats), None),
-            "metrics": [asdict(metric) for metric in self.shape.metrics],
+            "metrics": [metric.to_json() for metric in self.shape.metrics],
             "notes": self.shape.notes,
             "rows": [self._row_json(row) for row in self._dataset.frame.iter_rows(named=True)],
             "warnings": [warning.to_json() for warning in self.warnings],
@@ -144,5 +144,5 @@ def aligned(rows: list[list[str]], labels: int) -> list[str]:
 
 
 def _metric_text(metric: Metric) -> str:
-    direction = "no direction" if metric.better == "none" else f"{metric.better} is better"
+    direction = f"{metric.better} is better" if metric.sign else "no direction"
     return f"{metric.name} ({', '.join(filter(None, [metric.unit, direction]))})"

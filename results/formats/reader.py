@@ -68,7 +68,7 @@ def _read(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -
     check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
     rows = respell(apply_roles(rows, options, memory, settled, lenient), memory)
     rows = describe_metrics(rows, options, memory, guess=not tools, lenient=lenient)
-    rows = drop_unusable(rows if tools else mark_outcomes(rows), options)
+    rows = drop_unusable(rows if tools else mark_outcomes(rows), is_table=not tools)
     rows = guard_passwords(rows, source.text if is_text else "")
     return replace(rows, warnings=[*source.warnings, *rows.warnings, *same_key_warnings(rows)])
 

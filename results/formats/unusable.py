@@ -5,19 +5,17 @@ from dataclasses import replace
 import polars as pl
 
 from results.formats.names import is_difference, is_throughput, is_time
-from results.formats.options import ReadOptions
 from results.formats.outcomes import mark_failed
 from results.formats.problems import Problem
-from results.formats.rows import LINE, Metric, Rows, dim_column, metric_column, name_key
+from results.formats.rows import LINE, Metric, Rows, dim_column, metric_column
 from results.formats.text import counted, first_lines
 
 _INFINITE = "an infinite value, which is not usable"
 _NEGATIVE = "a time or a throughput below zero, which is no measurement"
 
 
-def drop_unusable(rows: Rows, options: ReadOptions) -> Rows:
+def drop_unusable(rows: Rows, *, is_table: bool) -> Rows:
     """Takes them as missing, and marks a run that took for ever as failed."""
-    signed = {name_key(name) for name, better in options.better.items() if better == "none"}
     dropped: dict[str, dict[str, pl.Series]] = {_INFINITE: {}, _NEGATIVE: {}}
     for metric in rows.metrics:
         values = rows.frame[metric_column(metric.name)]
@@ -26,10 +24,10 @@ def drop_unusable(rows: Rows, options: ReadOptions) -> Rows:
             continue
         measured = _is_measured(rows, metric)
         timed = is_time(metric.name, metric.unit)
-        is_bounded = (timed or is_throughput(metric.name, metric.unit)) and name_key(
-            metric.name
-        ) not in signed
-        negative &= measured & ~infinite & is_bounded
+        is_signed = is_table and metric.undirected  # as `better=NAME=none` says
+        negative &= (
+            measured & ~infinite & (not is_signed and (timed or is_throughput(metric.name, metric.unit)))
+        )
         if timed or metric.better == "lower" or (metric.name == "value" and metric.better != "higher"):
             reasons = pl.select(pl.when(infinite & measured).then(pl.lit(f"`{metric.name}` is infinite")))
             rows = mark_failed(rows, reasons.to_series(), metric.name)
