@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from math import isfinite
+from math import inf, isfinite
 from typing import Any
 from unicodedata import normalize
 
 import polars as pl
 
+from results.formats.names import is_time
 from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import (
     BOOKKEEPING,
@@ -75,6 +76,8 @@ class RowsBuilder:
                 if not metric.name.isprintable():
                     metric = replace(metric, name=storable(metric.name))
                 record[metric_column(metric.name)] = self._usable(metric, value, line)
+                if value == inf and is_time(metric.name, metric.unit):
+                    record[FAILED] = record[FAILED] or f"`{metric.name}` is infinite"
         self._records.append(record)
 
     def warn(self, message: str, line: int | None = None) -> None:

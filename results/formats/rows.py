@@ -73,3 +73,4 @@ class Rows:
     warnings: list[Problem] = field(default_factory=list)
     title: str | None = None  # the one of `dimensions` that the user had block titles go into
     chosen: frozenset[str] = frozenset()  # the name_keys of the columns whose roles the options gave
+    given_units: dict[str, str] = field(default_factory=dict)  # by name_key, from the option `unit`

@@ -153,7 +153,7 @@ def test_shares_of_a_histogram():
 
 
 def test_shares_of_nothing_or_of_a_negative_part():
-    computed = table("compare: {along: config, as: share}", "test,config,qps\nx,A,0\nx,B,0\ny,A,-1\ny,B,3")
+    computed = table("compare: {along: config, as: share}", "test,config,score\nx,A,0\nx,B,0\ny,A,-1\ny,B,3")
     found = {(each["value"], each["note"]) for each in cells(computed, "share")}
     assert found == {(None, "the total is zero"), (None, "a part is negative")}
 

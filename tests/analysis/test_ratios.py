@@ -42,7 +42,7 @@ def test_direction_follows_the_metric():
     ],
 )
 def test_zeros_and_negatives_stay_out_of_the_geomean(a, b, value, note):
-    computed = table(COMPARED, f"test,config,qps\nx,A,{a}\nx,B,{b}\ny,A,100\ny,B,102")
+    computed = table(COMPARED, f"test,config,accuracy\nx,A,{a}\nx,B,{b}\ny,A,100\ny,B,102")
     ratio = cell(computed, "ratio", test="x")
     assert (ratio["value"], ratio["note"], ratio["flags"]) == (value, note, ["zero"] if value == 0 else [])
     assert values(computed, "ratio", test="y") == [1.02]

@@ -52,3 +52,12 @@ def test_old_summary(processed, failed):
     assert values(rows, "tps_including_connections") == [90.5]
     assert values(rows, "latency_avg") == [None]
     assert bool(failures(rows)[0]) == failed
+
+
+def test_over_one_percent_of_failed_transactions_fail_the_run():
+    log = (
+        "number of transactions actually processed: 9900\nnumber of failed transactions: {} (1.000%)\n"
+        "latency average = 8.000 ms (including failures)\ntps = 100.0 (without initial connection time)\n"
+    )
+    assert failures(read_text(log.format(100))) == [None]
+    assert failures(read_text(log.format(101))) == ["101 of 10001 transactions failed"]

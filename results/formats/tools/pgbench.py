@@ -6,6 +6,7 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
+from results.formats.tools._failed_requests import judge_requests
 from results.formats.tools._log_runs import Log, Run
 from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, latency, rate
 
@@ -52,7 +53,7 @@ SETTINGS = {
 }
 NAMES_BEFORE_9_6 = {"SELECT only": "select only", "Update only pgbench_accounts": "simple update"}
 BANNER = re.compile(r"pgbench \((\d[\w.]*)(?:.*, server (\d[\w.]*))?")
-PROCESSED = re.compile(rf"number of transactions actually processed: {COUNT}/{COUNT}$")
+PROCESSED = re.compile(rf"number of transactions actually processed: {COUNT}(?:/{COUNT})?$")
 SCRIPT = re.compile(r"SQL script \d+: (.+)")
 WEIGHT = re.compile(rf"- weight(?::| =) {COUNT}")
 CLIENT_ABORTED = re.compile(r"(?:pgbench: (?:error|fatal): )?[Cc]lient \d+ (?:script \d+ )?aborted")
@@ -66,7 +67,7 @@ SIGNATURES = {
 
 def _read(source: Source, options: ReadOptions) -> Rows:
     log = Log("pgbench", source)
-    expected: list[tuple[Run, int]] = []  # with -t: how many transactions each run left unprocessed
+    counts: list[tuple[Run, int, int]] = []  # of the transactions processed, and of those that -t asked for
     for line, text in clean_lines(source):
         label, _, stated = text.partition(": ")
         if match := PROGRESS.match(text):
@@ -82,7 +83,7 @@ def _read(source: Source, options: ReadOptions) -> Rows:
         elif label in SETTINGS:
             log.current(line).settings[SETTINGS[label]] = stated
         elif match := PROCESSED.match(text):
-            expected.append((log.current(line), int(match[2]) - int(match[1])))
+            counts.append((log.current(line), int(match[1]), int(match[2] or 0)))
         elif CLIENT_ABORTED.match(text):
             run = log.current(line)
             (log.begin(line) if run.summaries else run).failed = "a client aborted"
@@ -94,9 +95,12 @@ def _read(source: Source, options: ReadOptions) -> Rows:
             log.current(line).dims["test"] += f"@{match[1]}"
         else:
             _summary(log, text, line)
-    for run, unprocessed in expected:
-        if unprocessed > (run.get(FAILED) or 0) + (run.get(SKIPPED) or 0):
+    for run, processed, asked in counts:
+        failed = run.get(FAILED) or 0
+        tried = processed + failed + (run.get(SKIPPED) or 0)
+        if tried < asked:
             run.failed = run.failed or "not every transaction was processed"
+        judge_requests(log, run, failed, tried, "transactions failed")
     for run in log.runs:
         _count_from_start(log, run, options.interval)
     return log.build()
