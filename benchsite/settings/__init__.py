@@ -44,6 +44,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "benchsite.web.middleware.same_user",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "benchsite.web.guards.AnonymousLimits",
     "django.contrib.messages.middleware.MessageMiddleware",

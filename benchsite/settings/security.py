@@ -25,6 +25,7 @@ if PUBLIC_URL.startswith("https://"):
 
 # Browsers share cookies among the ports of a host, and other Django sites may be on this one.
 SESSION_COOKIE_NAME = "benchsite_session"
+CSRF_FAILURE_VIEW = "benchsite.web.errors.csrf_failure"
 # No path, as it may hold a secret. Under `no-referrer` forms would send no Origin for the CSRF check.
 SECURE_REFERRER_POLICY = "strict-origin"
 CONTENT_SECURITY_POLICY = {
