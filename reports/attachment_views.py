@@ -48,6 +48,12 @@ def attachment(request: HttpRequest, reader: Reader, name: str) -> HttpResponse:
         found = reader.linked_attachment(reader.get_revision(number), name)
     if found is None:
         raise Http404
+    if reader.is_member:
+        content = attachments.content_of(found)
+    elif (masked := attachments.masked_content_of(found, reader.revision)) is None:
+        raise RefusedError("This archive holds a password, so only the project's members get it.", 403)
+    else:
+        content = masked
     is_interactive = found.media_type == media_types.SVG and "interactive" in request.GET
     headers = {
         "Content-Type": found.media_type,
@@ -57,7 +63,7 @@ def attachment(request: HttpRequest, reader: Reader, name: str) -> HttpResponse:
         ),
         "Referrer-Policy": "no-referrer",
     }
-    return HttpResponse(attachments.content_of(found), headers=headers)
+    return HttpResponse(content, headers=headers)
 
 
 @extend_schema(tags=["attachments"])
@@ -79,7 +85,7 @@ class OneAttachment(Endpoint):
         responses={(200, "application/octet-stream"): bytes},
     )
     def get(self, request: Request, project: str, report: str, name: str) -> HttpResponse:
-        """The file. Non-members get only those that the pinned revision shows or links to."""
+        """The file. Non-members get only those that their revision shows or links to, passwords masked."""
         return attachment(request._request, api_reader(request, project, report), name)
 
     @extend_schema(

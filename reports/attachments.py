@@ -8,11 +8,14 @@ from django.utils import timezone
 
 from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
-from reports.models import LONGEST_ATTACHMENT_NAME, Attachment, Report
+from reports import memo
+from reports.models import LONGEST_ATTACHMENT_NAME, Attachment, Report, Revision
 from reports.render.attached import attachment_name, mentions
+from reports.render.masking import masked_file
 from reports.render.media_types import TEXT as TEXT
 from reports.render.media_types import media_type
 from results import storage
+from results.admission import admitted
 from results.formats.limits import size_in_words
 from results.models import Blob
 
@@ -58,6 +61,16 @@ def snapshot(report: Report, source: str) -> dict[str, Any]:
 
 def content_of(attachment: Attachment) -> bytes:
     return storage.unpacked(attachment.original)
+
+
+def masked_content_of(attachment: Attachment, revision: Revision) -> bytes | None:
+    """What leaves the project: the file without its passwords, or None if they cannot be masked."""
+
+    def masked() -> bytes | None:
+        with admitted():
+            return masked_file(content_of(attachment))
+
+    return memo.remembered(revision, ("attachment", attachment.pk), masked, lambda data: len(data or b""))
 
 
 def text_of(attachment: Attachment | None) -> str | None:

@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 from markdown_it.token import Token
 
 from reports.analysis.markup import report_markdown, split_front_matter
+from reports.render.masking import masked_text
 
 LONGEST_DIFFED = 5000  # lines; difflib is quadratic
 _LINE_CLASSES = {"+": "added", "-": "removed", "@": "place"}
@@ -81,11 +82,19 @@ def diffed_names(token: Token) -> tuple[str, str] | None:
 
 
 def diff_lines(text: Callable[[str], str | None], old: str, new: str) -> list[str] | None:
-    sides = [content.splitlines() for name in (old, new) if (content := text(name)) is not None]
-    if len(sides) < 2 or max(map(len, sides)) > LONGEST_DIFFED:
+    """The lines that differ and no others, with their passwords masked for everyone."""
+    sides = [content.encode() for name in (old, new) if (content := text(name)) is not None]
+    if len(sides) < 2 or max(len(side.splitlines()) for side in sides) > LONGEST_DIFFED:
         return None
-    # No context: the unchanged lines of a config are where its passwords are.
-    return list(unified_diff(sides[0], sides[1], old, new, n=0, lineterm=""))
+    # A line is compared with its password, so that a changed one shows as a change.
+    before, after = (
+        [
+            f"{shown.decode()}\n{line.decode()}"
+            for shown, line in zip(masked_text(side).splitlines(), side.splitlines(), strict=True)
+        ]
+        for side in sides
+    )
+    return [line.partition("\n")[0] for line in unified_diff(before, after, old, new, n=0, lineterm="")]
 
 
 def diff_html(lines: list[str]) -> str:

@@ -10,8 +10,9 @@ from results.formats.rows import Rows
 
 # Group 1 leads up to the secret. Both Python and polars run this, so it keeps to what they share.
 _PATTERN = re.compile(
-    r"""((?i:passw(?:or)?d["']?[ \t]{0,3}[=:][ \t]{0,3}["']?|-password[ \t]["']?|_pwd=["']?)"""
-    r"|(?:mysql|mariadb)[^\n,]{0,100}? --?[uh][^\n,]{0,100}? -p|redis-[a-z]{3,9}(?: [^\n,]{0,200}?)? -a )"
+    r"""((?i:passw(?:or)?d["']?[ \t]{0,40}[=:][ \t]{0,3}["']?|-password[ \t]["']?|_pwd=["']?)"""
+    r"|(?:mysql|mariadb)(?:[^\n,]{0,100}? --?[uh][^\n,]{0,100}?|[a-z-]{0,8}) -p"
+    r"|redis-[a-z]{3,9}(?: [^\n,]{0,200}?)? -a )"
     r"""[^\s"'*`,-][^\s"'`]*"""
     r"|(://[^\s:/@]{0,100}:)[^\s/@*]{1,200}(@)"
 )

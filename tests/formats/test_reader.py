@@ -122,6 +122,8 @@ def test_the_same_key_twice_is_kept_with_both_lines():
     [
         "bench --mysql-password=hunter2",
         "PGPASSWORD=hunter2 psql",
+        "mysqlslap -phunter2 -uroot",
+        "password        = hunter2",
         "mysql -uroot -phunter2",
         "pg://me:hunter2@db/x",
     ],
