@@ -18,6 +18,13 @@ class CellJson(Fields):
     flags = serializers.ListField(child=serializers.CharField())
     of, to, pair, stat = (serializers.CharField(required=False, allow_null=True) for _ in range(4))
     low, high, p, q, change = (serializers.FloatField(required=False, allow_null=True) for _ in range(5))
+    of_value, to_value = (
+        serializers.FloatField(required=False, allow_null=True, help_text="With `check`: a ratio's side")
+        for _ in range(2)
+    )
+    failures = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="With `check`: failed conditions and runs"
+    )
     total = serializers.IntegerField(required=False, help_text="A summary's rows, used or not")
     direction = serializers.ChoiceField(["better", "worse"], required=False, allow_null=True)
     verdict = serializers.ChoiceField(
@@ -29,5 +36,11 @@ class TableJson(Fields):
     id = serializers.CharField()
     title = serializers.CharField(allow_blank=True)
     metrics = MetricJson(many=True)
+    checks = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="With `check`: the block's conditions"
+    )
+    unjudged = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="With `check`: why it cannot pass"
+    )
     cells = CellJson(many=True)
     warnings = serializers.ListField(child=serializers.CharField())

@@ -48,6 +48,10 @@ def ordered(name: str, values: pl.Series, wanted: list[str | None] | str | None)
     return levels
 
 
+def has_own_order(name: str, distinct: pl.Series) -> bool:
+    return are_versions(name, distinct) or are_dates(distinct) or sizes(distinct) is not None
+
+
 def are_versions(name: str, distinct: pl.Series) -> bool:
     """Whether 9.10 would come after 9.9 here. As numbers it would come before."""
     if distinct.is_empty():

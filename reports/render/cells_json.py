@@ -5,12 +5,12 @@ polars writes the text: a million cells as Python dictionaries take gigabytes.
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import polars as pl
 
 from reports.analysis.data import MARK_SEPARATOR, MARKS, METRIC, finite
+from reports.analysis.judged import judged_cells, unjudged
 from reports.analysis.table import Table
 
 CELLS_PER_PIECE = 50_000
@@ -23,16 +23,21 @@ _FIELDS = {
 _WORDS = ("kind", "stat", "direction", "verdict", "note")
 
 
-def table_json(table: Table) -> dict[str, Any]:
-    described: dict[str, Any] = json.loads("".join(table_json_text(table)))
+def table_json(table: Table, *, for_check: bool = False) -> dict[str, Any]:
+    described: dict[str, Any] = json.loads("".join(table_json_text(table, for_check=for_check)))
     return described
 
 
-def table_json_text(table: Table) -> Iterator[str]:
-    metrics = [asdict(metric) for metric in table.metrics]
-    yield _written({"id": table.id, "title": table.title, "metrics": metrics})[:-1] + ',"cells":['
-    writer = _CellWriter(table)
-    for place, cells in enumerate(table.shown_cells.iter_slices(CELLS_PER_PIECE)):
+def table_json_text(table: Table, *, for_check: bool = False) -> Iterator[str]:
+    """`for_check` gives the cells that `benchsite check` judges, in place of those that are shown."""
+    metrics = [metric.to_json() for metric in table.metrics]
+    head = {"id": table.id, "title": table.title, "metrics": metrics}
+    if for_check:
+        head |= {"checks": table.checks, "unjudged": unjudged(table)}
+    yield _written(head)[:-1] + ',"cells":['
+    writer = _CellWriter(table, for_check)
+    given = judged_cells(table) if for_check else table.shown_cells
+    for place, cells in enumerate(given.iter_slices(CELLS_PER_PIECE)):
         yield ("," if place else "") + writer.text(cells)
     yield f'],"warnings":{_written(table.warnings)}}}'
 
@@ -49,8 +54,8 @@ def failures(cell: dict[str, Any]) -> list[str]:
 
 
 class _CellWriter:
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, table: Table, for_check: bool = False) -> None:
+        self._table, self._for_check = table, for_check
         self._levels = {name: _all_written(axis.levels) for name, axis in table.axes.items()}
         self._pairs = _all_written([table.pair_name(i, displayed=False) for i in range(len(table.pairs))])
 
@@ -72,6 +77,7 @@ class _CellWriter:
             *field("metric"),
             pl.coalesce(own_fields),
             (pl.lit(',"change":') + values["change"]).fill_null(""),
+            *(_for_check(cells) if self._for_check else ()),
             *(pl.lit(',"flags":['), _flags(cells), pl.lit("]}")),
         ]
         return ",".join(cells.select(pl.concat_str(parts)).to_series().to_list())
@@ -109,9 +115,19 @@ def _flags(cells: pl.DataFrame) -> pl.Expr:
         "pareto": pl.col("pareto"),
         "change-point": pl.col("change").is_not_null(),
     }
-    failed = _mapped(cells[MARKS], lambda marks: _written(_split(marks))[1:-1] or None)
     others = (pl.when(is_set).then(pl.lit(_written(name))) for name, is_set in marked.items())
-    return pl.concat_str(failed, *others, separator=",", ignore_nulls=True)
+    return pl.concat_str(_failures(cells), *others, separator=",", ignore_nulls=True)
+
+
+def _for_check(cells: pl.DataFrame) -> Iterator[pl.Expr]:
+    for name in ("of_value", "to_value"):
+        operand = pl.lit(f',"{name}":') + finite(pl.col(name)).cast(pl.String).fill_null("null")
+        yield pl.when(pl.col("kind") == "ratio").then(operand).otherwise(pl.lit(""))
+    yield pl.lit(',"failures":[') + _failures(cells).fill_null("") + pl.lit("]")
+
+
+def _failures(cells: pl.DataFrame) -> pl.Expr:
+    return _mapped(cells[MARKS], lambda marks: _written(_split(marks))[1:-1] or None)
 
 
 def _mapped(texts: pl.Series, change: Callable[[str], str | None]) -> pl.Expr:
