@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from results.formats.natural import natural_key
+from results.formats.problems import InputError
 from results.formats.rows import BOOKKEEPING, Rows, dim_column, metric_column, name_key, note_column
 from results.formats.shape import Shape
+from results.formats.unit_gaps import find_unit_gap, measured
 from results.formats.units import conversion_factor
 
 UPLOAD = "upload"  # a column: the row's place in Dataset.files
@@ -64,6 +66,8 @@ def combine_alike(groups: Sequence[Alike], files: list[str], shape: Shape) -> Da
 
 def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
     """What uploading these files to an empty dataset would give."""
+    if gap := find_unit_gap((name, measured(rows)) for name, rows in files):
+        raise InputError(gap)
     parts = [Part(name, Shape.of(rows), rows.frame) for name, rows in files]
     shape = Shape.of_all(part.shape for part in parts)
     return combine(sorted(parts, key=lambda part: natural_key(part.name)), shape)

@@ -1,4 +1,13 @@
-from tests.formats.facts import fixture, read_fixture, read_text, texts, unit_and_direction, values, warned
+from tests.formats.facts import (
+    failures,
+    fixture,
+    read_fixture,
+    read_text,
+    texts,
+    unit_and_direction,
+    values,
+    warned,
+)
 
 
 def test_the_closing_figures_and_not_the_status_line():
@@ -17,3 +26,11 @@ def test_several_runs_and_an_error():
     rows = read_text(log + other)
     assert texts(rows, "terminals") == ["8", "16"]
     assert warned(rows, "logged an error")
+
+
+def test_over_one_percent_of_failed_transactions_fail_the_run():
+    error = "10:01:00,000 [Thread-1] ERROR  jTPCCTData : Unexpected SQLException in NEW_ORDER\n"
+    end = "Term-00, Measured tpmC (NewOrders) = 45\nTerm-00, Measured tpmTOTAL = 100\n"
+    end += "Term-00, Transaction Count = 100\n"
+    assert failures(read_text(error + end)) == [None]
+    assert failures(read_text(error * 2 + end)) == ["2 of 100 transactions failed"]

@@ -29,3 +29,10 @@ def test_aborted_threads_fail_their_phase():
     aborted = "ERROR [main]: Benchmark did not complete cleanly: 1/2 request threads aborted.\n"
     rows = read_text(fixture("linkbench.txt") + aborted)
     assert [bool(failed) for failed in failures(rows)] == [False, False, True, True, True]
+
+
+def test_over_one_percent_of_failed_requests_fail_the_phase():
+    error = "ERROR 2024-03-01 10:00:00,000 [Thread-1]: ADD_LINK error Deadlock found\n"
+    end = "INFO [main]: REQUEST PHASE COMPLETED. 100 requests done in 2 seconds. Requests/second = 50\n"
+    assert failures(read_text(error + end)) == [None]
+    assert failures(read_text(error * 2 + end)) == ["2 of 100 requests failed"]

@@ -106,7 +106,7 @@ class Log:
 
     def number(self, text: str, line: int, scale: float = 1) -> float | None:
         self._last_measured_line = line
-        if _NUMBER.fullmatch(text):
+        if _NUMBER.fullmatch(text) or text in ("inf", "Infinity"):  # the builder judges an infinite one
             return float(text) * scale
         self.warn(f"`{text[:40]}` is not a usable number; taken as missing", line)
         return None

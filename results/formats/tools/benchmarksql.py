@@ -6,8 +6,9 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
+from results.formats.tools._failed_requests import judge_requests
 from results.formats.tools._log_runs import Log
-from results.formats.tools._logs import VALUE, clean_lines, has_line, rate
+from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, rate
 
 TOTAL = rate("tpm_total", "1/min")
 METRICS = {"tpmC (NewOrders)": rate("tpmc", "1/min"), "tpmTOTAL": TOTAL}
@@ -21,6 +22,7 @@ SETTING = re.compile(
 )
 BANNER = re.compile(r"Term-00, BenchmarkSQL v(\S{1,40})$")
 START = re.compile(r"Session Start = (.{1,40})$")
+TRANSACTIONS = re.compile(rf"Transaction Count = {COUNT}$")
 ERROR = re.compile(r"\] (?:ERROR|FATAL) ")
 SIGNATURES = {
     "Measured tpmC": re.compile(r"(?:.*Term-00, |.*\] INFO .{0,60})?Measured tpmC \(NewOrders\) ?="),
@@ -30,7 +32,9 @@ SIGNATURES = {
 
 def _read(source: Source, options: ReadOptions) -> Rows:
     log = Log("benchmarksql", source)
+    rolled_back = 0  # such a transaction is counted like any other
     for line, text in clean_lines(source):
+        rolled_back += "Unexpected SQLException in " in text
         if match := RESULT.search(text):
             run = log.put({METRICS[match[1]]: log.number(match[2], line)}, line)
             run.dims["test"] = "tpcc"
@@ -44,6 +48,9 @@ def _read(source: Source, options: ReadOptions) -> Rows:
                 log.current(line).settings[match[1]] = match[2]
         elif match := START.search(text):
             log.current(line).notes["date"] = match[1]
+        elif match := TRANSACTIONS.search(text):
+            judge_requests(log, log.current(line), rolled_back, int(match[1]), "transactions failed")
+            rolled_back = 0
         elif "This session ended with errors" in text:
             log.current(line).failed = "the session ended with errors"
         elif ERROR.search(text):

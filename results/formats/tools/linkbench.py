@@ -6,6 +6,7 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
+from results.formats.tools._failed_requests import judge_requests
 from results.formats.tools._log_runs import Log, Run
 from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, latency, rate
 
@@ -23,6 +24,8 @@ PROGRESS = re.compile(
 )
 LOADERS = re.compile(rf"Starting loaders {COUNT}$")
 REQUESTER = re.compile(rf"ThreadID = {COUNT} total requests = ")
+REQUEST_ERROR = re.compile(r"ERROR .{0,80}: [A-Z][A-Z_]{1,40} error ")
+DONE = re.compile(rf"\b{COUNT} requests done in ")
 LOG_PREFIX = r"(?:[A-Z]{4,5} .{0,80}: )?"
 SIGNATURES = {
     "PHASE COMPLETED.": re.compile(LOG_PREFIX + PHASE_END.pattern),
@@ -33,6 +36,7 @@ SIGNATURES = {
 
 def _read(source: Source, options: ReadOptions) -> Rows:
     log = Log("linkbench", source)
+    errors = 0  # a request that fails is counted as done
     for line, text in clean_lines(source):
         if match := OPERATION.search(text):
             values = {Metric("operations"): log.number(match[2], line)}
@@ -51,8 +55,13 @@ def _read(source: Source, options: ReadOptions) -> Rows:
             dims["threads"] = str(max(int(match[1]) + 1, int(dims.get("threads", 0))))
         elif "Benchmark did not complete cleanly" in text:
             log.current(line).failed = "request threads aborted"
+        elif REQUEST_ERROR.match(text):
+            errors += 1
         else:
             _phase_end(log, text, line)
+            if match := DONE.search(text):
+                judge_requests(log, log.current(line), errors, int(match[1]), "requests failed")
+                errors = 0
     return log.build()
 
 
