@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from reports.analysis import pipeline
+from reports.analysis.baseline import with_listed_files
 from reports.analysis.data import Data
 from reports.analysis.document import Document
 from reports.analysis.drill import matched_dimensions, with_drill
@@ -118,6 +119,8 @@ class _BlockRows:
             self._document.params,
             lambda other: self._to_join(other, chain),
         )
+        if listed := self._document.front.data.get(spec.dataset):
+            data = with_listed_files(data, listed.files)
         if block_id in self._joined:
             self._kept[block_id] = data
         return data

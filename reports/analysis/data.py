@@ -26,6 +26,8 @@ class Data:
     groups: dict[str, list[str]] = field(default_factory=dict)  # made by `group`: their values, in order
     aliases: dict[str, str] = field(default_factory=dict)  # `BLOCK.METRIC`, for what `join` added as METRIC
     warnings: list[str] = field(default_factory=list)
+    unjudged: list[str] = field(default_factory=list)  # why `benchsite check` cannot pass the block
+    listed: list[int] = field(default_factory=list)  # for each file, its place in the front matter's list
 
     @property
     def nameable(self) -> list[str]:
@@ -57,6 +59,9 @@ class Data:
 
     def warned(self, *messages: str) -> "Data":
         return replace(self, warnings=list(dict.fromkeys([*self.warnings, *messages])))
+
+    def not_judged(self, *reasons: str) -> "Data":
+        return replace(self, unjudged=list(dict.fromkeys([*self.unjudged, *reasons])))
 
 
 def dim_columns(names: Iterable[str]) -> list[str]:

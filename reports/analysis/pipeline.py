@@ -8,6 +8,7 @@ from reports.analysis import axes, changes, compare, derive, fold, select, stati
 from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.join import join
+from reports.analysis.judged import without_spare_cells
 from reports.analysis.layout import Layout, all_names, place, placed_names
 from reports.analysis.params import Params
 from reports.analysis.pareto import with_front
@@ -17,6 +18,7 @@ from reports.analysis.spec import Block, ChartBlock, TableBlock
 from reports.analysis.summary import summaries
 from reports.analysis.table import CELL_COLUMNS, Axis, Chart, Kind, Pair, Style, Table
 from reports.analysis.table_limits import refuse_too_many, refuse_too_sparse, refuse_too_wide
+from reports.analysis.valueless import with_failed_runs
 from results.formats.limits import limits
 
 
@@ -62,6 +64,7 @@ def tabulate(spec: Block, data: Data) -> Table:
     data = refuse_unlike_rows(data, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))
+    values = with_failed_runs(values, data, layout)
     data = data.with_frame(data.frame.clear())  # only its names are needed from here
     if isinstance(spec, TableBlock):
         refuse_too_sparse(values, layout, all_axes)
@@ -97,11 +100,13 @@ def tabulate(spec: Block, data: Data) -> Table:
         chart=Chart(spec.type, list(spec.log), spec.zero) if isinstance(spec, ChartBlock) else None,
         files=data.files,
         warnings=data.warnings,
+        checks=list(spec.check),
+        unjudged=data.unjudged,
     )
     _refuse_too_many_panels(table)
     table = changes.with_change_points(table, spec, changes.wanted_dimension(data, spec, layout))
-    if table.shown == ["summary"]:  # nothing can reach the many cells behind a chart of summaries
-        table = table.only_shown()
+    if table.shown == ["summary"]:
+        table = without_spare_cells(table)
     return with_front(table) if isinstance(spec, ChartBlock) and spec.pareto else table
 
 

@@ -133,5 +133,5 @@ def _described(metric: Metric, stat: str, name: str) -> Metric:
     if stat in ("stdev", "pstdev"):
         return Metric(name, metric.unit, "lower")
     if stat in ("cv", "n"):
-        return Metric(name, None, "lower" if stat == "cv" else "none")
+        return Metric(name, None, "lower" if stat == "cv" else "none", undirected=stat == "n")
     return replace(metric, name=name)

@@ -92,6 +92,7 @@ def _where(data: Data, spec: Block, lookup: Lookup) -> Data:
         hints = [no_such(f"`{name}` value", value or "null", known) for value in absent]
         if kept.is_empty():
             raise BlockError(f"no row is left: {hints[0]}" if hints else "no row is left", "where", written)
+        data = data.not_judged(*(f"`where`: {hint}" for hint in hints))
         unmet = [value for value in condition.none_of if not _matching(distinct, [value]).any()]
         hints += likely_slips(f"`{name}` value", unmet, kept)
         data = data.warned(*(f"`where`: {hint}" for hint in hints))
