@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Any
 
 from django.http import HttpResponse
@@ -180,7 +179,7 @@ def _reply(request: Request, bundle: Bundle, outcome: uploads.Outcome) -> dict[s
         "rows": sum(upload.row_count for upload in held),
         "dimensions": shape.dimensions,
         "repeat": next(iter(shape.repeats), None),
-        "metrics": [asdict(metric) for metric in shape.metrics],
+        "metrics": [metric.to_json() for metric in shape.metrics],
         "notes": shape.notes,
         "warnings": [warning.to_json() for warning in outcome.warnings],
         "skipped": [problem.to_json() for problem in bundle.skipped],

@@ -33,7 +33,9 @@ class ColumnRow:
 
 def column_rows(shape: Shape, ignored: list[str], form: Mapping[str, str]) -> list[ColumnRow]:
     found = [(name, "repeat" if name in shape.repeats else "dims", "", "") for name in shape.dimensions]
-    found += [(metric.name, "metrics", metric.unit or "", metric.better) for metric in shape.metrics]
+    for metric in shape.metrics:
+        better = metric.better if metric.sign or metric.undirected else "unknown"
+        found.append((metric.name, "metrics", metric.unit or "", better))
     found += [(name, "notes", "", "") for name in shape.notes] + [
         (name, "ignore", "", "") for name in ignored
     ]

@@ -25,6 +25,9 @@ class MetricJson(Fields):
     name = serializers.CharField()
     unit = serializers.CharField(allow_null=True)
     better = serializers.ChoiceField(["higher", "lower", "none"])
+    undirected = serializers.BooleanField(
+        required=False, help_text="A user or a reader said `none`; otherwise `none` means unknown"
+    )
 
 
 class DatasetJson(serializers.ModelSerializer[Dataset]):
