@@ -15,7 +15,7 @@ def edition_of(reader: Reader, revision: Revision, *, with_threads: bool = False
     @cache
     def attachment(name: str) -> bytes | None:
         found = reader.linked_attachment(revision, name)
-        return attachments.content_of(found) if found else None
+        return attachments.masked_content_of(found, revision) if found else None
 
     return Edition(
         revision.title,

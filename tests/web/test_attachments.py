@@ -1,3 +1,7 @@
+import base64
+import gzip
+import re
+
 import pytest
 
 from tests.web.cast import REPORT, TEXT, ok, run_jobs
@@ -37,6 +41,28 @@ def test_a_diff_shows_readers_only_the_lines_that_differ(owner, study, anonymous
     assert "+pool = 8G" in page
     assert "hunter2" not in page
     assert anonymous.page("/attachments/old.cnf").status_code == 404
+
+
+def test_outsiders_get_no_password_by_any_way(owner, study, anonymous):
+    attach(owner, "old.cnf", "[client]\npassword = hunter1\n")
+    attach(owner, "my.cnf", "[client]\npassword = hunter2\n")
+    attach(owner, "my.cnf.gz", gzip.compress(b"password = hunter2\n"))
+    owner.save(TEXT + "[it](my.cnf) [packed](my.cnf.gz)\n\n```diff old.cnf my.cnf\n```\n")
+    owner.share(visibility="public")
+    masked = "[client]\npassword = ***\n"
+    assert "hunter2" in ok(owner.page("/attachments/my.cnf"))
+    assert ok(owner.page("/as-outsider/attachments/my.cnf")) == masked
+    assert ok(anonymous.api("GET", f"{REPORT}/attachments/my.cnf")) == masked
+    assert ok(anonymous.api("GET", "/search?q=hunter2"))["results"] == []
+    for reader in (anonymous, owner.link_holder()):
+        assert ok(reader.page("/attachments/my.cnf?revision=2")) == masked
+        assert "holds a password" in ok(reader.page("/attachments/my.cnf.gz"), 403)
+        for suffix in ("", "/export.html", "/export.md", "/export.txt"):
+            text = ok(reader.page(suffix))
+            assert ("hunter" in text, "+password = ***" in text) == (False, True)
+    for reader in (anonymous, owner):
+        [embedded] = re.findall(r'href="data:(?!image)[^,]*,([^"]*)"', ok(reader.page("/export.html")))
+        assert base64.b64decode(embedded).decode() == masked
 
 
 @pytest.mark.parametrize(
