@@ -142,6 +142,7 @@ class OneTable(Endpoint):
         operation_id="get_table",
         parameters=[
             json.TableQuery,
+            json.CellsQuery,
             LINK_HEADER,
             OpenApiParameter("If-None-Match", str, "header", description="304 if it still has this ETag"),
         ],
@@ -150,7 +151,8 @@ class OneTable(Endpoint):
     def get(self, request: Request, project: str, report: str, block: str) -> HttpResponseBase:
         """A table's or chart's cells. 503 while it is computed; 422 if the block failed."""
         reader, revision, table = _computed_table(request, project, report, block)
-        return unless_unchanged(request, reader, revision, lambda: _table_reply(table))
+        for_check = json.CellsQuery.pick(request.query_params)["check"]
+        return unless_unchanged(request, reader, revision, lambda: _table_reply(table, for_check))
 
 
 @extend_schema(tags=["reports"])
@@ -201,9 +203,10 @@ def _computed_table(
     raise RefusedError(failed.error, errors=[problem.to_json() for problem in problems])
 
 
-def _table_reply(table: Table) -> HttpResponseBase:
-    reply = StreamingHttpResponse if table.shown_cells.height > CELLS_PER_PIECE else HttpResponse
-    return reply(table_json_text(table), content_type="application/json")
+def _table_reply(table: Table, for_check: bool) -> HttpResponseBase:
+    cells = table.cells if for_check else table.shown_cells
+    reply = StreamingHttpResponse if cells.height > CELLS_PER_PIECE else HttpResponse
+    return reply(table_json_text(table, for_check=for_check), content_type="application/json")
 
 
 def _etag(reader: Reader, revision: Revision) -> dict[str, str]:

@@ -10,8 +10,10 @@ from results.uploads import digest
 
 def fingerprints(revision: Revision, document: Document) -> dict[str, str]:
     """For each block, a hash of all that its table is made from. One with `drill` has none."""
+    listed = {slug: each.files for slug, each in document.front.data.items()}  # their order picks baselines
     data = {
-        slug: digest(snapshot["shape"], snapshot["uploads"]) for slug, snapshot in revision.inputs.items()
+        slug: digest(snapshot["shape"], snapshot["uploads"], listed.get(slug))
+        for slug, snapshot in revision.inputs.items()
     }
     own = {
         name: digest(block.kind, sorted(block.yaml.data.items()), data.get(block.spec.dataset))

@@ -37,6 +37,12 @@ class TableQuery(RevisionQuery, WaitQuery):
     wait = serializers.FloatField(default=30, min_value=0, help_text="Seconds to wait for the table")
 
 
+class CellsQuery(Fields):
+    check = serializers.BooleanField(
+        default=False, help_text="The cells that `benchsite check` judges, in place of those that are shown"
+    )
+
+
 class SavingQuery(Fields):
     visibility = serializers.ChoiceField(
         Visibility.choices, default=None, help_text="Takes effect together with this revision"
@@ -81,6 +87,11 @@ class ReportJson(Settings):
     shared_revision = serializers.IntegerField(
         required=False, allow_null=True, help_text="For members: the revision that everyone else sees"
     )
+    excluded = serializers.ListField(
+        child=serializers.DictField(child=serializers.CharField()),
+        required=False,
+        help_text="For members: the `name` and `reason` of each upload that is left out",
+    )
 
     def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
         return super().get_fields() | {
@@ -111,6 +122,7 @@ def report_json(request: HttpRequest, reader: Reader) -> dict[str, Any]:
     if reader.is_member:
         described["shared_revision"] = report.pinned.number if report.pinned and report.is_shared else None
         described["errors"] = revision.errors
+        described["excluded"] = [each for taken in revision.inputs.values() for each in taken["excluded"]]
     return described
 
 

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 MAIN = b"from benchsite.client.commands import main\n\nraise SystemExit(main())\n"
+SHARED = ("globs.py", "option_names.py")  # they need only the standard library
 
 
 @login_not_required
@@ -25,7 +26,7 @@ def zipapp() -> bytes:
     members = {
         "__main__.py": MAIN,
         **{f"{package}/__init__.py": b"" for package in ("benchsite", "results", "results/formats")},
-        "results/formats/option_names.py": (files("results.formats") / "option_names.py").read_bytes(),
+        **{f"results/formats/{name}": (files("results.formats") / name).read_bytes() for name in SHARED},
         **{
             f"benchsite/client/{module.name}": module.read_bytes()
             for module in files("benchsite.client").iterdir()
