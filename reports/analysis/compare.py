@@ -6,20 +6,21 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from reports.analysis.data import MARKS, METRIC, Data, finite, folded_marks, joined_marks
+from reports.analysis.data import MARKS, METRIC, Data, joined_marks
 from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError
 from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.pareto import require_directions
+from reports.analysis.processes import PROCESSES
 from reports.analysis.runs import packed, positions
 from reports.analysis.spec import Compare, NamedBase
-from reports.analysis.table import Axis, Pair
+from reports.analysis.table import ARITHMETIC, Axis, Pair
 from reports.analysis.table_limits import refuse_too_many
 from results.formats.problems import no_such
 from results.formats.rows import Metric, dim_column, metric_column
 from results.formats.units import conversion_factor
 
-_OPERAND = ("id", "value", "n", LOG_MEAN, LOG_VARIANCE, MARKS, "noisy")
+_OPERAND = ("id", "value", "n", PROCESSES, LOG_MEAN, LOG_VARIANCE, MARKS, "noisy", "note")
 _ROW = "row"  # a key that every cell shares, so that no list of keys is empty
 _ROW_NUMBER = "row number"
 
@@ -49,33 +50,6 @@ def refuse_unlike_units(metrics: list[Metric], pairs: list[Pair]) -> None:
             raise BlockError(f"{message}; choose with `metrics`, or divide them with `derive`", "compare")
 
 
-def shares(values: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    row = [_ROW, *key_columns(layout, without=layout.along)]
-    values = values.with_columns(pl.lit(0).alias(_ROW))
-    value = pl.col("value")
-    totals = values.group_by(row).agg(value.sum().alias("sum"), value.min().alias("least"), folded_marks())
-    note = (
-        pl.when(pl.col("least") < 0)
-        .then(pl.lit("a part is negative"))
-        .when(pl.col("sum") == 0)
-        .then(pl.lit("the total is zero"))
-    )
-    return (
-        values.drop(MARKS)
-        .join(totals, on=row, maintain_order="left")
-        .select(
-            *key_columns(layout),
-            "n",
-            "noisy",
-            MARKS,
-            pl.lit("share").alias("kind"),
-            pl.col("id").alias("of_cell"),
-            pl.when(note.is_null()).then(finite(value / pl.col("sum"))).alias("value"),
-            note.alias("note"),
-        )
-    )
-
-
 def ratios(
     values: pl.DataFrame, compare: Compare, layout: Layout, axis: Axis, metrics: list[Metric]
 ) -> tuple[pl.DataFrame, list[Pair]]:
@@ -86,7 +60,9 @@ def ratios(
     _, first_cells, row_numbers = np.unique(row_keys, return_index=True, return_inverse=True)
     values = values.with_columns(pl.lit(0).alias(_ROW), pl.Series(_ROW_NUMBER, row_numbers))
     wanted, pairs = _pairs(values, compare, axis, within)
-    rows = values.select(_ROW, _ROW_NUMBER, *row)[np.sort(first_cells)]
+    rows = values.select(_ROW, _ROW_NUMBER, *row, pl.selectors.by_name(ARITHMETIC, require_all=False))[
+        np.sort(first_cells)
+    ]
     sizes = rows.group_by(within).len().join(wanted.group_by(within).len(), on=within)
     refuse_too_many(values.height + int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()))
     cells = rows.join(wanted, on=within, maintain_order="left_right")
@@ -128,15 +104,20 @@ def _sign(metrics: list[Metric], layout: Layout) -> pl.Expr:
 def _divided(cells: pl.DataFrame, sign: pl.Expr) -> pl.DataFrame:
     of, to = pl.col("of value"), pl.col("to value")
     reasons = [
-        (of.is_null(), "missing"),
-        (to.is_null(), "baseline is missing"),
         ((of < 0) | (to < 0), "a value is negative"),
         ((of == 0) & (to == 0), "both zero"),
         (to == 0, "baseline is zero"),
         (~(of / to).is_finite(), "too large to show"),
     ]
+    absent = [
+        pl.when(of.is_null()).then(pl.col("of note").fill_null("missing")),
+        pl.when(to.is_null()).then(("baseline: " + pl.col("to note")).fill_null("baseline is missing")),
+    ]
+    runs = [pl.coalesce(f"{side} {PROCESSES}", f"{side} n", 0) for side in ("of", "to")]
+    shares_processes = pl.coalesce(f"of {PROCESSES}", f"to {PROCESSES}").is_not_null()
     cells = cells.with_columns(
-        pl.coalesce(pl.when(test).then(pl.lit(why)) for test, why in reasons).alias("note"),
+        pl.coalesce(*absent, *(pl.when(test).then(pl.lit(why)) for test, why in reasons)).alias("note"),
+        pl.when(shares_processes).then(pl.min_horizontal(runs)).alias(PROCESSES),
         joined_marks(pl.col(f"of {MARKS}"), pl.col(f"to {MARKS}")).alias(MARKS),
         sign.alias("sign"),
     ).with_columns(pl.when(pl.col("note").is_null()).then(of / to).alias("value"))

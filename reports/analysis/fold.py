@@ -3,48 +3,20 @@
 import numpy as np
 import polars as pl
 
-from reports.analysis.data import MARKS, METRIC, Data, finite, folded_marks
-from reports.analysis.errors import BlockError
+from reports.analysis.data import MARKS, METRIC, Data, dim_columns, finite, folded_marks
 from reports.analysis.layout import Layout, key_columns
+from reports.analysis.processes import PROCESSES, by_process, process_keys
 from reports.analysis.reduce import statistic
 from reports.analysis.runs import Runs, packed
 from reports.analysis.spec import Block
+from reports.analysis.table import ARITHMETIC
 from reports.analysis.table_limits import refuse_too_many_values
 from results.formats.combine import UPLOAD
-from results.formats.problems import quoted
-from results.formats.rows import FAILED, LINE, dim_column, metric_column, note_column
+from results.formats.rows import FAILED, LINE, PROCESS, dim_column, metric_column, note_column, spread_column
 
-LOG_MEAN, LOG_VARIANCE = "log mean", "log variance"  # null unless every repeat is positive
+# Of a cell's independent runs or of its processes; null unless every repeat is positive.
+LOG_MEAN, LOG_VARIANCE = "log mean", "log variance"
 _ONE_CELL = "one cell"
-
-
-def refuse_unlike_rows(data: Data, layout: Layout) -> Data:
-    """Rows of one cell may differ only in being repeats."""
-    frame = data.frame.with_columns(pl.lit(0).alias(_ONE_CELL))
-    cell = [_ONE_CELL, *key_columns(layout, without=METRIC)]
-    along = dim_column(layout.along) if layout.along and layout.along != METRIC else None
-    for name in data.dimensions:
-        column = dim_column(name)
-        if name in layout.keys or frame[column].n_unique() == 1:
-            continue
-        values = _values_in_one_group(frame, cell, column)
-        if not values and along:
-            values = _values_in_one_group(frame, [each for each in cell if each != along], column)
-            if values and not _values_in_one_group(frame, [along], column):
-                data = data.warned(f"`{name}` changes with `{layout.along}`: {quoted(values)}")
-                continue
-        if values:
-            raise BlockError(
-                f"rows of one cell differ in `{name}` ({quoted(values)}), so they are not repeats; "
-                f"place `{name}`, pick a value with `where`, or fold it with `reduce`"
-            )
-    return data
-
-
-def _values_in_one_group(frame: pl.DataFrame, keys: list[str], column: str) -> list[str | None]:
-    groups = frame.group_by(keys, maintain_order=True).agg(pl.col(column).unique(maintain_order=True))
-    mixed = groups[column].filter(groups[column].list.len() > 1)
-    return mixed[0].to_list() if mixed.len() else []
 
 
 def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
@@ -52,40 +24,73 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
     keys = key_columns(layout, without=METRIC)
     details = _details(data.frame).alias("details")
     metrics = [metric_column(metric.name) for metric in data.metrics]
-    frame = data.frame.select(*keys, MARKS, UPLOAD, LINE, details, *metrics)
+    repeats = [name for name in data.repeats if name not in layout.keys]
+    wanted = [PROCESS, *dim_columns(repeats), *(spread_column(each.name) for each in data.metrics)]
+    of_processes = [name for name in dict.fromkeys(wanted) if name in data.frame.columns]
+    frame = data.frame.select(*keys, MARKS, UPLOAD, LINE, details, *metrics, *of_processes)
     frame = frame.with_columns(pl.Series(_ONE_CELL, packed(frame, keys)))
     if not frame[_ONE_CELL].is_sorted():
         frame = frame.sort(_ONE_CELL, maintain_order=True)
     refuse_too_many_values(frame, _ONE_CELL, metrics)
     cells = pl.concat(
-        _fold_metric(frame.drop_nulls(column), column, keys, spec).with_columns(
+        _fold_metric(frame.drop_nulls(metrics[code]), metric.name, repeats, keys, spec).with_columns(
             pl.lit(code, pl.UInt32).alias(dim_column(METRIC))
         )
-        for code, column in enumerate(metrics)
+        for code, metric in enumerate(data.metrics)
     )
     least, most = pl.col("least"), pl.col("most")
     positive, alike = least > 0, least == most
-    center = pl.col("center")
-    if spec.center == "geomean":
-        center = pl.when(positive).then(pl.col(LOG_MEAN).exp()).otherwise(center)
-    arithmetic = pl.lit(spec.center == "geomean") & ~positive & ~alike
+    constant = alike & ~pl.col("states spread")
+    center = pl.col(LOG_MEAN).exp() if spec.center == "geomean" else pl.col("center")
     order = pl.Series(np.argsort(packed(cells, key_columns(layout)), kind="stable"), dtype=pl.UInt32)
     cells = cells.with_columns(
         finite(pl.when(alike).then(least).otherwise(center)).alias("value"),
+        pl.lit(None, pl.String).alias("note"),
         pl.when(positive).then(pl.col(LOG_MEAN)).alias(LOG_MEAN),
-        pl.when(positive).then(pl.when(alike).then(0.0).otherwise(LOG_VARIANCE)).alias(LOG_VARIANCE),
+        pl.when(positive).then(pl.when(constant).then(0.0).otherwise(LOG_VARIANCE)).alias(LOG_VARIANCE),
         (~alike & (pl.col("stdev") > spec.stats.noise * pl.col("mean").abs())).alias("noisy"),
-        arithmetic.alias("note"),
-    ).drop("least", "most", "mean", "stdev", "center")
+    )
+    if spec.center == "geomean":
+        cells = with_one_center(
+            cells, layout, pl.when(alike).then(least).otherwise("mean"), ~positive & ~alike
+        )
+    cells = cells.drop("least", "most", "mean", "stdev", "center", "states spread")
     # A column at a time, so that there is never a second copy of them all.
     # Lists in several chunks are ten times slower to reorder.
     ordered = pl.DataFrame([cells.drop_in_place(name).rechunk().gather(order) for name in cells.columns])
-    why = pl.when("note").then(pl.lit("arithmetic mean: a repeat is zero or negative"))
-    return ordered.with_columns(why.alias("note"), pl.lit("value").alias("kind")).with_row_index("id")
+    return ordered.with_columns(pl.lit("value").alias("kind")).with_row_index("id")
 
 
-def _fold_metric(frame: pl.DataFrame, column: str, keys: list[str], spec: Block) -> pl.DataFrame:
+def with_one_center(
+    cells: pl.DataFrame, layout: Layout, mean: pl.Expr, lacks_geomean: pl.Expr
+) -> pl.DataFrame:
+    """Where a cell has no geometric mean, every cell that it may be set against takes the arithmetic one.
+
+    Those are the cells of its row, or of its metric in a block that does not say what it compares.
+    """
+    if not cells.select(lacks_geomean.any()).item():
+        return cells
+    row = key_columns(layout, without=layout.along) if layout.along else [dim_column(METRIC)]
+    arithmetic = lacks_geomean.any().over(row) if row else lacks_geomean.any()
+    why = (
+        pl.when(lacks_geomean)
+        .then(pl.lit("arithmetic mean: a repeat is zero or negative"))
+        .when(arithmetic & (pl.col("n") > 1))
+        .then(pl.lit("arithmetic mean, like the values beside it"))
+    )
+    is_blank = pl.col("value").is_null() & pl.col("note").is_not_null()
+    return cells.with_columns(
+        pl.when(arithmetic & ~is_blank).then(finite(mean)).otherwise("value").alias("value"),
+        pl.when(arithmetic).then(True).alias(ARITHMETIC),
+        pl.when(is_blank).then("note").otherwise(pl.coalesce(why, "note")).alias("note"),
+    )
+
+
+def _fold_metric(
+    frame: pl.DataFrame, metric: str, repeats: list[str], keys: list[str], spec: Block
+) -> pl.DataFrame:
     """`frame` is sorted by cell, and every row of it has this metric."""
+    column = metric_column(metric)
     value, values, runs = pl.col(column), frame[column].to_numpy(), Runs(frame[_ONE_CELL].to_numpy())
     with np.errstate(all="ignore"):
         mean, variance = runs.mean_and_variance(values)
@@ -103,6 +108,7 @@ def _fold_metric(frame: pl.DataFrame, column: str, keys: list[str], spec: Block)
         pl.Series("n", runs.counts, pl.UInt32),
         *(pl.Series(name, each, nan_to_null=True) for name, each in numbers.items()),
     )
+    cells = _with_processes(cells, frame, metric, process_keys(frame, repeats, _ONE_CELL, runs))
     gathered = [value.alias("repeats"), pl.col(UPLOAD).alias("uploads"), pl.col(LINE).alias("lines")]
     if spec.center not in ("geomean", "mean"):
         gathered.append(statistic(spec.center, value).alias("center"))
@@ -112,6 +118,29 @@ def _fold_metric(frame: pl.DataFrame, column: str, keys: list[str], spec: Block)
         gathered.append(pl.col("details").drop_nulls().first())
     groups = frame.set_sorted(_ONE_CELL).group_by(_ONE_CELL, maintain_order=True)
     return cells.with_columns(groups.agg(gathered)).drop(_ONE_CELL)
+
+
+def _with_processes(
+    cells: pl.DataFrame, frame: pl.DataFrame, metric: str, keys: pl.Expr | None
+) -> pl.DataFrame:
+    """Where repeats shared a process, each process has one say in the cell's mean and variance."""
+    cells = cells.with_columns(pl.lit(None, pl.UInt32).alias(PROCESSES), pl.lit(False).alias("states spread"))
+    if frame.is_empty() or (keys is None and spread_column(metric) not in frame.columns):
+        return cells
+    processes, spreads = frame.with_columns(
+        key=pl.lit(None, pl.UInt64) if keys is None else keys,
+        spread=spread_column(metric) if spread_column(metric) in frame.columns else pl.lit(None, pl.Float64),
+    ).select("key", "spread")
+    cell, values = frame[_ONE_CELL].to_numpy(), frame[metric_column(metric)].to_numpy()
+    with np.errstate(all="ignore"):
+        found = by_process(cell, processes, values, spreads.to_numpy())
+    count, mean, log_mean, variance = (pl.Series(each, nan_to_null=True) for each in found)
+    changed = {"mean": mean, "center": mean, LOG_MEAN: log_mean, LOG_VARIANCE: variance}
+    return cells.with_columns(
+        *(each.zip_with(count.is_not_null(), cells[name]).alias(name) for name, each in changed.items()),
+        count.cast(pl.UInt32).alias(PROCESSES),
+        pl.Series("states spread", Runs(cell).most(spreads.fill_null(0).to_numpy()) > 0),
+    )
 
 
 def _details(frame: pl.DataFrame) -> pl.Expr:

@@ -6,8 +6,9 @@ import polars as pl
 
 from reports.analysis.data import MARKS, Data, describe_row, dim_columns, folded_marks, has_any, joined_marks
 from reports.analysis.errors import BlockError
+from reports.analysis.processes import folded_processes
 from results.formats.problems import quoted
-from results.formats.rows import dim_column, metric_column, name_key
+from results.formats.rows import PROCESS, dim_column, metric_column, name_key, spread_column
 
 _MATCHED, _OTHER_MARKS, _EVERY_ROW, _SEVERAL = "matched", "other marks", "every row", "several"
 
@@ -43,6 +44,8 @@ def join(data: Data, other: Data, other_id: str) -> Data:
         raise BlockError(f"no row of `{other_id}` matches on {quoted(shared.values())}", "join")
 
     joined = left.join(right, on=keys, how="left", nulls_equal=True, maintain_order="left")
+    if PROCESS in left.columns and PROCESS in right.columns:
+        joined = joined.with_columns(pl.coalesce(PROCESS, f"{PROCESS}_right")).drop(f"{PROCESS}_right")
     if unmatched := joined[_MATCHED].null_count():
         data = data.warned(f"`join`: {unmatched:,} of {joined.height:,} rows have no match in `{other_id}`")
     repeat_of = joined.filter(_MATCHED).select(list(dict.fromkeys([*keys, *dim_columns(data.dimensions)])))
@@ -69,7 +72,10 @@ def _without_empty_namesakes(data: Data, other: Data) -> Data:
     ]
     return replace(
         data,
-        frame=data.frame.drop(metric_column(metric.name) for metric in empty),
+        frame=data.frame.drop(
+            (column(metric.name) for metric in empty for column in (metric_column, spread_column)),
+            strict=False,
+        ),
         metrics=[metric for metric in data.metrics if metric not in empty],
     )
 
@@ -89,6 +95,7 @@ def _one_row_per_key(other: Data, shared: dict[str, str], names: dict[str, str])
         .agg(
             *(column.first().alias(name) for name, column in values.items()),
             folded_marks().alias(_OTHER_MARKS),
+            *folded_processes(other.frame, {new: old for old, new in names.items()}),
             pl.any_horizontal(count > 1 for count in counts).alias(_SEVERAL),
         )
         .with_columns(pl.lit(True).alias(_MATCHED))

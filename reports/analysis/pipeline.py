@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from reports.analysis import axes, changes, compare, derive, fold, select, statistics
+from reports.analysis import axes, changes, compare, derive, fold, select, shares, statistics
 from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.join import join
@@ -31,7 +31,7 @@ def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callabl
     for key, added in (("group", spec.group), ("derive", spec.derive), ("check", spec.check)):
         refuse_too_wide(len(added), data.frame.height, key)
     data = select.group(data, spec)
-    data = reduce(data, spec, placed)
+    data = reduce(shares.before_reduce(data, spec), spec, placed)
     for other in dict.fromkeys(spec.join):
         data = join(select.drop_unused(data, placed), rows_of(other), other)
     data = derive.derive(data, spec, params)
@@ -62,6 +62,7 @@ def tabulate(spec: Block, data: Data) -> Table:
     if layout.along == METRIC:
         data = compare.in_like_units(data)
     data = refuse_unlike_rows(data, layout)
+    data = shares.with_absent_parts(data, spec, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))
     values = with_failed_runs(values, data, layout)
@@ -72,7 +73,7 @@ def tabulate(spec: Block, data: Data) -> Table:
     parts, pairs = [values], list[Pair]()
     if spec.compare and spec.compare.display == "share":
         refuse_too_many(2 * values.height)
-        parts.append(compare.shares(values, layout))
+        parts.append(shares.shares(values, layout))
     elif spec.compare and layout.along:
         ratios, pairs = compare.ratios(values, spec.compare, layout, all_axes[layout.along], data.metrics)
         parts.append(statistics.with_verdicts(ratios, spec.stats, spec.band))

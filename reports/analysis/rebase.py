@@ -6,11 +6,12 @@ import polars as pl
 
 from reports.analysis import compare, statistics
 from reports.analysis.data import MARKS, METRIC
-from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE
+from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE, with_one_center
+from reports.analysis.layout import Layout
 from reports.analysis.pipeline import as_cells
 from reports.analysis.spec import Compare, NamedBase, Thresholds
 from reports.analysis.summary import summaries
-from reports.analysis.table import Axis, Kind, Table
+from reports.analysis.table import ARITHMETIC, Axis, Kind, Table
 
 FIRST_NEW_ID = 2**31  # above any stored cell's, so that no thread is taken to be on a new cell
 
@@ -38,7 +39,7 @@ def rebased(table: Table, base: int) -> Table:
         return table
     along = next(name for name, each in table.axes.items() if each is axis)
     layout = replace(table.layout, along=along)
-    values = _values(table) if _has_values(table) else _ratios_as_values(table, axis)
+    values = _values(table, layout) if _has_values(table) else _ratios_as_values(table, axis)
     wanted = Compare(along=along, base=NamedBase(value=axis.levels[base] or ""))
     ratios, pairs = compare.ratios(values, wanted, layout, axis, table.metrics)
     thresholds = Thresholds(**table.thresholds)
@@ -58,7 +59,7 @@ def rebased(table: Table, base: int) -> Table:
         shown=shown,
         is_relative=True,
         style=table.style if table.is_relative else replace(table.style, digits=None, color="band"),
-        cells=pl.concat([table.cells.filter(kind="value"), new], how="diagonal"),
+        cells=pl.concat([values.select(table.cells.columns).filter(kind="value"), new], how="diagonal"),
     )
 
 
@@ -71,13 +72,14 @@ def _common_base(table: Table) -> int | None:
     return bases.pop() if len(bases) == 1 else None
 
 
-def _values(table: Table) -> pl.DataFrame:
-    repeats = pl.col("repeats")
-    positive, alike = repeats.list.min() > 0, repeats.list.min() == repeats.list.max()
-    logs = repeats.list.eval(pl.element().log())
-    return table.cells.filter(kind="value").with_columns(
-        pl.when(positive).then(logs.list.mean()).alias(LOG_MEAN),
-        pl.when(positive).then(pl.when(alike).then(0.0).otherwise(logs.list.var())).alias(LOG_VARIANCE),
+def _values(table: Table, layout: Layout) -> pl.DataFrame:
+    values = statistics.from_value_intervals(table.cells.filter(kind="value"))
+    if table.style.center != "geomean" or values[ARITHMETIC].any():
+        return values
+    # Release 0.1.0 stored geometric means beside arithmetic ones.
+    repeats = pl.col("repeats").list
+    return with_one_center(
+        values, layout, repeats.mean(), (repeats.min() <= 0) & (repeats.min() < repeats.max())
     )
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from reports.analysis.data import Data, describe_row, dim_columns, finite, folded_marks
 from reports.analysis.errors import BlockError
+from reports.analysis.processes import folded_processes
 from reports.analysis.spec import FOLD_STATS, Block, Reduce
 from reports.analysis.table_limits import refuse_too_wide
 from results.formats.combine import UPLOAD
@@ -73,11 +74,13 @@ def _folded(data: Data, step: Reduce, placed: set[str]) -> Data:
 
     if len(_stats(step)) > 1:
         refuse_too_wide(len(data.metrics) * len(_stats(step)), 1, "reduce")
-    metrics, aggregates = [], []
+    metrics, aggregates, spreads = [], [], {}
     for metric in data.metrics:
         for stat in _stats(step):
             name = metric.name if isinstance(step.stat, str) else f"{metric.name}.{stat}"
             metrics.append(_described(metric, stat, name))
+            if stat not in ("stdev", "pstdev", "cv", "n"):
+                spreads[name] = metric.name
             aggregates.append(
                 finite(statistic(stat, pl.col(metric_column(metric.name)))).alias(metric_column(name))
             )
@@ -86,6 +89,7 @@ def _folded(data: Data, step: Reduce, placed: set[str]) -> Data:
         folded_marks(),
         pl.col(FAILED).drop_nulls().first(),
         pl.col(UPLOAD, LINE).first(),
+        *folded_processes(frame, spreads),
         pl.len().alias(_FOLDED),
     )
     uneven = folded.filter(pl.col(_FOLDED).n_unique().over(*keys, _RUN) > 1)

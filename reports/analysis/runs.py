@@ -70,9 +70,15 @@ class Runs:
     def most(self, values: Floats) -> Floats:
         return np.maximum.reduceat(values, self.starts)
 
+    def total(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self.starts)
+
+    def mean(self, values: Floats) -> Floats:
+        return self.total(values) / self.counts
+
     def mean_and_variance(self, values: Floats) -> tuple[Floats, Floats]:
         """The sample variance, which is NaN for a run of one."""
-        mean = np.add.reduceat(values, self.starts) / self.counts
+        mean = self.mean(values)
         squares = np.repeat(mean, self.counts)
         np.square(np.subtract(values, squares, out=squares), out=squares)
-        return mean, np.add.reduceat(squares, self.starts) / (self.counts - 1)
+        return mean, self.total(squares) / (self.counts - 1)

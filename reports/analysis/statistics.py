@@ -1,4 +1,7 @@
-"""Intervals and verdicts: Welch's t-test on logarithms, corrected over the table by Benjamini-Hochberg."""
+"""Intervals and verdicts: Welch's t-test on logarithms, corrected over the table by Benjamini-Hochberg.
+
+Where repeats shared a process, the test is of the processes, with the variance that `processes` gives them.
+"""
 
 from functools import cache
 from typing import Any
@@ -9,11 +12,13 @@ from numpy.polynomial import Chebyshev
 
 from reports.analysis.data import MARKS, finite
 from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE
+from reports.analysis.processes import PROCESSES, least_variance
 from reports.analysis.runs import Floats
 from reports.analysis.spec import Thresholds
 
 UPPER_TAIL = 0.975  # of a 95% interval
 ROUNDING = 1e-9  # so that 102 / 100 counts as an effect of 2%
+NORMAL = 1e9  # degrees of freedom for a variance that rests on the prior
 UNTESTABLE = "no verdict: a repeat is zero or negative"
 
 
@@ -27,25 +32,59 @@ def may_be_noise(cell: dict[str, Any]) -> bool:
 def with_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
     """The 95% interval of each geometric mean that has repeats with some spread."""
     spread = pl.col(LOG_VARIANCE) > 0
-    counts = values.filter(spread)["n"].unique()
-    if counts.is_empty():
+    if not values.select(spread.any()).item():
         return values
-    quantile = pl.col("n").replace_strict(counts, t_quantile(counts.to_numpy() - 1.0), default=None)
-    margin = pl.when(spread).then(quantile * (pl.col(LOG_VARIANCE) / pl.col("n")).sqrt())
+    margin = pl.when(spread).then(_margin_by_deviation(values) * pl.col(LOG_VARIANCE).sqrt())
     return values.with_columns(_interval(pl.col(LOG_MEAN), margin))
+
+
+def from_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
+    """What `with_value_intervals` started from, which a stored table does not keep."""
+    low, high, least = pl.col("low").log(), pl.col("high").log(), pl.col("repeats").list.min()
+    variance = ((high - low) / 2 / _margin_by_deviation(values)) ** 2
+    is_constant = low.is_null() & (least > 0) & (least == pl.col("repeats").list.max())
+    return values.with_columns(
+        finite(pl.when(is_constant).then(least.log()).otherwise((low + high) / 2)).alias(LOG_MEAN),
+        finite(pl.when(is_constant).then(0.0).otherwise(variance)).alias(LOG_VARIANCE),
+    )
+
+
+def _margin_by_deviation(values: pl.DataFrame) -> pl.Expr:
+    """Half the width of a value's interval, for each standard deviation of its logarithms."""
+    degrees = values.select(_freedom("").unique()).to_series().drop_nulls()
+    degrees = degrees.filter(degrees > 0)
+    quantiles = pl.Series(t_quantile(degrees.to_numpy()))
+    return (
+        _freedom("").replace_strict(degrees, quantiles, default=None, return_dtype=pl.Float64)
+        / _count("").sqrt()
+    )
+
+
+def _count(side: str) -> pl.Expr:
+    """Of what is independent: processes where the repeats shared them, or else runs."""
+    return pl.coalesce(f"{side}{PROCESSES}", f"{side}n")
+
+
+def _freedom(side: str) -> pl.Expr:
+    return pl.when(pl.col(f"{side}{PROCESSES}").is_null()).then(pl.col(f"{side}n") - 1.0).otherwise(NORMAL)
 
 
 def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> pl.DataFrame:
     sides = ("of", "to")
-    errors = [pl.col(f"{side} {LOG_VARIANCE}") / pl.col(f"{side} n") for side in sides]
-    variance = errors[0] + errors[1]
-    freedom = variance**2 / (errors[0] ** 2 / (pl.col("of n") - 1) + errors[1] ** 2 / (pl.col("to n") - 1))
+    own = [pl.col(f"{side} {LOG_VARIANCE}") for side in sides]
+    errors = [
+        each.clip(least_variance(pl.col(f"{side} {PROCESSES}")).fill_null(0)) / _count(f"{side} ")
+        for side, each in zip(sides, own, strict=True)
+    ]
+    variance, is_constant = errors[0] + errors[1], own[0] + own[1] == 0
+    freedom = variance**2 / (errors[0] ** 2 / _freedom("of ") + errors[1] ** 2 / _freedom("to "))
+    is_single = (_freedom("of ") == 0) | (_freedom("to ") == 0)
     shift = pl.col(f"of {LOG_MEAN}") - pl.col(f"to {LOG_MEAN}")
     unsigned = pl.any_horizontal(pl.col(f"{s} {LOG_MEAN}").is_null() & (pl.col(f"{s} n") > 1) for s in sides)
     judged = (
         pl.col("value").is_not_null() & pl.col(MARKS).is_null() & (pl.col("of") != pl.col("to")) & ~unsigned
     )
-    tested = (judged & (pl.col("n") > 1) & (variance > 0)).fill_null(False)
+    tested = (judged & ~is_single & ~is_constant).fill_null(False)
 
     inputs = ratios.with_row_index("place").filter(tested)
     inputs = inputs.select("place", freedom=freedom, shift=shift, error=variance.sqrt())
@@ -67,9 +106,9 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
     verdict = (
         pl.when(~judged.fill_null(False))
         .then(None)
-        .when(pl.col("n") == 1)
+        .when(is_single)
         .then(pl.lit("single-run"))
-        .when(variance == 0)
+        .when(is_constant)
         .then(pl.lit("constant"))
         .when((pl.col("q") <= thresholds.alpha) & large & agrees)
         .then(pl.lit("changed"))

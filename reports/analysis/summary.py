@@ -8,6 +8,7 @@ from reports.analysis.compare import direction
 from reports.analysis.data import MARKS, METRIC, finite
 from reports.analysis.layout import Layout
 from reports.analysis.reduce import statistic
+from reports.analysis.table_limits import refuse_too_many
 from results.formats.rows import dim_column
 
 _ALL = "all"  # a key that every cell shares, so that no list of keys is empty
@@ -29,6 +30,9 @@ def summaries(cells: pl.DataFrame, stats: Sequence[str], layout: Layout) -> pl.D
     cells = cells.with_columns(pl.lit(0).alias(_ALL))
     cells = cells.with_columns(pl.struct(row).n_unique().over(group).alias("total"))
 
+    if (cells["kind"] == "share").any() and across:
+        cells = _with_absent_shares(cells, row, column, group)
+
     results = []
     for stat in dict.fromkeys(stats):
         usable = pl.col("value").is_not_null() & pl.col(MARKS).is_null()
@@ -47,6 +51,20 @@ def summaries(cells: pl.DataFrame, stats: Sequence[str], layout: Layout) -> pl.D
         note = pl.format("{} of {}", "n", "total").alias("note")
         results.append(result.with_columns(note, kind=pl.lit("summary"), stat=pl.lit(stat)))
     return pl.concat(results)
+
+
+def _with_absent_shares(
+    cells: pl.DataFrame, row: list[str], column: list[str], group: list[str]
+) -> pl.DataFrame:
+    """A row's shares add up without the parts that it lacks, so each of those is a share of zero."""
+    whole = cells.filter((pl.col("value").is_not_null() & pl.col(MARKS).is_null()).all().over(row))
+    rows = whole.select(*row, "total").unique(maintain_order=True)
+    parts = cells.select(*group, *column[1:]).unique(maintain_order=True)
+    sizes = rows.group_by(group).len().join(parts.group_by(group).len(), on=group)
+    refuse_too_many(int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()))
+    wanted = rows.join(parts, on=group, maintain_order="left_right")
+    absent = wanted.join(cells, on=[*row, *column[1:]], how="anti", maintain_order="left")
+    return pl.concat([cells, absent.with_columns(value=0.0)], how="diagonal")
 
 
 def _if_alike(column: str) -> pl.Expr:

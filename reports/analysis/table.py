@@ -9,10 +9,12 @@ import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.layout import Layout
+from reports.analysis.processes import PROCESSES
 from results.formats.rows import Metric, dim_column
 
 FORMAT_VERSION = 1
 Kind = Literal["value", "ratio", "share", "summary"]
+ARITHMETIC = "arithmetic"  # a column of cells: true where the mean stands in for the geometric mean
 
 # Beside these, a cell has one column per axis, which holds a place in that axis's `levels`.
 CELL_COLUMNS: dict[str, pl.DataType] = {
@@ -24,6 +26,8 @@ CELL_COLUMNS: dict[str, pl.DataType] = {
     "stat": pl.String(),
     "value": pl.Float64(),
     "n": pl.UInt32(),
+    PROCESSES: pl.UInt32(),
+    ARITHMETIC: pl.Boolean(),
     "total": pl.UInt32(),  # the N of a summary's "k of N"
     "low": pl.Float64(),
     "high": pl.Float64(),
@@ -198,7 +202,7 @@ class Table:
     @classmethod
     def from_stored(cls, description: dict[str, Any], cells: bytes) -> "Table":
         frame = pl.read_parquet(io.BytesIO(cells))
-        empty = [name for name, kind in frame.schema.items() if kind == pl.Null]
+        empty = [name for name in CELL_COLUMNS if frame.schema.get(name, pl.Null) == pl.Null]
         parts: dict[str, Any] = {
             "axes": {name: Axis(**axis) for name, axis in description["axes"].items()},
             "metrics": [Metric(**metric) for metric in description["metrics"]],

@@ -3,12 +3,14 @@
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
+from reports.analysis.processes import LEAST_DEVIATION, PROCESSES
 from reports.analysis.statistics import UNTESTABLE
-from reports.analysis.table import Table
+from reports.analysis.table import ARITHMETIC, Table
 from reports.render.grid import describe_cell, qualified, with_unit
 
 MOST_NAMED = 6
 MOST_FINDINGS = 10
+TESTED = ("changed", "equivalent", "inconclusive")
 CENTERS = {
     "geomean": "geometric mean",
     "median": "median",
@@ -19,7 +21,7 @@ CENTERS = {
 
 
 def caption(table: Table) -> str:
-    sentences = [_metrics(table), _division(table), _repeats(table)]
+    sentences = [_metrics(table), _division(table), _repeats(table), _processes(table)]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
 
@@ -116,23 +118,46 @@ def _division(table: Table) -> str:
 
 
 def _repeats(table: Table) -> str:
-    is_measured = (pl.col("kind") != "summary") & pl.col("value").is_not_null()
-    counts = table.shown_cells.select(pl.col("n").filter(is_measured).unique().sort()).to_series()
-    if counts.is_empty():
+    cells = table.shown_cells.select("kind", "value", "n", PROCESSES, ARITHMETIC)
+    cells = cells.filter(pl.col("kind") != "summary", pl.col("value").is_not_null())
+    if cells.is_empty():
         return ""
-    if counts[-1] == 1:
-        return (
-            "Single runs, so noise cannot be told from change"
-            if "ratio" in table.shown and table.pairs
-            else ""
+    if cells["n"].max() == 1 and not cells[ARITHMETIC].any():
+        is_untested = (
+            "ratio" in table.shown and table.pairs and not table.shown_cells["verdict"].is_in(TESTED).any()
         )
-    span = str(counts[0]) if counts.len() == 1 else f"{counts[0]} to {counts[-1]}"
-    text = f"Values are the {CENTERS[table.style.center]} of {span} runs"
+        return "Single runs, so noise cannot be told from change" if is_untested else ""
+    is_mixed = cells[ARITHMETIC].any() and cells[ARITHMETIC].has_nulls()
+    center = "arithmetic mean" if cells[ARITHMETIC].any() and not is_mixed else CENTERS[table.style.center]
+    text = (
+        f"Values are the {center} of {_span(cells['n'])} {'repeats' if cells[PROCESSES].count() else 'runs'}"
+    )
+    if is_mixed:
+        text += ", or the arithmetic mean on both sides where a repeat is zero or negative"
     if table.chart and table.shown_cells["low"].count():
-        text += "; error bars are 95% intervals" + (
-            "" if table.style.center == "geomean" else " of geometric means"
-        )
+        is_geometric = table.style.center == "geomean" and not cells[ARITHMETIC].any()
+        text += "; error bars are 95% intervals" + ("" if is_geometric else " of geometric means")
     return text
+
+
+def _processes(table: Table) -> str:
+    """What the verdicts or the error bars rest on, where that is not independent runs."""
+    cells = table.shown_cells.select("kind", "low", PROCESSES).drop_nulls("low")
+    has_verdicts = (cells["kind"] == "ratio").any()
+    counts = (cells.filter(kind="ratio") if has_verdicts else cells)[PROCESSES]
+    if not counts.count() or not (has_verdicts or table.chart):
+        return ""
+    processes = f"{_span(counts)} process{'' if counts.max() == 1 else 'es'}"
+    return (
+        f"{'Verdicts' if has_verdicts else 'They'} rest on {processes}{' a side' if has_verdicts else ''}"
+        f"{', or on independent runs' if counts.has_nulls() else ''}: "
+        "iterations of one process count as one run, "
+        f"and processes are assumed to differ by {LEAST_DEVIATION:.1%} or more"
+    )
+
+
+def _span(counts: pl.Series) -> str:
+    return " to ".join(f"{count!s}" for count in dict.fromkeys([counts.min(), counts.max()]))
 
 
 def _some(names: list[str]) -> str:

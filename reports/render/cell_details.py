@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from reports.analysis.table import Table
+from reports.analysis.processes import PROCESSES
+from reports.analysis.table import ARITHMETIC, Table
 from reports.render.caption import CENTERS
 from reports.render.cells_json import failures
 from reports.render.grid import describe_cell
@@ -16,6 +17,10 @@ VERDICTS = {
     "equivalent": "Equivalent: the whole interval is inside the band.",
     "inconclusive": "Inconclusive: this may be noise. More repeats would tell.",
     "constant": "Constant: the repeats on each side are identical, so there is nothing to test.",
+}
+PROCESS_VERDICTS = VERDICTS | {
+    "changed": "Changed: more than the noise between processes explains.",
+    "inconclusive": "Inconclusive: this may be noise. More processes would tell; more iterations would not.",
 }
 
 
@@ -45,16 +50,20 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
     if numbers.is_relative(cell) and cell["value"] is not None:
         facts.append(("share" if table.style.display == "share" else "ratio", f"{cell['value']:.6g}"))
     if cell["low"] is not None and cell["high"] is not None:
-        name = "95% interval" + ("" if table.style.center == "geomean" else " (of geometric means)")
+        is_geometric = table.style.center == "geomean" and not cell[ARITHMETIC]
+        name = "95% interval" + ("" if is_geometric else " (of geometric means)")
         facts.append((name, " to ".join(numbers.text(cell, cell[end]) for end in ("low", "high"))))
     facts += [(name, f"{cell[name]:.3g}") for name in ("p", "q") if cell[name] is not None]
+    if cell[PROCESSES]:
+        facts.append(("processes a side" if cell["kind"] == "ratio" else "processes", f"{cell[PROCESSES]:,}"))
     if cell["change"] is not None:
         facts.append(("change point", f"{significant(cell['change'])} of the level before"))
     remarks = [
         f"Over {cell['note']} rows."
         if cell["kind"] == "summary"
         else cell["note"] and f"{cell['note'].capitalize()}.",
-        VERDICTS.get(cell["verdict"]),
+        "Both sides are arithmetic means." if cell["kind"] == "ratio" and cell[ARITHMETIC] else None,
+        (PROCESS_VERDICTS if cell[PROCESSES] else VERDICTS).get(cell["verdict"]),
         "The repeats are noisy." if cell["noisy"] else None,
         *(
             f"Failed: {'the run, by its tool’s account' if name == 'failed' else name}."
@@ -87,13 +96,12 @@ def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:
         for upload, line in zip(cell["uploads"] or [], cell["lines"] or [], strict=True)
     ] or [""] * len(repeats)
     along = table.along
+    center = "mean" if (cell["note"] or "").startswith("arithmetic mean") else CENTERS[table.style.center]
     return Operand(
         name=(along.label_of(cell[along.column]) or "") if along else "",
         text=_with_unit(table, cell, numbers),
         repeats=[(exact(value), place) for value, place in zip(repeats, places, strict=False)],
         more=cell["n"] - len(repeats),
-        center=f"{'mean' if cell['note'] else CENTERS[table.style.center]} of {cell['n']:,}"
-        if cell["n"] > 1
-        else "",
+        center=f"{center} of {cell['n']:,}" if cell["n"] > 1 else "",
         details=cell["details"],
     )

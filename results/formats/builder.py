@@ -1,5 +1,6 @@
 """Collects a tool's results a row at a time."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from math import inf, isfinite
@@ -14,13 +15,16 @@ from results.formats.rows import (
     BOOKKEEPING,
     FAILED,
     LINE,
+    PROCESS,
     SAMPLE,
+    STATED,
     TIME,
     Metric,
     Rows,
     dim_column,
     metric_column,
     note_column,
+    spread_column,
 )
 from results.formats.tables.sheet import check_width
 from results.formats.text import storable
@@ -39,6 +43,7 @@ class RowsBuilder:
         self._dimensions: dict[str, None] = {}
         self._notes: dict[str, None] = {}
         self._metrics: dict[str, Metric] = {}
+        self._optional_columns: dict[str, pl.DataType] = {}
         self._has_repeats = False
         self._warnings: list[Problem] = []
 
@@ -52,9 +57,13 @@ class RowsBuilder:
         run: int | None = None,
         notes: Mapping[str, str | None] | None = None,
         failed: str | None = None,
+        stated: Mapping[str, str | None] | None = None,
+        process: int | None = None,
+        spreads: Mapping[str, float | None] | None = None,
     ) -> None:
         """Add a row. `time`, in seconds, makes it a per-interval sample; `run` numbers a repeat.
 
+        Repeats with one `process` are its iterations. `spreads` is for the metrics that sum up iterations.
         A metric keeps the unit it first came in, and later values are converted to that.
         """
         dims = _storable(dims)
@@ -78,6 +87,17 @@ class RowsBuilder:
                 record[metric_column(metric.name)] = self._usable(metric, value, line)
                 if value == inf and is_time(metric.name, metric.unit):
                     record[FAILED] = record[FAILED] or f"`{metric.name}` is infinite"
+        if stated is not None:
+            record[STATED] = json.dumps(_storable(stated), sort_keys=True, ensure_ascii=False)
+            self._optional_columns[STATED] = pl.String()
+        if process is not None:
+            record[PROCESS], self._optional_columns[PROCESS] = process, pl.UInt32()
+        for name, spread in (spreads or {}).items():
+            if spread is not None:
+                record[spread_column(name)], self._optional_columns[spread_column(name)] = (
+                    spread,
+                    pl.Float64(),
+                )
         self._records.append(record)
 
     def warn(self, message: str, line: int | None = None) -> None:
@@ -95,7 +115,7 @@ class RowsBuilder:
             metrics = [replace(metric, undirected=not metric.sign) for metric in metrics]
         return Rows(
             format=self._format,
-            frame=pl.from_dicts(self._records, schema=schema | BOOKKEEPING),
+            frame=pl.from_dicts(self._records, schema=schema | BOOKKEEPING | self._optional_columns),
             dimensions=list(self._dimensions),
             metrics=metrics,
             notes=list(self._notes),

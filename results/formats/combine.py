@@ -7,7 +7,16 @@ import polars as pl
 
 from results.formats.natural import natural_key
 from results.formats.problems import InputError
-from results.formats.rows import BOOKKEEPING, Rows, dim_column, metric_column, name_key, note_column
+from results.formats.rows import (
+    BOOKKEEPING,
+    STATED,
+    Rows,
+    dim_column,
+    metric_column,
+    name_key,
+    note_column,
+    optional_columns,
+)
 from results.formats.shape import Shape
 from results.formats.unit_gaps import find_unit_gap, measured
 from results.formats.units import conversion_factor
@@ -35,7 +44,9 @@ class Dataset:
         schema: dict[str, pl.DataType] = {dim_column(name): pl.String() for name in shape.dimensions}
         schema |= {note_column(name): pl.String() for name in shape.notes}
         schema |= {metric_column(metric.name): pl.Float64() for metric in shape.metrics}
-        return cls(shape, [], pl.DataFrame(schema=schema | BOOKKEEPING | {UPLOAD: pl.UInt32()}))
+        return cls(
+            shape, [], pl.DataFrame(schema=schema | BOOKKEEPING | {STATED: pl.String(), UPLOAD: pl.UInt32()})
+        )
 
 
 @dataclass(frozen=True)
@@ -74,7 +85,7 @@ def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
 
 
 def _conformed(part: Alike, shape: Shape) -> pl.DataFrame:
-    columns = [pl.col(name) for name in (*BOOKKEEPING, UPLOAD)]
+    columns = [pl.col(name) for name in (*BOOKKEEPING, *optional_columns(part.frame), UPLOAD)]
     for column, own, shared in (
         (dim_column, part.shape.dimensions, shape.dimensions),
         (note_column, part.shape.notes, shape.notes),

@@ -15,6 +15,10 @@ SAMPLE = "sample"  # true for a tool's per-interval sample, which has a `time` a
 FAILED = "failed"  # why the tool called this run failed; null for a good one
 BOOKKEEPING: dict[str, pl.DataType] = {LINE: pl.UInt32(), SAMPLE: pl.Boolean(), FAILED: pl.String()}
 
+# Only some files' frames have these, and a spread_column for a metric.
+STATED = "stated"  # as a JSON object: the parameters and facts that a tool states for the run
+PROCESS = "process"  # rows of one file with the same number shared a process; null where none is known
+
 TIME = "time"
 
 
@@ -29,6 +33,15 @@ def metric_column(name: str) -> str:
 
 def note_column(name: str) -> str:
     return f"n:{name}"
+
+
+def spread_column(metric: str) -> str:
+    """Where a value sums up one process's iterations: the variance of their logarithms."""
+    return f"s:{name_key(metric)}"
+
+
+def optional_columns(frame: pl.DataFrame) -> list[str]:
+    return [name for name in frame.columns if name in (STATED, PROCESS) or name.startswith(spread_column(""))]
 
 
 def name_key(name: str) -> str:
@@ -67,6 +80,7 @@ class Rows:
     metrics: list[Metric]
     notes: list[str] = field(default_factory=list)
     repeat: str | None = None  # the one of `dimensions` that only numbers repeats
+    nested_repeat: str | None = None  # another that does, as `fork` does beside `iteration`
     across: str | None = None  # the one of `dimensions` whose values were column headers
     ignored: list[str] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)  # from `label`, and `extract` on the path

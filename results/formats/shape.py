@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Any
 
 from results.formats.problems import InputError, Problem
-from results.formats.rows import Metric, Rows, name_key
+from results.formats.rows import Metric, Rows, name_key, optional_columns
 from results.formats.units import conversion_factor
 
 
@@ -16,10 +16,12 @@ class Shape:
     metrics: list[Metric] = field(default_factory=list)
     repeats: list[str] = field(default_factory=list)  # the dimensions that only number repeats
     notes: list[str] = field(default_factory=list)
+    optional_columns: list[str] = field(default_factory=list)  # of an upload: files of one shape read as one
 
     @classmethod
     def of(cls, rows: Rows) -> "Shape":
-        return cls(rows.dimensions, rows.metrics, [rows.repeat] if rows.repeat else [], rows.notes)
+        repeats = [name for name in (rows.repeat, rows.nested_repeat) if name]
+        return cls(rows.dimensions, rows.metrics, repeats, rows.notes, optional_columns(rows.frame))
 
     @classmethod
     def of_all(cls, shapes: Iterable["Shape"]) -> "Shape":
@@ -47,7 +49,8 @@ class Shape:
         return {name_key(name): name for name in self.dimensions if name not in self.repeats}
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"metrics": [metric.to_json() for metric in self.metrics]}
+        stored = {name: each for name, each in vars(self).items() if each or name != "optional_columns"}
+        return stored | {"metrics": [metric.to_json() for metric in self.metrics]}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Shape":

@@ -36,7 +36,7 @@ def test_new_is_compared_with_old():
     files = [(name, (CORPUS / "go-bench" / name).read_bytes()) for name in ("new.txt", "old.txt")]
     ratios = cells(next(iter(overview(read(files, [])).values())), "ratio")
     assert [(each["of"], each["to"], each["verdict"]) for each in ratios] == [
-        ("new.txt", "old.txt", verdict) for verdict in ("changed", "equivalent")
+        ("new.txt", "old.txt", verdict) for verdict in ("changed", "inconclusive")
     ]
 
 

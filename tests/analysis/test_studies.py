@@ -214,7 +214,7 @@ def test_benchstat():
     source = "---\ndata: {d: {files: [old.txt, new.txt]}}\n---\n" + block(keys)
     computed = report(source + "{{ t[format=json, of=new.txt] }} {{ t[stat=geomean] }}", CORPUS / "go-bench")
     assert computed.numbers == ["-17.20%", "-8.94%"]
-    assert [each["verdict"] for each in cells(computed.tables["t"], "ratio")] == ["changed", "equivalent"]
+    assert [each["verdict"] for each in cells(computed.tables["t"], "ratio")] == ["changed", "inconclusive"]
 
 
 SYSBENCH = "sysbench/v1.0_pkb_oltp_interval.txt"

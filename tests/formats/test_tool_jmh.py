@@ -43,10 +43,8 @@ def test_the_mode_sets_the_metric_and_its_direction():
 def test_the_log_agrees_with_the_json_of_its_run():
     exact, printed = map(read_fixture, FILES[:2])
     dims = {"test": "demo.Text.repeat", "threads": "1", "word": "a b"}
-    for name in ("throughput", "average_time"):
-        assert column(printed, name, **dims) == pytest.approx(
-            column(exact, f"{name}_mean", **dims), abs=0.001
-        )
+    for name in ("throughput", "average_time", "throughput_mean", "average_time_mean"):
+        assert column(printed, name, **dims) == pytest.approx(column(exact, name, **dims), abs=0.001)
     assert column(printed, "average_time", test="demo.Text.tiny") == []
     assert warned(printed, "power of ten")
 

@@ -8,13 +8,17 @@ from dataclasses import dataclass, field, replace
 from results.formats.builder import REPEAT, RowsBuilder
 from results.formats.limits import limits
 from results.formats.problems import TooLargeError
+from results.formats.processes import stated_spread
 from results.formats.rows import TIME, Metric, Rows, name_key
 from results.formats.tools._skips import Skips
+from results.formats.units import conversion_factor
 
 Texts = Mapping[str, str | None]
 Values = dict[Metric, float | None]
 
 FULL_NAME = "full_name"
+CENTERS = ("mean", "median", "min", "ops")
+_NEW_EACH_RUN = ("date", "job")  # BenchmarkDotNet gives a job without a name a random one
 _RESERVED = ("test", "metric", "file", TIME, REPEAT, FULL_NAME)
 
 
@@ -31,10 +35,20 @@ class Result:
     entry: Hashable = None  # differs between results that the tool lists as separate benchmarks
     is_repeat: bool = True  # false for statistics over the repeats
     failed: str | None = None
+    process: int | None = None  # the same for repeats that shared one
+    spreads: Mapping[str, float | None] = field(default_factory=dict)  # by metric: see `processes.spread`
 
 
 def snake_case(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name).strip("_").lower()
+
+
+def summary_spreads(values: Values, prefix: str = "") -> dict[str, float | None]:
+    """From a summary's `mean` and `stddev`, for those of its metrics that are as steady as the mean."""
+    found = {metric.name.removeprefix(prefix): (value, metric.unit or "") for metric, value in values.items()}
+    (mean, unit), (deviation, own_unit) = (found.get(name, (None, "")) for name in ("mean", "stddev"))
+    spread = stated_spread(mean, deviation and deviation * (conversion_factor(own_unit, unit) or 1))
+    return {prefix + name: spread for name in CENTERS if name in found}
 
 
 def build_rows(format_name: str, results: list[Result], skips: Skips) -> Rows:
@@ -63,6 +77,9 @@ def build_rows(format_name: str, results: list[Result], skips: Skips) -> Rows:
             run=runs[key] if result.is_repeat else None,
             notes={FULL_NAME: full_name, **result.notes, **context},
             failed=result.failed,
+            stated={name: text for name, text in result.context.items() if name not in _NEW_EACH_RUN} or None,
+            process=result.process,
+            spreads=result.spreads,
         )
     return skips.build(builder)
 

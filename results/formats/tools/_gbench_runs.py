@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from results.formats.names import guess_better, unit_in_name, words
 from results.formats.rows import Metric
-from results.formats.tools._benchmarks import Result, Texts, Values, snake_case
+from results.formats.tools._benchmarks import Result, Texts, Values, snake_case, summary_spreads
 from results.formats.tools._skips import Skips
 from results.formats.units import WORK
 
@@ -59,12 +60,19 @@ def results(runs: list[Run], skips: Skips) -> Iterator[Result]:
         aggregates = [run for run in group if run.statistic is not None]
         if not repeats:
             repeats = [run for run in aggregates if run.statistic == "mean"]
-            skips.add("only aggregates were reported; the mean stands as a single run", group[0].line)
-        for run in repeats:
+            skips.add("only aggregates were reported; the mean stands for its process", group[0].line)
+        summaries = list(_summaries(aggregates))
+        process = 0
+        for before, run in pairwise([None, *repeats]):
             if run.failed:
                 skips.add("a benchmark failed", run.line)
-            yield replace(_result(run), notes={"iterations": run.iterations, "label": run.label})
-        yield from _summaries(aggregates)
+            # One process prints a benchmark's repetitions together.
+            process += bool(before and before.line and run.line != before.line + 1)
+            notes = {"iterations": run.iterations, "label": run.label}
+            stated = summaries[process].spreads if run.statistic and process < len(summaries) else {}
+            spreads = {name: stated.get(f"{name}_mean") for name in TIMES}
+            yield replace(_result(run), notes=notes, process=process, spreads=spreads)
+        yield from summaries
 
 
 def _with_statistics(runs: list[Run]) -> Iterator[Run]:
@@ -92,7 +100,8 @@ def _summaries(aggregates: list[Run]) -> Iterator[Result]:
                 name = f"{metric.name}_{snake_case(run.statistic or '')}"
                 values[Metric(name, metric.unit, guess_better(name, metric.unit))] = value
         if index == len(aggregates) or aggregates[index].statistic == "mean":
-            yield replace(_result(run), values=values, is_repeat=False)
+            spreads = {k: v for name in TIMES for k, v in summary_spreads(values, f"{name}_").items()}
+            yield replace(_result(run), values=values, is_repeat=False, spreads=spreads)
             values = {}
 
 

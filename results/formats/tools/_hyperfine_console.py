@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from results.formats.numerals import parse_numeral
 from results.formats.rows import Metric
 from results.formats.source import Source
-from results.formats.tools._benchmarks import Result, Values
+from results.formats.tools._benchmarks import Result, Values, summary_spreads
 from results.formats.tools._logs import clean_lines
 from results.formats.tools._skips import Skips
 from results.formats.units import exact_factor, unit_kind
@@ -42,7 +42,10 @@ def console_results(source: Source, skips: Skips) -> Iterator[Result]:
                 skips.add("skipped a result that is malformed, or under no `Benchmark` line", line)
     for line, name in titles.items():
         if values[line]:
-            yield Result(name, values[line], line, entry=line, is_repeat=False, failed=failed.get(line))
+            own, why = values[line], failed.get(line)
+            yield Result(
+                name, own, line, entry=line, is_repeat=False, failed=why, spreads=summary_spreads(own)
+            )
         else:
             skips.add("a benchmark has no result", line)
 

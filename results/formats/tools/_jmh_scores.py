@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from results.formats.names import guess_better
 from results.formats.problems import InputError, Problem
+from results.formats.processes import stated_spread
 from results.formats.rows import Metric
 from results.formats.tools._benchmarks import Result, Texts, Values, snake_case
 from results.formats.units import canonical_unit
@@ -14,6 +15,14 @@ MODES = {"thrpt": "throughput", "avgt": "average_time", "sample": "sample_time",
 # JMH's profilers count a megabyte as 1024 * 1024 bytes.
 _UNITS = {"MB/sec": "MiB/s", "KB": "KiB", "counts": None, "#": None, "#/op": None}
 _PERCENTILE = re.compile(r"(?:^|[^a-zA-Z0-9])p([01]\.[0-9]{1,8})$")
+
+
+@dataclass(frozen=True)
+class Fork:
+    """Iterations share a JVM, and so its compiled code and heap: only forks are independent."""
+
+    mean: float
+    spread: float | None
 
 
 @dataclass
@@ -28,7 +37,7 @@ class Score:
     samples: str | None = None
     params: Texts = field(default_factory=dict)
     context: Texts = field(default_factory=dict)
-    forks: list[float] = field(default_factory=list)  # each fork's mean
+    forks: list[Fork] = field(default_factory=list)
     secondary: dict[str, tuple[float | None, str]] = field(default_factory=dict)
 
 
@@ -66,12 +75,23 @@ def results(scores: list[Score]) -> Iterator[Result]:
             entry=entry,
         )
         if len(score.forks) < 2:
-            yield result
+            spread = score.forks[0].spread if score.forks else _stated_spread(score)
+            yield replace(result, spreads={metric.name: spread})
             continue
-        for mean in score.forks:
-            yield replace(result, values={metric: mean})
+        for fork in score.forks:
+            yield replace(result, values={metric: fork.mean}, spreads={metric.name: fork.spread})
         summary = {replace(metric, name=f"{metric.name}_mean"): score.value} | overall
         yield replace(result, values=summary, is_repeat=False)
+
+
+def _stated_spread(score: Score) -> float | None:
+    """From the error, which is half of a 99.9% interval. In `sample` mode the count is not of iterations."""
+    from scipy.special import stdtrit
+
+    count = int(score.samples) if score.samples and re.fullmatch("[0-9]{1,9}", score.samples) else 0
+    if count < 2 or score.error is None or score.mode == "sample":
+        return None
+    return stated_spread(score.value, score.error * count**0.5 / float(stdtrit(count - 1, 0.9995)))
 
 
 def _unit(text: str) -> str | None:

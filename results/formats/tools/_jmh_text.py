@@ -4,9 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from math import isfinite
+from statistics import fmean
 
+from results.formats.processes import spread
 from results.formats.source import Source
-from results.formats.tools._jmh_scores import MODES, Score
+from results.formats.tools._jmh_scores import MODES, Fork, Score
 from results.formats.tools._skips import Skips
 
 _SBT_PREFIX = "[info] "
@@ -19,6 +22,9 @@ _DECIMAL = r"-?[0-9]+(?:[.,][0-9]+)?|NaN"
 # The plus-minus and almost-equal signs seldom survive a console's encoding.
 _FIGURES = re.compile(rf"(?:([0-9]+) )?({_DECIMAL})(?: (?:[^\s0-9]{{1,4}} ?)?({_DECIMAL}))? (\S+)")
 _APPROXIMATE = re.compile(r"(?:([0-9]+) )?[^\s0-9]{1,4} (0|10\S+) (\S+)")
+_ITERATION = re.compile(r"Iteration +[0-9]+: ([0-9]{1,20}[.,][0-9]{3}) ")
+_DIGIT = 0.001  # the last that JMH prints
+_LEAST_PRECISE = 0.1  # smaller iterations are rounded by more than their noise
 _THREADS = re.compile(r"# Threads: ([0-9]+) ")
 
 
@@ -27,6 +33,7 @@ def text_scores(source: Source, skips: Skips) -> Iterator[Score]:
     threads = None
     # By class and method: the log has the whole name and the threads, which the table leaves out.
     announced: dict[str, set[tuple[str, str | None]]] = defaultdict(set)
+    logged = _logged_forks(source)
     for number, line in enumerate(source.lines, 1):
         line = line.removeprefix(_SBT_PREFIX).rstrip()
         if HEADER.match(line):
@@ -47,9 +54,41 @@ def text_scores(source: Source, skips: Skips) -> Iterator[Score]:
                 if len(known := announced[_short(name)]) == 1:
                     [(name, score.threads)] = known
                 score.name = name + colon + label
+                score.forks = _forks_of(score, logged)
                 yield score
             elif not MODES.keys().isdisjoint(line.split()) or number == len(source.lines):
                 skips.add("skipped a line that does not fit the table's header", number)
+
+
+def _logged_forks(source: Source) -> dict[tuple[str, str, int], list[Fork]]:
+    """The whole log's forks, by the name, count and score that their row of the table will have."""
+    benchmarks: list[tuple[str, list[list[float]]]] = []
+    fork: list[float] = []
+    for line in source.lines:
+        line = line.removeprefix(_SBT_PREFIX)
+        if line.startswith("# Benchmark: "):
+            benchmarks.append((_short(line.split()[-1]), []))
+        elif line.startswith(("# Fork: ", "# Warmup Fork: ")):
+            fork = []
+            if benchmarks and line.startswith("# Fork: "):
+                benchmarks[-1][1].append(fork)
+        elif found := _ITERATION.match(line):
+            fork.append(float(found[1].replace(",", ".")))
+    logged = {}
+    for name, forks in benchmarks:
+        values = [value for fork in forks for value in fork]
+        if values and min(values) >= _LEAST_PRECISE:
+            key = name, str(len(values)), round(fmean(values) / _DIGIT)
+            logged[key] = [Fork(fmean(fork), spread(fork)) for fork in forks if fork]
+    return logged
+
+
+def _forks_of(score: Score, logged: dict[tuple[str, str, int], list[Fork]]) -> list[Fork]:
+    """The score and the iterations are rounded apart, so their last digits may differ."""
+    if not score.value or not isfinite(digits := score.value / _DIGIT):
+        return []
+    keys = [(_short(score.name), score.samples or "", round(digits) + off) for off in (0, -1, 1)]
+    return next((logged[key] for key in keys if key in logged), [])
 
 
 def _short(name: str) -> str:

@@ -11,7 +11,7 @@ from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._bdn_columns import COMPUTED, JOB_COLUMNS, known_unit, metric, split_heading
-from results.formats.tools._benchmarks import Result, Values, build_rows, snake_case
+from results.formats.tools._benchmarks import Result, Values, build_rows, snake_case, summary_spreads
 from results.formats.tools._csv_records import Record, records
 from results.formats.tools._skips import Skips
 
@@ -146,7 +146,15 @@ def _result(row: Record, decimal: str, skips: Skips) -> Result:
     if len(test) > 2 and test[0] == test[-1] == "'":  # around a description
         test = test[1:-1]
     return Result(
-        test, values, row.line, dims=dims, params=params, notes=notes, entry=row.line, failed=failed
+        test,
+        values,
+        row.line,
+        dims=dims,
+        params=params,
+        notes=notes,
+        entry=row.line,
+        failed=failed,
+        spreads=summary_spreads(values),
     )
 
 

@@ -42,6 +42,7 @@ class _Line:
     name: str
     number: int
     config: dict[str, str]
+    process: int
     iterations: str | None = None
     values: dict[str, float] = field(default_factory=dict)  # by unit
     failed: bool = False
@@ -94,14 +95,16 @@ class _Parser:
         self.skips = Skips()
         self._config: dict[str, str] = {}
         self._package_start = 0
+        self._process = 0  # a test binary starts by printing `goos:`, and ends with `PASS`
         self._waiting: _Line | None = None  # its name is out, but its own output came before its numbers
 
     def feed(self, line: str, number: int, *, may_be_cut: bool) -> None:
         words = line.split()
         if not words:
             return
+        self._process += words[0] == "goos:" or line == "PASS"
         if failure := _FAILURE.search(line):
-            self.lines.append(_Line(failure[1], number, self._config, failed=True))
+            self.lines.append(_Line(failure[1], number, self._config, self._process, failed=True))
             self.skips.add("a benchmark failed", number)
             self._waiting = None
         elif "--- SKIP: " in line:
@@ -109,7 +112,7 @@ class _Parser:
         elif _NAME.fullmatch(words[0]):
             if len(words) > 1:  # -v announces each name on a line of its own
                 self._give_up_waiting()
-                self._waiting = _Line(words[0], number, self._config)
+                self._waiting = _Line(words[0], number, self._config, self._process)
                 self._take_numbers(words[1:], may_be_cut)
         elif trailer := _TRAILER.match(line):
             self.end_package(trailer[1])
@@ -133,6 +136,7 @@ class _Parser:
                 each.config = {"pkg": name} | each.config
             self._config = {key: text for key, text in self._config.items() if key != "pkg"}
         self._package_start = len(self.lines)
+        self._process += 1
 
     def _take_numbers(self, words: list[str], may_be_cut: bool) -> None:
         values, units = words[1::2], words[2::2]
@@ -173,6 +177,7 @@ def _results(lines: list[_Line], directions: dict[str, Better]) -> Iterator[Resu
             notes={"iterations": line.iterations},
             context={key: text or None for key, text in line.config.items() if key != "pkg"},
             failed="the benchmark failed" if line.failed else None,
+            process=line.process,
         )
 
 

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError
+from results.formats.processes import spread
 from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._benchmarks import build_rows
 from results.formats.tools._csv_records import cell_number, header_pattern, records
-from results.formats.tools._jmh_scores import Score, results, with_secondary_rows
+from results.formats.tools._jmh_scores import Fork, Score, results, with_secondary_rows
 from results.formats.tools._jmh_text import HEADER, text_scores
 from results.formats.tools._skips import Skips
 
@@ -79,7 +81,7 @@ def _json_score(entry: dict[str, Any]) -> Score:
             if isinstance(arguments, list)
             else None,
         },
-        forks=_fork_means(primary, name),
+        forks=_forks(primary, name),
         secondary={
             label: (js.number_at(each, "score", name), js.name_at(each, "scoreUnit"))
             for label, each in secondary.items()
@@ -87,20 +89,20 @@ def _json_score(entry: dict[str, Any]) -> Score:
     )
 
 
-def _fork_means(primary: dict[str, Any], name: str) -> list[float]:
-    """Iterations share a JVM, and so its compiled code and heap: only forks are independent."""
+def _forks(primary: dict[str, Any], name: str) -> list[Fork]:
     try:
         if histograms := primary.get("rawDataHistogram"):
-            forks = [[pair for iteration in fork for pair in iteration] for fork in histograms]
+            forks = [[each for each in fork if each] for fork in histograms]
         else:
-            forks = [[(value, 1) for value in fork] for fork in primary.get("rawData") or []]
-        return [
-            sum(float(value) * float(count) for value, count in fork) / sum(float(count) for _, count in fork)
-            for fork in forks
-            if fork
-        ]
+            forks = [[[(value, 1)] for value in fork] for fork in primary.get("rawData") or []]
+        return [Fork(_mean(list(chain(*fork))), spread(list(map(_mean, fork)))) for fork in forks if fork]
     except (TypeError, ValueError, ZeroDivisionError) as error:
         raise InputError(f"the raw data of `{name}` should be a list of numbers for each fork") from error
+
+
+def _mean(histogram: list[Any]) -> float:
+    total = sum(float(value) * float(count) for value, count in histogram)
+    return total / sum(float(count) for _, count in histogram)
 
 
 FORMAT = Format("jmh", detect, read)

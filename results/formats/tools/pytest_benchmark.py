@@ -5,11 +5,12 @@ from typing import Any
 
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError
+from results.formats.processes import BATCHES, spread, stated_spread
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
-from results.formats.tools._benchmarks import Result, Texts, build_rows
+from results.formats.tools._benchmarks import CENTERS, Result, Texts, build_rows
 from results.formats.tools._skips import Skips
 
 METRICS = (
@@ -18,6 +19,7 @@ METRICS = (
     Metric("ops", "1/s", "higher"),
     Metric("rounds", undirected=True),
 )
+IQR_IN_DEVIATIONS = 1.349  # of a normal distribution
 
 _BENCHMARKS = re.compile(r'"benchmarks"\s*:\s*\[')
 
@@ -72,7 +74,21 @@ def _result(entry: dict[str, Any], context: Texts, number: int, *, by_id: bool) 
         notes={"group": js.text(entry.get("group"))},
         context={**context, **js.texts(js.mapping(entry.get("extra_info")))},
         entry=number,
+        spreads=dict.fromkeys(CENTERS, _spread(stats, name)),
     )
+
+
+def _spread(stats: dict[str, Any], name: str) -> float | None:
+    """Without the rounds: their usual spread, and what the odd ones add to a batch of them."""
+    if isinstance(rounds := stats.get("data"), list) and rounds and all(map(js.is_number, rounds)):
+        return spread(rounds)
+    mean, deviation, median, iqr, count = (
+        js.number_at(stats, key, name) for key in ("mean", "stddev", "median", "iqr", "rounds")
+    )
+    whole, usual = stated_spread(mean, deviation), stated_spread(median, iqr and iqr / IQR_IN_DEVIATIONS)
+    if whole is None or not count or count < 2:
+        return None
+    return whole if usual is None else min(whole, usual + whole * BATCHES / count)
 
 
 FORMAT = Format("pytest-benchmark", detect, read)

@@ -1,0 +1,79 @@
+"""Which values shared a process, and how far a process's iterations lay apart.
+
+Iterations share their process's compiled code, heap and moment, so they say little of what the next process
+will measure. `reports.analysis.processes` weighs them accordingly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isfinite
+
+import numpy as np
+import polars as pl
+
+from results.formats.memory import Memory
+from results.formats.names import words
+from results.formats.options import ReadOptions
+from results.formats.rows import PROCESS, Rows, dim_column, name_key
+from results.formats.text import word_set
+
+BATCHES = 10  # more iterations than this are averaged into as many stretches, to show their drift
+_RUNS = word_set("run repeat repetition rep trial attempt replicate seed fork process pid launch invocation")
+_ITERATIONS = word_set("iteration iter sample transaction txn request interval second")
+_NUMBER = word_set("n num number no nr id index idx")
+_ONE_PROCESS_A_FILE = ("go", "gbench", "hyperfine")
+
+
+def numbers_runs(name: str) -> bool:
+    return _subject(name) in _RUNS
+
+
+def numbers_iterations(name: str) -> bool:
+    return _subject(name) in _ITERATIONS
+
+
+def _subject(name: str) -> str:
+    return " ".join(word for word in words(name) if word not in _NUMBER)
+
+
+def with_nested_repeats(rows: Rows, options: ReadOptions, memory: Memory) -> Rows:
+    """A column such as `fork` and one such as `iteration` number the repeats together."""
+    kept_apart = {name_key(name) for name in options.dims}
+    kept_apart |= {
+        key for key, each in memory.columns.items() if each.role == "dimension" and not each.is_guess
+    }
+    for name in rows.dimensions if rows.repeat else []:
+        pair = name, rows.repeat or ""
+        if name_key(name) in kept_apart or not (
+            any(map(numbers_runs, pair)) and any(map(numbers_iterations, pair))
+        ):
+            continue
+        cells = rows.frame[dim_column(name)]
+        if cells.cast(pl.Int64, strict=False).count() == cells.count():
+            return replace(rows, nested_repeat=name)
+    return rows
+
+
+def spread(iterations: Sequence[float]) -> float | None:
+    """The variance of the logarithms of one process's iterations; None where that cannot be had."""
+    if len(iterations) < 2:
+        return None
+    with np.errstate(all="ignore"):
+        batches = np.array_split(np.array(iterations, np.float64), min(len(iterations), BATCHES))
+        variance = float(np.log([batch.mean() for batch in batches]).var(ddof=1))
+    return variance if isfinite(variance) else None
+
+
+def stated_spread(mean: float | None, deviation: float | None) -> float | None:
+    """The same, from a tool's summary of the iterations."""
+    if not mean or deviation is None:
+        return None
+    variance = (deviation / mean) * (deviation / mean)
+    return variance if isfinite(variance) else None
+
+
+def with_known_processes(frame: pl.DataFrame, format_name: str) -> pl.DataFrame:
+    """For stored rows: release 0.1.0 did not record that these tools' repeats shared a process."""
+    if format_name in _ONE_PROCESS_A_FILE and PROCESS not in frame.columns:
+        return frame.with_columns(pl.lit(0, pl.UInt32).alias(PROCESS))
+    return frame
