@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import polars as pl
 
-from reports.analysis.data import METRIC, Data
+from reports.analysis import baseline
+from reports.analysis.data import FILE, METRIC, Data
 from reports.analysis.errors import BlockError, likely_slips
 from reports.analysis.layout import Layout
 from reports.analysis.ordering import ordered
@@ -32,16 +34,27 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
     metric_order = ordered(METRIC, names, orders[METRIC]) if METRIC in orders else names.to_list()
     data = replace(data, metrics=sorted(data.metrics, key=lambda metric: metric_order.index(metric.name)))
     axes = {METRIC: _axis(METRIC, metric_order, spec)}
-    codes = []
+    codes, places = [], {}
     for name in (key for key in data.nameable if key in layout.keys):
         column = data.frame[dim_column(name)]
-        levels = ordered(name, column, orders.get(name, data.groups.get(name)))  # type: ignore[arg-type]
+        wanted: Any = orders.get(name, data.groups.get(name))
+        # The order of what is compared chooses its baseline, so the alphabet's is not good enough.
+        is_open = name in (layout.along, FILE) and not isinstance(wanted, str)
+        if found := baseline.places(data, name) if is_open else {}:
+            first = wanted or []
+            places[name] = {level: place for level, place in found.items() if level not in first}
+            wanted = list(dict.fromkeys([*first, *found]))
+        levels = ordered(name, column, wanted)
         axes[name] = _axis(name, levels, spec)
         codes.append(column.replace_strict(levels, range(len(levels)), return_dtype=pl.UInt32))
     labels = [axis.label for axis in axes.values()]
     if len(set(labels)) < len(labels):
         raise BlockError(f"two of {quoted(axes)} would have the same name", "rename")
-    return data.with_frame(data.frame.with_columns(codes)).warned(*_slips(data, spec, axes)), axes
+    data = data.with_frame(data.frame.with_columns(codes)).warned(*_slips(data, spec, axes))
+    if spec.compare and layout.along in places:
+        along = axes[layout.along]
+        data = data.not_judged(*baseline.doubts(data, spec.compare, layout, along, places[along.name]))
+    return data, axes
 
 
 def _slips(data: Data, spec: Block, axes: dict[str, Axis]) -> Iterator[str]:

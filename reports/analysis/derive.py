@@ -6,13 +6,16 @@ from math import isfinite
 import polars as pl
 
 from reports.analysis import expression
-from reports.analysis.data import MARKS, METRIC, Data, finite, has_any, joined_marks
+from reports.analysis.data import FAILED_RUN, MARKS, METRIC, Data, finite, joined_marks
 from reports.analysis.errors import BlockError, spelled
 from reports.analysis.expression import ExpressionError, Term
 from reports.analysis.params import Params, param_text
 from reports.analysis.spec import Block, ChartBlock
+from reports.analysis.valueless import rows_with_values
 from results.formats.problems import quoted
 from results.formats.rows import Metric, dim_column, metric_column, name_key
+
+BUILT_IN_MARKS = (FAILED_RUN, "noisy", "zero", "pareto", "change-point")
 
 
 def derive(data: Data, spec: Block, params: Params) -> Data:
@@ -22,7 +25,9 @@ def derive(data: Data, spec: Block, params: Params) -> Data:
             raise BlockError("this is a condition, which belongs under `check`", "derive", name)
         others = [metric for metric in data.metrics if name_key(metric.name) != name_key(name)]
         frame = data.frame.with_columns(finite(term.values).alias(metric_column(name)))
-        metric = Metric(name, derived.unit, derived.better or term.better)
+        metric = Metric(
+            name, derived.unit, derived.better or term.better, undirected=derived.better == "none"
+        )
         data = replace(data, frame=frame, metrics=[*others, metric])
         if frame.height and not frame[metric_column(name)].count():
             data = data.warned(f"`derive`: no row has all that `{name}` needs, so it is empty")
@@ -35,9 +40,14 @@ def check(data: Data, spec: Block, params: Params) -> Data:
         if not term.is_condition:
             raise BlockError("expected a condition, such as `qps >= 100`", "check", name)
         # A row that lacks what the check needs has not passed it.
-        mark = pl.when(~term.values.fill_null(False)).then(pl.lit(name))
+        mark = pl.when(~term.values.fill_null(False)).then(pl.lit(_mark_of(name)))
         data = data.with_frame(data.frame.with_columns(joined_marks(pl.col(MARKS), mark).alias(MARKS)))
     return data
+
+
+def _mark_of(name: str) -> str:
+    """A check's name, unless that could be taken for a built-in mark, or for none."""
+    return f"check “{name}”" if name in (*BUILT_IN_MARKS, "") else name
 
 
 def wanted_metrics(spec: Block) -> list[tuple[str, str]]:
@@ -56,13 +66,13 @@ def keep_metrics(data: Data, spec: Block) -> Data:
     if data.frame.is_empty():
         return replace(data, metrics=metrics or data.metrics)
     metrics = metrics or [metric for metric in data.metrics if data.frame[metric_column(metric.name)].count()]
-    frame = data.frame.filter(has_any(metrics))
-    if frame.is_empty():
+    kept = rows_with_values(data, spec, metrics)
+    if kept.frame.is_empty():
         names = quoted(metric.name for metric in metrics or data.metrics)
         raise BlockError(
             f"none of the rows has a value for {names}", next((key for _, key in wanted), "from")
         )
-    return replace(data, frame=frame, metrics=metrics)
+    return replace(kept, metrics=metrics)
 
 
 def drop_rows_without_inputs(data: Data, spec: Block) -> Data:
@@ -76,8 +86,8 @@ def drop_rows_without_inputs(data: Data, spec: Block) -> Data:
         for metric in data.metrics
         if any(key == name_key(metric.name) or key.startswith(f"{name_key(metric.name)}.") for key in keys)
     ]
-    frame = data.frame.filter(has_any(inputs))
-    return data.with_frame(frame) if shown and not frame.is_empty() else data
+    kept = rows_with_values(data, spec, inputs) if shown else data
+    return data if kept.frame.is_empty() else kept
 
 
 def _parsed(text: str, data: Data, params: Params, *path: str) -> Term:
