@@ -23,7 +23,7 @@ def check_locally(arguments: argparse.Namespace) -> Checked:
     tables, errors = report.computed.tables, report.computed.errors
     return Checked(
         report.document.title or arguments.target,
-        [table_json(tables[name]) for name in names if name in tables],
+        [table_json(tables[name], for_check=True) for name in names if name in tables],
         [
             {**errors[name].to_json(), "file": arguments.target, "block": name}
             for name in names

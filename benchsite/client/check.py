@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from benchsite.client import console, gate_text
 from benchsite.client.errors import ClientError
-from benchsite.client.gate import judge
+from benchsite.client.gate import EXIT_STATUSES, judge
 from benchsite.client.names import paths_of
 from benchsite.client.server import Server
 from benchsite.client.waiting import computed_report
@@ -41,16 +41,14 @@ def check(arguments: argparse.Namespace) -> int:
         summary = gate_text.markdown(judgement, checked.title, checked.url)
         Path(arguments.summary).write_text(summary, encoding="utf-8")
     if arguments.json:
-        outcome = gate_text.OUTCOMES[judgement.exit_status]
-        console.say_json(
-            {"outcome": outcome, "url": checked.url, "revision": checked.revision, **asdict(judgement)}
-        )
+        report = {"url": checked.url, "revision": checked.revision}
+        console.say_json({"outcome": judgement.outcome, **report, **asdict(judgement)})
     else:
         console.warn([{"message": each} for table in checked.tables for each in table["warnings"]])
         console.warn(judgement.errors, kind="")
         for line in gate_text.lines(judgement):
             console.say(line)
-    return judgement.exit_status
+    return EXIT_STATUSES[judgement.outcome]
 
 
 def chosen_tables(wanted: list[str], present: list[str]) -> list[str]:
@@ -70,12 +68,15 @@ def _from_the_site(arguments: argparse.Namespace) -> Checked:
         raise ClientError("`check` needs a member's BENCHSITE_TOKEN: others see a revision that may be old.")
     if report["status"] == "failed" and not report["tables"]:
         return Checked(report["title"], [], report["errors"], report["url"], report["revision"])
+    console.warn(
+        [{"file": each["name"], "message": each["reason"]} for each in report["excluded"]], "excluded"
+    )
     names = chosen_tables(arguments.table, report["tables"])
     errors = [{"file": arguments.target, **each} for each in report["errors"] if each["block"] in names]
     failed = {error["block"] for error in errors}
     # By number, so that an upload meanwhile cannot mix two revisions.
     tables = [
-        server.get(f"{path}/tables/{name}", revision=report["revision"])
+        server.get(f"{path}/tables/{name}", revision=report["revision"], check=1)
         for name in names
         if name not in failed
     ]

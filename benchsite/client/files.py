@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
+from benchsite.client import console
 from benchsite.client.errors import ClientError
+from results.formats.globs import files_under
 
 LONGEST_ENCODED_NAME = 900  # Django passes over a part whose headers exceed 1,024 bytes, without a word
-VERSION_CONTROL = {".git", ".hg", ".svn"}
 
 
 def local_files(paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
@@ -21,16 +22,15 @@ def local_files(paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
             yield "", sys.stdin.buffer.read()
             continue
         path = Path(given)
-        for file in _files_under(path) if path.is_dir() else [path]:
+        skipped: dict[Path, str] = {}
+        files = files_under(path, skipped) if path.is_dir() else [path]
+        say_skipped(skipped)
+        for file in files:
             yield "/".join(part for part in file.parts if part not in ("..", file.anchor)), file.read_bytes()
 
 
-def _files_under(folder: Path) -> list[Path]:
-    return sorted(
-        file
-        for file in folder.rglob("*")
-        if VERSION_CONTROL.isdisjoint(file.relative_to(folder).parts) and file.is_file()
-    )
+def say_skipped(skipped: dict[Path, str]) -> None:
+    console.warn([{"file": str(path), "message": why} for path, why in sorted(skipped.items())], "skipped")
 
 
 def multipart(files: Iterable[tuple[str, bytes]]) -> tuple[bytes, dict[str, str]]:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from math import ceil, log
+from statistics import NormalDist
 from typing import Any
 
 from benchsite.client.errors import BAD_INPUT, DONE, GATE_FAILED
 
-DESCRIPTIVE_FLAGS = ("noisy", "zero", "pareto", "change-point")  # any other names a failed check or run
 ROUNDING = 1e-9  # so that 95 / 100 is not over 5%
 ALPHA = 0.05
-NOTHING_TO_COMPARE = "nothing to compare"
+POWER = 0.8  # how often the runs that an undecided ratio asks for would show a real loss
+LARGE_LOSS = 1 / 3  # never passes as noise
+UNKNOWN, UNDIRECTED = "unknown", "none"
+EXIT_STATUSES = {"passed": DONE, "failed": GATE_FAILED, "incomplete": BAD_INPUT, "undecided": BAD_INPUT}
 
 
 @dataclass
@@ -19,81 +23,112 @@ class Judgement:
 
     max_regression: float
     judged: int = 0  # ratios that have a direction
+    conditions: int = 0
     regressions: list[dict[str, Any]] = field(default_factory=list)
     failed_checks: list[dict[str, Any]] = field(default_factory=list)
     missing: list[dict[str, Any]] = field(default_factory=list)
+    undecided: list[dict[str, Any]] = field(default_factory=list)  # each with `more_runs`
+    unknown_direction: list[dict[str, Any]] = field(default_factory=list)
     maybe_noise: list[dict[str, Any]] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)  # tables with nothing to judge
     errors: list[dict[str, Any]] = field(default_factory=list)
 
     @property
-    def exit_status(self) -> int:
+    def outcome(self) -> str:
         if self.errors or self.missing:
-            return BAD_INPUT
-        return GATE_FAILED if self.regressions or self.failed_checks else DONE
+            return "incomplete"
+        if self.regressions or self.failed_checks:
+            return "failed"
+        return "undecided" if self.undecided or self.unknown_direction else "passed"
 
 
 def judge(tables: list[dict[str, Any]], errors: list[dict[str, Any]], max_regression: float) -> Judgement:
+    """`tables` are as `?check=1` gives them."""
     judgement = Judgement(max_regression, errors=list(errors))
-    seen = set()
+    seen: set[str] = set()
     for table in tables:
-        better = {metric["name"]: metric["better"] for metric in table["metrics"]}
-        for warning in table["warnings"]:
-            if NOTHING_TO_COMPARE in warning:
-                judgement.errors.append({"message": f"`{table['id']}`: {warning}"})
-        shows_values = any(cell["kind"] == "value" for cell in table["cells"])
+        ways = {metric["name"]: _better_way(metric) for metric in table["metrics"]}
+        judgement.errors += [{"message": f"`{table['id']}`: {reason}"} for reason in table["unjudged"]]
+        judgement.conditions += len(table["checks"])
+        if not (table["cells"] or table["checks"] or table["unjudged"]):
+            judgement.passed_over.append(table["id"])
         own = set()
         for cell in table["cells"]:
+            better = _direction_of(cell, ways)
             # A chart often repeats its table's cells.
-            if (key := repr(cell)) in seen:
+            if (key := repr((cell, better))) in seen:
                 continue
             own.add(key)
             cell = {"table": table["id"], **cell}
-            if failures(cell):
-                if cell["kind"] == "value" or not shows_values:
+            if cell["failures"]:
+                if cell["kind"] == "value":  # a ratio has the failures of its sides
                     judgement.failed_checks.append(cell)
-            elif cell["kind"] == "ratio":
-                _judge_ratio(cell, _better_way(cell, better), judgement)
+            elif cell["kind"] == "value":
+                judgement.missing.append(cell)
+            elif better != UNDIRECTED:
+                _judge_ratio(cell, better, judgement)
         seen |= own
-    if not judgement.judged and judgement.exit_status == DONE:
-        message = "no cell has a direction: a table needs `compare`, and a metric with `better`"
+    if not (judgement.judged or judgement.conditions) and judgement.outcome == "passed":
+        message = "no cell has a direction: a table needs `check`, or `compare` and a metric with `better`"
         judgement.errors.append({"message": message})
     return judgement
 
 
-def failures(cell: dict[str, Any]) -> list[str]:
-    return [flag for flag in cell["flags"] if flag not in DESCRIPTIVE_FLAGS]
+def _better_way(metric: dict[str, Any]) -> str:
+    return UNKNOWN if metric["better"] == "none" and not metric.get("undirected") else metric["better"]
 
 
-def _better_way(cell: dict[str, Any], better: dict[str, str]) -> str:
+def _direction_of(cell: dict[str, Any], ways: dict[str, str]) -> str:
     """From the metric, because a ratio of exactly 1 has no direction of its own."""
     if cell["metric"] is not None:
-        return better[cell["metric"]]
-    of, to = better.get(cell["of"], "none"), better.get(cell["to"], "none")
-    return of if of == to else "none"
+        return ways[cell["metric"]]
+    both = {ways.get(cell[side], UNKNOWN) for side in ("of", "to")}
+    if len(both) == 1:
+        return both.pop()
+    return UNKNOWN if UNKNOWN in both and UNDIRECTED not in both else UNDIRECTED
 
 
 def _judge_ratio(cell: dict[str, Any], better: str, judgement: Judgement) -> None:
-    value, note = cell["value"], cell["note"] or ""
-    if value is None and "missing" in note:
-        judgement.missing.append(cell)
-    elif better == "none":
+    ratio = cell["value"]
+    if ratio is None:
+        if cell["to_value"] != 0 or cell["of_value"] is None or cell["of_value"] < 0:
+            judgement.missing.append(cell)
+            return
+        ratio = float("inf") if cell["of_value"] else 1
+    judgement.judged += better != UNKNOWN
+    loss = {"higher": 1 - ratio, "lower": ratio - 1, UNKNOWN: abs(ratio - 1)}[better]
+    if loss <= judgement.max_regression + ROUNDING:
         return
-    elif value is None and note not in ("both zero", "baseline is zero"):
-        judgement.missing.append(cell)
-    elif value is None:
-        judgement.judged += 1
-        if note == "baseline is zero" and better == "lower":
-            judgement.regressions.append(cell)
+    may_be_noise = _may_be_noise(cell)
+    if may_be_noise and loss < LARGE_LOSS - ROUNDING:
+        judgement.maybe_noise.append(cell)
+    elif better == UNKNOWN:
+        judgement.unknown_direction.append(cell)
+    elif may_be_noise:
+        judgement.undecided.append({**cell, "more_runs": more_runs(cell)})
     else:
-        judgement.judged += 1
-        loss = 1 - value if better == "higher" else value - 1
-        if loss > judgement.max_regression + ROUNDING:
-            (judgement.maybe_noise if _may_be_noise(cell) else judgement.regressions).append(cell)
+        judgement.regressions.append(cell)
 
 
 def _may_be_noise(cell: dict[str, Any]) -> bool:
-    if cell["verdict"] == "equivalent":
-        # Too small for the table to call it changed, yet real, and the threshold asks for it.
-        same_side = cell["low"] > 1 if cell["value"] > 1 else cell["high"] < 1
-        return not (cell["q"] <= ALPHA and same_side)
-    return bool(cell["verdict"] == "inconclusive")
+    if cell["verdict"] not in ("equivalent", "inconclusive"):
+        return False
+    if None in (cell["low"], cell["high"], cell["q"]):
+        return True
+    # A change can be too small for its table's thresholds, yet real, and over the limit.
+    same_side = cell["low"] > 1 if cell["value"] > 1 else cell["high"] < 1
+    return not (cell["q"] <= ALPHA and same_side)
+
+
+def more_runs(cell: dict[str, Any]) -> int:
+    """About how many more runs a side would tell this change from noise, if both stay as they are."""
+    runs = cell["n"]
+    if not (cell["low"] and cell["high"] and cell["value"] and cell["p"]):
+        return int(runs)
+    normal = NormalDist()
+    # Student's quantile, by a series, for freedom between that of one side and that of both.
+    freedom = max(1.5 * (runs - 1), 1)
+    error = log(cell["high"] / cell["low"]) / 2 / (1.96 + 2.4 / freedom + 3 / freedom**2 + 4 / freedom**3)
+    needed = normal.inv_cdf(1 - ALPHA / 2 * cell["p"] / cell["q"])  # stricter in a table of many ratios
+    total = runs * ((needed + normal.inv_cdf(POWER)) * error / log(cell["value"])) ** 2 + needed**2 / 4
+    return int(max(ceil(total) - runs, 1))

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 from benchsite.client.console import counted, located, plain
-from benchsite.client.errors import BAD_INPUT, DONE, GATE_FAILED
-from benchsite.client.gate import Judgement, failures
+from benchsite.client.gate import Judgement
 
-OUTCOMES = {DONE: "passed", GATE_FAILED: "failed", BAD_INPUT: "incomplete"}
 UNFINISHED = "### Benchmarks incomplete: the check could not be made, and its log says why\n"
 MOST_MARKDOWN_ROWS = 100  # GitHub refuses a comment over 65,536 characters
 
@@ -17,8 +15,15 @@ MOST_MARKDOWN_ROWS = 100  # GitHub refuses a comment over 65,536 characters
 def headline(judgement: Judgement) -> str:
     limit = f"{judgement.max_regression * 100:g}%"
     parts = [f"{len(judgement.regressions):,} of {counted(judgement.judged, 'ratio')} worse by over {limit}"]
-    if judgement.maybe_noise:
-        parts.append(f"{len(judgement.maybe_noise):,} more that may be noise")
+    if judgement.conditions and not judgement.judged:
+        parts = [f"{counted(judgement.conditions, 'condition')} checked"]
+    for found, words in (
+        (judgement.undecided, "undecided"),
+        (judgement.unknown_direction, "of unknown direction"),
+        (judgement.maybe_noise, "more that may be noise"),
+    ):
+        if found:
+            parts.append(f"{len(found):,} {words}")
     for found, noun in (
         (judgement.failed_checks, "failed check"),
         (judgement.missing, "missing cell"),
@@ -26,22 +31,19 @@ def headline(judgement: Judgement) -> str:
     ):
         if found:
             parts.append(counted(len(found), noun))
-    return f"{OUTCOMES[judgement.exit_status]}: {', '.join(parts)}"
+    return f"{judgement.outcome}: {', '.join(parts)}"
 
 
 def lines(judgement: Judgement) -> list[str]:
-    found = [
-        f"{kind}: {cell['table']}: {_place(cell)}: {_finding(cell)}" for kind, cell in _findings(judgement)
-    ]
-    return [*found, headline(judgement)]
+    found = [f"{kind}: {table}: {place}: {finding}" for kind, table, place, finding in _findings(judgement)]
+    return [*found, *_passed_over(judgement, str), headline(judgement)]
 
 
 def markdown(judgement: Judgement, title: str, url: str | None) -> str:
     parts = [f"### Benchmarks {headline(judgement)}"]
     parts.append(f"[{_code(title)}](<{plain(url).replace('>', '%3E')}>)" if url else _code(title))
     rows = [
-        [kind, *(_code(text).replace("|", "\\|") for text in (cell["table"], _place(cell), _finding(cell)))]
-        for kind, cell in _findings(judgement)
+        [kind, *(_code(text).replace("|", "\\|") for text in texts)] for kind, *texts in _findings(judgement)
     ]
     if rows:
         table = [["Finding", "Table", "Cell", "Change"], ["---"] * 4, *rows[:MOST_MARKDOWN_ROWS]]
@@ -50,17 +52,30 @@ def markdown(judgement: Judgement, title: str, url: str | None) -> str:
         parts.append(f"And {len(rows) - MOST_MARKDOWN_ROWS:,} more.")
     if judgement.errors:
         parts.append("\n".join(f"- {_code(located(error))}" for error in judgement.errors))
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join([*parts, *_passed_over(judgement, _code)]) + "\n"
 
 
-def _findings(judgement: Judgement) -> Iterator[tuple[str, dict[str, Any]]]:
+def _passed_over(judgement: Judgement, written: Callable[[str], str]) -> list[str]:
+    names = ", ".join(map(written, judgement.passed_over))
+    return [f"passed over, with no ratio or condition: {names}"] if names else []
+
+
+def _findings(judgement: Judgement) -> Iterator[tuple[str, str, str, str]]:
     for kind, cells in (
         ("regression", judgement.regressions),
         ("failed check", judgement.failed_checks),
         ("missing", judgement.missing),
+        ("undecided", judgement.undecided),
+        ("unknown direction", judgement.unknown_direction),
         ("may be noise", judgement.maybe_noise),
     ):
-        yield from ((kind, cell) for cell in cells)
+        for cell in cells:
+            finding = _finding(cell)
+            if cells is judgement.undecided:
+                finding += f"; about {counted(cell['more_runs'], 'more run')} a side would settle it"
+            elif cells is judgement.unknown_direction:
+                finding += "; set `better` to higher, lower or none"
+            yield kind, cell["table"], _place(cell), finding
 
 
 def _place(cell: dict[str, Any]) -> str:
@@ -69,10 +84,10 @@ def _place(cell: dict[str, Any]) -> str:
 
 
 def _finding(cell: dict[str, Any]) -> str:
-    if failures(cell):
-        return ", ".join(failures(cell))
+    if cell["failures"]:
+        return ", ".join(cell["failures"])
     if cell["value"] is None:
-        return str(cell["note"])
+        return str(cell["note"] or "no value")
     interval = None
     if cell["low"] is not None and cell["high"] is not None:
         interval = f"95% interval {cell['low'] - 1:+.1%} to {cell['high'] - 1:+.1%}"

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from benchsite.client.errors import ClientError
+from benchsite.client.files import say_skipped
+from results.formats.globs import GlobError, matching_files
 
 
 def data_files(report: Path, text: str, data: dict[str, Any]) -> dict[str, Path]:
@@ -16,17 +18,16 @@ def data_files(report: Path, text: str, data: dict[str, Any]) -> dict[str, Path]
 
     folder = report.parent
     found: set[Path] = set()
+    skipped: dict[Path, str] = {}
     for pattern in data["files"]:
         try:
-            matches = [path for path in folder.glob(pattern) if path.is_file()]
-        except (NotImplementedError, ValueError, IndexError):
-            message = f"`{pattern}` is not a pattern relative to the report, such as `runs/**/*.txt`"
-            raise refusal(message) from None
-        if not matches:
-            raise refusal(f"no file matches `{pattern}`")
+            matches = matching_files(folder, pattern, skipped)
+        except GlobError as error:
+            raise refusal(str(error)) from None
         if pattern not in text and not all(is_inside(path, folder) for path in matches):
             raise refusal(f"`{pattern}` leaves the report's folder, so the report must spell it out")
         found.update(matches)
+    say_skipped(skipped)
     return {path.relative_to(folder).as_posix(): path for path in sorted(found)}
 
 

@@ -77,17 +77,22 @@ def keep_metrics(data: Data, spec: Block) -> Data:
 
 def drop_rows_without_inputs(data: Data, spec: Block) -> Data:
     """Leaves other tools' rows out of a mixed dataset before they are reduced or joined."""
-    shown = [name for name, _ in wanted_metrics(spec)]
+    kept = rows_with_values(data, spec, inputs(data, spec)) if wanted_metrics(spec) else data
+    return data if kept.frame.is_empty() else kept
+
+
+def inputs(data: Data, spec: Block) -> list[Metric]:
+    """The metrics that a block shows or computes with; all of them, if it names none to show."""
+    if not (shown := [name for name, _ in wanted_metrics(spec)]):
+        return data.metrics
     formulas = [*(derived.expr for derived in spec.derive.values()), *spec.check.values()]
     names = [*shown, *(name for text in formulas for name in expression.names_in(text))]
     keys = {name_key(name) for name in names}
-    inputs = [
+    return [
         metric
         for metric in data.metrics
         if any(key == name_key(metric.name) or key.startswith(f"{name_key(metric.name)}.") for key in keys)
     ]
-    kept = rows_with_values(data, spec, inputs) if shown else data
-    return data if kept.frame.is_empty() else kept
 
 
 def _parsed(text: str, data: Data, params: Params, *path: str) -> Term:

@@ -9,6 +9,7 @@ from reports.analysis.document import Document, decode, parse
 from reports.analysis.upload_list import UploadList
 from results.formats.bundle import ReadFile, read_bundle
 from results.formats.combine import Dataset, combine_files
+from results.formats.globs import GlobError, matching_files
 from results.formats.memory import Memory
 from results.formats.option_mapping import option_pairs
 from results.formats.options import parse_options
@@ -50,12 +51,14 @@ def _listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Datase
     if unlisted := [name for name in document.datasets if name not in document.front.data]:
         raise InputError(f"the front matter lists no files under `data.{unlisted[0]}`")
     datasets, warnings = {}, []
-    for name, files, options in data_files(document, folder):
+    skipped: dict[Path, str] = {}
+    for name, files, options in data_files(document, folder, skipped):
         bundle = read_bundle(files, parse_options(options), Memory())
         kept, copies = without_copies(bundle.files)
         datasets[name] = combine_files([(file.name, file.rows) for file in kept])
         warnings += [replace(each, file=file.name) for file in kept for each in file.rows.warnings]
         warnings += [*copies, *(replace(each, message=f"skipped: {each.message}") for each in bundle.skipped)]
+    warnings += [Problem(f"skipped: {why}", file=str(path)) for path, why in sorted(skipped.items())]
     return datasets, warnings
 
 
@@ -72,19 +75,15 @@ def without_copies(files: list[ReadFile]) -> tuple[list[ReadFile], list[Problem]
 
 
 def data_files(
-    document: Document, folder: Path
+    document: Document, folder: Path, skipped: dict[Path, str] | None = None
 ) -> Iterator[tuple[str, list[tuple[str, bytes]], list[tuple[str, str]]]]:
     """Each dataset's name, its files as (name, bytes), and its read options."""
     for dataset, data in document.front.data.items():
         paths: set[Path] = set()
         for pattern in data.files:
             try:
-                found = [path for path in folder.glob(pattern) if path.is_file()]
-            except (NotImplementedError, ValueError, IndexError):
-                message = f"`{pattern}` is not a pattern relative to the report, such as `runs/**/*.txt`"
-                raise InputError(f"`data.{dataset}`: {message}") from None
-            if not found:
-                raise InputError(f"`data.{dataset}`: no file matches `{pattern}`")
-            paths.update(found)
+                paths.update(matching_files(folder, pattern, {} if skipped is None else skipped))
+            except GlobError as error:
+                raise InputError(f"`data.{dataset}`: {error}") from None
         files = [(path.relative_to(folder).as_posix(), path.read_bytes()) for path in sorted(paths)]
         yield dataset, files, option_pairs(data.read)
