@@ -13,6 +13,7 @@ from reports.analysis.table import Table
 from reports.render import prose
 from reports.render.attached import attachment_name
 from reports.render.charts import chart_descriptions
+from reports.render.masking import masked_file
 from reports.render.media_types import TEXT, media_type
 from reports.render.references import Resolved, resolve_references
 
@@ -125,7 +126,7 @@ def local_edition(report: LocalReport) -> Edition:
         report.source,
         dict(enumerate(blocks)),
         resolve_references(document, computed),
-        attachment,
+        lambda name: (data := attachment(name)) and masked_file(data),
         diffed_text,
         explains_errors=True,
         notices=exclusion_notices(excluded, with_reasons=True),
