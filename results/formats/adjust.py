@@ -110,7 +110,7 @@ def _with_role(rows: Rows, name: str, role: Role, wanted: Role, options: ReadOpt
         return replace(rows, ignored=[*rows.ignored, name])
     if wanted == "metric":
         warnings = list(rows.warnings)
-        [measure] = read_measures([Cells(name, cells, rows.frame[LINE])], options, None, warnings)
+        [measure] = read_measures([Cells(name, cells, rows.frame[LINE])], options, ",", warnings)
         metric = Metric(name, measure.unit, guess_better(name, measure.unit))
         cells, rows = measure.values, replace(rows, metrics=[*rows.metrics, metric], warnings=warnings)
     else:
@@ -187,8 +187,9 @@ def describe_metrics(rows: Rows, options: ReadOptions, memory: Memory, *, guess:
         unit = (
             units.get(key)
             or metric.unit
-            or (known and known.unit)
+            or memory.given_unit(key)
             or (customary_unit(metric.name) if guess else None)
+            or (known.unit if known and not frame[column].count() else None)
         )
         if unit and metric.unit and unit != metric.unit:
             factor = exact_factor(metric.unit, unit)
@@ -208,5 +209,5 @@ def describe_metrics(rows: Rows, options: ReadOptions, memory: Memory, *, guess:
         said = (
             key in directions or metric.undirected or (known and known.undirected) or is_spread(metric.name)
         )
-        metrics.append(Metric(metric.name, unit, better, undirected=said and better == "none"))
-    return replace(rows, frame=frame, metrics=metrics, warnings=warnings)
+        metrics.append(Metric(metric.name, unit, better, undirected=bool(said) and better == "none"))
+    return replace(rows, frame=frame, metrics=metrics, warnings=warnings, given_units=units)

@@ -29,6 +29,14 @@ class Memory:
     headers: list[str] = field(default_factory=list)  # the name_keys of the last wide file's numeric columns
     title: str | None = None
     titles: list[str] = field(default_factory=list)  # the latest values of that dimension
+    # What `unit` said, by name_key. None in a report's zip, where every unit of `metrics` counts as said.
+    units: dict[str, str] | None = None
+
+    def given_unit(self, key: str) -> str | None:
+        """The unit of numbers that state none. One that another file stated says nothing about them."""
+        if self.units is None:
+            return self.metrics[key].unit if key in self.metrics else None
+        return self.units.get(key)
 
     def role(self, key: str) -> Role | None:
         """A guess that left a column out of the rows' identity was about one file, and binds no other."""
@@ -64,6 +72,8 @@ class Memory:
             headers=headers,
             title=title,
             titles=titles[:MOST_TITLES],
+            units=(self.units or {})
+            | {key: unit for key, unit in rows.given_units.items() if key in metrics},
         )
 
     def _column(self, name: str, role: Role, rows: Rows) -> Column:
@@ -84,4 +94,5 @@ class Memory:
             headers=stored.get("headers", []),
             title=stored.get("title"),
             titles=stored.get("titles", []),
+            units=stored.get("units", {}),
         )

@@ -100,7 +100,7 @@ def test_memory_loses_to_the_file_and_to_options(tool):
     memory = Memory().learn(table("test,score (req/s)\na,1\n"))
     assert metrics(table("TOY", memory=memory))[0] == ("score", "ms", "lower")
     assert metrics(table("test,score\na,1\n", "better=score=none", memory=memory)) == [
-        ("score", "1/s", "none")
+        ("score", None, "none")
     ]
 
 
