@@ -9,6 +9,7 @@ from math import inf
 
 import polars as pl
 
+from results.formats.names import is_time
 from results.formats.numerals import INFINITE, MISSING, Numeral, parse_clock_duration, parse_numeral
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem
@@ -146,7 +147,15 @@ def _decimal_mark(
         return "."
     point, comma = (f"{numeral.readings[mark].normalize():f}" for mark in ".,")
     both = f"{excerpt(cell)} is {point} with a decimal point and {comma} with a decimal comma"
-    if separator == ";" or (in_file if "," in cell else separator != "," and _looks_grouped(column, point)):
+    if "," in cell:  # a time is the one thing that is as often written to three decimals
+        unit = numeral.unit or column.cells.unit
+        is_fraction = is_time(column.cells.name, unit) and unit not in ("ns", "us", "ns/op")
+        is_doubtful = bool(in_file) or (
+            separator != "," and is_fraction and not _looks_grouped(column, comma)
+        )
+    else:
+        is_doubtful = separator != "," and _looks_grouped(column, point)
+    if separator == ";" or is_doubtful:
         raise InputError(column.problem(f"{both}; say which with `decimal=.` or `decimal=,`", cell))
     if "," in cell:
         warnings.append(column.problem(f"{both}; it was read as {point}, and `decimal=,` changes that", cell))

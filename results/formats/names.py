@@ -228,6 +228,11 @@ def is_repeat_header(header: str) -> bool:
     return bool(found and found[1] in _REPEATS)
 
 
+def is_unit_name(header: str) -> bool:
+    """`unit`, or `time_unit`."""
+    return words(header)[-1:] in (("unit",), ("units",))
+
+
 def is_metric_name(header: str) -> bool:
     return name_kind(header) in (Kind.MEASURE, Kind.EITHER)
 

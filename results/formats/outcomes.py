@@ -14,6 +14,8 @@ from results.formats.text import counted, excerpt, first_lines, word_set
 
 Judge = Callable[[str], bool | None]  # whether the cell says that the run failed; None if it says neither
 
+REASONS = ("failed", "failure")  # for a column of why each run failed; the first that is free
+
 _FAILURES = word_set(
     "timeout timedout timed tle oom oomkilled memout error errors errored err exception panic fatal fail "
     "failed failing failure failures crash crashed segfault segv sigsegv sigkill sigabrt sigterm killed "
@@ -58,7 +60,7 @@ def mark_outcomes(rows: Rows) -> Rows:
         if judge := _judge(name):
             cells = rows.frame[column].cast(pl.String)
             reasons = {
-                cell: cell if name == FAILED else f"`{name}` is {excerpt(cell.removesuffix('.0'))}"
+                cell: cell if name in REASONS else f"`{name}` is {excerpt(cell.removesuffix('.0'))}"
                 for cell in cells.drop_nulls().unique()
                 if not is_missing(cell) and judge(cell)
             }
@@ -113,4 +115,6 @@ def _flag(cell: str, *, fails_if: bool) -> bool | None:
 
 def _message(cell: str) -> bool | None:
     """Numbers under `error` or `failed` are a margin or a count."""
+    if sum(map(str.isalpha, words(cell))) > 2:
+        return True
     return _flag(cell, fails_if=True) is not False if cell[:1].isalpha() else None

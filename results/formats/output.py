@@ -8,11 +8,14 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+import polars as pl
+
 from results.formats.bundle import Bundle
-from results.formats.combine import UPLOAD, combine_files
+from results.formats.combine import UPLOAD, Dataset, combine_files
+from results.formats.outcomes import REASONS
 from results.formats.problems import Problem
 from results.formats.role_marks import Marks, needed_marks
-from results.formats.rows import FAILED, LINE, Metric, dim_column, metric_column, note_column
+from results.formats.rows import FAILED, LINE, Metric, dim_column, metric_column, name_key, note_column
 from results.formats.tables.sheet import role_mark
 
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -23,6 +26,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 class Understood:
     def __init__(self, bundle: Bundle) -> None:
         self._dataset = combine_files([(file.name, file.rows) for file in bundle.files])
+        self._written = _with_reasons(self._dataset)
         self.shape = self._dataset.shape
         self.count = self._dataset.frame.height
         self.files = len(bundle.files)
@@ -45,10 +49,10 @@ class Understood:
         }
 
     def to_csv(self) -> str:
-        return self._csv(needed_marks(self._dataset, self._csv))
+        return self._csv(needed_marks(self._written, self._csv))
 
     def _csv(self, marks: Marks) -> str:
-        shape, rows = self.shape, self.grid()
+        shape, rows = self._written.shape, self.grid()
         names = [*[""] * (self.files > 1), *shape.dimensions, *shape.notes, *(m.name for m in shape.metrics)]
         header = [
             text + role_mark(marks[name]) if name in marks else text
@@ -76,12 +80,12 @@ class Understood:
             "ignored": ", ".join(self.ignored),
         }
         lines = [terminal_text(f"{name + ':':<12}{text}") for name, text in facts.items() if text]
-        labels = len(self.shape.dimensions) + len(self.shape.notes) + (self.files > 1)
+        labels = len(self.shape.dimensions) + len(self._written.shape.notes) + (self.files > 1)
         return "\n".join([*lines, "", *aligned(list(self.grid()), labels), ""])
 
     def grid(self, most: int | None = None) -> Iterator[list[str]]:
         """The header, then the rows, as text."""
-        shape, frame, several = self.shape, self._dataset.frame, self.files > 1
+        shape, frame, several = self._written.shape, self._written.frame, self.files > 1
         texts = [*map(dim_column, shape.dimensions), *map(note_column, shape.notes)]
         headers = [
             f"{metric.name} ({metric.unit})" if metric.unit else metric.name for metric in shape.metrics
@@ -107,6 +111,18 @@ class Understood:
             "file": self._dataset.files[row[UPLOAD]] if self.files > 1 else None,
         }
         return described | {name: value for name, value in extras.items() if value}
+
+
+def _with_reasons(dataset: Dataset) -> Dataset:
+    """With a note of why each run failed, which marks it again when the rows are read back."""
+    shape, frame = dataset.shape, dataset.frame
+    taken = set(map(name_key, [*shape.dimensions, *(metric.name for metric in shape.metrics)]))
+    name = next((name for name in REASONS if name not in taken), None)
+    if not name or not frame[FAILED].count():
+        return dataset
+    reasons = pl.coalesce(FAILED, *([note_column(name)] if name in shape.notes else []))
+    shape = replace(shape, notes=list(dict.fromkeys([*shape.notes, name])))
+    return replace(dataset, shape=shape, frame=frame.with_columns(reasons.alias(note_column(name))))
 
 
 def warnings_of(bundle: Bundle) -> list[Problem]:

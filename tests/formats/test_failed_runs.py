@@ -2,6 +2,10 @@
 
 import pytest
 
+from results.formats.bundle import read_bundle
+from results.formats.memory import Memory
+from results.formats.options import ReadOptions
+from results.formats.output import Understood
 from tests.formats.reading import table, tuples, values, warned
 
 
@@ -139,3 +143,20 @@ def test_an_error_from_redis_fails_the_test_that_it_came_in():
     result = "{}: 50000.00 requests per second, p50=0.100 msec\n".format
     log = result("SET") + "Error from server: WRONGTYPE\n" + result("INCR") + result("GET")
     assert failed(table(log)) == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        WRK.format("  Non-2xx or 3xx responses: 4900"),
+        "test,failed,ms\na,3,inf\nb,0,2\n",
+        "test,ms,ok\na,1,no\nb,2,\n",
+    ],
+)
+def test_failed_runs_survive_an_export(text):
+    bundle = read_bundle([("", text.encode())], ReadOptions(), Memory())
+    assert failed(table(Understood(bundle).to_csv())) == failed(bundle.files[0].rows) != [False, False]
+
+
+def test_an_exit_code_beside_the_records_counts_for_them_all():
+    assert failed(table('{"exit_code": 1, "results": [{"name": "a", "ms": 1}]}')) == [True]

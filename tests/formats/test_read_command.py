@@ -84,9 +84,10 @@ def test_csv_reads_back_to_the_same_rows(run, tmp_path, sample):
         understood = json.loads(run(path, "--to", "json")[1])
         return [
             [
-                {name.lower(): cell for name, cell in row.get(part, {}).items()}
+                {name.lower(): cell for name, cell in row.get(part, {}).items() if name != "failed"}
                 for part in ("dims", "values", "notes")
             ]
+            + [row.get("failed")]
             for row in understood["rows"]
         ]
 

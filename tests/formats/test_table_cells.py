@@ -165,3 +165,24 @@ def test_units_have_one_spelling():
 def test_labels_that_may_be_slips_are_reported():
     assert warned(table("config,qps\nold,1\nOLD,2\n"), "only in case").line == 3
     assert warned(table("test,threads,qps\na,1,5\n,2,6\n"), "row above").line == 3
+
+
+def test_a_time_with_a_comma_and_three_digits_needs_something_to_settle_it():
+    assert "`decimal=,`" in refusal("test\ttime (s)\na\t1,200\nb\t3,400\n").message
+    assert values(table("test\ttime (s)\na\t1,200\nb\t340\n"), "time") == [1200, 340]
+    assert values(table("test\tqps\na\t1,200\nb\t3,400\n"), "qps") == [1200, 3400]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        '{"unit": "us", "results": [{"name": "a", "time": 950}]}',
+        '{"unit": "us", "results": [{"name": "a", "time": 950, "errors": 3}]}',
+        '{"timeUnit": "us", "results": [{"name": "a", "time": 950}]}',
+        "name,time,time_unit,memory,memory_unit\na,950,us,3,MB\n",
+    ],
+)
+def test_a_unit_that_stands_apart_is_the_metrics(data):
+    rows = table(data)
+    assert (rows.dimensions, metrics(rows)[0]) == (["name"], ("time", "us", "lower"))
+    assert all(unit != "us" for _, unit, _ in metrics(rows)[1:])

@@ -204,3 +204,8 @@ def test_long_files_stay_on_the_fast_path(monkeypatch, top, marks):
     monkeypatch.setattr(table_module, "split", None)
     rows = table(top + "\n".join(LONG).translate(str.maketrans(",.", marks)))
     assert (values(rows, "qps")[-1], rows.frame["line"][-1]) == (299.5, 301 + top.count("\n"))
+
+
+def test_repeats_under_a_label_that_is_written_once_are_not_pooled_with_anothers():
+    rows = table("test,time_s\nparse,1.5\n,1.6\nemit,8.5\n,8.6\n")
+    assert tuples(rows) == [("parse", 1.5), ("parse", 1.6), ("emit", 8.5), ("emit", 8.6)]

@@ -131,9 +131,9 @@ def test_pairs_give_their_authors_ratios():
     assert [f"{second / first:.3f}" for first, second in pairs] == ratios
 
 
-def test_only_the_run_in_which_every_response_failed_is_marked():
+def test_runs_with_many_error_responses_are_marked():
     assert failures(read_corpus("wrk/vc_example3.txt")) != [None]
-    assert failures(read_corpus("wrk/pkb_wrk2_errors.txt")) == [None]
+    assert failures(read_corpus("wrk/pkb_wrk2_errors.txt")) == ["14 of 600 responses were errors"]
 
 
 def test_differently_configured_db_bench_runs_are_no_repeats():

@@ -57,8 +57,12 @@ def test_one_report_under_each_header_is_never_a_sample():
     assert column(rows, "sample") == [False, False]
 
 
-def test_memory_that_looks_scaled_is_a_warning():
-    assert warned(read_text(HEADER + row(1, free=3900)), "-S M")
+def test_memory_that_looks_scaled_has_no_unit_until_it_is_given():
+    rows = read_text(HEADER + row(1, free=3900))
+    assert warned(rows, "-S M")
+    assert described(rows, "free")[0] is None
+    rows = read_text(HEADER + row(1, free=3900), unit={"free": "MiB"})
+    assert (described(rows, "free")[0], column(rows, "free")) == ("MiB", [3900])
 
 
 def test_damage():

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from results.formats.json_text import decode_at, storable_json
-from results.formats.names import Kind, is_metric_name, name_kind
+from results.formats.names import Kind, is_metric_name, is_unit_name, name_kind
 from results.formats.numerals import is_number
+from results.formats.outcomes import is_outcome
 from results.formats.problems import InputError, NoResultsError, Problem, quoted
 from results.formats.room import check_irregular
 from results.formats.rows import name_key
@@ -103,6 +104,7 @@ def _records_in(
             key: cell
             for key, cell in others.items()
             if name_kind(key) in (Kind.LABEL, Kind.COUNT, Kind.STAMP)
+            or (isinstance(cell, str) and (is_unit_name(key) or is_outcome(key, [cell])))
         }
         if left_out := [key for key in others if key not in shared]:
             warnings.append(Problem(f"left out what stands beside the records: {quoted(left_out)}"))

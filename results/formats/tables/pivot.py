@@ -2,7 +2,17 @@
 
 import polars as pl
 
-from results.formats.names import STATISTICS, Kind, is_metric_name, name_kind, words
+from results.formats.names import (
+    STATISTICS,
+    Kind,
+    is_metric_name,
+    is_throughput,
+    is_time,
+    is_unit_name,
+    name_kind,
+    words,
+)
+from results.formats.numerals import parse_numeral
 from results.formats.options import ReadOptions
 from results.formats.outcomes import is_outcome
 from results.formats.problems import InputError, Problem
@@ -85,34 +95,57 @@ def headers_are_configs(sheet: Sheet, options: ReadOptions) -> bool:
     return not is_lone and not all(_is_generic(column, options) for column in numeric)
 
 
-def fold_unit_column(
+def fold_unit_columns(
     sheet: Sheet, options: ReadOptions, by_metric: bool, warnings: list[Problem]
 ) -> Column | None:
-    """Takes a `unit` column out of the dimensions. Unless `by_metric`, its units join the cells here."""
-    column = sheet.find("unit") or sheet.find("units")
-    if (
-        not column
-        or column.role != "dimension"
-        or any(name_key(name) in column.keys for name in options.dims)
-    ):
-        return None
-    if not by_metric:
-        metrics = [each for each in sheet.with_role("metric") if not each.unit]
-        metrics = [each for each in metrics if _is_generic(each, options)] if len(metrics) > 1 else metrics
-        units = column.cells.drop_nulls().unique().to_list()
-        if not metrics or not any(map(canonical_unit, units)):
-            return None
-        if len({unit_kind(unit) for unit in units}) > 1:
-            message = (
-                "the rows' units measure unlike things, so `unit` is a dimension and the metric has none"
-            )
-            warnings.append(Problem(message, sheet.header_line, column.name))
-            return None
-        for each in metrics:
-            _apply_units(each, column.cells)
-    sheet.columns.remove(column)
-    sheet.spelled_keys.update(column.keys)
-    return column
+    """Takes `time_unit` and `unit` out of the dimensions, and gives their units to the metrics.
+
+    With `by_metric` the metrics are still rows, so `unit` is returned instead.
+    """
+    asked = set(map(name_key, options.dims))
+    columns = [c for c in sheet.with_role("dimension") if is_unit_name(c.name) and asked.isdisjoint(c.keys)]
+    kept = None
+    for column in sorted(columns, key=lambda column: -len(words(column.name))):
+        if by_metric and len(words(column.name)) == 1:
+            kept = column
+        else:
+            units = column.cells.drop_nulls().unique().to_list()
+            metrics = _described_by(column, units, sheet, options)
+            if not metrics or not any(map(canonical_unit, units)):
+                continue
+            if len({unit_kind(unit) for unit in units}) > 1:
+                message = (
+                    f"the rows' units measure unlike things, so `{column.name}` is a dimension "
+                    "and the metric has none"
+                )
+                warnings.append(Problem(message, sheet.header_line, column.name))
+                continue
+            for each in metrics:
+                _apply_units(each, column.cells)
+        sheet.columns.remove(column)
+        sheet.spelled_keys.update(column.keys)
+    return kept
+
+
+def _described_by(column: Column, units: list[str], sheet: Sheet, options: ReadOptions) -> list[Column]:
+    """The metrics that a column of units is about."""
+    bare = [each for each in sheet.with_role("metric") if not each.unit and not _has_units(each)]
+    stem = set(words(column.name)[:-1])
+    if stem and not is_metric_name(" ".join(words(column.name)[:-1])):
+        return [each for each in bare if stem == set(words(each.name))]
+    if stem and (named := [each for each in bare if stem <= set(words(each.name))]):
+        return named
+    if len(bare) == 1 and not stem:
+        return bare
+    kinds = (is_time, is_throughput)
+    alike = [kind for kind in kinds if all(kind("", canonical_unit(unit)) for unit in units)]
+    generic = [each for each in bare if _is_generic(each, options)]
+    return generic or [each for each in bare if any(kind(each.name, None) for kind in alike)]
+
+
+def _has_units(column: Column) -> bool:
+    first = column.cells.drop_nulls().head(1).to_list()
+    return any((numeral := parse_numeral(cell)) and numeral.unit for cell in first)
 
 
 def _apply_units(column: Column, units: pl.Series) -> None:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from results.formats.names import Kind, guess_better, words
+from results.formats.names import Kind, guess_better, is_unit_name, words
 from results.formats.numerals import is_number, parse_numeral
 from results.formats.rows import TIME
 from results.formats.tables.likeness import have_one_magnitude
@@ -31,7 +31,7 @@ def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
     measured = known or [column for column in undecided if not _could_be_set(column)][-1:] or undecided[-1:]
     first, last = (places[measured[0]], places[measured[-1]]) if measured else (0, 0)
     keys = sheet.with_role("dimension", "repeat")
-    key_places = [places[key] for key in keys]
+    key_places = [places[key] for key in keys if not is_unit_name(key.name)]
     # In `test,old,new`, neither name says anything, and the two are more likely alike.
     may_be_wide = bool(keys) and not known and all(column.kind is Kind.UNKNOWN for column in undecided)
     may_be_wide = may_be_wide and have_one_magnitude(undecided[-2:] or keys)

@@ -33,7 +33,7 @@ from results.formats.rows import (
     note_column,
 )
 from results.formats.tables.likeness import PRODUCTS
-from results.formats.tables.pivot import fold_unit_column, headers_are_configs, metric_names_column, pivot
+from results.formats.tables.pivot import fold_unit_columns, headers_are_configs, metric_names_column, pivot
 from results.formats.tables.records import Dialect
 from results.formats.tables.roles import give_roles, guess_roles, name_unnamed
 from results.formats.tables.settings import distinct_rows
@@ -104,9 +104,12 @@ def _normalise_dates(sheet: Sheet, warnings: list[Problem]) -> None:
 def _fill_blank_labels(sheet: Sheet, warnings: list[Problem]) -> None:
     """People leave a label out, or merge cells, to mean "as above". Programs mean null."""
     keys = sheet.with_role("dimension", "repeat")
-    gapped = [key for key in keys[:-1] if key.cells.null_count() and key.cells[0] and not key.is_marked]
+    outer = keys[:-1] or [key for key in keys if key is sheet.columns[0] and not key.numbers]
+    gapped = [key for key in outer if key.cells.null_count() and key.cells[0] and not key.is_marked]
     filled = [replace(key, cells=key.cells.forward_fill()) if key in gapped else key for key in keys]
     is_meant = bool(gapped) and distinct_rows(keys) < distinct_rows(filled) == len(sheet.lines)
+    # Or else the repeats of different labels would be pooled, as rows with none.
+    is_meant |= sheet.columns[0] in gapped and distinct_rows(keys) < distinct_rows([*keys, *filled])
     for column in gapped if is_meant else sheet.columns[:1]:
         if is_meant or (
             column in keys and column.cells.null_count() and column.cells[0] and not column.numbers
@@ -144,7 +147,7 @@ def _reshape(
 ) -> str | None:
     """Leaves one column for each metric. Returns the dimension that was made of headers, if any."""
     names = None if options.across and not sheet.find("metric") else metric_names_column(sheet, options)
-    units = fold_unit_column(sheet, options, names is not None, warnings)
+    units = fold_unit_columns(sheet, options, names is not None, warnings)
     wide = None
     if names and headers_are_configs(sheet, options):
         across = options.across or memory.across or CONFIG

@@ -10,9 +10,11 @@ from results.formats.tools import Format
 from results.formats.tools._monitor import Reading, Report, Series, add_series, clock_seconds
 from results.formats.tools._skips import Skips
 
+MEMORY = ("swpd", "free", "buff", "cache", "inact", "active")
+SCALED = (*MEMORY, "si", "so")  # by -S, which the output does not show
 UNITS = {
     **dict.fromkeys(("r", "b", "w")),
-    **dict.fromkeys(("swpd", "free", "buff", "cache", "inact", "active"), "KiB"),
+    **dict.fromkeys(MEMORY, "KiB"),
     **dict.fromkeys(("si", "so", "bi", "bo"), "KiB/s"),
     **dict.fromkeys(("in", "cs"), "1/s"),
     **dict.fromkeys(("us", "sy", "id", "wa", "st", "gu"), "%"),
@@ -37,8 +39,14 @@ def read(source: Source, options: ReadOptions) -> Rows:
         runs = [Series(reports)]
         if any(len(block) > len(blocks[0]) or len(block) < len(blocks[0]) - 1 for block in blocks[1:-1]):
             skips.add("headers repeat unevenly: if vmstat was restarted, upload each run by itself", None)
-    if "free" not in options.unit and _looks_scaled(reports):
-        skips.add("memory is taken as KiB but looks too small; after `-S M`, set `unit` for it", None)
+    if _looks_scaled(reports):
+        for reading in (reading for report in reports for reading in report.readings.values()):
+            reading.values = {
+                Metric(metric.name) if metric.name in SCALED else metric: value
+                for metric, value in reading.values.items()
+            }
+        if "free" not in options.unit:
+            skips.add("memory is too small to be in KiB, so it has no unit; after `-S M`, set `unit`", None)
     builder = RowsBuilder("vmstat")
     add_series(builder, runs, options)
     return skips.build(builder)
