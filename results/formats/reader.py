@@ -11,6 +11,7 @@ from results.formats.options import ReadOptions
 from results.formats.outcomes import mark_outcomes
 from results.formats.passwords import guard_passwords, masked
 from results.formats.problems import InputError, NoResultsError, Problem, no_such
+from results.formats.processes import with_nested_repeats
 from results.formats.room import admit_irregular, ask_for_room
 from results.formats.rows import Rows
 from results.formats.source import Source
@@ -67,6 +68,7 @@ def _read(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -
     rows = add_labels(rows, source.name, options, lenient)
     check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
     rows = respell(apply_roles(rows, options, memory, settled, lenient), memory)
+    rows = with_nested_repeats(rows, options, memory)
     rows = describe_metrics(rows, options, memory, guess=not tools, lenient=lenient)
     rows = drop_unusable(rows if tools else mark_outcomes(rows), is_table=not tools)
     rows = guard_passwords(rows, source.text if is_text else "")

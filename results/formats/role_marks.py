@@ -7,6 +7,7 @@ from results.formats.combine import Dataset
 from results.formats.memory import Role
 from results.formats.problems import InputError
 from results.formats.rows import Rows, dim_column, metric_column, name_key, note_column
+from results.formats.shape import Shape
 
 Marks = dict[str, Role]
 
@@ -37,7 +38,7 @@ def _survives(name: str, role: Role, dataset: Dataset, rows: Rows) -> bool:
     column = {"metric": metric_column, "note": note_column}.get(role, dim_column)
     read_back = {name_key(each.name): each for each in rows.frame}
     cells = read_back.get(name_key(column(name)))
-    if cells is None or (role == "repeat") != (name_key(name) == name_key(rows.repeat or "")):
+    if cells is None or (role == "repeat") != (name_key(name) in map(name_key, Shape.of(rows).repeats)):
         return False
     # Where rows were stacked, it is the metrics that need a mark.
     return role == "metric" or len(cells) != dataset.frame.height or cells.equals(dataset.frame[column(name)])

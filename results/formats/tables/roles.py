@@ -10,6 +10,7 @@ from results.formats.names import Kind, guess_better, words
 from results.formats.numerals import is_number, parse_clock_duration
 from results.formats.options import ReadOptions
 from results.formats.outcomes import is_outcome
+from results.formats.processes import numbers_iterations, numbers_runs
 from results.formats.rows import name_key
 from results.formats.tables.headers import VERSION
 from results.formats.tables.likeness import move_together
@@ -113,7 +114,7 @@ def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | N
         return "note"
     if _is_row_number(sheet, column):
         return "ignore"
-    if column.kind is Kind.LABEL:
+    if column.kind is Kind.LABEL or _numbers_processes(sheet, column):
         return "dimension"
     if column.kind in (Kind.COUNT, Kind.REPEAT):
         fractions = sum(bool(re.search(r"[.,]\d*[1-9]", cell)) for cell in column.sample)
@@ -129,6 +130,12 @@ def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | N
     if _is_numeric(column):
         return None
     return "metric" if _is_spoiled_metric(sheet, column) else "dimension"
+
+
+def _numbers_processes(sheet: Sheet, column: Column) -> bool:
+    """`fork` or `pid`, beside `iteration`."""
+    is_whole = numbers_runs(column.name) and all(cell.isdecimal() for cell in column.sample)
+    return is_whole and any(numbers_iterations(other.name) for other in sheet.columns)
 
 
 def _role_of_text_named_as_metric(column: Column) -> Role:
