@@ -14,8 +14,9 @@ import pytest
 from results.formats import reader
 from results.formats.bundle import read_bundle
 from results.formats.bundle_unpack import Unpacker
+from results.formats.combine import combine_files
 from results.formats.memory import Memory
-from results.formats.options import parse_options
+from results.formats.options import ReadOptions, parse_options
 from results.formats.problems import InputError, NoResultsError, TooLargeError
 
 A = b"test,qps\nscan,10\n"
@@ -241,3 +242,18 @@ def test_later_files_are_read_with_what_earlier_ones_taught(monkeypatch):
     monkeypatch.setattr(reader, "read", spy)
     bundle_of(("b.csv", B), ("a.csv", A))
     assert known == {"a.csv": set(), "b.csv": {"qps"}}
+
+
+@pytest.mark.parametrize("names", [("a.csv", "b.csv"), ("b.csv", "a.csv")])
+def test_a_metric_with_a_unit_in_only_some_files_is_refused(names):
+    def combined(bare, **options):
+        files = zip(names, (b"test,latency\nx," + bare + b"\n", b"test,latency\ny,2 s\n"), strict=True)
+        bundle = read_bundle(files, ReadOptions(**options), Memory())
+        return sorted(combine_files([(file.name, file.rows) for file in bundle.files]).frame["m:latency"])
+
+    with pytest.raises(
+        InputError, match=f"no unit in `{names[0]}`, but is in s in `{names[1]}`.*`unit=latency="
+    ):
+        combined(b"10")
+    assert combined(b"10", unit={"latency": "ms"}) == [10, 2000]
+    assert combined(b"0") == [0, 2]
