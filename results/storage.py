@@ -18,6 +18,7 @@ from benchsite.web.errors import RefusedError
 from results.formats.combine import UPLOAD, Alike, combine_alike
 from results.formats.combine import Dataset as DatasetRows
 from results.formats.natural import natural_key
+from results.formats.processes import with_known_processes
 from results.formats.shape import Shape
 from results.models import FORMAT_VERSION, Blob, Dataset, StagedFile, Upload
 
@@ -67,6 +68,7 @@ class _Listed(NamedTuple):
     sha256: str
     first_seen_at: datetime
     id: int
+    format: str
     format_version: int
     rows: int
     row_count: int
@@ -83,21 +85,21 @@ def load(taken: dict[str, Any]) -> DatasetRows:
     if len(found) != len(taken["uploads"]):
         raise LookupError("an upload that the revision reads is not in the database")
     found.sort(key=_Listed.order)
-    places = defaultdict[str, list[int]](list)
+    places = defaultdict[tuple[str, str], list[int]](list)
     for place, upload in enumerate(found):
         require_known_format(f"The upload `{upload.name}`", upload.format_version)
-        places[upload.shape_text].append(place)
-    groups = [_read_alike(shape, {place: found[place] for place in alike}) for shape, alike in places.items()]
+        places[upload.shape_text, upload.format].append(place)
+    groups = [_read_alike(*kind, {place: found[place] for place in alike}) for kind, alike in places.items()]
     return combine_alike(groups, [upload.name for upload in found], Shape.from_json(taken["shape"]))
 
 
-def _read_alike(shape: str, uploads: dict[int, _Listed]) -> Alike:
+def _read_alike(shape: str, format_name: str, uploads: dict[int, _Listed]) -> Alike:
     """One call reads thousands of small blobs many times faster than a call for each."""
     stored = Blob.objects.values_list("pk", "data")
     with in_binary():
         ids = [upload.rows for upload in uploads.values()]
         blobs = {pk: bytes(data) for some in _batches(ids) for pk, data in stored.filter(pk__in=some)}
-    frame = pl.read_parquet([blobs[pk] for pk in ids])
+    frame = with_known_processes(pl.read_parquet([blobs[pk] for pk in ids]), format_name)
     places: pl.Expr | pl.Series = pl.lit(next(iter(uploads)), pl.UInt32)  # a Series would rechunk the frame
     if len(uploads) > 1:
         counts = [upload.row_count for upload in uploads.values()]
