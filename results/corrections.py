@@ -17,7 +17,7 @@ from results.formats.room import ask_for_room
 from results.formats.rows import name_key
 from results.models import Dataset, Upload
 from results.signals import Dependents, announce
-from results.uploads import Draft, Options, refresh, remember, retire
+from results.uploads import Draft, Options, refresh, refuse_unit_gap, remember, retire
 
 ROLE_LISTS = ("dims", "metrics", "notes", "ignore")
 CORRECTABLE = (*ROLE_LISTS, "repeat", "across", "value", "better", "unit")
@@ -40,6 +40,7 @@ def correct(dataset: Dataset, changes: Options, author: User) -> Dependents:
         for upload, draft in differing.items():
             retire(upload)
             draft.save(dataset, upload)
+        refuse_unit_gap(dataset, list(differing.values()))
         remember(dataset, [draft.rows for draft in drafts.values()])
         if differing:
             refresh(dataset, [draft.rows for draft in differing.values()], anew=True)

@@ -20,6 +20,7 @@ from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem, quoted
 from results.formats.rows import Rows, name_key
 from results.formats.shape import Shape
+from results.formats.unit_gaps import find_unit_gap, measured
 from results.models import FORMAT_VERSION, LONGEST_FILE_NAME, Blob, Dataset, Upload
 from results.signals import Dependents, announce
 
@@ -123,12 +124,14 @@ def commit(project: Project, dataset_slug: str, drafts: list[Draft]) -> Outcome:
     outcome = Outcome()
     for draft in drafts:
         outcome.warnings += [replace(warning, file=draft.upload.name) for warning in draft.rows.warnings]
+    was_empty = not dataset.current_uploads.exists()
     _put(dataset, drafts, outcome)
     stored = [draft for draft in drafts if draft.upload.pk]
+    refuse_unit_gap(dataset, stored)
     # Also of a file that was already here: its options may confirm what had only been guessed.
     remember(dataset, [draft.rows for draft in drafts])
     if outcome.changed:
-        refresh(dataset, [draft.rows for draft in stored], anew=bool(outcome.replaced))
+        refresh(dataset, [draft.rows for draft in stored], anew=was_empty or bool(outcome.replaced))
     outcome.dependents = announce(dataset, changed=outcome.changed)
     added = Shape.of_all(Shape.of(draft.rows) for draft in stored)
     outcome.warnings += _changed_dimensions(before, added, outcome.dependents)
@@ -148,6 +151,17 @@ def withdraw(upload: Upload) -> None:
 def retire(upload: Upload) -> None:
     upload.replaced_at = timezone.now()
     upload.save(update_fields=["replaced_at"])
+
+
+def refuse_unit_gap(dataset: Dataset, saved: Sequence[Draft]) -> None:
+    """Comes before `refresh`: the dataset's shape nearly always shows that no upload need be looked at."""
+    added = [(draft.upload.name, measured(draft.rows)) for draft in saved]
+    if find_unit_gap(added, [("", Shape.from_json(dataset.shape).metrics)]):
+        own = {draft.upload.pk for draft in saved}
+        uploads = dataset.current_uploads.order_by("pk").values_list("pk", "name", "shape")
+        held = [(name, Shape.from_json(shape).metrics) for pk, name, shape in uploads if pk not in own]
+        if gap := find_unit_gap(added, held):
+            raise InputError(gap)
 
 
 def remember(dataset: Dataset, readings: Sequence[Rows]) -> None:

@@ -1,5 +1,6 @@
 """`report.uploads.json`: what a report's zip holds beside its text, and how each file was read."""
 
+import hashlib
 import io
 from collections.abc import Iterator
 from dataclasses import replace
@@ -41,7 +42,14 @@ class ListedUpload(BaseModel):
     rows: InnerPath | None = None  # Parquet, where the file can no longer be read as it once was
 
     def read(self, data: bytes) -> Rows:
-        return reader.read(data, self.name, parse_options(self.options), self.memory, lenient=True)
+        options = parse_options(self.options)
+        try:
+            return reader.read(data, self.name, options, self.memory, lenient=True)
+        except InputError:
+            if options.decimal or hashlib.sha256(data).hexdigest() != self.sha256:
+                raise
+        # Release 0.1.0 took a doubtful `1.200` to have a decimal point.
+        return reader.read(data, self.name, replace(options, decimal="."), self.memory, lenient=True)
 
 
 class ListedDataset(BaseModel):
