@@ -14,6 +14,9 @@ class CellJson(Fields):
     n = serializers.IntegerField(
         help_text="Repeats; of a ratio, the fewer side's; of a summary, the rows used"
     )
+    processes = serializers.IntegerField(
+        required=False, help_text="Where repeats shared processes: how many; of a ratio, the fewer side's"
+    )
     note = serializers.CharField(allow_null=True)
     flags = serializers.ListField(child=serializers.CharField())
     of, to, pair, stat = (serializers.CharField(required=False, allow_null=True) for _ in range(4))

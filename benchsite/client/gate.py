@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from math import ceil, log
+from math import ceil, inf, log
 from statistics import NormalDist
 from typing import Any
 
@@ -94,7 +94,7 @@ def _judge_ratio(cell: dict[str, Any], better: str, judgement: Judgement) -> Non
         if cell["to_value"] != 0 or cell["of_value"] is None or cell["of_value"] < 0:
             judgement.missing.append(cell)
             return
-        ratio = float("inf") if cell["of_value"] else 1
+        ratio = inf if cell["of_value"] else 1
     judgement.judged += better != UNKNOWN
     loss = {"higher": 1 - ratio, "lower": ratio - 1, UNKNOWN: abs(ratio - 1)}[better]
     if loss <= judgement.max_regression + ROUNDING:
@@ -122,12 +122,12 @@ def _may_be_noise(cell: dict[str, Any]) -> bool:
 
 def more_runs(cell: dict[str, Any]) -> int:
     """About how many more runs a side would tell this change from noise, if both stay as they are."""
-    runs = cell["n"]
+    runs = cell.get("processes", cell["n"])  # more iterations of one process would not help
     if not (cell["low"] and cell["high"] and cell["value"] and cell["p"]):
         return int(runs)
     normal = NormalDist()
     # Student's quantile, by a series, for freedom between that of one side and that of both.
-    freedom = max(1.5 * (runs - 1), 1)
+    freedom = inf if "processes" in cell else max(1.5 * (runs - 1), 1)
     error = log(cell["high"] / cell["low"]) / 2 / (1.96 + 2.4 / freedom + 3 / freedom**2 + 4 / freedom**3)
     needed = normal.inv_cdf(1 - ALPHA / 2 * cell["p"] / cell["q"])  # stricter in a table of many ratios
     total = runs * ((needed + normal.inv_cdf(POWER)) * error / log(cell["value"])) ** 2 + needed**2 / 4

@@ -72,7 +72,9 @@ def _findings(judgement: Judgement) -> Iterator[tuple[str, str, str, str]]:
         for cell in cells:
             finding = _finding(cell)
             if cells is judgement.undecided:
-                finding += f"; about {counted(cell['more_runs'], 'more run')} a side would settle it"
+                runs = counted(cell["more_runs"], "more run")
+                apart = ", each a new process," if "processes" in cell else ""
+                finding += f"; about {runs} a side{apart} would settle it"
             elif cells is judgement.unknown_direction:
                 finding += "; set `better` to higher, lower or none"
             yield kind, cell["table"], _place(cell), finding

@@ -11,6 +11,7 @@ import polars as pl
 
 from reports.analysis.data import MARK_SEPARATOR, MARKS, METRIC, finite
 from reports.analysis.judged import judged_cells, unjudged
+from reports.analysis.processes import PROCESSES
 from reports.analysis.table import Table
 
 CELLS_PER_PIECE = 50_000
@@ -76,7 +77,7 @@ class _CellWriter:
             *(pl.lit('{"kind":'), values["kind"], pl.lit(',"dims":{'), self._dimensions(cells), pl.lit("}")),
             *field("metric"),
             pl.coalesce(own_fields),
-            (pl.lit(',"change":') + values["change"]).fill_null(""),
+            *((pl.lit(f',"{name}":') + values[name]).fill_null("") for name in (PROCESSES, "change")),
             *(_for_check(cells) if self._for_check else ()),
             *(pl.lit(',"flags":['), _flags(cells), pl.lit("]}")),
         ]
@@ -89,7 +90,7 @@ class _CellWriter:
             name: finite(pl.col(name)).cast(pl.String)
             for name in ("value", "low", "high", "p", "q", "change")
         }
-        values |= {name: pl.col(name).cast(pl.String) for name in ("n", "total")}
+        values |= {name: pl.col(name).cast(pl.String) for name in ("n", PROCESSES, "total")}
         values |= {name: _mapped(cells[name], _written) for name in _WORDS}
         values["metric"] = pl.lit(self._levels[METRIC].gather(cells[table.axes[METRIC].column]))
         values["pair"] = pl.lit(self._pairs.gather(cells["pair"]))

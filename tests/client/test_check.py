@@ -110,6 +110,15 @@ def test_a_large_loss_that_may_be_noise_is_undecided(check):
     assert check(old, new, more="load,old,1,100\nload,new,1,50\n").status == 1
 
 
+def test_it_asks_for_more_processes_where_repeats_shared_one(cli, write):
+    for name, times in (("old.txt", [100, 300, 40, 180, 60]), ("new.txt", [150, 450, 60, 270, 90])):
+        write(name, "".join(f"BenchmarkScan-8 100 {time} ns/op\n" for time in times))
+    write("report.md", "---\ndata: {d: {files: '*.txt'}}\n---\n```table\nfrom: d\ncompare: file\n```\n")
+    outcome = cli("check", "report.md")
+    assert (outcome.status, "each a new process" in outcome.out) == (2, True)
+    assert cli("check", "report.md", "--json").json["undecided"][0]["processes"] == 1
+
+
 def test_a_tables_own_thresholds_do_not_make_noise_of_a_clear_loss(check):
     assert check([100, 101, 99], [80, 81, 79], blocks=[f"{COMPARED}\nstats: {{effect: 0.3}}"]).status == 1
 

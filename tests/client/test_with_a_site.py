@@ -218,6 +218,39 @@ def test_check_judges_the_site_as_it_does_the_files(cli, project, publishing, mo
     assert cli("check", f"{project}/study").status == 2
 
 
+def test_the_site_takes_its_baseline_and_directions_from_the_report(cli, api, project, write):
+    def status(files, keys="compare: file", read="{better: {score: none}}", kind="table"):
+        data = f"{{d: {{files: {files}, read: {read}}}}}"
+        write("r.md", f"---\ndata: {data}\n---\n```{kind}\nid: t\nfrom: d\n{keys}\n```\n")
+        assert cli("publish", "r.md", f"{project}/r", "--visibility", "public").status == 0
+        rendered = cli("render", "r.md", "--to", "json").json["tables"]["t"]
+        assert api.get(f"/projects/{project}/reports/r/tables/t").json()["cells"] == rendered["cells"]
+        remote, local = (cli("check", target) for target in (f"{project}/r", "r.md"))
+        assert (remote.status, remote.out) == (local.status, local.out)
+        return remote.status
+
+    write("stock.csv", "test,qps,score\nscan,100,1\nload,10,1\n")
+    write("patched.csv", "test,qps,score\nscan,50,9\nload,10,1\n")
+    assert status("[patched.csv, stock.csv]", read="{}") == 2
+    assert [status(each) for each in ("[patched.csv, stock.csv]", "'*.csv'")] == [0, 2]
+    assert status("[stock.csv, patched.csv]") == 1
+    assert status("stock.csv", "check: {sla: qps > 5}") == 0
+    summary = "compare: file\ny: qps\nx: file\nsummary: geomean"
+    assert status("[stock.csv, patched.csv]", summary, kind="chart") == 1
+    with requests.Session() as anonymous:
+        anonymous.trust_env = False
+        behind = anonymous.get(
+            f"{os.environ['BENCHSITE_URL']}/api/v1/projects/{project}/reports/r/tables/t?check=1"
+        )
+    assert (behind.json()["cells"], "scan" in behind.text) == ([], False)
+
+    uploads = f"/projects/{project}/datasets/d/uploads"
+    [patched] = [each["id"] for each in api.get(uploads).json()["results"] if each["name"] == "patched.csv"]
+    api.patch(f"{uploads}/{patched}", json={"excluded": True, "reason": "busy host"}).raise_for_status()
+    outcome = cli("check", f"{project}/r")
+    assert (outcome.status, "patched.csv: excluded: busy host" in outcome.err) == (2, True)
+
+
 def test_check_does_not_pass_a_failed_block(cli, project, publishing):
     publishing("--param", "base=none", status=2)
     outcome = cli("check", f"{project}/study")
