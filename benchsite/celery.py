@@ -1,3 +1,6 @@
+import benchsite.import_path  # noqa: F401 - before any other import
+
+# isort: split
 import os
 from typing import Any
 
@@ -7,7 +10,12 @@ from benchsite.web.logs import log_uncaught_errors
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchsite.settings")
 
-app = Celery("benchsite")
+
+class App(Celery):  # type: ignore[misc]
+    """A worker's processes unpickle the app. As its class is here, they import `import_path` first."""
+
+
+app = App("benchsite")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 

@@ -3,6 +3,9 @@
 Never add `--preload`: a process forked after polars has run hangs.
 """
 
+import benchsite.import_path  # noqa: F401 - before any other import
+
+# isort: split
 import signal
 from logging.config import dictConfig
 from typing import Any
