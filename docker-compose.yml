@@ -1,6 +1,7 @@
+# echo "POSTGRES_PASSWORD=$(openssl rand -hex 24)" > .env
 # docker compose up --build --detach --wait
 # docker compose exec web benchsite link admin --create-user --admin
-# Settings go in a file named .env beside this one: see docs/deployment.md.
+# Other settings go in .env too: see docs/deployment.md.
 
 x-benchsite: &benchsite
   build: .
@@ -8,7 +9,7 @@ x-benchsite: &benchsite
   restart: unless-stopped
   stop_grace_period: 40s
   environment:
-    DATABASE_URL: postgres://benchsite:${POSTGRES_PASSWORD:-benchsite}@db:5432/benchsite
+    DATABASE_URL: postgres://benchsite:${POSTGRES_PASSWORD:?set it in .env}@db:5432/benchsite
     REDIS_URL: redis://redis:6379/0
     # With no value here, each is passed on if .env sets it.
     BENCHSITE_ACCOUNT_MAIL_RATE:
@@ -78,7 +79,7 @@ services:
     environment:
       POSTGRES_USER: benchsite
       POSTGRES_DB: benchsite
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-benchsite}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     networks: [backend]
     volumes:
       - postgres:/var/lib/postgresql/data
@@ -115,6 +116,7 @@ services:
       test:
         - CMD
         - python
+        - -P
         - -c
         - from urllib.request import urlopen; urlopen("http://127.0.0.1:8000/readyz", timeout=8)
       interval: 10s

@@ -13,6 +13,7 @@ PACKAGES = {
     "docker-compose": ("docker-compose", "docker-compose"),
     "git": ("git", "git"),
     "initdb": ("postgresql", "postgresql"),
+    "openssl": ("openssl", "openssl"),
     "pdftotext": ("poppler-utils", "poppler"),
     "redis-server": ("redis-server", "redis"),
 }

@@ -1,7 +1,9 @@
 """The database, Redis and the mail server."""
 
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
 
 from benchsite.locations import embedded_database
 from benchsite.settings.environment import PUBLIC_URL, env
@@ -30,7 +32,20 @@ else:
     DATABASES["default"]["OPTIONS"] = _PATIENCE | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = env.str("REDIS_URL", "")
+
+def _verifying(url: str) -> str:
+    """kombu checks no certificate unless the URL says so, and redis-py takes only one spelling of that."""
+    if not url.startswith("rediss://"):
+        return url
+    address, _, query = url.partition("?")
+    options = dict(parse_qsl(query))
+    wanted = options.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")
+    if wanted not in ("required", "optional", "none"):
+        raise ImproperlyConfigured("`ssl_cert_reqs` in REDIS_URL must be required, optional or none")
+    return f"{address}?{urlencode(options | {'ssl_cert_reqs': wanted})}"
+
+
+REDIS_URL = _verifying(env.str("REDIS_URL", ""))
 CELERY_BROKER_URL = REDIS_URL or "memory://"
 # With Redis down or frozen, waking a worker must fail fast: the job is safe in the database.
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0}

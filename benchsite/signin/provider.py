@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -18,6 +19,7 @@ from benchsite.web.errors import RefusedError
 logger = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 10
+GOOGLE = "accounts.google.com"
 LONGEST_SUBJECT, LONGEST_ADDRESS = 255, 254
 
 
@@ -61,13 +63,20 @@ def finish(request: HttpRequest) -> tuple[Person, dict[str, Any]]:
 
 
 def _proven_email(claims: dict[str, Any]) -> str:
-    email, verified = claims.get("email"), claims.get("email_verified")
+    email = claims.get("email")
+    verified = claims.get("email_verified", claims.get("xms_edov"))  # Entra's name for it
     # Some providers send the flag as text.
     if (verified is True or verified == "true") and isinstance(email, str) and len(email) <= LONGEST_ADDRESS:
         with suppress(ValidationError):
             validate_email(email)
-            return email
+            return email if _is_vouched_for(email.rpartition("@")[2].lower(), claims) else ""
     return ""
+
+
+def _is_vouched_for(domain: str, claims: dict[str, Any]) -> bool:
+    """A personal Google account keeps an address at any domain that it once read mail at."""
+    is_google = urlsplit(settings.OIDC_ISSUER).hostname == GOOGLE
+    return not is_google or domain in ("gmail.com", str(claims.get("hd", "")).lower())
 
 
 def _client() -> Any:

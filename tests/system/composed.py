@@ -12,8 +12,8 @@ from tests.system.services import free_port
 
 
 def compose_file():
-    """As Compose reads it when no variable is set."""
-    text = (CHECKOUT / "docker-compose.yml").read_text()
+    """As Compose reads it when only the variables that it requires are set."""
+    text = re.sub(r"\$\{(\w+):\?.*?\}", r"\1", (CHECKOUT / "docker-compose.yml").read_text())
     return yaml.safe_load(re.sub(r"\$\{\w+:-(.*?)\}", r"\1", text).replace("$$", "$"))
 
 

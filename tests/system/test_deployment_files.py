@@ -2,10 +2,12 @@
 
 import json
 import re
+import shutil
 import tomllib
 from importlib.metadata import requires
 from urllib.parse import urlsplit
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -23,9 +25,13 @@ def read(name):
     return (CHECKOUT / name).read_text()
 
 
-def test_compose_accepts_the_file(tmp_path):
-    command = [require("docker-compose"), "--file", CHECKOUT / "docker-compose.yml", "config", "--services"]
-    assert sorted(run(*command, env=clean_environment(tmp_path)).split()) == ["db", "redis", "web", "worker"]
+def test_compose_accepts_the_file_only_with_a_database_password(tmp_path):
+    file = shutil.copy(CHECKOUT / "docker-compose.yml", tmp_path)  # away from a developer's .env
+    command = [require("docker-compose"), "--file", file, "config", "--services"]
+    services = run(*command, env=clean_environment(tmp_path, POSTGRES_PASSWORD="x"))
+    assert sorted(services.split()) == ["db", "redis", "web", "worker"]
+    with pytest.raises(AssertionError, match="POSTGRES_PASSWORD"):
+        run(*command, env=clean_environment(tmp_path))
 
 
 def test_only_the_site_is_published_and_only_on_loopback():

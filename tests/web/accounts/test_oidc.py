@@ -121,6 +121,14 @@ def test_the_setting_says_who_gets_an_account(provider, settings):
     assert tries == [False, False, True]
 
 
+def test_google_must_also_name_the_domain_as_its_customers(provider, settings, monkeypatch):
+    monkeypatch.setattr("benchsite.signin.provider.GOOGLE", "localhost")
+    settings.OIDC_SIGN_UP = ["@example.com"]
+    claims = {"email": "a@example.com", "email_verified": True}
+    for more, name in [({}, None), ({"hd": "other.example"}, None), ({"hd": "example.com"}, "a")]:
+        assert who(provider.sign_in("g1", **claims, **more)[0]) == name
+
+
 def test_an_invitation_admits_one_person(provider, settings, owner, project):
     settings.OIDC_SIGN_UP = ["invited"]
     path, first, second = invite(owner, role="editor"), Client(), Client()
@@ -129,6 +137,7 @@ def test_an_invitation_admits_one_person(provider, settings, owner, project):
     assert provider.sign_in("s6", first, onward, preferred_username="kim")[1].url == PROJECT
     assert provider.sign_in("s7", second, onward, preferred_username="lee")[1].status_code == 403
     assert roles(owner) == {"owner": "owner", "kim": "editor"}
+    assert User.objects.get(username="kim").kind == "external"
 
 
 def test_a_user_connects_an_account_with_their_password(provider):
