@@ -13,11 +13,19 @@ class RoleChange(Fields):
     role = serializers.ChoiceField(Role.choices)
 
 
-class MemberChange(RoleChange):
+class KeptLinks(Fields):
+    keep_links = serializers.BooleanField(
+        default=False,
+        help_text="Makes the member's secret links yours. Otherwise they end when the member stops editing.",
+    )
+
+
+class MemberChange(RoleChange, KeptLinks):
+    pass
+
+
+class Member(RoleChange):
     user = serializers.CharField(max_length=150)
-
-
-class Member(MemberChange):
     active = serializers.BooleanField(help_text="False while the user is deactivated")
 
 
@@ -54,17 +62,18 @@ class Members(Endpoint):
 
 @extend_schema(tags=["projects"])
 class OneMember(Endpoint):
-    @extend_schema(operation_id="set_member", request=RoleChange, responses=Member)
+    @extend_schema(operation_id="set_member", request=MemberChange, responses=Member)
     def put(self, request: Request, project: str, username: str) -> Response:
         """Add a member, or change a member's role. For owners."""
         owned = get_project(request.user, project, Role.OWNER)
-        role = Role(RoleChange.read(request)["role"])
-        set_role(owned, username, role, signed_in(request.user))
+        change = MemberChange.read(request)
+        role = Role(change.pop("role"))
+        set_role(owned, username, role, signed_in(request.user), **change)
         return Response({"user": username, "role": role, "active": True})
 
-    @extend_schema(operation_id="remove_member", responses={204: None})
+    @extend_schema(operation_id="remove_member", parameters=[KeptLinks], responses={204: None})
     def delete(self, request: Request, project: str, username: str) -> Response:
         """Remove a member, which takes an owner, or leave."""
         found = project_to_change(request.user, project, removing=username)
-        set_role(found, username, None, signed_in(request.user))
+        set_role(found, username, None, signed_in(request.user), **KeptLinks.pick(request.query_params))
         return Response(status=204)

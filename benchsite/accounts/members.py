@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from benchsite.accounts import log
 from benchsite.accounts.access import get_user, lock_active
 from benchsite.accounts.models import Action, Membership, Project, Role, User
-from benchsite.accounts.signals import member_removed, rights_reduced
+from benchsite.accounts.signals import links_kept, member_removed, rights_reduced
 from benchsite.web.errors import RefusedError
 
 
@@ -15,7 +15,9 @@ def active_owners(project: Project) -> QuerySet[User]:
 
 
 @transaction.atomic
-def set_role(project: Project, username: str, role: Role | None, by: User | None = None) -> None:
+def set_role(
+    project: Project, username: str, role: Role | None, by: User | None = None, *, keep_links: bool = False
+) -> None:
     """None removes the member. `by` is an owner, or the member who leaves."""
     user = get_user(username, even_inactive=role is None)
     if role:
@@ -24,9 +26,32 @@ def set_role(project: Project, username: str, role: Role | None, by: User | None
     # Asked again under the lock: another owner may just have removed this one.
     if by and (by, role) != (user, None) and by not in active_owners(project):
         raise RefusedError("This takes the role of owner in the project.", 403)
+    if keep_links:
+        if by in (None, user):
+            raise RefusedError("Only another owner can keep a member's secret links.", 403)
+        links_kept.send(Membership, project=project, user=user, by=by)
     put_member(project, user, role, by)
     if not active_owners(project).exists():
         raise RefusedError("A project cannot lose its last active owner.", 409)
+
+
+@transaction.atomic
+def set_role_as_seen(
+    project: Project, username: str, role: Role | None, by: User, *, seen: str | None, keep_links: bool
+) -> None:
+    """For a form, which showed the role `seen`, or with None adds someone. It changes no other role."""
+    if role:
+        lock_active(get_user(username))
+    project.lock()
+    held = project.memberships.filter(user__username=username).values_list("role", flat=True).first()
+    if role and held not in (seen, role):
+        raise RefusedError(
+            f"{username} is already a member, as {held}. Nothing was changed: use the list to change a role."
+            if held
+            else f"{username} is no longer a member.",
+            409,
+        )
+    set_role(project, username, role, by, keep_links=keep_links)
 
 
 def put_member(project: Project, user: User, role: Role | None, by: User | None) -> None:

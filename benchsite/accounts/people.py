@@ -6,13 +6,15 @@ from django.db.models import Q, QuerySet
 from benchsite.accounts import log
 from benchsite.accounts.credentials import end_links, end_links_made_by
 from benchsite.accounts.members import active_owners, put_member
-from benchsite.accounts.models import Action, Kind, Project, Role, User
-from benchsite.accounts.signals import rights_reduced
+from benchsite.accounts.models import Action, Kind, Membership, Project, Role, User
+from benchsite.accounts.signals import links_kept, rights_reduced
 from benchsite.web.errors import RefusedError
 
 
 @transaction.atomic
-def deactivate(user: User, by: User | None, successor: User | None = None) -> None:
+def deactivate(
+    user: User, by: User | None, successor: User | None = None, *, keep_links: bool = False
+) -> None:
     """Roles stay, for a return. `successor` gets the projects that would have no active owner."""
     _lock(user, by, successor)
     if not user.is_active:
@@ -30,6 +32,8 @@ def deactivate(user: User, by: User | None, successor: User | None = None) -> No
     for project in alone:
         assert successor is not None
         put_member(project, successor, Role.OWNER, by)
+    if keep_links:
+        _keep_links(user, by, projects)
     user.is_active = False
     user.session_epoch += 1
     user.save(update_fields=["is_active", "session_epoch"])
@@ -78,6 +82,15 @@ def _lock(user: User, by: User | None, successor: User | None = None) -> None:
 def _keep_an_administrator(user: User) -> None:
     if list(User.objects.filter(is_superuser=True, is_active=True)[:2]) == [user]:
         raise RefusedError("The site cannot lose its last active administrator.", 409)
+
+
+def _keep_links(user: User, by: User | None, projects: list[Project]) -> None:
+    """It is an owner's choice, so an administrator has it only in their own projects."""
+    owned = [each for each in projects if by != user and by in active_owners(each)]
+    if not owned:
+        raise RefusedError(f"Only another owner of their projects can keep the secret links of {user}.", 403)
+    for project in owned:
+        links_kept.send(Membership, project=project, user=user, by=by)
 
 
 def _projects_of(user: User) -> QuerySet[Project]:

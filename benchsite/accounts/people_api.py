@@ -22,6 +22,9 @@ class UserChanges(Fields):
         max_length=150,
         help_text="On deactivating: gets the projects that only this user owns",
     )
+    keep_links = serializers.BooleanField(
+        required=False, help_text="On deactivating: makes their secret links yours, in projects that you own"
+    )
 
 
 class UserJson(Fields):
@@ -44,14 +47,19 @@ def _described(user: User) -> dict[str, Any]:
 
 @transaction.atomic
 def change_user(
-    user: User, by: User, kind: str | None = None, active: bool | None = None, successor: str | None = None
+    user: User,
+    by: User,
+    kind: str | None = None,
+    active: bool | None = None,
+    successor: str | None = None,
+    keep_links: bool = False,
 ) -> None:
-    if successor and active is not False:
-        raise RefusedError("`successor` goes with deactivating.")
+    if (successor or keep_links) and active is not False:
+        raise RefusedError("`successor` and `keep_links` go with deactivating.")
     if active:
         people.reactivate(user, by)
     elif active is False:
-        people.deactivate(user, by, get_user(successor) if successor else None)
+        people.deactivate(user, by, get_user(successor) if successor else None, keep_links=keep_links)
     if kind:
         people.set_kind(user, Kind(kind), by)
 

@@ -7,3 +7,6 @@ rights_reduced = Signal()
 
 # With `project`, `user` and `by`.
 member_removed = Signal()
+
+# With `project`, `user` and `by`, before the others: the owner `by` takes over the user's secret links.
+links_kept = Signal()

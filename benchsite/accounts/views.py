@@ -10,7 +10,7 @@ from rest_framework import serializers
 from benchsite.accounts.access import administrator, get_project, memberships_of, signed_in
 from benchsite.accounts.api import MemberChange, project_to_change
 from benchsite.accounts.log import event_json, events_of
-from benchsite.accounts.members import set_role
+from benchsite.accounts.members import set_role_as_seen
 from benchsite.accounts.models import Project, Role, Scope
 from benchsite.accounts.token_api import TokenLimits, token_once
 from benchsite.web.addresses import absolute
@@ -23,6 +23,11 @@ EVENTS_PER_PAGE = 100
 class TokenForm(TokenLimits):
     scope = serializers.ChoiceField(Scope.choices, default=Scope.READ)
     days = DaysField()
+
+
+class MemberForm(MemberChange):
+    user = serializers.CharField(max_length=150)
+    seen = serializers.ChoiceField(Role.choices, default=None)
 
 
 @require_http_methods(["GET", "POST"])
@@ -53,9 +58,10 @@ def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
 def members(request: HttpRequest, project: str) -> HttpResponse:
     user, removing = signed_in(request.user), "remove" in request.POST
     found = project_to_change(user, project, removing=request.POST.get("user") if removing else None)
-    change = MemberChange.pick(request.POST)
+    form = MemberForm.pick(request.POST)
+    name, role = form.pop("user"), Role(form.pop("role"))
     try:
-        set_role(found, change["user"], None if removing else Role(change["role"]), user)
+        set_role_as_seen(found, name, None if removing else role, user, **form)
     except RefusedError as error:
         messages.error(request, str(error))
     return redirect(found if found.memberships.filter(user=user).exists() else "home")

@@ -54,12 +54,10 @@ def join(invitation: Invitation, username: str, hashed_password: str = "", prove
     """Makes the account and accepts, or does neither."""
     if not admits_newcomers(invitation.inviter):
         raise RefusedError("On this site only an administrator's invitation makes an account.", 403)
-    # Showing someone one report must not show them every internal one; nor can anyone give what they lack.
-    external = bool(invitation.report) or invitation.inviter.is_external or invitation.role == Kind.EXTERNAL
     user = create_user(
         username,
         by_themselves=True,
-        external=external,
+        external=invitation.role != Kind.REGULAR,  # one project or report must not open every internal one
         hashed_password=hashed_password,
         proven_email=proven_email,
     )

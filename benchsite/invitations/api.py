@@ -1,15 +1,18 @@
 from typing import Any
 
+from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchsite.accounts.access import signed_in
+from benchsite.accounts.resending import issue_once
 from benchsite.invitations import inviting
 from benchsite.invitations.models import Invitation
-from benchsite.invitations.places import get_place
+from benchsite.invitations.places import Place, get_place
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, Fields, PageQuery, page, page_of
 from benchsite.web.expiry import ExpiryField
@@ -59,14 +62,21 @@ def invitation_json(invitation: Invitation) -> dict[str, Any]:
     }
 
 
+def invite_once(request: HttpRequest | Request, place: Place, **fields: Any) -> tuple[Invitation, str | None]:
+    """The invitation and its URL. One that is mailed has none."""
+    user = signed_in(request.user)
+    made, secret = issue_once(request, place.invitations(), lambda: inviting.invite(place, user, **fields)[0])
+    return made, None if made.by_mail else absolute(request, reverse("invitation", args=[secret]))
+
+
 class _Invitations(Endpoint):
     def get(self, request: Request, **where: str) -> Response:
         return page(request, get_place(request.user, **where).invitations(), invitation_json)
 
     def post(self, request: Request, **where: str) -> Response:
         place = get_place(request.user, **where)
-        made, path = inviting.invite(place, signed_in(request.user), **NewInvitation.read(request))
-        return Response(invitation_json(made) | {"url": path and absolute(request, path)}, status=201)
+        made, url = invite_once(request, place, **NewInvitation.read(request))
+        return Response(invitation_json(made) | {"url": url}, status=201)
 
 
 class _OneInvitation(Endpoint):

@@ -9,10 +9,9 @@ from rest_framework.exceptions import ValidationError
 from benchsite.accounts.access import signed_in
 from benchsite.invitations import inviting
 from benchsite.invitations.accepting import admits_newcomers
-from benchsite.invitations.api import Invitee, invitation_json
+from benchsite.invitations.api import Invitee, invitation_json, invite_once
 from benchsite.invitations.places import get_place
 from benchsite.jobs.account_mail import can_mail_links
-from benchsite.web.addresses import absolute
 from benchsite.web.errors import field_messages
 from benchsite.web.expiry import DaysField, in_days
 
@@ -23,21 +22,21 @@ class InvitationForm(Invitee):
 
 @require_http_methods(["GET", "POST"])
 def invitations(request: HttpRequest, **where: str) -> HttpResponse:
-    place, user, path = get_place(request.user, **where), signed_in(request.user), None
+    place, user, link = get_place(request.user, **where), signed_in(request.user), None
     if request.method == "POST":
         try:
             form = InvitationForm.pick(request.POST)
         except ValidationError as error:
             messages.error(request, "; ".join(field_messages(error.detail)))
             return redirect(place.path)
-        made, path = inviting.invite(place, user, expires=in_days(form.pop("days")), **form)
-        if path is None:
+        made, link = invite_once(request, place, expires=in_days(form.pop("days")), **form)
+        if link is None:
             messages.success(request, f"The invitation is on its way to {made.email}.")
             return redirect(place.path)
     context = {
         "place": place,
         "invitations": [invitation_json(each) for each in place.invitations().order_by("-pk")],
-        "link": path and absolute(request, path),
+        "link": link,
         "can_mail": can_mail_links(),
         "admits_newcomers": admits_newcomers(user),
     }

@@ -68,7 +68,7 @@ def test_owners_read_every_change_of_access_and_no_secret(owner, outsider, admin
     everything = page + str(found) + str(list(AccessEvent.objects.values()))
     assert [each for each in (link["url"], used, unused) if each[-40:] in everything] == []
     assert [each["text"] for each in events(admin, "")] == [
-        "kim made the regular account kim",
+        "kim made the external account kim",
         "root deactivated kim",
     ]
     assert admin.api("GET", f"{PROJECT}/access-log").status_code == 404

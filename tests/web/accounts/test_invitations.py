@@ -125,7 +125,9 @@ def test_who_gets_which_kind_of_account(owner, admin, project, settings):
     join(invite(admin, "", role="external"), "b")
     join(invite(owner), "c")
     join(invite(make_member(owner, "guest", "owner")), "d")
-    assert [User.objects.get(username=name).kind for name in "abcd"] == ["regular", "external"] * 2
+    make_member(owner, "root", "owner")
+    join(invite(admin), "f")
+    assert [User.objects.get(username=name).kind for name in "abcdf"] == ["regular", *["external"] * 4]
     settings.NEWCOMERS_INVITED_BY = "administrators"
     path = invite(owner)
     assert "ask an administrator" in ok(Client().post(path, new_account("e")))
@@ -148,7 +150,7 @@ def test_a_forwarded_invitation_does_not_send_resets_to_its_first_holder(owner, 
     ok(owner.api("POST", f"{PROJECT}/invitations", {"email": "first@example.com"}), 201)
     browser = join(mailed_path(*mail.delivered()), "kim", email="kim@example.com")
     assert User.objects.get(username="kim").email == ""
-    browser.get(mailed_path(*mail.delivered()))
+    browser.post(mailed_path(*mail.delivered()))
     assert User.objects.get(username="kim").email == "kim@example.com"
 
 

@@ -62,6 +62,20 @@ def test_any_member_can_leave_and_remove_no_one_else(owner, project):
     assert roles(owner) == {"owner": "owner"}
 
 
+def test_a_form_changes_only_the_role_that_it_showed(owner, outsider, project):
+    def sent(**form):
+        return ok(owner.browser.post(f"{PROJECT}/members", form, follow=True))
+
+    make_member(owner, "kim", "owner")
+    assert "kim is already a member, as owner" in sent(user="kim", role="viewer")
+    assert "kim is already a member, as owner" in sent(user="kim", role="viewer", seen="editor")
+    assert "outsider is no longer a member" in sent(user="outsider", role="owner", seen="editor")
+    assert roles(owner) == {"owner": "owner", "kim": "owner"}
+    sent(user="kim", role="viewer", seen="owner")
+    sent(user="outsider", role="editor")
+    assert roles(owner) == {"owner": "owner", "kim": "viewer", "outsider": "editor"}
+
+
 def test_the_last_administrator_stays_and_a_former_ones_links_end(admin, outsider):
     for change in ({"active": False}, {"kind": "regular"}):
         assert admin.api("PATCH", "/users/root", change).status_code == 409

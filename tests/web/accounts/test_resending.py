@@ -4,7 +4,8 @@ import re
 
 from benchsite.accounts.models import Token
 from benchsite.accounts.tokens import find_token
-from tests.web.cast import Person, ok
+from tests.web.accounts.doing import join
+from tests.web.cast import PROJECT, Person, ok
 
 
 def filled(browser, path, **fields):
@@ -39,6 +40,19 @@ def test_an_account_or_a_reset_link_asked_for_twice_shows_one_working_link(admin
         form = filled(admin.browser, page, **fields)
         [secret] = {shown(admin.browser.post(page, form)) for _ in range(2)}
         ok(Person().browser.get(f"/accounts/{kind}/{secret}"))
+
+
+def test_an_invitation_sent_twice_is_one_and_is_mailed_once(owner, project, mail):
+    page = f"{PROJECT}/invitations"
+    form = filled(owner.browser, page, role="editor", days=7)
+    [secret] = {shown(owner.browser.post(page, form)) for _ in range(2)}
+    mailed = filled(owner.browser, page, email="lee@example.com")
+    for _ in range(2):
+        ok(owner.browser.post(page, mailed), 302)
+    assert len(mail.delivered()) == 1
+    assert len(ok(owner.api("GET", page))["results"]) == 2
+    join(f"/accounts/invitation/{secret}", "kim")
+    ok(owner.browser.post(page, form), 409)
 
 
 def test_a_script_names_its_retries(owner):
