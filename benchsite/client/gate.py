@@ -14,6 +14,7 @@ ALPHA = 0.05
 POWER = 0.8  # how often the runs that an undecided ratio asks for would show a real loss
 LARGE_LOSS = 1 / 3  # never passes as noise
 UNKNOWN, UNDIRECTED = "unknown", "none"
+NOTHING_JUDGED = "no cell has a direction: a table needs `check`, or a ratio of a metric with `better`"
 EXIT_STATUSES = {"passed": DONE, "failed": GATE_FAILED, "incomplete": BAD_INPUT, "undecided": BAD_INPUT}
 
 
@@ -69,8 +70,7 @@ def judge(tables: list[dict[str, Any]], errors: list[dict[str, Any]], max_regres
                 _judge_ratio(cell, better, judgement)
         seen |= own
     if not (judgement.judged or judgement.conditions) and judgement.outcome == "passed":
-        message = "no cell has a direction: a table needs `check`, or `compare` and a metric with `better`"
-        judgement.errors.append({"message": message})
+        judgement.errors.append({"message": NOTHING_JUDGED})
     return judgement
 
 
@@ -94,6 +94,8 @@ def _judge_ratio(cell: dict[str, Any], better: str, judgement: Judgement) -> Non
         if cell["to_value"] != 0 or cell["of_value"] is None or cell["of_value"] < 0:
             judgement.missing.append(cell)
             return
+        if better == "higher" and not cell["of_value"]:
+            return  # no work on either side is no loss, but cannot pass a report by itself
         ratio = inf if cell["of_value"] else 1
     judgement.judged += better != UNKNOWN
     loss = {"higher": 1 - ratio, "lower": ratio - 1, UNKNOWN: abs(ratio - 1)}[better]
