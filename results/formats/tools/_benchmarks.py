@@ -17,7 +17,7 @@ Texts = Mapping[str, str | None]
 Values = dict[Metric, float | None]
 
 FULL_NAME = "full_name"
-CENTERS = ("mean", "median", "min", "ops")
+_CENTERS = ("mean", "median", "min", "ops")
 _NEW_EACH_RUN = ("date", "job")  # BenchmarkDotNet gives a job without a name a random one
 _RESERVED = ("test", "metric", "file", TIME, REPEAT, FULL_NAME)
 
@@ -48,7 +48,7 @@ def summary_spreads(values: Values, prefix: str = "") -> dict[str, float | None]
     found = {metric.name.removeprefix(prefix): (value, metric.unit or "") for metric, value in values.items()}
     (mean, unit), (deviation, own_unit) = (found.get(name, (None, "")) for name in ("mean", "stddev"))
     spread = stated_spread(mean, deviation and deviation * (conversion_factor(own_unit, unit) or 1))
-    return {prefix + name: spread for name in CENTERS if name in found}
+    return {prefix + name: spread for name in _CENTERS if name in found}
 
 
 def build_rows(format_name: str, results: list[Result], skips: Skips) -> Rows:

@@ -5,12 +5,12 @@ from typing import Any
 
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError
-from results.formats.processes import BATCHES, spread, stated_spread
+from results.formats.processes import BATCHES, stated_spread
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
-from results.formats.tools._benchmarks import CENTERS, Result, Texts, build_rows
+from results.formats.tools._benchmarks import Result, Texts, build_rows
 from results.formats.tools._skips import Skips
 
 METRICS = (
@@ -58,7 +58,7 @@ def _has_plain_params(entry: dict[str, Any]) -> bool:
 
 
 def _result(entry: dict[str, Any], context: Texts, number: int, *, by_id: bool) -> Result:
-    """One row: the rounds ran back to back in one process, so they are not independent repeats."""
+    """One row: the rounds ran back to back, so they are one process's iterations."""
     name = js.name_at(entry, "name")
     test, _, case = name.partition("[")
     stats = entry.get("stats")
@@ -74,21 +74,22 @@ def _result(entry: dict[str, Any], context: Texts, number: int, *, by_id: bool) 
         notes={"group": js.text(entry.get("group"))},
         context={**context, **js.texts(js.mapping(entry.get("extra_info")))},
         entry=number,
-        spreads=dict.fromkeys(CENTERS, _spread(stats, name)),
+        spreads=_spreads(stats, name),
     )
 
 
-def _spread(stats: dict[str, Any], name: str) -> float | None:
-    """Without the rounds: their usual spread, and what the odd ones add to a batch of them."""
-    if isinstance(rounds := stats.get("data"), list) and rounds and all(map(js.is_number, rounds)):
-        return spread(rounds)
-    mean, deviation, median, iqr, count = (
+def _spreads(stats: dict[str, Any], name: str) -> dict[str, float | None]:
+    """The rounds' usual spread. The odd slow ones add to that of the mean, by what they move a batch."""
+    mean, deviation, median, iqr, rounds = (
         js.number_at(stats, key, name) for key in ("mean", "stddev", "median", "iqr", "rounds")
     )
-    whole, usual = stated_spread(mean, deviation), stated_spread(median, iqr and iqr / IQR_IN_DEVIATIONS)
-    if whole is None or not count or count < 2:
-        return None
-    return whole if usual is None else min(whole, usual + whole * BATCHES / count)
+    whole = stated_spread(mean, deviation)
+    if whole is None or not rounds or rounds < 2:
+        return {}
+    usual = stated_spread(median, iqr and iqr / IQR_IN_DEVIATIONS)
+    usual = whole if usual is None else usual
+    of_mean = min(whole, usual + whole * BATCHES / rounds)
+    return {"mean": of_mean, "ops": of_mean, "median": usual, "min": usual}
 
 
 FORMAT = Format("pytest-benchmark", detect, read)
