@@ -11,6 +11,7 @@ from benchsite.accounts import people
 from benchsite.accounts.credentials import new_reset_path, new_sign_in_path
 from benchsite.accounts.members import active_owners, set_role
 from benchsite.accounts.models import Kind, Project, Role, User
+from benchsite.accounts.resending import make_once
 from benchsite.invitations import accepting, inviting
 from benchsite.invitations.places import Place
 from benchsite.web.errors import RefusedError
@@ -148,3 +149,15 @@ def test_of_two_racing_requests_the_second_is_refused():
     assert loses_the_race(lambda: accepting.join(invitation, "c"), lambda: accepting.join(invitation, "d"))
     assert not User.objects.filter(username="d").exists()
     assert loses_the_race(lambda: people.set_kind(a, Kind.REGULAR, None), lambda: people.deactivate(b, None))
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time")
+@pytest.mark.django_db(transaction=True)
+def test_a_double_click_that_races_makes_one_thing():
+    made, names = [], iter("ab")
+
+    def click():
+        made.append(make_once("key", User.objects.all(), lambda: User.objects.create(username=next(names))))
+
+    assert not loses_the_race(click, click)
+    assert made == [User.objects.get()] * 2
