@@ -142,24 +142,29 @@ def _decimal_mark(
         )
     if column.marks or len(in_file) == 1:
         return next(iter(column.marks or in_file))
+    _check_doubt(column, separator, warnings, has_both_marks=bool(in_file))
+    return "."
+
+
+def _check_doubt(
+    column: _Parsed, separator: str | None, warnings: list[Problem], *, has_both_marks: bool
+) -> None:
+    """Nothing settles the mark. Refuses the column, unless a decimal point is far the likelier."""
     cell = column.unsure or ""
     if not (numeral := parse_numeral(cell)) or not numeral.is_ambiguous:
-        return "."
+        return
     point, comma = (f"{numeral.readings[mark].normalize():f}" for mark in ".,")
     both = f"{excerpt(cell)} is {point} with a decimal point and {comma} with a decimal comma"
-    if "," in cell:  # a time is the one thing that is as often written to three decimals
+    if "," in cell:  # only a time is as often written to three decimals as in thousands
         unit = numeral.unit or column.cells.unit
-        is_fraction = is_time(column.cells.name, unit) and unit not in ("ns", "us", "ns/op")
-        is_doubtful = bool(in_file) or (
-            separator != "," and is_fraction and not _looks_grouped(column, comma)
-        )
+        is_coarse = is_time(column.cells.name, unit) and unit not in ("ns", "us", "ns/op")
+        is_doubtful = is_coarse and not _looks_grouped(column, comma)
     else:
-        is_doubtful = separator != "," and _looks_grouped(column, point)
-    if separator == ";" or is_doubtful:
+        is_doubtful = _looks_grouped(column, point)
+    if separator == ";" or (is_doubtful and separator != ",") or (has_both_marks and "," in cell):
         raise InputError(column.problem(f"{both}; say which with `decimal=.` or `decimal=,`", cell))
     if "," in cell:
         warnings.append(column.problem(f"{both}; it was read as {point}, and `decimal=,` changes that", cell))
-    return "."
 
 
 def _looks_grouped(column: _Parsed, number: str) -> bool:

@@ -18,7 +18,7 @@ REASONS = ("failed", "failure")  # for a column of why each run failed; the firs
 
 _FAILURES = word_set(
     "timeout timedout timed tle oom oomkilled memout error errors errored err exception panic fatal fail "
-    "failed failing failure failures crash crashed segfault segv sigsegv sigkill sigabrt sigterm killed "
+    "failed failing failure failures crash crashed segfault segv signal signaled killed "
     "terminated abort aborted cancelled canceled interrupted incomplete unsuccessful exceeded exhausted "
     "invalid wrong broken hang hung dnf nok ko ✗ ✘ ❌"
 )
@@ -46,7 +46,7 @@ def is_outcome(name: str, cells: Iterable[str]) -> bool:
 def says_failure(cell: str) -> bool | None:
     """For words such as `ok`, `Timed out`, `not passed` and `no errors`."""
     parts = {*words(cell), cell[:1]}
-    if not _FAILURES.isdisjoint(parts) or {"out", "memory"} <= parts:
+    if not _FAILURES.isdisjoint(parts) or {"out", "memory"} <= parts or re.match("SIG[A-Z]", cell):
         return words(cell)[:1] not in [(word,) for word in _NEGATIONS]
     return None if _SUCCESSES.isdisjoint(parts) else not _NEGATIONS.isdisjoint(parts)
 

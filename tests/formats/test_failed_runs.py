@@ -24,6 +24,7 @@ def failed(rows):
         ("rc", "0", "1"),
         ("status", "ok", "failed"),
         ("status", "0", "137"),
+        ("status", "ok", "SIGBUS"),
         ("Status", "PASS", "Timed out"),
         ("run_status", "no errors", "not ok"),
         ("state", "COMPLETED", "OUT_OF_MEMORY"),

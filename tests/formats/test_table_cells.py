@@ -186,3 +186,9 @@ def test_a_unit_that_stands_apart_is_the_metrics(data):
     rows = table(data)
     assert (rows.dimensions, metrics(rows)[0]) == (["name"], ("time", "us", "lower"))
     assert all(unit != "us" for _, unit, _ in metrics(rows)[1:])
+
+
+def test_a_row_with_no_unit_does_not_take_anothers():
+    data = "test,time,unit\na,1,s\nb,1200,\n"
+    assert "`unit=time=" in refusal(data).message
+    assert values(table(data, "unit=time=ms"), "time") == [1000, 1200]

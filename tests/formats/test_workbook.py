@@ -64,6 +64,7 @@ def test_a_saved_value_is_read(cell, settings, value):
         ("conv_x1024_y768", "conv_x1024_y768"),
         ("pad_x005F_x0032_y", "pad_x0032_y"),
         ("max005F_a", "max005F_a"),
+        ("</t><r><t>in </t></r><r><t>two runs</t></r><t>", "in two runs"),
     ],
 )
 def test_escapes_are_undone_once(written, name):

@@ -149,8 +149,9 @@ def _has_units(column: Column) -> bool:
 
 
 def _apply_units(column: Column, units: pl.Series) -> None:
-    stated = units.filter(column.cells.is_not_null()).drop_nulls().unique().to_list()
-    if len(stated) == 1:
+    own = units.filter(column.cells.is_not_null())
+    stated = own.drop_nulls().unique().to_list()
+    if len(stated) == 1 and not (own.null_count() and canonical_unit(stated[0])):
         column.unit = canonical_unit(stated[0]) or (None if stated[0] == "-" else stated[0])
     elif stated:
         has_digit = column.cells.str.contains("[0-9]").fill_null(False)

@@ -5,7 +5,6 @@ from io import BytesIO
 from typing import Any
 from xml.etree.ElementTree import fromstring, iterparse
 
-from openpyxl.cell.text import Text
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
@@ -23,15 +22,19 @@ def unescaped(text: str) -> str:
     return storable(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text))
 
 
+def _read_strings(reader: Any) -> None:
+    """With their escapes: openpyxl undoes that of `_` alone, after which the others cannot be told."""
+    if part := reader.package.find(SHARED_STRINGS):
+        with reader.archive.open(part.PartName[1:]) as stream:
+            for _, node in iterparse(stream):
+                if node.tag == f"{_MAIN}si":
+                    texts = [*node.findall(f"{_MAIN}t"), *node.findall(f"{_MAIN}r/{_MAIN}t")]
+                    reader.shared_strings.append("".join(each.text or "" for each in texts))
+                    node.clear()
+
+
 class _Reader(ExcelReader):
-    def read_strings(self) -> None:
-        """With their escapes: openpyxl undoes that of `_` alone, after which the others cannot be told."""
-        if part := self.package.find(SHARED_STRINGS):
-            with self.archive.open(part.PartName[1:]) as stream:
-                for _, node in iterparse(stream):
-                    if node.tag == f"{_MAIN}si":
-                        self.shared_strings.append(Text.from_tree(node).content)
-                        node.clear()
+    read_strings = _read_strings
 
 
 def visible_worksheets(data: bytes) -> list[Any]:
