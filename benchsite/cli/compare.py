@@ -13,7 +13,7 @@ from benchsite.cli.errors import CommandError
 from benchsite.client import console
 from benchsite.client.console import plain
 from reports.analysis import pipeline, select
-from reports.analysis.data import FILE, METRIC
+from reports.analysis.data import FILE, FILE_GROUP, METRIC
 from reports.analysis.document import parse
 from reports.analysis.errors import BlockError, spelled
 from reports.analysis.overview import overview_source
@@ -75,9 +75,9 @@ def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:
         raise InputError(
             "there are only samples over time here; to compare those, write a report with `reduce`"
         )
-    known = [*dataset.shape.dimensions, FILE, METRIC]
+    known = [*dataset.shape.dimensions, FILE, FILE_GROUP, METRIC]
     along = spelled("dimension", keys["compare"]["along"], known)
-    failures, has_ratios = [], False
+    source, failures, has_ratios = select.Source(dataset), [], False
     for group in [names] if along == METRIC else [[name] for name in names]:
         own = results.filter(pl.any_horizontal(pl.col(metric_column(name)).is_not_null() for name in group))
         rows = [
@@ -85,12 +85,15 @@ def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:
             for name in dataset.shape.dimensions
             if name != along and name not in dataset.shape.repeats and own[dim_column(name)].n_unique() > 1
         ]
+        apart = source.files.apart(own, [metric for metric in metrics if metric.name in group])
+        if apart and along not in {apart, FILE} - {*dataset.shape.dimensions}:
+            rows.append(apart)
         layout = {"rows": rows, "summary": ["geomean"]} if rows else {"rows": [along]}
         spec = TableBlock.model_validate({"from": DATASET, "metrics": group, **layout, **keys})
         name = METRIC if along == METRIC else group[0]
         spec = spec.model_copy(update={"id": name, "title": name})
         try:
-            table = pipeline.tabulate(spec, pipeline.prepare(spec, select.Source(dataset), {}, _no_join))
+            table = pipeline.tabulate(spec, pipeline.prepare(spec, source, {}, _no_join))
         except BlockError as error:
             failures.append((name, error))  # such as a metric that the base lacks
             continue

@@ -11,9 +11,10 @@ from reports.analysis.local import without_copies
 from results.formats.bundle import ReadFile, read_bundle
 from results.formats.combine import UPLOAD, Dataset, combine_files
 from results.formats.memory import Memory
+from results.formats.natural import natural_key
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, quoted
-from results.formats.rows import dim_column, name_key
+from results.formats.rows import Rows, dim_column, name_key
 
 STDIN = "stdin"
 
@@ -37,25 +38,28 @@ def read_sides(paths: list[str], options: ReadOptions, *, by_file: bool) -> Side
     names = [_name_of(path) for path in paths]
     if len(set(names)) < len(names):
         raise InputError("a file is given twice")
-    sided: list[tuple[str, ReadFile]] = []
+    sided: list[tuple[str, str, Rows]] = []
     memory, warnings = Memory(), []
-    for name, path in zip(names, paths, strict=True):
+    for side, path in zip(names, paths, strict=True):
         files, own_warnings = _read([path], options, memory)
         warnings += own_warnings
         for file in files:
             memory = memory.learn(file.rows)
-            sided.append((name, file))
-    dataset = combine_files([(name, file.rows) for name, file in sided])
-    dataset = _without_aliases(dataset, len(names), warnings)
-    if FILE not in map(name_key, dataset.shape.dimensions):
-        return Sides(dataset, warnings, names)
-    # The results have a column `file` of their own.
-    dimension = "compared file"
-    column = pl.col(UPLOAD).replace_strict(dict(enumerate(dataset.files))).alias(dim_column(dimension))
+            sided.append((side, _inside(path, file.name), file.rows))
+    dataset = combine_files([(side, rows) for side, _, rows in sided])
+    inner_names = [name for _, name, _ in sorted(sided, key=lambda each: natural_key(each[0]))]
+    # The results may have a column `file` of their own.
+    dimension = "compared file" if FILE in map(name_key, dataset.shape.dimensions) else FILE
+    sides = pl.Series(dim_column(dimension), dataset.files).gather(dataset.frame[UPLOAD])
+    dataset = _without_aliases(dataset, sides, len(names), warnings)
     shape = replace(dataset.shape, dimensions=[*dataset.shape.dimensions, dimension])
-    return Sides(
-        Dataset(shape, dataset.files, dataset.frame.with_columns(column)), warnings, names, dimension
-    )
+    return Sides(Dataset(shape, inner_names, dataset.frame.with_columns(sides)), warnings, names, dimension)
+
+
+def _inside(path: str, name: str) -> str:
+    """A file's name within its folder, which is the same on every side."""
+    folder = "".join(f"{part}/" for part in Path(path).parts if part not in ("..", Path(path).anchor))
+    return name.removeprefix(folder)
 
 
 def _name_of(path: str) -> str:
@@ -70,9 +74,8 @@ def _read(paths: list[str], options: ReadOptions, memory: Memory) -> tuple[list[
     return kept, [*warnings, *copies, *skipped]
 
 
-def _without_aliases(dataset: Dataset, sides: int, warnings: list[Problem]) -> Dataset:
+def _without_aliases(dataset: Dataset, side: pl.Series, sides: int, warnings: list[Problem]) -> Dataset:
     """A dimension with one value in each file, such as a commit, would keep their rows from meeting."""
-    side = pl.col(UPLOAD).replace_strict(dict(enumerate(dataset.files)))
     aliases = []
     for name in dataset.shape.dimensions:
         values = dataset.frame.select(side, dim_column(name)).unique(maintain_order=True)[dim_column(name)]

@@ -9,7 +9,10 @@ from reports.analysis.errors import BlockError, spelled
 from results.formats.rows import Metric, dim_column, metric_column
 
 METRIC = "metric"  # stands for the metrics wherever a block names dimensions
+# Dimensions that every dataset has, unless it has columns of these names.
 FILE = "file"
+FILE_GROUP = "file_group"  # a file together with its repeats
+FILE_LINE = "file_line"  # the line of a row that disagrees with another of its key; null for the rest
 MARKS = "marks"  # a column: the failed checks of a row, joined by MARK_SEPARATOR; null if none
 MARK_SEPARATOR = "\x1f"
 FAILED_RUN = "failed"  # the mark of a run that its tool reported as failed
@@ -22,7 +25,7 @@ class Data:
     repeats: list[str]  # these number repeats, and tell rows apart only in a block that places them
     metrics: list[Metric]
     files: list[str]
-    file_is_implicit: bool  # false where the dataset has a real column of that name
+    implicit: list[str]  # like `repeats`, these tell rows apart only in a block that places them
     groups: dict[str, list[str]] = field(default_factory=dict)  # made by `group`: their values, in order
     aliases: dict[str, str] = field(default_factory=dict)  # `BLOCK.METRIC`, for what `join` added as METRIC
     warnings: list[str] = field(default_factory=list)
@@ -31,7 +34,7 @@ class Data:
 
     @property
     def nameable(self) -> list[str]:
-        implicit = [FILE] if self.file_is_implicit and dim_column(FILE) in self.frame.columns else []
+        implicit = [name for name in self.implicit if dim_column(name) in self.frame.columns]
         return list(dict.fromkeys([*self.dimensions, *self.repeats, *implicit]))
 
     def dimension(self, name: str, *path: str | int) -> str:

@@ -6,6 +6,7 @@ import polars as pl
 
 from reports.analysis.data import MARKS, Data, describe_row, dim_columns, folded_marks, has_any, joined_marks
 from reports.analysis.errors import BlockError
+from reports.analysis.gaps import folded_gaps, gap_column
 from reports.analysis.processes import folded_processes
 from results.formats.problems import quoted
 from results.formats.rows import PROCESS, dim_column, metric_column, name_key, spread_column
@@ -43,6 +44,7 @@ def join(data: Data, other: Data, other_id: str) -> Data:
     if right.is_empty() and not left.is_empty():
         raise BlockError(f"no row of `{other_id}` matches on {quoted(shared.values())}", "join")
 
+    left = left.drop(map(gap_column, names.values()), strict=False)
     joined = left.join(right, on=keys, how="left", nulls_equal=True, maintain_order="left")
     if PROCESS in left.columns and PROCESS in right.columns:
         joined = joined.with_columns(pl.coalesce(PROCESS, f"{PROCESS}_right")).drop(f"{PROCESS}_right")
@@ -94,6 +96,7 @@ def _one_row_per_key(other: Data, shared: dict[str, str], names: dict[str, str])
         .group_by(_EVERY_ROW, maintain_order=True, **keys)
         .agg(
             *(column.first().alias(name) for name, column in values.items()),
+            *folded_gaps(other.frame, names.items()),
             folded_marks().alias(_OTHER_MARKS),
             *folded_processes(other.frame, {new: old for old, new in names.items()}),
             pl.any_horizontal(count > 1 for count in counts).alias(_SEVERAL),

@@ -5,11 +5,14 @@ from math import prod
 from typing import Any
 
 import polars as pl
-import yaml
 
-from reports.analysis.data import FILE
+from reports.analysis.cures import yaml_line
+from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE
+from reports.analysis.file_groups import Files
+from reports.analysis.kinds import BUILD, LOAD, WORKLOAD
 from reports.analysis.ordering import ordered, sizes
 from reports.analysis.select import is_result, with_file_names
+from reports.analysis.strays import with_stray_lines
 from results.formats.combine import Dataset
 from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
 
@@ -22,15 +25,7 @@ MOST_SERIES = 12
 MONITORED = ("us", "cs", "r/s", "w/s")  # of vmstat's and iostat's many columns, those to chart first
 FAMILY = "family"  # the reader's name for the groups between separator lines
 OLD_AND_NEW, BUILDS, FILES, SETTINGS, LOADS, NEVER = range(6)  # what to compare along, best first
-_COMPARED = re.compile(
-    r"config|kernel|version|build|engine|dbms|variant|branch|commit|release|impl|system|runtime", re.I
-)
-_WORKLOAD = re.compile(
-    r"test|bench|workload|name|query|case|operation|^op$|step|scenario|device|family|pkg|package", re.I
-)
 _PART_OF_A_RUN = re.compile(r"^(?:direction|phase|rw|user|thread|title)$")
-_SCALE = re.compile(r"thread|client|concurren|connection|worker|user", re.I)
-_RUN_NUMBER = re.compile(r"(?:run|repeat|trial|iter(?:ation)?|round)[-_. =]?[0-9]+", re.I)
 _BASELINE = re.compile(
     r"(?<![a-z])(?:base|baseline|old|before|control|stock|main|master|default|off|disabled|no)(?![a-z])", re.I
 )
@@ -38,28 +33,33 @@ _BASELINE = re.compile(
 
 def overview_source(name: str, dataset: Dataset) -> str:
     parts = [f"---\n{_yaml({'title': f'Overview of {name}'})}---"]
-    frame = with_file_names(dataset)
+    frame, files = with_file_names(dataset), Files(dataset)
     summaries, samples = frame.filter(is_result(dataset)), frame.filter(SAMPLE)
     if dataset.frame.is_empty():
         parts.append("This dataset has no results.")
     if not summaries.is_empty():
-        parts += _Overview(name, dataset, summaries).sections()
+        parts += _Overview(name, dataset, files, summaries).sections()
     if not samples.is_empty():
-        parts += _Overview(name, dataset, samples).over_time()
+        parts += _Overview(name, dataset, files, samples).over_time()
     return "\n\n".join(parts) + "\n"
 
 
 class _Overview:
-    def __init__(self, name: str, dataset: Dataset, frame: pl.DataFrame) -> None:
-        self._name, self._dataset, self._frame = name, dataset, frame
-        counts = {each: frame[dim_column(each)].n_unique() for each in dataset.shape.dimensions}
+    def __init__(
+        self, name: str, dataset: Dataset, files: Files, frame: pl.DataFrame, metric: Metric | None = None
+    ) -> None:
+        self._apart = files.apart(frame, [metric] if metric else dataset.shape.metrics)
+        if self._apart == FILE_GROUP:
+            frame = files.with_groups(frame)
+        self._name, self._dataset, self._files, self._frame = name, dataset, files, frame
+        names = [*dataset.shape.dimensions, *filter(None, [self._apart])]
+        self._counts = counts = {each: frame[dim_column(each)].n_unique() for each in names}
         present = [
             each for each in counts if each not in dataset.shape.repeats and frame[dim_column(each)].count()
         ]
-        self._counts = counts | {FILE: frame[dim_column(FILE)].n_unique()}
         self._counted: dict[frozenset[str], int] = {}
         varying = [each for each in present if counts[each] > 1]
-        self._varying = sorted(varying, key=lambda each: not _WORKLOAD.search(each))
+        self._varying = sorted(varying, key=lambda each: not WORKLOAD.search(each))
         self._constant = [each for each in present if counts[each] == 1]
         metrics = [metric for metric in dataset.shape.metrics if frame[metric_column(metric.name)].count()]
         self._metrics = sorted(metrics, key=lambda metric: metric.better == "none")
@@ -76,7 +76,14 @@ class _Overview:
             rows, cols = (self._varying, ["metric"]) if self._varying else (["metric"], [])
             keys = {"metrics": others, "rows": rows, "cols": cols}
             parts += ["## Other metrics", self._fence("table", "other-metrics", keys)]
-        return parts
+        return [*parts, *self._strays()]
+
+    def _strays(self) -> list[str]:
+        if with_stray_lines(self._frame, self._dataset.shape) is self._frame:
+            return []
+        rows = [*dict.fromkeys([FILE, *self._varying]), FILE_LINE]
+        keys = {"where": {FILE_LINE: {"not": None}}, "rows": rows, "cols": ["metric"]}
+        return ["## Rows with one key", self._fence("table", "rows-with-one-key", keys)]
 
     def over_time(self) -> list[str]:
         rest = [name for name in self._varying if name != TIME]
@@ -96,12 +103,12 @@ class _Overview:
         column = metric_column(metric.name)
         if not self._frame[column].has_nulls():
             return self
-        return _Overview(self._name, self._dataset, self._frame.drop_nulls(column))
+        return _Overview(self._name, self._dataset, self._files, self._frame.drop_nulls(column), metric)
 
     def _blocks(self, metric: Metric, with_chart: bool) -> list[str]:
         along = self._along()
         rest = [name for name in self._varying if name != along]
-        scale = next((name for name in rest if _SCALE.search(name) and self._is_numeric(name)), None)
+        scale = next((name for name in rest if LOAD.search(name) and self._is_numeric(name)), None)
         compare: dict[str, Any] = {"along": along, "base": self._base(along)} if along else {}
         table: dict[str, Any]
         if along is None:
@@ -114,6 +121,11 @@ class _Overview:
         else:
             table = {"compare": compare, **self._layout(along, rest, scale)}
             chart = self._compared_chart(along, rest, scale, {"compare": compare})
+        if (
+            "summary" in chart and self._apart in rest
+        ):  # a summary runs only over the dataset's own dimensions
+            placed = {"facet": [self._apart]} if chart["x"] != [self._apart] else {}
+            chart = chart | placed if self._counts[self._apart] <= MOST_PANELS else {}
         blocks = [self._fence("table", self._block_id(metric), {"metrics": [metric.name], **table})]
         if with_chart and chart:
             blocks.append(
@@ -158,8 +170,6 @@ class _Overview:
     def _along(self) -> str | None:
         """The dimension most like "the builds being compared", among those whose values share rows."""
         ranks = {name: self._rank(name) for name in self._varying}
-        if 1 < self._counts.get(FILE, 0) <= MOST_SERIES:
-            ranks.setdefault(FILE, self._rank_of_files())
         for name in sorted(ranks, key=lambda name: (ranks[name], self._counts[name])):
             others = [each for each in self._varying if each != name]
             shares_rows = self._combinations([*others, name]) > self._combinations(others)
@@ -171,23 +181,21 @@ class _Overview:
                 return name
         return None
 
-    def _rank_of_files(self) -> int:
-        """Files that are not compared are pooled as repeats, which `old.txt` and `new.txt` must never be."""
-        names = self._frame[dim_column(FILE)].drop_nulls().unique()
-        if len({_RUN_NUMBER.sub("", name) for name in names}) == 1:
-            return NEVER
-        return OLD_AND_NEW if len({bool(_BASELINE.search(name)) for name in names}) > 1 else FILES
-
     def _rank(self, name: str) -> int:
-        if _COMPARED.search(name):
+        if name == self._apart:
+            labels = self._frame[dim_column(name)].unique()
+            if len(labels) > MOST_SERIES:
+                return SETTINGS
+            return OLD_AND_NEW if len({bool(_BASELINE.search(label)) for label in labels}) > 1 else FILES
+        if BUILD.search(name):
             return BUILDS
         if _PART_OF_A_RUN.search(name):
             return NEVER
         if name == "test" and "title" in self._varying:
             return SETTINGS  # the blocks' titles name the workloads, and their rows what ran them
         if self._is_numeric(name):
-            return LOADS if _SCALE.search(name) else NEVER
-        return NEVER if _WORKLOAD.search(name) else SETTINGS
+            return LOADS if LOAD.search(name) else NEVER
+        return NEVER if WORKLOAD.search(name) else SETTINGS
 
     def _base(self, along: str) -> str:
         levels = [
@@ -217,19 +225,8 @@ class _Overview:
         return f"{fence}{kind}\n{text}{fence}"
 
 
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
 def _yaml(keys: dict[str, Any]) -> str:
-    def line(key: str, value: Any) -> str:
-        in_a_list = yaml.dump(
-            [value], Dumper=_Dumper, default_flow_style=True, sort_keys=False, allow_unicode=True, width=10**9
-        )
-        return f"{key}: {in_a_list.strip()[1:-1]}\n"
-
-    return "".join(line(key, value) for key, value in keys.items())
+    return "".join(f"{yaml_line(key, value)}\n" for key, value in keys.items())
 
 
 def _prose(text: str) -> str:

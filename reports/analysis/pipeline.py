@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from reports.analysis import axes, changes, compare, derive, fold, select, shares, statistics
+from reports.analysis import axes, changes, compare, derive, fold, gaps, select, shares, statistics
 from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.join import join
@@ -12,8 +12,8 @@ from reports.analysis.judged import without_spare_cells
 from reports.analysis.layout import Layout, all_names, place, placed_names
 from reports.analysis.params import Params
 from reports.analysis.pareto import with_front
-from reports.analysis.reduce import reduce
-from reports.analysis.repeats import refuse_unlike_rows
+from reports.analysis.reduce import needs_blank_rows, reduce
+from reports.analysis.repeats import refuse_unlike_rows, settle_repeats
 from reports.analysis.spec import Block, ChartBlock, TableBlock
 from reports.analysis.summary import summaries
 from reports.analysis.table import CELL_COLUMNS, Axis, Chart, Kind, Pair, Style, Table
@@ -26,16 +26,19 @@ def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callabl
     """The stages that work on rows. On a dataset without rows they check names and nothing else."""
     placed, named = placed_names(spec), all_names(spec)
     data = source.rows(spec, named)
-    data = derive.drop_rows_without_inputs(data, spec)
+    if not needs_blank_rows(data, spec):
+        data = derive.drop_rows_without_inputs(data, spec)
     data = select.drop_unused(data, named)
     for key, added in (("group", spec.group), ("derive", spec.derive), ("check", spec.check)):
         refuse_too_wide(len(added), data.frame.height, key)
     data = select.group(data, spec)
+    data = settle_repeats(data, spec, source.files, derive.inputs(data, spec) or data.metrics)
     data = reduce(shares.before_reduce(data, spec), spec, placed)
     for other in dict.fromkeys(spec.join):
         data = join(select.drop_unused(data, placed), rows_of(other), other)
     data = derive.derive(data, spec, params)
     data = derive.check(data, spec, params)
+    data = gaps.through_formulas(data, spec)
     data = derive.keep_metrics(data, spec)
     return select.drop_unused(data, placed)
 
@@ -61,11 +64,11 @@ def tabulate(spec: Block, data: Data) -> Table:
         raise BlockError(f"the dataset `{spec.dataset}` has no rows", "from")
     if layout.along == METRIC:
         data = compare.in_like_units(data)
-    data = refuse_unlike_rows(data, layout)
+    data = refuse_unlike_rows(data, spec, layout)
     data = shares.with_absent_parts(data, spec, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))
-    values = with_failed_runs(values, data, layout)
+    values = gaps.blanked(with_failed_runs(values, data, layout), data, layout)
     data = data.with_frame(data.frame.clear())  # only its names are needed from here
     if isinstance(spec, TableBlock):
         refuse_too_sparse(values, layout, all_axes)

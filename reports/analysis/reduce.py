@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from reports.analysis.data import Data, describe_row, dim_columns, finite, folded_marks
+from reports.analysis.data import Data, describe_row, dim_columns, finite, folded_marks, has_any
 from reports.analysis.errors import BlockError
+from reports.analysis.gaps import folded_gaps, with_gaps
+from reports.analysis.parts import Parts
 from reports.analysis.processes import folded_processes
 from reports.analysis.spec import FOLD_STATS, Block, Reduce
 from reports.analysis.table_limits import refuse_too_wide
@@ -21,8 +23,14 @@ _RUN, _NTH, _FOLDED = "own run", "nth", "folded rows"
 
 def reduce(data: Data, spec: Block, placed: set[str]) -> Data:
     for step in _steps(spec.reduce):
-        data = _folded(data, step, placed)
+        data = _folded(data, spec, step, placed)
     return data
+
+
+def needs_blank_rows(data: Data, spec: Block) -> bool:
+    """Whether the block sums, and has rows with no value at all: each is a part that its sum lacks."""
+    sums = any("sum" in _stats(step) for step in spec.reduce)
+    return sums and not data.frame.select(has_any(data.metrics).all()).item()
 
 
 def statistic(name: str, values: pl.Expr) -> pl.Expr:
@@ -52,7 +60,9 @@ def _steps(written: list[Reduce]) -> list[Reduce]:
     steps: list[Reduce] = []
     for step in written:
         if steps and steps[-1].over == step.over:
-            step = Reduce(over=step.over, stat=[*_stats(steps.pop()), *_stats(step)])
+            first = steps.pop()
+            stats = [*_stats(first), *_stats(step)]
+            step = Reduce(over=step.over, stat=stats, partial=first.partial and step.partial)
         steps.append(step)
     return steps
 
@@ -61,7 +71,7 @@ def _stats(step: Reduce) -> list[str]:
     return [step.stat] if isinstance(step.stat, str) else list(dict.fromkeys(step.stat))
 
 
-def _folded(data: Data, step: Reduce, placed: set[str]) -> Data:
+def _folded(data: Data, spec: Block, step: Reduce, placed: set[str]) -> Data:
     over = [data.dimension(name, "reduce", "over") for name in step.over if name != REPEATS]
     # A block that goes on to place `file` or `run` needs it kept.
     kept = [name for name in data.nameable if name_key(name) in placed and name not in data.dimensions]
@@ -74,6 +84,7 @@ def _folded(data: Data, step: Reduce, placed: set[str]) -> Data:
 
     if len(_stats(step)) > 1:
         refuse_too_wide(len(data.metrics) * len(_stats(step)), 1, "reduce")
+    parts = Parts(data.with_frame(frame), spec, over, dimensions, [*keys, _RUN, _NTH])
     metrics, aggregates, spreads = [], [], {}
     for metric in data.metrics:
         for stat in _stats(step):
@@ -84,8 +95,10 @@ def _folded(data: Data, step: Reduce, placed: set[str]) -> Data:
             aggregates.append(
                 finite(statistic(stat, pl.col(metric_column(metric.name)))).alias(metric_column(name))
             )
+            frame = with_gaps(frame, name, metric.name, None if step.partial else parts.gaps(metric, stat))
     folded = frame.group_by(*keys, _RUN, _NTH, maintain_order=True).agg(
         *aggregates,
+        *folded_gaps(frame, ((metric.name, metric.name) for metric in metrics)),
         folded_marks(),
         pl.col(FAILED).drop_nulls().first(),
         pl.col(UPLOAD, LINE).first(),
@@ -100,23 +113,10 @@ def _folded(data: Data, step: Reduce, placed: set[str]) -> Data:
             f"`reduce: [{{over: repeats, stat: mean}}, {{over: {over[0]}, ...}}]`",
             "reduce",
         )
-    if "sum" in _stats(step):
-        data = data.warned(*_uneven_sums(frame, [*keys, _RUN, _NTH], data.metrics))
+    data = data.warned(*parts.warnings)
     return replace(
         data, frame=folded.drop(_RUN, _NTH, _FOLDED), dimensions=dimensions, repeats=repeats, metrics=metrics
     )
-
-
-def _uneven_sums(frame: pl.DataFrame, keys: list[str], metrics: list[Metric]) -> list[str]:
-    """A sum that lacks a part looks like a smaller result."""
-    counts = frame.group_by(keys).agg(pl.col(metric_column(metric.name)).count() for metric in metrics)
-    for metric in metrics:
-        parts = sorted(set(counts[metric_column(metric.name)]) - {0})
-        if len(parts) > 1:
-            return [
-                f"`reduce`: some sums of `{metric.name}` are of {parts[0]} rows and others of {parts[-1]}"
-            ]
-    return []
 
 
 def _numbered_runs(frame: pl.DataFrame, keys: list[str], over: list[str]) -> pl.DataFrame:

@@ -1,18 +1,80 @@
 """Which rows are repeats of one another, and so may be averaged."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import polars as pl
 
-from reports.analysis.data import METRIC, Data
-from reports.analysis.errors import BlockError
-from reports.analysis.layout import Layout, key_columns
+from reports.analysis.cures import split_or_pool
+from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, METRIC, Data, describe_row
+from reports.analysis.errors import BlockError, likely_slips
+from reports.analysis.file_groups import CELL, ROW, Files, are_apart, differing
+from reports.analysis.kinds import BUILD, LOAD, WORKLOAD
+from reports.analysis.layout import Layout, key_columns, placed_names
+from reports.analysis.spec import Block
+from reports.analysis.strays import with_stray_gaps
+from results.formats.combine import UPLOAD
 from results.formats.problems import quoted
-from results.formats.rows import dim_column
+from results.formats.rows import STATED, Metric, dim_column, name_key
 
 _ONE_CELL = "one cell"
 
 
-def refuse_unlike_rows(data: Data, layout: Layout) -> Data:
-    """Rows of one cell may differ only in being repeats."""
+def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metric]) -> Data:
+    """Applies `repeats`, and makes sure that rows which nothing tells apart are repeats.
+
+    It comes before every stage that pools rows. `metrics` are those that the block reads.
+    """
+    pooled = {name_key(name) for name in spec.repeats}
+    data = replace(
+        data.warned(
+            *(
+                f"`repeats`: {slip}"
+                for slip in likely_slips("dimension", pooled, map(name_key, data.nameable))
+            )
+        ),
+        dimensions=[name for name in data.dimensions if name_key(name) not in pooled],
+        repeats=[*data.repeats, *(name for name in data.dimensions if name_key(name) in pooled)],
+    )
+    apart = placed_names(spec) | {name_key(name) for step in spec.reduce for name in step.over}
+    keys = [name for name in data.nameable if name in data.dimensions or name_key(name) in apart]
+    unlike = files.unlike(data.frame, keys, data.repeats, metrics, pooled)
+    if not unlike.is_empty():
+        raise BlockError(_unlike_files(data, spec, files, unlike), "from")
+    return data if FILE_LINE in apart | pooled else with_stray_gaps(data, spec, metrics)
+
+
+def _unlike_files(data: Data, spec: Block, files: Files, unlike: pl.DataFrame) -> str:
+    first = unlike.filter(pl.col(CELL) == pl.col(CELL).first()).unique(
+        UPLOAD, keep="first", maintain_order=True
+    )
+    stated = unlike.group_by(CELL, maintain_order=True).agg(pl.col(STATED).drop_nulls().unique().sort())
+    differences = list(
+        dict.fromkeys(
+            name
+            for texts in stated[STATED].unique(maintain_order=True)
+            for own in differing(texts.to_list())
+            for name in own
+        )
+    )
+    apart = files.telling(unlike, data.frame[UPLOAD])
+    if (spec.join or spec.hidden) and are_apart(unlike, files.groups):
+        apart = FILE_GROUP  # blocks can be joined on it
+    pooled = (
+        []
+        if {FILE, FILE_GROUP} & {*map(name_key, spec.repeats)}
+        else [FILE if FILE in data.implicit else FILE_GROUP]
+    )
+    cause = f"state different {quoted(differences)}" if differences else "nothing says that they are repeats"
+    return (
+        f"{quoted(data.files[place] for place in first[UPLOAD])} each have "
+        f"{describe_row(data.frame.row(first[ROW][0], named=True), data.dimensions)}, and {cause}. "
+        + split_or_pool(spec, apart, [*pooled, *differences])
+    )
+
+
+def refuse_unlike_rows(data: Data, spec: Block, layout: Layout) -> Data:
+    """Rows of one cell may differ only in being repeats, and the sides of a ratio must do the same work."""
     frame = data.frame.with_columns(pl.lit(0).alias(_ONE_CELL))
     cell = [_ONE_CELL, *key_columns(layout, without=METRIC)]
     along = dim_column(layout.along) if layout.along and layout.along != METRIC else None
@@ -21,17 +83,21 @@ def refuse_unlike_rows(data: Data, layout: Layout) -> Data:
         if name in layout.keys or frame[column].n_unique() == 1:
             continue
         values = _values_in_one_group(frame, cell, column)
+        fault = f"rows of one cell differ in `{name}` ({quoted(values)}), so they are not repeats"
         if not values and along:
             values = _values_in_one_group(frame, [each for each in cell if each != along], column)
-            if values and not _values_in_one_group(frame, [along], column):
-                data = data.warned(f"`{name}` changes with `{layout.along}`: {quoted(values)}")
+            fault = f"`{name}` changes with `{layout.along}`: {quoted(values)}"
+            is_alias = layout.along in (FILE, FILE_GROUP) or not _is_work(name)
+            if values and is_alias and not _values_in_one_group(frame, [along], column):
+                data = data.warned(fault)
                 continue
         if values:
-            raise BlockError(
-                f"rows of one cell differ in `{name}` ({quoted(values)}), so they are not repeats; "
-                f"place `{name}`, pick a value with `where`, or fold it with `reduce`"
-            )
+            raise BlockError(f"{fault}. {split_or_pool(spec, name, [name])}; or use `where` or `reduce`")
     return data
+
+
+def _is_work(name: str) -> bool:
+    return bool(LOAD.search(name) or WORKLOAD.fullmatch(name)) and not BUILD.search(name)
 
 
 def _values_in_one_group(frame: pl.DataFrame, keys: list[str], column: str) -> list[str | None]:

@@ -5,11 +5,14 @@ from dataclasses import replace
 
 import polars as pl
 
-from reports.analysis.data import FAILED_RUN, FILE, MARKS, Data
+from reports.analysis.data import FAILED_RUN, FILE, FILE_GROUP, FILE_LINE, MARKS, Data
 from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError, likely_slips
+from reports.analysis.file_groups import Files
+from reports.analysis.layout import placed_names
 from reports.analysis.lookup import Lookup
 from reports.analysis.ordering import are_dates, are_versions, sizes
 from reports.analysis.spec import Block, Condition
+from reports.analysis.strays import with_stray_lines
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.natural import natural_key
 from results.formats.problems import no_such
@@ -39,6 +42,7 @@ class Source:
 
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
+        self.files = Files(dataset)
         self._rows: dict[tuple[bool, bool], Lookup] = {}
 
     def rows(self, spec: Block, named: set[str]) -> Data:
@@ -49,7 +53,15 @@ class Source:
         kind = wants_samples, PERIOD in named
         if kind not in self._rows:
             self._rows[kind] = Lookup(self._frame(spec.dataset, *kind))
-        return _where(_as_data(self._dataset, self._rows[kind].frame), spec, self._rows[kind])
+        lookup = self._rows[kind]
+        if FILE_GROUP in named:
+            lookup = Lookup(self.files.with_groups(lookup.frame))
+        if FILE_LINE in named and dim_column(FILE_LINE) not in lookup.frame.columns:
+            lookup = Lookup(lookup.frame.with_columns(pl.lit(None, pl.String).alias(dim_column(FILE_LINE))))
+        data = _as_data(self._dataset, lookup.frame)
+        if FILE_GROUP in data.implicit and FILE_GROUP in placed_names(spec):  # so that `join` matches on it
+            data = replace(data, dimensions=[*data.dimensions, FILE_GROUP])
+        return _where(data, spec, lookup)
 
     def _frame(self, slug: str, wants_samples: bool, names_period: bool) -> pl.DataFrame:
         frame = with_file_names(self._dataset)
@@ -63,6 +75,7 @@ class Source:
                     "add `reduce: {over: time, stat: median}` or `x: time`",
                     "from",
                 )
+        frame = with_stray_lines(frame, self._dataset.shape)
         failed = pl.when(pl.col(FAILED).is_not_null()).then(pl.lit(FAILED_RUN))
         return frame.with_columns((failed if frame[FAILED].count() else pl.lit(None, pl.String)).alias(MARKS))
 
@@ -75,7 +88,7 @@ def _as_data(dataset: Dataset, frame: pl.DataFrame) -> Data:
         repeats=shape.repeats,
         metrics=shape.metrics,
         files=dataset.files,
-        file_is_implicit=FILE not in shape.dimensions,
+        implicit=[name for name in (FILE, FILE_GROUP, FILE_LINE) if name not in shape.dimensions],
     )
 
 

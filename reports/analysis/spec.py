@@ -54,6 +54,7 @@ class Group(BaseModel):
 class Reduce(Keys):
     over: Many[str] = Field(min_length=1, description="Dimensions, or `repeats`")
     stat: list[str] | str = Field(description=f"{', '.join(FOLD_STATS)}, or a percentile such as p99")
+    partial: bool = Field(False, description="Fold whichever parts there are, even where others have more")
 
 
 class Derived(Keys):
@@ -125,6 +126,9 @@ class Block(Keys):
     use: str | None = None
     where: dict[str, Annotated[Condition, BeforeValidator(_as_condition)]] = {}
     group: dict[str, Group] = {}
+    repeats: Many[str] = Field(
+        [], description="What may differ between repeats: dimensions, `file`, parameters"
+    )
     reduce: Many[Reduce] = []
     join: Many[str] = []
     derive: dict[str, Annotated[Derived, _or_key("expr")]] = {}

@@ -84,7 +84,8 @@ class UploadList(BaseModel):
             # A file that was edited since may have columns that the dataset had not.
             pairs = zip(parts, listed.uploads, strict=True)
             edited = [part.shape for part, upload in pairs if part.shape != upload.shape]
-            datasets[name] = combine(parts, Shape.of_all([listed.shape, *edited]) if edited else listed.shape)
+            dataset = combine(parts, Shape.of_all([listed.shape, *edited]) if edited else listed.shape)
+            datasets[name] = replace(dataset, excluded=[each.get("name", "") for each in listed.excluded])
         return datasets
 
 

@@ -1,7 +1,7 @@
 """Many files' rows as one dataset."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -37,6 +37,9 @@ class Dataset:
     shape: Shape
     files: list[str]
     frame: pl.DataFrame
+    excluded: list[str] = field(
+        default_factory=list
+    )  # the names of files that are left out, for their counts
 
     @classmethod
     def without_rows(cls, shape: Shape) -> "Dataset":

@@ -1,24 +1,83 @@
-"""Rows that nothing tells apart."""
+"""Rows of one file that nothing tells apart."""
+
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from results.formats.problems import Problem
-from results.formats.rows import LINE, Rows, dim_column, metric_column
+from results.formats.rows import LINE, Metric, Rows, dim_column, metric_column
 from results.formats.text import counted, excerpt
+
+AGREEMENT = 0.05  # values that are this close may be averaged, whatever they are
+MOST_STRAYS = 100  # more rows of one key are a log
+
+
+def hashed(frame: pl.DataFrame, columns: Sequence[str | pl.Expr]) -> pl.Series:
+    """One number for each row, the same for rows that agree in `columns`."""
+    if not columns:
+        return pl.zeros(frame.height, pl.UInt64, eager=True)
+    return frame.select(**{str(place): column for place, column in enumerate(columns)}).hash_rows()
+
+
+def rows_by_metric(frame: pl.DataFrame, metrics: Sequence[Metric]) -> Iterator[pl.Series]:
+    """Which rows have each metric, once for the metrics that the same rows have."""
+    seen = set()
+    for metric in metrics:
+        measured = frame[metric_column(metric.name)].is_not_null()
+        if (key := measured.to_numpy().tobytes()) not in seen:
+            seen.add(key)
+            yield measured
+
+
+def repeat_throughout(counts: pl.Expr) -> pl.Expr:
+    """In an aggregation of how often each key comes: whether to come again is the rule."""
+    return ((counts > 1).mean() >= 0.5) & (counts.mean() > 1.5)
+
+
+def disagree(values: pl.Expr) -> pl.Expr:
+    return values.max() - values.min() > AGREEMENT * values.abs().max()
+
+
+def stray_rows(
+    frame: pl.DataFrame, keys: list[str], metrics: Sequence[Metric], files: pl.Series
+) -> pl.Series:
+    """Which rows disagree with another of their key, in a file that does not repeat its keys throughout."""
+    rows = pl.DataFrame({"file": files, "key": hashed(frame, [*keys, pl.lit(files)])})
+    is_stray = pl.zeros(frame.height, pl.Boolean, eager=True)
+    if rows["key"].n_unique() == frame.height:
+        return is_stray
+    suspects = pl.concat(
+        rows.filter(measured)
+        .group_by("file", "key")
+        .len()
+        .filter(~repeat_throughout(pl.col("len")).over("file"), pl.col("len").is_between(2, MOST_STRAYS))
+        for measured in rows_by_metric(frame, metrics)
+    )
+    if suspects.is_empty():
+        return is_stray
+    values = [metric_column(metric.name) for metric in metrics]
+    found = frame.select(*values, rows["key"]).join(suspects, on="key", how="semi").group_by("key")
+    found_keys = found.agg(unlike=pl.any_horizontal(disagree(pl.col(name)) for name in values)).filter(
+        "unlike"
+    )
+    return rows["key"].is_in(found_keys["key"].implode())
 
 
 def same_key_warnings(rows: Rows) -> list[Problem]:
     """One warning if two rows give the same metric for the same dimensions, repeat number included."""
-    frame = rows.frame
-    keys = (
-        frame.select(map(dim_column, rows.dimensions)).hash_rows()
-        if rows.dimensions
-        else pl.zeros(frame.height, eager=True)
-    )
+    frame, columns = rows.frame, list(map(dim_column, rows.dimensions))
+    keys = hashed(frame, columns)
     if keys.n_unique() == frame.height:
         return []
-    for metric in rows.metrics:
-        measured = frame[metric_column(metric.name)].is_not_null()
+    is_stray = stray_rows(frame, columns, rows.metrics, pl.zeros(frame.height, pl.UInt32, eager=True))
+    outcome = "They are kept as repeats; if they are not, name what tells them apart in `dims`"
+    if has_strays := is_stray.any():
+        outcome = (
+            "They disagree, and the other rows are not repeated, so their cell has no value; "
+            "remove one, or name what tells them apart in `dims`"
+        )
+    for measured in rows_by_metric(frame, rows.metrics):
+        measured = measured & is_stray if has_strays else measured
         own_keys, own_rows = keys.filter(measured), measured.arg_true()
         again = (~own_keys.is_first_distinct()).arg_true()
         if again.is_empty():
@@ -31,9 +90,7 @@ def same_key_warnings(rows: Rows) -> list[Problem]:
         texts = {name: frame[dim_column(name)][first] for name in rows.dimensions[:6]}
         key = ", ".join(f"{name} {excerpt(text)}" for name, text in texts.items() if text is not None)
         more = f" (as do {counted(len(again) - 1, 'more row')})" if len(again) > 2 else ""
-        message = (
-            f"{where} have the same dimensions{f': {key}' if key else ''}{more}. They are kept as repeats; "
-            "if they are not, name what tells them apart in `dims`"
-        )
-        return [Problem(message, lines[1])]
+        return [
+            Problem(f"{where} have the same dimensions{f': {key}' if key else ''}{more}. {outcome}", lines[1])
+        ]
     return []

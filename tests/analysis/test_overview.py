@@ -24,11 +24,9 @@ def overview(data):
     ids=lambda path: f"{path.parent.name}/{path.name}",
 )
 def test_every_real_file_has_an_overview(path):
-    assert [
-        table.warnings
-        for table in overview(read([(path.name, path.read_bytes())], [])).values()
-        if table.warnings
-    ] == []
+    tables = overview(read([(path.name, path.read_bytes())], []))
+    has_a_stray_run = path.name == "pgbench-15-sweep.txt"
+    assert any(table.warnings for table in tables.values()) == has_a_stray_run
 
 
 @needs_corpus

@@ -87,7 +87,7 @@ SAMPLES = [4, 1, 9, 2]
 @pytest.mark.parametrize(("column", "over"), [("threads", "threads"), ("run", "repeats")])
 def test_reduce(column, over, stat, expected):
     data = csv(f"test,{column},qps", [("x", place + 1, qps) for place, qps in enumerate([*SAMPLES, "NA"])])
-    found = cell(table(f"reduce: {{over: {over}, stat: {stat}}}", data), "value")
+    found = cell(table(f"reduce: {{over: {over}, stat: {stat}, partial: true}}", data), "value")
     assert (found["dims"], found["value"], found["n"]) == ({"test": "x"}, pytest.approx(expected), 1)
 
 
@@ -120,13 +120,6 @@ def test_two_runs_are_never_summed_into_one(files):
 def test_repeats_that_cannot_be_paired_are_refused():
     problem = mistake(block("reduce: {over: host, stat: sum}"), d="host,qps\na,1\nb,2\na,10")
     assert "more repeats than others" in problem.message
-
-
-def test_a_sum_that_lacks_a_part_is_a_warning():
-    computed = table(
-        "reduce: {over: host, stat: sum}", "test,host,qps,iops\nx,a,1,1\nx,b,2,1\ny,a,1,1\ny,b,NA,1"
-    )
-    assert computed.warnings == ["`reduce`: some sums of `qps` are of 1 rows and others of 2"]
 
 
 def test_a_failed_sample_marks_what_is_joined_to_it():

@@ -77,6 +77,17 @@ def test_folders_are_sides_and_what_differs_with_the_file_is_said(cli, write):
     assert "also differ in `kernel`: `4.13`, `4.15`" in outcome.err
 
 
+def test_files_of_a_folder_that_are_not_repeats_are_compared_by_name(cli, write):
+    for name, qps in {"old/big": 1000, "old/small": 10, "new/big": 500, "new/small": 20}.items():
+        write(f"{name}.csv", f"test,qps\nx,{qps}\n")
+    found = cells(cli("compare", "old", "new", "--json"))
+    assert [(cell["dims"]["file_group"], cell["value"]) for cell in found] == [
+        ("big.csv", 0.5),
+        ("small.csv", 2),
+    ]
+    assert [cell["value"] for cell in cells(cli("compare", "old", "--json"))] == [0.01]
+
+
 def test_a_column_named_file_is_not_taken_for_the_files(cli, write):
     write("a.csv", "file,seconds\nx.c,1\ny.c,2\n")
     write("b.csv", "file,seconds\nx.c,3\ny.c,8\n")

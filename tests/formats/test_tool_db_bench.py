@@ -32,11 +32,11 @@ def test_interval_lines_are_per_thread_and_belong_to_the_next_result():
 
 
 def test_flags_keep_runs_apart_but_seeds_do_not():
-    commands = ["--threads=4 --seed=1", "--threads=4 --seed=2", "--threads 4 --sync"]
+    commands = ["--threads=4 --seed=1", "--threads=4 --seed=2", "--threads 4 --sync", "--threads 4 --sync"]
     rows = read_text("".join(f"$ ./db_bench {each}\n{result('fillseq', 10)}" for each in commands))
-    assert texts(rows, "threads") == ["4", "4", "4"]
-    assert texts(rows, "settings") == ["default", "default", "sync=true"]
-    assert texts(rows, "run") == ["1", "2", "1"]
+    assert texts(rows, "threads") == ["4"] * 4
+    assert texts(rows, "settings") == ["default", "default", "sync=true", "sync=true"]
+    assert texts(rows, "run") == ["1", "2", "1", "2"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 
+import polars as pl
+
 from results.formats.builder import RowsBuilder
+from results.formats.duplicates import repeat_throughout
 from results.formats.problems import NoResultsError, Problem, TooLargeError
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
@@ -39,7 +42,7 @@ class Row:
 class Run:
     line: int
     dims: dict[str, str] = field(default_factory=dict)
-    # Lesser parameters. They show, in dimension `settings`, only where they keep runs from being repeats.
+    # Lesser parameters. Runs that differ in them are not repeats; in one file, `settings` shows how.
     settings: dict[str, str] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     summaries: dict[Key, Row] = field(default_factory=dict)
@@ -148,6 +151,7 @@ class Log:
                         run=repeat,
                         notes=run.notes,
                         failed=run.failed,
+                        stated=run.settings,
                     )
         warnings = sorted(self._warnings.items(), key=lambda pair: pair[1][0])
         for message, lines in warnings[:MOST_WARNINGS]:
@@ -183,19 +187,22 @@ class Log:
             )
 
     def _repeat_numbers(self, runs: list[Run]) -> list[int | None]:
+        """A lone second run keeps the number of the first, since nothing says that it repeats it."""
+        counts = pl.Series(Counter(_key(run.dims) for run in runs).values())
+        throughout = pl.select(repeat_throughout(pl.lit(counts))).item()
         seen: Counter[Key] = Counter()
         first_lines: dict[Key, int] = {}
         numbers: list[int | None] = []
         for run in runs:
             key = _key(run.dims)
-            seen[key] += 1
+            seen[key] += throughout or run.known_repeat or key not in first_lines
             numbers.append(seen[key])
             first_lines.setdefault(key, run.line)
-            if seen[key] > 1 and not run.known_repeat:
+            if seen[key] > 1 and throughout and not run.known_repeat:
                 if seen[key] == 2:
                     self.warn(TAKEN_AS_REPEATS, first_lines[key])
                 self.warn(TAKEN_AS_REPEATS, run.line)
-        return numbers if len(seen) < len(runs) else [None] * len(runs)
+        return numbers if max(seen.values()) > 1 else [None] * len(runs)
 
     def _distinct_samples(self, run: Run) -> list[Row]:
         """A tool's last, partial interval can carry the same time as the one before it."""

@@ -104,6 +104,9 @@ SETTINGS = {
     "file_size": re.compile(r"(\S+) total file size$"),
     "file_flags": re.compile(r"Extra file open flags: (.+)"),
     "io_mode": re.compile(r"Using (.{1,30}) I/O mode$"),
+    "read_write_ratio": re.compile(r"Read/Write ratio for combined random IO test: (\S+)$"),
+    "fsync_every": re.compile(rf"Periodic FSYNC enabled, calling fsync\(\) each {COUNT} requests"),
+    "total_size": re.compile(r"(?:total size|Memory transfer size): (\S+)$"),
     "scope": re.compile(r"(?:scope|Memory scope type): (\w+)$"),
 }
 TESTS = {
@@ -113,7 +116,11 @@ TESTS = {
     "threads": re.compile(r"Doing thread subsystem"),
     "mutex": re.compile(r"Doing mutex performance"),
 }
-COMMAND_SETTINGS = ("tables", "table-size", "range-size", "rand-type", "db-driver", "memory-access-mode")
+# Flags that the log states anyway, differ between true repeats, change only the output, or hold credentials.
+NOT_SETTING = re.compile(
+    r"test|(?:num-)?threads|(?:tx-)?rate|cpu-max-prime|(?:memory|file)-(?:block-size|total-size|oper|test-mode)"
+    r"|rand-seed|report-.*|histogram|percentile|verbosity|.*(?:user|pass|secret|token|key|conninfo).*"
+)
 SIGNATURES = {
     "following options": re.compile(r"Running the test with following options:$"),
     "total number of events": re.compile(r"total number of events: \d+$"),
@@ -160,7 +167,7 @@ class _Reader:
                 if SCRIPT.fullmatch(path) or (path.endswith(".lua") and not path.startswith("-")):
                     run.dims["test"] = path.rpartition("/")[2].removesuffix(".lua")
             given = {name.replace("_", "-"): text for name, text in flags(self.commands[0]).items()}
-            run.settings |= {name: given[name] for name in COMMAND_SETTINGS if name in given}
+            run.settings |= {name: text for name, text in given.items() if not NOT_SETTING.fullmatch(name)}
         self.commands = []
 
     def _parameter(self, line: int, text: str) -> bool:

@@ -1,0 +1,84 @@
+"""Numbers that must not be shown, such as a sum that lacks a part, and the reason for each.
+
+A null would only drop out of its cell's repeats. So the row keeps its number, the reason travels beside
+it in a column of its own, and every cell that rests on it loses its value in the end.
+"""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from reports.analysis.data import MARKS, METRIC, Data, joined_marks
+from reports.analysis.expression import names_in
+from reports.analysis.layout import Layout, key_columns
+from reports.analysis.spec import Block
+from results.formats.rows import dim_column, metric_column, name_key
+
+_WHY = "why"
+
+
+def gap_column(metric: str) -> str:
+    return f"g:{name_key(metric)}"
+
+
+def folded_gaps(frame: pl.DataFrame, names: Iterable[tuple[str, str]]) -> list[pl.Expr]:
+    """In an aggregation: for each metric's old and new name, the first reason in the group."""
+    return [
+        pl.col(gap_column(old)).drop_nulls().first().alias(gap_column(new))
+        for old, new in names
+        if gap_column(old) in frame.columns
+    ]
+
+
+def with_gaps(frame: pl.DataFrame, metric: str, source: str, reasons: pl.Series | None) -> pl.DataFrame:
+    """Gives `metric` the gaps of the metric `source`, and `reasons` in the other rows."""
+    known = [
+        each for each in (frame.get_column(gap_column(source), default=None), reasons) if each is not None
+    ]
+    return frame.with_columns(pl.coalesce(known).alias(gap_column(metric))) if known else frame
+
+
+def through_formulas(data: Data, spec: Block) -> Data:
+    """What is derived from a gap is one, and a check on a gap has not passed."""
+    frame = data.frame
+    aliases = {name_key(alias): name for alias, name in data.aliases.items()}
+
+    def gaps_in(text: str) -> list[str]:
+        columns = (gap_column(aliases.get(name_key(name), name)) for name in names_in(text))
+        return [column for column in columns if column in frame.columns]
+
+    for name, derived in spec.derive.items():
+        if columns := gaps_in(derived.expr):
+            frame = frame.with_columns(pl.coalesce(columns).alias(gap_column(name)))
+        else:
+            frame = frame.drop(gap_column(name), strict=False)
+    for name, text in spec.check.items():
+        if columns := gaps_in(text):
+            mark = pl.when(pl.coalesce(columns).is_not_null()).then(pl.lit(name))
+            frame = frame.with_columns(joined_marks(pl.col(MARKS), mark).alias(MARKS))
+    return data.with_frame(frame)
+
+
+def blanked(values: pl.DataFrame, data: Data, layout: Layout) -> pl.DataFrame:
+    """The value cells, with the reason in place of the value wherever a row has a gap."""
+    reasons = [
+        data.frame.drop_nulls([gap_column(metric.name), metric_column(metric.name)]).select(
+            *key_columns(layout, without=METRIC),
+            pl.col(gap_column(metric.name)).alias(_WHY),
+            pl.lit(code, pl.UInt32).alias(dim_column(METRIC)),
+        )
+        for code, metric in enumerate(data.metrics)
+        if gap_column(metric.name) in data.frame.columns
+    ]
+    if not reasons:
+        return values
+    keys = key_columns(layout)
+    values = values.join(
+        pl.concat(reasons).unique(keys, keep="first"), on=keys, how="left", maintain_order="left"
+    )
+    is_whole = pl.col(_WHY).is_null()
+    return values.with_columns(
+        *(pl.when(is_whole).then(name) for name in ("value", "low", "high") if name in values.columns),
+        pl.col("noisy") & is_whole,
+        pl.coalesce(_WHY, "note").alias("note"),
+    ).drop(_WHY)
