@@ -50,7 +50,7 @@ def unjudged(table: Table) -> list[str]:
 def without_spare_cells(table: Table) -> Table:
     """For a chart of summaries: of the many cells behind it, only those that can decide a check."""
     is_real = pl.col("q") <= Thresholds().alpha
-    kinds = ["kind", dim_column(METRIC), "verdict", "note", is_real, pl.col(MARKS).is_null()]
+    kinds = [pl.col("kind", dim_column(METRIC), "verdict", "note"), is_real, pl.col(MARKS).is_null()]
     ends = (pl.col("id").top_k_by("value", MOST_OF_A_KIND, reverse=way) for way in (False, True))
     cells = table.cells.filter(_IS_RATIO | _IS_FAULTY).select("id", "value", *kinds)
     kept = cells.group_by(pl.exclude("id", "value")).agg(pl.Expr.append(*ends))["id"].explode()

@@ -26,7 +26,8 @@ def rows_with_values(data: Data, spec: Block, metrics: list[Metric]) -> Data:
     has_value, is_failed = has_any(metrics), pl.col(MARKS).is_not_null()
     # Any other row is of another tool or another metric.
     is_lost = ~has_value & (is_failed | ~has_any(data.metrics))
-    if not data.frame.select(is_lost.any() & has_value.any()).item():
+    is_share = bool(spec.compare and spec.compare.display == "share")  # a part with no row would count as 0
+    if not data.frame.select((is_lost.any() | is_share) & has_value.any()).item():
         return data.with_frame(data.frame.filter(has_value))
 
     placed, folded = placed_names(spec), {name_key(name) for step in spec.reduce for name in step.over}
@@ -47,7 +48,9 @@ def rows_with_values(data: Data, spec: Block, metrics: list[Metric]) -> Data:
         more = f", like {unseen.height - 1:,} more" if unseen.height > 1 else ""
         lacked = quoted(metric.name for metric in metrics)
         data = data.not_judged(f"{where} {what} no value for {lacked}{more}; `where` can leave it out")
-    return data.with_frame(frame.filter(has_value | (is_failed & in_a_row)).drop(_HAS_VALUE, _ALL))
+    return data.with_frame(
+        frame.filter(has_value | ((is_failed | is_share) & in_a_row)).drop(_HAS_VALUE, _ALL)
+    )
 
 
 def with_failed_runs(values: pl.DataFrame, data: Data, layout: Layout) -> pl.DataFrame:

@@ -52,7 +52,8 @@ def places_in_list(globs: Sequence[str], uploads: Sequence[str]) -> tuple[list[i
             spelled.setdefault(path.as_posix(), place)
         if _MAY_BE_ARCHIVE.search(glob):
             archives.append((place, (*path.parent.parts, ANY_DEPTH)))
-    places, used = [], set()
+    places = []
+    used: set[str] = set()
     for name in uploads:
         found = [spelled[name]] if name in spelled else []
         found += [place for place, parts in patterns + archives if _matches(parts, name.split("/"))]
