@@ -27,14 +27,15 @@ class Participant:
 
     def comments(self) -> QuerySet[Comment]:
         """All that they can read of the report's comments."""
-        return self._unless_waiting().filter(thread__in=self._threads_in_reach())
+        return self._comments_in_reach().filter(thread__in=self._threads_in_reach())
 
     def threads(self) -> QuerySet[Thread]:
-        return self._threads_in_reach().filter(Exists(self._unless_waiting().filter(thread=OuterRef("pk"))))
+        said = self._comments_in_reach().filter(thread=OuterRef("pk"))
+        return self._threads_in_reach().filter(Exists(said))
 
     def threads_with_comments(self, only: Collection[int] | None = None) -> QuerySet[Thread]:
         """Each with all the comments that they can read, or `only` some of those, as `said`."""
-        comments = self._unless_waiting().select_related("author").order_by("pk")
+        comments = self._comments_in_reach().select_related("author").order_by("pk")
         comments = comments if only is None else comments.filter(pk__in=only)
         return self.threads().prefetch_related(Prefetch("comments", comments, to_attr="said")).order_by("pk")
 
@@ -47,21 +48,24 @@ class Participant:
         since = min((each.created_at for each in reader.invitations), default=None)
         return reader.report.pk, tuple(open_visibilities(reader.visitor)), since, self.guest_digest
 
-    def _unless_waiting(self) -> QuerySet[Comment]:
+    def _comments_in_reach(self) -> QuerySet[Comment]:
+        comments = Comment.objects.filter(self._addressed())
         if self.reader.can_edit:
-            return Comment.objects.all()
+            return comments
         own = Q(guest_digest=self.guest_digest) if self.guest_digest else Q()
-        return Comment.objects.filter(Q(approved=True) | own)
+        return comments.filter(Q(approved=True) | own)
 
     def _threads_in_reach(self) -> QuerySet[Thread]:
-        threads = self.reader.report.threads.all()
+        return self.reader.report.threads.filter(self._addressed())
+
+    def _addressed(self) -> Q:
+        """Threads or comments that they could have read when written: widening the report widens none."""
         if self.reader.is_member:
-            return threads
-        # Those who could have read the thread when it began, so that widening the report does not widen it.
+            return Q()
         could_read = Q(visibility_then__in=open_visibilities(self.reader.visitor))
         for invitation in self.reader.invitations:
             could_read |= Q(created_at__gte=invitation.created_at)
-        return threads.filter(could_read, audience=Audience.READERS)
+        return could_read & Q(audience=Audience.READERS)
 
     @property
     def is_owner(self) -> bool:
@@ -91,20 +95,22 @@ class Participant:
     def is_locked_out(self) -> bool:
         return not self.is_owner and self.finds_it_locked
 
-    def has_voice(self, audience: str = Audience.READERS) -> bool:
-        """Whether they can post when the discussion is not locked."""
+    def has_voice(self, thread: Thread | None = None) -> bool:
+        """Whether they can start a thread, or post in this one, when the discussion is not locked."""
         if self.reader.is_preview:
             return False
-        if audience == Audience.MEMBERS:
+        if thread and thread.audience == Audience.MEMBERS and not self._began(thread):
             return self.is_commenter
         return self.is_admitted or (self._is_open and self.reader.report.comments == Commenters.GUESTS)
 
-    def may_post(self, audience: str = Audience.READERS) -> bool:
-        return self.has_voice(audience) and not self.is_locked_out
+    def may_post(self, thread: Thread | None = None) -> bool:
+        return self.has_voice(thread) and not self.is_locked_out
+
+    def _began(self, thread: Thread) -> bool:
+        return self.user is not None and thread.author_id == self.user.pk
 
     def may_resolve(self, thread: Thread) -> bool:
-        began_it = self.user is not None and thread.author_id == self.user.pk
-        return (self.is_commenter or began_it) and self.may_post(thread.audience)
+        return (self.is_commenter or self._began(thread)) and self.may_post(thread)
 
     def wrote(self, comment: Comment) -> bool:
         if comment.author_id is not None:
@@ -112,34 +118,42 @@ class Participant:
         return bool(self.guest_digest) and comment.guest_digest == self.guest_digest
 
     def may_edit(self, comment: Comment) -> bool:
-        return self.wrote(comment) and self.may_post(comment.thread.audience)
+        return self.wrote(comment) and self.may_post(comment.thread)
 
     def may_delete(self, comment: Comment) -> bool:
         """People can take their words back even when they can no longer add any."""
         return not comment.deleted and (self.is_owner or self.wrote(comment))
 
 
-def threads_open_to(user: User) -> QuerySet[Thread]:
-    """`Participant.threads`, across all reports and without secret links."""
-    as_member = Q(report__project__in=memberships_of(user).values("project"))
-    grants = Grant.objects.filter(user=user, report=OuterRef("report"))
-    invited_in_time = Exists(grants.filter(created_at__lte=OuterRef("created_at")))
-    could_read = Q(visibility_then__in=open_visibilities(user)) | Q(invited_in_time)
-    return Thread.objects.filter(
-        as_member | (Q(audience=Audience.READERS) & could_read),
-        Exists(readable_reports(user).filter(pk=OuterRef("report"))),
+def comments_open_to(user: User) -> QuerySet[Comment]:
+    """`Participant.comments`, across all reports, without secret links, and whether approved or not."""
+    grants = Grant.objects.filter(user=user, report=OuterRef("thread__report"))
+
+    def addressed(prefix: str) -> Q:
+        invited_in_time = Exists(grants.filter(created_at__lte=OuterRef(f"{prefix}created_at")))
+        could_read = Q((f"{prefix}visibility_then__in", open_visibilities(user))) | Q(invited_in_time)
+        return could_read & Q((f"{prefix}audience", Audience.READERS))
+
+    as_member = Q(thread__report__project__in=memberships_of(user).values("project"))
+    return Comment.objects.filter(
+        as_member | (addressed("thread__") & addressed("")),
+        Exists(readable_reports(user).filter(pk=OuterRef("thread__report"))),
     )
 
 
-def people_who_see(thread: Thread) -> QuerySet[User]:
-    """The same rule from the thread's side. The thread need not be saved yet."""
-    report = thread.report
+def people_who_see(comment: Comment) -> QuerySet[User]:
+    """The same rule from the comment's side. Neither it nor its thread need be saved yet."""
+    report = comment.thread.report
+    grants = report.grants.all()
+
+    def addressed(written: Thread | Comment) -> Q:
+        in_time = grants.filter(created_at__lte=written.created_at) if written.pk else grants
+        return Q(pk__in=in_time.values("user")) | _open_to(written.visibility_then)
+
     sees = Q(pk__in=report.project.memberships.values("user"))
-    if thread.audience == Audience.READERS:
-        grants = report.grants.all()
-        in_time = grants.filter(created_at__lte=thread.created_at) if thread.pk else grants
+    if not comment.is_for_members:
         reads_report = Q(pk__in=grants.values("user")) | _open_to(report.visibility)
-        sees |= Q(pk__in=in_time.values("user")) | (reads_report & _open_to(thread.visibility_then))
+        sees |= reads_report & addressed(comment.thread) & addressed(comment)
     return User.objects.filter(sees, is_active=True)
 
 

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -5,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchsite.accounts.access import signed_in
+from benchsite.accounts.resending import fingerprint, make_once
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from reports.api import LINK_HEADER, api_reader
@@ -27,7 +29,7 @@ def _participant(request: Request, project: str, report: str) -> Participant:
 
 
 def _thread_json(who: Participant, thread: Thread) -> dict[str, Any]:
-    comments = who.comments().filter(thread=thread).select_related("author").order_by("pk")
+    comments = who.comments().filter(thread=thread).select_related("author", "thread").order_by("pk")
     return ThreadView(who, thread, current_subjects(who), list(comments)).to_json()
 
 
@@ -49,7 +51,8 @@ class Threads(Endpoint):
         """Start a thread on the report or, with an anchor, on a paragraph, a block, a row or a cell."""
         who = _participant(request, project, report)
         posting.require_voice(who)
-        thread = posting.start_thread(who, **json.NewThread.read(request))
+        start = partial(posting.start_thread, who, **json.NewThread.read(request))
+        thread = make_once(fingerprint(request), who.reader.report.threads.all(), start)
         # Not through `who`: a guest without a key cannot read a comment that waits, even their own.
         first = list(thread.comments.order_by("pk")[:1])
         return Response(ThreadView(who, thread, current_subjects(who), first).to_json(), status=201)
@@ -78,7 +81,9 @@ class Comments(Endpoint):
     def post(self, request: Request, project: str, report: str, thread: int) -> Response:
         """Add a comment to a thread."""
         who = _participant(request, project, report)
-        comment = posting.reply(who, posting.get_thread(who, thread), **json.NewComment.read(request))
+        found = posting.get_thread(who, thread)
+        answer = partial(posting.reply, who, found, **json.NewComment.read(request))
+        comment = make_once(fingerprint(request), found.comments.all(), answer)
         return Response(comment_json(comment), status=201)
 
 

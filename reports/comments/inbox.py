@@ -11,7 +11,7 @@ from benchsite.accounts.access import memberships_of
 from benchsite.accounts.models import Project, Role, User
 from benchsite.accounts.signals import member_removed
 from benchsite.jobs.queue import enqueue
-from reports.comments.access import people_who_see, threads_open_to
+from reports.comments.access import comments_open_to, people_who_see
 from reports.comments.models import Comment, Mailbox, Notification, Wanted
 
 MAIL_NOTIFICATION = "comments.mail_notification"
@@ -29,7 +29,7 @@ def announce(comment: Comment, *, only_mentions: bool = False) -> None:
     if not only_mentions:
         others = Comment.objects.filter(thread=comment.thread_id, pk__lt=comment.pk).exclude(author=None)
         concerned |= Q(pk__in=others.values("author"))
-    people = people_who_see(comment.thread).filter(concerned).exclude(pk=comment.author_id or 0)
+    people = people_who_see(comment).filter(concerned).exclude(pk=comment.author_id or 0)
     for user in people.exclude(pk__in=comment.notifications.values("user")):
         is_mention = user.username in comment.mentions
         notification = Notification.objects.create(user=user, comment=comment, is_mention=is_mention)
@@ -67,7 +67,7 @@ def notifications_of(user: User) -> QuerySet[Notification]:
     is_theirs_to_approve = Q(for_approval=True, comment__approved=False, **{f"{_PROJECT}__in": edited})
     return Notification.objects.filter(
         Q(for_approval=False, comment__approved=True) | is_theirs_to_approve,
-        Exists(threads_open_to(user).filter(pk=OuterRef("comment__thread"))),
+        Exists(comments_open_to(user).filter(pk=OuterRef("comment"))),
         user=user,
     )
 

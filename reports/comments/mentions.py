@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from benchsite.accounts.models import User
 from reports.comments.access import Participant, people_who_see
-from reports.comments.models import Thread
+from reports.comments.models import Comment
 from reports.render.prose import comment_html
 
 MOST_MENTIONS = 30
@@ -19,15 +19,17 @@ _MENTION = re.compile(
 )
 
 
-def offered(who: Participant, thread: Thread, start: str) -> list[str]:
-    people = _known_to(who, thread).filter(username__istartswith=start).exclude(pk=who.reader.visitor.pk or 0)
+def offered(who: Participant, comment: Comment, start: str) -> list[str]:
+    people = (
+        _known_to(who, comment).filter(username__istartswith=start).exclude(pk=who.reader.visitor.pk or 0)
+    )
     return list(people.order_by("username").values_list("username", flat=True)[:MOST_OFFERED])
 
 
-def honoured(who: Participant, thread: Thread, body: str) -> list[str]:
+def honoured(who: Participant, comment: Comment, body: str) -> list[str]:
     """An outsider names only people they have seen, or a mention would tell them who has an account."""
     written = dict.fromkeys(match["name"] for match in _MENTION.finditer(comment_html(body)) if match["name"])
-    people = people_who_see(thread) if who.is_commenter else _known_to(who, thread)
+    people = people_who_see(comment) if who.is_commenter else _known_to(who, comment)
     named = people.filter(username__in=list(written)[:MOST_MENTIONS])
     return sorted(named.values_list("username", flat=True))
 
@@ -40,12 +42,12 @@ def body_html(body: str, mentions: Collection[str]) -> SafeString:
     return mark_safe(_MENTION.sub(marked, html) if mentions else html)
 
 
-def _known_to(who: Participant, thread: Thread) -> QuerySet[User]:
-    """Those who can see the thread, and whose names the site already shows to this person."""
+def _known_to(who: Participant, comment: Comment) -> QuerySet[User]:
+    """Those who can see the comment, and whose names the site already shows to this person."""
     report = who.reader.report
     known = Q(pk__in=who.comments().exclude(author=None).values("author"))
     if who.reader.is_member:
         known |= Q(pk__in=report.project.memberships.values("user"))
     if who.reader.can_edit:
         known |= Q(pk__in=report.grants.values("user"))
-    return people_who_see(thread).filter(known)
+    return people_who_see(comment).filter(known)

@@ -1,6 +1,6 @@
 from django.db import models
 
-from benchsite.accounts.models import User
+from benchsite.accounts.models import User, digest_of
 from reports.models import Link, Report, Revision, Visibility
 
 
@@ -47,6 +47,14 @@ class Comment(models.Model):
     link = models.ForeignKey(
         Link, models.RESTRICT, null=True, related_name="+", help_text="The one that admitted it"
     )
+    # Neither reaches further than its thread's, so the defaults narrow nothing.
+    audience = models.CharField(max_length=10, choices=Audience, default=Audience.READERS)
+    visibility_then = models.CharField(
+        max_length=10,
+        choices=Visibility,
+        default=Visibility.PUBLIC,
+        help_text="The report's, when it was written",
+    )
     body = models.TextField()
     mentions = models.JSONField(default=list, help_text="The usernames whose @mention was honoured")
     approved = models.BooleanField(default=True)
@@ -65,6 +73,15 @@ class Comment(models.Model):
     @property
     def by_guest(self) -> bool:
         return self.author_id is None and not self.deleted
+
+    @property
+    def is_for_members(self) -> bool:
+        return Audience.MEMBERS in (self.audience, self.thread.audience)
+
+    @property
+    def version(self) -> str:
+        """Changes with the text, so that an approval can say which text was read."""
+        return digest_of(self.body)[:32]
 
 
 class Lock(models.Model):

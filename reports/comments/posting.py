@@ -7,12 +7,12 @@ from django.shortcuts import get_object_or_404
 
 from benchsite.web import rates
 from benchsite.web.errors import RefusedError
-from reports import sharing
 from reports.comments import inbox, mentions
 from reports.comments.access import Participant
 from reports.comments.anchors import Anchor, Subjects
+from reports.comments.audiences import set_audience
 from reports.comments.models import Audience, Comment, Thread
-from reports.models import Revision, Status, Visibility
+from reports.models import Revision, Status
 
 NOT_ALLOWED = "You can read this report, but not comment here."
 LOCKED = "An owner has locked this discussion."
@@ -27,8 +27,8 @@ def hold(thread: Thread) -> None:
     get_object_or_404(Thread.objects.select_for_update(), pk=thread.pk)
 
 
-def require_voice(who: Participant, audience: str = Audience.READERS) -> None:
-    if not who.has_voice(audience):
+def require_voice(who: Participant, thread: Thread | None = None) -> None:
+    if not who.has_voice(thread):
         raise PermissionDenied(NOT_ALLOWED)
     if who.is_locked_out:
         raise RefusedError(LOCKED, 403)
@@ -40,23 +40,12 @@ def spend_a_comment(who: Participant) -> None:
     rates.spend(settings.COMMENT_RATE, "comment", *person, what="comments")
 
 
-def default_audience(who: Participant, *, anchored: bool) -> Audience:
-    """A member who looks at unpublished numbers is talking about unpublished numbers."""
-    if not who.is_commenter:
-        return Audience.READERS
-    report = who.reader.report
-    is_private = report.visibility == Visibility.PRIVATE
-    return Audience.MEMBERS if is_private or (anchored and sharing.is_behind(report)) else Audience.READERS
-
-
-def destination(who: Participant, thread: int | None, audience: str | None) -> Thread:
-    """The thread that a comment being written will join, or the one that it would start."""
-    report = who.reader.report
-    wanted = audience or default_audience(who, anchored=False)
-    unsaved = Thread(report=report, audience=wanted, visibility_then=report.visibility)
-    found = get_thread(who, thread) if thread else unsaved
-    require_voice(who, found.audience)
-    return found
+def unsent(who: Participant, thread: int | None, audience: str | None) -> Comment:
+    """A comment that is being written, in its thread or a new one: enough to tell who will see it."""
+    comment = Comment(thread=get_thread(who, thread) if thread else _new_thread(who))
+    require_voice(who, comment.thread)
+    set_audience(who, comment, audience, None)
+    return comment
 
 
 def revision_seen(who: Participant, number: int | None) -> Revision:
@@ -70,24 +59,35 @@ def start_thread(
     name: str = "",
     anchor: Anchor | None = None,
     audience: str | None = None,
-    revision: int | None = None,
+    visibility: str | None = None,
+    revision: Revision | None = None,
 ) -> Thread:
-    thread = destination(who, None, audience or default_audience(who, anchored=bool(anchor)))
-    thread.author, thread.revision = who.user, revision_seen(who, revision)
-    if thread.audience == Audience.READERS and not thread.report.is_shared:
-        raise RefusedError("`audience`: the report is not shared, so its threads are for members")
+    require_voice(who)
+    thread = _new_thread(who)
+    thread.revision = revision or revision_seen(who, None)
+    comment = Comment(thread=thread, body=body)
+    set_audience(who, comment, audience, visibility)
+    thread.audience, thread.visibility_then = comment.audience, comment.visibility_then
     if anchor:
-        _anchor(who, thread, anchor, may_narrow=audience is None and who.is_commenter)
+        _anchor(who, thread, anchor, may_narrow=audience is None)
     spend_a_comment(who)
     with transaction.atomic():
         thread.save()
-        _add_comment(who, thread, body, name, parent=None)
+        _add(who, comment, name)
     return thread
 
 
 @transaction.atomic
-def reply(who: Participant, thread: Thread, body: str, name: str = "", parent: int | None = None) -> Comment:
-    require_voice(who, thread.audience)
+def reply(
+    who: Participant,
+    thread: Thread,
+    body: str,
+    name: str = "",
+    parent: int | None = None,
+    audience: str | None = None,
+    visibility: str | None = None,
+) -> Comment:
+    require_voice(who, thread)
     hold(thread)
     comments = who.comments().filter(thread=thread)
     answered = None if parent is None else comments.filter(pk=parent).first()
@@ -99,16 +99,26 @@ def reply(who: Participant, thread: Thread, body: str, name: str = "", parent: i
         raise RefusedError(
             f"`parent`: replies nest at most {deepest} deep; answer an earlier comment, or none"
         )
+    comment = Comment(thread=thread, parent=answered, depth=answered.depth + 1 if answered else 0, body=body)
+    set_audience(who, comment, audience, visibility)
     spend_a_comment(who)
-    return _add_comment(who, thread, body, name, answered)
+    _add(who, comment, name)
+    return comment
 
 
 def set_resolved(who: Participant, thread: Thread, resolved: bool) -> None:
-    require_voice(who, thread.audience)
+    require_voice(who, thread)
     if not who.may_resolve(thread):
         raise PermissionDenied("A thread is resolved by its author, or by a member who can comment.")
     thread.resolved = resolved
     thread.save(update_fields=["resolved", "changed_at"])
+
+
+def _new_thread(who: Participant) -> Thread:
+    report = who.reader.report
+    return Thread(
+        report=report, author=who.user, audience=Audience.READERS, visibility_then=report.visibility
+    )
 
 
 def _anchor(who: Participant, thread: Thread, given: Anchor, *, may_narrow: bool) -> None:
@@ -116,29 +126,25 @@ def _anchor(who: Participant, thread: Thread, given: Anchor, *, may_narrow: bool
         raise RefusedError("The report is still being computed, so it has no cells yet.", 503)
     stored, target = Subjects(who.reader, thread.revision).resolve(given)
     thread.anchor, thread.on_one_cell, thread.value_then = stored, target.cell is not None, target.value
-    if thread.audience == Audience.MEMBERS:
-        return
     pinned = thread.report.pinned
-    if pinned and (shared := Subjects(who.reader.as_outsider(), pinned).locate(stored, thread.on_one_cell)):
+    if thread.audience == Audience.MEMBERS or pinned is None:
+        return
+    shared = Subjects(who.reader.as_outsider(), pinned).locate(stored, thread.on_one_cell)
+    if not who.reader.is_member:
+        # Their page may show a revision that has since been taken back.
+        thread.shared_value_then = target.value if shared and shared.value == target.value else None
+    elif shared:
         thread.shared_value_then = shared.value
     elif may_narrow:
         thread.audience = Audience.MEMBERS
     else:
-        raise RefusedError("`anchor`: readers outside the project cannot see that")
+        raise RefusedError("`anchor`: readers outside the project cannot see that; write for members only")
 
 
-def _add_comment(who: Participant, thread: Thread, body: str, name: str, parent: Comment | None) -> Comment:
-    comment = Comment.objects.create(
-        thread=thread,
-        parent=parent,
-        depth=parent.depth + 1 if parent else 0,
-        author=who.user,
-        guest_name="" if who.user else name or "Guest",
-        guest_digest="" if who.user else who.guest_digest,
-        link=who.reader.link,
-        body=body,
-        mentions=mentions.honoured(who, thread, body),
-        approved=who.is_admitted,
-    )
+def _add(who: Participant, comment: Comment, name: str) -> None:
+    comment.author, comment.link, comment.approved = who.user, who.reader.link, who.is_admitted
+    if not who.user:
+        comment.guest_name, comment.guest_digest = name or "Guest", who.guest_digest
+    comment.mentions = mentions.honoured(who, comment, comment.body)
+    comment.save()
     inbox.announce(comment)
-    return comment

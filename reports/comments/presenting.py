@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 from django.conf import settings
 from django.utils.safestring import SafeString
 
 from benchsite.accounts.models import digest_of
-from reports.comments import mentions, posting
+from reports.comments import mentions
 from reports.comments.access import Participant
 from reports.comments.anchors import Anchor, Subjects, Target, as_given, describe_anchor
-from reports.comments.models import Comment, Thread
+from reports.comments.audiences import default_audience, narrowest
+from reports.comments.models import Audience, Comment, Thread
 from reports.comments.outline import outline_of, state_of
 from reports.comments.portion import Portion
+from reports.comments.subject_forms import draft_of, form_fields
 from reports.models import Revision, Status
 from reports.render.numbers import significant
 
@@ -32,6 +33,8 @@ class CommentView:
     may_answer: bool
     may_edit: bool
     may_delete: bool
+    reach: str  # for members, if it is less than the report's
+    is_among_members: bool  # so that its author cannot widen it
 
 
 @dataclass
@@ -84,6 +87,8 @@ class ThreadView:
         if self.target is None:
             return "" if self.value_then is None else f"{significant(self.value_then)} when written"
         then, now = self.target.text(self.value_then), self.target.text(self.target.value)
+        if self.value_then is None and self.target.value is not None and not self.who.reader.is_member:
+            return f"{now} now"
         return now if then == now else f"{then} when written, {now} now"
 
     @property
@@ -119,10 +124,26 @@ class ThreadView:
             min(comment.depth, DEEPEST_INDENT),
             # At the deepest level, an answer goes beside the comment instead of beneath it.
             answer_to=comment.pk if comment.depth < settings.MAX_REPLY_DEPTH else comment.parent_id,
-            may_answer=is_answerable and self.who.may_post(self.thread.audience),
+            may_answer=is_answerable and self.who.may_post(self.thread),
             may_edit=self.who.may_edit(comment),
             may_delete=self.who.may_delete(comment),
+            reach=self._reach(comment),
+            is_among_members=self.thread.audience == Audience.MEMBERS
+            or comment.parent_id in self._for_members,
         )
+
+    @cached_property
+    def _for_members(self) -> set[int]:
+        return {comment.pk for comment in self.comments if comment.audience == Audience.MEMBERS}
+
+    def _reach(self, comment: Comment) -> str:
+        if self.thread.audience == Audience.MEMBERS or not self.who.reader.is_member:
+            return ""
+        if comment.is_for_members:
+            return "members"
+        now = self.who.reader.report.visibility
+        then = narrowest(now, self.thread.visibility_then, comment.visibility_then)
+        return "" if then == now else f"written while {then}"
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -144,6 +165,8 @@ def comment_json(comment: Comment) -> dict[str, Any]:
         "author": comment.author_name,
         "guest": comment.by_guest,
         "body": comment.body,
+        "version": comment.version,
+        "audience": Audience.MEMBERS if comment.is_for_members else Audience.READERS,
         "approved": comment.approved,
         "deleted": comment.deleted,
         "mentions": comment.mentions,
@@ -160,7 +183,13 @@ def current_subjects(who: Participant) -> Subjects | None:
 def version(who: Participant, state: tuple[object, ...] | None = None) -> str:
     """Changes with what this person can see and do, and so tells nothing of threads that they cannot."""
     reader = who.reader
-    rights = who.finds_it_locked, who.has_voice(), reader.role
+    rights = (
+        who.finds_it_locked,
+        who.has_voice(),
+        reader.role,
+        reader.report.visibility,
+        default_audience(who),
+    )
     return digest_of(repr((state or state_of(who), rights, reader.revision.number, reader.revision.status)))[
         :16
     ]
@@ -188,6 +217,9 @@ def discussion_context(
         "who": who,
         "reader": who.reader,
         "user": who.reader.visitor,
+        **_audience_context(who, revision),
+        "default_now": default_audience(who),
+        "is_superseded": revision is None,  # a non-member's page, after publishing
         "version": version(who, state),
         "places_match": places_match,
         "marks": outline.marks if places_match else "",
@@ -232,10 +264,16 @@ def composer_context(who: Participant, revision: Revision, subject: dict[str, An
         "who": who,
         "reader": who.reader,
         "user": who.reader.visitor,
-        "subject": subject | {"revision": revision.number} if subject else {},
-        "draft": " ".join(map(str, [revision.number, *chain(*subject.items())])) if subject else "",
+        "subject": form_fields(revision, subject) if subject else {},
+        "draft": draft_of(who, revision, subject) if subject and who.has_voice() else None,
         "label": f"Comment on this {noun}" if noun else "Comment on the report",
         "offers_row": kind == "cell" and table and not table.chart,
-        "may_choose_audience": who.is_commenter and who.reader.report.is_shared,
-        "audience": posting.default_audience(who, anchored=bool(subject)),
+        **_audience_context(who, revision),
+    }
+
+
+def _audience_context(who: Participant, revision: Revision | None) -> dict[str, Any]:
+    return {
+        "may_choose_audience": who.reader.is_member and who.reader.report.is_shared,
+        "audience": default_audience(who, revision),
     }

@@ -7,25 +7,37 @@ from django.utils import timezone
 
 from benchsite.accounts.access import require
 from benchsite.accounts.models import Role
+from benchsite.web.errors import RefusedError
 from reports.comments import inbox, mentions, posting
 from reports.comments.access import Participant
+from reports.comments.audiences import set_audience
 from reports.comments.models import Comment, Lock, Thread
 
 
 @transaction.atomic
-def edit(who: Participant, thread: Thread, comment_id: int, body: str) -> Comment:
+def edit(
+    who: Participant,
+    thread: Thread,
+    comment_id: int,
+    body: str,
+    audience: str | None = None,
+    visibility: str | None = None,
+) -> Comment:
     comment = _held_comment(who, thread, comment_id)
     if not who.wrote(comment):
         raise PermissionDenied("Only its author can edit a comment.")
-    posting.require_voice(who, thread.audience)
+    posting.require_voice(who, thread)
+    if body == comment.body and audience in (None, comment.audience):
+        return comment
+    set_audience(who, comment, audience, visibility)
+    posting.spend_a_comment(who)
     if body != comment.body:
-        posting.spend_a_comment(who)
         comment.body, comment.edited_at = body, timezone.now()
-        comment.mentions = mentions.honoured(who, thread, body)
         # An editor approved the old words, not these.
         comment.approved = comment.approved and who.is_admitted
-        comment.save()
-        inbox.announce(comment, only_mentions=True)
+    comment.mentions = mentions.honoured(who, comment, body)
+    comment.save()
+    inbox.announce(comment, only_mentions=True)
     return comment
 
 
@@ -38,10 +50,14 @@ def delete(who: Participant, thread: Thread, comment_id: int) -> None:
 
 
 @transaction.atomic
-def moderate(who: Participant, thread: Thread, comment_id: int, approved: bool) -> None:
-    """Approve a guest's waiting comment, or discard it."""
+def moderate(who: Participant, thread: Thread, comment_id: int, approved: bool, version: str = "") -> None:
+    """Approve a guest's waiting comment, or discard it. `version` names the text that the editor read."""
     require(who.reader.role, Role.EDITOR)
     waiting = _held_comment(who, thread, comment_id, approved=False)
+    if version and version != waiting.version:
+        raise RefusedError("The guest has changed this comment. Read it again, then decide.", 409)
+    if approved and waiting.edited_at and not version:
+        raise RefusedError("The guest has edited this comment. Read it again, and send its `version`.", 409)
     if approved:
         waiting.approved = True
         waiting.save()

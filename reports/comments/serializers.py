@@ -7,7 +7,10 @@ from rest_framework import serializers
 
 from benchsite.web.api import LARGEST_ID, Fields
 from reports.comments.models import Audience
+from reports.models import Visibility
 from reports.serializers import RevisionQuery
+
+AUDIENCE = "A member's default is `members` while the report is private or has unpublished data"
 
 
 class CommentText(serializers.CharField):
@@ -40,13 +43,16 @@ class Body(Fields):
     body = CommentText(help_text="Markdown")
 
 
-class Words(Body):
+class Addressed(Body):
+    audience = serializers.ChoiceField(Audience.choices, required=False, help_text=AUDIENCE)
+
+
+class Words(Addressed):
     name = serializers.CharField(max_length=60, required=False, help_text="A guest's name")
 
 
 class NewThread(Words):
     anchor = AnchorJson(required=False, allow_null=True)
-    audience = serializers.ChoiceField(Audience.choices, required=False)
 
 
 class SubjectForm(RevisionQuery):
@@ -59,8 +65,20 @@ class SubjectForm(RevisionQuery):
     view = serializers.CharField(max_length=4000, required=False)
 
 
-class ThreadForm(Words):
-    audience = serializers.ChoiceField(Audience.choices, required=False)
+class EditForm(Addressed):
+    """With what the page showed as its author began to write."""
+
+    visibility = serializers.ChoiceField(Visibility.choices, required=False)
+    by_default = serializers.BooleanField(default=False, help_text="The author did not choose `audience`")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs.pop("by_default") and attrs.get("audience") == Audience.READERS:
+            del attrs["audience"]  # the default may have narrowed since
+        return attrs
+
+
+class ThreadForm(EditForm, Words):
+    pass
 
 
 class Destination(Fields):
@@ -81,21 +99,32 @@ class NewComment(Words, WithParent):
     pass
 
 
+class ReplyForm(ThreadForm, WithParent):
+    pass
+
+
 class Resolution(Fields):
     resolved = serializers.BooleanField()
 
 
 class Approval(Fields):
     approved = serializers.BooleanField(help_text="False discards the comment")
+    version = serializers.CharField(required=False)
 
 
 class CommentChange(Fields):
     body = CommentText(required=False, help_text="For its author")
+    audience = serializers.ChoiceField(Audience.choices, required=False, help_text=AUDIENCE)
     approved = serializers.BooleanField(required=False, help_text="For editors; false discards the comment")
+    version = serializers.CharField(
+        required=False, help_text="With `approved`: the comment's, as it was read. Needed once it is edited."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if len(attrs) != 1:
-            raise serializers.ValidationError("give either `body` or `approved`")
+        if set(attrs) not in ({"body"}, {"body", "audience"}, {"approved"}, {"approved", "version"}):
+            raise serializers.ValidationError(
+                "give either `body` or `approved`; `audience` goes with the first, `version` with the second"
+            )
         return attrs
 
 
@@ -108,6 +137,8 @@ class CommentJson(WithParent):
     author = serializers.CharField()
     guest = serializers.BooleanField()
     body = serializers.CharField()
+    version = serializers.CharField(help_text="Changes with `body`")
+    audience = serializers.ChoiceField(Audience.choices)
     approved = serializers.BooleanField(help_text="False while a guest's comment waits for an editor")
     deleted = serializers.BooleanField(help_text="It has no author or body, and stays for its replies")
     mentions = serializers.ListField(child=serializers.CharField())

@@ -1,6 +1,7 @@
 """The discussion beside a report. Each action answers with the threads as they then are."""
 
-from functools import wraps
+import secrets
+from functools import partial, wraps
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -9,9 +10,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from rest_framework.exceptions import ValidationError
 
+from benchsite.accounts.resending import make_once
 from benchsite.web.errors import RefusedError, field_messages
 from reports.access import Reader
-from reports.comments import guests, mentions, posting, presenting, revising
+from reports.comments import guests, mentions, posting, presenting, revising, subject_forms
 from reports.comments import serializers as forms
 from reports.comments.anchors import Subjects
 from reports.routing import ReaderView
@@ -53,12 +55,11 @@ def threads(request: HttpRequest, reader: Reader) -> HttpResponse:
             return HttpResponse(status=204)
         return _threads(request, reader)
     posting.require_voice(who)
-    subject = forms.SubjectForm.pick(request.POST)
-    revision = subject.pop("revision")
+    subject, revision = subject_forms.read_form(who, request.POST)
     who = guests.in_browser(request, reader, posting=True)
-    thread = posting.start_thread(
-        who, anchor=subject, revision=revision, **forms.ThreadForm.pick(request.POST)
-    )
+    words = forms.ThreadForm.pick(request.POST)
+    start = partial(posting.start_thread, who, anchor=subject, revision=revision, **words)
+    thread = make_once(_fingerprint(request), reader.report.threads.all(), start)
     return _threads(request, reader, thread.pk)
 
 
@@ -76,16 +77,16 @@ def subject_panel(request: HttpRequest, reader: Reader) -> HttpResponse:
 @require_POST
 def preview(request: HttpRequest, reader: Reader) -> HttpResponse:
     who = guests.in_browser(request, reader)
-    thread = posting.destination(who, **forms.Destination.pick(request.POST))
+    comment = posting.unsent(who, **forms.Destination.pick(request.POST))
     body = forms.Body.pick(request.POST)["body"]
-    return HttpResponse(mentions.body_html(body, mentions.honoured(who, thread, body)))
+    return HttpResponse(mentions.body_html(body, mentions.honoured(who, comment, body)))
 
 
 @require_safe
 def people(request: HttpRequest, reader: Reader) -> HttpResponse:
     who = guests.in_browser(request, reader)
-    thread = posting.destination(who, **forms.Destination.pick(request.GET))
-    return JsonResponse({"names": mentions.offered(who, thread, request.GET.get("start", ""))})
+    comment = posting.unsent(who, **forms.Destination.pick(request.GET))
+    return JsonResponse({"names": mentions.offered(who, comment, request.GET.get("start", ""))})
 
 
 @require_POST
@@ -93,7 +94,9 @@ def people(request: HttpRequest, reader: Reader) -> HttpResponse:
 def reply(request: HttpRequest, reader: Reader, thread: int) -> HttpResponse:
     posting.require_voice(guests.in_browser(request, reader))
     who = guests.in_browser(request, reader, posting=True)
-    posting.reply(who, posting.get_thread(who, thread), **forms.NewComment.pick(request.POST))
+    found = posting.get_thread(who, thread)
+    answer = partial(posting.reply, who, found, **forms.ReplyForm.pick(request.POST))
+    make_once(_fingerprint(request), found.comments.all(), answer)
     return _threads(request, reader, thread)
 
 
@@ -108,7 +111,7 @@ def resolve(request: HttpRequest, reader: Reader, thread: int) -> HttpResponse:
 @_keeping_typed_text
 def edit(request: HttpRequest, reader: Reader, thread: int, comment: int) -> HttpResponse:
     who = guests.in_browser(request, reader)
-    revising.edit(who, posting.get_thread(who, thread), comment, **forms.Body.pick(request.POST))
+    revising.edit(who, posting.get_thread(who, thread), comment, **forms.EditForm.pick(request.POST))
     return _threads(request, reader, thread)
 
 
@@ -130,6 +133,13 @@ def moderate(request: HttpRequest, reader: Reader, thread: int, comment: int) ->
 def lock(request: HttpRequest, reader: Reader) -> HttpResponse:
     revising.set_locked(guests.in_browser(request, reader), **forms.Locking.pick(request.POST))
     return _threads(request, reader)
+
+
+def _fingerprint(request: HttpRequest) -> str:
+    """As `resending.fingerprint`, but the same in another session: a draft and its key outlive one."""
+    key = request.headers.get("Idempotency-Key") or request.POST.get("csrfmiddlewaretoken")
+    said = [request.POST.get(name) for name in ("body", "parent", "audience")]
+    return ascii((key or secrets.token_hex(), request.user.pk, request.path, said))
 
 
 def _threads(request: HttpRequest, reader: Reader, touched: int | None = None) -> HttpResponse:

@@ -2,7 +2,9 @@
 
 import { holdsDraft, morph } from "./discussion-morph.js";
 import { showPreview } from "./discussion-writing.js";
-import { forgetDraft } from "./drafts.js";
+import { keyOfDraft, takePosted } from "./drafts.js";
+import { sessionHeaders } from "./session.js";
+import { toast } from "./site.js";
 
 const POLL_MS = 5000;
 const SLOWEST_POLL_MS = 60000;
@@ -53,9 +55,10 @@ export async function fetchThreads({ evenIfSame = false } = {}) {
   if ((document.hidden && !evenIfSame) || "lost" in threads.dataset) return;
   const turn = ++newest;
   try {
-    const response = await fetch(`${path}/threads?version=${threads.dataset.version}`, { headers: { "HX-Request": "true", ...pageHeaders() } });
+    const response = await fetch(`${path}/threads?version=${threads.dataset.version}`, { headers: { ...sessionHeaders(), ...pageHeaders() } });
     const html = await response.text();
-    if ([401, 403, 404].includes(response.status)) threads.dataset.lost = "";
+    threads.toggleAttribute("data-signed-out", response.status === 401);
+    if ([403, 404].includes(response.status)) threads.dataset.lost = "";
     if (response.status === 200 && turn === newest) show(html, false);
     pause = response.ok ? POLL_MS : pause * 2;
   } catch (error) {
@@ -70,18 +73,11 @@ function pollLater() {
   timer = setTimeout(fetchThreads, Math.min(pause, SLOWEST_POLL_MS));
 }
 
-function clear(form) {
-  const field = form.elements.body;
-  forgetDraft(field);
-  // An edit's text is now the comment's; any other form starts again empty.
-  if (field.defaultValue) field.defaultValue = field.value;
-  else field.value = "";
-  showPreview(form, false);
-}
-
-function afterAction(form, html) {
+function afterAction({ sourceElement: form, text: html, posted }) {
   newest++;
-  if (form.matches(".composer")) clear(form);
+  const isDone = !form.matches(".composer") || takePosted(form, posted);
+  if (!isDone) return show(html, true);
+  if (form.matches(".composer")) showPreview(form, false);
   const fold = form.closest(".deed");
   if (fold) fold.open = false;
   show(html, true);
@@ -95,16 +91,36 @@ function afterAction(form, html) {
   }
 }
 
-const isAction = ({ sourceElement }) => sourceElement.matches("#discussion form, form.composer");
+// The editor has been told that the text changed, so their next click is for the one now shown.
+async function showChangedText({ elements: { version } }) {
+  await fetchThreads({ evenIfSame: true });
+  version.value = version.dataset.newest;
+}
+
+async function explainMissingSubject() {
+  await fetchThreads({ evenIfSame: true });
+  if (document.getElementById("threads-superseded")) toast("Another revision has been published. Reload the page to see it; what you are writing is kept.");
+}
+
+function afterAnswer(ctx) {
+  const { sourceElement: source, response: { status } } = ctx;
+  if (status === 200 && ctx.isAction) afterAction(ctx);
+  if (status === 409 && source.elements?.version) showChangedText(source);
+  if (status === 404 && source.matches("#cell")) explainMissingSubject();
+}
 
 export function followThreads(changed) {
   onChange = changed;
   document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
-    if (isAction(ctx)) Object.assign(ctx.request.headers, pageHeaders());
+    const form = ctx.sourceElement;
+    // Noted now, because the form may have left the page when the answer comes.
+    ctx.isAction = form.matches("#discussion form");
+    if (ctx.isAction) Object.assign(ctx.request.headers, pageHeaders());
+    if (!form.matches(".composer")) return;
+    ctx.posted = form.elements.body.value;
+    ctx.request.headers["Idempotency-Key"] = keyOfDraft(form) ?? "";
   });
-  document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
-    if (isAction(ctx) && ctx.response.status === 200) afterAction(ctx.sourceElement, ctx.text);
-  });
+  document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => afterAnswer(ctx));
   document.addEventListener("visibilitychange", () => fetchThreads());
   pollLater();
 }

@@ -15,6 +15,9 @@ export function morph(element, fresh) {
 
 function morphComposer(form, fresh) {
   const [field, text] = [form.elements.body, fresh.elements.body.defaultValue];
+  // The comment has become one for members, or the report is no longer shared.
+  const audience = fresh.querySelector("[name=audience]");
+  if (audience?.value === "members" && form.elements.by_default?.value) form.elements.audience.value = "members";
   if (field.defaultValue === text) return;
   if (!holdsDraft(form)) field.value = text;
   field.defaultValue = text;
@@ -23,6 +26,8 @@ function morphComposer(form, fresh) {
 function copyAttributes(element, fresh) {
   for (const name of new Set([...element.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
+    // Approve is for the text that first came, not one that may have arrived just before the click.
+    if (name === "value" && element.matches("[name=version]")) continue;
     if (READERS_OWN.test(name) || value === element.getAttribute(name)) continue;
     if (value === null) element.removeAttribute(name);
     else element.setAttribute(name, value);

@@ -1,5 +1,7 @@
 // Writing a comment: the preview, the names offered after an @, and sending by keyboard.
 
+import { sessionHeaders } from "./session.js";
+
 const MENTION_SO_FAR = /(?<![\w@/.+-])@([\p{L}\p{N}_.@+-]*)$/u;
 const TYPING_PAUSE_MS = 300;
 const { path } = document.querySelector(".reading").dataset;
@@ -24,7 +26,7 @@ async function renderPreview(form) {
   if (!body.trim()) return written.replaceChildren("Nothing to preview yet.");
   const response = await fetch(`${path}/threads/preview`, {
     method: "POST",
-    headers: { "HX-Request": "true", "X-CSRFToken": document.querySelector("meta[name=csrf-token]").content },
+    headers: sessionHeaders(),
     body: new URLSearchParams({ body, ...destination(form) }),
   }).catch(() => null);
   const text = (await response?.text()) ?? "The server could not be reached.";

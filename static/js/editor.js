@@ -1,13 +1,12 @@
-// The editor's page: acts on what the server's fragments bring, and guards unsaved text.
+// The editor's page: acts on what the server's fragments bring.
 
 import { chartDrawer } from "./charts.js";
+import "./editor-draft.js";
 import { goToLine, insertParagraph, markLines, replaceText, source } from "./editor-text.js";
 import { prepareTables } from "./tables.js";
 
 const draft = document.getElementById("draft");
 const drawNewCharts = chartDrawer(() => {});
-let savedText = source.value;
-let sentText = savedText;
 
 function insert(markdown) {
   document.querySelector("dialog[open]")?.close();
@@ -36,7 +35,7 @@ const swaps = new MutationObserver(afterSwap);
 for (const id of ["outcome", "problems", "previewed", "block-fields"]) swaps.observe(document.getElementById(id), { childList: true });
 
 // The preview may show a file that has just come or gone.
-document.getElementById("attached")?.addEventListener("close", () => htmx.trigger("#problems", "refresh"));
+document.addEventListener("close", ({ target }) => target.id === "attached" && htmx.trigger("#problems", "refresh"), true);
 
 document.addEventListener("click", ({ target }) => {
   const { line, inserts, insertsDiff } = target.closest("button")?.dataset ?? {};
@@ -52,16 +51,4 @@ document.addEventListener("keydown", (event) => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog[open]")) return;
   event.preventDefault();
   draft.requestSubmit();
-});
-
-draft.addEventListener("htmx:config:request", ({ target }) => {
-  if (target === draft) sentText = source.value;
-});
-
-draft.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
-  if (ctx.response.headers.has("HX-Redirect")) savedText = sentText;
-});
-
-addEventListener("beforeunload", (event) => {
-  if (source.value !== savedText) event.preventDefault();
 });

@@ -1,9 +1,12 @@
-// What every page needs: the CSRF token on htmx requests, errors in a toast, dialogs and copy buttons.
+// What every page needs: the session's headers on htmx requests, errors in a toast, dialogs and copy buttons.
+
+import { csrfToken, forgetAllDrafts, sessionHeaders } from "./session.js";
+import "./submitting.js";
 
 const TOAST_MS = 8000;
 let toastTimer;
 
-function toast(text) {
+export function toast(text) {
   const element = document.getElementById("toast");
   // An open modal dialog covers everything outside itself.
   (document.querySelector("dialog[open]") ?? document.body).append(element);
@@ -13,6 +16,14 @@ function toast(text) {
   toastTimer = setTimeout(hideToast, TOAST_MS);
 }
 
+// It stays up. The link opens another tab, so that this one keeps whatever is in its forms.
+function offerSignIn(text) {
+  toast(`${text} `);
+  clearTimeout(toastTimer);
+  const element = document.getElementById("toast");
+  element.append(Object.assign(document.createElement("a"), { href: element.dataset.signIn, target: "_blank", textContent: "Sign in, in a new tab" }));
+}
+
 function hideToast() {
   const element = document.getElementById("toast");
   element.hidden = true;
@@ -20,13 +31,25 @@ function hideToast() {
 }
 
 document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
-  ctx.request.headers["X-CSRFToken"] = document.querySelector("meta[name=csrf-token]").content;
-  if (ctx.request.method !== "GET") hideToast();
+  const { headers, body, method } = ctx.request;
+  Object.assign(headers, sessionHeaders());
+  if (method === "GET") return;
+  hideToast();
+  // Django would take the form's own token, which may be stale. It still tells this form from the next.
+  if (body.has("csrfmiddlewaretoken")) headers["Idempotency-Key"] ??= body.get("csrfmiddlewaretoken");
+  body.delete("csrfmiddlewaretoken");
+});
+
+document.addEventListener("submit", ({ target }) => {
+  if (!target.matches("[data-signs-out]")) return;
+  target.elements.csrfmiddlewaretoken.value = csrfToken();
+  forgetAllDrafts();
 });
 
 document.addEventListener("htmx:response:error", ({ detail: { ctx } }) => {
   const isText = ctx.response.headers.get("Content-Type")?.startsWith("text/plain");
-  toast(isText ? ctx.text : `The server answered ${ctx.response.status}. Reload the page and try again.`);
+  if (ctx.response.status === 401) return offerSignIn(ctx.text);
+  toast(isText ? ctx.text : `The server answered ${ctx.response.status}. Try again in a moment.`);
 });
 
 document.addEventListener("htmx:error", ({ detail: { error } }) => {

@@ -1,7 +1,7 @@
 """Mentions, and the inbox that they and replies reach."""
 
-from reports.comments.access import people_who_see, threads_open_to
-from reports.comments.models import Thread
+from reports.comments.access import comments_open_to, people_who_see
+from reports.comments.models import Comment
 from reports.models import Report, Revision
 from tests.web.cast import REPORT, RESULTS, Person, ok
 
@@ -90,8 +90,15 @@ def test_the_inbox_shows_the_readers_own_title_and_forgets_what_is_closed_to_the
     ok(outsider.browser.get(f"/inbox/{entry['id']}"), 404)
 
 
-def test_pages_mentions_and_the_inbox_agree_on_who_sees_a_thread(owner, member, outsider):
-    people = [member("viewer"), outsider, Person("early"), Person("late"), Person("external")]
+def test_pages_mentions_and_the_inbox_agree_on_who_sees_a_comment(owner, member, outsider):
+    people = [
+        member("viewer"),
+        outsider,
+        Person("early"),
+        Person("between"),
+        Person("late"),
+        Person("external"),
+    ]
     people[-1].user.is_external = True
     people[-1].user.save()
     ok(owner.api("PUT", f"{REPORT}/people/early", {"role": "view"}))
@@ -99,10 +106,19 @@ def test_pages_mentions_and_the_inbox_agree_on_who_sees_a_thread(owner, member, 
         owner.share(visibility=visibility)
         for audience in ("members", "readers"):
             owner.comment(audience=audience)
+    replies = f"{REPORT}/threads/{owner.threads()[-1]['id']}/comments"
+    ok(owner.api("PUT", f"{REPORT}/people/between", {"role": "view"}))
+    for visibility in ("private", "internal", "public"):
+        owner.share(visibility=visibility)
+        for audience in ("members", "readers"):
+            ok(owner.api("POST", replies, {"body": "x", "audience": audience}), 201)
     ok(owner.api("PUT", f"{REPORT}/people/late", {"role": "view"}))
     for visibility in ("public", "internal", "private"):
         owner.share(visibility=visibility)
         for person in people:
-            listed = {each["id"] for each in person.api("GET", f"{REPORT}/threads").json().get("results", [])}
-            assert {thread.pk for thread in threads_open_to(person.user)} == listed
-            assert {each.pk for each in Thread.objects.all() if person.user in people_who_see(each)} == listed
+            threads = person.api("GET", f"{REPORT}/threads").json().get("results", [])
+            listed = {each["id"] for thread in threads for each in thread["comments"]}
+            assert {each.pk for each in comments_open_to(person.user)} == listed
+            assert {
+                each.pk for each in Comment.objects.all() if person.user in people_who_see(each)
+            } == listed

@@ -1,0 +1,45 @@
+"""Whom a comment is for, when its author has not said and when they have."""
+
+from django.core.exceptions import PermissionDenied
+
+from benchsite.web.errors import RefusedError
+from reports import sharing
+from reports.comments.access import Participant
+from reports.comments.models import Audience, Comment
+from reports.models import Revision, Visibility
+
+_NARROWEST_FIRST = [Visibility.PRIVATE.value, Visibility.INTERNAL.value, Visibility.PUBLIC.value]
+
+
+def default_audience(who: Participant, seen: Revision | None = None) -> Audience:
+    """Members, for a member who writes while the report is private or beside what readers do not get."""
+    report = who.reader.report
+    if not who.reader.is_member:
+        return Audience.READERS
+    is_open = report.visibility != Visibility.PRIVATE and report.is_shared
+    is_published = not sharing.is_behind(report) and (seen is None or seen.pk == report.pinned_id)
+    return Audience.READERS if is_open and is_published else Audience.MEMBERS
+
+
+def narrowest(*visibilities: str) -> str:
+    return min(visibilities, key=_NARROWEST_FIRST.index)
+
+
+def set_audience(who: Participant, comment: Comment, chosen: str | None, visibility: str | None) -> None:
+    """For new words in a comment, saved or not. Only its author's choice widens it.
+
+    `visibility` is the report's as they began to write.
+    """
+    report = who.reader.report
+    if chosen == Audience.MEMBERS and not who.reader.is_member:
+        raise PermissionDenied("Only members of the project write for members.")
+    if chosen == Audience.READERS and not report.is_shared:
+        raise RefusedError("`audience`: the report is not shared, so comments are for members only")
+    if comment.thread.audience == Audience.MEMBERS or (comment.parent and comment.parent.is_for_members):
+        if chosen == Audience.READERS:
+            raise RefusedError("`audience`: what you answer is for members only, and so is the answer")
+        chosen = Audience.MEMBERS if who.reader.is_member else None
+    before = Visibility.PUBLIC if comment.audience == Audience.MEMBERS else comment.visibility_then
+    comment.visibility_then = narrowest(before, report.visibility, visibility or report.visibility)
+    if chosen or comment.audience == Audience.READERS:
+        comment.audience = chosen or default_audience(who)
