@@ -1,5 +1,7 @@
 """A metric with a unit in one upload and none in another."""
 
+import io
+import zipfile
 from importlib import import_module
 
 import pytest
@@ -69,3 +71,13 @@ def test_a_unit_that_was_given_to_an_earlier_release_is_still_remembered(owner):
     Dataset.objects.update(memory=memory)
     import_module("results.migrations.0004_given_units").remember_given_units(apps, None)
     assert stored(send(owner, "c.csv", BARE.replace("scan", "load")))["metrics"][0]["unit"] == "ms"
+
+
+def test_one_call_with_both_files_stores_neither(owner):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as files:
+        files.writestr("a.csv", BARE)
+        files.writestr("b.csv", STATED)
+    refused = owner.api("POST", f"{DATASET}/uploads?name=runs.zip", archive.getvalue())
+    assert (refused.status_code, "no unit in `a.csv`" in refused.text) == (422, True)
+    assert not Dataset.objects.exists()
