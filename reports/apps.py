@@ -5,4 +5,4 @@ class ReportsConfig(AppConfig):
     name = "reports"
 
     def ready(self) -> None:
-        from reports import following, sharing, tasks  # noqa: F401 - they register receivers and jobs
+        from reports import following, former_editors, sharing, tasks  # noqa: F401 - receivers and jobs
