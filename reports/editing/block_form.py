@@ -10,8 +10,9 @@ import polars as pl
 import yaml
 from django.http import QueryDict
 
-from reports.analysis.data import FILE, METRIC
+from reports.analysis.data import FILE, FILE_GROUP, METRIC
 from reports.analysis.document import parse
+from reports.analysis.file_groups import Files
 from reports.analysis.ordering import ordered
 from reports.analysis.overview import overview_source
 from reports.analysis.select import is_result, with_file_names
@@ -46,7 +47,8 @@ class BlockForm:
     @cached_property
     def dimensions(self) -> list[str]:
         own = list(self.dataset.shape.key_dimensions.values())
-        return [*own, FILE] if len(self.dataset.files) > 1 and FILE not in own else own
+        files = [FILE, *filter(None, [self._apart])] if len(self.dataset.files) > 1 else []
+        return list(dict.fromkeys([*own, *files]))
 
     @cached_property
     def metrics(self) -> list[str]:
@@ -108,7 +110,12 @@ class BlockForm:
 
     @cached_property
     def _frame(self) -> pl.DataFrame:
-        return with_file_names(self.dataset)
+        frame = with_file_names(self.dataset)
+        return Files(self.dataset).with_groups(frame) if self._apart == FILE_GROUP else frame
+
+    @cached_property
+    def _apart(self) -> str | None:
+        return Files(self.dataset).apart(self.dataset.frame, self.dataset.shape.metrics)
 
     @cached_property
     def _suggested(self) -> Block:
@@ -123,7 +130,7 @@ class BlockForm:
         if name in (self.along, METRIC):
             return "cols"
         if name not in self.dataset.shape.dimensions:
-            return ""  # files are repeats, unless they are what is compared
+            return "rows" if name == self._apart and self.along not in (FILE, FILE_GROUP) else ""
         rows = self._frame.filter(is_result(self.dataset))
         if rows.is_empty():  # a monitor's log, whose samples a block reads only if it names `time`
             rows = self._frame.filter(SAMPLE)

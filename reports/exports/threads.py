@@ -37,4 +37,5 @@ def _comment(view: CommentView) -> Comment:
         return Comment("", "", "*This comment was deleted.*", view.indent)
     author = comment.author_name + (" (guest)" if comment.by_guest else "")
     when = f"{comment.created_at:%Y-%m-%d %H:%M} UTC" + (" · edited" if comment.edited_at else "")
+    when += " · members" if view.reach == Audience.MEMBERS else ""
     return Comment(author, when, comment.body, view.indent)

@@ -206,7 +206,10 @@ def test_roles_and_directions_are_corrected_without_uploading_again(owner):
 
 
 def test_an_excluded_upload_is_left_out_with_its_reason_and_can_come_back(owner, anonymous):
-    ids = [owner.upload(f"test,config,qps\nscan,old,{qps}\n", f"name={qps}.csv")["id"] for qps in (50, 51, 5)]
+    ids = [
+        owner.upload(f"test,config,qps\nscan,old,{qps}\n", f"name=out_{count}.csv")["id"]
+        for count, qps in ((2, 50), (3, 51), (1, 5))
+    ]
     owner.save()
     path = f"{DATASET}/uploads/{ids[2]}"
     assert "reason" in ok(owner.api("PATCH", path, {"excluded": True}), 422)["detail"]
@@ -216,7 +219,7 @@ def test_an_excluded_upload_is_left_out_with_its_reason_and_can_come_back(owner,
     assert "a backup was running" in ok(owner.page())
     assert "1 upload is excluded" in ok(anonymous.page())
     assert "backup" not in ok(anonymous.page())
-    owner.upload("test,config,qps\nscan,old,5\n", "name=5.csv", status=200)
+    owner.upload("test,config,qps\nscan,old,5\n", "name=out_1.csv", status=200)
     assert owner.cells()[0]["n"] == 2
     ok(owner.api("PATCH", path, {"excluded": False}))
     run_jobs()
