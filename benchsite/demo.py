@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from benchsite.accounts.models import User
+from django.db import transaction
+
+from benchsite.accounts.models import Project, Role, User
 from benchsite.locations import bundled
-from benchsite.welcome import free_project_name
-from reports import sharing
 from reports.analysis.document import parse
 from reports.analysis.local import data_files
+from reports.former_names import present_names
 from reports.models import Report, Visibility
 from reports.publishing import save_report
 from results import uploads
@@ -15,13 +16,23 @@ from results import uploads
 FIRST_EXAMPLE = "meltdown"
 
 
-def install(owner: User) -> str:
-    """The path of the report to see first."""
-    project = free_project_name("demo", owner)
+@transaction.atomic
+def install(owner: User) -> str | None:
+    """Publish the examples once, in a new project. Return the path to see first, unless it was deleted.
+
+    A later start leaves the project alone: by then it may hold edits, private uploads and deleted reports.
+    """
     sources = sorted(
         bundled("examples").glob("*/report.md"), key=lambda path: path.parent.name == FIRST_EXAMPLE
     )
-    return [_publish(owner, project, source) for source in sources][-1].get_absolute_url()
+    name = "demo"
+    while project := Project.objects.filter(slug=present_names({"project": name})["project"]).first():
+        examples = Report.everything.filter(project=project, slug__in=[path.parent.name for path in sources])
+        if examples.exists() and project.memberships.filter(user=owner, role=Role.OWNER).exists():
+            first = project.reports.filter(slug=FIRST_EXAMPLE).first() or project
+            return None if project.deleted_at else first.get_absolute_url()
+        name += "_"
+    return [_publish(owner, name, source) for source in sources][-1].get_absolute_url()
 
 
 def _publish(owner: User, project: str, path: Path) -> Report:
@@ -30,7 +41,4 @@ def _publish(owner: User, project: str, path: Path) -> Report:
         uploads.store(
             owner, project, dataset, uploads.understand(owner, project, dataset, files, options), options
         )
-    saved = save_report(owner, project, path.parent.name, source, {})
-    if saved.created:
-        sharing.change_settings(saved.report, {"visibility": Visibility.PUBLIC}, owner)
-    return saved.report
+    return save_report(owner, project, path.parent.name, source, {}, visibility=Visibility.PUBLIC).report

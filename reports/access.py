@@ -26,7 +26,7 @@ from reports.models import (
     Visibility,
     link_is_live,
 )
-from reports.revisions import catch_up
+from reports.pinning import catch_up
 
 
 def open_visibilities(visitor: Visitor) -> list[Visibility]:
@@ -74,7 +74,7 @@ class Reader:
 
     @property
     def revision(self) -> Revision:
-        would_pin_latest = self.is_preview and not self.report.is_shared
+        would_pin_latest = self.is_preview and (self.report.follow or self.report.pinned_id is None)
         revision = self.report.latest if self.is_member or would_pin_latest else self.report.pinned
         if revision is None:
             raise Http404
@@ -95,7 +95,7 @@ class Reader:
     def get_revision(self, number: int | None) -> Revision:
         if number is None or number == self.revision.number:
             return self.revision
-        if not self.is_member:
+        if not (self.is_member or self.is_preview):
             raise Http404
         return get_object_or_404(self.report.revisions, number=number)
 
@@ -144,13 +144,10 @@ class Reader:
 
 
 def get_reader(visitor: Visitor, project: str, report: str, needed: Role | None = None) -> Reader:
-    """A report's former name finds it too, unless another that the visitor can read has taken it."""
     readable = readable_reports(visitor).defer(None)  # a page needs `inputs`
     if not visitor.is_authenticated:
         readable = readable.select_related(None).select_related("project", "pinned")
-    found = readable.filter(project__slug=project, slug=report).first() or get_object_or_404(
-        readable, former_names__project=project, former_names__slug=report
-    )
+    found = get_object_or_404(readable, project__slug=project, slug=report)
     role = role_in(visitor, found.project)
     if needed:
         require(role, needed)

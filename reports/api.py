@@ -12,7 +12,7 @@ from benchsite.accounts.models import Role
 from benchsite.web.api import Endpoint
 from benchsite.web.bodies import TextBody, body_of
 from benchsite.web.errors import RefusedError
-from reports import lifecycle, sharing
+from reports import former_sharing, lifecycle, sharing
 from reports import serializers as json
 from reports.access import Reader, get_link_reader, get_reader
 from reports.analysis.address import AddressError
@@ -27,7 +27,7 @@ from reports.render.cells_json import CELLS_PER_PIECE, table_json, table_json_te
 from reports.render.references import cell_named
 from reports.revisions import text_version
 from reports.table_serializers import TableJson
-from reports.waiting import wait_for
+from reports.waiting import up_to_date, wait_for
 from results.formats.problems import InputError, Problem
 from results.refusals import refusing_bad_input
 from results.serializers import BatchQuery
@@ -78,11 +78,17 @@ class OneReport(Endpoint):
         responses={200: json.ReportJson, 201: json.ReportJson},
     )
     def put(self, request: Request, project: str, report: str) -> Response:
-        """Save the Markdown in the body. A new report is private. Saving a shared one publishes it."""
+        """Save the Markdown in the body. A new report is private.
+
+        Non-members get the new text over the uploads that they had, and the batch.
+        """
         user = signed_in(request.user)
         editable_project(user, project)
         seconds = json.WaitQuery.pick(request.query_params)["wait"]
-        batch = BatchQuery.pick(request.query_params)["batch"]
+        batch, query = (
+            BatchQuery.pick(request.query_params)["batch"],
+            json.SavingQuery.pick(request.query_params),
+        )
         with refusing_bad_input():
             source = decode(body_of(request).get("bytes", b""))
             saved = save_report(
@@ -93,7 +99,8 @@ class OneReport(Endpoint):
                 given_params(request),
                 batch_name=batch,
                 based_on=if_match(request),
-                visibility=json.SavingQuery.pick(request.query_params)["visibility"],
+                visibility=query["visibility"],
+                all_data=bool(query["revision"]),
             )
         reader = wait_for(lambda: get_reader(user, project, report), seconds)
         reply = json.report_json(request, reader) | {"warnings": [each.to_json() for each in saved.warnings]}
@@ -105,12 +112,15 @@ class OneReport(Endpoint):
     def patch(self, request: Request, project: str, report: str) -> Response:
         """Change who can read the report, who can comment, or its name."""
         reader = api_reader(request, project, report, Role.EDITOR)
-        changes = json.ReportChanges.read(request)
+        changes, user = json.ReportChanges.read(request), signed_in(request.user)
+        revision = changes.pop("revision", None)
         with transaction.atomic():
             if slug := changes.pop("slug", None):
-                lifecycle.rename_report(reader.report, slug, signed_in(request.user))
-            sharing.change_settings(reader.report, changes, signed_in(request.user))
-        return Response(json.report_json(request, reader))
+                lifecycle.rename_report(reader.report, slug, user)
+            if "restore_sharing" in changes:
+                former_sharing.settle(reader.report, changes.pop("restore_sharing"), user, revision)
+            sharing.change_settings(reader.report, changes, user, revision)
+        return Response(json.report_json(request, up_to_date(reader)))
 
     @extend_schema(operation_id="delete_report", responses={204: None})
     def delete(self, request: Request, project: str, report: str) -> Response:
@@ -222,8 +232,10 @@ def if_match(request: Request) -> str | None:
 
 
 def given_params(request: Request) -> dict[str, str]:
-    if unknown := sorted(set(request.query_params) - {"wait", "param", "batch", "visibility"}):
-        raise InputError(f"no query field `{unknown[0]}`; expected `wait`, `param`, `batch` or `visibility`")
+    if unknown := sorted(set(request.query_params) - {"wait", "param", "batch", "visibility", "revision"}):
+        raise InputError(
+            f"no query field `{unknown[0]}`; expected `wait`, `param`, `batch`, `visibility` or `revision`"
+        )
     pairs = [text.partition("=") for text in request.query_params.getlist("param")]
     if not all(name and sign for name, sign, _ in pairs):
         raise InputError("`param` takes NAME=VALUE")

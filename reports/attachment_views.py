@@ -16,9 +16,9 @@ from benchsite.web.errors import RefusedError
 from reports import attachments
 from reports.access import Reader
 from reports.api import LINK_HEADER, api_reader
+from reports.following import change_attachment
 from reports.models import Attachment
 from reports.render import media_types
-from reports.revisions import change_attachment
 from reports.serializers import RevisionQuery
 from results import batches
 from results.admission import admitted

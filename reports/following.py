@@ -3,15 +3,18 @@
 from itertools import count
 from typing import Any
 
+from django.db import transaction
 from django.dispatch import receiver
 
+from benchsite.accounts.models import User
 from benchsite.jobs.queue import enqueue
 from benchsite.web.addresses import LONGEST_NAME
-from reports.models import Report
+from reports import attachments, former_names, pinning
+from reports.models import Attachment, Report
 from reports.pacing import FOLLOW_DATA, SETTLE_SECONDS
-from reports.revisions import Text, revise
-from results.models import Dataset
-from results.signals import Dependents, dataset_written
+from reports.revisions import lock, revise_over_newest
+from results.models import Dataset, Upload
+from results.signals import Dependents, dataset_written, upload_read_again
 
 
 @receiver(dataset_written)
@@ -24,19 +27,37 @@ def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_:
             enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
         if report.overview_of_id != dataset.pk:
             dependents.written.append(report.get_absolute_url())
-        if report.follow and report.is_shared:
+        if report.follow and report.is_shared and not report.files.filter(dataset=dataset).exists():
             dependents.following.append(report.get_absolute_url())
     overview = next((report for report in reports if report.overview_of_id == dataset.pk), None)
     overview = overview or Report.everything.filter(overview_of=dataset).first() or _new_overview(dataset)
     dependents.overview = overview.get_absolute_url()
 
 
+@receiver(upload_read_again)
+def follow_correction(old: Upload, new: Upload, **_: Any) -> None:
+    Report.files.through.objects.filter(upload=old).update(upload=new)
+
+
+@transaction.atomic
+def change_attachment(
+    report: Report, name: str, data: bytes | None, author: User
+) -> tuple[Attachment | None, bool]:
+    """Attach a file, or with None remove it. Like an upload, this publishes nothing."""
+    lock(report)
+    stored, changed = (
+        attachments.attach(report, name, data, author) if data else (None, attachments.detach(report, name))
+    )
+    pinning.follow_data(report)
+    return stored, changed
+
+
 def _new_overview(dataset: Dataset) -> Report:
     endings = (f"-overview-{number}" if number > 1 else "-overview" for number in count(1))
     slugs = (dataset.slug[: LONGEST_NAME - len(ending)] + ending for ending in endings)
-    slug = next(slug for slug in slugs if not dataset.project.reports.filter(slug=slug).exists())
+    slug = next(slug for slug in slugs if former_names.is_free("report", dataset.project.slug, slug))
     report = Report(project=dataset.project, slug=slug, overview_of=dataset)
     report.save()
     report.datasets.add(dataset)
-    revise(report, Text.overview_of(dataset))
+    revise_over_newest(report)
     return report

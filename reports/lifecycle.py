@@ -8,8 +8,9 @@ from benchsite.accounts import log
 from benchsite.accounts.models import Action, Project, User
 from benchsite.web.addresses import LONGEST_NAME
 from benchsite.web.errors import RefusedError
-from reports.models import FormerName, Report
-from reports.revisions import Text, lock, revise
+from reports import former_names, former_sharing, pinning
+from reports.models import Report
+from reports.revisions import lock
 from results.formats.problems import quoted
 from results.models import Dataset
 
@@ -18,11 +19,8 @@ from results.models import Dataset
 def rename_report(report: Report, slug: str, by: User | None = None) -> None:
     lock(report)
     if slug != report.slug:
-        _refuse_taken(report.project.reports.filter(slug=slug).exists(), "report", slug)
-        _remember_name(report)
         log.record(report.project, by, Action.REPORT_RENAMED, report=slug, before=report.slug, after=slug)
-        report.slug = slug
-        report.save()
+        former_names.rename(report, slug)
 
 
 @transaction.atomic
@@ -40,7 +38,8 @@ def restore_report(report: Report, by: User | None = None) -> None:
     lock(report)
     if gone := Dataset.everything.filter(reports=report).exclude(deleted_at=None).first():
         raise RefusedError(f"Restore the dataset `{gone.slug}` first.", 409)
-    report.slug = _free_slug(report.project.reports, report.slug)
+    former_sharing.set_aside(report, by)
+    report.slug = _free_slug(report)
     report.deleted_at, report.stale = None, True  # data may have come meanwhile
     report.save()
     log.record(report.project, by, Action.REPORT_RESTORED, report=report.slug, after=report.visibility)
@@ -49,13 +48,12 @@ def restore_report(report: Report, by: User | None = None) -> None:
 @transaction.atomic
 def rename_dataset(dataset: Dataset, slug: str) -> None:
     dataset.project.lock()
+    dataset.refresh_from_db()
     if slug != dataset.slug:
-        _refuse_taken(dataset.project.datasets.filter(slug=slug).exists(), "dataset", slug)
         _refuse_in_use(dataset, Report.everything)
-        dataset.slug = slug
-        dataset.save(update_fields=["slug"])
+        former_names.rename(dataset, slug)
         for overview in dataset.reports.all():
-            revise(overview, Text.overview_of(dataset))
+            pinning.follow_data(overview)
 
 
 @transaction.atomic
@@ -74,7 +72,8 @@ def delete_dataset(dataset: Dataset, by: User | None = None) -> None:
 def restore_dataset(dataset: Dataset, by: User | None = None) -> None:
     dataset.project.lock()
     # Reports name their datasets, so under another name it would be of no use to them.
-    _refuse_taken(dataset.project.datasets.filter(slug=dataset.slug).exists(), "dataset", dataset.slug)
+    if not former_names.is_free("dataset", dataset.project.slug, dataset.slug):
+        raise RefusedError(f"Another dataset has, or had, the name `{dataset.slug}`.", 409)
     dataset.deleted_at = None
     dataset.save(update_fields=["deleted_at"])
     restore_report(Report.everything.get(overview_of=dataset), by)
@@ -83,31 +82,20 @@ def restore_dataset(dataset: Dataset, by: User | None = None) -> None:
 @transaction.atomic
 def rename_project(project: Project, slug: str, by: User | None = None) -> None:
     project.lock()
+    project.refresh_from_db()
     if slug != project.slug:
-        _refuse_taken(Project.objects.filter(slug=slug).exists(), "project", slug)
-        for report in project.reports.all():
-            _remember_name(report)
         log.record(project, by, Action.PROJECT_RENAMED, before=project.slug, after=slug)
-        project.slug = slug
-        project.save(update_fields=["slug"])
+        former_names.rename(project, slug)
 
 
 @transaction.atomic
 def set_project_deleted(project: Project, deleted: bool, by: User | None = None) -> None:
+    project.lock()
     log.record(project, by, Action.PROJECT_DELETED if deleted else Action.PROJECT_RESTORED)
+    for report in [] if deleted else project.reports.exclude(pinned=None):
+        former_sharing.set_aside(report, by)
     project.deleted_at = timezone.now() if deleted else None
     project.save(update_fields=["deleted_at"])
-
-
-def _remember_name(report: Report) -> None:
-    FormerName.objects.update_or_create(
-        project=report.project.slug, slug=report.slug, defaults={"report": report}
-    )
-
-
-def _refuse_taken(taken: bool, kind: str, slug: str) -> None:
-    if taken:
-        raise RefusedError(f"There is already a {kind} `{slug}`.", 409)
 
 
 def _refuse_in_use(dataset: Dataset, reports: Manager[Report], spared: Dataset | None = None) -> None:
@@ -118,9 +106,9 @@ def _refuse_in_use(dataset: Dataset, reports: Manager[Report], spared: Dataset |
         raise RefusedError(f"These reports name the dataset in their text: {quoted(slugs)}.", 409)
 
 
-def _free_slug(reports: Manager[Report], slug: str) -> str:
-    candidate, number = slug, 1
-    while reports.filter(slug=candidate).exists():
+def _free_slug(report: Report) -> str:
+    candidate, number = report.slug, 1
+    while not former_names.is_free("report", report.project.slug, candidate):
         number += 1
-        candidate = f"{slug[: LONGEST_NAME - 10]}-{number}"
+        candidate = f"{report.slug[: LONGEST_NAME - 10]}-{number}"
     return candidate

@@ -11,9 +11,9 @@ from rest_framework.response import Response
 
 from benchsite.accounts.access import deleted_projects, get_project, signed_in
 from benchsite.accounts.models import Project, Role, User
-from benchsite.web.api import LARGEST_ID, Endpoint, Fields, NameField, page_of
-from reports import lifecycle
-from reports.models import Report
+from benchsite.web.api import LARGEST_ID, Endpoint, Fields, NameField, PageQuery, page, page_of
+from reports import former_names, lifecycle
+from reports.models import FormerName, Report
 from results.access import get_dataset
 from results.api import OneDataset
 from results.models import Dataset
@@ -31,6 +31,16 @@ class Restoration(Fields):
 class Deleted(Restoration):
     slug = serializers.CharField()
     deleted_at = serializers.DateTimeField()
+
+
+class FormerNameJson(NewName):
+    id = serializers.IntegerField()
+    kind = serializers.ChoiceField(former_names.KINDS)
+    now = serializers.CharField(source="target.slug", help_text="The present name")
+
+
+def names_of(project: Project) -> QuerySet[FormerName]:
+    return project.former_names.select_related("project", "dataset", "report")
 
 
 def deleted_things(project: Project) -> dict[str, QuerySet[Any]]:
@@ -84,7 +94,7 @@ class DatasetName(Endpoint):
 class OneProject(Endpoint):
     @extend_schema(operation_id="rename_project", request=NewName, responses=NewName)
     def patch(self, request: Request, project: str) -> Response:
-        """Rename a project. Its reports' old addresses redirect. For owners."""
+        """Rename a project. Its former name leads to it until it is released. For owners."""
         owned = get_project(request.user, project, Role.OWNER)
         lifecycle.rename_project(owned, **NewName.read(request), by=signed_in(request.user))
         return Response({"slug": owned.slug})
@@ -101,7 +111,7 @@ class OneProject(Endpoint):
 class ProjectRestoration(Endpoint):
     @extend_schema(operation_id="restore_project", request=None, responses={204: None})
     def post(self, request: Request, project: str) -> Response:
-        """Bring a deleted project back as it was. For owners."""
+        """Bring a deleted project back, with its reports private until their sharing is confirmed."""
         deleted = get_object_or_404(deleted_projects(request.user), slug=project)
         lifecycle.set_project_deleted(deleted, False, signed_in(request.user))
         return Response(status=204)
@@ -118,7 +128,27 @@ class Trash(Endpoint):
 
     @extend_schema(operation_id="restore", request=Restoration, responses=NewName)
     def post(self, request: Request, project: str) -> Response:
-        """Bring one back. A report whose name has been taken gets a number after it."""
+        """Bring one back. A report is private until its sharing is confirmed; a taken name gets a number."""
         editable = get_project(request.user, project, Role.EDITOR)
         restored = restore(editable, signed_in(request.user), **Restoration.read(request))
         return Response({"slug": restored.slug})
+
+
+@extend_schema(tags=["projects"])
+class FormerNames(Endpoint):
+    @extend_schema(
+        operation_id="list_former_names", parameters=[PageQuery], responses=page_of(FormerNameJson)
+    )
+    def get(self, request: Request, project: str) -> Response:
+        """The former names of the project and of its datasets and reports. For owners."""
+        names = names_of(get_project(request.user, project, Role.OWNER))
+        return page(request, names, lambda each: FormerNameJson(each).data)
+
+
+@extend_schema(tags=["projects"])
+class OneFormerName(Endpoint):
+    @extend_schema(operation_id="release_former_name", responses={204: None})
+    def delete(self, request: Request, project: str, former: int) -> Response:
+        """Release a former name, so that it leads nowhere and can be taken. For owners."""
+        former_names.release(get_project(request.user, project, Role.OWNER), former, signed_in(request.user))
+        return Response(status=204)

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from benchsite.accounts.access import deleted_projects, get_project, signed_in
 from benchsite.accounts.models import Project, Role
-from reports import lifecycle
+from reports import former_names, lifecycle
 from reports.access import Reader
 from reports.lifecycle_api import NewName, Restoration, restore
 from reports.models import Report
@@ -64,3 +64,10 @@ def restore_project(request: HttpRequest, project: str) -> HttpResponse:
 def restore_deleted(request: HttpRequest, project: str) -> HttpResponse:
     editable = get_project(request.user, project, Role.EDITOR)
     return redirect(restore(editable, signed_in(request.user), **Restoration.pick(request.POST)))
+
+
+@require_POST
+def release_name(request: HttpRequest, project: str, former: int) -> HttpResponse:
+    owned = get_project(request.user, project, Role.OWNER)
+    former_names.release(owned, former, signed_in(request.user))
+    return redirect(owned)

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -6,7 +8,7 @@ from django.utils import timezone
 from benchsite.accounts.models import Credential, Project, User
 from benchsite.web.addresses import LONGEST_NAME
 from benchsite.web.models import Restorable
-from results.models import Blob, Dataset
+from results.models import Blob, Dataset, Upload
 
 LONGEST_ATTACHMENT_NAME = 300
 
@@ -37,10 +39,18 @@ class Report(Restorable):
     comments = models.CharField(max_length=10, choices=Commenters, default=Commenters.SIGNED_IN)
     latest = models.ForeignKey("Revision", models.RESTRICT, null=True, related_name="+")
     pinned = models.ForeignKey(
-        "Revision", models.RESTRICT, null=True, related_name="+", help_text="What non-members see"
+        "Revision",
+        models.RESTRICT,
+        null=True,
+        related_name="+",
+        help_text="What non-members see, or last saw. Null if it was never shared. See reports.pinning.",
     )
+    former_sharing = models.JSONField(null=True, help_text="See reports.former_sharing")
     stale = models.BooleanField(default=False, help_text="Whether data has changed since `latest` was made")
     datasets = models.ManyToManyField(Dataset, related_name="reports")
+    files = models.ManyToManyField(
+        Upload, related_name="reports", help_text="Published with it: all that it reads of their datasets"
+    )
     overview_of = models.OneToOneField(Dataset, models.CASCADE, null=True, related_name="overview")
 
     class Meta:
@@ -83,11 +93,15 @@ class Report(Restorable):
         return self.links.filter(link_is_live())
 
     @property
+    def open_invitations(self) -> models.QuerySet[Any]:
+        return self.invitations.filter(expires_at__gt=timezone.now())
+
+    @property
     def is_shared(self) -> bool:
         """An open invitation counts, since its revision was pinned when it was made."""
         if self.visibility != Visibility.PRIVATE or self.live_links.exists() or self.grants.exists():
             return True
-        return self.invitations.filter(expires_at__gt=timezone.now()).exists()
+        return self.open_invitations.exists()
 
     @property
     def current_attachments(self) -> models.QuerySet["Attachment"]:
@@ -199,27 +213,37 @@ class Attachment(models.Model):
         return self.name
 
 
-class PublishedFile(models.Model):
-    """An upload that came in one of a report's batches, and is retired when a later one leaves it out."""
-
-    report = models.ForeignKey(Report, models.CASCADE, related_name="published_files")
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
-    identity = models.CharField(max_length=64)
-
-    def __str__(self) -> str:
-        return self.identity
-
-
 class FormerName(models.Model):
-    project = models.CharField(max_length=LONGEST_NAME)
-    slug = models.CharField(max_length=LONGEST_NAME)
-    report = models.ForeignKey(Report, models.CASCADE, related_name="former_names")
+    """What a dataset, a report, or with neither the project, was called. It leads there until released."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="former_names")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="former_names")
+    report = models.ForeignKey(Report, models.CASCADE, null=True, related_name="former_names")
+    slug = models.CharField(max_length=LONGEST_NAME, db_index=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "slug"], name="former_name")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["slug"], condition=Q(dataset=None, report=None), name="former_project_name"
+            ),
+            *(
+                models.UniqueConstraint(
+                    fields=["project", "slug"], condition=~Q(**{kind: None}), name=f"former_{kind}_name"
+                )
+                for kind in ("dataset", "report")
+            ),
+        ]
 
     def __str__(self) -> str:
-        return f"{self.project}/{self.slug}"
+        return self.slug
+
+    @property
+    def target(self) -> Project | Dataset | Report:
+        return self.report or self.dataset or self.project
+
+    @property
+    def kind(self) -> str:
+        return str(self.target._meta.model_name)
 
 
 def link_is_live() -> Q:

@@ -1,30 +1,28 @@
 """Saving a report, with its batch of data and attachments, in one transaction: no one sees half of it."""
 
-import posixpath
-import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 
 from django.db import transaction
 
 from benchsite.accounts.access import editable_project, locked_project
 from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
-from reports import attachments, sharing
+from reports import attachments, pinning, published_files, sharing
 from reports.analysis.compute import check_names
 from reports.analysis.document import Document, parse
-from reports.models import PublishedFile, Report
+from reports.former_names import datasets_named
+from reports.inputs import Inputs
+from reports.models import Report
 from reports.render.attached import mentions
-from reports.revisions import Text, pin, revise, text_version
-from results import batches, storage, uploads
-from results.formats.problems import Problem
+from reports.revisions import Text, text_version
+from results import batches, storage
+from results.formats.problems import InputError, Problem
 from results.formats.shape import Shape
-from results.models import Batch, Upload
+from results.models import Batch
+from results.storage import Snapshot
 
 NEW_ONLY = "none"  # as `based_on`: there must be no such report yet
-Listed = set[tuple[int, str]]  # a dataset's id, and an upload's identity
-_ARCHIVE = re.compile(r"\.(?:zip|tgz|tbz2?|txz|tar(?:\.\w+)?)$", re.IGNORECASE)
-_COMPRESSED = re.compile(r"\.(?:gz|gzip|bz2|xz)$", re.IGNORECASE)
 
 
 @dataclass
@@ -44,31 +42,38 @@ def save_report(
     batch_name: str = "",
     based_on: str | None = None,
     visibility: str | None = None,
+    all_data: bool = False,
+    attached: Collection[int] = (),
 ) -> Saved:
-    """Saving also publishes, to whoever the report is shared with.
+    """Save a report's text, and publish it to whoever the report is shared with.
 
     `based_on` is the `text_version` that the editor started from: 412 if the text has changed since.
     `visibility` changes in the same transaction, so no reader sees a revision that was not meant for them.
+    Outsiders get no new data but the batch and the attachments whose ids are `attached`, unless `all_data`.
     """
     document = parse(source, params)
     batch = batches.find(user, editable_project(user, project_slug), batch_name)
-    drafts = batches.drafts_of(batch) if batch else {}
+    drafts = batches.drafts_of(batch, published_files.memories(batch.project, slug)) if batch else {}
     with transaction.atomic():
         project = locked_project(user, project_slug)
         saved = Saved(*project.reports.get_or_create(slug=slug))
-        report = saved.report
+        report, sent = saved.report, pinning.Sent(attachments=set(attached))
         text = Text(document.title or slug, source, tags=document.front.tags, params=params)
         saved.warnings += _overwriting(report, text, user, based_on)
         if batch and batches.is_waiting(batch):
-            saved.warnings += _commit(batch, drafts, report, document)
-            report.refresh_from_db()
-        datasets = {dataset.slug: dataset for dataset in project.datasets.all()}
-        check_names(document, {name: Shape.from_json(dataset.shape) for name, dataset in datasets.items()})
-        report.datasets.set(datasets[name] for name in document.datasets)
-        revise(report, text, user)
-        pin(report)
+            sent.uploads, warnings = published_files.commit(report, document, batch, drafts)
+            sent.attachments |= _attach(report, batch)
+            saved.warnings += warnings
+            batch.delete()
+        newest = Inputs.newest(report, source, document.datasets)
+        # The others are there to be suggested for a mistyped name.
+        others = dict.fromkeys(project.datasets.values_list("slug", flat=True), Shape())
+        check_names(document, others | _shapes(newest.datasets))
+        report.datasets.set(datasets_named(project, document.datasets).values())
         if visibility:
-            sharing.change_settings(report, {"visibility": visibility}, user)
+            sharing.put_settings(report, {"visibility": visibility}, user)
+        pinning.save(report, text, newest, user, None if all_data else sent)
+        saved.warnings += _withheld(report, document)
     absent = [name for name in mentions(source).names if name not in report.newest.attachments]
     saved.warnings += [Problem(f"`{name}` is not attached") for name in absent]
     return saved
@@ -93,95 +98,28 @@ def _overwriting(report: Report, text: Text, user: User, based_on: str | None) -
     return []
 
 
-def _commit(
-    batch: Batch, drafts: dict[str, list[uploads.Draft]], report: Report, document: Document
-) -> list[Problem]:
-    warnings: list[Problem] = []
-    is_complete = batch.kept is not None
-    listed = {(upload.dataset_id, upload.identity) for upload in batches.kept_uploads(batch)}
-    changed: set[int] = set()
-    for slug, files in drafts.items():
-        if is_complete:
-            _release_renamed(report, slug, files, listed)
-        outcome = uploads.commit(batch.project, slug, files)
-        dataset = outcome.uploads[0].dataset_id
-        # A copy is listed under its own name, and under that of the upload that holds its bytes.
-        listed |= {(dataset, each.identity) for each in [*outcome.uploads, *(file.upload for file in files)]}
-        changed |= {dataset} if outcome.changed else set()
-        warnings += outcome.warnings
-    dropped = _no_longer_listed(report, listed, document, is_complete=is_complete)
-    _withdraw_all(dropped)
-    for upload in sorted(dropped, key=lambda upload: upload.name):
-        changed.add(upload.dataset_id)
-        warnings.append(Problem("retired, because the report no longer lists it", file=upload.name))
-    for file in batch.files.filter(dataset="").order_by("pk"):
-        attachments.attach(report, file.name, storage.unpacked(file), batch.author)
-    batch.delete()
-    following = report.project.reports.filter(follow=True, datasets__in=changed).exclude(pk=report.pk)
-    shared = [other.get_absolute_url() for other in following.distinct() if other.is_shared]
-    return warnings + [Problem(f"non-members now see this data in {path}") for path in shared]
+def _attach(report: Report, batch: Batch) -> set[int]:
+    """Attach the batch's files. Return their ids, and those of the unchanged ones that it lists."""
+    files = batch.files.filter(dataset="").order_by("pk")
+    sent = {
+        attachments.attach(report, file.name, storage.unpacked(file), batch.author)[0].pk for file in files
+    }
+    return sent | {each.pk for each in report.current_attachments if each.sha256 in batch.kept_attachments}
 
 
-def _release_renamed(report: Report, dataset: str, drafts: list[uploads.Draft], kept: Listed) -> None:
-    """Otherwise a file under a new name would count as a copy, and `file` would keep showing the old one."""
-    published = report.published_files.filter(dataset__slug=dataset, dataset__deleted_at=None)
-    known = set(published.values_list("identity", flat=True))
-    sent = {draft.upload.identity for draft in drafts}
-    newly_named = {draft.upload.content for draft in drafts if draft.upload.identity not in known}
-    renamed = []
-    for file in published:
-        if file.identity in sent or (file.dataset_id, file.identity) in kept:
-            continue
-        upload = _current_upload(file)
-        if upload and upload.content in newly_named and not _published_by_another(report, upload):
-            renamed.append(upload)
-    _withdraw_all(renamed)
+def _shapes(snapshots: dict[str, Snapshot]) -> dict[str, Shape]:
+    return {name: Shape.from_json(snapshot["shape"]) for name, snapshot in snapshots.items()}
 
 
-def _withdraw_all(dropped: list[Upload]) -> None:
-    """`withdraw` looks through the whole dataset, so only the last upload of each takes that way."""
-    last = {upload.dataset_id: upload for upload in dropped}
-    for upload in dropped:
-        (uploads.withdraw if upload is last[upload.dataset_id] else uploads.retire)(upload)
-
-
-def _no_longer_listed(
-    report: Report, listed: Listed, document: Document, *, is_complete: bool
-) -> list[Upload]:
-    """Updates the record of what the report has published, and gives the uploads that no report now lists."""
-    files = report.published_files.filter(dataset__deleted_at=None).order_by("pk")
-    before = {(file.dataset_id, file.identity): file for file in files}
-    PublishedFile.objects.bulk_create(
-        PublishedFile(report=report, dataset_id=dataset, identity=identity)
-        for dataset, identity in listed - before.keys()
+def _withheld(report: Report, document: Document) -> list[Problem]:
+    if not (report.pinned and sharing.is_behind(report)):
+        return []
+    message = (
+        f"readers outside the project get this text as revision {report.pinned.number}, without the newer "
+        f"data of revision {report.newest.number}"
     )
-    dropped = []
-    for file in (file for key, file in before.items() if key not in listed):
-        upload = _current_upload(file)
-        data = document.front.data.get(file.dataset.slug)
-        # A script may have sent only what changed, so the front matter's word counts too.
-        if upload and not is_complete and data and any(_may_match(upload.name, glob) for glob in data.files):
-            continue
-        file.delete()
-        if upload and not _published_by_another(report, upload):
-            dropped.append(upload)
-    return dropped
-
-
-def _current_upload(file: PublishedFile) -> Upload | None:
-    return Upload.objects.filter(dataset=file.dataset_id, identity=file.identity, replaced_at=None).first()
-
-
-def _published_by_another(report: Report, upload: Upload) -> bool:
-    others = report.project.reports.exclude(pk=report.pk)
-    return others.filter(
-        published_files__dataset=upload.dataset_id, published_files__identity=upload.identity
-    ).exists()
-
-
-def _may_match(name: str, glob: str) -> bool:
-    """Errs towards yes, which keeps the file. An upload goes by its name once unpacked."""
-    glob = glob.removeprefix("./").replace("**/", "*")
-    if _ARCHIVE.search(glob):
-        return fnmatchcase(name, posixpath.join(posixpath.dirname(glob), "*"))
-    return fnmatchcase(name, _COMPRESSED.sub("", glob))
+    try:
+        check_names(document, _shapes(report.pinned.inputs))
+    except InputError:
+        message += "; the blocks that need that data fail for them until it is published"
+    return [Problem(message)]

@@ -28,10 +28,11 @@ def fingerprints(revision: Revision, document: Document) -> dict[str, str]:
 
 def unchanged_blocks(revision: Revision, wanted: dict[str, str]) -> dict[str, StoredBlock]:
     earlier = revision.report.revisions.filter(number__lt=revision.number, status=Status.READY)
-    previous = earlier.order_by("number").values_list("pk", flat=True).last()
-    blocks = StoredBlock.objects.filter(revision=previous or 0, error="")
+    ids = earlier.order_by("-number").values_list("pk", flat=True)
+    # The last saved one has the data that outsiders have, where members have more.
+    blocks = StoredBlock.objects.filter(revision__in=[*ids[:2], *ids.exclude(author=None)[:1]], error="")
     listed = blocks.values_list("pk", "name", "fingerprint")
-    same = [pk for pk, name, fingerprint in listed if wanted.get(name) == fingerprint]
+    same = list({name: pk for pk, name, fingerprint in listed if wanted.get(name) == fingerprint}.values())
     with in_binary():
         return {block.name: block for block in blocks.filter(pk__in=same)}
 

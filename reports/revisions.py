@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from django.db import transaction
-
 from benchsite.accounts.models import User
-from reports import attachments, pacing
-from reports.models import Attachment, Report, Revision, Status
+from reports import pacing
+from reports.inputs import Inputs
+from reports.models import Report, Revision, Status
 from results import storage
 from results.models import Dataset
 from results.uploads import digest
@@ -36,63 +35,38 @@ def text_version(revision: Revision) -> str:
     return digest(text.source, sorted(text.params.items()))[:32]
 
 
-@transaction.atomic
-def change_attachment(
-    report: Report, name: str, data: bytes | None, author: User
-) -> tuple[Attachment | None, bool]:
-    """None removes it. Like an upload, this publishes nothing."""
-    lock(report)
-    stored, changed = (
-        attachments.attach(report, name, data, author) if data else (None, attachments.detach(report, name))
-    )
-    revise(report, Text.of(report.newest))
-    return stored, changed
-
-
-def revise(report: Report, text: Text, author: User | None = None) -> None:
-    """Make this text over the data as it is now the latest revision, unless it already is."""
-    inputs = {dataset.slug: storage.snapshot(dataset) for dataset in report.datasets.all()}
-    attached = attachments.snapshot(report, text.source)
-    latest = report.latest
-    # Saving again is how an editor retries a revision whose job never finished.
-    crashed = author and latest and latest.status == Status.FAILED and not latest.blocks.exists()
-    if (
-        latest is None
-        or crashed
-        or (Text.of(latest), latest.inputs, latest.attachments) != (text, inputs, attached)
-    ):
-        number = latest.number + 1 if latest else 1
+def revise(report: Report, text: Text, inputs: Inputs, author: User | None = None) -> None:
+    """Make this text over these inputs the latest revision, unless it already is."""
+    if not (report.latest and holds(report.latest, text, inputs, author)):
         report.latest = report.revisions.create(
-            number=number, inputs=inputs, attachments=attached, author=author, **vars(text)
+            number=report.latest.number + 1 if report.latest else 1,
+            inputs=inputs.datasets,
+            attachments=inputs.attachments,
+            author=author,
+            **vars(text),
         )
         pacing.schedule(report.latest)
-    if report.follow:
-        report.pinned = report.latest
     report.stale = False
     report.save()
 
 
-def pin(report: Report) -> None:
-    """Show non-members the data as it is at this moment, and nothing that arrives later."""
-    if report.stale:
-        revise(report, Text.of(report.newest))
-    report.pinned = report.latest
-    report.save()
+def revise_over_newest(report: Report) -> None:
+    """Make the report's text over the data as it is now the latest revision."""
+    latest, dataset = report.latest, report.overview_of
+    if dataset and (latest is None or latest.generated):
+        revise(report, Text.overview_of(dataset), Inputs({dataset.slug: storage.snapshot(dataset)}, {}))
+    else:
+        latest = report.newest
+        revise(report, Text.of(latest), Inputs.newest(report, latest.source, latest.inputs))
+
+
+def holds(revision: Revision, text: Text, inputs: Inputs, author: User | None) -> bool:
+    """Return whether the revision is this text over these inputs."""
+    # Saving again is how an editor retries a revision whose job never finished.
+    crashed = author and revision.status == Status.FAILED and not revision.blocks.exists()
+    return not crashed and (Text.of(revision), Inputs.of(revision)) == (text, inputs)
 
 
 def lock(report: Report) -> None:
     report.project.lock()
     report.refresh_from_db()
-
-
-def catch_up(report: Report) -> None:
-    """Revise a stale report. While a revision is computing it waits, so a burst of uploads makes few."""
-
-    def is_due() -> bool:
-        return report.stale and report.newest.status != Status.COMPUTING
-
-    if is_due():
-        with transaction.atomic():
-            lock(report)
-            if is_due():
-                revise(report, Text.of(report.newest))

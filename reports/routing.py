@@ -5,8 +5,8 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.urls import URLPattern, path, reverse
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path
 from django.views.decorators.http import require_safe
 
 from benchsite.accounts.models import Role
@@ -42,10 +42,6 @@ def for_role(needed: Role | None, suffix: str, view: ReaderView, name: str) -> U
     @login_not_required
     @wraps(view)
     def by_name(request: HttpRequest, project: str, report: str, **rest: Any) -> HttpResponse:
-        reader = get_reader(request.user, project, report, needed)
-        asked = reverse("report", args=[project, report])
-        if asked != reader.path and request.method == "GET":
-            return HttpResponseRedirect(reader.path + request.get_full_path().removeprefix(asked))
-        return view(request, reader, **rest)
+        return view(request, get_reader(request.user, project, report, needed), **rest)
 
     return path(REPORT + suffix, by_name, name=name)

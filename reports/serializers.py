@@ -1,17 +1,22 @@
 """The JSON of reports and links."""
 
+import re
 from datetime import datetime
 from typing import Any
 
 from django.http import HttpRequest
 from django.utils import timezone
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.request import Request
 
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Fields, NameField
 from benchsite.web.schema import ProblemPlace
+from reports import former_sharing, sharing
 from reports.access import Reader
-from reports.models import Commenters, Invited, Link, Status, Visibility
+from reports.models import Commenters, Invited, Report, Status, Visibility
+from reports.pinning import NEWEST
 
 LONGEST_WAIT = 600
 
@@ -43,7 +48,32 @@ class CellsQuery(Fields):
     )
 
 
-class SavingQuery(Fields):
+@extend_schema_field({"oneOf": [{"type": "integer", "minimum": 1}, {"type": "string", "enum": [NEWEST]}]})
+class RevisionField(serializers.IntegerField):
+    def to_internal_value(self, data: Any) -> Any:
+        if data == NEWEST:
+            return NEWEST
+        if isinstance(data, bool) or not re.fullmatch("[1-9][0-9]{0,8}", str(data)):
+            raise serializers.ValidationError(f"expected a revision's number, or `{NEWEST}`")
+        return int(data)
+
+
+class Shown(Fields):
+    revision = RevisionField(required=False, help_text="What non-members get from now on")
+
+    @classmethod
+    def read(cls, request: Request) -> dict[str, Any]:
+        """Also from the query, as a save takes it: passing it over would publish something else."""
+        return Shown.pick(request.query_params) | super().read(request)
+
+
+class DataQuery(Fields):
+    revision = serializers.ChoiceField(
+        [NEWEST], default=None, help_text="Show non-members this text over all data, not over what they had"
+    )
+
+
+class SavingQuery(DataQuery):
     visibility = serializers.ChoiceField(
         Visibility.choices, default=None, help_text="Takes effect together with this revision"
     )
@@ -55,16 +85,36 @@ class Settings(Fields):
     comments = serializers.ChoiceField(Commenters.choices, required=False, help_text="Which readers may post")
 
 
-class ReportChanges(Settings):
-    slug = NameField(required=False, help_text="A new name. The old address redirects.")
+class ReportChanges(Settings, Shown):
+    slug = NameField(required=False, help_text="A new name. The former one still leads to the report.")
+    restore_sharing = serializers.BooleanField(
+        required=False, help_text="Confirm the report's `former_sharing`, or with false forget it"
+    )
 
 
-class GrantRole(Fields):
+class Pinned(Fields):
+    shared_revision = serializers.IntegerField(
+        required=False, allow_null=True, help_text="For members: the revision that everyone else sees"
+    )
+    behind = serializers.BooleanField(
+        required=False, help_text="For members: whether they see more than that"
+    )
+
+
+class GrantRole(Shown):
     role = serializers.ChoiceField(Invited.choices)
 
 
-class GrantJson(GrantRole):
+class GrantJson(Pinned):
     user = serializers.CharField(max_length=150)
+    role = serializers.ChoiceField(Invited.choices)
+
+
+class FormerSharingJson(Fields):
+    visibility = serializers.ChoiceField(Visibility.choices)
+    follow = serializers.BooleanField()
+    people = serializers.ListField(child=serializers.CharField())
+    links, invitations = serializers.IntegerField(), serializers.IntegerField()
 
 
 class ReportError(Fields):
@@ -73,7 +123,7 @@ class ReportError(Fields):
     message = serializers.CharField()
 
 
-class ReportJson(Settings):
+class ReportJson(Settings, Pinned):
     slug = serializers.CharField()
     url = serializers.URLField()
     title = serializers.CharField()
@@ -84,8 +134,8 @@ class ReportJson(Settings):
         child=serializers.CharField(), required=False, help_text="Ids; not in lists"
     )
     warnings = ProblemPlace(many=True, required=False, help_text="On saving")
-    shared_revision = serializers.IntegerField(
-        required=False, allow_null=True, help_text="For members: the revision that everyone else sees"
+    former_sharing = FormerSharingJson(
+        required=False, allow_null=True, help_text="For editors: how it was shared before it was deleted"
     )
     excluded = serializers.ListField(
         child=serializers.DictField(child=serializers.CharField()),
@@ -120,13 +170,18 @@ def report_json(request: HttpRequest, reader: Reader) -> dict[str, Any]:
         "tables": list(reader.blocks(revision).values_list("name", flat=True))
     }
     if reader.is_member:
-        described["shared_revision"] = report.pinned.number if report.pinned and report.is_shared else None
-        described["errors"] = revision.errors
+        described |= pinned_json(report) | {"errors": revision.errors}
         described["excluded"] = [each for taken in revision.inputs.values() for each in taken["excluded"]]
+    if reader.can_edit:
+        described["former_sharing"] = former_sharing.described(report)
     return described
 
 
-class NewLink(Fields):
+def pinned_json(report: Report) -> dict[str, Any]:
+    return {"shared_revision": sharing.shared_revision(report), "behind": sharing.is_behind(report)}
+
+
+class NewLink(Shown):
     role = serializers.ChoiceField(Invited.choices, default=Invited.VIEW)
     expires = serializers.DateTimeField(default=None, allow_null=True, help_text="Without a zone: UTC")
 
@@ -136,10 +191,12 @@ class NewLink(Fields):
         return expires
 
 
-class LinkJson(serializers.ModelSerializer[Link]):
+class LinkJson(Fields):
+    id = serializers.IntegerField()
+    role = serializers.ChoiceField(Invited.choices)
+    created_at = serializers.DateTimeField()
     expires = serializers.DateTimeField(source="expires_at", allow_null=True)
-    url = serializers.URLField(required=False, help_text="Given once, when the link is made")
 
-    class Meta:
-        model = Link
-        fields = ["id", "role", "expires", "created_at", "url"]
+
+class NewLinkJson(LinkJson, Pinned):
+    url = serializers.URLField(help_text="Given only now")

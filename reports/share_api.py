@@ -1,25 +1,38 @@
 """Who can read a report: its links, the people it is opened to, and the revision that they see."""
 
+from collections.abc import Callable
+from functools import partial
+
+from django.http import HttpRequest
+from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchsite.accounts.access import signed_in
 from benchsite.accounts.models import Role
+from benchsite.accounts.resending import issue_once
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from reports import serializers as json
 from reports import sharing
 from reports.api import api_reader
+from reports.models import Link, Report
+
+
+def issue_link(request: HttpRequest | Request, report: Report, make: Callable[[], Link]) -> tuple[Link, str]:
+    """Return the secret link that `make` saves, and its address. A resend gives the same."""
+    link, secret = issue_once(request, report.live_links, make)
+    return link, absolute(request, reverse("linked-report", args=[secret]))
 
 
 @extend_schema(tags=["sharing"])
 class Publication(Endpoint):
-    @extend_schema(operation_id="publish_report", request=None, responses=json.ReportJson)
+    @extend_schema(operation_id="publish_report", request=json.Shown, responses=json.ReportJson)
     def post(self, request: Request, project: str, report: str) -> Response:
-        """Move the revision that non-members see on to the data as it is now."""
+        """Show non-members the given revision, or by default the newest."""
         reader = api_reader(request, project, report, Role.EDITOR)
-        sharing.publish(reader.report)
+        sharing.publish(reader.report, signed_in(request.user), **json.Shown.read(request))
         return Response(json.report_json(request, reader))
 
 
@@ -31,12 +44,13 @@ class Links(Endpoint):
         links = api_reader(request, project, report, Role.EDITOR).report.live_links
         return page(request, links, lambda each: json.LinkJson(each).data)
 
-    @extend_schema(operation_id="create_link", request=json.NewLink, responses={201: json.LinkJson})
+    @extend_schema(operation_id="create_link", request=json.NewLink, responses={201: json.NewLinkJson})
     def post(self, request: Request, project: str, report: str) -> Response:
         """Make a secret link."""
-        reader = api_reader(request, project, report, Role.EDITOR)
-        link, path = sharing.create_link(reader.report, signed_in(request.user), **json.NewLink.read(request))
-        return Response({**json.LinkJson(link).data, "url": absolute(request, path)}, status=201)
+        found = api_reader(request, project, report, Role.EDITOR).report
+        make = partial(sharing.create_link, found, signed_in(request.user), **json.NewLink.read(request))
+        link, url = issue_link(request, found, make)
+        return Response({**json.LinkJson(link).data, "url": url, **json.pinned_json(found)}, status=201)
 
 
 @extend_schema(tags=["sharing"])
@@ -64,9 +78,9 @@ class OnePerson(Endpoint):
     def put(self, request: Request, project: str, report: str, username: str) -> Response:
         """Open this one report to someone."""
         reader = api_reader(request, project, report, Role.EDITOR)
-        role = json.GrantRole.read(request)["role"]
-        sharing.set_grant(reader.report, username, role, signed_in(request.user))
-        return Response({"user": username, "role": role})
+        grant = json.GrantRole.read(request)
+        sharing.set_grant(reader.report, username, by=signed_in(request.user), **grant)
+        return Response({"user": username, "role": grant["role"], **json.pinned_json(reader.report)})
 
     @extend_schema(operation_id="revoke_grant", responses={204: None})
     def delete(self, request: Request, project: str, report: str, username: str) -> Response:

@@ -1,4 +1,4 @@
-"""Changing who can read a report, and which revision they read."""
+"""Changing who can read a report. `pinning` decides which revision they read."""
 
 from datetime import datetime
 from typing import Any
@@ -6,15 +6,16 @@ from typing import Any
 from django.db import transaction
 from django.dispatch import receiver
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from benchsite.accounts import log
-from benchsite.accounts.access import get_user
-from benchsite.accounts.models import Action, Project, User
+from benchsite.accounts.access import get_user, lock_active, require, role_in
+from benchsite.accounts.models import Action, Project, Role, User
 from benchsite.accounts.signals import member_removed
-from reports.models import Grant, Link, Report
-from reports.revisions import lock, pin
+from reports.models import Grant, Link, Report, Visibility
+from reports.pinning import NEWEST, Choice, pin
+from reports.revisions import lock
 
 _SETTINGS = {
     "visibility": Action.VISIBILITY_CHANGED,
@@ -24,38 +25,46 @@ _SETTINGS = {
 
 
 @transaction.atomic
-def change_settings(report: Report, changes: dict[str, Any], by: User | None = None) -> None:
+def change_settings(
+    report: Report, changes: dict[str, Any], by: User | None = None, revision: Choice = None
+) -> None:
     lock(report)
-    was_shared, was_following = report.is_shared, report.follow
+    put_settings(report, changes, by)
+    if revision or report.is_shared:
+        pin(report, revision, by)
+
+
+def put_settings(report: Report, changes: dict[str, Any], by: User | None) -> None:
+    """The caller holds the project's lock, and pins a revision."""
     for name, value in changes.items():
         if value != (before := getattr(report, name)):
             setattr(report, name, value)
             log.record(report.project, by, _SETTINGS[name], report=report.slug, before=before, after=value)
     report.save()
-    # Widening a report that is already shared must not publish newer data to its readers.
-    if (report.is_shared and not was_shared) or (report.follow and not was_following):
-        pin(report)
 
 
 @transaction.atomic
-def publish(report: Report) -> None:
+def publish(report: Report, by: User | None, revision: Choice = None) -> None:
     lock(report)
-    pin(report)
+    pin(report, revision or NEWEST, by)
 
 
-def begin_sharing(report: Report) -> None:
-    """Inside a transaction, before a reader is added."""
+def begin_sharing(report: Report, by: User | None = None, revision: Choice = None) -> None:
+    """Pin the revision that a new reader gets. Call it inside the transaction that adds them."""
     lock(report)
-    if not report.is_shared:
-        pin(report)
+    pin(report, revision, by)
 
 
 @transaction.atomic
-def create_link(report: Report, author: User, role: str, expires: datetime | None) -> tuple[Link, str]:
-    """The link and its path, which cannot be had again."""
-    begin_sharing(report)
+def create_link(
+    report: Report, author: User, role: str, expires: datetime | None, revision: Choice = None
+) -> Link:
+    """Make a secret link, for `issue_once` to give its secret."""
+    lock_active(author)
+    begin_sharing(report, author, revision)
+    require(role_in(author, report.project), Role.EDITOR)  # again, or it could outlast their removal
     link = Link(report=report, role=role, expires_at=expires, author=author)
-    path = reverse("linked-report", args=[link.issue()])
+    link.issue()
     log.record(
         report.project,
         author,
@@ -65,7 +74,7 @@ def create_link(report: Report, author: User, role: str, expires: datetime | Non
         after=role,
         expires=expires,
     )
-    return link, path
+    return link
 
 
 @transaction.atomic
@@ -78,10 +87,14 @@ def revoke_link(report: Report, link_id: int, by: User | None = None) -> None:
 
 
 @transaction.atomic
-def set_grant(report: Report, username: str, role: str | None, by: User | None = None) -> None:
-    """None takes it back."""
+def set_grant(
+    report: Report, username: str, role: str | None, by: User | None = None, revision: Choice = None
+) -> None:
+    """Open the report to one person. None as the role takes that back."""
     user = get_user(username, even_inactive=role is None)
-    (begin_sharing if role else lock)(report)
+    lock(report)
+    if role:
+        pin(report, revision, by)
     put_grant(report, user, role, by)
 
 
@@ -108,3 +121,26 @@ def _end_grants(project: Project, user: User, by: User | None, **_: Any) -> None
 def is_behind(report: Report) -> bool:
     """Whether members see something that the report's other readers do not yet."""
     return not report.follow and (report.stale or report.pinned_id != report.latest_id) and report.is_shared
+
+
+def shared_revision(report: Report) -> int | None:
+    """Return the number of the revision that outsiders get, if there are any."""
+    return report.pinned.number if report.pinned and report.is_shared else None
+
+
+def audience(report: Report) -> str:
+    """Return in words who outside the project can read the report. Empty if nobody."""
+    counts = report.grants.count(), report.live_links.count(), report.open_invitations.count()
+    return in_words(report.visibility, *counts)
+
+
+def in_words(visibility: str, people: int, links: int, invitations: int) -> str:
+    if visibility == Visibility.PUBLIC:
+        return "anyone who can reach this site"
+    groups = {
+        "everyone signed in": visibility == Visibility.INTERNAL,
+        f"{people} named {pluralize(people, 'person,people')}": people,
+        f"the holders of {links} secret link{pluralize(links)}": links,
+        f"whoever accepts {invitations} open invitation{pluralize(invitations)}": invitations,
+    }
+    return " and ".join(words for words, is_there in groups.items() if is_there)

@@ -10,8 +10,9 @@ from reports.analysis.document import parse
 from reports.analysis.overview import overview_source
 from reports.models import Report, Revision, Status, StoredBlock
 from reports.pacing import COMPUTE_REVISION, COMPUTE_WHEN_IDLE, FOLLOW_DATA, SETTLE_SECONDS
+from reports.pinning import catch_up
 from reports.render.references import resolve_references
-from reports.revisions import catch_up, lock
+from reports.revisions import lock
 from results import storage
 
 CRASHED = "computing this revision failed on the server, whose log says why; save the report to try again"

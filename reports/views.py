@@ -117,6 +117,6 @@ def _article_context(request: HttpRequest, reader: Reader) -> dict[str, Any]:
         "article": page.article(),
         "linked_cell": page.linked_cell,
         "excluded": page.excluded_uploads(),
-        "is_earlier": number is not None and page.revision != reader.revision,
+        "is_earlier": reader.is_member and number is not None and page.revision != reader.revision,
         "is_behind": reader.is_member and sharing.is_behind(reader.report),
     }

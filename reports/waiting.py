@@ -8,7 +8,7 @@ from benchsite.web.stopping import stopping
 from reports.access import Reader
 from reports.models import Revision, Status
 from reports.pacing import hurry
-from reports.revisions import catch_up
+from reports.pinning import catch_up
 
 MOST_WAITERS = 16  # of a process; the server needs more threads than this
 LONGEST_PAUSE = 0.25

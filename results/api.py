@@ -124,13 +124,13 @@ class Uploads(Endpoint):
 class Kept(Endpoint):
     @extend_schema(operation_id="keep_in_batch", request=KeptUploads, responses={204: None})
     def put(self, request: Request, project: str, batch: str) -> Response:
-        """Complete a batch's list with current uploads, which then need not be sent again.
+        """Complete a batch's list with current uploads and attachments, which then need not be sent again.
 
-        Whatever else the report has published is retired when the batch is committed.
+        Once the batch is committed, the report reads no other file that it was published with before.
         """
         user = signed_in(request.user)
         editable_project(user, project)
-        batches.keep(user, project, batch, KeptUploads.read(request)["uploads"])
+        batches.keep(user, project, batch, **KeptUploads.read(request))
         return Response(status=204)
 
 

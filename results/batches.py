@@ -64,10 +64,10 @@ def stage_uploads(
 
 
 @transaction.atomic
-def keep(user: User, project: str, name: str, upload_ids: Sequence[int]) -> None:
-    """These current uploads are part of the batch too, and with them its list is complete."""
+def keep(user: User, project: str, name: str, uploads: Sequence[int], attachments: Sequence[str]) -> None:
+    """These current uploads and attachments are part of the batch too, and with them its list is complete."""
     batch = _opened(user, project, name)
-    batch.kept = sorted(set(upload_ids))
+    batch.kept, batch.kept_attachments = sorted(set(uploads)), sorted(set(attachments))
     batch.save()
 
 
@@ -76,12 +76,9 @@ def find(user: User, project: Project | None, name: str) -> Batch | None:
 
 
 @admitted()
-def drafts_of(batch: Batch) -> dict[str, list[uploads.Draft]]:
-    """By dataset. Slow, so it is done before the transaction that commits them."""
+def drafts_of(batch: Batch, memories: dict[str, Memory]) -> dict[str, list[uploads.Draft]]:
+    """Read the batch's files, by dataset. Slow, so it is done before the transaction that commits them."""
     drafts: dict[str, dict[str, uploads.Draft]] = {}
-    memories = {
-        each.slug: Memory.from_json(each.memory) for each in Dataset.objects.filter(project=batch.project)
-    }
     held = 0
     for file in batch.files.exclude(dataset="").order_by("pk").iterator(chunk_size=20):
         data, options = storage.unpacked(file), [(name, text) for name, text in file.options]
@@ -110,7 +107,10 @@ def is_waiting(batch: Batch) -> bool:
 def kept_uploads(batch: Batch) -> list[Upload]:
     """Inside the committing transaction."""
     kept = batch.kept or []
-    current = Upload.objects.filter(dataset__in=batch.project.datasets.all(), replaced_at=None).in_bulk(kept)
+    whole = Upload.objects.filter(
+        dataset__in=batch.project.datasets.all(), replaced_at=None, is_partial=False
+    )
+    current = whole.in_bulk(kept)
     if len(current) < len(kept):
         raise RefusedError("An upload that this batch keeps has been replaced meanwhile; publish again.", 409)
     return list(current.values())

@@ -12,11 +12,12 @@ from results.formats import reader
 from results.formats.bundle import ReadFile
 from results.formats.memory import Memory
 from results.formats.options import parse_options
-from results.formats.problems import InputError, no_such
+from results.formats.problems import InputError, Problem, no_such
 from results.formats.room import ask_for_room
 from results.formats.rows import name_key
 from results.models import Dataset, Upload
-from results.signals import Dependents, announce
+from results.replacing import rows_kept
+from results.signals import Dependents, announce, upload_read_again
 from results.uploads import Draft, Options, refresh, refuse_unit_gap, remember, retire
 
 ROLE_LISTS = ("dims", "metrics", "notes", "ignore")
@@ -39,7 +40,7 @@ def correct(dataset: Dataset, changes: Options, author: User) -> Dependents:
             raise RefusedError("An upload arrived while the files were read again; try once more.", 409)
         for upload, draft in differing.items():
             retire(upload)
-            draft.save(dataset, upload)
+            upload_read_again.send(Upload, old=upload, new=draft.save(dataset, [upload]))
         refuse_unit_gap(dataset, list(differing.values()))
         remember(dataset, [draft.rows for draft in drafts.values()])
         if differing:
@@ -52,11 +53,12 @@ def set_exclusion(upload: Upload, reason: str) -> Dependents:
     """An empty reason brings the upload back."""
     upload.dataset.project.lock()
     upload.refresh_from_db()
-    if upload.replaced_at:
+    if not upload.dataset.uploads_in_use.filter(pk=upload.pk).exists():
         raise RefusedError("This upload has been replaced by a later one.", 409)
     changed = upload.excluded_because != reason
     upload.excluded_because = reason
-    upload.save(update_fields=["excluded_because"])
+    # Its other readings too, which reports may have as their own files.
+    upload.dataset.uploads.filter(content=upload.content).update(excluded_because=reason)
     return announce(upload.dataset, changed=changed)
 
 
@@ -86,7 +88,14 @@ def _read_again(upload: Upload, changes: Options, memory: Memory, author: User) 
         rows = reader.read(data, name, parse_options(options), memory, lenient=True)
     except InputError as error:
         raise InputError(*(replace(problem, file=upload.name) for problem in error.problems)) from None
-    return Draft.of(ReadFile(name, data, rows), options, author, upload.original)
+    if upload.is_partial:
+        rows = replace(rows, frame=rows_kept(rows, upload))
+        if rows.frame.height != upload.row_count:
+            message = "a later file has replaced some of its runs, so the columns that name them must stay"
+            raise InputError(Problem(message, file=upload.name))
+    draft = Draft.of(ReadFile(name, data, rows), options, author, upload.original)
+    draft.upload.is_partial, draft.upload.content = upload.is_partial, upload.content
+    return draft
 
 
 def _amended(options: Options, changes: Options) -> Options:

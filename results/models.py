@@ -36,6 +36,11 @@ class Dataset(Restorable):
     def current_uploads(self) -> models.QuerySet["Upload"]:
         return self.uploads.filter(replaced_at=None)
 
+    @property
+    def uploads_in_use(self) -> models.QuerySet["Upload"]:
+        """The current uploads, and those that only the reports published with them read."""
+        return self.uploads.filter(models.Q(replaced_at=None) | models.Q(reports__isnull=False)).distinct()
+
 
 class Bulky(models.Model):
     format_version = models.PositiveSmallIntegerField(default=FORMAT_VERSION)
@@ -58,7 +63,7 @@ class Blob(Bulky):
 
 
 class Upload(models.Model):
-    """One reading of one file. Only `replaced_at` and the exclusion ever change."""
+    """One reading of one file. Only `replaced_at`, `bounds` and the exclusion ever change."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="uploads")
     name = models.CharField(max_length=LONGEST_FILE_NAME)
@@ -75,6 +80,8 @@ class Upload(models.Model):
     format = models.CharField(max_length=40)
     shape = models.JSONField()
     row_count = models.PositiveIntegerField()
+    is_partial = models.BooleanField(default=False, help_text="A later file has replaced some of its runs")
+    bounds = models.JSONField(null=True, help_text="results.replacing.Bounds, once they were needed")
     warnings = models.JSONField()
     format_version = models.PositiveSmallIntegerField()
     original = models.ForeignKey(Blob, models.PROTECT, related_name="+", help_text="The file, in zlib")
@@ -88,9 +95,20 @@ class Upload(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["dataset", key], condition=models.Q(replaced_at=None), name=f"one_current_{key}"
+                fields=["dataset", "content"],
+                condition=models.Q(replaced_at=None),
+                name="one_current_content",
             )
-            for key in ("identity", "content")
+        ]
+        indexes = [
+            models.Index(
+                fields=["dataset", "identity"],
+                condition=models.Q(replaced_at=None),
+                name="current_by_identity",
+            ),
+            models.Index(
+                fields=["dataset"], condition=~models.Q(excluded_because=""), name="excluded_uploads"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -104,6 +122,7 @@ class Batch(models.Model):
     kept = models.JSONField(
         null=True, help_text="Ids of the unchanged uploads that complete its list, if given"
     )
+    kept_attachments = models.JSONField(default=list, help_text="Hashes of the unchanged attachments")
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:

@@ -19,6 +19,9 @@ class BatchQuery(Fields):
 
 class KeptUploads(Fields):
     uploads = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID))
+    attachments = serializers.ListField(
+        child=serializers.CharField(max_length=64), default=list, help_text="The sha256 of each"
+    )
 
 
 class MetricJson(Fields):
@@ -56,6 +59,7 @@ class UploadJson(serializers.ModelSerializer[Upload]):
             "sha256",
             "size",
             "rows",
+            "is_partial",
             "labels",
             "format",
             "options",

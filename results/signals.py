@@ -18,6 +18,8 @@ class Dependents:
 
 # Sent inside the writing transaction, with `dataset`, `changed` and `dependents`.
 dataset_written = Signal()
+# Sent before it when a correction of columns reads a file again, with the uploads `old` and `new`.
+upload_read_again = Signal()
 
 
 def announce(dataset: Dataset, *, changed: bool) -> Dependents:

@@ -3,7 +3,8 @@
 import io
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from results.formats.shape import Shape
 from results.models import FORMAT_VERSION, Blob, Dataset, StagedFile, Upload
 
 IDS_PER_QUERY = 900  # SQLite may allow no more than 999 parameters
+Snapshot = dict[str, Any]  # `shape`, the ids of the `uploads` that count, and the `excluded` ones
 
 
 def require_known_format(what: str, version: int, newest: int = FORMAT_VERSION) -> None:
@@ -53,11 +55,22 @@ def frame_of(blob: bytes | memoryview) -> pl.DataFrame:
     return pl.read_parquet(io.BytesIO(blob))
 
 
-def snapshot(dataset: Dataset) -> dict[str, Any]:
-    """All that it takes to load the dataset as it is now, at any later time."""
-    uploads = list(dataset.current_uploads.order_by("pk").values_list("pk", "name", "excluded_because"))
+def snapshot(dataset: Dataset) -> Snapshot:
+    """Return all that it takes to load the dataset as it is now, at any later time."""
+    uploads = dataset.current_uploads.order_by("pk").values_list("pk", "name", "excluded_because")
+    return _snapshot(dataset.shape, list(uploads))
+
+
+def snapshot_of(uploads: Iterable[Upload]) -> Snapshot:
+    """Return the snapshot that a dataset would have with only these uploads."""
+    by_name = sorted(uploads, key=lambda each: (each.name, each.pk))
+    shape = Shape.of_all(Shape.from_json(each.shape) for each in by_name)
+    return _snapshot(shape.to_json(), sorted((each.pk, each.name, each.excluded_because) for each in by_name))
+
+
+def _snapshot(shape: dict[str, Any], uploads: list[tuple[int, str, str]]) -> Snapshot:
     return {
-        "shape": dataset.shape,
+        "shape": shape,
         "uploads": [pk for pk, _, reason in uploads if not reason],
         "excluded": [{"name": name, "reason": reason} for _, name, reason in uploads if reason],
     }
@@ -79,7 +92,7 @@ class _Listed(NamedTuple):
         return natural_key("" if self.name == self.sha256 else self.name), self.first_seen_at, self.id
 
 
-def load(taken: dict[str, Any]) -> DatasetRows:
+def load(taken: Snapshot) -> DatasetRows:
     listed = Upload.objects.annotate(shape_text=Cast("shape", TextField())).values_list(*_Listed._fields)
     found = [_Listed(*row) for ids in _batches(taken["uploads"]) for row in listed.filter(pk__in=ids)]
     if len(found) != len(taken["uploads"]):
@@ -90,7 +103,8 @@ def load(taken: dict[str, Any]) -> DatasetRows:
         require_known_format(f"The upload `{upload.name}`", upload.format_version)
         places[upload.shape_text, upload.format].append(place)
     groups = [_read_alike(*kind, {place: found[place] for place in alike}) for kind, alike in places.items()]
-    return combine_alike(groups, [upload.name for upload in found], Shape.from_json(taken["shape"]))
+    rows = combine_alike(groups, [upload.name for upload in found], Shape.from_json(taken["shape"]))
+    return replace(rows, excluded=[each["name"] for each in taken.get("excluded", [])])
 
 
 def _read_alike(shape: str, format_name: str, uploads: dict[int, _Listed]) -> Alike:
@@ -114,7 +128,7 @@ def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
 class LoadedOnUse(Mapping[str, DatasetRows]):
     """Datasets by slug, from their snapshots. It keeps none, so that its user decides how long they live."""
 
-    def __init__(self, snapshots: dict[str, dict[str, Any]]) -> None:
+    def __init__(self, snapshots: dict[str, Snapshot]) -> None:
         self._snapshots = snapshots
 
     def __getitem__(self, slug: str) -> DatasetRows:

@@ -2,26 +2,28 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
+import polars as pl
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from benchsite.accounts.access import editable_project, locked_project
-from benchsite.accounts.models import Project, User
+from benchsite.accounts.models import User
 from results import storage
 from results.formats.bundle import Bundle, ReadFile, read_bundle
 from results.formats.memory import Memory
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem, quoted
-from results.formats.rows import Rows, name_key
+from results.formats.rows import LINE, Rows, name_key
 from results.formats.shape import Shape
+from results.formats.text import counted
 from results.formats.unit_gaps import find_unit_gap, measured
 from results.models import FORMAT_VERSION, LONGEST_FILE_NAME, Blob, Dataset, Upload
+from results.replacing import Replacement
 from results.signals import Dependents, announce
 
 Options = Sequence[tuple[str, str]]
@@ -77,23 +79,45 @@ class Draft:
         )
         return cls(upload, file.rows, packing.result(), original)
 
+    @property
+    def warnings(self) -> list[Problem]:
+        return [replace(warning, file=self.upload.name) for warning in self.rows.warnings]
+
+    def is_same_as(self, stored: Upload) -> bool:
+        """Return whether the stored upload holds these bytes and labels, read into the same rows."""
+        upload = self.upload
+        return upload.content == stored.content and (
+            upload.options == stored.options or self.reads_as(stored)
+        )
+
     def reads_as(self, stored: Upload) -> bool:
         return self.upload.shape == stored.shape and self.rows.frame.equals(
             storage.frame_of(stored.rows.data)
         )
 
-    def save(self, dataset: Dataset, earlier: Upload | None) -> Upload:
+    def save(self, dataset: Dataset, earlier: Sequence[Upload]) -> Upload:
+        """Store it as the successor of `earlier`, whose place in the order and whose exclusion it takes."""
         upload = self.upload
         upload.dataset = dataset
-        upload.first_seen_at = earlier.first_seen_at if earlier else timezone.now()
-        if earlier and earlier.sha256 == upload.sha256:
-            upload.original_id, upload.excluded_because = earlier.original_id, earlier.excluded_because
+        upload.first_seen_at = min((each.first_seen_at for each in earlier), default=timezone.now())
+        reasons = (each.excluded_because for each in earlier or self._excluded_copies(dataset))
+        upload.excluded_because = next(filter(None, reasons), "")
+        if same_bytes := next((each for each in earlier if each.sha256 == upload.sha256), None):
+            upload.original_id = same_bytes.original_id
         else:
             self.original.save()
             upload.original = self.original
         upload.rows = Blob.objects.create(data=self.packed_rows)
         upload.save()
         return upload
+
+    def _excluded_copies(self, dataset: Dataset) -> Iterator[Upload]:
+        """The excluded uploads that have the same rows, whatever their names and bytes."""
+        for each in dataset.uploads.exclude(excluded_because="").filter(row_count=self.upload.row_count):
+            frames = self.rows.frame, storage.frame_of(each.rows.data)
+            own, theirs = (frame.select(sorted({*frame.columns} - {LINE})).sort(pl.all()) for frame in frames)
+            if own.equals(theirs):
+                yield each
 
 
 def understand(
@@ -114,16 +138,14 @@ def understand(
 def store(user: User, project: str, dataset_slug: str, bundle: Bundle, options: Options) -> Outcome:
     drafts = [Draft.of(file, options, user) for file in bundle.files]
     with transaction.atomic():
-        return commit(locked_project(user, project), dataset_slug, drafts)
+        dataset, _ = locked_project(user, project).datasets.get_or_create(slug=dataset_slug)
+        return commit(dataset, drafts)
 
 
-def commit(project: Project, dataset_slug: str, drafts: list[Draft]) -> Outcome:
-    """Callers hold the project's lock."""
-    dataset, _ = project.datasets.get_or_create(slug=dataset_slug)
+def commit(dataset: Dataset, drafts: list[Draft]) -> Outcome:
+    """Add the files to the dataset, in place of those that they correct. Callers hold the project's lock."""
     before = Shape.from_json(dataset.shape)
-    outcome = Outcome()
-    for draft in drafts:
-        outcome.warnings += [replace(warning, file=draft.upload.name) for warning in draft.rows.warnings]
+    outcome = Outcome(warnings=[warning for draft in drafts for warning in draft.warnings])
     was_empty = not dataset.current_uploads.exists()
     _put(dataset, drafts, outcome)
     stored = [draft for draft in drafts if draft.upload.pk]
@@ -135,14 +157,17 @@ def commit(project: Project, dataset_slug: str, drafts: list[Draft]) -> Outcome:
     outcome.dependents = announce(dataset, changed=outcome.changed)
     added = Shape.of_all(Shape.of(draft.rows) for draft in stored)
     outcome.warnings += _changed_dimensions(before, added, outcome.dependents)
+    outcome.warnings += still_excluded(outcome.stored)
     outcome.warnings += _pooled_unnamed(dataset, added, drafts[0].upload.options)
     return outcome
 
 
-def withdraw(upload: Upload) -> None:
-    """Retire an upload that nothing replaces. Callers hold the project's lock."""
-    retire(upload)
-    dataset = Dataset.everything.get(pk=upload.dataset_id)
+def withdraw(dataset: Dataset, uploads: Sequence[Upload]) -> None:
+    """Retire uploads that nothing replaces. Callers hold the project's lock."""
+    if not uploads:
+        return
+    for upload in uploads:
+        retire(upload)
     # An empty dataset keeps its columns, so that the reports over it can still be saved.
     refresh(dataset, [], anew=dataset.current_uploads.exists())
     announce(dataset, changed=True)
@@ -182,36 +207,68 @@ def refresh(dataset: Dataset, added: Sequence[Rows], *, anew: bool) -> None:
     dataset.save()
 
 
+def replaced_by(dataset: Dataset, draft: Draft) -> dict[Upload, pl.DataFrame]:
+    """Return the current uploads that the file would correct, each with its rows of other runs."""
+    same_name = dataset.current_uploads.filter(identity=draft.upload.identity).defer("warnings", "options")
+    replacement = Replacement(draft.rows)
+    changed = (each for each in same_name if each.content != draft.upload.content)
+    return {each: left for each in changed if (left := replacement.left_of(each)) is not None}
+
+
+def twin_of(dataset: Dataset, draft: Draft) -> Upload | None:
+    """Return the current upload with the same bytes and labels.
+
+    `first` would sort, and for that PostgreSQL may read every upload in place of the unique index.
+    """
+    return next(iter(dataset.current_uploads.filter(content=draft.upload.content)), None)
+
+
+def counted_once(copy: str, first: str) -> Problem:
+    return Problem(f"the same bytes and labels are already here as `{first}`, and count once", file=copy)
+
+
+def still_excluded(stored: Iterable[Upload]) -> list[Problem]:
+    message = "excluded, like the upload that it replaces or copies ({}); an editor can bring it back"
+    return [
+        Problem(message.format(each.excluded_because), file=each.name)
+        for each in stored
+        if each.excluded_because
+    ]
+
+
 def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
-    current = dataset.current_uploads
     # Changed files go first, so that two files that swap contents are not taken for copies.
-    earlier: dict[str, Upload] = {}
-    for draft in drafts:
-        same_name = _only(current.filter(identity=draft.upload.identity))
-        if same_name and same_name.content != draft.upload.content:
-            retire(same_name)
-            outcome.replaced.append(same_name)
-            earlier[same_name.identity] = same_name
-    for draft in drafts:
-        twin = _only(current.filter(content=draft.upload.content))
-        if twin and (twin.options == draft.upload.options or draft.reads_as(twin)):
+    replaced = [replaced_by(dataset, draft) for draft in drafts]
+    for earlier, left in (pair for each in replaced for pair in each.items()):
+        retire(earlier)
+        outcome.replaced.append(earlier)
+        if left.height:
+            _keep_part(earlier, left)
+            message = (
+                f"the earlier file of this name has {counted(left.height, 'row')} of other runs, which stay"
+            )
+            outcome.warnings.append(Problem(message, file=earlier.name))
+    for draft, corrected in zip(drafts, replaced, strict=True):
+        twin = twin_of(dataset, draft)
+        if twin and draft.is_same_as(twin):
             outcome.uploads.append(twin)
             if twin.name != draft.upload.name:
-                message = f"the same bytes and labels are already here as `{twin.name}`, and count once"
-                outcome.warnings.append(Problem(message, file=draft.upload.name))
+                outcome.warnings.append(counted_once(draft.upload.name, twin.name))
             continue
         if twin:
             retire(twin)
             outcome.replaced.append(twin)
-        stored = draft.save(dataset, twin or earlier.get(draft.upload.identity))
+        stored = draft.save(dataset, [twin] if twin else list(corrected))
         outcome.uploads.append(stored)
         outcome.stored.append(stored)
 
 
-def _only(uploads: QuerySet[Upload]) -> Upload | None:
-    """`first` would sort, and for that PostgreSQL may read every upload in place of the unique index."""
-    found = list(uploads.values_list("pk", flat=True))
-    return Upload.objects.get(pk=found[0]) if found else None
+def _keep_part(earlier: Upload, left: pl.DataFrame) -> None:
+    part = Upload.objects.get(pk=earlier.pk)
+    part.pk, part.replaced_at, part.bounds, part.is_partial = None, None, None, True
+    part.content = digest(earlier.content, earlier.pk)  # or the whole file, sent again, would be a copy
+    part.rows, part.row_count = Blob.objects.create(data=storage.packed_rows(left)), left.height
+    part.save()
 
 
 def _changed_dimensions(before: Shape, added: Shape, dependents: Dependents) -> list[Problem]:

@@ -27,7 +27,7 @@ def dataset_page(request: HttpRequest, project: str, dataset: str) -> HttpRespon
     role = role_in(request.user, found.project)
     memory = Memory.from_json(found.memory)
     ignored = [column.name for column in memory.columns.values() if column.role == "ignore"]
-    current = found.current_uploads.select_related("author").order_by("-pk")
+    current = found.uploads_in_use.select_related("author").order_by("-pk")
     context = {
         "dataset": found,
         "can_edit": role and role.includes(Role.EDITOR),

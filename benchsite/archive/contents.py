@@ -8,10 +8,10 @@ from django.db.models import Model, QuerySet
 
 from benchsite.accounts.models import AccessEvent, Membership, Project
 from reports.comments.models import Comment, Lock, Thread
-from reports.models import Attachment, FormerName, Grant, Link, PublishedFile, Report, Revision, StoredBlock
+from reports.models import Attachment, FormerName, Grant, Link, Report, Revision, StoredBlock
 from results.models import Dataset, Upload
 
-FORMAT, VERSION = "benchsite-project", 1
+FORMAT, VERSION = "benchsite-project", 2
 INDEX, PEOPLE = "archive.json", "records/people.jsonl"
 
 
@@ -32,6 +32,7 @@ class Kind:
     columns: str
     files: dict[str, tuple[Stored, str]] = field(default_factory=dict)  # with a pattern for the path
     left_out: str = ""
+    optional: str = ""  # columns that release 0.1.0 did not write; they take their defaults
 
     @property
     def path(self) -> str:
@@ -53,18 +54,21 @@ KINDS = [
         Upload,
         "dataset__project",
         "dataset name labels identity content sha256 size first_seen_at options format shape row_count "
-        "warnings format_version author created_at replaced_at excluded_because",
+        "is_partial warnings format_version author created_at replaced_at excluded_because",
         {"original": (Stored.PACKED_BLOB, "uploads/{id}/{name}"), "rows": (Stored.BLOB, "rows/{id}.parquet")},
+        left_out="bounds",
+        optional="is_partial",
     ),
     Kind(
         "reports",
         Report,
         "project",
         "project slug visibility follow comments latest pinned stale overview_of deleted_at",
+        left_out="former_sharing",
     ),
     Kind("report_datasets", Report.datasets.through, "report__project", "report dataset"),
-    Kind("published_files", PublishedFile, "report__project", "report dataset identity"),
-    Kind("former_names", FormerName, "report__project", "report project slug"),
+    Kind("published_files", Report.files.through, "report__project", "report upload"),
+    Kind("former_names", FormerName, "project", "project dataset report slug"),
     Kind(
         "attachments",
         Attachment,
@@ -103,9 +107,10 @@ KINDS = [
         "comments",
         Comment,
         "thread__report__project",
-        "thread parent depth author guest_name link body mentions approved deleted "
+        "thread parent depth author guest_name link audience visibility_then body mentions approved deleted "
         "created_at edited_at changed_at",
         left_out="guest_digest",
+        optional="audience visibility_then",
     ),
     Kind("locked_discussions", Lock, "report__project", "report"),
 ]

@@ -21,9 +21,10 @@ from benchsite.accounts.models import AccessEvent, Project, Role, User
 from benchsite.archive.contents import KINDS, SET_LAST, Kind, Stored
 from benchsite.archive.people import Match, matched_people
 from benchsite.archive.reading import Archive, ArchiveError, DamagedError, check_parquet
+from benchsite.archive.version_1 import upgraded_records
 from benchsite.jobs.queue import enqueue
 from benchsite.web.addresses import NameConverter
-from reports import stored
+from reports import former_names, stored
 from reports.models import Attachment, FormerName, Link, Report, Revision, Status, StoredBlock
 from reports.pacing import COMPUTE_REVISION, FOLLOW_DATA
 from reports.render.media_types import media_type
@@ -59,8 +60,7 @@ class _Import:
         projects = archive.records(KINDS[0].path)
         if len(projects) != 1:
             raise DamagedError(f"{KINDS[0].path} must hold one project")
-        self._former_slug = str(projects[0][1].get("slug"))
-        self._slug = slug or self._former_slug
+        self._slug = slug or str(projects[0][1].get("slug"))
         self._ids: dict[Any, dict[int, int]] = defaultdict(
             dict
         )  # by model: the archive's id to this database's
@@ -69,14 +69,17 @@ class _Import:
     def run(self, accounts: Mapping[str, str]) -> Imported:
         if not re.fullmatch(NameConverter.regex, self._slug):
             raise ArchiveError(f"`{self._slug}` is not a name: use letters, digits, `-`, `_` and `.`")
-        if Project.objects.filter(slug=self._slug).exists():
+        if not former_names.is_free("project", self._slug, self._slug):
             raise ArchiveError(f"There is already a project `{self._slug}`; give another name with --as.")
         people = matched_people(self._archive, accounts)
         self._ids[User] = {match.person.id: match.account.pk for match in people}
         steps = [(self._insert, kind) for kind in KINDS]
         steps += [(self._set_revisions, kind) for kind in KINDS if kind.model in SET_LAST]
         for step, kind in steps:
-            for place, record in self._archive.records(kind.path):
+            archive = self._archive
+            for place, record in (
+                upgraded_records(archive, kind) if archive.version == 1 else archive.records(kind.path)
+            ):
                 try:
                     step(kind, record)
                 except _BAD_RECORD as error:
@@ -96,12 +99,13 @@ class _Import:
         for column in kind.columns.split():
             field = kind.model._meta.get_field(column)
             assert isinstance(field, Field)
-            if column not in SET_LAST.get(kind.model, ()):
+            is_absent = column not in record and column in kind.optional.split()
+            if column not in SET_LAST.get(kind.model, ()) and not is_absent:
                 setattr(row, field.attname, self._value(field, record[column]))
         for column, (how, _) in kind.files.items():
             data = self._archive.file(record[column]) if record[column] else b""
             setattr(row, column, _as_stored(row, data, how))
-        if isinstance(row, FormerName) and not self._takes_former_name(row):
+        if isinstance(row, FormerName) and not former_names.is_free(row.kind, self._slug, row.slug):
             return
         self._adapt(row)
         row.save_base(raw=True)  # raw keeps the archive's times
@@ -145,14 +149,6 @@ class _Import:
             now = timezone.now()
             self._ended_links += row.revoked_at is None and (row.expires_at is None or row.expires_at > now)
             row.digest, row.revoked_at = secrets.token_hex(32), row.revoked_at or now
-
-    def _takes_former_name(self, name: FormerName) -> bool:
-        """An old address keeps redirecting, unless it lies in another project here."""
-        if name.project == self._former_slug:
-            name.project = self._slug
-        elif Project.objects.filter(slug=name.project).exclude(slug=self._slug).exists():
-            return False
-        return not FormerName.objects.filter(project=name.project, slug=name.slug).exists()
 
     def _set_revisions(self, kind: Kind, record: dict[str, Any]) -> None:
         report = Report.everything.get(pk=self._ids[Report][record["id"]])

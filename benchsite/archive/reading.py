@@ -33,9 +33,10 @@ class Archive:
         index = _parsed(self._unchecked(INDEX), INDEX) if INDEX in zipped.namelist() else {}
         if index.get("format") != FORMAT:
             raise ArchiveError("This is not an archive of a project; `benchsite export-project` makes those.")
-        if index.get("version") != VERSION:
+        self.version = index.get("version")
+        if self.version not in range(1, VERSION + 1):
             raise ArchiveError(
-                f"The archive has format version {index.get('version')}, and this benchsite reads {VERSION}."
+                f"The archive has format version {self.version}, and this benchsite reads up to {VERSION}."
             )
         if not isinstance(index.get("sha256"), dict):
             raise DamagedError(f"{INDEX} lists no files")

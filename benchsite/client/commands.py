@@ -72,6 +72,9 @@ def add_commands(commands: Any, check_locally: Callable[[argparse.Namespace], An
     publish.add_argument("target", metavar="PROJECT/REPORT")
     publish.add_argument("--visibility", choices=["private", "internal", "public"], help="default: as it is")
     publish.add_argument(
+        "--newest", action="store_true", help="show outsiders all data, not only these files"
+    )
+    publish.add_argument(
         "--if-match", metavar="ETAG", type=_etag, help="refuse if the text has changed since"
     )
 

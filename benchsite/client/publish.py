@@ -75,8 +75,8 @@ class _Publication:
         kept = []
         for data, files in datasets:
             kept += self._stage_dataset(checked_name(data["dataset"]), files, data["options"])
-        self._stage_attachments(manifest["attachments"])
-        listing = json.dumps({"uploads": kept}).encode()
+        attachments = self._stage_attachments(manifest["attachments"])
+        listing = json.dumps({"uploads": kept, "attachments": attachments}).encode()
         self._server.call("PUT", f"{self._project}/batches/{self._batch}/kept", body=listing)
 
     def commit(self) -> Reply:
@@ -84,6 +84,8 @@ class _Publication:
         query = [*self._params, ("batch", self._batch)]
         if self._arguments.visibility:
             query.append(("visibility", self._arguments.visibility))
+        if self._arguments.newest:
+            query.append(("revision", "newest"))
         etag = self._arguments.if_match
         reply = self._send_text("PUT", self.path, query, {"If-Match": f'"{etag}"'} if etag else {})
         self.warnings += [self._on_disk(each) for each in reply.json()["warnings"]]
@@ -99,13 +101,11 @@ class _Publication:
 
     def _existing_report(self) -> dict[str, Any]:
         try:
-            report = self._server.get(self.path)
+            return dict(self._server.get(self.path))
         except RefusedError as error:
             if error.status == 404:
                 return {}
             raise
-        # A former name still finds the report that had it, but saving under it makes a new one.
-        return report if report["url"].endswith(self.path) else {}
 
     def _stage_dataset(self, dataset: str, files: dict[str, Path], options: list[list[str]]) -> list[int]:
         """Sends the files that the server lacks, and gives the ids of those that it has."""
@@ -114,7 +114,7 @@ class _Publication:
         held = {
             (each["name"], each["sha256"]): each["id"]
             for each in self._server.listed(path)
-            if each["options"] == options
+            if each["options"] == options and not each["is_partial"]
         }
         ids = {name: held.get((name, _sha256(file))) for name, file in files.items()}
         for names in _requests({name: file for name, file in files.items() if ids[name] is None}):
@@ -131,7 +131,9 @@ class _Publication:
             self.sent += names
         return [each for each in ids.values() if each is not None]
 
-    def _stage_attachments(self, names: list[str]) -> None:
+    def _stage_attachments(self, names: list[str]) -> list[str]:
+        """Sends the attachments that the server lacks, and gives the hashes of those that it has."""
+        kept = []
         listed = self._server.listed(f"{self.path}/attachments") if names and self.before else []
         held = {each["name"]: each["sha256"] for each in listed}
         for name in names:
@@ -141,7 +143,9 @@ class _Publication:
                     self._warn(file, "there is no such file, so the one attached earlier stays")
             elif not is_inside(file, self._file.parent):
                 self._warn(file, "not sent, because it leads out of the report's folder")
-            elif held.get(name) != _sha256(file):
+            elif held.get(name) == _sha256(file):
+                kept.append(held[name])
+            else:
                 console.progress(f"sending {name}")
                 query = [("batch", self._batch)]
                 try:
@@ -149,6 +153,7 @@ class _Publication:
                 except RefusedError as error:
                     raise error.in_file(str(file)) from None
                 self.sent.append(name)
+        return kept
 
     def _warn(self, file: Path, message: str) -> None:
         self.warnings.append({"file": str(file), "line": None, "message": message})

@@ -14,11 +14,12 @@ from benchsite.invitations import inviting
 from benchsite.invitations.models import Invitation
 from benchsite.invitations.places import Place, get_place
 from benchsite.web.addresses import absolute
-from benchsite.web.api import Endpoint, Fields, PageQuery, page, page_of
+from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from benchsite.web.expiry import ExpiryField
+from reports.serializers import Pinned, Shown, pinned_json
 
 
-class Invitee(Fields):
+class Invitee(Shown):
     role = serializers.CharField(
         required=False,
         max_length=10,
@@ -35,7 +36,7 @@ class NewInvitation(Invitee):
     )
 
 
-class InvitationJson(Fields):
+class InvitationJson(Pinned):
     id = serializers.IntegerField()
     role = serializers.CharField()
     report = serializers.CharField(allow_null=True)
@@ -76,7 +77,8 @@ class _Invitations(Endpoint):
     def post(self, request: Request, **where: str) -> Response:
         place = get_place(request.user, **where)
         made, url = invite_once(request, place, **NewInvitation.read(request))
-        return Response(invitation_json(made) | {"url": url}, status=201)
+        pinned = pinned_json(place.report) if place.report else {}
+        return Response(invitation_json(made) | {"url": url, **pinned}, status=201)
 
 
 class _OneInvitation(Endpoint):

@@ -21,18 +21,26 @@ from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
 from benchsite.web.errors import RefusedError
 from reports import sharing
+from reports.pinning import Choice
 
 MAIL_INVITATION = "invitations.mail_invitation"
 USUAL_DAYS, MOST_DAYS = 7, 90
 
 
 def invite(
-    place: Place, inviter: User, role: str = "", email: str = "", expires: datetime | None = None
+    place: Place,
+    inviter: User,
+    role: str = "",
+    email: str = "",
+    expires: datetime | None = None,
+    revision: Choice = None,
 ) -> tuple[Invitation, str | None]:
     """The invitation and its path, which cannot be had again. One that is mailed has none."""
     role, now = role or place.roles[0], timezone.now()
     if role not in place.roles:
         raise RefusedError(f"`role`: expected one of {', '.join(place.roles)}")
+    if revision and not place.report:
+        raise RefusedError("`revision` is for an invitation to a report")
     if expires and expires > now + timedelta(days=MOST_DAYS):
         raise RefusedError(f"`expires`: an invitation lasts at most {MOST_DAYS} days")
     invitation = Invitation(
@@ -50,7 +58,7 @@ def invite(
         lock_active(inviter)
         if place.report:
             # Now, and not when it is accepted: data that arrives meanwhile is not the inviter's choice.
-            sharing.begin_sharing(place.report)
+            sharing.begin_sharing(place.report, inviter, revision)
         elif place.project:
             place.project.lock()
         if not place.admits_inviter(inviter):

@@ -14,6 +14,8 @@ from benchsite.invitations.places import get_place
 from benchsite.jobs.account_mail import can_mail_links
 from benchsite.web.errors import field_messages
 from benchsite.web.expiry import DaysField, in_days
+from reports.models import Report
+from reports.serializers import RevisionQuery
 
 
 class InvitationForm(Invitee):
@@ -29,6 +31,8 @@ def invitations(request: HttpRequest, **where: str) -> HttpResponse:
         except ValidationError as error:
             messages.error(request, "; ".join(field_messages(error.detail)))
             return redirect(place.path)
+        if place.report and (place.report.is_shared or place.report.follow):
+            form.pop("revision", None)  # it was shared meanwhile, and the page did not name those readers
         made, link = invite_once(request, place, expires=in_days(form.pop("days")), **form)
         if link is None:
             messages.success(request, f"The invitation is on its way to {made.email}.")
@@ -37,10 +41,17 @@ def invitations(request: HttpRequest, **where: str) -> HttpResponse:
         "place": place,
         "invitations": [invitation_json(each) for each in place.invitations().order_by("-pk")],
         "link": link,
+        "revision": place.report and _revision(request, place.report),
         "can_mail": can_mail_links(),
         "admits_newcomers": admits_newcomers(user),
     }
     return render(request, "accounts/invitations.html", context)
+
+
+def _revision(request: HttpRequest, report: Report) -> int | None:
+    """Return the number of the revision that an invitee would get. None with `follow`."""
+    asked = None if report.is_shared else RevisionQuery.pick(request.GET)["revision"]
+    return None if report.follow else asked or (report.pinned or report.newest).number
 
 
 @require_POST

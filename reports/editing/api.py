@@ -16,7 +16,8 @@ from reports.editing import history
 from reports.editing.cell_changes import MOST_LISTED, Listed
 from reports.editing.saving import restore_text
 from reports.revisions import text_version
-from reports.serializers import ReportJson, WaitQuery, report_json
+from reports.serializers import DataQuery, ReportJson, WaitQuery, report_json
+from reports.sharing import shared_revision
 from reports.waiting import up_to_date, wait_for
 
 
@@ -61,7 +62,7 @@ class Revisions(Endpoint):
     def get(self, request: Request, project: str, report: str) -> Response:
         """The report's revisions, oldest first. For members."""
         found = up_to_date(api_reader(request, project, report, Role.VIEWER)).report
-        pinned = history.pinned_number(found)
+        pinned = shared_revision(found)
         return page(request, history.revisions_of(found), lambda each: history.described(each, pinned))
 
 
@@ -70,15 +71,22 @@ class Restoration(Endpoint):
     @extend_schema(
         operation_id="restore_revision",
         parameters=[
-            OpenApiParameter("If-Match", str, "header", description="412 unless the text still has this ETag")
+            OpenApiParameter(
+                "If-Match", str, "header", description="412 unless the text still has this ETag"
+            ),
+            DataQuery,
         ],
         request=None,
         responses=ReportJson,
     )
     def post(self, request: Request, project: str, report: str, number: int) -> Response:
-        """Save that revision's text again, over the newest data. Like any save, it publishes."""
+        """Save that revision's text again. Like any save, it publishes the text and no newer data."""
         reader = api_reader(request, project, report, Role.EDITOR)
-        saved = restore_text(signed_in(request.user), reader.get_revision(number), if_match(request))
+        revision, all_data = (
+            reader.get_revision(number),
+            bool(DataQuery.pick(request.query_params)["revision"]),
+        )
+        saved = restore_text(signed_in(request.user), revision, if_match(request), all_data=all_data)
         reader.report = saved.report
         reply = report_json(request, reader) | {"warnings": [each.to_json() for each in saved.warnings]}
         return Response(reply, headers={"ETag": f'"{text_version(reader.revision)}"'})

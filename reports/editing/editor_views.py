@@ -15,16 +15,18 @@ from benchsite.accounts.models import Project, Role
 from benchsite.web.api import Fields, NameField
 from benchsite.web.errors import RefusedError
 from reports.access import Reader
-from reports.editing.saving import audience, has_other_audience, kept_params, typed_source
+from reports.editing.saving import has_other_audience, kept_params, typed_source
 from reports.editing.text_changes import TextDiff, merged
 from reports.lifecycle_api import NewName
 from reports.models import Report, Revision
 from reports.publishing import NEW_ONLY, save_report
 from reports.revisions import text_version
 from reports.serializers import RevisionQuery
+from reports.sharing import audience
 from results.formats.problems import InputError, Problem
 
 BLANK_REPORT = "---\ntitle: A new report\ntags: []\n---\n\nWhat was measured, and what came of it.\n"
+_ATTACHED = serializers.ListField(child=serializers.IntegerField())  # ids of the files added in the editor
 
 
 class Start(RevisionQuery):
@@ -101,7 +103,8 @@ def _save(
     try:
         source = typed_source(request.POST.get("source", ""))
         params = kept_params(source, params_of)
-        saved = save_report(signed_in(request.user), project.slug, slug, source, params, based_on=based_on)
+        user, attached = signed_in(request.user), _ATTACHED.run_validation(request.POST.getlist("attached"))
+        saved = save_report(user, project.slug, slug, source, params, based_on=based_on, attached=attached)
     except InputError as error:
         return _outcome(request, problems=error.problems)
     for warning in saved.warnings:

@@ -47,10 +47,6 @@ def described(revision: Revision, pinned: int | None) -> dict[str, Any]:
     }
 
 
-def pinned_number(report: Report) -> int | None:
-    return report.pinned.number if report.pinned and report.is_shared else None
-
-
 @dataclass(frozen=True)
 class Diff:
     old: Revision

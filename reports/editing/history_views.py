@@ -10,8 +10,9 @@ from benchsite.accounts.access import signed_in
 from benchsite.web.errors import RefusedError
 from reports.access import Reader
 from reports.editing import history
-from reports.editing.saving import audience, has_other_audience, restore_text
+from reports.editing.saving import has_other_audience, restore_text
 from reports.revisions import Text, text_version
+from reports.sharing import audience, shared_revision
 from reports.waiting import up_to_date
 
 REVISIONS_PER_PAGE = 50
@@ -21,7 +22,7 @@ REVISIONS_PER_PAGE = 50
 def history_page(request: HttpRequest, reader: Reader) -> HttpResponse:
     report = up_to_date(reader).report
     page = Paginator(history.revisions_of(report), REVISIONS_PER_PAGE).get_page(request.GET.get("page"))
-    pinned = history.pinned_number(report)
+    pinned = shared_revision(report)
     revisions = [history.described(revision, pinned) for revision in page]
     return render(request, "editing/history.html", {"reader": reader, "page": page, "revisions": revisions})
 

@@ -5,13 +5,14 @@ from urllib.parse import quote
 
 from django.template.loader import render_to_string
 
-from benchsite.accounts.models import Project
 from reports import attachments
 from reports.access import Reader
 from reports.analysis.compute import compute
 from reports.analysis.document import Document, parse
 from reports.editing.saving import kept_params, typed_source
-from reports.models import Revision
+from reports.former_names import datasets_named
+from reports.inputs import newest_snapshot
+from reports.models import Report, Revision
 from reports.page import Page
 from reports.render import prose
 from reports.render.attached import Attached, mentions
@@ -36,7 +37,7 @@ def preview(reader: Reader, typed: str, params_of: Revision | None) -> Preview:
         document = parse(source, kept_params(source, params_of))
     except InputError as error:
         return Preview(error.problems)
-    computed = compute(document, _datasets(reader.report.project, document))
+    computed = compute(document, _datasets(reader.report, document))
     references = resolve_references(document, computed)
     page, blocks = Page(reader, Revision(report=reader.report, number=0)), list(document.blocks.items())
 
@@ -56,14 +57,13 @@ def preview(reader: Reader, typed: str, params_of: Revision | None) -> Preview:
     return Preview(sorted(problems, key=lambda each: each.line or 0), document.title, article.html)
 
 
-def _datasets(project: Project, document: Document) -> dict[str, Dataset]:
+def _datasets(report: Report, document: Document) -> dict[str, Dataset]:
     """Those that it does not name are there without rows, to be suggested for a mistyped name."""
-    return {
-        dataset.slug: storage.load(storage.snapshot(dataset))
-        if dataset.slug in document.datasets
-        else Dataset.without_rows(Shape())
-        for dataset in project.datasets.all()
-    }
+    others = dict.fromkeys(
+        report.project.datasets.values_list("slug", flat=True), Dataset.without_rows(Shape())
+    )
+    named = datasets_named(report.project, document.datasets)
+    return others | {name: storage.load(newest_snapshot(report, each)) for name, each in named.items()}
 
 
 def _current_attachments(reader: Reader) -> Attached:

@@ -1,7 +1,5 @@
 """Saving from the editor, and restoring an old text."""
 
-from django.template.defaultfilters import pluralize
-
 from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from reports.analysis import yaml_text
@@ -9,8 +7,9 @@ from reports.analysis.document import decode
 from reports.analysis.markup import split_front_matter
 from reports.analysis.spec import FrontMatter
 from reports.analysis.validation import validated
-from reports.models import Report, Revision, Visibility
+from reports.models import Report, Revision
 from reports.publishing import Saved, save_report
+from reports.sharing import audience
 from results.refusals import refusing_bad_input
 
 
@@ -27,29 +26,24 @@ def kept_params(source: str, revision: Revision | None) -> dict[str, str]:
     return {name: value for name, value in revision.params.items() if name in front.params}
 
 
-def audience(report: Report) -> str:
-    """In words, whom outside the project a save publishes to. Empty if nobody."""
-    if report.visibility == Visibility.PUBLIC:
-        return "anyone who can reach this site"
-    people, links = report.grants.count(), report.live_links.count()
-    groups = {
-        "everyone signed in": report.visibility == Visibility.INTERNAL,
-        f"{people} named {pluralize(people, 'person,people')}": people,
-        f"the holders of {links} secret link{pluralize(links)}": links,
-    }
-    return " and ".join(words for words, is_there in groups.items() if is_there)
-
-
 def has_other_audience(report: Report, told: str) -> bool:
     """Whether a save would publish to someone other than the page told the editor."""
     return audience(report) not in ("", told)
 
 
-def restore_text(user: User, revision: Revision, based_on: str | None) -> Saved:
-    """The old text over the data as it is now, as a new revision."""
+def restore_text(user: User, revision: Revision, based_on: str | None, *, all_data: bool = False) -> Saved:
+    """Save the text of an earlier revision again."""
     report = revision.report
     if revision.generated and report.newest.generated:
         raise RefusedError("An overview writes itself. Start a report from this revision instead.", 409)
     with refusing_bad_input():
         source = typed_source(revision.source)
-        return save_report(user, report.project.slug, report.slug, source, revision.params, based_on=based_on)
+        return save_report(
+            user,
+            report.project.slug,
+            report.slug,
+            source,
+            revision.params,
+            based_on=based_on,
+            all_data=all_data,
+        )

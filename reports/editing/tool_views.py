@@ -18,8 +18,9 @@ from reports import attachments
 from reports.access import Reader
 from reports.editing.block_form import KINDS, BlockForm
 from reports.editing.preview import preview
+from reports.following import change_attachment
+from reports.inputs import newest_snapshot
 from reports.models import Attachment, Report, Revision
-from reports.revisions import change_attachment
 from results import storage
 from results.bodies import form_parts
 
@@ -46,7 +47,7 @@ def block_form(request: HttpRequest, project: str) -> HttpResponse:
     datasets = {each.slug: each for each in reader.report.project.datasets.order_by("-updated_at")}
     context: dict[str, Any] = {"project": reader.report.project, "datasets": sorted(datasets), "kinds": KINDS}
     if dataset := datasets.get(request.POST.get("dataset", ""), next(iter(datasets.values()), None)):
-        form = BlockForm(dataset.slug, storage.load(storage.snapshot(dataset)), request.POST)
+        form = BlockForm(dataset.slug, storage.load(newest_snapshot(reader.report, dataset)), request.POST)
         markdown = form.markdown()
         context |= {
             "form": form,
@@ -59,16 +60,16 @@ def block_form(request: HttpRequest, project: str) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def files(request: HttpRequest, reader: Reader) -> HttpResponse:
-    report, user = reader.report, signed_in(request.user)
+    report, user, added = reader.report, signed_in(request.user), []
     if "remove" in request.POST:
         change_attachment(report, request.POST.get("remove", ""), None, user)
     else:
         given = [(attachments.checked_name(part.path, part.size), part) for part in form_parts(request)]
-        for name, part in given:
-            change_attachment(report, name, part.content(), user)
+        added = [change_attachment(report, name, part.content(), user)[0] for name, part in given]
     current = list(report.current_attachments.order_by("name"))
     context = {
         "reader": reader,
+        "added": added,
         "files": [(each, _markdown_for(each)) for each in current],
         "texts": [
             (each.name, shlex.quote(each.name)) for each in current if each.media_type == attachments.TEXT

@@ -31,13 +31,19 @@ def index_revision(instance: Revision, raw: bool = False, **_: Any) -> None:
 
 
 @receiver(post_save, sender=Report)
-def index_name(instance: Report, **_: Any) -> None:
+def index_report(instance: Report, **_: Any) -> None:
+    """Keep up with a rename, and with an earlier revision being pinned."""
+    if (
+        instance.pinned_id not in (None, instance.latest_id)
+        and not SearchEntry.objects.filter(revision=instance.pinned_id).exists()
+    ):
+        index_revision(Revision.objects.get(pk=instance.pinned_id))
     name = folded(instance.slug)
     SearchEntry.objects.filter(revision=instance.latest_id).exclude(name=name).update(name=name)
 
 
 def _forget_unseen(saved: Revision) -> None:
-    """An earlier revision never becomes the latest or the pinned one again."""
+    """Only the latest and the pinned revision are searched."""
     seen = Report.everything.filter(pk=saved.report_id).values_list("latest", "pinned").get()
     earlier = SearchEntry.objects.filter(revision__report=saved.report_id, revision__number__lt=saved.number)
     earlier.exclude(revision__in=[each for each in seen if each]).delete()

@@ -13,7 +13,7 @@ from benchsite.web.addresses import absolute
 from benchsite.web.paging import Page, page_number
 from reports.finding.feeds import public_reports
 from reports.finding.search import Search, SearchQuery
-from reports.lifecycle_api import deleted_things
+from reports.lifecycle_api import deleted_things, names_of
 
 REPORTS_PER_PAGE = 20
 NAMES_PER_PAGE = 20  # of projects, datasets and deleted things
@@ -78,6 +78,8 @@ def _inside(request: HttpRequest, membership: Membership) -> dict[str, Any]:
         "can_edit": can_edit,
         "roles": Role.values,
         "datasets": _page(request, "datasets", project.datasets.defer("memory").order_by("slug")),
+        "former_names": membership.role == Role.OWNER
+        and _page(request, "names", names_of(project).order_by("-pk")),
         "members": project.memberships.select_related("user").order_by("user__username"),
         "deleted": {kind: page for kind, page in deleted.items() if page.rows or page.number > 1},
     }

@@ -11,6 +11,7 @@ from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs
 
 FASTER = RESULTS.replace("97", "150")
 SORT = "test,config,qps\nsort,old,10\nsort,new,30\n"
+OTHER = f"{PROJECT}/reports/other"
 
 
 def stage(person, name, text, query="", batch="b"):
@@ -91,11 +92,84 @@ def test_repeating_the_put_makes_no_revision(owner, published):
     assert names(owner) == ["a.csv", "b.csv"]
 
 
-def test_a_file_that_is_no_longer_listed_is_retired_and_other_uploads_stay(owner, published):
+def test_a_file_that_is_no_longer_listed_is_retired_and_other_uploads_stay_unread(owner, published):
     owner.upload(SORT.replace("sort", "join"), "name=by-hand.csv")
     keep(owner, "a.csv")
     assert [each["file"] for each in commit(owner)["warnings"]] == ["b.csv"]
-    assert set(owner.ratios()) == {"scan", "load", "join"}
+    assert (names(owner), set(owner.ratios())) == (["a.csv", "by-hand.csv"], {"scan", "load"})
+
+
+def other_ratios(person):
+    cells = ok(person.api("GET", f"{OTHER}/tables/main"))["cells"]
+    return {cell["dims"]["test"]: cell["value"] for cell in cells if cell["kind"] == "ratio"}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "another.csv"])
+def test_two_reports_with_one_dataset_name_keep_their_own_numbers(owner, published, name):
+    for scan in (7, 8, 8):
+        stage(owner, name, RESULTS.replace("97", str(scan)), "better=qps=lower")
+        keep(owner)
+        revision = commit(owner, report=OTHER)["revision"]
+        assert (owner.ratios()["scan"], other_ratios(owner)) == (0.97, {"scan": scan / 100, "load": 1.2})
+    stage(owner, "a.csv", FASTER)
+    keep(owner)
+    commit(owner)
+    assert (owner.ratios()["scan"], other_ratios(owner)["scan"], revision) == (1.5, 0.08, 2)
+    assert ok(owner.api("GET", f"{REPORT}/tables/main"))["metrics"][0]["better"] == "higher"
+
+
+def test_publishing_takes_nothing_from_a_report_that_reads_the_whole_dataset(owner, study):
+    stage(owner, "results.csv", FASTER)
+    stage(owner, "b.csv", SORT)
+    keep(owner)
+    commit(owner, report=OTHER)
+    stage(owner, "results.csv", FASTER)
+    keep(owner)
+    commit(owner, report=OTHER)
+    assert owner.ratios() == {"scan": 0.97, "load": 1.2, "sort": 3}
+    assert other_ratios(owner) == {"scan": 1.5, "load": 1.2}
+
+
+def test_an_upload_changes_neither_a_reports_files_nor_is_undone_by_them(owner, published, anonymous):
+    owner.share(visibility="public")
+    by_hand = owner.upload(FASTER, "name=a.csv")
+    stage(owner, "a.csv", RESULTS)
+    keep(owner, "b.csv")
+    assert (commit(owner)["revision"], anonymous.ratios()["scan"], owner.ratios()["scan"]) == (1, 0.97, 0.97)
+    assert by_hand["id"] in [upload["id"] for upload in current(owner)]
+
+
+def test_corrections_and_exclusions_reach_a_reports_files(owner, published):
+    ok(owner.api("PATCH", DATASET, {"better": {"qps": "lower"}}))
+    [sort] = [upload["id"] for upload in current(owner) if upload["name"] == "b.csv"]
+    ok(owner.api("PATCH", f"{DATASET}/uploads/{sort}", {"excluded": True, "reason": "Noisy"}))
+    run_jobs()
+    table = ok(owner.api("GET", f"{REPORT}/tables/main"))
+    assert (table["metrics"][0]["better"], set(owner.ratios())) == ("lower", {"scan", "load"})
+
+
+def test_publishing_each_night_keeps_the_earlier_nights_in_the_dataset(owner):
+    for night in ("abc123f", "9c04aa8"):
+        stage(owner, "results.csv", f"commit,test,config,qps\n{night},scan,old,5\n{night},scan,new,6\n")
+        keep(owner)
+        commit(owner)
+    assert (names(owner), len(owner.cells())) == (["results.csv"] * 2, 3)
+
+
+def test_outsiders_get_the_files_that_a_batch_sends_and_not_an_earlier_private_one(
+    owner, published, anonymous
+):
+    text = listing('["*.csv"]')
+    owner.share(visibility="public")
+    owner.share(visibility="private")
+    stage(owner, "a.csv", FASTER)
+    commit(owner, text)
+    stage(owner, "b.csv", SORT.replace("30", "40"))
+    commit(owner, text, "visibility=public")
+    assert anonymous.ratios() == {"scan": 0.97, "load": 1.2, "sort": 4}
+    keep(owner, "a.csv", "b.csv")
+    commit(owner, text)
+    assert anonymous.ratios()["scan"] == 1.5
 
 
 def test_retiring_several_files_takes_their_columns_too(owner, published):
@@ -135,7 +209,7 @@ def test_a_copy_of_someone_elses_upload_settles_at_once(owner, study):
     for _ in range(2):
         stage(owner, "copy.csv", RESULTS)
         keep(owner)
-        assert commit(owner)["revision"] == study["revision"]
+        assert (commit(owner)["revision"], names(owner)) == (study["revision"] + 1, ["results.csv"])
 
 
 def test_of_two_files_of_one_name_the_last_sent_wins(owner):
@@ -166,7 +240,9 @@ def test_a_file_staged_during_the_commit_is_not_lost(owner, study, monkeypatch):
     drafts_of = batches.drafts_of
     stage(owner, "results.csv", FASTER)
     with monkeypatch.context() as patch:
-        patch.setattr(batches, "drafts_of", lambda batch: (drafts_of(batch), stage(owner, "b.csv", SORT))[0])
+        patch.setattr(
+            batches, "drafts_of", lambda *given: (drafts_of(*given), stage(owner, "b.csv", SORT))[0]
+        )
         ok(owner.api("PUT", f"{REPORT}?batch=b", TEXT), 409)
     commit(owner)
     assert owner.ratios() == {"scan": 1.5, "load": 1.2, "sort": 3}
@@ -190,7 +266,7 @@ def test_visibility_changes_with_the_revision(owner, study, anonymous):
 
 def test_it_warns_when_a_following_report_shows_the_data(owner, study):
     owner.share(visibility="public", follow=True)
-    stage(owner, "results.csv", FASTER)
+    stage(owner, "b.csv", SORT)
     [warning] = commit(owner, report=f"{PROJECT}/reports/other")["warnings"]
     assert warning["message"] == f"non-members now see this data in {REPORT}"
 

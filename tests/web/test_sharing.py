@@ -68,10 +68,10 @@ def test_an_upload_publishes_nothing_until_an_editor_does(owner, study, share):
     assert "nightly" in ok(reader.page())
 
 
-def test_saving_publishes_the_data_of_that_moment_and_none_that_races_it(owner, study, share):
+def test_saving_over_all_data_publishes_that_of_the_moment_and_none_that_races_it(owner, study, share):
     reader = share()
     ok(owner.send(RESULTS.replace("97", "102")), 201)
-    ok(owner.api("PUT", REPORT, TEXT))
+    ok(owner.api("PUT", f"{REPORT}?revision=newest", TEXT))
     owner.upload(UNRELEASED)
     assert reader.ratios()["scan"] == 1.02
 

@@ -1,8 +1,8 @@
-from reports.models import Report
+from reports.models import FormerName, Report
 from tests.web.access import EDITORS, OWNERS, D, P, R, Rule
 from tests.web.cast import PROJECT, ok
 
-DELETED_REPORT = 999_999
+DELETED_REPORT = FORMER_NAME = 999_999
 
 
 def prepare(world):
@@ -11,6 +11,9 @@ def prepare(world):
     owner.upload(dataset="/projects/gone/datasets/runs")
     ok(owner.api("DELETE", "/projects/gone"), 204)
     kept = Report.objects.get(slug="study")
+    FormerName.objects.create(pk=FORMER_NAME, project=kept.project, report=kept, slug="draft")
+    nobody = {"visibility": "private", "follow": False, "links": [], "grants": [], "invitations": []}
+    Report.objects.filter(pk=kept.pk).update(former_sharing=nobody)
     Report.everything.create(
         pk=DELETED_REPORT,
         project=kept.project,
@@ -33,6 +36,10 @@ def rules(readers):
         Rule("DELETE", f"api/v1/{P}", OWNERS),
         Rule("POST", f"{P}/manage", OWNERS, name),
         *(Rule("POST", f"{prefix}{P}/restore", OWNERS, ids=gone) for prefix in ("", "api/v1/")),
+        Rule("POST", f"{R}/former-sharing", EDITORS),
+        Rule("GET", f"api/v1/{P}/former-names", OWNERS),
+        Rule("DELETE", f"api/v1/{P}/former-names/<id:former>", OWNERS, ids={"former": FORMER_NAME}),
+        Rule("POST", f"{P}/former-names/<id:former>/release", OWNERS, ids={"former": FORMER_NAME}),
         Rule("GET", f"api/v1/{P}/deleted", EDITORS),
         *(Rule("POST", f"{prefix}{P}/deleted", EDITORS, restoration) for prefix in ("", "api/v1/")),
     ]

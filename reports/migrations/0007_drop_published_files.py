@@ -1,0 +1,32 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("reports", "0006_fill_files_and_former_names")]
+
+    operations = [
+        migrations.DeleteModel("PublishedFile"),
+        migrations.RemoveField("formername", "project_slug"),
+        migrations.AlterField(
+            "formername",
+            "project",
+            models.ForeignKey("accounts.project", models.CASCADE, related_name="former_names"),
+        ),
+        migrations.AddConstraint(
+            "formername",
+            models.UniqueConstraint(
+                fields=["slug"], condition=models.Q(dataset=None, report=None), name="former_project_name"
+            ),
+        ),
+        *(
+            migrations.AddConstraint(
+                "formername",
+                models.UniqueConstraint(
+                    fields=["project", "slug"],
+                    condition=~models.Q(**{kind: None}),
+                    name=f"former_{kind}_name",
+                ),
+            )
+            for kind in ("dataset", "report")
+        ),
+    ]

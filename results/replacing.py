@@ -1,0 +1,86 @@
+"""Which rows of an earlier upload a file of the same name and labels replaces.
+
+Scripts write tonight's results over last night's file, and another run is never a correction.
+"""
+
+import re
+from functools import cached_property
+
+import polars as pl
+
+from results import storage
+from results.formats.rows import Rows, dim_column, name_key, note_column
+from results.formats.shape import Shape
+from results.models import Upload
+
+RUN_DIMENSIONS = ("commit", "branch", "date", "testbed")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+Bounds = dict[str, list[str]]  # the least and the greatest value of a column, by name_key
+
+
+class Replacement:
+    """A new file, set against the uploads that have its name and labels."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._columns = _text_columns(rows.frame, Shape.of(rows))
+
+    def left_of(self, earlier: Upload) -> pl.DataFrame | None:
+        """Return the earlier upload's rows of other runs, or None if all of it is of other runs."""
+        theirs = _stored_bounds(earlier)
+        if any(_are_apart(key, own, theirs[key]) for key, own in self._bounds.items() if key in theirs):
+            return None
+        frame = storage.frame_of(earlier.rows.data)
+        left = frame.filter(~_in_runs_of(self._columns, _text_columns(frame, Shape.from_json(earlier.shape))))
+        return None if left.height == frame.height else left
+
+    @cached_property
+    def _bounds(self) -> Bounds:
+        return _bounds_of(self._columns)
+
+
+def rows_kept(rows: Rows, partial: Upload) -> pl.DataFrame:
+    """Return those of a file's rows that its partly replaced upload still holds."""
+    held = _text_columns(storage.frame_of(partial.rows.data), Shape.from_json(partial.shape))
+    return rows.frame.filter(_in_runs_of(held, _text_columns(rows.frame, Shape.of(rows))))
+
+
+def _in_runs_of(runs: dict[str, pl.Series], rows: dict[str, pl.Series]) -> pl.Expr:
+    """Return whether each of `rows` is of a run that `runs` has. Without such columns, all are."""
+    keys = [key for key in RUN_DIMENSIONS if key in runs and key in rows]
+    if not keys:
+        return pl.lit(True)
+    known, asked = (pl.DataFrame({key: each[key] for key in keys}).hash_rows() for each in (runs, rows))
+    return pl.lit(asked.is_in(known.unique().implode()))
+
+
+def _text_columns(frame: pl.DataFrame, shape: Shape) -> dict[str, pl.Series]:
+    """The dimensions, and the notes that say which run it was or when, by name_key."""
+    notes = {name_key(name): frame[note_column(name)] for name in shape.notes}
+    return {key: note for key, note in notes.items() if _marks_a_run(key, str(note.min()))} | {
+        name_key(name): frame[dim_column(name)] for name in shape.dimensions
+    }
+
+
+def _marks_a_run(key: str, value: str) -> bool:
+    return key in RUN_DIMENSIONS or bool(_DATE.match(value))
+
+
+def _are_apart(key: str, one: list[str], other: list[str]) -> bool:
+    """A column with one value in each file is in effect a label, whatever its name."""
+    is_label = one[0] == one[1] and other[0] == other[1]
+    return (is_label or _marks_a_run(key, one[0])) and (one[1] < other[0] or other[1] < one[0])
+
+
+def _bounds_of(columns: dict[str, pl.Series]) -> Bounds:
+    return {key: [str(each.min()), str(each.max())] for key, each in columns.items() if each.count()}
+
+
+def _stored_bounds(upload: Upload) -> Bounds:
+    """Kept once known, so that a night's upload does not read the rows of every night before it."""
+    if upload.bounds is None:
+        frame = storage.frame_of(upload.rows.data)
+        upload.bounds = _bounds_of(_text_columns(frame, Shape.from_json(upload.shape)))
+        upload.save(update_fields=["bounds"])
+    bounds: Bounds = upload.bounds
+    return bounds

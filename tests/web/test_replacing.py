@@ -1,0 +1,86 @@
+"""A file of the same name corrects the earlier one, unless it is of another run."""
+
+import pytest
+
+from results import storage
+from results.models import Dataset
+from tests.web.cast import DATASET, RESULTS, ok
+
+
+def held():
+    """The qps of every row that counts."""
+    return sorted(storage.load(storage.snapshot(Dataset.objects.get())).frame["m:qps"])
+
+
+def nights(*runs):
+    return "commit,test,qps\n" + "".join(f"{commit},scan,{qps}\n" for commit, qps in runs)
+
+
+def exclude(owner, upload, excluded=True):
+    ok(
+        owner.api(
+            "PATCH", f"{DATASET}/uploads/{upload['id']}", {"excluded": excluded, "reason": "A cold cache"}
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "first", "second"),
+    [
+        ("commit", ["abc123f"] * 2, ["9c04aa8"] * 2),
+        ("date", ["2026-03-01"] * 2, ["2026-03-02"] * 2),
+        ("git_sha", ["abc123f"] * 2, ["9c04aa8"] * 2),
+        ("kernel", ["6.1"] * 2, ["6.8"] * 2),
+        (
+            "timestamp",
+            ["2026-03-01T02:00:00Z", "2026-03-01T02:01:00Z"],
+            ["2026-03-02T02:00:00Z", "2026-03-02T02:01:00Z"],
+        ),
+    ],
+)
+def test_another_run_is_kept_beside_the_last_and_each_can_be_corrected(owner, column, first, second):
+    def file(marks, scan, load):
+        return f"test,{column},qps\nscan,{marks[0]},{scan}\nload,{marks[1]},{load}\n"
+
+    earlier = owner.upload(file(first, 100, 50))
+    assert (owner.upload(file(second, 101, 51))["replaced"], held()) == ([], [50, 51, 100, 101])
+    assert (owner.upload(file(first, 102, 52))["replaced"], held()) == ([earlier["id"]], [51, 52, 101, 102])
+
+
+def test_a_correction_may_drop_a_row_of_its_run(owner):
+    owner.upload("commit,test,qps\nabc123f,scan,100\nabc123f,load,5\n")
+    owner.upload("commit,test,qps\nabc123f,scan,101\n")
+    assert held() == [101]
+
+
+def test_a_growing_or_rolling_history_holds_each_run_once(owner):
+    owner.upload(nights(("aa", 10), ("bb", 20)))
+    assert owner.upload(nights(("aa", 10), ("bb", 20), ("cc", 30)))["warnings"] == []
+    assert held() == [10, 20, 30]
+    [warning] = owner.upload(nights(("bb", 21), ("cc", 30), ("dd", 40)))["warnings"]
+    assert ("1 row of other runs" in warning["message"], held()) == (True, [10, 21, 30, 40])
+    ok(owner.api("PATCH", DATASET, {"better": {"qps": "lower"}}))
+    assert held() == [10, 21, 30, 40]
+    owner.upload(nights(("aa", 10), ("bb", 20), ("cc", 30)))
+    assert held() == [10, 20, 30, 40]
+
+
+@pytest.mark.parametrize(
+    ("name", "copy"),
+    [
+        ("results.csv", RESULTS.replace("97", "98")),
+        ("copy.csv", RESULTS.replace("\n", "\r\n").replace(",", ";")),
+    ],
+)
+def test_a_changed_copy_of_an_excluded_file_stays_excluded(owner, name, copy):
+    exclude(owner, owner.upload())
+    reply = owner.upload(copy, f"name={name}")
+    assert (held(), "A cold cache" in reply["warnings"][-1]["message"]) == ([], True)
+    exclude(owner, reply, False)
+    assert len(held()) == 4
+
+
+def test_the_night_after_an_excluded_one_counts(owner):
+    exclude(owner, owner.upload(nights(("aa", 10))))
+    owner.upload(nights(("bb", 20)))
+    assert held() == [20]
