@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from reports.analysis import baseline
-from reports.analysis.data import FILE, METRIC, Data
+from reports.analysis.data import FILE, FILE_GROUP, METRIC, Data
 from reports.analysis.errors import BlockError, likely_slips
 from reports.analysis.layout import Layout
 from reports.analysis.ordering import ordered
@@ -39,7 +39,7 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
         column = data.frame[dim_column(name)]
         wanted: Any = orders.get(name, data.groups.get(name))
         # The order of what is compared chooses its baseline, so the alphabet's is not good enough.
-        is_open = name in (layout.along, FILE) and not isinstance(wanted, str)
+        is_open = name in (layout.along, FILE, FILE_GROUP) and not isinstance(wanted, str)
         if found := baseline.places(data, name) if is_open else {}:
             first = wanted or []
             places[name] = {level: place for level, place in found.items() if level not in first}

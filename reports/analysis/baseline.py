@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from reports.analysis.data import FILE, METRIC, Data, dim_columns
+from reports.analysis.data import FILE, FILE_GROUP, METRIC, Data, dim_columns
 from reports.analysis.layout import Layout
 from reports.analysis.ordering import has_own_order
 from reports.analysis.spec import Compare
@@ -47,7 +47,7 @@ def places(data: Data, name: str) -> dict[str, Place]:
     found = data.frame.select(column, UPLOAD).drop_nulls().unique(maintain_order=True)
     found = found.with_columns(listed.gather(found[UPLOAD])).sort("listed", maintain_order=True)
     levels, uploads, ranks = found.unique(column, keep="first", maintain_order=True).get_columns()
-    if has_own_order(name, levels) and not (name == FILE and ranks.n_unique() > 1):
+    if has_own_order(name, levels) and not (name in (FILE, FILE_GROUP) and ranks.n_unique() > 1):
         return {}
     files = [data.files[upload] for upload in uploads]
     ages = _ages(levels.to_list())

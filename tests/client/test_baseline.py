@@ -82,6 +82,19 @@ def test_a_baseline_by_chance_is_2_and_names_base(check, names, listed, keys):
     assert check(files, listed, f"{keys}\norder: {{file: [{', '.join(names)}]}}").status == 1
 
 
+@pytest.mark.parametrize(
+    ("fast", "slow", "listed", "status"),
+    [("old", "new", "'*/*'", 1), ("stock", "patched", "[stock/*, patched/*]", 1), ("b", "a", "'*/*'", 2)],
+)
+def test_groups_of_repeats_are_ordered_as_files_are(check, fast, slow, listed, status):
+    files = {
+        f"{name}/run{run}.csv": f"test,qps\nscan,{qps + run}\n"
+        for name, qps in ((fast, 100), (slow, 50))
+        for run in (1, 2, 3)
+    }
+    assert check(files, listed, "compare: file_group").status == status
+
+
 def test_a_listed_file_that_gives_no_rows_is_2(check):
     outcome = check(
         {"old.csv": FAST, "a.csv": FAST.replace("100", "101"), "b.csv": ""}, "[old.csv, a.csv, b.csv]"

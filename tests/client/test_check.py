@@ -252,6 +252,17 @@ def test_what_a_block_does_not_show_is_judged_too(check_rows, latency, keys, sta
     assert outcome.status == status, outcome
 
 
+PARTS = "config,disk,latency_ms; old,a,10; old,b,10; new,a,10"
+STRAY = "config,test,qps; " + "; ".join(f"{c},{t},400" for c in ("old", "new") for t in "abcd") + "; new,a,4"
+
+
+@pytest.mark.parametrize("judged_by", [COMPARED, "check: {any: 1 > 0}"])
+@pytest.mark.parametrize(("rows", "keys"), [(PARTS, "reduce: {over: disk, stat: sum}"), (STRAY, "")])
+def test_a_cell_that_is_left_without_a_value_is_2(check_rows, rows, keys, judged_by):
+    outcome = check_rows(rows, f"{judged_by}; {keys}")
+    assert (outcome.status, "missing: table-1: " in outcome.out) == (2, True), outcome
+
+
 def test_a_large_chart_of_summaries_keeps_its_worst_ratio(check_rows):
     rows = "; ".join(
         f"t{test},old,100; t{test},new,{90 if test == 700 else 100 + test}" for test in range(1500)
