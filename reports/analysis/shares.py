@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reports.analysis.data import FILE, MARKS, METRIC, Data, dim_columns, finite, folded_marks
+from reports.analysis.data import FILE, MARKS, METRIC, Data, dim_columns, finite, folded_marks, has_any
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.processes import PROCESSES
 from reports.analysis.spec import Block
@@ -11,7 +11,7 @@ from reports.analysis.table_limits import refuse_too_wide
 from results.formats.combine import UPLOAD
 from results.formats.rows import LINE, dim_column, metric_column, name_key
 
-_ROW, _PART, _RUN = "row", "part", "run"
+_ROW, _PART, _RUN, _ADDED = "row", "part", "run", "added"
 
 
 def shares(values: pl.DataFrame, layout: Layout) -> pl.DataFrame:
@@ -70,6 +70,7 @@ def with_absent_parts(data: Data, spec: Block, layout: Layout | None = None) -> 
     frame = data.frame.with_columns(
         _numbered(*dim_columns(placed)).alias(_ROW),
         _numbered(*dim_columns([along] if along else [])).alias(_PART),
+        pl.lit(False).alias(_ADDED),
     )
     frame = frame.with_columns(_run_numbers(frame, dim_columns(data.repeats), [] if along else metrics))
     if along:
@@ -77,12 +78,14 @@ def with_absent_parts(data: Data, spec: Block, layout: Layout | None = None) -> 
 
     def filled(name: str) -> pl.Expr:
         count = pl.col(name).count()
-        is_absent = (count.over(_RUN, _PART) == 0) & (count.over(_ROW, _PART) > 0)
-        is_measured = count.over(_RUN) > 0 if along else pl.lit(True)
-        is_first = pl.struct(_RUN, _PART).is_first_distinct()
-        return pl.when(is_absent & is_measured & is_first).then(0.0).otherwise(name).alias(name)
+        if along:  # a part that has a row without a value is missing, and not absent
+            is_absent = pl.col(_ADDED) & (count.over(_RUN) > 0)
+        else:
+            is_absent = (count.over(_RUN) == 0) & pl.col(_RUN).is_first_distinct() & has_any(data.metrics)
+        return pl.when(is_absent & (count.over(_ROW, _PART) > 0)).then(0.0).otherwise(name).alias(name)
 
-    return data.with_frame(frame.with_columns(map(filled, metrics)).drop(_ROW, _PART, _RUN))
+    frame = frame.with_columns(map(filled, metrics))
+    return data.with_frame(frame.filter(~pl.col(_ADDED) | has_any(data.metrics)).select(data.frame.columns))
 
 
 def _numbered(*columns: str | pl.Expr) -> pl.Expr:
@@ -111,4 +114,7 @@ def _with_every_part(frame: pl.DataFrame, along: str, metrics: list[str]) -> pl.
     refuse_too_wide(len(metrics), int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()), "compare")
     wanted = runs.join(parts, on=_ROW, maintain_order="left_right")
     absent = wanted.join(frame, on=[_RUN, _PART], how="anti", maintain_order="left")
-    return pl.concat([frame, absent.with_columns(pl.lit(None, pl.UInt32).alias(LINE))], how="diagonal")
+    return pl.concat(
+        [frame, absent.with_columns(pl.lit(None, pl.UInt32).alias(LINE), pl.lit(True).alias(_ADDED))],
+        how="diagonal",
+    )

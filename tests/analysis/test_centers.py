@@ -68,6 +68,11 @@ def test_a_share_counts_the_runs_that_lack_its_part(keys, files):
     assert values(table(keys, dataset(files)), "share") == pytest.approx([28 / 31, 2 / 31, 1 / 31])
 
 
+def test_a_part_without_a_value_is_missing_and_not_zero():
+    computed = table(SHARE, "op,run,count\nread,1,3\nscan,1,1\nread,2,3\nscan,2,NA\n")
+    assert values(computed, "share") == pytest.approx([0.75, 0.25])
+
+
 def test_parts_that_were_measured_apart_lack_nothing():
     files = {
         f"run{n}.csv": f"op,count\n{kind},{count}\n" for n, (kind, count) in enumerate(["a3", "a3", "b1"])
