@@ -16,7 +16,7 @@ from results.formats.rows import FAILED, LINE, PROCESS, dim_column, metric_colum
 
 # Of a cell's independent runs or of its processes; null unless every repeat is positive.
 LOG_MEAN, LOG_VARIANCE = "log mean", "log variance"
-_ONE_CELL = "one cell"
+_ONE_CELL, _STATES_SPREAD = "one cell", "states spread"
 
 
 def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
@@ -40,7 +40,7 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
     )
     least, most = pl.col("least"), pl.col("most")
     positive, alike = least > 0, least == most
-    constant = alike & ~pl.col("states spread")
+    constant = alike & ~pl.col(_STATES_SPREAD)
     center = pl.col(LOG_MEAN).exp() if spec.center == "geomean" else pl.col("center")
     order = pl.Series(np.argsort(packed(cells, key_columns(layout)), kind="stable"), dtype=pl.UInt32)
     cells = cells.with_columns(
@@ -54,7 +54,7 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
         cells = with_one_center(
             cells, layout, pl.when(alike).then(least).otherwise("mean"), ~positive & ~alike
         )
-    cells = cells.drop("least", "most", "mean", "stdev", "center", "states spread")
+    cells = cells.drop("least", "most", "mean", "stdev", "center", _STATES_SPREAD)
     # A column at a time, so that there is never a second copy of them all.
     # Lists in several chunks are ten times slower to reorder.
     ordered = pl.DataFrame([cells.drop_in_place(name).rechunk().gather(order) for name in cells.columns])
@@ -108,7 +108,7 @@ def _fold_metric(
         pl.Series("n", runs.counts, pl.UInt32),
         *(pl.Series(name, each, nan_to_null=True) for name, each in numbers.items()),
     )
-    cells = _with_processes(cells, frame, metric, process_keys(frame, repeats, _ONE_CELL, runs))
+    cells = _with_processes(cells, frame, metric, process_keys(frame, repeats, runs))
     gathered = [value.alias("repeats"), pl.col(UPLOAD).alias("uploads"), pl.col(LINE).alias("lines")]
     if spec.center not in ("geomean", "mean"):
         gathered.append(statistic(spec.center, value).alias("center"))
@@ -121,25 +121,23 @@ def _fold_metric(
 
 
 def _with_processes(
-    cells: pl.DataFrame, frame: pl.DataFrame, metric: str, keys: pl.Expr | None
+    cells: pl.DataFrame, frame: pl.DataFrame, metric: str, keys: pl.Series | None
 ) -> pl.DataFrame:
     """Where repeats shared a process, each process has one say in the cell's mean and variance."""
-    cells = cells.with_columns(pl.lit(None, pl.UInt32).alias(PROCESSES), pl.lit(False).alias("states spread"))
+    cells = cells.with_columns(pl.lit(None, pl.UInt32).alias(PROCESSES), pl.lit(False).alias(_STATES_SPREAD))
     if frame.is_empty() or (keys is None and spread_column(metric) not in frame.columns):
         return cells
-    processes, spreads = frame.with_columns(
-        key=pl.lit(None, pl.UInt64) if keys is None else keys,
-        spread=spread_column(metric) if spread_column(metric) in frame.columns else pl.lit(None, pl.Float64),
-    ).select("key", "spread")
+    unknown = pl.Series(dtype=pl.UInt64).clear(frame.height)
+    spreads = frame.get_column(spread_column(metric), default=unknown.cast(pl.Float64))
     cell, values = frame[_ONE_CELL].to_numpy(), frame[metric_column(metric)].to_numpy()
     with np.errstate(all="ignore"):
-        found = by_process(cell, processes, values, spreads.to_numpy())
+        found = by_process(cell, unknown if keys is None else keys, values, spreads.to_numpy())
     count, mean, log_mean, variance = (pl.Series(each, nan_to_null=True) for each in found)
     changed = {"mean": mean, "center": mean, LOG_MEAN: log_mean, LOG_VARIANCE: variance}
     return cells.with_columns(
         *(each.zip_with(count.is_not_null(), cells[name]).alias(name) for name, each in changed.items()),
         count.cast(pl.UInt32).alias(PROCESSES),
-        pl.Series("states spread", Runs(cell).most(spreads.fill_null(0).to_numpy()) > 0),
+        pl.Series(_STATES_SPREAD, Runs(cell).most(spreads.fill_null(0).to_numpy()) > 0),
     )
 
 

@@ -20,23 +20,27 @@ MOST_RUNS = 100  # more values of one cell in one file, with no run number, are 
 PROCESSES = "processes"  # a column of cells: how many the repeats came from; null for independent runs
 
 
-def process_keys(frame: pl.DataFrame, repeats: Sequence[str], cell: str, cells: Runs) -> pl.Expr | None:
-    """A number that rows of one process have in common, and null for an independent run.
+def process_keys(frame: pl.DataFrame, repeats: Sequence[str], cells: Runs) -> pl.Series | None:
+    """A number that the rows of one process in one of `cells` have in common; null for an independent run.
 
-    `cells` are the runs of its column `cell`. None where every row is an independent run.
+    None where every row is an independent run.
     """
     runs = [dim_column(name) for name in repeats if numbers_runs(name)]
     iterations = [dim_column(name) for name in repeats if name == TIME or numbers_iterations(name)]
-    run = pl.struct(UPLOAD, *runs).hash()
+    cell = pl.lit(pl.Series("cell", cells.keys))
     shared = [pl.col(name).is_not_null() for name in iterations]
-    if cells.counts.max(initial=0) > MOST_RUNS:
+    if (is_long := cells.counts > MOST_RUNS).any():
         numbered = pl.any_horizontal(False, *(pl.col(name).is_not_null() for name in runs))
-        shared.append(pl.len().over(cell, UPLOAD) > MOST_RUNS)
-        shared.append(numbered & (pl.len().over(cell) > MOST_RUNS))
-    keys = [pl.when(pl.any_horizontal(shared)).then(run)] if shared else []
+        shared.append(numbered & pl.Series(np.repeat(is_long, cells.counts)))
+        if not frame.select(numbered.all()).item():
+            shared.append(pl.len().over(cell, UPLOAD) > MOST_RUNS)
+    keys = [pl.when(pl.any_horizontal(shared)).then(pl.struct(cell, UPLOAD, *runs).hash())] if shared else []
     if PROCESS in frame.columns:  # what a reader says comes first: its `run` may number iterations
-        keys.insert(0, pl.when(pl.col(PROCESS).is_not_null()).then(pl.struct(UPLOAD, PROCESS).hash()))
-    return pl.coalesce(keys) if keys else None
+        keys.insert(0, pl.when(pl.col(PROCESS).is_not_null()).then(pl.struct(cell, UPLOAD, PROCESS).hash()))
+    if not keys:
+        return None
+    found = frame.select(pl.coalesce(keys)).to_series()
+    return found if found.drop_nulls().n_unique() < found.count() else None
 
 
 def by_process(cells: Keys, keys: pl.Series, values: Floats, spreads: Floats) -> tuple[Floats, ...]:
@@ -44,7 +48,7 @@ def by_process(cells: Keys, keys: pl.Series, values: Floats, spreads: Floats) ->
 
     The count is NaN where the cell has only independent runs. `spreads` is NaN where a row states none.
     """
-    codes = keys.rank("dense").cast(pl.Int64).fill_null(-pl.Series(np.arange(cells.size))).to_numpy()
+    codes = keys.fill_null(pl.Series(np.arange(cells.size, dtype=np.uint64))).to_numpy().view(np.int64)
     order = np.lexsort((codes, cells))
     cells, codes, values, spreads = cells[order], codes[order], values[order], spreads[order]
     numbers = np.cumsum((np.diff(cells, prepend=0) != 0) | (np.diff(codes, prepend=0) != 0))
@@ -70,7 +74,9 @@ def by_process(cells: Keys, keys: pl.Series, values: Floats, spreads: Floats) ->
 def _spreads(processes: Runs, logs: Floats) -> Floats:
     """The variance of each process's iterations, or of BATCHES stretches of them."""
     starts, counts = (np.repeat(each, processes.counts) for each in (processes.starts, processes.counts))
-    batches = Runs(processes.keys * BATCHES + (np.arange(logs.size) - starts) * BATCHES // counts)
+    batches = Runs(
+        (processes.keys * BATCHES + (np.arange(logs.size) - starts) * BATCHES // counts).astype(np.int64)
+    )
     return Runs(processes.keys[batches.starts]).mean_and_variance(batches.mean(logs))[1]
 
 

@@ -157,7 +157,8 @@ def _processes(table: Table) -> str:
 
 
 def _span(counts: pl.Series) -> str:
-    return " to ".join(f"{count!s}" for count in dict.fromkeys([counts.min(), counts.max()]))
+    least, *others = counts.drop_nulls().unique().sort()
+    return f"{least:,} to {others[-1]:,}" if others else f"{least:,}"
 
 
 def _some(names: list[str]) -> str:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from results.formats.names import guess_better, unit_in_name, words
 from results.formats.rows import Metric
@@ -63,7 +62,7 @@ def results(runs: list[Run], skips: Skips) -> Iterator[Result]:
             skips.add("only aggregates were reported; the mean stands for its process", group[0].line)
         summaries = list(_summaries(aggregates))
         process = 0
-        for before, run in pairwise([None, *repeats]):
+        for before, run in zip([None, *repeats], repeats, strict=False):
             if run.failed:
                 skips.add("a benchmark failed", run.line)
             # One process prints a benchmark's repetitions together.
