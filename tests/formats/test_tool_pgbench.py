@@ -14,7 +14,7 @@ def test_progress_lines_take_the_parameters_of_the_summary_after_them():
     rows = read_fixture("pgbench-15-sweep.txt")
     assert values(rows, "tps", clients="1") == [1500.213453]
     assert values(rows, "tps", clients="2") == [1441.547579, 1727.104405]
-    assert values(rows, "tps", clients="2", run="2", time="1") == [1362.9]
+    assert values(rows, "tps", clients="2", time="1")[1] == 1362.9
 
 
 def test_scripts_name_the_test_and_their_own_figures_are_not_the_total():
