@@ -8,5 +8,5 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def sign_in_query(context: Context) -> str:
     """Leads back to this page after signing in; but some paths under /accounts hold secrets."""
-    path = context["request"].get_full_path() if "request" in context else ""
+    path = context["request"].path if "request" in context else ""
     return "" if not path or path.startswith("/accounts/") else "?" + urlencode({"next": path})
