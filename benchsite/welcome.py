@@ -43,10 +43,10 @@ def greeting(address: str, admin: User, demo_path: str | None) -> str:
         link = address + credentials.new_sign_in_path(admin)
         parts += [
             f"Sign in as {admin.username} (this link works once, within three days):\n  {link}",
+            f"The token below expires in a day, on {now + TOKEN_LIFE:%Y-%m-%d at %H:%M} UTC. "
+            f"Make one for your scripts at\n  {address}/accounts/tokens",
             "Upload a CSV; the reply's report_url is its report:\n"
             f"  curl -H 'Authorization: Bearer {token}' --data-binary {sample} '{url}'",
-            f"That token expires in a day, on {now + TOKEN_LIFE:%Y-%m-%d at %H:%M} UTC. "
-            f"Make one for your scripts at\n  {address}/accounts/tokens",
         ]
     return "\n\n".join(parts) + "\n"
 
