@@ -49,6 +49,8 @@ _MANAGING = {
     *_calls("POST", f"{_REPORT}/links", f"{_REPORT}/threads", f"{_THREAD}/comments"),
     *_calls("PATCH", _UPLOAD, _THREAD, f"{_REPORT}/discussion"),
     *_calls("PUT", f"{_DATASET}/name"),
+    *_calls("GET", f"{PROJECT}/former-names"),
+    *_calls("DELETE", f"{PROJECT}/former-names/<id:former>"),
     *_calls("DELETE", _ATTACHMENT, f"{_REPORT}/links/<id:link>"),
 }
 ALLOWED: dict[str, set[Call]] = {

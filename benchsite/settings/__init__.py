@@ -51,6 +51,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "benchsite.web.guards.UnstorableText",
     "benchsite.web.middleware.RefusalsAsPages",
+    "reports.former_names.FollowRenames",
 ]
 ROOT_URLCONF = "benchsite.urls"
 APPEND_SLASH = False
