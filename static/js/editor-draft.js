@@ -66,6 +66,7 @@ function adopt(fresh, address) {
 form.addEventListener("input", () => {
   keep();
   if (!savedAt) return;
+  htmx.trigger("#problems", "htmx:abort"); // or stopping would look like a failed preview
   window.stop(); // the report's page is on its way
   carryOn();
 });

@@ -56,6 +56,11 @@ document.addEventListener("htmx:error", ({ detail: { error } }) => {
   if (error?.name !== "AbortError") toast("The server could not be reached. Nothing you typed is lost.");
 });
 
+// Signing in leads back to the whole address, by which a new report's draft is found.
+for (const link of document.querySelectorAll("a[href*='?next=']")) {
+  if (new URL(link).searchParams.get("next") === decodeURI(location.pathname)) link.search = new URLSearchParams({ next: location.pathname + location.search });
+}
+
 document.addEventListener("click", async ({ target }) => {
   const opener = target.closest("[data-opens]");
   if (opener) document.getElementById(opener.dataset.opens).showModal();

@@ -324,7 +324,8 @@ def test_sign_in_again_by_openid_connect_with_drafts_open(chromium, tmp_path):
             button(reading, "Comment").click()
             expect(reading.locator(".said")).to_have_text("Half a thought")
 
-            editor.goto(f"{report}/edit")
+            editor.goto("/projects/p/new-report?copy=study")
+            editor.get_by_label("Name").fill("copied")
             editor.locator("#source").fill("Last words.")
             reading.get_by_label("Comment on the report").fill("Another")
             browser.clear_cookies(name="benchsite_session")
