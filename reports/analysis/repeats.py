@@ -11,11 +11,13 @@ from reports.analysis.errors import BlockError, likely_slips
 from reports.analysis.file_groups import CELL, ROW, Files, are_apart, differing
 from reports.analysis.kinds import BUILD, LOAD, WORKLOAD
 from reports.analysis.layout import Layout, key_columns, placed_names
+from reports.analysis.ordering import are_dates
 from reports.analysis.spec import Block
 from reports.analysis.strays import with_stray_gaps
 from results.formats.combine import UPLOAD
+from results.formats.names import DATE_WORDS
 from results.formats.problems import quoted
-from results.formats.rows import STATED, Metric, dim_column, name_key
+from results.formats.rows import STATED, TIME, Metric, dim_column, name_key
 
 _ONE_CELL = "one cell"
 
@@ -36,12 +38,25 @@ def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metr
         dimensions=[name for name in data.dimensions if name_key(name) not in pooled],
         repeats=[*data.repeats, *(name for name in data.dimensions if name_key(name) in pooled)],
     )
-    apart = placed_names(spec) | {name_key(name) for step in spec.reduce for name in step.over}
+    folded = {name_key(name) for step in spec.reduce for name in step.over}
+    apart = placed_names(spec) | folded
     keys = [name for name in data.nameable if name in data.dimensions or name_key(name) in apart]
+    keys = [
+        name
+        for name in keys
+        if not (name_key(name) in folded and len(data.files) > 1 and _is_clock(data, name))
+    ]
     unlike = files.unlike(data.frame, keys, data.repeats, metrics, pooled)
     if not unlike.is_empty():
         raise BlockError(_unlike_files(data, spec, files, unlike), "from")
     return data if FILE_LINE in apart | pooled else with_stray_gaps(data, spec, metrics)
+
+
+def _is_clock(data: Data, name: str) -> bool:
+    """Whether files each hold a series of these times, so that other times do not make two of them one."""
+    distinct = data.frame.select(UPLOAD, dim_column(name)).drop_nulls().unique()
+    is_time = name_key(name) == TIME or name_key(name) in DATE_WORDS or are_dates(distinct[dim_column(name)])
+    return is_time and distinct[UPLOAD].is_duplicated().any()
 
 
 def _unlike_files(data: Data, spec: Block, files: Files, unlike: pl.DataFrame) -> str:
