@@ -80,7 +80,7 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
     freedom = variance**2 / (errors[0] ** 2 / _freedom("of ") + errors[1] ** 2 / _freedom("to "))
     is_single = (_freedom("of ") == 0) | (_freedom("to ") == 0)
     shift = pl.col(f"of {LOG_MEAN}") - pl.col(f"to {LOG_MEAN}")
-    unsigned = pl.any_horizontal(pl.col(f"{s} {LOG_MEAN}").is_null() & (pl.col(f"{s} n") > 1) for s in sides)
+    unsigned = pl.any_horizontal(pl.col(f"{s} {LOG_MEAN}").is_null() & (_freedom(f"{s} ") > 0) for s in sides)
     judged = (
         pl.col("value").is_not_null() & pl.col(MARKS).is_null() & (pl.col("of") != pl.col("to")) & ~unsigned
     )

@@ -11,10 +11,6 @@ from reports.analysis.rebase import rebased
 from reports.analysis.table import Table
 from reports.render.caption import caption
 from reports.render.cell_details import cell_details
-from results.formats.combine import combine_files
-from results.formats.processes import with_known_processes
-from results.formats.reader import read
-from results.formats.rows import PROCESS
 from tests.analysis.reporting import block, cell, cells, csv, dataset, report, table
 
 
@@ -231,10 +227,8 @@ def test_another_baseline_of_a_stored_table_is_judged_alike(write, metric, proce
         assert turned[name].to_list() == pytest.approx(written[name].to_list())
 
 
-def test_rows_stored_by_the_first_release_get_their_process():
-    def stored(times):
-        rows = read(go(times).encode())
-        return replace(rows, frame=with_known_processes(rows.frame.drop(PROCESS), rows.format))
-
-    data = combine_files([("old.txt", stored(runs(1, 1, 1))), ("new.txt", stored(runs(2, 1, 1)))])
-    assert ratios(table(f"metrics: [ns/op]; {COMPARE}", data))["processes"].to_list() == [1]
+def test_another_baseline_is_not_tested_where_the_values_are_hidden():
+    data = both(jmh_json, runs(1, 1, 1), runs(2, 1, 1))
+    shown = table(f"metrics: [average_time]; {COMPARE}; show: [ratios]", data).for_readers()
+    found = cell(rebased(shown, shown.along.levels.index("new.txt")), "ratio")
+    assert (found["verdict"], found["note"]) == (None, "not tested: the repeats are not shown")
