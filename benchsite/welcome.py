@@ -9,9 +9,10 @@ from django.utils import timezone
 from benchsite.accounts import credentials, people
 from benchsite.accounts.access import memberships_of
 from benchsite.accounts.credentials import FIRST_ADMINISTRATOR
-from benchsite.accounts.models import Kind, Project, Role, User
+from benchsite.accounts.models import Kind, Role, User
 from benchsite.accounts.tokens import issue_token
 from benchsite.locations import bundled
+from reports.former_names import is_free
 
 TOKEN_NAME = "printed at start"
 TOKEN_LIFE = timedelta(days=1)  # it is an administrator's, and what is printed lands in logs
@@ -52,11 +53,8 @@ def greeting(address: str, admin: User, demo_path: str | None) -> str:
 
 
 def free_project_name(name: str, user: User) -> str:
-    """`name`, made longer while it is someone else's."""
-    while (
-        Project.objects.filter(slug=name)
-        .exclude(memberships__in=memberships_of(user).filter(role=Role.OWNER))
-        .exists()
-    ):
+    """`name`, made longer while it is someone else's, or a project's former name."""
+    owned = memberships_of(user).filter(role=Role.OWNER)
+    while not (is_free("project", name, name) or owned.filter(project__slug=name)):
         name += "_"
     return name

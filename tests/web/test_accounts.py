@@ -58,6 +58,12 @@ def test_the_printed_token_expires_and_says_so():
         assert "expired" in ok(projects_with(secret), 401)["detail"]
 
 
+def test_the_printed_upload_goes_to_no_one_elses_project(owner):
+    owner.upload(dataset="/projects/sandbox/datasets/d")
+    ok(owner.api("PATCH", "/projects/sandbox", {"slug": "sandbox_"}))
+    assert "/projects/sandbox__/" in welcome.greeting("http://site", welcome.first_administrator(), None)
+
+
 def test_tokens_that_an_earlier_release_printed_come_to_an_end(owner):
     for used in (None, timezone.now()):
         Token(user=owner.user, name=welcome.TOKEN_NAME, last_used_at=used).issue()

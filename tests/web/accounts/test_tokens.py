@@ -82,18 +82,18 @@ def test_what_each_scope_can_do(owner, study):
 def test_a_token_for_one_project_finds_nothing_of_another(owner, study):
     owner.share(visibility="public")
     ok(owner.api("PATCH", PROJECT, {"slug": "moved"}))
-    owner.upload()
-    script = Script(owner, project="perf")
-    assert [each["slug"] for each in ok(script.api("GET", "/projects"))["results"]] == ["perf"]
+    owner.upload(dataset="/projects/own/datasets/runs")
+    script = Script(owner, project="own")
+    assert [each["slug"] for each in ok(script.api("GET", "/projects"))["results"]] == ["own"]
     for query in ("", "?q=overview"):
-        assert [each["project"] for each in ok(script.api("GET", f"/search{query}"))["results"]] == ["perf"]
+        assert [each["project"] for each in ok(script.api("GET", f"/search{query}"))["results"]] == ["own"]
     assert ok(script.api("GET", "/search?project=moved"))["results"] == []
-    # The report's former address lies in this token's project, and leads out of it.
     assert (owner.api("GET", REPORT).status_code, script.status("GET", REPORT)) == (200, 404)
     replies = [
-        script.api("POST", f"/projects/{name}/datasets/d/uploads", RESULTS) for name in ("moved", "free")
+        script.api("POST", f"/projects/{name}/datasets/d/uploads", RESULTS)
+        for name in ("moved", "perf", "free")
     ]
-    assert ok(replies[0], 404) == ok(replies[1], 404)
+    assert ok(replies[0], 404) == ok(replies[1], 404) == ok(replies[2], 404)
 
 
 @pytest.mark.parametrize("limits", [{"scope": "publish"}, {"project": "perf"}])
