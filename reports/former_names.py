@@ -20,6 +20,7 @@ from benchsite.accounts.models import Action, Project, User
 from benchsite.web.errors import RefusedError
 from reports.models import FormerName, Report
 from results.models import Dataset
+from results.signals import names_given
 
 Named = Project | Dataset | Report
 KINDS = ("project", "dataset", "report")
@@ -80,6 +81,11 @@ def _refuse_new_under_former_name(instance: Named, raw: bool, **_: Any) -> None:
     """Also catches a request that began just before the rename."""
     if instance.pk is None and not raw:
         _refuse_former(instance, instance.slug)
+
+
+@receiver(names_given)
+def _follow_in_form(names: dict[str, str], **_: Any) -> None:
+    names.update(present_names(names))
 
 
 class FollowRenames(MiddlewareMixin):

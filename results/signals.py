@@ -20,6 +20,8 @@ class Dependents:
 dataset_written = Signal()
 # Sent before it when a correction of columns reads a file again, with the uploads `old` and `new`.
 upload_read_again = Signal()
+# Sent with the `names` of a project and a dataset that a form gave. A receiver updates former ones.
+names_given = Signal()
 
 
 def announce(dataset: Dataset, *, changed: bool) -> Dependents:

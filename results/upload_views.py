@@ -18,6 +18,7 @@ from results.formats.bundle import Bundle
 from results.formats.options import ASSIGNMENTS, HELP
 from results.formats.output import Understood
 from results.formats.problems import InputError
+from results.signals import names_given
 
 PREVIEW_ROWS = 20
 MOST_MESSAGES = 20
@@ -44,6 +45,7 @@ def upload_page(request: HttpRequest) -> HttpResponse:
 @admitted()
 def preview(request: HttpRequest) -> HttpResponse:
     place = {name: request.POST.get(name, "").replace("\0", "") for name in ("project", "dataset")}
+    names_given.send(None, names=place)
     try:
         understood = Understood(_read(request, place))
     except InputError as error:
@@ -60,6 +62,7 @@ def preview(request: HttpRequest) -> HttpResponse:
 @admitted()
 def save(request: HttpRequest) -> HttpResponse:
     place = Destination.pick(request.POST)
+    names_given.send(None, names=place)
     try:
         bundle = _read(request, place)
         outcome = uploads.store(

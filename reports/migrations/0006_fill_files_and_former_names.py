@@ -1,8 +1,9 @@
 from typing import Any
 
 from django.db import migrations
+from django.utils import timezone
 
-SHARING = ("visibility.changed", "grant.added", "invitation.created")
+SHARING = ("visibility", "grant", "link", "invitation")  # how the access log's actions begin
 
 
 def list_published_files(apps: Any, schema_editor: Any) -> None:
@@ -12,20 +13,27 @@ def list_published_files(apps: Any, schema_editor: Any) -> None:
         file.report.files.add(*uploads.filter(dataset=file.dataset_id, identity=file.identity))
 
 
-def unpin_never_shared(apps: Any, schema_editor: Any) -> None:
-    """Each save used to pin its revision, shared or not."""
-    events = apps.get_model("accounts", "AccessEvent").objects.filter(action__in=SHARING)
-    shared = {
-        (project, details.get("report")) for project, details in events.values_list("project", "details")
-    }
-    private = apps.get_model("reports", "Report").objects.filter(
-        visibility="private", links=None, grants=None
-    )
+def pin_what_was_shared(apps: Any, schema_editor: Any) -> None:
+    """Each save used to pin its revision, whether or not the report was shared."""
+    changed_at = {}
+    for event in apps.get_model("accounts", "AccessEvent").objects.order_by("pk").iterator():
+        if event.action.startswith(SHARING):
+            changed_at[event.project_id, event.details.get("report")] = event.at
+    private = apps.get_model("reports", "Report").objects.filter(visibility="private", grants=None)
     for report in private.exclude(pinned=None):
+        links = report.links.filter(revoked_at=None)
+        if links.exclude(expires_at__lte=timezone.now()).exists():
+            continue
         names = [report.slug, *report.former_names.values_list("slug", flat=True)]
-        if not any((report.project_id, name) in shared for name in names):
+        times = [changed_at.get((report.project_id, name)) for name in names]
+        if (
+            closed := max(filter(None, [*times, *links.values_list("expires_at", flat=True)]), default=None)
+        ) is None:
             report.pinned = None
-            report.save(update_fields=["pinned"])
+        elif report.pinned.created_at > closed:
+            saved = report.revisions.filter(created_at__lte=closed).exclude(author=None)
+            report.pinned = saved.order_by("number").last() or report.pinned
+        report.save(update_fields=["pinned"])
 
 
 def split_former_names(apps: Any, schema_editor: Any) -> None:
@@ -53,6 +61,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.RunPython(list_published_files),
-        migrations.RunPython(unpin_never_shared),
+        migrations.RunPython(pin_what_was_shared),
         migrations.RunPython(split_former_names),
     ]

@@ -21,7 +21,10 @@ function describeChoice(form) {
 
 function refresh() {
   const form = document.getElementById("readers");
-  if (form) describeChoice(form);
+  if (!form) return;
+  describeChoice(form);
+  const [commenters] = document.getElementById("commenters").selectedOptions;
+  document.getElementById("apply-commenters").hidden = commenters.defaultSelected;
 }
 
 if (dialog) {

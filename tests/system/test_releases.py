@@ -2,13 +2,14 @@
 
 import json
 import lzma
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests import releases
 from tests.releases.answers import DATASET, REPORT, answer, client_of, serving, without_additions
-from tests.running import BENCHSITE, clean_environment, run
+from tests.running import BENCHSITE, CHECKOUT, clean_environment, run
 
 pytestmark = pytest.mark.system
 
@@ -21,6 +22,12 @@ def kept_in(release, database):
     return kept["credentials"], kept["answers"]
 
 
+def environment_for(database, folder, request):
+    if database == "sqlite":
+        return clean_environment(folder)
+    return clean_environment(folder, DATABASE_URL=request.getfixturevalue("postgres").new_database())
+
+
 def test_there_is_a_release_to_be_held_to():
     assert RELEASES
 
@@ -28,10 +35,8 @@ def test_there_is_a_release_to_be_held_to():
 @each_release
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_its_database_opens_whole_and_can_be_worked_in(release, database, tmp_path, request):
-    settings = (
-        {} if database == "sqlite" else {"DATABASE_URL": request.getfixturevalue("postgres").new_database()}
-    )
-    environment, (credentials, answers) = clean_environment(tmp_path, **settings), kept_in(release, database)
+    environment = environment_for(database, tmp_path, request)
+    credentials, answers = kept_in(release, database)
     (tmp_path / "backup").write_bytes(lzma.decompress((release / f"{database}.backup.xz").read_bytes()))
     run(BENCHSITE, "restore", tmp_path / "backup", env=environment)
     with serving(tmp_path, environment) as site:
@@ -65,3 +70,16 @@ def test_its_project_archive_imports(release, tmp_path):
         assert {
             path: without_additions(answer(site, owner, path), then) for path, then in contents.items()
         } == contents
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_pins_published_files_and_former_names_are_migrated(database, tmp_path, request):
+    environment = environment_for(database, tmp_path, request) | {
+        "DJANGO_SETTINGS_MODULE": "benchsite.settings"
+    }
+    printed = run(sys.executable, "-m", "tests.system.upgrading", env=environment, cwd=CHECKOUT)
+    assert json.loads(printed) == {
+        "pinned": {"never": None, "closed": 1, "public": 2},
+        "files": [["public", "own"]],
+        "former names": {"first": "db", "perf": "db", "draft": "closed"},
+    }

@@ -1,6 +1,7 @@
 """A former name leads to what had it, for those who have access, until an owner releases it."""
 
 import pytest
+from django.urls import reverse
 
 from benchsite.accounts.models import Project
 from benchsite.web.errors import RefusedError
@@ -31,6 +32,8 @@ def test_a_script_with_the_old_names_fills_the_renamed_things(owner, renamed):
     assert owner.ratios()["scan"] == 1.5
     owner.upload()
     assert owner.ratios()["scan"] == 0.97
+    form = {"project": "perf", "dataset": "runs", "pasted": RESULTS}
+    assert "/projects/db/" in owner.browser.post(reverse("upload-save"), form)["HX-Redirect"]
     assert [model.objects.count() for model in (Project, Dataset, Report)] == [1, 1, 2]
 
 
