@@ -42,6 +42,7 @@ def test_owners_read_every_change_of_access_and_no_secret(owner, outsider, admin
         "owner changed ed from viewer to editor",
         "ed changed study from private to internal",
         "ed changed whether non-members see new data in study at once, to yes",
+        "ed published revision N of study",
         "ed changed who can comment on study from signed-in to guests",
         "owner changed study from internal to public",
         "ed made secret link N to comment on study, until N",

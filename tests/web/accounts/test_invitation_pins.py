@@ -8,7 +8,7 @@ def test_an_open_invitation_counts_as_sharing(owner, study):
     path = invite(owner, REPORT)
     owner.upload(RESULTS.replace("97", "150"))
     previewed = ok(owner.page("/as-outsider"))
-    offered = "Publish the newest" in ok(owner.page("/share"))
+    offered = "Publish revision 2 to" in ok(owner.page("/share"))
     join(path, "vendor")
     seen = ok(Person("vendor").page())
     assert "0.97" in seen
