@@ -31,6 +31,11 @@ def fingerprint(request: HttpRequest | Request) -> str:
     return salted_hmac(__name__, ascii(parts), algorithm="sha256").hexdigest()[:40]
 
 
+def made_before(key: str, live: QuerySet[M]) -> M | None:
+    """What a request with this fingerprint has made, if that is in `live`."""
+    return live.filter(pk__in=Submission.objects.filter(digest=digest_of(key)).values("made")).first()
+
+
 @transaction.atomic
 def make_once(key: str, live: QuerySet[M], make: Callable[[], M]) -> M:
     """Calls `make` for a new fingerprint, and otherwise finds in `live` what it made the first time."""
@@ -40,7 +45,7 @@ def make_once(key: str, live: QuerySet[M], make: Callable[[], M]) -> M:
         submission.made = made.pk
         submission.save()
         return made
-    if (found := live.filter(pk=submission.made).first()) is None:
+    if (found := made_before(key, live)) is None:
         raise RefusedError("This was sent before, and what it made has since been used or revoked.", 409)
     return found
 

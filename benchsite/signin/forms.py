@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -6,10 +7,12 @@ from django.contrib.auth import login, password_validation
 from django.contrib.auth.hashers import make_password
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
-from benchsite.accounts.models import User
+from benchsite.accounts.models import NAME_TAKEN, User
+from benchsite.accounts.resending import fingerprint, made_before, make_once
 from benchsite.jobs.account_mail import can_mail_links
 from benchsite.signin.recovery import request_address
 from benchsite.signin.throttle import remember_browser
+from benchsite.web.errors import RefusedError
 
 
 class NewAccountForm(forms.Form):
@@ -47,9 +50,19 @@ class NewAccountForm(forms.Form):
                 self.add_error("password1", error)
         return given
 
-    def hashed_password(self) -> str:
-        """Slow on purpose, so ask before any lock is taken."""
-        return make_password(self.cleaned_data["password1"])
+    def create(self, make: Callable[[str, str], User]) -> User:
+        """Call `make` with the name and the hashed password, unless this form has made its account."""
+        hashed = make_password(self.cleaned_data["password1"])  # slow, so before any lock is taken
+        key, name = fingerprint(self._request), self.cleaned_data["username"]
+        user = make_once(key, User.objects.all(), lambda: make(name, hashed))
+        if user.password != hashed and not self.made_before():
+            raise RefusedError(NAME_TAKEN)
+        return user
+
+    def made_before(self) -> User | None:
+        """Return the account that this very form made when it was first sent, if it still opens it."""
+        user = made_before(fingerprint(self._request), User.objects.filter(is_active=True))
+        return user if user and user.check_password(self.cleaned_data["password1"]) else None
 
     @property
     def address(self) -> str:

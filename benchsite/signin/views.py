@@ -79,15 +79,16 @@ def sign_in_by_link(request: HttpRequest, code: str) -> HttpResponse:
 def sign_up(request: HttpRequest) -> HttpResponse:
     if settings.SIGN_UP == "closed":
         raise RefusedError("Accounts on this site are by invitation.", 403)
+    if request.user.is_authenticated:  # as by Back, just after signing up
+        return redirect("home")
     form = NewAccountForm(request)
     if form.is_valid():
         rates.spend(settings.SIGN_UP_RATE, "sign-up", rates.client_address(request), what="new accounts")
         try:
-            user = credentials.create_user(
-                form.cleaned_data["username"],
-                by_themselves=True,
-                external=settings.SIGN_UP == "external",
-                hashed_password=form.hashed_password(),
+            user = form.create(
+                lambda name, hashed: credentials.create_user(
+                    name, by_themselves=True, external=settings.SIGN_UP == "external", hashed_password=hashed
+                )
             )
         except RefusedError as error:
             form.add_error("username", str(error))

@@ -121,6 +121,16 @@ def test_the_setting_says_who_gets_an_account(provider, settings):
     assert tries == [False, False, True]
 
 
+def test_entras_claim_verifies_an_address_unless_the_standard_one_denies_it(provider, settings):
+    settings.OIDC_SIGN_UP = ["@example.com"]
+    for claims, name in [
+        ({"xms_edov": False}, None),
+        ({"xms_edov": True, "email_verified": False}, None),
+        ({"xms_edov": True}, "a"),
+    ]:
+        assert who(provider.sign_in("e1", email="a@example.com", **claims)[0]) == name
+
+
 def test_google_must_also_name_the_domain_as_its_customers(provider, settings, monkeypatch):
     monkeypatch.setattr("benchsite.signin.provider.GOOGLE", "localhost")
     settings.OIDC_SIGN_UP = ["@example.com"]

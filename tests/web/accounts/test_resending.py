@@ -2,9 +2,12 @@
 
 import re
 
-from benchsite.accounts.models import Token
+import pytest
+from django.test import Client
+
+from benchsite.accounts.models import Token, User
 from benchsite.accounts.tokens import find_token
-from tests.web.accounts.doing import join
+from tests.web.accounts.doing import invite, join, new_account, who
 from tests.web.cast import PROJECT, Person, ok
 
 
@@ -53,6 +56,25 @@ def test_an_invitation_sent_twice_is_one_and_is_mailed_once(owner, project, mail
     assert len(ok(owner.api("GET", page))["results"]) == 2
     join(f"/accounts/invitation/{secret}", "kim")
     ok(owner.browser.post(page, form), 409)
+
+
+@pytest.mark.parametrize("is_invited", [False, True])
+def test_a_new_accounts_form_sent_twice_signs_its_sender_in(owner, project, settings, is_invited):
+    settings.SIGN_UP = "open"
+    page, first, resent = invite(owner) if is_invited else "/accounts/signup", Client(), Client()
+    form = filled(first, page, **new_account("kim"))
+    onward = first.post(page, form).url
+    assert first.get(page).url == onward  # Back
+    ok(resent.post(page, form), 302)  # the first answer, with its cookie, never came
+    assert who(resent) == "kim"
+
+    def is_refused(fields):
+        browser = Client()
+        return browser.post(page, fields).status_code != 302 and who(browser) is None
+
+    assert is_refused(form | {"csrfmiddlewaretoken": "of another page"})
+    User.objects.filter(username="kim").update(password="changed")
+    assert is_refused(form)
 
 
 def test_a_script_names_its_retries(owner):
