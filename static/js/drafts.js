@@ -1,14 +1,14 @@
 // Comments that are not sent yet. Each is kept with its form's other fields: its subject and its audience.
 
-import { readDraft, writeDraft } from "./session.js";
+import { readDraft, resumeDraft, writeDraft } from "./session.js";
 
 const kept = document.getElementById("drafts");
 const threads = document.getElementById("threads");
 const reading = document.querySelector(".reading");
 const shelf = `comments ${kept.dataset.report}`;
-const drafts = readDraft(shelf) ?? {}; // by the `data-draft` of its form
+const drafts = resumeDraft(shelf) ?? {}; // by the `data-draft` of its form
 const filled = new WeakSet();
-let guestName = readDraft("name") ?? "";
+let guestName = resumeDraft("name") ?? "";
 let isArriving = true;
 
 const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -1,7 +1,7 @@
 // Text that is not saved yet: kept through a reload, and not lost by typing while it is being saved.
 
 import { replaceText, source } from "./editor-text.js";
-import { readDraft, sessionHeaders, writeDraft } from "./session.js";
+import { resumeDraft, sessionHeaders, writeDraft } from "./session.js";
 import { toast } from "./site.js";
 import { allowSubmit } from "./submitting.js";
 
@@ -22,7 +22,7 @@ function keep() {
 }
 
 function restore() {
-  const draft = readDraft(shelf());
+  const draft = resumeDraft(shelf());
   if (!draft || draft.fields.source === savedText) return writeDraft(shelf(), null);
   // A save whose answer never came may have made the revision that this page starts from.
   const isOwnSave = isSame(draft.sentText, savedText);

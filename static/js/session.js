@@ -18,25 +18,55 @@ function stored(use) {
   }
 }
 
+const draftKeys = (storage) => Object.keys(storage).filter((key) => key.startsWith("draft "));
+const copiesOf = (key) => draftKeys(localStorage).filter((each) => each.startsWith(`${key}\n`));
+
 // Each tab has its own sessionStorage, so a mark in localStorage tells them all of a sign-out.
 function clearIfSignedOut() {
   const mark = localStorage.getItem(SIGNED_OUT) ?? "";
   if (sessionStorage.getItem(SIGNED_OUT) === mark) return;
-  for (const key of Object.keys(sessionStorage)) if (key.startsWith("draft ")) sessionStorage.removeItem(key);
+  for (const key of draftKeys(sessionStorage)) sessionStorage.removeItem(key);
   sessionStorage.setItem(SIGNED_OUT, mark);
 }
 
+// The tab may be closing, so it leaves copies for the next one that shows the same page.
+function leaveCopies() {
+  clearIfSignedOut();
+  for (const key of draftKeys(sessionStorage)) localStorage.setItem(`${key}\n${Math.random()}`, sessionStorage.getItem(key));
+}
+
+function takeCopiesBack() {
+  clearIfSignedOut();
+  for (const key of draftKeys(sessionStorage)) {
+    for (const copy of copiesOf(key)) if (localStorage.getItem(copy) === sessionStorage.getItem(key)) localStorage.removeItem(copy);
+  }
+}
+
 export function forgetAllDrafts() {
+  stored(() => draftKeys(localStorage).forEach((key) => localStorage.removeItem(key)));
   stored(() => localStorage.setItem(SIGNED_OUT, Date.now()));
   stored(clearIfSignedOut);
 }
 
 export const readDraft = (name) => stored(() => JSON.parse(sessionStorage.getItem(prefix + name)));
 
+// As a page opens: this tab's own draft, or else one that a closed tab left.
+export function resumeDraft(name) {
+  stored(() => {
+    const [copy] = copiesOf(prefix + name);
+    if (!copy || readDraft(name)) return;
+    sessionStorage.setItem(prefix + name, localStorage.getItem(copy));
+    localStorage.removeItem(copy);
+  });
+  return readDraft(name);
+}
+
 // No draft removes it.
 export function writeDraft(name, draft) {
   stored(() => (draft ? sessionStorage.setItem(prefix + name, JSON.stringify(draft)) : sessionStorage.removeItem(prefix + name)));
 }
 
-stored(clearIfSignedOut);
-for (const type of ["storage", "pageshow"]) addEventListener(type, () => stored(clearIfSignedOut));
+stored(takeCopiesBack);
+addEventListener("pageshow", () => stored(takeCopiesBack));
+addEventListener("pagehide", () => stored(leaveCopies));
+addEventListener("storage", () => stored(clearIfSignedOut));

@@ -94,6 +94,35 @@ def test_comments_survive_a_reload_back_and_a_new_revision(page, script, project
     assert page.locator("textarea:visible").evaluate_all("all => all.map(each => each.value)") == [""]
 
 
+def test_each_closed_tab_leaves_its_draft_to_one_later_tab_until_signing_out(open_page, site, publish):
+    report, page = publish(RESULTS, TEXT), open_page()
+    site.sign_in(page, "writer")
+
+    def new_field():
+        tab = page.context.new_page()
+        tab.goto(f"{report}#discussion")
+        return tab.locator(".discussing").get_by_label("Comment on the report")
+
+    def close(fields):
+        for field in fields:
+            field.page.reload()
+            field.page.close()
+        page.wait_for_function("Object.keys(localStorage).filter((key) => key.includes('draft')).length == 2")
+
+    fields = [new_field(), new_field()]
+    for field, text in zip(fields, ["One", "Two"], strict=True):
+        field.fill(text)
+    close(fields)
+    fields = [new_field(), new_field(), new_field()]
+    assert sorted(field.input_value() for field in fields) == ["", "One", "Two"]
+    close(fields)
+    page.locator(".menu summary").first.click()
+    button(page, "Sign out").click()
+    expect(page.get_by_role("link", name="Sign in")).to_be_visible()
+    site.sign_in(page, "writer")
+    expect(new_field()).to_be_empty()
+
+
 def test_an_open_form_turns_to_members_when_data_arrives_unless_readers_were_chosen(
     page, script, project, publish
 ):
