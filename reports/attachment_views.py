@@ -51,7 +51,9 @@ def attachment(request: HttpRequest, reader: Reader, name: str) -> HttpResponse:
     if reader.is_member:
         content = attachments.content_of(found)
     elif (masked := attachments.masked_content_of(found, reader.revision)) is None:
-        raise RefusedError("This archive holds a password, so only the project's members get it.", 403)
+        raise RefusedError(
+            "This archive holds a password, or cannot be searched for one, so only members get it.", 403
+        )
     else:
         content = masked
     is_interactive = found.media_type == media_types.SVG and "interactive" in request.GET

@@ -6,7 +6,6 @@ Rows have a narrower rule, in `results.formats.passwords`: there a needless mask
 import codecs
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from results.formats.bundle_containers import decompressing, is_archive
 from results.formats.bundle_unpack import Unpacker
@@ -78,13 +77,16 @@ _COUNTED = re.compile(rb"""(?:\bpass|token)["']?[ \t=:|]+$""")
 
 
 def masked_file(data: bytes) -> bytes | None:
-    """The file with `***` for each password. None for an archive that holds one."""
-    if decompressing(data) or is_archive(data, ""):
-        unpacker = Unpacker(several=False)
-        with suppress(InputError):
-            unpacker.add("", data)
-        return data if all(_masked_if_text(each) == each for each in unpacker.files.values()) else None
-    return _masked_if_text(data)
+    """The file with `***` for each password. None for an archive that holds one, or cannot be searched."""
+    if not _is_packed(data):
+        return _masked_if_text(data)
+    unpacker = Unpacker(several=False, keeps_all=True)
+    try:
+        unpacker.add("", data)
+    except InputError:
+        return None
+    is_clean = all(not _is_packed(each) and _masked_if_text(each) == each for each in unpacker.files.values())
+    return data if is_clean else None
 
 
 def masked_text(text: bytes) -> bytes:
@@ -100,6 +102,10 @@ def masked_text(text: bytes) -> bytes:
         pieces += [text[done:start], re.sub(rb"[^\r\n]+", b"***", text[start:end])]
         done = end
     return b"".join([*pieces, text[done:]])
+
+
+def _is_packed(data: bytes) -> bool:
+    return bool(decompressing(data)) or is_archive(data, "")
 
 
 def _masked_if_text(data: bytes) -> bytes:

@@ -35,7 +35,8 @@ _CLUTTER_PREFIXES = ("._", "~$", ".~lock.")
 
 
 class Unpacker:
-    def __init__(self, *, several: bool) -> None:
+    def __init__(self, *, several: bool, keeps_all: bool = False) -> None:
+        self._keeps_all = keeps_all  # clutter and inner archives too
         self.files: dict[str, bytes] = {}
         self.skipped: list[Problem] = []
         self.several = several  # several files, or an archive
@@ -80,7 +81,7 @@ class Unpacker:
         with reporting_damage(name):
             is_a_tar = _tar_in(data) is not None
             plain_name, data = (name, data) if is_a_tar else self._inflated(name, data)
-        if is_a_tar or is_archive(data, plain_name):
+        if not self._keeps_all and (is_a_tar or is_archive(data, plain_name)):
             self._spend(name, len(data))
             self._skip(name, "an archive inside an archive is not unpacked; upload it by itself")
         else:
@@ -143,10 +144,10 @@ class Unpacker:
 
     def _skip_clutter(self, name: str) -> bool:
         parts = name.lower().split("/")
-        clutter = not _CLUTTER.isdisjoint(parts) or parts[-1].startswith(_CLUTTER_PREFIXES)
-        if clutter:
-            self._skip(name, "kept by an operating system, an editor or version control")
-        return clutter
+        if self._keeps_all or (_CLUTTER.isdisjoint(parts) and not parts[-1].startswith(_CLUTTER_PREFIXES)):
+            return False
+        self._skip(name, "kept by an operating system, an editor or version control")
+        return True
 
     def _skip(self, name: str, reason: str) -> None:
         self.skipped.append(Problem(reason, file=name))

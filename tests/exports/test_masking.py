@@ -106,15 +106,29 @@ def test_the_encoding_stays(encoding):
     assert masked_file("# é\npassword=hünter2\n".encode(encoding)) == "# é\npassword=***\n".encode(encoding)
 
 
-def test_an_archive_with_a_password_is_kept_back():
-    def zipped(data):
-        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-            archive.writestr("etc/my.cnf", data)
-        return file.getvalue()
+def zipped(data, name="etc/my.cnf"):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(name, data)
+    return file.getvalue()
 
-    for pack in (zipped, gzip.compress):
+
+def test_an_archive_with_a_password_is_kept_back():
+    for pack in (zipped, gzip.compress, lambda data: zipped(data, ".git/config")):
         assert masked_file(pack(b"password=hunter2\n")) is None
         assert masked_file(harmless := pack(b"port=1\n")) == harmless
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda data: zipped(data, "/etc/my.cnf"),
+        lambda data: zipped(zipped(data), "inner.zip"),
+        lambda data: gzip.compress(data)[:-4],
+        lambda data: gzip.compress(gzip.compress(data)),
+    ],
+)
+def test_an_archive_that_cannot_be_searched_whole_is_kept_back(pack):
+    assert masked_file(pack(b"password=hunter2\n")) is None
 
 
 def test_a_diff_shows_that_a_password_changed():
