@@ -10,7 +10,7 @@ from benchsite.accounts.models import User
 from benchsite.jobs.queue import enqueue
 from benchsite.web.addresses import LONGEST_NAME
 from reports import attachments, former_names, pinning
-from reports.models import Attachment, Report
+from reports.models import Attachment, PublishedFile, Report
 from reports.pacing import FOLLOW_DATA, SETTLE_SECONDS
 from reports.revisions import lock, revise_over_newest
 from results.models import Dataset, Upload
@@ -22,12 +22,16 @@ def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_:
     reports = list(dataset.reports.select_related("project").order_by("pk"))
     if changed and (fresh := [report.pk for report in reports if not report.stale]):
         Report.objects.filter(pk__in=fresh).update(stale=True)
+    files = PublishedFile.objects.filter(report__in=[each.pk for each in reports], upload__dataset=dataset)
+    with_own_files = set(files.values_list("report", flat=True).distinct())
     for report in reports:
         if changed:
             enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
+        if report.pk in with_own_files:
+            continue
         if report.overview_of_id != dataset.pk:
             dependents.written.append(report.get_absolute_url())
-        if report.follow and report.is_shared and not report.files.filter(dataset=dataset).exists():
+        if report.follow and report.is_shared:
             dependents.following.append(report.get_absolute_url())
     overview = next((report for report in reports if report.overview_of_id == dataset.pk), None)
     overview = overview or Report.everything.filter(overview_of=dataset).first() or _new_overview(dataset)
@@ -36,7 +40,7 @@ def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_:
 
 @receiver(upload_read_again)
 def follow_correction(old: Upload, new: Upload, **_: Any) -> None:
-    Report.files.through.objects.filter(upload=old).update(upload=new)
+    PublishedFile.objects.filter(upload=old).update(upload=new)
 
 
 @transaction.atomic

@@ -22,10 +22,11 @@ def set_aside(report: Report, by: User | None) -> None:
     if not report.is_shared:
         return
     grants, invitations = list(report.grants.select_related("user")), report.open_invitations
-    report.former_sharing = former = {
+    links = list(report.live_links.values_list("pk", flat=True))
+    report.former_sharing = {
         "visibility": report.visibility,
         "follow": report.follow,
-        "links": list(report.live_links.values_list("pk", flat=True)),
+        "links": links,
         "grants": [[each.user_id, each.role, each.created_at.isoformat()] for each in grants],
         "invitations": [[each.pk, each.expires_at.isoformat()] for each in invitations],
     }
@@ -33,7 +34,7 @@ def set_aside(report: Report, by: User | None) -> None:
     for grant in grants:
         sharing.put_grant(report, grant.user, None, by)
     invitations.update(expires_at=timezone.now())
-    for link in former["links"]:
+    for link in links:
         sharing.revoke_link(report, link, by)
 
 

@@ -49,7 +49,10 @@ class Report(Restorable):
     stale = models.BooleanField(default=False, help_text="Whether data has changed since `latest` was made")
     datasets = models.ManyToManyField(Dataset, related_name="reports")
     files = models.ManyToManyField(
-        Upload, related_name="reports", help_text="Published with it: all that it reads of their datasets"
+        Upload,
+        through="PublishedFile",
+        related_name="reports",
+        help_text="Published with it: all that it reads of their datasets",
     )
     overview_of = models.OneToOneField(Dataset, models.CASCADE, null=True, related_name="overview")
 
@@ -211,6 +214,17 @@ class Attachment(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class PublishedFile(models.Model):
+    """An upload that a report was published with."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="published_files")
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="+")
+    brought = models.BooleanField(default=True, help_text="False if the dataset already had it")
+
+    def __str__(self) -> str:
+        return f"{self.upload} in {self.report}"
 
 
 class FormerName(models.Model):

@@ -31,6 +31,7 @@ class Sent:
 
     uploads: list[Upload] = field(default_factory=list)
     attachments: set[int] = field(default_factory=set)
+    restored: Revision | None = None  # where the text is from; what it newly names is as it was there
 
 
 def pin(report: Report, choice: Choice, by: User | None) -> None:
@@ -110,6 +111,8 @@ def _carried_over(report: Report, pinned: Revision, newest: Inputs, sent: Sent) 
     datasets = {}
     for name, dataset in datasets_named(report.project, newest.datasets).items():
         had = pinned.inputs.get(name) or _under_another_name(pinned, dataset)
+        if not had and sent.restored:
+            had = sent.restored.inputs.get(name)
         files = [upload for upload in sent.uploads if upload.dataset_id == dataset.pk]
         if had and files:
             # A script may have sent only what changed. Of the other files, they keep the versions they had.
@@ -121,10 +124,11 @@ def _carried_over(report: Report, pinned: Revision, newest: Inputs, sent: Sent) 
         datasets[name] = had or newest.datasets[name]
     named_before, attachments = mentions(pinned.source).names, {}
     for name, now in newest.attachments.items():
-        if now["id"] in sent.attachments or name not in named_before:
+        earlier = pinned if name in named_before else sent.restored
+        if now["id"] in sent.attachments or earlier is None:
             attachments[name] = now
-        elif name in pinned.attachments:
-            attachments[name] = now | {"id": pinned.attachments[name]["id"]}
+        elif name in earlier.attachments:
+            attachments[name] = now | {"id": earlier.attachments[name]["id"]}
     return Inputs(datasets, attachments)
 
 

@@ -4,9 +4,8 @@ The report reads just those uploads. They join their dataset too, unless that wo
 written report; then they are stored as already replaced, and only this report reads them.
 """
 
-from collections.abc import Iterable
+from typing import Any
 
-import polars as pl
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -15,26 +14,17 @@ from reports.analysis.document import Document
 from reports.former_names import datasets_named
 from reports.models import Report
 from results import batches, uploads
+from results.exclusions import Exclusions
 from results.formats.globs import places_in_list
-from results.formats.memory import Memory
 from results.formats.problems import InputError, Problem
-from results.formats.rows import Rows
 from results.formats.shape import Shape
 from results.formats.unit_gaps import find_unit_gap, measured
 from results.models import Batch, Dataset, Upload
-from results.uploads import Draft
+from results.uploads import Draft, Outcome
 
 
-def memories(project: Project, report: str) -> dict[str, Memory]:
-    """Return the column roles to read a report's files with, by dataset. Another report's never apply."""
-    others = project.reports.exclude(slug=report)
-    shared = set(others.values_list("files__dataset", flat=True).distinct())
-    return {
-        dataset.slug: _memory_of(dataset.uploads.filter(reports__slug=report, reports__deleted_at=None))
-        if dataset.pk in shared
-        else Memory.from_json(dataset.memory)
-        for dataset in project.datasets.all()
-    }
+def so_far(project: Project, report: str) -> QuerySet[Upload]:
+    return Upload.objects.filter(reports__in=project.reports.filter(slug=report)).select_related("dataset")
 
 
 def commit(
@@ -42,84 +32,123 @@ def commit(
 ) -> tuple[list[Upload], list[Problem]]:
     """Make the batch's files the report's own. Return the uploads that hold them, and warnings."""
     project, kept = report.project, batches.kept_uploads(batch)
-    before = list(report.files.filter(dataset__deleted_at=None).order_by("pk"))
-    for slug in drafts:
-        project.datasets.get_or_create(slug=slug)
+    before = list(report.files.filter(dataset__deleted_at=None))
+    brought = set(report.published_files.filter(brought=True).values_list("upload", flat=True))
+    touched = {project.datasets.get_or_create(slug=slug)[0].pk for slug in drafts}
+    touched |= {each.dataset_id for each in [*before, *kept]}
     named = datasets_named(project, {*document.datasets, *document.front.data})
     report.datasets.set(named[name] for name in document.datasets if name in named)
+    if batch.kept is None:  # a script may have sent only what changed, so the front matter's word counts
+        kept = _still_listed(before, document, named)
+
     sent, warnings = list[Upload](), list[Problem]()
-    touched = project.datasets.filter(pk__in={each.dataset_id for each in [*before, *kept]})
-    for dataset in (touched | project.datasets.filter(slug__in=drafts)).order_by("pk"):
-        had = [each for each in before if each.dataset_id == dataset.pk]
-        unchanged = [each for each in kept if each.dataset_id == dataset.pk]
-        if batch.kept is None:  # a script may have sent only what changed, so the front matter's word counts
-            data = [data for name, data in document.front.data.items() if named.get(name) == dataset]
-            globs = [glob for each in data for glob in each.files]
-            places, _ = places_in_list(globs, [each.name for each in had])
-            unchanged = [each for each, place in zip(had, places, strict=True) if place < len(globs)]
+    for dataset in project.datasets.filter(pk__in=touched).order_by("pk"):
         files = drafts.get(dataset.slug, [])
-        again = {draft.upload.identity for draft in files}
-        unchanged = [each for each in unchanged if each.identity not in again]
-        metrics = [(each.name, Shape.from_json(each.shape).metrics) for each in unchanged]
-        if gap := find_unit_gap([(draft.upload.name, measured(draft.rows)) for draft in files], metrics):
-            raise InputError(gap)
-        held, said = _store(report, dataset, files, had, unchanged)
-        sent += held if batch.kept is None else [*unchanged, *held]
-        report.files.remove(*had)
-        report.files.add(*unchanged, *held)
-        warnings += said + _retire(report, dataset, had, [*unchanged, *held])
+        names = {draft.upload.identity for draft in files}
+        had = {each for each in before if each.dataset_id == dataset.pk}
+        unchanged = [each for each in kept if each.dataset_id == dataset.pk and each.identity not in names]
+        own = {each for each in had if each.pk in brought}
+        outcome = _store(report, dataset, files, had, own, unchanged)
+        sent += outcome.uploads if batch.kept is None else [*unchanged, *outcome.uploads]
+        listed = {*unchanged, *outcome.uploads}
+        report.files.remove(*had - listed)
+        report.files.add(*outcome.stored, through_defaults={"brought": True})
+        report.files.add(*listed - had, through_defaults={"brought": False})
+        warnings += outcome.warnings + _retire(report, dataset, own, listed)
     return sent, warnings
 
 
+def _still_listed(files: list[Upload], document: Document, named: dict[str, Dataset]) -> list[Upload]:
+    listed = []
+    for name, data in document.front.data.items():
+        own = [each for each in files if name in named and each.dataset_id == named[name].pk]
+        places, _ = places_in_list(data.files, [each.name for each in own])
+        listed += [each for each, place in zip(own, places, strict=True) if place < len(data.files)]
+    return listed
+
+
 def _store(
-    report: Report, dataset: Dataset, drafts: list[Draft], had: list[Upload], unchanged: list[Upload]
-) -> tuple[list[Upload], list[Problem]]:
-    own = {(each.identity, each.content): each for each in had}
-    names = {each.identity for each in [*unchanged, *(draft.upload for draft in drafts)]}
+    report: Report,
+    dataset: Dataset,
+    drafts: list[Draft],
+    had: set[Upload],
+    own: set[Upload],
+    unchanged: list[Upload],
+) -> Outcome:
+    """Find or make an upload for each file. Of the files that the report `had`, it brought its `own`."""
+    held = [(each.name, Shape.from_json(each.shape).metrics) for each in unchanged]
+    if gap := find_unit_gap([(draft.upload.name, measured(draft.rows)) for draft in drafts], held):
+        raise InputError(gap)
+    outcome, joining, exclusions = Outcome(), list[Draft](), Exclusions(dataset)
+    by_name = {each.identity: each for each in had}
     first_names = {each.content: each.name for each in unchanged}
-    held, joining, renamed, warnings = list[Upload](), list[Draft](), list[Upload](), list[Problem]()
     for draft in drafts:
-        upload = draft.upload
+        upload, earlier = draft.upload, by_name.get(draft.upload.identity)
         if (first := first_names.setdefault(upload.content, upload.name)) != upload.name:
-            warnings.append(uploads.counted_once(upload.name, first))
-            continue
-        if (same := own.get((upload.identity, upload.content))) and draft.is_same_as(same):
-            held.append(same)
-            warnings += draft.warnings
-            continue
-        twin = uploads.twin_of(dataset, draft)
-        is_renamed = twin is not None and twin.identity != upload.identity
-        displaced = list(uploads.replaced_by(dataset, draft))
-        displaced += [twin] if twin and (is_renamed or not draft.is_same_as(twin)) else []
-        if (is_renamed and twin not in had) or any(
-            each not in had and _readers(report, each).exclude(pk=report.pk).exists() for each in displaced
-        ):
+            outcome.warnings.append(uploads.counted_once(upload.name, first))
+        elif earlier and draft.is_same_as(earlier):
+            outcome.uploads.append(earlier)
+            outcome.warnings += draft.warnings
+        elif _clashes(report, dataset, draft, own):
             upload.replaced_at = timezone.now()
-            held.append(draft.save(dataset, [each for each in had if each.identity == upload.identity]))
-            message = (
-                f"only this report reads it, since `{dataset.slug}` has another file of this name or content"
-            )
-            warnings += [
-                *draft.warnings,
-                Problem(message, file=upload.name),
-                *uploads.still_excluded([upload]),
-            ]
+            outcome.stored.append(draft.save(dataset, [earlier] if earlier else [], exclusions))
+            outcome.uploads.append(upload)
+            message = f"only this report reads it, since it clashes with other files in `{dataset.slug}`"
+            outcome.warnings += [*draft.warnings, Problem(message, file=upload.name)]
+            outcome.warnings += uploads.still_excluded([upload])
         else:
-            renamed += [twin] if twin and is_renamed and twin.identity not in names else []
             joining.append(draft)
-    uploads.withdraw(dataset, renamed)  # or the file under its new name would count as a copy
-    if not joining:
-        return held, warnings
-    outcome = uploads.commit(dataset, joining)
-    following = [path for path in outcome.dependents.following if path != report.get_absolute_url()]
-    shown = [Problem(f"non-members now see this data in {path}") for path in following if outcome.changed]
-    return held + outcome.uploads, warnings + outcome.warnings + shown
+    if joining:
+        joined = _join(report, dataset, joining)
+        outcome.uploads += joined.uploads
+        outcome.stored += joined.stored
+        outcome.warnings += joined.warnings
+    return outcome
 
 
-def _retire(report: Report, dataset: Dataset, had: list[Upload], listed: list[Upload]) -> list[Problem]:
+def _clashes(report: Report, dataset: Dataset, draft: Draft, own: set[Upload]) -> bool:
+    """Return whether the file copies someone else's, has other units, or would replace what others read."""
+    displaced = set(uploads.replaced_by(dataset, draft))
+    if (twin := uploads.twin_of(dataset, draft)) and twin not in own:
+        if twin.identity != draft.upload.identity:
+            return True
+        if not draft.is_same_as(twin):
+            displaced.add(twin)
+    if any(_readers(report, each).exclude(pk=report.pk).exists() for each in displaced - own):
+        return True
+    if _units_agree(draft, dataset.shape):
+        return False
+    others = dataset.current_uploads.filter(reports__in=report.project.reports.exclude(pk=report.pk))
+    return not all(_units_agree(draft, each.shape) for each in others if each not in own)
+
+
+def _units_agree(draft: Draft, stored_shape: dict[str, Any]) -> bool:
+    shape = Shape.from_json(stored_shape)
+    try:
+        shape.merged(Shape.of(draft.rows))
+    except InputError:
+        return False
+    return find_unit_gap([("", measured(draft.rows))], [("", shape.metrics)]) is None
+
+
+def _join(report: Report, dataset: Dataset, drafts: list[Draft]) -> Outcome:
+    # A file that was only renamed would count as a copy, and keep its old name.
+    names = {draft.upload.identity for draft in drafts}
+    twins = filter(None, (uploads.twin_of(dataset, draft) for draft in drafts))
+    renamed = [twin for twin in twins if twin.identity not in names]
+    uploads.withdraw(dataset, renamed)
+    outcome = uploads.commit(dataset, drafts)
+    others = [path for path in outcome.dependents.following if path != report.get_absolute_url()]
+    outcome.warnings += [
+        Problem(f"non-members now see this data in {path}") for path in others if outcome.changed
+    ]
+    return outcome
+
+
+def _retire(report: Report, dataset: Dataset, own: set[Upload], listed: set[Upload]) -> list[Problem]:
     """Take out of the dataset what no written report reads any more, but not a listed file's other runs."""
     names = {each.identity for each in listed}
-    dropped = dataset.current_uploads.in_bulk([each.pk for each in had if each.identity not in names])
+    dropped = dataset.current_uploads.in_bulk([each.pk for each in own if each.identity not in names])
     unread = [each for each in dropped.values() if not _readers(report, each).exists()]
     uploads.withdraw(dataset, unread)
     message = "retired, because the report no longer lists it"
@@ -131,9 +160,3 @@ def _readers(report: Report, upload: Upload) -> QuerySet[Report]:
     written = Report.everything.filter(project=report.project).exclude(latest__generated=True)
     whole = written.filter(datasets=upload.dataset_id).exclude(files__dataset=upload.dataset_id)
     return written.filter(pk__in=whole.values("pk")) | written.filter(files=upload)
-
-
-def _memory_of(own: Iterable[Upload]) -> Memory:
-    shape = Shape.of_all(Shape.from_json(each.shape) for each in own)
-    repeat = next(iter(shape.repeats), None)
-    return Memory().learn(Rows("", pl.DataFrame(), shape.dimensions, shape.metrics, shape.notes, repeat))

@@ -13,7 +13,7 @@ from reports.analysis.compute import check_names
 from reports.analysis.document import Document, parse
 from reports.former_names import datasets_named
 from reports.inputs import Inputs
-from reports.models import Report
+from reports.models import Report, Revision
 from reports.render.attached import mentions
 from reports.revisions import Text, text_version
 from results import batches, storage
@@ -44,6 +44,7 @@ def save_report(
     visibility: str | None = None,
     all_data: bool = False,
     attached: Collection[int] = (),
+    restored: Revision | None = None,
 ) -> Saved:
     """Save a report's text, and publish it to whoever the report is shared with.
 
@@ -53,11 +54,11 @@ def save_report(
     """
     document = parse(source, params)
     batch = batches.find(user, editable_project(user, project_slug), batch_name)
-    drafts = batches.drafts_of(batch, published_files.memories(batch.project, slug)) if batch else {}
+    drafts = batches.drafts_of(batch, published_files.so_far(batch.project, slug)) if batch else {}
     with transaction.atomic():
         project = locked_project(user, project_slug)
         saved = Saved(*project.reports.get_or_create(slug=slug))
-        report, sent = saved.report, pinning.Sent(attachments=set(attached))
+        report, sent = saved.report, pinning.Sent(attachments=set(attached), restored=restored)
         text = Text(document.title or slug, source, tags=document.front.tags, params=params)
         saved.warnings += _overwriting(report, text, user, based_on)
         if batch and batches.is_waiting(batch):

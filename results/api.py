@@ -110,7 +110,10 @@ class Uploads(Endpoint):
             if query["part"] and (query["dry_run"] or not query["batch"]):
                 raise InputError("`part` needs `batch`, and no `dry_run`")
             files = [(query["name"] or name, data) for name, data in contents(parts)]
-            bundle = uploads.understand(user, project, dataset, files, options, part=query["part"])
+            alone = bool(query["batch"]) and not query["part"]
+            bundle = uploads.understand(
+                user, project, dataset, files, options, part=query["part"], alone=alone
+            )
             if query["dry_run"]:
                 return Response(_every_row(bundle))
             if query["batch"]:

@@ -1,10 +1,13 @@
 """Files that wait, unseen, until a report's PUT commits them all at once."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from operator import attrgetter
 
+import polars as pl
 from django.db import transaction
 from django.utils import timezone
 
@@ -20,6 +23,8 @@ from results.formats.options import parse_options
 from results.formats.output import warnings_of
 from results.formats.problems import InputError
 from results.formats.room import ask_for_room
+from results.formats.rows import Rows
+from results.formats.shape import Shape
 from results.models import Batch, Dataset, Upload
 
 LIFE = timedelta(days=7)  # of a batch that nothing has been added to
@@ -76,24 +81,44 @@ def find(user: User, project: Project | None, name: str) -> Batch | None:
 
 
 @admitted()
-def drafts_of(batch: Batch, memories: dict[str, Memory]) -> dict[str, list[uploads.Draft]]:
-    """Read the batch's files, by dataset. Slow, so it is done before the transaction that commits them."""
+def drafts_of(batch: Batch, earlier: Iterable[Upload]) -> dict[str, list[uploads.Draft]]:
+    """Read the batch's files, by dataset. Slow, so it is done before the transaction that commits them.
+
+    As in `benchsite render`, a file's columns take their roles only from the files before it by name. Those
+    that were not sent again are among `earlier`, the report's files so far.
+    """
     drafts: dict[str, dict[str, uploads.Draft]] = {}
+    memories = defaultdict[str, Memory](Memory)
+    staged = list(batch.files.exclude(dataset="").defer("data").order_by("pk"))
+    sent = {(file.dataset, file.name) for file in staged}
+    unsent = [each for each in earlier if (each.dataset.slug, each.name) not in sent]
+    kept = None if batch.kept is None else set(batch.kept)
     held = 0
-    for file in batch.files.exclude(dataset="").order_by("pk").iterator(chunk_size=20):
-        data, options = storage.unpacked(file), [(name, text) for name, text in file.options]
+    for file in sorted([*staged, *unsent], key=attrgetter("name")):
+        if isinstance(file, Upload):
+            if kept is None or file.pk in kept:
+                memories[file.dataset.slug] = memories[file.dataset.slug].learn(_columns_of(file))
+            continue
+        if (whole := batch.files.filter(pk=file.pk).first()) is None:
+            continue  # sent again or committed meanwhile, which `is_waiting` finds
+        data, options = storage.unpacked(whole), [(name, text) for name, text in file.options]
         ask_for_room(held := held + len(data))
-        memory = memories.get(file.dataset, Memory())
         try:
-            rows = reader.read(data, file.name, parse_options(options), memory, lenient=True)
+            rows = reader.read(data, file.name, parse_options(options), memories[file.dataset], lenient=True)
         except InputError as error:
             raise InputError(*(replace(each, file=file.name or None) for each in error.problems)) from None
-        memories[file.dataset] = memory.learn(rows)
+        memories[file.dataset] = memories[file.dataset].learn(rows)
         draft = uploads.Draft.of(ReadFile(file.name, data, rows), options, batch.author)
-        drafts.setdefault(file.dataset, {})[draft.upload.identity] = (
-            draft  # as outside a batch, the last wins
-        )
+        drafts.setdefault(file.dataset, {})[draft.upload.identity] = draft  # the last one sent wins
     return {dataset: list(each.values()) for dataset, each in drafts.items()}
+
+
+def _columns_of(upload: Upload) -> Rows:
+    shape = Shape.from_json(upload.shape)
+    repeat = next(iter(shape.repeats), None)
+    return Rows(
+        "", pl.DataFrame(), shape.dimensions, shape.metrics, shape.notes, repeat, labels=upload.labels
+    )
 
 
 def is_waiting(batch: Batch) -> bool:

@@ -8,6 +8,7 @@ from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from results import storage
 from results.admission import admitted
+from results.exclusions import Exclusions
 from results.formats import reader
 from results.formats.bundle import ReadFile
 from results.formats.memory import Memory
@@ -40,7 +41,7 @@ def correct(dataset: Dataset, changes: Options, author: User) -> Dependents:
             raise RefusedError("An upload arrived while the files were read again; try once more.", 409)
         for upload, draft in differing.items():
             retire(upload)
-            upload_read_again.send(Upload, old=upload, new=draft.save(dataset, [upload]))
+            upload_read_again.send(Upload, old=upload, new=draft.save(dataset, [upload], Exclusions(dataset)))
         refuse_unit_gap(dataset, list(differing.values()))
         remember(dataset, [draft.rows for draft in drafts.values()])
         if differing:

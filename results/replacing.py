@@ -15,6 +15,7 @@ from results.models import Upload
 
 RUN_DIMENSIONS = ("commit", "branch", "date", "testbed")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_COMMIT = re.compile(r"(?=.*[a-f])(?=.*[0-9])[0-9a-f]{7,40}")
 
 Bounds = dict[str, list[str]]  # the least and the greatest value of a column, by name_key
 
@@ -47,7 +48,7 @@ def rows_kept(rows: Rows, partial: Upload) -> pl.DataFrame:
 
 def _in_runs_of(runs: dict[str, pl.Series], rows: dict[str, pl.Series]) -> pl.Expr:
     """Return whether each of `rows` is of a run that `runs` has. Without such columns, all are."""
-    keys = [key for key in RUN_DIMENSIONS if key in runs and key in rows]
+    keys = [key for key in runs if key in rows and _names_a_run(key, _ends(runs[key]))]
     if not keys:
         return pl.lit(True)
     known, asked = (pl.DataFrame({key: each[key] for key in keys}).hash_rows() for each in (runs, rows))
@@ -57,23 +58,32 @@ def _in_runs_of(runs: dict[str, pl.Series], rows: dict[str, pl.Series]) -> pl.Ex
 def _text_columns(frame: pl.DataFrame, shape: Shape) -> dict[str, pl.Series]:
     """The dimensions, and the notes that say which run it was or when, by name_key."""
     notes = {name_key(name): frame[note_column(name)] for name in shape.notes}
-    return {key: note for key, note in notes.items() if _marks_a_run(key, str(note.min()))} | {
+    return {key: note for key, note in notes.items() if _marks_a_run(key, _ends(note))} | {
         name_key(name): frame[dim_column(name)] for name in shape.dimensions
     }
 
 
-def _marks_a_run(key: str, value: str) -> bool:
-    return key in RUN_DIMENSIONS or bool(_DATE.match(value))
+def _names_a_run(key: str, ends: list[str]) -> bool:
+    return key in RUN_DIMENSIONS or any(map(_COMMIT.fullmatch, ends))
+
+
+def _marks_a_run(key: str, ends: list[str]) -> bool:
+    """Times and versions tell two files apart, but a correction may drop the rows of one of them."""
+    return _names_a_run(key, ends) or key == "version" or bool(_DATE.match(ends[0]))
+
+
+def _ends(column: pl.Series) -> list[str]:
+    return [str(column.min()), str(column.max())]
 
 
 def _are_apart(key: str, one: list[str], other: list[str]) -> bool:
     """A column with one value in each file is in effect a label, whatever its name."""
     is_label = one[0] == one[1] and other[0] == other[1]
-    return (is_label or _marks_a_run(key, one[0])) and (one[1] < other[0] or other[1] < one[0])
+    return (is_label or _marks_a_run(key, one)) and (one[1] < other[0] or other[1] < one[0])
 
 
 def _bounds_of(columns: dict[str, pl.Series]) -> Bounds:
-    return {key: [str(each.min()), str(each.max())] for key, each in columns.items() if each.count()}
+    return {key: _ends(each) for key, each in columns.items() if each.count()}
 
 
 def _stored_bounds(upload: Upload) -> Bounds:

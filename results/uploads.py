@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -14,11 +14,12 @@ from django.utils import timezone
 from benchsite.accounts.access import editable_project, locked_project
 from benchsite.accounts.models import User
 from results import storage
+from results.exclusions import Exclusions
 from results.formats.bundle import Bundle, ReadFile, read_bundle
 from results.formats.memory import Memory
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem, quoted
-from results.formats.rows import LINE, Rows, name_key
+from results.formats.rows import Rows, name_key
 from results.formats.shape import Shape
 from results.formats.text import counted
 from results.formats.unit_gaps import find_unit_gap, measured
@@ -95,13 +96,13 @@ class Draft:
             storage.frame_of(stored.rows.data)
         )
 
-    def save(self, dataset: Dataset, earlier: Sequence[Upload]) -> Upload:
+    def save(self, dataset: Dataset, earlier: Sequence[Upload], exclusions: Exclusions) -> Upload:
         """Store it as the successor of `earlier`, whose place in the order and whose exclusion it takes."""
         upload = self.upload
         upload.dataset = dataset
         upload.first_seen_at = min((each.first_seen_at for each in earlier), default=timezone.now())
-        reasons = (each.excluded_because for each in earlier or self._excluded_copies(dataset))
-        upload.excluded_because = next(filter(None, reasons), "")
+        reasons = [each.excluded_because for each in earlier] or [exclusions.reason_for(upload, self.rows)]
+        upload.excluded_because = max(reasons)
         if same_bytes := next((each for each in earlier if each.sha256 == upload.sha256), None):
             upload.original_id = same_bytes.original_id
         else:
@@ -110,14 +111,6 @@ class Draft:
         upload.rows = Blob.objects.create(data=self.packed_rows)
         upload.save()
         return upload
-
-    def _excluded_copies(self, dataset: Dataset) -> Iterator[Upload]:
-        """The excluded uploads that have the same rows, whatever their names and bytes."""
-        for each in dataset.uploads.exclude(excluded_because="").filter(row_count=self.upload.row_count):
-            frames = self.rows.frame, storage.frame_of(each.rows.data)
-            own, theirs = (frame.select(sorted({*frame.columns} - {LINE})).sort(pl.all()) for frame in frames)
-            if own.equals(theirs):
-                yield each
 
 
 def understand(
@@ -128,10 +121,11 @@ def understand(
     options: Options,
     *,
     part: bool = False,
+    alone: bool = False,
 ) -> Bundle:
-    """Read the files as this dataset would, storing nothing."""
+    """Read the files as this dataset would, or `alone` as `benchsite render` would. Nothing is stored."""
     known = Dataset.objects.filter(project=editable_project(user, project), slug=dataset).first()
-    memory = Memory.from_json(known.memory if known else {})
+    memory = Memory.from_json(known.memory if known and not alone else {})
     return read_bundle(files, parse_options(options), memory, part=part)
 
 
@@ -248,6 +242,7 @@ def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
                 f"the earlier file of this name has {counted(left.height, 'row')} of other runs, which stay"
             )
             outcome.warnings.append(Problem(message, file=earlier.name))
+    exclusions = Exclusions(dataset)
     for draft, corrected in zip(drafts, replaced, strict=True):
         twin = twin_of(dataset, draft)
         if twin and draft.is_same_as(twin):
@@ -258,7 +253,7 @@ def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
         if twin:
             retire(twin)
             outcome.replaced.append(twin)
-        stored = draft.save(dataset, [twin] if twin else list(corrected))
+        stored = draft.save(dataset, [twin] if twin else list(corrected), exclusions)
         outcome.uploads.append(stored)
         outcome.stored.append(stored)
 

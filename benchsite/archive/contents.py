@@ -8,7 +8,7 @@ from django.db.models import Model, QuerySet
 
 from benchsite.accounts.models import AccessEvent, Membership, Project
 from reports.comments.models import Comment, Lock, Thread
-from reports.models import Attachment, FormerName, Grant, Link, Report, Revision, StoredBlock
+from reports.models import Attachment, FormerName, Grant, Link, PublishedFile, Report, Revision, StoredBlock
 from results.models import Dataset, Upload
 
 FORMAT, VERSION = "benchsite-project", 2
@@ -67,7 +67,7 @@ KINDS = [
         left_out="former_sharing",
     ),
     Kind("report_datasets", Report.datasets.through, "report__project", "report dataset"),
-    Kind("published_files", Report.files.through, "report__project", "report upload"),
+    Kind("published_files", PublishedFile, "report__project", "report upload brought", optional="brought"),
     Kind("former_names", FormerName, "project", "project dataset report slug"),
     Kind(
         "attachments",

@@ -46,4 +46,5 @@ def restore_text(user: User, revision: Revision, based_on: str | None, *, all_da
             revision.params,
             based_on=based_on,
             all_data=all_data,
+            restored=revision,
         )

@@ -10,13 +10,14 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
-            "report",
-            "files",
-            models.ManyToManyField(
-                help_text="Published with it: all that it reads of their datasets",
-                related_name="reports",
-                to="results.upload",
-            ),
+            "publishedfile",
+            "upload",
+            models.ForeignKey("results.upload", models.CASCADE, null=True, related_name="+"),
+        ),
+        migrations.AddField(
+            "publishedfile",
+            "brought",
+            models.BooleanField(default=True, help_text="False if the dataset already had it"),
         ),
         migrations.AddField(
             "report", "former_sharing", models.JSONField(help_text="See reports.former_sharing", null=True)

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db import migrations
+from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 SHARING = ("visibility", "grant", "link", "invitation")  # how the access log's actions begin
@@ -9,8 +10,10 @@ SHARING = ("visibility", "grant", "link", "invitation")  # how the access log's 
 def list_published_files(apps: Any, schema_editor: Any) -> None:
     """They were known by name and labels, and are now the uploads themselves."""
     uploads = apps.get_model("results", "Upload").objects.filter(replaced_at=None)
-    for file in apps.get_model("reports", "PublishedFile").objects.select_related("report"):
-        file.report.files.add(*uploads.filter(dataset=file.dataset_id, identity=file.identity))
+    files = apps.get_model("reports", "PublishedFile").objects
+    current = uploads.filter(dataset=OuterRef("dataset"), identity=OuterRef("identity"))
+    files.update(upload=Subquery(current.values("pk")[:1]))
+    files.filter(upload=None).delete()
 
 
 def pin_what_was_shared(apps: Any, schema_editor: Any) -> None:

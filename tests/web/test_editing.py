@@ -102,6 +102,8 @@ def test_a_save_follows_a_rename_but_not_to_a_report_that_took_the_name(owner, s
     form = opened(owner)
     owner.share(slug="final")
     assert save(owner, form, "# Mine\n")["HX-Redirect"].endswith("/final")
+    [former] = ok(owner.api("GET", f"{PROJECT}/former-names"))["results"]
+    ok(owner.api("DELETE", f"{PROJECT}/former-names/{former['id']}"), 204)
     ok(owner.api("PUT", REPORT, TEXT), 201)
     assert save(owner, form, "# Mine\n").status_code == 412
 

@@ -268,3 +268,14 @@ def test_a_later_start_leaves_the_demo_as_it_is(owner):
     ok(owner.api("DELETE", "/projects/mine"), 204)
     assert demo.install(owner.user) is None
     assert list(Report.everything.order_by("pk").values()) == before
+
+
+def test_a_restored_text_brings_back_its_dataset_and_attachment_as_they_were(owner, study, anonymous):
+    ok(owner.api("PUT", f"{REPORT}/attachments/a.cnf", "released"), 201)
+    number = owner.save(TEXT + "[a](a.cnf)", "?visibility=public")["revision"]
+    owner.save("# Nothing yet\n")
+    owner.upload(U, "name=u.csv")
+    ok(owner.api("PUT", f"{REPORT}/attachments/a.cnf", "unreleased"), 201)
+    ok(owner.api("POST", f"{REPORT}/revisions/{number}/restore"))
+    run_jobs()
+    assert (set(anonymous.ratios()), ok(anonymous.page("/attachments/a.cnf"))) == (RELEASED, "released")

@@ -30,7 +30,7 @@ def history(owner, member):
     owner.send(query="name=results.csv&batch=b")
     owner.save(WITH_CONFIG, "?batch=b")
     owner.comment("Only for us")
-    owner.share(visibility="public")
+    shared = owner.share(visibility="public")["shared_revision"]
     thread = owner.comment("Why?", anchor=SCAN_RATIO)
     reply = {"body": "Because", "parent": thread["comments"][0]["id"]}
     ok(Person("reader").api("POST", f"{REPORT}/threads/{thread['id']}/comments", reply), 201)
@@ -41,7 +41,9 @@ def history(owner, member):
     Lock.objects.create(report=Report.objects.get(slug="study"))
     ok(owner.api("PUT", f"{PROJECT}/reports/binned", TEXT), 201)
     ok(owner.api("DELETE", f"{PROJECT}/reports/binned"), 204)
-    owner.upload(RESULTS.replace("97", "150"))
+    owner.send(RESULTS.replace("97", "150"), "name=results.csv&batch=b")
+    owner.save(WITH_CONFIG, "?batch=b&visibility=private")
+    owner.share(visibility="public", revision=shared)
 
 
 def exported(person, project=PROJECT):
@@ -202,7 +204,7 @@ def test_whatever_is_refused_leaves_nothing_behind(owner, history):
     refusals = [
         ("not a zip", data[: len(data) // 2]),
         ("not an archive of a project", zipped({"report.md": "# A report"})),
-        ("version 2", zipped(members | {INDEX: members[INDEX].replace(b'"version": 1', b'"version": 2')})),
+        ("version 3", zipped(members | {INDEX: members[INDEX].replace(b'"version": 2', b'"version": 3')})),
         ("is missing", zipped({name: each for name, each in members.items() if name != original})),
         ("checksum", zipped(members | {"records/comments.jsonl": b""})),
         ("not the one that was uploaded", zipped(members | {original: b"a,b"}, checksums=True)),

@@ -286,3 +286,44 @@ def test_the_manifest_lists_data_and_attachments(owner):
 def test_the_manifest_gives_mistakes_by_line(owner):
     [error] = ok(owner.api("POST", "/manifest", listing("[a.csv], read: {batch: x}")), 422)["errors"]
     assert (error["line"], "no read option `batch`" in error["message"]) == (3, True)
+
+
+def test_a_file_that_the_dataset_already_had_is_not_the_reports_to_replace(owner, study):
+    keep(owner, "results.csv")
+    commit(owner, report=OTHER)
+    stage(owner, "results.csv", FASTER)
+    keep(owner)
+    commit(owner, report=OTHER)
+    assert (owner.ratios()["scan"], other_ratios(owner)["scan"]) == (0.97, 1.5)
+
+
+def test_a_reports_files_are_read_with_its_own_options_alone(owner):
+    sizes = "test,config,size,qps\nscan,old,1,10\nscan,old,2,1000\n"
+    owner.upload(sizes.replace("scan", "load"), "name=by-hand.csv&metrics=size,qps&better=qps=lower")
+    for options, values in (("ignore=size&better=qps=lower", [100]), ("", [10, 1000])):
+        stage(owner, "a.csv", sizes, options)
+        keep(owner)
+        commit(owner, "```table\nid: main\nfrom: runs\nrepeats: [file_line]\n```\n")
+        table = ok(owner.api("GET", f"{REPORT}/tables/main"))
+        assert [cell["value"] for cell in table["cells"]] == pytest.approx(values)
+    assert table["metrics"][0]["better"] == "higher"
+
+
+@pytest.mark.parametrize("header", ["latency", "latency (MB)"])
+def test_another_reports_units_refuse_nothing(owner, header):
+    for report, name, column in ((REPORT, "a.csv", "latency (ms)"), (OTHER, "b.csv", header)):
+        stage(owner, name, RESULTS.replace("qps", column))
+        keep(owner)
+        commit(owner, report=report)
+    assert owner.ratios() == other_ratios(owner) == {"scan": 0.97, "load": 1.2}
+
+
+def test_an_excluded_file_that_is_dropped_and_listed_again_stays_excluded(owner, published):
+    [sort] = [upload["id"] for upload in current(owner) if upload["name"] == "b.csv"]
+    ok(owner.api("PATCH", f"{DATASET}/uploads/{sort}", {"excluded": True, "reason": "Noisy"}))
+    for again in (False, True):
+        if again:
+            stage(owner, "b.csv", SORT.replace("30", "31"))
+        keep(owner, "a.csv")
+        commit(owner)
+    assert set(owner.ratios()) == {"scan", "load"}

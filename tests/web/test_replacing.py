@@ -30,6 +30,7 @@ def exclude(owner, upload, excluded=True):
         ("commit", ["abc123f"] * 2, ["9c04aa8"] * 2),
         ("date", ["2026-03-01"] * 2, ["2026-03-02"] * 2),
         ("git_sha", ["abc123f"] * 2, ["9c04aa8"] * 2),
+        ("version", ["1.0", "1.1"], ["1.2", "1.3"]),
         ("kernel", ["6.1"] * 2, ["6.8"] * 2),
         (
             "timestamp",
@@ -69,6 +70,7 @@ def test_a_growing_or_rolling_history_holds_each_run_once(owner):
     ("name", "copy"),
     [
         ("results.csv", RESULTS.replace("97", "98")),
+        ("more.csv", RESULTS.replace("97", "98")),
         ("copy.csv", RESULTS.replace("\n", "\r\n").replace(",", ";")),
     ],
 )
@@ -84,3 +86,9 @@ def test_the_night_after_an_excluded_one_counts(owner):
     exclude(owner, owner.upload(nights(("aa", 10))))
     owner.upload(nights(("bb", 20)))
     assert held() == [20]
+
+
+def test_a_column_of_hashes_names_runs_whatever_it_is_called(owner):
+    for runs in ([("aaa1111", 10), ("bbb2222", 20)], [("aaa1111", 11), ("ccc3333", 30)]):
+        owner.upload(nights(*runs).replace("commit", "built_from"))
+    assert held() == [11, 20, 30]

@@ -5,7 +5,21 @@ class Migration(migrations.Migration):
     dependencies = [("reports", "0006_fill_files_and_former_names")]
 
     operations = [
-        migrations.DeleteModel("PublishedFile"),
+        migrations.RemoveField("publishedfile", "dataset"),
+        migrations.RemoveField("publishedfile", "identity"),
+        migrations.AlterField(
+            "publishedfile", "upload", models.ForeignKey("results.upload", models.CASCADE, related_name="+")
+        ),
+        migrations.AddField(
+            "report",
+            "files",
+            models.ManyToManyField(
+                help_text="Published with it: all that it reads of their datasets",
+                related_name="reports",
+                through="reports.PublishedFile",
+                to="results.upload",
+            ),
+        ),
         migrations.RemoveField("formername", "project_slug"),
         migrations.AlterField(
             "formername",

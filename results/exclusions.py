@@ -1,0 +1,51 @@
+"""A changed copy of an excluded file must not count again unasked."""
+
+from functools import cached_property
+
+import polars as pl
+
+from results import storage
+from results.formats.rows import Rows, dim_column, metric_column
+from results.formats.shape import Shape
+from results.models import Dataset, Upload
+from results.replacing import Replacement
+
+SHARE_OF_A_COPY = 0.75  # of the excluded file's rows, values included
+
+
+class Exclusions:
+    """A dataset's excluded uploads, replaced ones too."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+
+    def reason_for(self, upload: Upload, rows: Rows) -> str:
+        """Return the reason of an excluded upload that this file copies or follows, or nothing."""
+        if not self._uploads:
+            return ""
+        for each in self._uploads.values():
+            is_retired = each.identity == upload.identity and each.replaced_at and not each.reports.exists()
+            if is_retired and Replacement(rows).left_of(each) is not None:
+                return each.excluded_because
+        own = _hashed(rows.frame, Shape.of(rows)).implode()
+        shares = self._rows.group_by("id").agg(share=pl.col("row").is_in(own).mean())
+        copied = shares.filter(pl.col("share") >= SHARE_OF_A_COPY)["id"].sort()
+        return self._uploads[copied[-1]].excluded_because if copied.len() else ""
+
+    @cached_property
+    def _uploads(self) -> dict[int, Upload]:
+        return self._dataset.uploads.exclude(excluded_because="").in_bulk()
+
+    @cached_property
+    def _rows(self) -> pl.DataFrame:
+        return pl.concat(
+            pl.DataFrame(
+                {"id": pk, "row": _hashed(storage.frame_of(each.rows.data), Shape.from_json(each.shape))}
+            )
+            for pk, each in self._uploads.items()
+        )
+
+
+def _hashed(frame: pl.DataFrame, shape: Shape) -> pl.Series:
+    columns = [*map(dim_column, shape.dimensions), *(metric_column(each.name) for each in shape.metrics)]
+    return frame.select(sorted(columns, key=str.casefold)).hash_rows()
