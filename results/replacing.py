@@ -14,6 +14,11 @@ from results.formats.shape import Shape
 from results.models import Upload
 
 RUN_DIMENSIONS = ("commit", "branch", "date", "testbed")
+HEAD_BYTES = 4096
+_SAID = re.compile(
+    rf"^[^\w\n]*({'|'.join(RUN_DIMENSIONS)}) *[:=] *(\S+(?: +\S+)*)", re.IGNORECASE | re.MULTILINE
+)
+_TEST_NAMES = ("test", "benchmark", "name")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _COMMIT = re.compile(r"(?=.*[a-f])(?=.*[0-9])[0-9a-f]{7,40}")
 
@@ -23,7 +28,8 @@ Bounds = dict[str, list[str]]  # the least and the greatest value of a column, b
 class Replacement:
     """A new file, set against the uploads that have its name and labels."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: Rows, head: bytes = b"") -> None:
+        self._head = head
         self._columns = _text_columns(rows.frame, Shape.of(rows))
 
     def left_of(self, earlier: Upload) -> pl.DataFrame | None:
@@ -37,7 +43,7 @@ class Replacement:
 
     @cached_property
     def _bounds(self) -> Bounds:
-        return _bounds_of(self._columns)
+        return _bounds_of(self._columns, self._head)
 
 
 def rows_kept(rows: Rows, partial: Upload) -> pl.DataFrame:
@@ -77,20 +83,25 @@ def _ends(column: pl.Series) -> list[str]:
 
 
 def _are_apart(key: str, one: list[str], other: list[str]) -> bool:
-    """A column with one value in each file is in effect a label, whatever its name."""
-    is_label = one[0] == one[1] and other[0] == other[1]
+    """A column with one value in each file is in effect a label, unless it only names the test."""
+    is_label = one[0] == one[1] and other[0] == other[1] and key not in _TEST_NAMES
     return (is_label or _marks_a_run(key, one)) and (one[1] < other[0] or other[1] < one[0])
 
 
-def _bounds_of(columns: dict[str, pl.Series]) -> Bounds:
-    return {key: _ends(each) for key, each in columns.items() if each.count()}
+def _bounds_of(columns: dict[str, pl.Series], head: bytes) -> Bounds:
+    """With what a line above the results says, such as `# commit: 9c04aa8`."""
+    said = _SAID.findall(head.decode(errors="replace"))
+    return {name.lower(): [value, value] for name, value in reversed(said)} | {
+        key: _ends(each) for key, each in columns.items() if each.count()
+    }
 
 
 def _stored_bounds(upload: Upload) -> Bounds:
     """Kept once known, so that a night's upload does not read the rows of every night before it."""
     if upload.bounds is None:
         frame = storage.frame_of(upload.rows.data)
-        upload.bounds = _bounds_of(_text_columns(frame, Shape.from_json(upload.shape)))
+        columns = _text_columns(frame, Shape.from_json(upload.shape))
+        upload.bounds = _bounds_of(columns, storage.unpacked(upload.original)[:HEAD_BYTES])
         upload.save(update_fields=["bounds"])
     bounds: Bounds = upload.bounds
     return bounds

@@ -24,7 +24,7 @@ from results.formats.shape import Shape
 from results.formats.text import counted
 from results.formats.unit_gaps import find_unit_gap, measured
 from results.models import FORMAT_VERSION, LONGEST_FILE_NAME, Blob, Dataset, Upload
-from results.replacing import Replacement
+from results.replacing import HEAD_BYTES, Replacement
 from results.signals import Dependents, announce
 
 Options = Sequence[tuple[str, str]]
@@ -52,6 +52,7 @@ class Draft:
     rows: Rows
     packed_rows: bytes
     original: Blob
+    head: bytes
 
     @classmethod
     def of(cls, file: ReadFile, options: Options, author: User, original: Blob | None = None) -> "Draft":
@@ -78,7 +79,7 @@ class Draft:
             format_version=FORMAT_VERSION,
             author=author,
         )
-        return cls(upload, file.rows, packing.result(), original)
+        return cls(upload, file.rows, packing.result(), original, file.data[:HEAD_BYTES])
 
     @property
     def warnings(self) -> list[Problem]:
@@ -204,7 +205,7 @@ def refresh(dataset: Dataset, added: Sequence[Rows], *, anew: bool) -> None:
 def replaced_by(dataset: Dataset, draft: Draft) -> dict[Upload, pl.DataFrame]:
     """Return the current uploads that the file would correct, each with its rows of other runs."""
     same_name = dataset.current_uploads.filter(identity=draft.upload.identity).defer("warnings", "options")
-    replacement = Replacement(draft.rows)
+    replacement = Replacement(draft.rows, draft.head)
     changed = (each for each in same_name if each.content != draft.upload.content)
     return {each: left for each in changed if (left := replacement.left_of(each)) is not None}
 

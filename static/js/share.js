@@ -30,7 +30,10 @@ function refresh() {
 if (dialog) {
   dialog.addEventListener("change", refresh);
   dialog.addEventListener("reset", () => setTimeout(refresh));
-  new MutationObserver(refresh).observe(dialog, { childList: true });
+  new MutationObserver(() => {
+    refresh();
+    dialog.querySelector(".secret, [role=alert]")?.scrollIntoView({ block: "nearest" });
+  }).observe(dialog, { childList: true });
   // It is fetched anew at each opening, and must not show the last one's state meanwhile.
   dialog.addEventListener("close", () => dialog.querySelector(":scope > div")?.remove());
   for (const failure of ["htmx:error", "htmx:response:error"]) {

@@ -200,6 +200,7 @@ def test_make_a_report_public_and_publish_new_data_to_it(page, open_page, script
     page.goto(report)
     page.get_by_role("button", name="Share").click()
     page.get_by_label("Public").check()
+    page.get_by_role("button", name="Publish revision 1 to anyone").click()
     expect(page.locator("#visibility")).to_have_text("public")
 
     script.post(f"{project}/datasets/runs/uploads?name=runs.csv", data=RESULTS.replace("97", "102"))
@@ -208,7 +209,7 @@ def test_make_a_report_public_and_publish_new_data_to_it(page, open_page, script
     expect(visitor.locator("td", has_text="0.97")).to_be_visible()
     page.reload()
     page.get_by_role("button", name="Share").click()
-    page.get_by_role("button", name="Publish the newest").click()
+    page.get_by_role("button", name="Publish revision 2").click()
     expect(page.locator("#behind")).to_have_count(0)
     visitor.reload()
     expect(visitor.locator("td", has_text="1.02")).to_be_visible()

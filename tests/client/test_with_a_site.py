@@ -180,10 +180,11 @@ def test_only_data_may_leave_the_folder(api, project, publishing, write):
     assert publishing()["sent"] == []
 
 
-def test_a_former_name_makes_a_whole_new_report(api, project, publishing):
+def test_a_former_name_publishes_to_the_renamed_report(api, project, publishing):
     publishing()
     api.patch(f"/projects/{project}/reports/study", json={"slug": "renamed"}).raise_for_status()
-    assert publishing()["sent"] == ["my.cnf"]
+    again = publishing()
+    assert (again["slug"], again["sent"], again["changed"]) == ("renamed", [], False)
 
 
 def test_publish_starts_again_when_an_unchanged_file_is_replaced_meanwhile(

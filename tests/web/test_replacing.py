@@ -92,3 +92,9 @@ def test_a_column_of_hashes_names_runs_whatever_it_is_called(owner):
     for runs in ([("aaa1111", 10), ("bbb2222", 20)], [("aaa1111", 11), ("ccc3333", 30)]):
         owner.upload(nights(*runs).replace("commit", "built_from"))
     assert held() == [11, 20, 30]
+
+
+def test_lines_above_the_table_may_name_the_run(owner):
+    for commit, qps in (("abc123f", 10), ("9c04aa8", 20), ("9c04aa8", 21)):
+        owner.upload(f"# Commit: {commit}\ntest,qps\nscan,{qps}\n")
+    assert held() == [10, 21]
