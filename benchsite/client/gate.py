@@ -47,9 +47,12 @@ def judge(tables: list[dict[str, Any]], errors: list[dict[str, Any]], max_regres
     """`tables` are as `?check=1` gives them."""
     judgement = Judgement(max_regression, errors=list(errors))
     seen: set[str] = set()
+    said: set[str] = set()
     for table in tables:
         ways = {metric["name"]: _better_way(metric) for metric in table["metrics"]}
-        judgement.errors += [{"message": f"`{table['id']}`: {reason}"} for reason in table["unjudged"]]
+        reasons = [reason for reason in table["unjudged"] if reason not in said]
+        judgement.errors += [{"message": f"`{table['id']}`: {reason}"} for reason in reasons]
+        said.update(reasons)
         judgement.conditions += len(table["checks"])
         if not (table["cells"] or table["checks"] or table["unjudged"]):
             judgement.passed_over.append(table["id"])

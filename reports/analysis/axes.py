@@ -40,11 +40,12 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
         wanted: Any = orders.get(name, data.groups.get(name))
         # The order of what is compared chooses its baseline, so the alphabet's is not good enough.
         is_open = name in (layout.along, FILE, FILE_GROUP) and not isinstance(wanted, str)
-        if found := baseline.places(data, name) if is_open else {}:
+        firsts = baseline.first_rows(data, name) if is_open else column.to_frame()
+        if found := baseline.places(data, name, firsts) if is_open else {}:
             first = wanted or []
             places[name] = {level: place for level, place in found.items() if level not in first}
             wanted = list(dict.fromkeys([*first, *found]))
-        levels = ordered(name, column, wanted)
+        levels = ordered(name, firsts.to_series(), wanted)
         axes[name] = _axis(name, levels, spec)
         codes.append(column.replace_strict(levels, range(len(levels)), return_dtype=pl.UInt32))
     labels = [axis.label for axis in axes.values()]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import polars as pl
@@ -18,7 +18,7 @@ from results.formats.globs import places_in_list
 from results.formats.rows import dim_column
 
 _AGES = {"old": -1, "before": -1, "base": -1, "baseline": -1, "new": 1, "after": 1}
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = re.compile(r"[A-Za-z]+Base|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # `HBase` is one
 _PART = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"[0-9]+")
 _UNNAMED = re.compile(r"[0-9a-f]{64}")
@@ -40,11 +40,18 @@ def with_listed_files(data: Data, globs: list[str]) -> Data:
     return replace(data, listed=listed)
 
 
-def places(data: Data, name: str) -> dict[str, Place]:
+def first_rows(data: Data, name: str) -> pl.DataFrame:
+    """Where each value of a dimension first comes: in each file, if the front matter puts those in order."""
+    rows = data.frame.select(dim_column(name), UPLOAD)
+    if len(set(data.listed)) > 1:
+        return rows.unique(maintain_order=True)
+    return rows[rows.to_series().arg_unique()]
+
+
+def places(data: Data, name: str, firsts: pl.DataFrame) -> dict[str, Place]:
     """A dimension's values in their order; none where they are numbers, dates or versions."""
-    column = dim_column(name)
+    column, found = dim_column(name), firsts.drop_nulls()
     listed = pl.Series("listed", data.listed or [0] * len(data.files), pl.UInt32)
-    found = data.frame.select(column, UPLOAD).drop_nulls().unique(maintain_order=True)
     found = found.with_columns(listed.gather(found[UPLOAD])).sort("listed", maintain_order=True)
     levels, uploads, ranks = found.unique(column, keep="first", maintain_order=True).get_columns()
     if has_own_order(name, levels) and not (name in (FILE, FILE_GROUP) and ranks.n_unique() > 1):
@@ -53,8 +60,9 @@ def places(data: Data, name: str) -> dict[str, Place]:
     ages = _ages(levels.to_list())
     if not any(ages):
         ages = _ages(files)
-    elif uploads.n_unique() == 1 and not min(ages) < 0 < max(ages):
-        ages = [0] * len(ages)  # one word is too little to overrule the order of a file's rows
+    elif uploads.n_unique() == 1 and not _has_new_before_old(ages):
+        # The order of a file's rows stands, and only a value that is just such a word casts doubt on it.
+        return {level: Place(ranks[0], _AGES.get(level.lower(), 0), files[0]) for level in levels}
     ordered = sorted(zip(levels, map(Place, ranks, ages, files), strict=True), key=lambda pair: pair[1][:2])
     return dict(ordered)
 
@@ -68,7 +76,7 @@ def doubts(data: Data, compare: Compare, layout: Layout, axis: Axis, found: dict
         if earlier not in found or later not in found:
             continue
         of, to = found[later], found[earlier]
-        if to.age > of.age:
+        if to.age > of.age and (of.age < 0 or earlier == next(iter(found))):
             return [f"`{earlier}` is the baseline of `{later}` only because it is listed first; {cure}"]
         if to[:2] == of[:2] and not _are_in_sequence(to.file, of.file):
             return [f"only the alphabet makes `{earlier}` the baseline of `{later}`; {cure}"]
@@ -93,6 +101,10 @@ def _ages(names: list[str]) -> list[int]:
     """A word that all the names have cancels out, as in `new-order/old.csv`."""
     sums = [sum(_AGES.get(word.lower(), 0) for word in _WORD.findall(name)) for name in names]
     return sums if len(set(sums)) > 1 else [0] * len(names)
+
+
+def _has_new_before_old(ages: list[int]) -> bool:
+    return any(age < 0 < newest for age, newest in zip(ages, accumulate(ages, max), strict=True))
 
 
 def _are_in_sequence(first: str, second: str) -> bool:

@@ -12,6 +12,7 @@ from reports.analysis.expression import ExpressionError, Term
 from reports.analysis.params import Params, param_text
 from reports.analysis.processes import with_spread
 from reports.analysis.spec import Block, ChartBlock
+from reports.analysis.stretched import with_stretch
 from reports.analysis.valueless import rows_with_values
 from results.formats.problems import quoted
 from results.formats.rows import Metric, dim_column, metric_column, name_key
@@ -29,7 +30,8 @@ def derive(data: Data, spec: Block, params: Params) -> Data:
         metric = Metric(
             name, derived.unit, derived.better or term.better, undirected=derived.better == "none"
         )
-        frame = with_spread(frame, name, (data.aliases.get(n, n) for n in expression.names_in(derived.expr)))
+        used = [data.aliases.get(each, each) for each in expression.names_in(derived.expr)]
+        frame = with_stretch(with_spread(frame, name, used), name, used)
         data = replace(data, frame=frame, metrics=[*others, metric])
         if frame.height and not frame[metric_column(name)].count():
             data = data.warned(f"`derive`: no row has all that `{name}` needs, so it is empty")

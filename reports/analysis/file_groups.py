@@ -9,7 +9,7 @@ from functools import cached_property
 import polars as pl
 
 from reports.analysis.data import FILE, FILE_GROUP, dim_columns
-from reports.analysis.file_names import ANY, patterns
+from reports.analysis.file_names import ANY, NAMELESS, patterns
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.duplicates import hashed, rows_by_metric
 from results.formats.rows import SAMPLE, STATED, TIME, Metric, dim_column, name_key
@@ -96,6 +96,17 @@ class Files:
         if unlike.is_empty():
             return self._patterns
         return next((labels for labels in self._labels() if are_apart(unlike, labels)), self._numbered())
+
+    @cached_property
+    def unfinished(self) -> list[str]:
+        """Those that have only samples, though their repeats went on to a summary."""
+        frame = self._dataset.frame
+        if not frame[SAMPLE].any():
+            return []
+        ended = set(frame[UPLOAD].filter(~frame[SAMPLE]).unique())
+        expected = {self._patterns[place] for place in ended} - {NAMELESS}
+        places = sorted(set(frame[UPLOAD].unique()) - ended)
+        return [self.names[place] for place in places if self._patterns[place] in expected]
 
     @cached_property
     def _are_all_repeats(self) -> bool:

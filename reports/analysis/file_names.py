@@ -50,6 +50,8 @@ def _kind_before(number: re.Match[str]) -> Kind:
     before = _LAST_WORD.search(number.string[: number.start()][-_LONGEST_WORD:])
     assert before is not None
     word, separator = before[1].lower(), before[2]
+    if separator == "=":  # `sync=0`
+        return Kind.REPEAT if name_kind(word) is Kind.REPEAT else Kind.LABEL
     if len(word) == 1 and not separator:  # `v2`, `O3`, `t4`
         return Kind.UNKNOWN if word == "r" else Kind.LABEL
     # `bench_2.txt` and `test-2.log` name only the file.

@@ -9,6 +9,7 @@ from reports.analysis.processes import PROCESSES, by_process, process_keys
 from reports.analysis.reduce import statistic
 from reports.analysis.runs import Runs, packed
 from reports.analysis.spec import Block
+from reports.analysis.stretched import RUNS, VARIANCE, joined_runs, stretch_column
 from reports.analysis.table import ARITHMETIC
 from reports.analysis.table_limits import refuse_too_many_values
 from results.formats.combine import UPLOAD
@@ -25,7 +26,8 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
     details = _details(data.frame).alias("details")
     metrics = [metric_column(metric.name) for metric in data.metrics]
     repeats = [name for name in data.repeats if name not in layout.keys]
-    wanted = [PROCESS, *dim_columns(repeats), *(spread_column(each.name) for each in data.metrics)]
+    wanted = [PROCESS, *dim_columns(repeats)]
+    wanted += [column(each.name) for each in data.metrics for column in (spread_column, stretch_column)]
     of_processes = [name for name in dict.fromkeys(wanted) if name in data.frame.columns]
     frame = data.frame.select(*keys, MARKS, UPLOAD, LINE, details, *metrics, *of_processes)
     frame = frame.with_columns(pl.Series(_ONE_CELL, packed(frame, keys)))
@@ -109,6 +111,8 @@ def _fold_metric(
         *(pl.Series(name, each, nan_to_null=True) for name, each in numbers.items()),
     )
     cells = _with_processes(cells, frame, metric, process_keys(frame, repeats, runs))
+    if stretch_column(metric) in frame.columns:
+        cells = _with_joined_runs(cells, joined_runs(frame, _ONE_CELL, metric))
     gathered = [value.alias("repeats"), pl.col(UPLOAD).alias("uploads"), pl.col(LINE).alias("lines")]
     if spec.center not in ("geomean", "mean"):
         gathered.append(statistic(spec.center, value).alias("center"))
@@ -138,6 +142,15 @@ def _with_processes(
         *(each.zip_with(count.is_not_null(), cells[name]).alias(name) for name, each in changed.items()),
         count.cast(pl.UInt32).alias(PROCESSES),
         pl.Series(_STATES_SPREAD, Runs(cell).most(spreads.fill_null(0).to_numpy()) > 0),
+    )
+
+
+def _with_joined_runs(cells: pl.DataFrame, joined: pl.DataFrame) -> pl.DataFrame:
+    are_fewer = pl.lit(joined[RUNS]) < pl.coalesce(PROCESSES, "n")
+    return cells.with_columns(
+        pl.when(are_fewer).then(joined[RUNS]).otherwise("n").alias("n"),
+        pl.when(are_fewer).then(joined[VARIANCE]).otherwise(LOG_VARIANCE).alias(LOG_VARIANCE),
+        pl.when(~are_fewer).then(PROCESSES).alias(PROCESSES),
     )
 
 

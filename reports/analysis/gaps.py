@@ -14,11 +14,17 @@ from reports.analysis.layout import Layout, key_columns
 from reports.analysis.spec import Block
 from results.formats.rows import dim_column, metric_column, name_key
 
+STRAY = "lines {} have one key, and are not known to be repeats"
 _WHY = "why"
 
 
 def gap_column(metric: str) -> str:
     return f"g:{name_key(metric)}"
+
+
+def without_lines(notes: pl.Expr) -> pl.Expr:
+    """For those who are not members, and get no line numbers."""
+    return notes.str.replace(STRAY.format(".*"), STRAY.replace("lines {}", "several rows"))
 
 
 def folded_gaps(frame: pl.DataFrame, names: Iterable[tuple[str, str]]) -> list[pl.Expr]:

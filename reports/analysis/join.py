@@ -8,13 +8,15 @@ from reports.analysis.data import MARKS, Data, describe_row, dim_columns, folded
 from reports.analysis.errors import BlockError
 from reports.analysis.gaps import folded_gaps, gap_column
 from reports.analysis.processes import folded_processes
+from reports.analysis.spec import Block
+from reports.analysis.stretched import stretch_column, with_stretches
 from results.formats.problems import quoted
 from results.formats.rows import PROCESS, dim_column, metric_column, name_key, spread_column
 
 _MATCHED, _OTHER_MARKS, _EVERY_ROW, _SEVERAL = "matched", "other marks", "every row", "several"
 
 
-def join(data: Data, other: Data, other_id: str) -> Data:
+def join(data: Data, other: Data, other_id: str, spec: Block) -> Data:
     own = {name_key(name): name for name in [*data.dimensions, *data.repeats]}
     shared = {
         name: own[name_key(name)] for name in [*other.dimensions, *other.repeats] if name_key(name) in own
@@ -44,7 +46,7 @@ def join(data: Data, other: Data, other_id: str) -> Data:
     if right.is_empty() and not left.is_empty():
         raise BlockError(f"no row of `{other_id}` matches on {quoted(shared.values())}", "join")
 
-    left = left.drop(map(gap_column, names.values()), strict=False)
+    left = left.drop(*map(gap_column, names.values()), *map(stretch_column, names.values()), strict=False)
     joined = left.join(right, on=keys, how="left", nulls_equal=True, maintain_order="left")
     if PROCESS in left.columns and PROCESS in right.columns:
         joined = joined.with_columns(pl.coalesce(PROCESS, f"{PROCESS}_right")).drop(f"{PROCESS}_right")
@@ -52,10 +54,14 @@ def join(data: Data, other: Data, other_id: str) -> Data:
         data = data.warned(f"`join`: {unmatched:,} of {joined.height:,} rows have no match in `{other_id}`")
     repeat_of = joined.filter(_MATCHED).select(list(dict.fromkeys([*keys, *dim_columns(data.dimensions)])))
     if repeat_of.is_duplicated().any():
-        data = data.warned(
-            f"`join`: one row of `{other_id}` stands for several repeats, so its own noise is in no interval"
-        )
+        joined = with_stretches(joined, data, spec, keys, names.values())
+        if any(joined[stretch_column(name)].count() for name in names.values()):
+            data = data.warned(
+                f"`join`: one row of `{other_id}` stands for several repeats, so they count as one run in "
+                "what is computed from it; a `run` column in both would pair them"
+            )
     joined = joined.with_columns(joined_marks(pl.col(MARKS), pl.col(_OTHER_MARKS)).alias(MARKS))
+    data = data.not_judged(*(f"in `{other_id}`: {reason}" for reason in other.unjudged))
     return replace(
         data.warned(*(f"in `{other_id}`: {warning}" for warning in other.warnings)),
         frame=joined.drop(_MATCHED, _OTHER_MARKS, _EVERY_ROW, _SEVERAL),
@@ -97,6 +103,11 @@ def _one_row_per_key(other: Data, shared: dict[str, str], names: dict[str, str])
         .agg(
             *(column.first().alias(name) for name, column in values.items()),
             *folded_gaps(other.frame, names.items()),
+            *(
+                pl.col(stretch_column(old)).min().alias(stretch_column(new))
+                for old, new in names.items()
+                if stretch_column(old) in other.frame.columns
+            ),
             folded_marks().alias(_OTHER_MARKS),
             *folded_processes(other.frame, {new: old for old, new in names.items()}),
             pl.any_horizontal(count > 1 for count in counts).alias(_SEVERAL),

@@ -9,7 +9,7 @@ from reports.analysis.document import Document, decode, parse
 from reports.analysis.upload_list import UploadList
 from results.formats.bundle import ReadFile, read_bundle
 from results.formats.combine import Dataset, combine_files
-from results.formats.globs import GlobError, matching_files
+from results.formats.globs import GlobError, lost_runs, matching_files
 from results.formats.memory import Memory
 from results.formats.option_mapping import option_pairs
 from results.formats.options import parse_options
@@ -55,7 +55,9 @@ def _listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Datase
     for name, files, options in data_files(document, folder, skipped):
         bundle = read_bundle(files, parse_options(options), Memory())
         kept, copies = without_copies(bundle.files)
-        datasets[name] = combine_files([(file.name, file.rows) for file in kept])
+        reasons = {each.file or "": each.message for each in bundle.skipped}
+        lost = lost_runs(reasons, (file.name for file in kept))
+        datasets[name] = replace(combine_files([(file.name, file.rows) for file in kept]), lost=lost)
         warnings += [replace(each, file=file.name) for file in kept for each in file.rows.warnings]
         warnings += [*copies, *(replace(each, message=f"skipped: {each.message}") for each in bundle.skipped)]
     warnings += [Problem(f"skipped: {why}", file=str(path)) for path, why in sorted(skipped.items())]

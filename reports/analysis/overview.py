@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.cures import yaml_line
-from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE
+from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, has_any
 from reports.analysis.file_groups import Files
 from reports.analysis.kinds import BUILD, LOAD, WORKLOAD
 from reports.analysis.ordering import ordered, sizes
@@ -46,9 +46,9 @@ def overview_source(name: str, dataset: Dataset) -> str:
 
 class _Overview:
     def __init__(
-        self, name: str, dataset: Dataset, files: Files, frame: pl.DataFrame, metric: Metric | None = None
+        self, name: str, dataset: Dataset, files: Files, frame: pl.DataFrame, *wanted: Metric
     ) -> None:
-        self._apart = files.apart(frame, [metric] if metric else dataset.shape.metrics)
+        self._apart = files.apart(frame, wanted or dataset.shape.metrics)
         if self._apart == FILE_GROUP:
             frame = files.with_groups(frame)
         self._name, self._dataset, self._files, self._frame = name, dataset, files, frame
@@ -72,16 +72,32 @@ class _Overview:
             own = self._rows_with(metric)
             with_chart = place == 0 or (place < MOST_CHARTS and metric.better != "none")
             parts += [f"## {_prose(metric.name)}", *own._blocks(metric, with_chart)]
-        if others := [metric.name for metric in self._metrics[count:]]:
-            rows, cols = (self._varying, ["metric"]) if self._varying else (["metric"], [])
-            keys = {"metrics": others, "rows": rows, "cols": cols}
+        if others := self._metrics[count:]:
+            keys = {"metrics": [metric.name for metric in others], **self._rows_with(*others)._together()}
             parts += ["## Other metrics", self._fence("table", "other-metrics", keys)]
         return [*parts, *self._strays()]
+
+    def _together(self) -> dict[str, Any]:
+        """The keys of a table of several metrics. It has ratios too, or `check` would pass over them."""
+        if (along := self._along()) is None:
+            rows, cols = (self._varying, ["metric"]) if self._varying else (["metric"], [])
+            return {"rows": rows, "cols": cols}
+        rest = [name for name in self._varying if name != along]
+        compare = self._compare(along, rest)
+        if "within" in compare or self._counts[along] > MOST_COLUMNS:
+            rest.append(along)
+        return {"compare": compare, "rows": ["metric", *rest]}
+
+    def _compare(self, along: str, rest: list[str]) -> dict[str, Any]:
+        if FAMILY in rest and self._combinations([FAMILY, along]) == self._counts[along]:
+            return {"along": along, "within": FAMILY}
+        return {"along": along, "base": self._base(along)}
 
     def _strays(self) -> list[str]:
         if with_stray_lines(self._frame, self._dataset.shape) is self._frame:
             return []
-        rows = [*dict.fromkeys([FILE, *self._varying]), FILE_LINE]
+        files = [FILE] if len(self._dataset.files) > 1 else []
+        rows = [*dict.fromkeys([*files, *self._varying]), FILE_LINE]
         keys = {"where": {FILE_LINE: {"not": None}}, "rows": rows, "cols": ["metric"]}
         return ["## Rows with one key", self._fence("table", "rows-with-one-key", keys)]
 
@@ -99,31 +115,27 @@ class _Overview:
         reduced = {"title": "Median of the samples", "reduce": {"over": TIME, "stat": "median"}}
         return [*parts, self._fence("table", "sample-medians", reduced | keys)]
 
-    def _rows_with(self, metric: Metric) -> "_Overview":
-        column = metric_column(metric.name)
-        if not self._frame[column].has_nulls():
+    def _rows_with(self, *metrics: Metric) -> "_Overview":
+        if not any(self._frame[metric_column(metric.name)].has_nulls() for metric in metrics):
             return self
-        return _Overview(self._name, self._dataset, self._files, self._frame.drop_nulls(column), metric)
+        frame = self._frame.filter(has_any(metrics))
+        return _Overview(self._name, self._dataset, self._files, frame, *metrics)
 
     def _blocks(self, metric: Metric, with_chart: bool) -> list[str]:
         along = self._along()
         rest = [name for name in self._varying if name != along]
         scale = next((name for name in rest if LOAD.search(name) and self._is_numeric(name)), None)
-        compare: dict[str, Any] = {"along": along, "base": self._base(along)} if along else {}
+        compare = self._compare(along, rest) if along else {}
         table: dict[str, Any]
         if along is None:
             table, chart = {"rows": rest or self._constant[:1]}, self._plain_chart(rest)
-        elif FAMILY in rest and self._combinations([FAMILY, along]) == self._counts[along]:
-            table = {"compare": {"along": along, "within": FAMILY}, "rows": [*rest, along]}
-            chart = self._plain_chart([*rest, along])
-        elif not rest:
-            table, chart = {"compare": compare, "rows": [along]}, self._plain_chart([along])
+        elif "within" in compare or not rest:
+            table, chart = {"compare": compare, "rows": [*rest, along]}, self._plain_chart([*rest, along])
         else:
             table = {"compare": compare, **self._layout(along, rest, scale)}
             chart = self._compared_chart(along, rest, scale, {"compare": compare})
-        if (
-            "summary" in chart and self._apart in rest
-        ):  # a summary runs only over the dataset's own dimensions
+        # A summary runs only over the dataset's own dimensions.
+        if "summary" in chart and self._apart in rest:
             placed = {"facet": [self._apart]} if chart["x"] != [self._apart] else {}
             chart = chart | placed if self._counts[self._apart] <= MOST_PANELS else {}
         blocks = [self._fence("table", self._block_id(metric), {"metrics": [metric.name], **table})]

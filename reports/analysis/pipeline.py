@@ -35,7 +35,7 @@ def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callabl
     data = settle_repeats(data, spec, source.files, derive.inputs(data, spec) or data.metrics)
     data = reduce(shares.before_reduce(data, spec), spec, placed)
     for other in dict.fromkeys(spec.join):
-        data = join(select.drop_unused(data, placed), rows_of(other), other)
+        data = join(select.drop_unused(data, placed), rows_of(other), other, spec)
     data = derive.derive(data, spec, params)
     data = derive.check(data, spec, params)
     data = gaps.through_formulas(data, spec)

@@ -10,13 +10,12 @@ import polars as pl
 
 from reports.analysis.runs import Floats, Keys, Runs
 from results.formats.combine import UPLOAD
-from results.formats.processes import BATCHES, numbers_iterations, numbers_runs
+from results.formats.processes import BATCHES, MOST_RUNS, numbers_iterations, numbers_runs
 from results.formats.rows import PROCESS, TIME, dim_column, spread_column
 
 LEAST_DEVIATION = 0.035  # of a process's log mean, however steady its iterations
 SHARE_OF_SPREAD = 0.2  # of its iterations' variance, which is added to that
 PRIOR_WEIGHT = 4  # as degrees of freedom, against the variance that the processes show
-MOST_RUNS = 100  # more values of one cell in one file, with no run number, are a log of one process
 PROCESSES = "processes"  # a column of cells: how many the repeats came from; null for independent runs
 
 

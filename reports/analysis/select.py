@@ -59,6 +59,9 @@ class Source:
         if FILE_LINE in named and dim_column(FILE_LINE) not in lookup.frame.columns:
             lookup = Lookup(lookup.frame.with_columns(pl.lit(None, pl.String).alias(dim_column(FILE_LINE))))
         data = _as_data(self._dataset, lookup.frame)
+        if not wants_samples:
+            why = "has samples but no summary, unlike its repeats; make that run again, or remove the file"
+            data = data.not_judged(*(f"`{name}` {why}" for name in self.files.unfinished))
         if FILE_GROUP in data.implicit and FILE_GROUP in placed_names(spec):  # so that `join` matches on it
             data = replace(data, dimensions=[*data.dimensions, FILE_GROUP])
         return _where(data, spec, lookup)
@@ -89,6 +92,7 @@ def _as_data(dataset: Dataset, frame: pl.DataFrame) -> Data:
         metrics=shape.metrics,
         files=dataset.files,
         implicit=[name for name in (FILE, FILE_GROUP, FILE_LINE) if name not in shape.dimensions],
+        unjudged=dataset.lost,
     )
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from reports.analysis.cures import split_or_pool
 from reports.analysis.data import FILE_LINE, Data, describe_row, dim_columns
-from reports.analysis.gaps import with_gaps
+from reports.analysis.gaps import STRAY, with_gaps
 from reports.analysis.spec import Block
 from results.formats.combine import UPLOAD
 from results.formats.duplicates import disagree, hashed, stray_rows
@@ -44,7 +44,7 @@ def with_stray_gaps(data: Data, spec: Block, metrics: Sequence[Metric]) -> Data:
         if own.is_empty():
             continue
         lines = pl.col(_LINE).head(MOST_LINES).str.join(" and ").over(_KEY)
-        reasons = own.select(pl.format("lines {} have one key, and are not known to be repeats", lines))
+        reasons = own.select(pl.format(STRAY, lines))
         column = pl.Series(dtype=pl.String).clear(frame.height).scatter(own["index"], reasons.to_series())
         frame = with_gaps(frame, metric.name, metric.name, column)
         warnings.append(_warning(data, spec, metric, own))

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
+from reports.analysis.gaps import without_lines
 from reports.analysis.layout import Layout
 from reports.analysis.processes import PROCESSES
 from results.formats.rows import Metric, dim_column
@@ -180,7 +181,7 @@ class Table:
                 replace(metric, name=name or "") for metric, name in zip(self.metrics, names, strict=True)
             ],
             pairs=pairs,
-            cells=cells.with_columns(blanked),
+            cells=cells.with_columns(*blanked, without_lines(pl.col("note"))),
             files=[],
             warnings=[],
             checks=[],

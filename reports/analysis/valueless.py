@@ -1,5 +1,7 @@
 """Rows that lack a value. A run that crashed or never ended has none, and must not vanish with it."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from reports.analysis.data import (
@@ -14,6 +16,7 @@ from reports.analysis.data import (
 )
 from reports.analysis.layout import Layout, key_columns, placed_names
 from reports.analysis.spec import Block
+from results.formats.combine import UPLOAD
 from results.formats.problems import quoted
 from results.formats.rows import FAILED, Metric, dim_column, metric_column, name_key
 
@@ -24,14 +27,16 @@ _HAS_VALUE, _LACKING_MARKS = "has value", "lacking marks"
 def rows_with_values(data: Data, spec: Block, metrics: list[Metric]) -> Data:
     """Those with one of the metrics, and the failed ones that have a place beside them in the table."""
     has_value, is_failed = has_any(metrics), pl.col(MARKS).is_not_null()
+    placed, folded = placed_names(spec), {name_key(name) for step in spec.reduce for name in step.over}
+    names = [name for name in data.nameable if name in data.dimensions or name_key(name) in placed]
     # Any other row is of another tool or another metric.
     is_lost = ~has_value & (is_failed | ~has_any(data.metrics))
     is_share = bool(spec.compare and spec.compare.display == "share")  # a part with no row would count as 0
+    if not is_share:
+        data = data.not_judged(*_mostly_missing(data, names, metrics))
     if not data.frame.select((is_lost.any() | is_share) & has_value.any()).item():
         return data.with_frame(data.frame.filter(has_value))
 
-    placed, folded = placed_names(spec), {name_key(name) for step in spec.reduce for name in step.over}
-    names = [name for name in data.nameable if name in data.dimensions or name_key(name) in placed]
     names = [name for name in names if name_key(name) not in folded]
     along = [name for name in names if spec.compare and name_key(name) == name_key(spec.compare.along)]
 
@@ -51,6 +56,26 @@ def rows_with_values(data: Data, spec: Block, metrics: list[Metric]) -> Data:
     return data.with_frame(
         frame.filter(has_value | ((is_failed | is_share) & in_a_row)).drop(_HAS_VALUE, _ALL)
     )
+
+
+def _mostly_missing(data: Data, names: list[str], metrics: list[Metric]) -> Iterator[str]:
+    """Where most of a file's repeats lack a value, the rest are only those that survived."""
+    cell = [UPLOAD, *dim_columns(names)]
+    for metric in metrics:
+        has_value = data.frame[metric_column(metric.name)].is_not_null()
+        if metric.undirected or has_value.all():
+            continue
+        beside = data.frame.select(metric_column(each.name) for each in data.metrics).filter(has_value)
+        foreign = [each for each in data.metrics if not beside[metric_column(each.name)].count()]
+        value = pl.col(metric_column(metric.name))
+        own = data.frame.filter(~has_any(foreign), pl.col(MARKS).is_null())
+        if not own.select(value.has_nulls()).item():
+            continue
+        counts = own.group_by(cell, maintain_order=True).agg(pl.len(), lacking=value.null_count())
+        found = counts.filter(pl.col("lacking").is_between(pl.col("len") / 2, "len", closed="none"))
+        for row in found.head(1).iter_rows(named=True):
+            where = describe_row(row, [name for name in names if row[dim_column(name)] is not None])
+            yield f"{row['lacking']:,} of the {row['len']:,} repeats of {where} have no `{metric.name}`"
 
 
 def with_failed_runs(values: pl.DataFrame, data: Data, layout: Layout) -> pl.DataFrame:

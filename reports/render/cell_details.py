@@ -90,7 +90,7 @@ def _with_unit(table: Table, cell: dict[str, Any], numbers: Numbers) -> str:
 
 
 def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:
-    repeats = cell["repeats"][:MOST_REPEATS]
+    count, repeats = len(cell["repeats"]), cell["repeats"][:MOST_REPEATS]
     places = [
         f"{table.files[upload]}:{line}" if line else table.files[upload]
         for upload, line in zip(cell["uploads"] or [], cell["lines"] or [], strict=True)
@@ -101,7 +101,7 @@ def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:
         name=(along.label_of(cell[along.column]) or "") if along else "",
         text=_with_unit(table, cell, numbers),
         repeats=[(exact(value), place) for value, place in zip(repeats, places, strict=False)],
-        more=cell["n"] - len(repeats),
-        center=f"{center} of {cell['n']:,}" if cell["n"] > 1 else "",
+        more=count - len(repeats),
+        center=f"{center} of {count:,}" if count > 1 and cell["value"] is not None else "",
         details=cell["details"],
     )

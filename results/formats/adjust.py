@@ -12,6 +12,7 @@ from results.formats.memory import Memory, Role
 from results.formats.names import Kind, customary_unit, guess_better, is_spread, name_kind, split_unit
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, no_such
+from results.formats.processes import numbers_requests
 from results.formats.rows import (
     LINE,
     SAMPLE,
@@ -142,7 +143,8 @@ def _repeat(rows: Rows, options: ReadOptions, memory: Memory) -> str | None:
 
 def _numbers_repeats(rows: Rows, name: str) -> bool:
     cells = rows.frame[dim_column(name)]
-    return name_kind(name) is Kind.REPEAT and cells.cast(pl.Int64, strict=False).count() == cells.count()
+    is_named_so = name_kind(name) is Kind.REPEAT or numbers_requests(name, cells)
+    return is_named_so and cells.cast(pl.Int64, strict=False).count() == cells.count()
 
 
 def respell(rows: Rows, memory: Memory) -> Rows:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from results.formats import reader
 from results.formats.bundle_unpack import Unpacker
+from results.formats.globs import UNMATCHED
 from results.formats.labels import PATH
 from results.formats.limits import limits
 from results.formats.memory import Memory
@@ -84,7 +85,7 @@ def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) ->
     cells = 0
     for name, data in sorted(files.items()):
         if unmatched := [text for text, pattern in patterns.items() if pattern.search(name) is None]:
-            bundle.skipped.append(Problem(f"the path does not match `{unmatched[0]}`", file=name))
+            bundle.skipped.append(Problem(f"{UNMATCHED} `{unmatched[0]}`", file=name))
             continue
         try:
             rows = _read_among_others(name, data, options, memory)

@@ -37,9 +37,8 @@ class Dataset:
     shape: Shape
     files: list[str]
     frame: pl.DataFrame
-    excluded: list[str] = field(
-        default_factory=list
-    )  # the names of files that are left out, for their counts
+    excluded: list[str] = field(default_factory=list)  # files that are left out, for their names' counts
+    lost: list[str] = field(default_factory=list)  # a sentence for each run whose file holds no results
 
     @classmethod
     def without_rows(cls, shape: Shape) -> "Dataset":

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import polars as pl
 
 from results.formats.problems import Problem
+from results.formats.processes import MOST_RUNS
 from results.formats.rows import LINE, Metric, Rows, dim_column, metric_column
 from results.formats.text import counted, excerpt
 
 AGREEMENT = 0.05  # values that are this close may be averaged, whatever they are
-MOST_STRAYS = 100  # more rows of one key are a log
 
 
 def hashed(frame: pl.DataFrame, columns: Sequence[str | pl.Expr]) -> pl.Series:
@@ -17,6 +18,10 @@ def hashed(frame: pl.DataFrame, columns: Sequence[str | pl.Expr]) -> pl.Series:
     if not columns:
         return pl.zeros(frame.height, pl.UInt64, eager=True)
     return frame.select(**{str(place): column for place, column in enumerate(columns)}).hash_rows()
+
+
+def _are_distinct(hashes: pl.Series) -> bool:
+    return bool(np.diff(np.sort(hashes.to_numpy())).all())  # faster than `n_unique`
 
 
 def rows_by_metric(frame: pl.DataFrame, metrics: Sequence[Metric]) -> Iterator[pl.Series]:
@@ -44,13 +49,13 @@ def stray_rows(
     """Which rows disagree with another of their key, in a file that does not repeat its keys throughout."""
     rows = pl.DataFrame({"file": files, "key": hashed(frame, [*keys, pl.lit(files)])})
     is_stray = pl.zeros(frame.height, pl.Boolean, eager=True)
-    if rows["key"].n_unique() == frame.height:
+    if _are_distinct(rows["key"]):
         return is_stray
     suspects = pl.concat(
         rows.filter(measured)
         .group_by("file", "key")
         .len()
-        .filter(~repeat_throughout(pl.col("len")).over("file"), pl.col("len").is_between(2, MOST_STRAYS))
+        .filter(~repeat_throughout(pl.col("len")).over("file"), pl.col("len").is_between(2, MOST_RUNS))
         for measured in rows_by_metric(frame, metrics)
     )
     if suspects.is_empty():
@@ -67,7 +72,7 @@ def same_key_warnings(rows: Rows) -> list[Problem]:
     """One warning if two rows give the same metric for the same dimensions, repeat number included."""
     frame, columns = rows.frame, list(map(dim_column, rows.dimensions))
     keys = hashed(frame, columns)
-    if keys.n_unique() == frame.height:
+    if _are_distinct(keys):
         return []
     is_stray = stray_rows(frame, columns, rows.metrics, pl.zeros(frame.height, pl.UInt32, eager=True))
     outcome = "They are kept as repeats; if they are not, name what tells them apart in `dims`"

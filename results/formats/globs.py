@@ -8,13 +8,15 @@ from __future__ import annotations
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
-from typing import Iterator, Sequence
+from typing import Iterable, Iterator, Mapping, Sequence
 
 ANY_DEPTH = "**"
 VERSION_CONTROL = {".git", ".hg", ".svn"}
 COMPRESSED = re.compile(r"\.(?:gz|gzip|bz2|xz)$", re.IGNORECASE)
 _MAY_BE_ARCHIVE = re.compile(r"(?:\.(?:zip|tgz|tbz2?|txz|tar(?:\.\w+)?)|\*)$", re.IGNORECASE)
 _WILDCARD = re.compile(r"[*?[]")
+UNMATCHED = "the path does not match"  # starts the reason for a file that `extract` leaves out
+_NUMBER = re.compile(r"[0-9]+")
 _DANGLING = "a link that leads nowhere"
 
 
@@ -60,6 +62,21 @@ def places_in_list(globs: Sequence[str], uploads: Sequence[str]) -> tuple[list[i
         places.append(found[0] if found else len(globs))
         used.update(globs[place] for place in found)
     return places, [glob for glob in globs if glob not in used]
+
+
+def lost_runs(skipped: Mapping[str, str], read: Iterable[str]) -> list[str]:
+    """Says which files, skipped for these reasons, are named like results: a run that crashed leaves such."""
+
+    def kind(name: str) -> str:
+        return _NUMBER.sub("0", COMPRESSED.sub("", PurePath(name).name))
+
+    like = {kind(name): name for name in read}
+    return [
+        f"`{name}` is named like `{like[kind(name)]}`, but was skipped ({why}); "
+        "make that run again, or remove the file"
+        for name, why in sorted(skipped.items())
+        if kind(name) in like and not why.startswith(UNMATCHED)
+    ]
 
 
 def _matches(parts: Sequence[str], names: Sequence[str]) -> bool:

@@ -18,8 +18,10 @@ from results.formats.rows import PROCESS, Rows, dim_column, name_key
 from results.formats.text import word_set
 
 BATCHES = 10  # more iterations than this are averaged into as many stretches, to show their drift
+MOST_RUNS = 100  # more values of one cell in one file, with no run number, are a log of one process
 _RUNS = word_set("run repeat repetition rep trial attempt replicate seed fork process pid launch invocation")
-_ITERATIONS = word_set("iteration iter sample transaction txn request interval second")
+_REQUESTS = word_set("transaction txn request")
+_ITERATIONS = _REQUESTS | word_set("iteration iter sample interval second")
 _NUMBER = word_set("n num number no nr id index idx")
 _ONE_PROCESS_A_FILE = ("go", "gbench", "hyperfine")
 
@@ -30,6 +32,11 @@ def numbers_runs(name: str) -> bool:
 
 def numbers_iterations(name: str) -> bool:
     return _subject(name) in _ITERATIONS
+
+
+def numbers_requests(name: str, cells: pl.Series) -> bool:
+    """Whether each row is one request of a log. A few such numbers are as likely kinds of request."""
+    return _subject(name) in _REQUESTS and cells.n_unique() > MOST_RUNS
 
 
 def _subject(name: str) -> str:

@@ -232,3 +232,9 @@ def test_another_baseline_is_not_tested_where_the_values_are_hidden():
     shown = table(f"metrics: [average_time]; {COMPARE}; show: [ratios]", data).for_readers()
     found = cell(rebased(shown, shown.along.levels.index("new.txt")), "ratio")
     assert (found["verdict"], found["note"]) == (None, "not tested: the repeats are not shown")
+
+
+def test_a_log_that_numbers_its_transactions_is_one_process():
+    rows = [(build, number, 10 + number % 7) for build in "AB" for number in range(200)]
+    found = cell(table("compare: build", csv("build,txn_id,latency_ms", rows)), "ratio")
+    assert (found["n"], found["processes"]) == (200, 1)

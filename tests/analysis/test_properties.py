@@ -6,6 +6,7 @@ Set RANDOM_BLOCKS for a longer run.
 import json
 import os
 import random
+import re
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -123,7 +124,7 @@ def assert_renders(table, other, choose):
     view = table.for_readers()
     everything_rendered(table)
     everything_rendered(view)
-    assert html(view) == html(table)
+    assert html(view) == re.sub(r"lines [^<>]+? have one key", "several rows have one key", html(table))
     assert html(table).count("data-cell=") == len(table_json(table)["cells"]), (
         "each cell has a place of its own"
     )

@@ -55,6 +55,8 @@ def overview(data):
         (f"{'a' * 64} {'b' * 64}", True),
         (f"{'a' * 64} r.csv", False),
         ("pg15/r.csv pg16/r.csv", False),
+        ("sync=0.csv sync=1.csv", False),
+        ("run=0.csv run=1.csv", True),
         ("1/r.csv 2/r.csv", False),
         ("pg15.csv pg16.csv", False),
         ("out_1.csv out_2.csv out_4.csv", False),

@@ -142,10 +142,29 @@ def test_join_matches_repeats():
 
 
 def test_join_says_what_it_stretched_or_missed():
-    assert joined("", "test,cpu\nx,5").tables["t"].warnings == [
-        "`join`: 1 of 3 rows have no match in `other`",
-        "`join`: one row of `other` stands for several repeats, so its own noise is in no interval",
+    own = "test,run,qps\nx,1,10\nx,2,20\ny,1,40\nz,1,5"
+    assert joined("", "test,cpu\nx,5\nz,6", own).tables["t"].warnings == [
+        "`join`: 1 of 4 rows have no match in `other`",
+        "`join`: one row of `other` stands for several repeats, so they count as one run in what is computed "
+        "from it; a `run` column in both would pair them",
     ]
+
+
+@pytest.mark.parametrize(
+    ("other", "verdict", "n"),
+    [
+        ("build,cpu\nA,10\nB,12", "single-run", 1),
+        ("build,cpu\nA,10\nB,10", "equivalent", 4),
+        ("cpu\n10", "equivalent", 4),
+        ("build,host,cpu\nA,p,10\nA,q,13\nB,p,14\nB,q,11", "inconclusive", 2),
+    ],
+)
+def test_repeats_that_share_a_joined_row_are_one_run_unless_both_sides_share_it(other, verdict, n):
+    rows = (f"{b},{host},{run},{100 + run / 10}" for b in "AB" for run, host in enumerate("ppqq"))
+    own = "\n".join(["build,host,run,qps", *rows])
+    keys = "derive: {cost: cpu / qps}; metrics: [cost, qps]; compare: build; repeats: [host]"
+    found = cells(joined(keys, other, own).tables["t"], "ratio")
+    assert [(each["verdict"], each["n"]) for each in found] == [(verdict, n), ("equivalent", 4)]
 
 
 def test_a_joined_metric_can_always_be_named_with_its_block():

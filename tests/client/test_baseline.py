@@ -56,7 +56,9 @@ def test_so_does_a_dimension_that_goes_with_the_files(check, fast, slow, listed,
     assert check(files, listed, "compare: build", BY_FOLDER if source == "path" else "").status == status
 
 
-@pytest.mark.parametrize(("fast", "slow", "status"), [("old", "new", 1), ("old", "x", 0), ("b", "a", 0)])
+@pytest.mark.parametrize(
+    ("fast", "slow", "status"), [("old", "new", 1), ("old", "x", 2), ("HBase", "x", 0), ("b", "a", 0)]
+)
 def test_in_one_file_the_first_row_is_the_baseline_unless_it_is_new_and_another_old(
     check, fast, slow, status
 ):
@@ -100,3 +102,15 @@ def test_a_listed_file_that_gives_no_rows_is_2(check):
         {"old.csv": FAST, "a.csv": FAST.replace("100", "101"), "b.csv": ""}, "[old.csv, a.csv, b.csv]"
     )
     assert (outcome.status, "`b.csv`" in outcome.json["errors"][0]["message"]) == (2, True)
+
+
+@pytest.mark.parametrize("base", ["first", "previous"])
+def test_the_order_of_a_files_rows_stands(check, base):
+    files = {"r.csv": "build,qps\nold,100\nnew,100\nnext,50\n"}
+    outcome = check(files, "r.csv", f"compare: {{along: build, base: {base}}}")
+    [cell] = outcome.json["regressions"]
+    assert (outcome.status, cell["of"], cell["to"]) == (1, "next", "old" if base == "first" else "new")
+
+
+def test_a_product_named_base_is_no_baseline(check):
+    assert check({"a.csv": FAST, "OceanBase.csv": SLOW}, "[a.csv, OceanBase.csv]").status == 1

@@ -153,6 +153,10 @@ class Log:
                         failed=run.failed,
                         stated=run.settings,
                     )
+        # A run that crashed must not vanish from among those that ended.
+        for run in self.runs if any(run.summaries for run in runs) else ():
+            if run.dims and not any(row.has_values for row in run.summaries.values()):
+                builder.add(run.dims, {}, line=run.line, failed=run.failed or "the run has no results")
         warnings = sorted(self._warnings.items(), key=lambda pair: pair[1][0])
         for message, lines in warnings[:MOST_WARNINGS]:
             builder.warn(

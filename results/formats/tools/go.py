@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from results.formats.json_text import storable_json
 from results.formats.names import guess_better
@@ -33,6 +33,7 @@ _NAME = re.compile(r"Benchmark(?![a-z])\S*")
 _CONFIG = re.compile(r"([a-z][^\sA-Z:]*):(?:[ \t]+(.*))?")
 _TRAILER = re.compile(r"(?:ok|FAIL)\s+(\S+)\s+(?:[0-9.]+s|\(cached\))")
 _FAILURE = re.compile(r"--- FAIL: (Benchmark\S*)")
+_CRASH = re.compile(r"exit status [0-9]+$|signal: |FAIL\b")
 _VALUE = re.compile(rf"{DECIMAL}|NaN|[-+]Inf")
 _PROCS = re.compile(r"(.+)-([1-9][0-9]{0,3})")
 
@@ -106,6 +107,10 @@ class _Parser:
         if failure := _FAILURE.search(line):
             self.lines.append(_Line(failure[1], number, self._config, self._process, failed=True))
             self.skips.add("a benchmark failed", number)
+            self._waiting = None
+        elif self._waiting and _CRASH.match(line):
+            self.lines.append(replace(self._waiting, failed=True))
+            self.skips.add("a benchmark failed", self._waiting.number)
             self._waiting = None
         elif "--- SKIP: " in line:
             self._waiting = None
