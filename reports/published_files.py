@@ -118,8 +118,8 @@ def _clashes(report: Report, dataset: Dataset, draft: Draft, own: set[Upload]) -
         return True
     if _units_agree(draft, dataset.shape):
         return False
-    others = dataset.current_uploads.filter(reports__in=report.project.reports.exclude(pk=report.pk))
-    return not all(_units_agree(draft, each.shape) for each in others if each not in own)
+    others = set(dataset.current_uploads) - own - displaced
+    return not all(_units_agree(draft, each.shape) for each in others)
 
 
 def _units_agree(draft: Draft, stored_shape: dict[str, Any]) -> bool:

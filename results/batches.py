@@ -25,7 +25,7 @@ from results.formats.problems import InputError
 from results.formats.room import ask_for_room
 from results.formats.rows import Rows
 from results.formats.shape import Shape
-from results.models import Batch, Dataset, Upload
+from results.models import Batch, Dataset, StagedFile, Upload
 
 LIFE = timedelta(days=7)  # of a batch that nothing has been added to
 
@@ -94,7 +94,8 @@ def drafts_of(batch: Batch, earlier: Iterable[Upload]) -> dict[str, list[uploads
     unsent = [each for each in earlier if (each.dataset.slug, each.name) not in sent]
     kept = None if batch.kept is None else set(batch.kept)
     held = 0
-    for file in sorted([*staged, *unsent], key=attrgetter("name")):
+    files: list[StagedFile | Upload] = [*staged, *unsent]
+    for file in sorted(files, key=attrgetter("name")):
         if isinstance(file, Upload):
             if kept is None or file.pk in kept:
                 memories[file.dataset.slug] = memories[file.dataset.slug].learn(_columns_of(file))

@@ -10,7 +10,7 @@ from results.formats.shape import Shape
 from results.models import Dataset, Upload
 from results.replacing import Replacement
 
-SHARE_OF_A_COPY = 0.75  # of the excluded file's rows, values included
+SHARE_OF_A_COPY = 0.75  # of the excluded file's rows, values included; under its name, one row is enough
 
 
 class Exclusions:
@@ -29,8 +29,10 @@ class Exclusions:
                 return each.excluded_because
         own = _hashed(rows.frame, Shape.of(rows)).implode()
         shares = self._rows.group_by("id").agg(share=pl.col("row").is_in(own).mean())
-        copied = shares.filter(pl.col("share") >= SHARE_OF_A_COPY)["id"].sort()
-        return self._uploads[copied[-1]].excluded_because if copied.len() else ""
+        for pk, share in shares.sort("id").iter_rows():
+            if share >= SHARE_OF_A_COPY or (share and self._uploads[pk].identity == upload.identity):
+                return self._uploads[pk].excluded_because
+        return ""
 
     @cached_property
     def _uploads(self) -> dict[int, Upload]:

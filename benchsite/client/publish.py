@@ -16,6 +16,7 @@ from benchsite.client.names import checked_name, paths_of
 from benchsite.client.report_files import data_files, is_inside
 from benchsite.client.server import Reply, Server
 from benchsite.client.waiting import computed_report
+from results.formats.globs import lost_runs
 
 REQUEST_BYTES, REQUEST_FILES = 16 * 2**20, 500  # more than this goes in several requests
 STATE = ("revision", "shared_revision", "visibility")  # a publish that leaves these alone changed nothing
@@ -37,6 +38,7 @@ def publish(arguments: argparse.Namespace) -> int:
                 raise
     report = computed_report(server, publication.path, arguments.timeout)
     errors = [{"file": arguments.report, **each} for each in report["errors"]]
+    errors += [{"file": arguments.report, "line": None, "message": each} for each in publication.lost]
     changed = any(publication.before.get(key) != report[key] for key in STATE)
     if arguments.json:
         outcome = {"changed": changed, "sent": publication.sent, "etag": saved.headers["ETag"].strip('"')}
@@ -65,6 +67,7 @@ class _Publication:
         self.sent: list[str] = []
         self.warnings: list[dict[str, Any]] = []
         self.skipped: list[dict[str, Any]] = []
+        self.lost: list[str] = []  # the site keeps no skipped file, so a later `check` cannot miss these
 
     def stage(self) -> None:
         manifest = self._send_text("POST", "/manifest", self._params).json()
@@ -117,6 +120,7 @@ class _Publication:
             if each["options"] == options and not each["is_partial"]
         }
         ids = {name: held.get((name, _sha256(file))) for name, file in files.items()}
+        reasons: dict[str, str] = {}
         for names in _requests({name: file for name, file in files.items() if ids[name] is None}):
             console.progress(f"sending {console.counted(len(names), 'file')} to {dataset}")
             query = [("batch", self._batch), *((name, text) for name, text in options)]
@@ -128,7 +132,9 @@ class _Publication:
             except RefusedError as error:
                 raise self._with_paths(error) from None
             self.skipped += map(self._on_disk, reply["skipped"])
+            reasons.update((each["file"], each["message"]) for each in reply["skipped"])
             self.sent += names
+        self.lost += lost_runs(reasons, (name for name in files if name not in reasons))
         return [each for each in ids.values() if each is not None]
 
     def _stage_attachments(self, names: list[str]) -> list[str]:

@@ -308,3 +308,12 @@ def test_each_command_works_with_the_narrowest_token(cli, api, project, write, m
     assert [with_scope("publish", *publishing).status for _ in ("new", "again")] == [0, 0]
     assert with_scope("read", "check", f"{project}/study", "--max-regression", "50%").status == 0
     assert with_scope("read", "export", f"{project}/study", "--to", "txt").status == 0
+
+
+def test_publishing_a_run_that_left_no_results_is_2(cli, project, write):
+    write("runs/r1.csv", RESULTS)
+    publishing = ("publish", write("report.md", REPORT), f"{project}/study")
+    assert cli(*publishing).status == 0
+    write("runs/r2.csv", "")
+    outcome = cli(*publishing)
+    assert (outcome.status, "`runs/r2.csv` is named like `runs/r1.csv`" in outcome.err) == (2, True)

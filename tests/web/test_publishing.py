@@ -327,3 +327,17 @@ def test_an_excluded_file_that_is_dropped_and_listed_again_stays_excluded(owner,
         keep(owner, "a.csv")
         commit(owner)
     assert set(owner.ratios()) == {"scan", "load"}
+
+
+def test_the_units_of_a_plain_upload_refuse_nothing(owner):
+    owner.upload(SORT, "name=by-hand.csv&unit=qps=ms")
+    stage(owner, "a.csv", RESULTS)
+    commit(owner)
+    assert owner.ratios() == {"scan": 0.97, "load": 1.2}
+
+
+def test_another_reports_changed_copy_of_an_excluded_file_is_excluded(owner, published):
+    [sort] = [upload["id"] for upload in current(owner) if upload["name"] == "b.csv"]
+    ok(owner.api("PATCH", f"{DATASET}/uploads/{sort}", {"excluded": True, "reason": "Noisy"}))
+    stage(owner, "b.csv", SORT.replace("30", "31"))
+    assert commit(owner, report=OTHER)["excluded"] == [{"name": "b.csv", "reason": "Noisy"}]
