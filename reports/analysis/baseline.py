@@ -17,7 +17,7 @@ from results.formats.combine import UPLOAD
 from results.formats.globs import places_in_list
 from results.formats.rows import dim_column
 
-_AGES = {"old": -1, "before": -1, "base": -1, "baseline": -1, "new": 1, "after": 1}
+_AGES = dict.fromkeys(["old", "before", "base", "baseline", "main", "master"], -1) | {"new": 1, "after": 1}
 _WORD = re.compile(r"[A-Za-z]+Base|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # `HBase` is one
 _PART = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"[0-9]+")

@@ -29,6 +29,7 @@ def check(cli, write):
         ("Before.csv", "After.csv", "'*.csv'"),
         ("new-order/qpsOld.csv", "new-order/qpsNew.csv", "'**/*.csv'"),
         ("baseline.csv", "a.csv", "'*.csv'"),
+        ("main.csv", "feature.csv", "'*.csv'"),
         ("pg9.csv", "pg10.csv", "'*.csv'"),
         ("2026-01-31-b.csv", "2026-02-01-a.csv", "'*.csv'"),
     ],
