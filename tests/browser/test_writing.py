@@ -45,6 +45,7 @@ def test_write_a_new_report_without_knowing_the_language(page, project, publish)
 def test_an_error_leads_to_its_line_and_leaving_warns(page, project, publish):
     publish(RESULTS, TEXT)
     page.goto(f"{project}/reports/runs-overview")
+    expect(page.locator("td", has_text="0.97").first).to_be_visible()  # until then the overview has no text
     page.get_by_role("link", name="Start a report from this").click()
     expect(page.locator("#previewed td", has_text="0.97")).to_be_visible()
     page.locator("#source").fill(TEXT.replace("from:", "form:"))

@@ -229,3 +229,32 @@ def test_whatever_is_refused_leaves_nothing_behind(owner, history):
         with pytest.raises(ArchiveError, match=message):
             imported(data, name, **accounts)
     assert [model.objects.count() for model in (Project, User, Blob)] == counts
+
+
+def test_version_1_names_its_published_files_and_former_names_otherwise(owner, history):
+    members = members_of(exported(owner))
+    [file], uploads = records(members, "published_files"), records(members, "uploads")
+    [upload] = [each for each in uploads if not each["replaced_at"]]
+    then = {
+        "published_files": [
+            {"id": number, "report": file["report"], "dataset": upload["dataset"], "identity": identity}
+            for number, identity in enumerate([upload["identity"], "of a copy"])
+        ],
+        "former_names": [
+            {"id": number, "report": file["report"], "project": project, "slug": slug}
+            for number, (project, slug) in enumerate(
+                [("perf", "draft"), ("first", "study"), ("first", "draft")]
+            )
+        ],
+    }
+    members |= {
+        f"records/{kind}.jsonl": "".join(json.dumps(each) + "\n" for each in rows).encode()
+        for kind, rows in then.items()
+    }
+    members[INDEX] = members[INDEX].replace(b'"version": 2', b'"version": 1')
+    project = imported(zipped(members, checksums=True)).project
+    assert {each.slug: each.target.slug for each in project.former_names.all()} == {
+        "draft": "study",
+        "first": "copy",
+    }
+    assert [each.sha256 for each in project.reports.get(slug="study").files.all()] == [upload["sha256"]]
