@@ -85,10 +85,8 @@ class OneReport(Endpoint):
         user = signed_in(request.user)
         editable_project(user, project)
         seconds = json.WaitQuery.pick(request.query_params)["wait"]
-        batch, query = (
-            BatchQuery.pick(request.query_params)["batch"],
-            json.SavingQuery.pick(request.query_params),
-        )
+        batch = BatchQuery.pick(request.query_params)["batch"]
+        query = json.SavingQuery.pick(request.query_params)
         with refusing_bad_input():
             source = decode(body_of(request).get("bytes", b""))
             saved = save_report(

@@ -92,8 +92,9 @@ def rename_project(project: Project, slug: str, by: User | None = None) -> None:
 def set_project_deleted(project: Project, deleted: bool, by: User | None = None) -> None:
     project.lock()
     log.record(project, by, Action.PROJECT_DELETED if deleted else Action.PROJECT_RESTORED)
-    for report in [] if deleted else project.reports.exclude(pinned=None):
-        former_sharing.set_aside(report, by)
+    if not deleted:
+        for report in project.reports.exclude(pinned=None):
+            former_sharing.set_aside(report, by)
     project.deleted_at = timezone.now() if deleted else None
     project.save(update_fields=["deleted_at"])
 

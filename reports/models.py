@@ -97,7 +97,7 @@ class Report(Restorable):
 
     @property
     def open_invitations(self) -> models.QuerySet[Any]:
-        return self.invitations.filter(expires_at__gt=timezone.now())
+        return self.invitations.live()
 
     @property
     def is_shared(self) -> bool:

@@ -17,6 +17,7 @@ from results import batches, uploads
 from results.exclusions import Exclusions
 from results.formats.globs import places_in_list
 from results.formats.problems import InputError, Problem
+from results.formats.rows import Metric
 from results.formats.shape import Shape
 from results.formats.unit_gaps import find_unit_gap, measured
 from results.models import Batch, Dataset, Upload
@@ -116,19 +117,20 @@ def _clashes(report: Report, dataset: Dataset, draft: Draft, own: set[Upload]) -
             displaced.add(twin)
     if any(_readers(report, each).exclude(pk=report.pk).exists() for each in displaced - own):
         return True
-    if _units_agree(draft, dataset.shape):
+    shape, metrics = Shape.of(draft.rows), measured(draft.rows)
+    if _units_agree(shape, metrics, dataset.shape):
         return False
     others = set(dataset.current_uploads) - own - displaced
-    return not all(_units_agree(draft, each.shape) for each in others)
+    return not all(_units_agree(shape, metrics, each.shape) for each in others)
 
 
-def _units_agree(draft: Draft, stored_shape: dict[str, Any]) -> bool:
-    shape = Shape.from_json(stored_shape)
+def _units_agree(shape: Shape, metrics: list[Metric], stored_shape: dict[str, Any]) -> bool:
+    stored = Shape.from_json(stored_shape)
     try:
-        shape.merged(Shape.of(draft.rows))
+        stored.merged(shape)
     except InputError:
         return False
-    return find_unit_gap([("", measured(draft.rows))], [("", shape.metrics)]) is None
+    return find_unit_gap([("", metrics)], [("", stored.metrics)]) is None
 
 
 def _join(report: Report, dataset: Dataset, drafts: list[Draft]) -> Outcome:

@@ -65,7 +65,8 @@ def _in_dialog(action: Action) -> Callable[..., HttpResponse]:
 def share(request: HttpRequest, report: Report) -> None:
     settings, revision = Settings.pick(request.POST), None
     # Closing is never refused, and shows no one anything new.
-    if not settings.get("visibility") == Visibility.PRIVATE != report.visibility:
+    is_closing = settings.get("visibility") == Visibility.PRIVATE and report.visibility != Visibility.PRIVATE
+    if not is_closing:
         revision = _chosen_revision(request, report)
     sharing.change_settings(report, settings, signed_in(request.user), revision)
 
@@ -106,9 +107,8 @@ def revoke_link(request: HttpRequest, report: Report, link: int) -> None:
 @_in_dialog
 def grant(request: HttpRequest, report: Report) -> None:
     form = GrantForm.pick(request.POST)
-    role, revision = (
-        (None, None) if "remove" in request.POST else (form["role"], _chosen_revision(request, report))
-    )
+    role = None if "remove" in request.POST else form["role"]
+    revision = _chosen_revision(request, report) if role else None
     sharing.set_grant(report, form["user"], role, signed_in(request.user), revision)
 
 

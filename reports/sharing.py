@@ -45,8 +45,7 @@ def put_settings(report: Report, changes: dict[str, Any], by: User | None) -> No
 
 @transaction.atomic
 def publish(report: Report, by: User | None, revision: Choice = None) -> None:
-    lock(report)
-    pin(report, revision or NEWEST, by)
+    begin_sharing(report, by, revision or NEWEST)
 
 
 def begin_sharing(report: Report, by: User | None = None, revision: Choice = None) -> None:

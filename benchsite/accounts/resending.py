@@ -18,16 +18,21 @@ M = TypeVar("M", bound=Model)
 C = TypeVar("C", bound=Credential)
 
 
-def fingerprint(request: HttpRequest | Request) -> str:
-    """A secret that only the same request from the same sender gives again.
+def request_key(request: HttpRequest | Request) -> str:
+    """What a resend has in common with the first request.
 
     Django masks the CSRF token anew for each page, so a form needs no other field to tell it from the next.
     A script sends `Idempotency-Key`. A request with neither is always new.
     """
+    key: str | None = request.headers.get("Idempotency-Key") or request.POST.get("csrfmiddlewaretoken")
+    return key or secrets.token_hex()
+
+
+def fingerprint(request: HttpRequest | Request) -> str:
+    """A secret that only the same request from the same sender gives again."""
     sent = request.data if isinstance(request, Request) else sorted(request.POST.lists())
-    key = request.headers.get("Idempotency-Key") or request.POST.get("csrfmiddlewaretoken")
     sender = request.headers.get("Authorization"), request.COOKIES.get(settings.SESSION_COOKIE_NAME)
-    parts = (key or secrets.token_hex(), sender, request.path, sent)
+    parts = (request_key(request), sender, request.path, sent)
     return salted_hmac(__name__, ascii(parts), algorithm="sha256").hexdigest()[:40]
 
 

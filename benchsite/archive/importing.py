@@ -61,9 +61,8 @@ class _Import:
         if len(projects) != 1:
             raise DamagedError(f"{KINDS[0].path} must hold one project")
         self._slug = slug or str(projects[0][1].get("slug"))
-        self._ids: dict[Any, dict[int, int]] = defaultdict(
-            dict
-        )  # by model: the archive's id to this database's
+        # By model: the archive's id to this database's.
+        self._ids: dict[Any, dict[int, int]] = defaultdict(dict)
         self._ended_links = 0
 
     def run(self, accounts: Mapping[str, str]) -> Imported:
@@ -76,10 +75,7 @@ class _Import:
         steps = [(self._insert, kind) for kind in KINDS]
         steps += [(self._set_revisions, kind) for kind in KINDS if kind.model in SET_LAST]
         for step, kind in steps:
-            archive = self._archive
-            for place, record in (
-                upgraded_records(archive, kind) if archive.version == 1 else archive.records(kind.path)
-            ):
+            for place, record in upgraded_records(self._archive, kind):
                 try:
                     step(kind, record)
                 except _BAD_RECORD as error:

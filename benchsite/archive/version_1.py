@@ -10,6 +10,8 @@ Records = list[tuple[str, dict[str, Any]]]
 
 def upgraded_records(archive: Archive, kind: Kind) -> Records:
     records = archive.records(kind.path)
+    if archive.version != 1:
+        return records
     try:
         if kind.name == "published_files":
             records = _published_files(records, archive.records("records/uploads.jsonl"))

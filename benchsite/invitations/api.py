@@ -66,7 +66,7 @@ def invitation_json(invitation: Invitation) -> dict[str, Any]:
 def invite_once(request: HttpRequest | Request, place: Place, **fields: Any) -> tuple[Invitation, str | None]:
     """The invitation and its URL. One that is mailed has none."""
     user = signed_in(request.user)
-    made, secret = issue_once(request, place.invitations(), lambda: inviting.invite(place, user, **fields)[0])
+    made, secret = issue_once(request, place.invitations(), lambda: inviting.invite(place, user, **fields))
     return made, None if made.by_mail else absolute(request, reverse("invitation", args=[secret]))
 
 

@@ -7,7 +7,6 @@ from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.dispatch import receiver
-from django.urls import reverse
 from django.utils import timezone
 
 from benchsite.accounts import log
@@ -34,8 +33,8 @@ def invite(
     email: str = "",
     expires: datetime | None = None,
     revision: Choice = None,
-) -> tuple[Invitation, str | None]:
-    """The invitation and its path, which cannot be had again. One that is mailed has none."""
+) -> Invitation:
+    """Make an invitation, for `issue_once` or its mail to give its secret."""
     role, now = role or place.roles[0], timezone.now()
     if role not in place.roles:
         raise RefusedError(f"`role`: expected one of {', '.join(place.roles)}")
@@ -64,11 +63,11 @@ def invite(
         if not place.admits_inviter(inviter):
             raise PermissionDenied("You can no longer invite people here.")
         Invitation.objects.filter(project=place.project, expires_at__lte=now).delete()
-        path = reverse("invitation", args=[invitation.issue()])
+        invitation.issue()
         _record(invitation, inviter, Action.INVITATION_CREATED, expires=invitation.expires_at)
         if invitation.by_mail:
             enqueue(MAIL_INVITATION, invitation.pk)
-    return invitation, None if invitation.by_mail else path
+    return invitation
 
 
 @transaction.atomic

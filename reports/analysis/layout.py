@@ -37,16 +37,20 @@ def placed_names(spec: Block) -> set[str]:
     return {name_key(name) for name in names}
 
 
+def folded_names(spec: Block) -> set[str]:
+    """The names that the block's `reduce` steps fold."""
+    return {name_key(name) for step in spec.reduce for name in step.over}
+
+
 def all_names(spec: Block) -> set[str]:
     """Every name in the block that could be a dimension's."""
     names = [*spec.where, *spec.order, *(rule.by for rule in spec.group.values())]
-    names += [name for step in spec.reduce for name in step.over]
     names += [
         name
         for text in [*(d.expr for d in spec.derive.values()), *spec.check.values()]
         for name in names_in(text)
     ]
-    return placed_names(spec) | {name_key(name) for name in names}
+    return placed_names(spec) | folded_names(spec) | {name_key(name) for name in names}
 
 
 def place(data: Data, spec: Block) -> Layout:

@@ -10,7 +10,7 @@ from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, METRIC, Data, des
 from reports.analysis.errors import BlockError, likely_slips
 from reports.analysis.file_groups import CELL, ROW, Files, are_apart, differing
 from reports.analysis.kinds import BUILD, LOAD, WORKLOAD
-from reports.analysis.layout import Layout, key_columns, placed_names
+from reports.analysis.layout import Layout, folded_names, key_columns, placed_names
 from reports.analysis.ordering import are_dates
 from reports.analysis.spec import Block
 from reports.analysis.strays import with_stray_gaps
@@ -38,7 +38,7 @@ def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metr
         dimensions=[name for name in data.dimensions if name_key(name) not in pooled],
         repeats=[*data.repeats, *(name for name in data.dimensions if name_key(name) in pooled)],
     )
-    folded = {name_key(name) for step in spec.reduce for name in step.over}
+    folded = folded_names(spec)
     apart = placed_names(spec) | folded
     keys = [name for name in data.nameable if name in data.dimensions or name_key(name) in apart]
     keys = [

@@ -3,7 +3,7 @@
 import polars as pl
 
 from reports.analysis.data import FILE, MARKS, METRIC, Data, dim_columns, finite, folded_marks, has_any
-from reports.analysis.layout import Layout, key_columns
+from reports.analysis.layout import Layout, folded_names, key_columns
 from reports.analysis.processes import PROCESSES
 from reports.analysis.spec import Block
 from reports.analysis.table import ARITHMETIC
@@ -49,8 +49,7 @@ def shares(values: pl.DataFrame, layout: Layout) -> pl.DataFrame:
 
 def before_reduce(data: Data, spec: Block) -> Data:
     """`with_absent_parts`, while the runs that a `reduce` step folds can still be told apart."""
-    over = {name_key(name) for step in spec.reduce for name in step.over}
-    if over.isdisjoint({"repeats", FILE, *map(name_key, data.repeats)}):
+    if folded_names(spec).isdisjoint({"repeats", FILE, *map(name_key, data.repeats)}):
         return data
     return with_absent_parts(data, spec)
 

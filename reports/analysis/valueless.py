@@ -14,7 +14,7 @@ from reports.analysis.data import (
     has_any,
     joined_marks,
 )
-from reports.analysis.layout import Layout, key_columns, placed_names
+from reports.analysis.layout import Layout, folded_names, key_columns, placed_names
 from reports.analysis.spec import Block
 from results.formats.combine import UPLOAD
 from results.formats.problems import quoted
@@ -27,7 +27,7 @@ _HAS_VALUE, _LACKING_MARKS = "has value", "lacking marks"
 def rows_with_values(data: Data, spec: Block, metrics: list[Metric]) -> Data:
     """Those with one of the metrics, and the failed ones that have a place beside them in the table."""
     has_value, is_failed = has_any(metrics), pl.col(MARKS).is_not_null()
-    placed, folded = placed_names(spec), {name_key(name) for step in spec.reduce for name in step.over}
+    placed, folded = placed_names(spec), folded_names(spec)
     names = [name for name in data.nameable if name in data.dimensions or name_key(name) in placed]
     # Any other row is of another tool or another metric.
     is_lost = ~has_value & (is_failed | ~has_any(data.metrics))

@@ -16,9 +16,10 @@ def default_audience(who: Participant, seen: Revision | None = None) -> Audience
     report = who.reader.report
     if not who.reader.is_member:
         return Audience.READERS
-    is_open = report.visibility != Visibility.PRIVATE and report.is_shared
+    if report.visibility == Visibility.PRIVATE:
+        return Audience.MEMBERS
     is_published = not sharing.is_behind(report) and (seen is None or seen.pk == report.pinned_id)
-    return Audience.READERS if is_open and is_published else Audience.MEMBERS
+    return Audience.READERS if is_published else Audience.MEMBERS
 
 
 def narrowest(*visibilities: str) -> str:

@@ -1,6 +1,5 @@
 """The discussion beside a report. Each action answers with the threads as they then are."""
 
-import secrets
 from functools import partial, wraps
 from typing import Any
 from urllib.parse import parse_qsl
@@ -10,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from rest_framework.exceptions import ValidationError
 
-from benchsite.accounts.resending import make_once
+from benchsite.accounts.resending import make_once, request_key
 from benchsite.web.errors import RefusedError, field_messages
 from reports.access import Reader
 from reports.comments import guests, mentions, posting, presenting, revising, subject_forms
@@ -137,9 +136,8 @@ def lock(request: HttpRequest, reader: Reader) -> HttpResponse:
 
 def _fingerprint(request: HttpRequest) -> str:
     """As `resending.fingerprint`, but the same in another session: a draft and its key outlive one."""
-    key = request.headers.get("Idempotency-Key") or request.POST.get("csrfmiddlewaretoken")
     said = [request.POST.get(name) for name in ("body", "parent", "audience")]
-    return ascii((key or secrets.token_hex(), request.user.pk, request.path, said))
+    return ascii((request_key(request), request.user.pk, request.path, said))
 
 
 def _threads(request: HttpRequest, reader: Reader, touched: int | None = None) -> HttpResponse:

@@ -82,10 +82,8 @@ class Restoration(Endpoint):
     def post(self, request: Request, project: str, report: str, number: int) -> Response:
         """Save that revision's text again. Like any save, it publishes the text and no newer data."""
         reader = api_reader(request, project, report, Role.EDITOR)
-        revision, all_data = (
-            reader.get_revision(number),
-            bool(DataQuery.pick(request.query_params)["revision"]),
-        )
+        revision = reader.get_revision(number)
+        all_data = bool(DataQuery.pick(request.query_params)["revision"])
         saved = restore_text(signed_in(request.user), revision, if_match(request), all_data=all_data)
         reader.report = saved.report
         reply = report_json(request, reader) | {"warnings": [each.to_json() for each in saved.warnings]}

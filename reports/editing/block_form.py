@@ -109,13 +109,17 @@ class BlockForm:
         return self.given.get("shown_dataset") == self.name
 
     @cached_property
+    def _files(self) -> Files:
+        return Files(self.dataset)
+
+    @cached_property
     def _frame(self) -> pl.DataFrame:
         frame = with_file_names(self.dataset)
-        return Files(self.dataset).with_groups(frame) if self._apart == FILE_GROUP else frame
+        return self._files.with_groups(frame) if self._apart == FILE_GROUP else frame
 
     @cached_property
     def _apart(self) -> str | None:
-        return Files(self.dataset).apart(self.dataset.frame, self.dataset.shape.metrics)
+        return self._files.apart(self.dataset.frame, self.dataset.shape.metrics)
 
     @cached_property
     def _suggested(self) -> Block:

@@ -145,7 +145,7 @@ def test_of_two_racing_requests_the_second_is_refused():
     race("handing-over", hand_over, deactivate, second_role=None)
 
     a, b = (User.objects.create(username=name, is_superuser=True) for name in "ab")
-    invitation, _ = inviting.invite(Place(), a)
+    invitation = inviting.invite(Place(), a)
     assert loses_the_race(lambda: accepting.join(invitation, "c"), lambda: accepting.join(invitation, "d"))
     assert not User.objects.filter(username="d").exists()
     assert loses_the_race(lambda: people.set_kind(a, Kind.REGULAR, None), lambda: people.deactivate(b, None))
