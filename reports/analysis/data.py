@@ -16,6 +16,7 @@ FILE_LINE = "file_line"  # the line of a row that disagrees with another of its 
 MARKS = "marks"  # a column: the failed checks of a row, joined by MARK_SEPARATOR; null if none
 MARK_SEPARATOR = "\x1f"
 FAILED_RUN = "failed"  # the mark of a run that its tool reported as failed
+BUILT_IN_MARKS = (FAILED_RUN, "noisy", "zero", "pareto", "change-point")
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,12 @@ def finite(values: pl.Expr) -> pl.Expr:
 def joined_marks(*marks: pl.Expr) -> pl.Expr:
     joined = pl.concat_str(*marks, separator=MARK_SEPARATOR, ignore_nulls=True)
     return pl.when(joined != "").then(joined)
+
+
+def check_mark(name: str, has_failed: pl.Expr) -> pl.Expr:
+    """The marks with a check's name added, reworded if that could be taken for a built-in mark or none."""
+    mark = f"check “{name}”" if name in (*BUILT_IN_MARKS, "") else name
+    return joined_marks(pl.col(MARKS), pl.when(has_failed).then(pl.lit(mark))).alias(MARKS)
 
 
 def folded_marks() -> pl.Expr:

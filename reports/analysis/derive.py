@@ -6,7 +6,7 @@ from math import isfinite
 import polars as pl
 
 from reports.analysis import expression
-from reports.analysis.data import FAILED_RUN, MARKS, METRIC, Data, finite, joined_marks
+from reports.analysis.data import METRIC, Data, check_mark, finite
 from reports.analysis.errors import BlockError, spelled
 from reports.analysis.expression import ExpressionError, Term
 from reports.analysis.params import Params, param_text
@@ -16,8 +16,6 @@ from reports.analysis.stretched import with_stretch
 from reports.analysis.valueless import rows_with_values
 from results.formats.problems import quoted
 from results.formats.rows import Metric, dim_column, metric_column, name_key
-
-BUILT_IN_MARKS = (FAILED_RUN, "noisy", "zero", "pareto", "change-point")
 
 
 def derive(data: Data, spec: Block, params: Params) -> Data:
@@ -44,14 +42,8 @@ def check(data: Data, spec: Block, params: Params) -> Data:
         if not term.is_condition:
             raise BlockError("expected a condition, such as `qps >= 100`", "check", name)
         # A row that lacks what the check needs has not passed it.
-        mark = pl.when(~term.values.fill_null(False)).then(pl.lit(_mark_of(name)))
-        data = data.with_frame(data.frame.with_columns(joined_marks(pl.col(MARKS), mark).alias(MARKS)))
+        data = data.with_frame(data.frame.with_columns(check_mark(name, ~term.values.fill_null(False))))
     return data
-
-
-def _mark_of(name: str) -> str:
-    """A check's name, unless that could be taken for a built-in mark, or for none."""
-    return f"check “{name}”" if name in (*BUILT_IN_MARKS, "") else name
 
 
 def wanted_metrics(spec: Block) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from reports.analysis.data import MARKS, METRIC, Data, joined_marks
+from reports.analysis.data import METRIC, Data, check_mark
 from reports.analysis.expression import names_in
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.spec import Block
@@ -60,8 +60,7 @@ def through_formulas(data: Data, spec: Block) -> Data:
             frame = frame.drop(gap_column(name), strict=False)
     for name, text in spec.check.items():
         if columns := gaps_in(text):
-            mark = pl.when(pl.coalesce(columns).is_not_null()).then(pl.lit(name))
-            frame = frame.with_columns(joined_marks(pl.col(MARKS), mark).alias(MARKS))
+            frame = frame.with_columns(check_mark(name, pl.coalesce(columns).is_not_null()))
     return data.with_frame(frame)
 
 

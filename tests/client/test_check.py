@@ -187,6 +187,16 @@ def test_a_check_is_never_taken_for_a_built_in_mark(check_rows, cli, name):
     assert {flag for cell in cells for flag in cell["flags"]} == {f"check “{name}”"}
 
 
+@pytest.mark.parametrize("name", ["zero", "noisy", "pareto", "change-point", "failed", ""])
+def test_nor_is_a_check_on_a_number_that_is_withheld(check_rows, cli, name):
+    check_rows(
+        "test,config,qps; x,old,400; y,old,7; x,new,7; y,new,7; x,old,4321",
+        f"{COMPARED}; check: {{'{name}': qps > 0}}",
+    )
+    cells = cli("render", "report.md", "--to", "json").json["tables"]["table-1"]["cells"]
+    assert {flag for cell in cells for flag in cell["flags"]} == {f"check “{name}”"}
+
+
 def test_conditions_alone_can_pass(check_rows):
     rows = "test,p99_ms; read,4.1; write,8.3"
     assert [check_rows(rows, keys).status for keys in ("check: {sla: p99_ms < 10}", "")] == [0, 2]
