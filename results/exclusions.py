@@ -19,13 +19,14 @@ class Exclusions:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
 
-    def reason_for(self, upload: Upload, rows: Rows) -> str:
+    def reason_for(self, upload: Upload, rows: Rows, head: bytes) -> str:
         """Return the reason of an excluded upload that this file copies or follows, or nothing."""
         if not self._uploads:
             return ""
+        replacement = Replacement(rows, head)
         for each in self._uploads.values():
             is_retired = each.identity == upload.identity and each.replaced_at and not each.reports.exists()
-            if is_retired and Replacement(rows).left_of(each) is not None:
+            if is_retired and replacement.left_of(each) is not None:
                 return each.excluded_because
         own = _hashed(rows.frame, Shape.of(rows)).implode()
         shares = self._rows.group_by("id").agg(share=pl.col("row").is_in(own).mean())

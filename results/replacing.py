@@ -28,7 +28,7 @@ Bounds = dict[str, list[str]]  # the least and the greatest value of a column, b
 class Replacement:
     """A new file, set against the uploads that have its name and labels."""
 
-    def __init__(self, rows: Rows, head: bytes = b"") -> None:
+    def __init__(self, rows: Rows, head: bytes) -> None:
         self._head = head
         self._columns = _text_columns(rows.frame, Shape.of(rows))
 

@@ -102,8 +102,10 @@ class Draft:
         upload = self.upload
         upload.dataset = dataset
         upload.first_seen_at = min((each.first_seen_at for each in earlier), default=timezone.now())
-        reasons = [each.excluded_because for each in earlier] or [exclusions.reason_for(upload, self.rows)]
-        upload.excluded_because = max(reasons)
+        if earlier:
+            upload.excluded_because = max(each.excluded_because for each in earlier)
+        else:
+            upload.excluded_because = exclusions.reason_for(upload, self.rows, self.head)
         if same_bytes := next((each for each in earlier if each.sha256 == upload.sha256), None):
             upload.original_id = same_bytes.original_id
         else:

@@ -98,3 +98,13 @@ def test_lines_above_the_table_may_name_the_run(owner):
     for commit, qps in (("abc123f", 10), ("9c04aa8", 20), ("9c04aa8", 21)):
         owner.upload(f"# Commit: {commit}\ntest,qps\nscan,{qps}\n")
     assert held() == [10, 21]
+
+
+def test_the_night_after_an_excluded_and_corrected_one_counts(owner):
+    def night(commit, qps):
+        return owner.upload(f"# Commit: {commit}\ntest,qps\nscan,{qps}\n")
+
+    exclude(owner, night("abc123f", 10))
+    night("abc123f", 11)
+    night("9c04aa8", 20)
+    assert held() == [20]
