@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from reports.analysis.compute import compute
-from reports.analysis.document import parse
+from reports.analysis.language.document import parse
 from results.formats.combine import combine_files
 from results.formats.options import parse_options
 from results.formats.reader import read

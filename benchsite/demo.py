@@ -6,7 +6,7 @@ from django.db import transaction
 
 from benchsite.accounts.models import Project, Role, User
 from benchsite.locations import bundled
-from reports.analysis.document import parse
+from reports.analysis.language.document import parse
 from reports.analysis.local import data_files
 from reports.former_names import present_names
 from reports.models import Report, Visibility

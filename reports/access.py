@@ -13,7 +13,7 @@ from django.urls import reverse
 from benchsite.accounts.access import Visitor, is_insider, memberships_of, require, role_in, within_reach
 from benchsite.accounts.models import Role, digest_of
 from reports import stored
-from reports.analysis import drill
+from reports.analysis.stages import drill
 from reports.analysis.table import Table
 from reports.models import (
     Attachment,

@@ -16,15 +16,15 @@ from reports import former_sharing, lifecycle, sharing
 from reports import serializers as json
 from reports.access import Reader, get_link_reader, get_reader
 from reports.analysis.address import AddressError
-from reports.analysis.document import decode
 from reports.analysis.errors import BlockError
-from reports.analysis.schema import block_schema
+from reports.analysis.language.document import decode
+from reports.analysis.language.schema import block_schema
 from reports.analysis.table import Table
 from reports.conditional import unless_unchanged
 from reports.models import Revision, Status
 from reports.publishing import NEW_ONLY, save_report
-from reports.render.cells_json import CELLS_PER_PIECE, table_json, table_json_text
-from reports.render.references import cell_named
+from reports.render.prose.references import cell_named
+from reports.render.table.cells_json import CELLS_PER_PIECE, table_json, table_json_text
 from reports.revisions import text_version
 from reports.table_serializers import TableJson
 from reports.waiting import up_to_date, wait_for

@@ -18,7 +18,7 @@ from reports.access import Reader
 from reports.api import LINK_HEADER, api_reader
 from reports.following import change_attachment
 from reports.models import Attachment
-from reports.render import media_types
+from reports.render.prose import media_types
 from reports.serializers import RevisionQuery
 from results import batches
 from results.admission import admitted

@@ -10,10 +10,9 @@ from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from reports import memo
 from reports.models import LONGEST_ATTACHMENT_NAME, Attachment, Report, Revision
-from reports.render.attached import attachment_name, mentions
-from reports.render.masking import masked_file
-from reports.render.media_types import TEXT as TEXT
-from reports.render.media_types import media_type
+from reports.render.prose.attached import attachment_name, mentions
+from reports.render.prose.masking import masked_file
+from reports.render.prose.media_types import TEXT, media_type
 from results import storage
 from results.admission import admitted
 from results.formats.limits import size_in_words

@@ -20,11 +20,11 @@ from reports.analysis.address import selection_of
 from reports.analysis.table import Table
 from reports.first_screen import FirstScreen
 from reports.models import Revision
-from reports.render.colors import MARKS_BY_CLASS
-from reports.render.grid import Key
-from reports.render.html_table import Headings, HtmlTable
-from reports.render.presentation import Presentation
-from reports.render.view import View, column_name
+from reports.render.table.colors import MARKS_BY_CLASS
+from reports.render.table.grid import Key
+from reports.render.table.html_table import Headings, HtmlTable
+from reports.render.table.presentation import Presentation
+from reports.render.table.view import View, column_name
 
 MOST_BASELINES_LISTED = 200
 PANELS_ON_A_SCREEN = 9

@@ -19,12 +19,12 @@ from reports.analysis.table import Table
 from reports.figure import Figure
 from reports.first_screen import FirstScreen
 from reports.models import Revision, Status
-from reports.render import prose
-from reports.render.attached import Attached
-from reports.render.paragraphs import number_paragraphs
-from reports.render.presentation import Presentation
-from reports.render.references import Resolved
-from reports.render.view import View
+from reports.render.prose import prose
+from reports.render.prose.attached import Attached
+from reports.render.prose.paragraphs import number_paragraphs
+from reports.render.prose.references import Resolved
+from reports.render.table.presentation import Presentation
+from reports.render.table.view import View
 
 BLOCKS_ON_A_SCREEN = 2
 

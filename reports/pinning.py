@@ -15,7 +15,7 @@ from benchsite.web.errors import RefusedError
 from reports.former_names import datasets_named
 from reports.inputs import Inputs
 from reports.models import Report, Revision, Status
-from reports.render.attached import mentions
+from reports.render.prose.attached import mentions
 from reports.revisions import Text, holds, lock, revise, revise_over_newest
 from results import storage
 from results.models import Dataset, Upload

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from benchsite.accounts.models import Project
-from reports.analysis.document import Document
+from reports.analysis.language.document import Document
 from reports.former_names import datasets_named
 from reports.models import Report
 from results import batches, uploads

@@ -10,11 +10,11 @@ from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from reports import attachments, pinning, published_files, sharing
 from reports.analysis.compute import check_names
-from reports.analysis.document import Document, parse
+from reports.analysis.language.document import Document, parse
 from reports.former_names import datasets_named
 from reports.inputs import Inputs
 from reports.models import Report, Revision
-from reports.render.attached import mentions
+from reports.render.prose.attached import mentions
 from reports.revisions import Text, text_version
 from results import batches, storage
 from results.formats.problems import InputError, Problem

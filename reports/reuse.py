@@ -1,8 +1,8 @@
 """A block whose keys and data have not changed keeps its table, so editing prose computes nothing."""
 
 from benchsite.web.binary_queries import in_binary
-from reports.analysis.document import Document
-from reports.analysis.spec import TableBlock
+from reports.analysis.language.document import Document
+from reports.analysis.language.spec import TableBlock
 from reports.build import build_digest
 from reports.models import Revision, Status, StoredBlock
 from results.uploads import digest

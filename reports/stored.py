@@ -6,7 +6,7 @@ from typing import NamedTuple
 from benchsite.web.binary_queries import in_binary
 from reports import memo
 from reports.analysis.compute import Computed
-from reports.analysis.document import Document
+from reports.analysis.language.document import Document
 from reports.analysis.table import FORMAT_VERSION, Table
 from reports.models import Revision, StoredBlock
 from results.storage import require_known_format

@@ -1,4 +1,4 @@
-"""The JSON of a table, for the API's schema. render/cells_json.py writes it."""
+"""The JSON of a table, for the API's schema. render/table/cells_json.py writes it."""
 
 from rest_framework import serializers
 

@@ -6,12 +6,12 @@ from benchsite.jobs.claims import Claim, job
 from benchsite.jobs.queue import enqueue
 from reports import pacing, reuse, stored
 from reports.analysis.compute import compute
-from reports.analysis.document import parse
+from reports.analysis.language.document import parse
 from reports.analysis.overview import overview_source
 from reports.models import Report, Revision, Status, StoredBlock
 from reports.pacing import COMPUTE_REVISION, COMPUTE_WHEN_IDLE, FOLLOW_DATA, SETTLE_SECONDS
 from reports.pinning import catch_up
-from reports.render.references import resolve_references
+from reports.render.prose.references import resolve_references
 from reports.revisions import lock
 from results import storage
 

@@ -16,9 +16,9 @@ from reports.conditional import unless_unchanged
 from reports.figure import Figure
 from reports.models import Status
 from reports.page import Page
-from reports.render.cell_details import cell_details
-from reports.render.html_table import HtmlTable
-from reports.render.view import View
+from reports.render.table.cell_details import cell_details
+from reports.render.table.html_table import HtmlTable
+from reports.render.table.view import View
 from reports.serializers import RevisionQuery
 from reports.waiting import up_to_date
 

@@ -17,7 +17,7 @@ from django.utils.crypto import salted_hmac
 
 from benchsite.web.errors import RefusedError
 from results.formats.limits import MIB
-from results.formats.room import NoRoomError, granted_by
+from results.formats.memory_budget import NoRoomError, granted_by
 
 MOST_WAITING = 4  # in one lane of one process: each holds a thread that readers need
 PAUSE_SECONDS = 0.02

@@ -17,13 +17,13 @@ from results import batches, corrections, storage, uploads
 from results.access import get_dataset, get_upload
 from results.admission import admitted
 from results.bodies import FilesBody, contents, pairs_of, parts_of
-from results.formats.bundle import Bundle
+from results.formats.folders.bundle import Bundle
 from results.formats.limits import limits
+from results.formats.memory_budget import IRREGULAR_WEIGHT, ask_for_room
 from results.formats.option_mapping import option_pairs
 from results.formats.options import ASSIGNMENTS, HELP
 from results.formats.output import Understood
 from results.formats.problems import InputError, TooLargeError
-from results.formats.room import IRREGULAR_WEIGHT, ask_for_room
 from results.formats.shape import Shape
 from results.models import Upload
 from results.refusals import refusing_bad_input

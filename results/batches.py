@@ -17,12 +17,12 @@ from benchsite.web.errors import RefusedError
 from results import storage, uploads
 from results.admission import admitted
 from results.formats import reader
-from results.formats.bundle import Bundle, ReadFile
-from results.formats.memory import Memory
+from results.formats.column_hints import Memory
+from results.formats.folders.bundle import Bundle, ReadFile
+from results.formats.memory_budget import ask_for_room
 from results.formats.options import parse_options
 from results.formats.output import warnings_of
 from results.formats.problems import InputError
-from results.formats.room import ask_for_room
 from results.formats.rows import Rows
 from results.formats.shape import Shape
 from results.models import Batch, Dataset, StagedFile, Upload

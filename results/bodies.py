@@ -17,7 +17,7 @@ from benchsite.web.bodies import body_of
 from benchsite.web.chunked import has_arrived, is_multipart
 from benchsite.web.errors import RefusedError
 from benchsite.web.spooling import OneSpool, Part, spooled
-from results.formats.room import ask_for_room
+from results.formats.memory_budget import ask_for_room
 
 
 def pairs_of(fields: QueryDict) -> list[tuple[str, str]]:

@@ -10,11 +10,11 @@ from results import storage
 from results.admission import admitted
 from results.exclusions import Exclusions
 from results.formats import reader
-from results.formats.bundle import ReadFile
-from results.formats.memory import Memory
+from results.formats.column_hints import Memory
+from results.formats.folders.bundle import ReadFile
+from results.formats.memory_budget import ask_for_room
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem, no_such
-from results.formats.room import ask_for_room
 from results.formats.rows import name_key
 from results.models import Dataset, Upload
 from results.replacing import rows_kept

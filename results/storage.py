@@ -18,9 +18,9 @@ from benchsite.web.binary_queries import in_binary
 from benchsite.web.errors import RefusedError
 from results.formats.combine import UPLOAD, Alike, combine_alike
 from results.formats.combine import Dataset as DatasetRows
-from results.formats.natural import natural_key
 from results.formats.processes import with_known_processes
 from results.formats.shape import Shape
+from results.formats.values.natural import natural_key
 from results.models import FORMAT_VERSION, Blob, Dataset, StagedFile, Upload
 
 IDS_PER_QUERY = 900  # SQLite may allow no more than 999 parameters

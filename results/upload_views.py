@@ -14,7 +14,7 @@ from results import uploads
 from results.admission import admitted
 from results.bodies import contents, form_parts
 from results.column_forms import ROLES, column_options, column_rows
-from results.formats.bundle import Bundle
+from results.formats.folders.bundle import Bundle
 from results.formats.options import ASSIGNMENTS, HELP
 from results.formats.output import Understood
 from results.formats.problems import InputError

@@ -15,8 +15,8 @@ from benchsite.accounts.access import editable_project, locked_project
 from benchsite.accounts.models import User
 from results import storage
 from results.exclusions import Exclusions
-from results.formats.bundle import Bundle, ReadFile, read_bundle
-from results.formats.memory import Memory
+from results.formats.column_hints import Memory
+from results.formats.folders.bundle import Bundle, ReadFile, read_bundle
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem, quoted
 from results.formats.rows import Rows, name_key

@@ -12,7 +12,7 @@ from benchsite.accounts.models import Role
 from results import corrections
 from results.access import get_dataset, get_upload
 from results.column_forms import ROLES, column_options, column_rows
-from results.formats.memory import Memory
+from results.formats.column_hints import Memory
 from results.formats.problems import InputError
 from results.formats.shape import Shape
 from results.serializers import Exclusion

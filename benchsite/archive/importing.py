@@ -27,7 +27,7 @@ from benchsite.web.addresses import NameConverter
 from reports import former_names, stored
 from reports.models import Attachment, FormerName, Link, Report, Revision, Status, StoredBlock
 from reports.pacing import COMPUTE_REVISION, FOLLOW_DATA
-from reports.render.media_types import media_type
+from reports.render.prose.media_types import media_type
 from results import storage
 from results.models import Blob, Upload
 

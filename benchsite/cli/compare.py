@@ -12,16 +12,17 @@ from benchsite.cli.compare_files import read_sides
 from benchsite.cli.errors import CommandError
 from benchsite.client import console
 from benchsite.client.console import plain
-from reports.analysis import pipeline, select
+from reports.analysis import pipeline
 from reports.analysis.data import FILE, FILE_GROUP, METRIC
-from reports.analysis.document import parse
 from reports.analysis.errors import BlockError, spelled
+from reports.analysis.language.document import parse
+from reports.analysis.language.spec import Compare, TableBlock
 from reports.analysis.overview import overview_source
-from reports.analysis.select import is_result
-from reports.analysis.spec import Compare, TableBlock
+from reports.analysis.stages import select
+from reports.analysis.stages.select import is_result
 from reports.analysis.table import Table
-from reports.render.cells_json import table_json
-from reports.render.text import table_text
+from reports.render.table.cells_json import table_json
+from reports.render.table.text import table_text
 from results.formats.combine import Dataset
 from results.formats.options import parse_options
 from results.formats.output import aligned

@@ -8,13 +8,13 @@ import polars as pl
 from benchsite.client.files import local_files
 from reports.analysis.data import FILE
 from reports.analysis.local import without_copies
-from results.formats.bundle import ReadFile, read_bundle
+from results.formats.column_hints import Memory
 from results.formats.combine import UPLOAD, Dataset, combine_files
-from results.formats.memory import Memory
-from results.formats.natural import natural_key
+from results.formats.folders.bundle import ReadFile, read_bundle
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, quoted
 from results.formats.rows import Rows, dim_column, name_key
+from results.formats.values.natural import natural_key
 
 STDIN = "stdin"
 

@@ -7,7 +7,7 @@ from benchsite.client import console
 from benchsite.client.check import Checked, chosen_tables
 from benchsite.client.errors import ClientError
 from reports.analysis.local import read_report
-from reports.render.cells_json import table_json
+from reports.render.table.cells_json import table_json
 from results.formats.problems import InputError
 
 

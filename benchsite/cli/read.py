@@ -6,8 +6,8 @@ import sys
 
 from benchsite.cli.errors import CommandError
 from benchsite.client.files import local_files
-from results.formats.bundle import read_bundle
-from results.formats.memory import Memory
+from results.formats.column_hints import Memory
+from results.formats.folders.bundle import read_bundle
 from results.formats.options import parse_options
 from results.formats.output import Understood, terminal_text
 from results.formats.problems import InputError

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def render(arguments: argparse.Namespace) -> None:
     from benchsite.locations import bundled
     from reports.analysis.local import read_report
-    from reports.render.exports.edition import local_edition
+    from reports.render.exports.exported_report import local_edition
     from reports.render.exports.formats import exported
     from results.formats.output import terminal_text
     from results.formats.problems import InputError, Problem

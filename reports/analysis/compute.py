@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from reports.analysis import pipeline
-from reports.analysis.baseline import with_listed_files
 from reports.analysis.data import Data
-from reports.analysis.document import Document
-from reports.analysis.drill import matched_dimensions, with_drill
 from reports.analysis.errors import BlockError
-from reports.analysis.select import Source
-from reports.analysis.spec import Drill, TableBlock
+from reports.analysis.language.document import Document
+from reports.analysis.language.spec import Drill, TableBlock
+from reports.analysis.stages.baseline import with_listed_files
+from reports.analysis.stages.drill import matched_dimensions, with_drill
+from reports.analysis.stages.select import Source
 from reports.analysis.table import Table
 from reports.analysis.table_limits import refuse_too_many_in_report
 from results.formats.combine import Dataset

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 import polars as pl
 
 from reports.analysis.data import METRIC, Data, check_mark
-from reports.analysis.expression import names_in
+from reports.analysis.language.expression import names_in
+from reports.analysis.language.spec import Block
 from reports.analysis.layout import Layout, key_columns
-from reports.analysis.spec import Block
 from results.formats.rows import dim_column, metric_column, name_key
 
 STRAY = "lines {} have one key, and are not known to be repeats"

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
-from reports.analysis.expression import names_in
-from reports.analysis.spec import Block, ChartBlock, TableBlock
+from reports.analysis.language.expression import names_in
+from reports.analysis.language.spec import Block, ChartBlock, TableBlock
 from results.formats.rows import dim_column, name_key
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reports.analysis.compute import Computed, check_names, compute
-from reports.analysis.document import Document, decode, parse
+from reports.analysis.language.document import Document, decode, parse
 from reports.analysis.upload_list import UploadList
-from results.formats.bundle import ReadFile, read_bundle
+from results.formats.column_hints import Memory
 from results.formats.combine import Dataset, combine_files
+from results.formats.folders.bundle import ReadFile, read_bundle
 from results.formats.globs import GlobError, lost_runs, matching_files
-from results.formats.memory import Memory
 from results.formats.option_mapping import option_pairs
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem

@@ -5,9 +5,9 @@ import re
 import polars as pl
 
 from reports.analysis.errors import BlockError
-from results.formats.natural import natural_key
 from results.formats.problems import no_such
-from results.formats.units import conversion_factor
+from results.formats.values.natural import natural_key
+from results.formats.values.units import conversion_factor
 
 METHODS = ("natural", "size", "appearance", "reverse")
 _VERSION_NAME = re.compile(r"version|release|kernel|build|config|^ver$|^tag$", re.IGNORECASE)

@@ -6,13 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from reports.analysis.cures import yaml_line
 from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, has_any
-from reports.analysis.file_groups import Files
 from reports.analysis.kinds import BUILD, LOAD, WORKLOAD
+from reports.analysis.language.cures import yaml_line
 from reports.analysis.ordering import ordered, sizes
-from reports.analysis.select import is_result, with_file_names
-from reports.analysis.strays import with_stray_lines
+from reports.analysis.repeats.file_groups import Files
+from reports.analysis.repeats.second_rows import with_stray_lines
+from reports.analysis.stages.select import is_result, with_file_names
 from results.formats.combine import Dataset
 from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
 

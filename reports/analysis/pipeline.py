@@ -4,21 +4,23 @@ from collections.abc import Callable
 
 import polars as pl
 
-from reports.analysis import axes, changes, compare, derive, fold, gaps, select, shares, statistics
+from reports.analysis import gaps
 from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
-from reports.analysis.join import join
-from reports.analysis.judged import without_spare_cells
+from reports.analysis.language.params import Params
+from reports.analysis.language.spec import Block, ChartBlock, TableBlock
 from reports.analysis.layout import Layout, all_names, place, placed_names
-from reports.analysis.params import Params
-from reports.analysis.pareto import with_front
-from reports.analysis.reduce import needs_blank_rows, reduce
-from reports.analysis.repeats import refuse_unlike_rows, settle_repeats
-from reports.analysis.spec import Block, ChartBlock, TableBlock
-from reports.analysis.summary import summaries
+from reports.analysis.repeats.repeats import refuse_unlike_rows, settle_repeats
+from reports.analysis.stages import axes, compare, derive, fold, select, shares
+from reports.analysis.stages.join import join
+from reports.analysis.stages.judged import without_spare_cells
+from reports.analysis.stages.pareto import with_front
+from reports.analysis.stages.reduce import needs_blank_rows, reduce
+from reports.analysis.stages.summary import summaries
+from reports.analysis.stages.valueless import with_failed_runs
+from reports.analysis.stats import changes, statistics
 from reports.analysis.table import CELL_COLUMNS, Axis, Chart, Kind, Pair, Style, Table
 from reports.analysis.table_limits import refuse_too_many, refuse_too_sparse, refuse_too_wide
-from reports.analysis.valueless import with_failed_runs
 from results.formats.limits import limits
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from reports.analysis.runs import Floats, Keys, Runs
+from reports.analysis.groups import Floats, Keys, Runs
 from results.formats.combine import UPLOAD
 from results.formats.processes import BATCHES, MOST_RUNS, numbers_iterations, numbers_runs
 from results.formats.rows import PROCESS, TIME, dim_column, spread_column

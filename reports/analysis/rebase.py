@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import polars as pl
 
-from reports.analysis import compare, statistics
 from reports.analysis.data import MARKS, METRIC
-from reports.analysis.fold import LOG_MEAN, LOG_VARIANCE, with_one_center
+from reports.analysis.language.spec import Compare, NamedBase, Thresholds
 from reports.analysis.layout import Layout
 from reports.analysis.pipeline import as_cells
-from reports.analysis.spec import Compare, NamedBase, Thresholds
-from reports.analysis.summary import summaries
+from reports.analysis.stages import compare
+from reports.analysis.stages.fold import LOG_MEAN, LOG_VARIANCE, with_one_center
+from reports.analysis.stages.summary import summaries
+from reports.analysis.stats import statistics
 from reports.analysis.table import ARITHMETIC, Axis, Kind, Table
 
 FIRST_NEW_ID = 2**31  # above any stored cell's, so that no thread is taken to be on a new cell

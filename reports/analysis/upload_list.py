@@ -11,8 +11,8 @@ import polars as pl
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from results.formats import reader
+from results.formats.column_hints import Column, Memory, Role
 from results.formats.combine import Dataset, Part, combine
-from results.formats.memory import Column, Memory, Role
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem
 from results.formats.rows import Rows, name_key

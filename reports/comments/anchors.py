@@ -12,11 +12,11 @@ from reports.access import Reader
 from reports.analysis.address import AddressError, Selection, select, selection_of
 from reports.analysis.table import Table
 from reports.models import Revision
-from reports.render import paragraphs
-from reports.render.grid import describe_cell, qualified
-from reports.render.numbers import Numbers
-from reports.render.paragraphs import Paragraph
-from reports.render.view import View
+from reports.render.prose import paragraphs
+from reports.render.prose.paragraphs import Paragraph
+from reports.render.table.grid import describe_cell, qualified
+from reports.render.table.numbers import Numbers
+from reports.render.table.view import View
 
 Anchor = dict[str, Any]
 NO_SUCH_CELL = "`anchor`: there is no such cell"

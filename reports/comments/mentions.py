@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 from benchsite.accounts.models import User
 from reports.comments.access import Participant, people_who_see
 from reports.comments.models import Comment
-from reports.render.prose import comment_html
+from reports.render.prose.prose import comment_html
 
 MOST_MENTIONS = 30
 MOST_OFFERED = 8

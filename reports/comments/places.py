@@ -11,10 +11,10 @@ from cachetools import LRUCache, cached
 from markdown_it.token import Token
 
 from reports.analysis.address import AddressError, Selection, select
-from reports.analysis.markup import block_kind, report_markdown, split_front_matter
+from reports.analysis.language.markup import block_kind, report_markdown, split_front_matter
 from reports.analysis.table import Table
 from reports.comments.anchors import Anchor, Subjects
-from reports.render.paragraphs import number_paragraphs
+from reports.render.prose.paragraphs import number_paragraphs
 
 Stored = tuple[str, bool]  # a thread's anchor as JSON, and whether it is on one cell
 REVISIONS_REMEMBERED = 64

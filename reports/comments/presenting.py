@@ -18,7 +18,7 @@ from reports.comments.outline import outline_of, state_of
 from reports.comments.portion import Portion
 from reports.comments.subject_forms import draft_of, form_fields
 from reports.models import Revision, Status
-from reports.render.numbers import significant
+from reports.render.table.numbers import significant
 
 DEEPEST_INDENT = 3
 

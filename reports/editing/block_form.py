@@ -11,12 +11,12 @@ import yaml
 from django.http import QueryDict
 
 from reports.analysis.data import FILE, FILE_GROUP, METRIC
-from reports.analysis.document import parse
-from reports.analysis.file_groups import Files
+from reports.analysis.language.document import parse
+from reports.analysis.language.spec import Block
 from reports.analysis.ordering import ordered
 from reports.analysis.overview import overview_source
-from reports.analysis.select import is_result, with_file_names
-from reports.analysis.spec import Block
+from reports.analysis.repeats.file_groups import Files
+from reports.analysis.stages.select import is_result, with_file_names
 from results.formats.combine import Dataset
 from results.formats.rows import SAMPLE, TIME, dim_column
 

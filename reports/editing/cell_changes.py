@@ -10,8 +10,8 @@ from reports import stored
 from reports.analysis.data import METRIC
 from reports.analysis.table import Axis, Table
 from reports.models import Revision
-from reports.render.grid import describe_cell
-from reports.render.numbers import Numbers
+from reports.render.table.grid import describe_cell
+from reports.render.table.numbers import Numbers
 
 MOST_LISTED = 200  # each of those that moved, appeared and are gone
 DUST = 1e-12  # summing the same numbers in another order moves a result by less

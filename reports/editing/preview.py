@@ -8,15 +8,15 @@ from django.template.loader import render_to_string
 from reports import attachments
 from reports.access import Reader
 from reports.analysis.compute import compute
-from reports.analysis.document import Document, parse
+from reports.analysis.language.document import Document, parse
 from reports.editing.saving import kept_params, typed_source
 from reports.former_names import datasets_named
 from reports.inputs import newest_snapshot
 from reports.models import Report, Revision
 from reports.page import Page
-from reports.render import prose
-from reports.render.attached import Attached, mentions
-from reports.render.references import resolve_references
+from reports.render.prose import prose
+from reports.render.prose.attached import Attached, mentions
+from reports.render.prose.references import resolve_references
 from results import storage
 from results.formats.combine import Dataset
 from results.formats.problems import InputError, Problem

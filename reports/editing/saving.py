@@ -2,11 +2,11 @@
 
 from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
-from reports.analysis import yaml_text
-from reports.analysis.document import decode
-from reports.analysis.markup import split_front_matter
-from reports.analysis.spec import FrontMatter
-from reports.analysis.validation import validated
+from reports.analysis.language import yaml_text
+from reports.analysis.language.document import decode
+from reports.analysis.language.markup import split_front_matter
+from reports.analysis.language.spec import FrontMatter
+from reports.analysis.language.validation import validated
 from reports.models import Report, Revision
 from reports.publishing import Saved, save_report
 from reports.sharing import audience

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from django.utils.safestring import SafeString, mark_safe
 
-from reports.render.attached import LONGEST_DIFFED, diff_html
+from reports.render.prose.attached import LONGEST_DIFFED, diff_html
 
 MOST_LINES_SHOWN = 2000
 Edit = tuple[int, int, tuple[str, ...]]  # the base's lines from, up to, and what replaces them

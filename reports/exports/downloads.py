@@ -16,9 +16,9 @@ from reports.attachment_views import INERT
 from reports.exports.editions import block_of, edition_of
 from reports.exports.source_zip import source_zip
 from reports.models import Revision, Status
-from reports.render.cells_json import table_json_text
 from reports.render.exports.cells import table_csv
 from reports.render.exports.formats import MEDIA_TYPES, exported
+from reports.render.table.cells_json import table_json_text
 from reports.serializers import RevisionQuery, WaitQuery
 from reports.waiting import wait_for
 from results.formats.problems import TooLargeError

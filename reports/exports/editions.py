@@ -7,8 +7,8 @@ from reports.access import Reader
 from reports.exports.threads import threads_of
 from reports.models import Revision, StoredBlock
 from reports.page import Page
-from reports.render.exports.edition import Block, Edition, exclusion_notices
-from reports.render.references import Resolved
+from reports.render.exports.exported_report import Block, Edition, exclusion_notices
+from reports.render.prose.references import Resolved
 
 
 def edition_of(reader: Reader, revision: Revision, *, with_threads: bool = False) -> Edition:

@@ -17,9 +17,9 @@ from reports.analysis.upload_list import (
 from reports.models import Revision
 from reports.render.exports.archive import Archive
 from results import storage
-from results.formats.memory import Memory
-from results.formats.natural import natural_key
+from results.formats.column_hints import Memory
 from results.formats.shape import Shape
+from results.formats.values.natural import natural_key
 from results.models import Blob, Upload
 
 

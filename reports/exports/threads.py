@@ -5,7 +5,7 @@ from reports.comments.access import Participant
 from reports.comments.models import Audience
 from reports.comments.presenting import CommentView, ThreadView, all_threads
 from reports.models import Revision
-from reports.render.exports.edition import Comment, Thread
+from reports.render.exports.exported_report import Comment, Thread
 
 
 def threads_of(reader: Reader, revision: Revision) -> list[Thread]:

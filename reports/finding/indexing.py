@@ -10,8 +10,8 @@ from markdown_it.token import Token
 
 from reports.finding.models import SearchEntry
 from reports.models import Report, Revision
-from reports.render import prose
-from reports.render.references import Resolved
+from reports.render.prose import prose
+from reports.render.prose.references import Resolved
 
 
 @receiver(post_save, sender=Revision)

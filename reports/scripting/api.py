@@ -8,12 +8,12 @@ from rest_framework.response import Response
 from benchsite.accounts.access import signed_in
 from benchsite.web.api import Endpoint, Fields
 from benchsite.web.bodies import TextBody, body_of
-from reports.analysis import yaml_text
-from reports.analysis.document import decode, parse
-from reports.analysis.markup import split_front_matter
-from reports.analysis.spec import DataFiles
+from reports.analysis.language import yaml_text
+from reports.analysis.language.document import decode, parse
+from reports.analysis.language.markup import split_front_matter
+from reports.analysis.language.spec import DataFiles
 from reports.api import given_params
-from reports.render.attached import mentions
+from reports.render.prose.attached import mentions
 from results.formats.option_mapping import option_pairs
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem

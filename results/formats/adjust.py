@@ -5,11 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from results.formats.dates import normalise_dates
+from results.formats.column_hints import Memory, Role
 from results.formats.labels import find_name
-from results.formats.measures import Cells, read_measures, scaled
-from results.formats.memory import Memory, Role
-from results.formats.names import Kind, customary_unit, guess_better, is_spread, name_kind, split_unit
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, no_such
 from results.formats.processes import numbers_requests
@@ -25,7 +22,10 @@ from results.formats.rows import (
     note_column,
 )
 from results.formats.text import storable
-from results.formats.units import canonical_unit, exact_factor
+from results.formats.values.dates import normalise_dates
+from results.formats.values.measures import Cells, read_measures, scaled
+from results.formats.values.names import Kind, customary_unit, guess_better, is_spread, name_kind, split_unit
+from results.formats.values.units import canonical_unit, exact_factor
 
 _COLUMN = {"dimension": dim_column, "repeat": dim_column, "metric": metric_column, "note": note_column}
 

@@ -9,7 +9,6 @@ from unicodedata import normalize
 
 import polars as pl
 
-from results.formats.names import is_time
 from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import (
     BOOKKEEPING,
@@ -26,9 +25,10 @@ from results.formats.rows import (
     note_column,
     spread_column,
 )
-from results.formats.tables.sheet import check_width
+from results.formats.sheet import check_width
 from results.formats.text import storable
-from results.formats.units import conversion_factor
+from results.formats.values.names import is_time
+from results.formats.values.units import conversion_factor
 
 REPEAT = "run"
 METRIC_DIMENSION = "metric_name"  # for a dimension that calls itself `metric`: reports use that word

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from results.formats.natural import natural_key
 from results.formats.problems import InputError
 from results.formats.rows import (
     BOOKKEEPING,
@@ -19,7 +18,8 @@ from results.formats.rows import (
 )
 from results.formats.shape import Shape
 from results.formats.unit_gaps import find_unit_gap, measured
-from results.formats.units import conversion_factor
+from results.formats.values.natural import natural_key
+from results.formats.values.units import conversion_factor
 
 UPLOAD = "upload"  # a column: the row's place in Dataset.files
 MOST_CHUNKS = 32  # joining them takes a second copy of the rows, so a few are left as they are

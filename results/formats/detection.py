@@ -7,7 +7,7 @@ from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import Rows
 from results.formats.source import HEAD_CHARACTERS, Source
-from results.formats.tables.pipes import page_without_fences
+from results.formats.tables.split.pipes import page_without_fences
 from results.formats.tools import Format
 
 

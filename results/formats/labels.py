@@ -8,7 +8,7 @@ from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, Problem, no_such
 from results.formats.rows import LINE, Rows, dim_column, name_key, note_column
-from results.formats.tables.sheet import check_text, check_width
+from results.formats.sheet import check_text, check_width
 from results.formats.text import counted, excerpt, storable
 
 PATH = "path"

@@ -10,13 +10,13 @@ from typing import Any
 
 import polars as pl
 
-from results.formats.bundle import Bundle
 from results.formats.combine import UPLOAD, Dataset, combine_files
-from results.formats.outcomes import REASONS
+from results.formats.folders.bundle import Bundle
 from results.formats.problems import Problem
 from results.formats.role_marks import Marks, needed_marks
 from results.formats.rows import FAILED, LINE, Metric, dim_column, metric_column, name_key, note_column
-from results.formats.tables.sheet import role_mark
+from results.formats.sheet import role_mark
+from results.formats.values.outcomes import REASONS
 
 _FORMULA = re.compile(r"'*[=+\-@]")
 _NUMBER = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")

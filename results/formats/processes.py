@@ -11,11 +11,11 @@ from math import isfinite
 import numpy as np
 import polars as pl
 
-from results.formats.memory import Memory
-from results.formats.names import words
+from results.formats.column_hints import Memory
 from results.formats.options import ReadOptions
 from results.formats.rows import PROCESS, Rows, dim_column, name_key
 from results.formats.text import word_set
+from results.formats.values.names import words
 
 BATCHES = 10  # more iterations than this are averaged into as many stretches, to show their drift
 MOST_RUNS = 100  # more values of one cell in one file, with no run number, are a log of one process

@@ -3,24 +3,24 @@
 from dataclasses import replace
 
 from results.formats.adjust import apply_roles, describe_metrics, respell
+from results.formats.column_hints import Memory
 from results.formats.detection import detect_tools, read_first
 from results.formats.duplicates import same_key_warnings
 from results.formats.labels import add_labels
-from results.formats.memory import Memory
+from results.formats.memory_budget import admit_irregular, ask_for_room
 from results.formats.options import ReadOptions
-from results.formats.outcomes import mark_outcomes
 from results.formats.passwords import guard_passwords, masked
 from results.formats.problems import InputError, NoResultsError, Problem, no_such
 from results.formats.processes import with_nested_repeats
-from results.formats.room import admit_irregular, ask_for_room
 from results.formats.rows import Rows
+from results.formats.sheet import check_width
 from results.formats.source import Source
-from results.formats.tables.sheet import check_width
+from results.formats.tables.split.workbook import is_workbook
 from results.formats.tables.table import TABLE_FORMATS, read_table
-from results.formats.tables.workbook import is_workbook
 from results.formats.text import storable
 from results.formats.tools import Format, tool_formats
-from results.formats.unusable import drop_unusable
+from results.formats.values.outcomes import mark_outcomes
+from results.formats.values.unusable import drop_unusable
 
 
 def read(

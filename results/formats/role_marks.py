@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from results.formats import reader
+from results.formats.column_hints import Role
 from results.formats.combine import Dataset
-from results.formats.memory import Role
 from results.formats.problems import InputError
 from results.formats.rows import Rows, dim_column, metric_column, name_key, note_column
 from results.formats.shape import Shape

@@ -7,7 +7,7 @@ from typing import Any
 
 from results.formats.problems import InputError, Problem
 from results.formats.rows import Metric, Rows, name_key, optional_columns
-from results.formats.units import conversion_factor
+from results.formats.values.units import conversion_factor
 
 
 @dataclass(frozen=True)

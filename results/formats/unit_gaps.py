@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from results.formats.problems import Problem
 from results.formats.rows import Metric, Rows, metric_column, name_key
-from results.formats.units import unit_kind
+from results.formats.values.units import unit_kind
 
 Files = Iterable[tuple[str, list[Metric]]]  # each one's name and metrics
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.db import migrations
 
 from results.formats.rows import name_key
-from results.formats.units import canonical_unit
+from results.formats.values.units import canonical_unit
 
 
 def remember_given_units(apps: Any, schema_editor: Any) -> None:

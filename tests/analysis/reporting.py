@@ -5,19 +5,19 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from textwrap import dedent
 
-from reports.analysis import drill
 from reports.analysis.compute import check_names, compute
-from reports.analysis.document import Document, parse
+from reports.analysis.language.document import Document, parse
 from reports.analysis.local import data_files
-from reports.render import caption
-from reports.render.cell_details import cell_details
-from reports.render.cells_json import table_json
-from reports.render.charts import chart_descriptions
-from reports.render.html_table import HtmlTable
-from reports.render.references import resolve_references
-from results.formats.bundle import read_bundle
+from reports.analysis.stages import drill
+from reports.render.prose.references import resolve_references
+from reports.render.table import caption
+from reports.render.table.cell_details import cell_details
+from reports.render.table.cells_json import table_json
+from reports.render.table.charts import chart_descriptions
+from reports.render.table.html_table import HtmlTable
+from results.formats.column_hints import Memory
 from results.formats.combine import combine_files
-from results.formats.memory import Memory
+from results.formats.folders.bundle import read_bundle
 from results.formats.option_mapping import option_pairs
 from results.formats.options import parse_options
 from results.formats.problems import InputError

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reports.analysis.changes import steps
-from reports.analysis.spec import Thresholds
+from reports.analysis.language.spec import Thresholds
+from reports.analysis.stats.changes import steps
 from tests.analysis.reporting import cells, csv, table
 
 CELLS = 400

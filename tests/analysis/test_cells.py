@@ -6,8 +6,8 @@ import re
 import pytest
 
 from reports.analysis.table import Table
-from reports.render.caption import caption
-from reports.render.cells_json import table_json
+from reports.render.table.caption import caption
+from reports.render.table.cells_json import table_json
 from tests.analysis.reporting import (
     block,
     cell,

@@ -7,8 +7,8 @@ import pytest
 
 from reports.analysis.rebase import rebased
 from reports.analysis.table import Table
-from reports.render.caption import caption
-from reports.render.cell_details import cell_details
+from reports.render.table.caption import caption
+from reports.render.table.cell_details import cell_details
 from tests.analysis.reporting import cell, csv, dataset, table, values
 
 STALLS = {"x": {"a": [0, 1, 100], "b": [1, 2, 101], "c": [30, 31, 32]}, "y": dict.fromkeys("abc", (1, 4, 16))}

@@ -7,9 +7,9 @@ import jsonschema
 import pytest
 import yaml
 
-from reports.analysis.document import parse
-from reports.analysis.schema import block_schema
-from reports.analysis.spec import BLOCK_KINDS, FrontMatter, keys_of
+from reports.analysis.language.document import parse
+from reports.analysis.language.schema import block_schema
+from reports.analysis.language.spec import BLOCK_KINDS, FrontMatter, keys_of
 from tests.analysis.reporting import EXAMPLES, ROOT, datasets_of, everything_rendered, report
 
 REPORTS = sorted(EXAMPLES.glob("*/report.md"))

@@ -1,6 +1,6 @@
 import pytest
 
-from reports.analysis.document import decode, parse
+from reports.analysis.language.document import decode, parse
 from reports.analysis.local import data_files
 from results.formats.problems import InputError
 from tests.analysis.reporting import block, mistake, report, values

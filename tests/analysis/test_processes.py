@@ -9,8 +9,8 @@ from scipy import stats
 
 from reports.analysis.rebase import rebased
 from reports.analysis.table import Table
-from reports.render.caption import caption
-from reports.render.cell_details import cell_details
+from reports.render.table.caption import caption
+from reports.render.table.cell_details import cell_details
 from tests.analysis.reporting import block, cell, cells, csv, dataset, report, table
 
 

@@ -11,9 +11,9 @@ import re
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from reports.analysis import drill
 from reports.analysis.address import select, selection_of
-from reports.render.cells_json import table_json
+from reports.analysis.stages import drill
+from reports.render.table.cells_json import table_json
 from results.formats.problems import InputError
 from tests.analysis.reporting import csv, dataset, everything_rendered, html, report
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from reports.render.caption import tally
+from reports.render.table.caption import tally
 from tests.analysis.reporting import EXAMPLES, cell, cells, chart, csv, dataset, html, report, table, values
 
 COMPARED = "compare: {along: config}; summary: [geomean]"

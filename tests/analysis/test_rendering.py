@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from reports.analysis.address import AddressError, select, selection_of
-from reports.render.html_table import HtmlTable
-from reports.render.prose import article
-from reports.render.references import cell_named
+from reports.render.prose.prose import article
+from reports.render.prose.references import cell_named
+from reports.render.table.html_table import HtmlTable
 from tests.analysis.reporting import (
     block,
     cells,

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from reports.analysis.file_names import patterns
 from reports.analysis.overview import overview_source
+from reports.analysis.repeats.file_names import patterns
 from tests.analysis.reporting import (
     ROOT,
     block,

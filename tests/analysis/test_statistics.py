@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reports.analysis.statistics import t_quantile
-from reports.render.caption import caption, findings, tally
+from reports.analysis.stats.statistics import t_quantile
+from reports.render.table.caption import caption, findings, tally
 from tests.analysis.reporting import cell, cells, chart, csv, table
 from tests.analysis.simulation import share_with_a_change_point, verdicts
 

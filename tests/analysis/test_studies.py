@@ -5,8 +5,8 @@ import statistics
 
 import pytest
 
-from reports.render.caption import findings
-from reports.render.charts import chart_descriptions
+from reports.render.table.caption import findings
+from reports.render.table.charts import chart_descriptions
 from tests.analysis.reporting import block, cell, cells, explained, html, mistake, read, report, values
 from tests.corpus import CORPUS, needs_corpus
 

@@ -2,9 +2,9 @@ import pytest
 from scipy import stats
 
 from reports.analysis.compute import compute
-from reports.analysis.document import parse
+from reports.analysis.language.document import parse
 from reports.analysis.overview import overview_source
-from reports.render.cells_json import table_json
+from reports.render.table.cells_json import table_json
 from results.formats import reader
 from results.formats.combine import combine_files
 

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 from benchsite.locations import bundled
 from reports.analysis.local import read_report
-from reports.render.exports.edition import local_edition
+from reports.render.exports.exported_report import local_edition
 from reports.render.exports.formats import exported
 
 FRONT = "---\ntitle: A study\ndata: {runs: {files: '*.csv'}}\n---\n\n"

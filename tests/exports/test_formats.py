@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 from reports.render.exports.archive import Archive
 from reports.render.exports.cells import table_csv
 from reports.render.exports.text_charts import chart_lines
-from reports.render.text import table_text, width_of
+from reports.render.table.text import table_text, width_of
 from results.formats import reader
 from results.formats.options import parse_options
 from tests.exports.exporting import CHART, ROWS, TABLE, Parsed, edition_in, export, unzipped

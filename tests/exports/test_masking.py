@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 
-from reports.render.attached import diff_lines
-from reports.render.masking import _PIECE, masked_file, masked_text
+from reports.render.prose.attached import diff_lines
+from reports.render.prose.masking import _PIECE, masked_file, masked_text
 
 WITH_A_PASSWORD = [
     "[client]\r\nuser = root\r\npassword        = @@\r\nport = 3306\r\n",

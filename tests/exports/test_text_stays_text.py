@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from openpyxl import load_workbook
 
 from reports.render.exports.cells import table_csv
-from reports.render.exports.edition import Edition
+from reports.render.exports.exported_report import Edition
 from reports.render.exports.markdown import markdown_text
 from reports.render.exports.pictures import picture
 from tests.exports.exporting import CHART, FRONT, TABLE, Parsed, edition_in, export, unzipped

@@ -12,10 +12,10 @@ import openpyxl
 import pytest
 
 from results.formats import reader
-from results.formats.bundle import read_bundle
-from results.formats.bundle_unpack import Unpacker
+from results.formats.archives.unpack import Unpacker
+from results.formats.column_hints import Memory
 from results.formats.combine import combine_files
-from results.formats.memory import Memory
+from results.formats.folders.bundle import read_bundle
 from results.formats.options import ReadOptions, parse_options
 from results.formats.problems import InputError, NoResultsError, TooLargeError
 

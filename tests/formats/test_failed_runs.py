@@ -2,8 +2,8 @@
 
 import pytest
 
-from results.formats.bundle import read_bundle
-from results.formats.memory import Memory
+from results.formats.column_hints import Memory
+from results.formats.folders.bundle import read_bundle
 from results.formats.options import ReadOptions
 from results.formats.output import Understood
 from tests.formats.reading import table, tuples, values, warned

@@ -1,6 +1,6 @@
 """What a dataset remembers, and when that gives way."""
 
-from results.formats.memory import Memory
+from results.formats.column_hints import Memory
 from tests.formats.reading import table, tuples, warned
 
 BESIDE = "test,commit,qps\na,abc1234,5\nb,def5678,6\n"

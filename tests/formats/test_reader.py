@@ -4,9 +4,9 @@ import pytest
 
 from results.formats import passwords, reader
 from results.formats.builder import RowsBuilder
-from results.formats.memory import Memory
+from results.formats.column_hints import Memory
 from results.formats.rows import Metric
-from results.formats.tables import bulk
+from results.formats.tables.structure import bulk
 from results.formats.tools import Format
 from tests.formats.reading import metrics, refusal, table, tuples, warned
 

@@ -1,6 +1,6 @@
 import pytest
 
-from results.formats.units import canonical_unit, conversion_factor
+from results.formats.values.units import canonical_unit, conversion_factor
 from tests.formats.reading import metrics, refusal, table, tuples, values, warned
 
 

@@ -11,7 +11,7 @@ from benchsite.web.chunked import with_checked_bodies
 from benchsite.web.errors import RefusedError
 from results import admission
 from results.admission import admitted
-from results.formats.room import ask_for_room
+from results.formats.memory_budget import ask_for_room
 from tests.limits.hostile import MIB
 from tests.running import DEADLINE, wait_until
 

@@ -17,7 +17,7 @@ import pytest
 from benchsite.client.errors import RefusedError
 from benchsite.client.server import Server
 from results.admission import admitted
-from results.formats.room import ask_for_room
+from results.formats.memory_budget import ask_for_room
 from tests.limits import hostile
 from tests.limits.hostile import MIB, SMALL
 from tests.running import BENCHSITE, DEADLINE, Client, Process, clean_environment, run

@@ -7,14 +7,14 @@ from dataclasses import asdict
 import polars as pl
 import pytest
 
-from reports.analysis import fold
 from reports.analysis.compute import compute
-from reports.analysis.document import decode, parse
-from reports.analysis.markup import markdown
-from results.formats.bundle import read_bundle
+from reports.analysis.language.document import decode, parse
+from reports.analysis.language.markup import markdown
+from reports.analysis.stages import fold
+from results.formats.column_hints import Memory
 from results.formats.combine import combine_files
+from results.formats.folders.bundle import read_bundle
 from results.formats.limits import limits
-from results.formats.memory import Memory
 from results.formats.options import parse_options
 from results.formats.problems import InputError
 from tests.formats.test_bundle import zipped

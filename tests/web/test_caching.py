@@ -106,7 +106,7 @@ def test_text_is_compressed_unless_another_site_asks(owner, study, headers, is_c
 
 def test_a_large_table_is_streamed_as_the_same_json(owner, study):
     whole = ok(owner.api("GET", f"{REPORT}/tables/main"))
-    with patch("reports.api.CELLS_PER_PIECE", 4), patch("reports.render.cells_json.CELLS_PER_PIECE", 4):
+    with patch("reports.api.CELLS_PER_PIECE", 4), patch("reports.render.table.cells_json.CELLS_PER_PIECE", 4):
         reply = owner.api("GET", f"{REPORT}/tables/main", headers={"Accept-Encoding": "gzip"})
         assert reply.streaming
         assert json.loads(gzip.decompress(reply.getvalue())) == whole

@@ -4,10 +4,10 @@ import re
 from html import escape
 from itertools import groupby
 
-from reports.render import caption
-from reports.render.exports.edition import Block, Edition
 from reports.render.exports.embedding import embedding_passes, picture_html
-from reports.render.exports.sheets import FILLS, Entry, Row, Sheet, Sheets
+from reports.render.exports.exported_report import Block, Edition
+from reports.render.table import caption
+from reports.render.table.sheets import FILLS, Entry, Row, Sheet, Sheets
 
 CELL = "padding:2px 8px;border:1px solid #d9dee4;color:#1c2128;white-space:nowrap"
 HEADER = f"{CELL};background:#f6f7f9"

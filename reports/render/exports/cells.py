@@ -7,8 +7,8 @@ from typing import Any
 
 from reports.analysis.data import METRIC
 from reports.analysis.table import Table
-from reports.render.cells_json import each_cell, table_json_text
-from reports.render.exports.edition import Edition
+from reports.render.exports.exported_report import Edition
+from reports.render.table.cells_json import each_cell, table_json_text
 from results.formats.output import plain_number, spreadsheet_text
 
 CSV_COLUMNS = (

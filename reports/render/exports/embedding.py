@@ -6,9 +6,9 @@ from html import escape
 
 from markdown_it.token import Token
 
-from reports.render.attached import Attached
-from reports.render.exports.edition import Chart, Edition, attachment_at
-from reports.render.media_types import OTHER, media_type
+from reports.render.exports.exported_report import Chart, Edition, attachment_at
+from reports.render.prose.attached import Attached
+from reports.render.prose.media_types import OTHER, media_type
 from results.formats.output import terminal_text
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from reports.render.exports.edition import Edition
+    from reports.render.exports.exported_report import Edition
 
 MEDIA_TYPES = {
     "html": "text/html; charset=utf-8",

@@ -8,12 +8,12 @@ from html import escape
 from pathlib import Path
 
 from reports.analysis.table import Table
-from reports.render import caption
-from reports.render.colors import MARKS_BY_CLASS
-from reports.render.exports.edition import Block, Chart, Comment, Edition, Thread
 from reports.render.exports.embedding import data_url, embedding_passes, picture_html, picture_text
-from reports.render.html_table import HtmlTable
-from reports.render.prose import Heading, comment_html
+from reports.render.exports.exported_report import Block, Chart, Comment, Edition, Thread
+from reports.render.prose.prose import Heading, comment_html
+from reports.render.table import caption
+from reports.render.table.colors import MARKS_BY_CLASS
+from reports.render.table.html_table import HtmlTable
 
 STYLE_SHEETS = ("site", "tables", "report", "discussion", "print", "exported")
 ENTRY = "exported.js"

@@ -7,15 +7,15 @@ from urllib.parse import quote
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from reports.analysis.table import Table
-from reports.render import caption
 from reports.render.exports.archive import Archive
-from reports.render.exports.edition import Block, Edition, attachment_at
 from reports.render.exports.embedding import data_url, picture_text
+from reports.render.exports.exported_report import Block, Edition, attachment_at
 from reports.render.exports.plain_text import printable_code
 from reports.render.exports.prose_writer import ProseWriter
-from reports.render.exports.sheets import Sheet, Sheets
 from reports.render.exports.text_charts import chart_lines
-from reports.render.media_types import media_type
+from reports.render.prose.media_types import media_type
+from reports.render.table import caption
+from reports.render.table.sheets import Sheet, Sheets
 from results.formats.output import terminal_text
 
 INDEX = "index.md"

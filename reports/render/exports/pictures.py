@@ -11,7 +11,7 @@ from matplotlib import font_manager, rc_context
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from reports.render.exports.edition import Chart, Edition
+from reports.render.exports.exported_report import Chart, Edition
 from reports.render.exports.plotting import INK, QUIET, Plot, look_of, wrapped
 
 WIDTH = 9.0  # inches

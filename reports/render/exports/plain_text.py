@@ -4,10 +4,10 @@ from textwrap import fill, indent
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from reports.render.exports.edition import Block, Edition
+from reports.render.exports.exported_report import Block, Edition
 from reports.render.exports.prose_writer import ProseWriter
 from reports.render.exports.text_charts import chart_lines
-from reports.render.text import GAP, heading_lines, padded, table_text, width_of
+from reports.render.table.text import GAP, heading_lines, padded, table_text, width_of
 from results.formats.output import terminal_text
 
 WIDTH = 78

@@ -5,9 +5,9 @@ from textwrap import indent
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from reports.analysis.markup import REFERENCE
-from reports.render.attached import diff_lines, diffed_names
-from reports.render.exports.edition import Block, Edition
+from reports.analysis.language.markup import REFERENCE
+from reports.render.exports.exported_report import Block, Edition
+from reports.render.prose.attached import diff_lines, diffed_names
 
 
 class ProseWriter(ABC):

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from math import log10
 from typing import Any
 
-from reports.render.exports.edition import Chart
+from reports.render.exports.exported_report import Chart
 from reports.render.exports.ticks import tick_text
-from reports.render.text import GAP, padded, width_of
+from reports.render.table.text import GAP, padded, width_of
 from results.formats.output import terminal_text
 
 BAR_WIDTH = 40

@@ -5,27 +5,27 @@ from dataclasses import replace
 
 import polars as pl
 
-from results.formats.measures import scaled
-from results.formats.memory import Memory
+from results.formats.column_hints import Memory
+from results.formats.memory_budget import admit_irregular
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError
-from results.formats.room import admit_irregular
 from results.formats.rows import LINE, Metric, Rows, metric_column
+from results.formats.sheet import Column, Sheet, check_width
 from results.formats.source import Source
-from results.formats.tables.blocks import gather_sheets
-from results.formats.tables.bulk import HEAD_LINES, read_in_bulk
-from results.formats.tables.data_frames import with_index_names
-from results.formats.tables.dialects import ALIGNED, find_dialect, split, without_excel_hint
-from results.formats.tables.headers import is_known_name
-from results.formats.tables.json_records import looks_like_json, read_json
-from results.formats.tables.layout import Layout, find_layout
-from results.formats.tables.line_pattern import match_lines
-from results.formats.tables.pairs import read_pairs
-from results.formats.tables.records import Dialect
-from results.formats.tables.sheet import Column, Sheet, check_width
-from results.formats.tables.understand import understand
-from results.formats.tables.workbook import is_workbook, split_workbook
-from results.formats.units import exact_factor
+from results.formats.tables.columns.understand import understand
+from results.formats.tables.split.data_frames import with_index_names
+from results.formats.tables.split.dialects import ALIGNED, find_dialect, split, without_excel_hint
+from results.formats.tables.split.headers import is_known_name
+from results.formats.tables.split.json_records import looks_like_json, read_json
+from results.formats.tables.split.line_pattern import match_lines
+from results.formats.tables.split.pairs import read_pairs
+from results.formats.tables.split.records import Dialect
+from results.formats.tables.split.workbook import is_workbook, split_workbook
+from results.formats.tables.structure.blocks import gather_sheets
+from results.formats.tables.structure.bulk import HEAD_LINES, read_in_bulk
+from results.formats.tables.structure.layout import Layout, find_layout
+from results.formats.values.measures import scaled
+from results.formats.values.units import exact_factor
 
 TABLE_FORMATS = ("csv", "tsv", "text", "markdown", "json", "jsonl", "xlsx", "line")
 WORKSHEET = "sheet"

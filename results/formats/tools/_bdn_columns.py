@@ -5,7 +5,7 @@ import re
 from results.formats.rows import Metric
 from results.formats.text import word_set
 from results.formats.tools._benchmarks import snake_case
-from results.formats.units import canonical_unit
+from results.formats.values.units import canonical_unit
 
 # The settings that stand between `Method` and the parameters.
 JOB_COLUMNS = word_set(

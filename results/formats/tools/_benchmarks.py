@@ -11,7 +11,7 @@ from results.formats.problems import TooLargeError
 from results.formats.processes import stated_spread
 from results.formats.rows import TIME, Metric, Rows, name_key
 from results.formats.tools._skips import Skips
-from results.formats.units import conversion_factor
+from results.formats.values.units import conversion_factor
 
 Texts = Mapping[str, str | None]
 Values = dict[Metric, float | None]

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from results.formats.numerals import MISSING
 from results.formats.problems import InputError, Problem
 from results.formats.source import Source
 from results.formats.tools._skips import Skips
+from results.formats.values.numerals import MISSING
 
 DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NUMBER = re.compile(rf"{DECIMAL}|[-+]?(?:inf|infinity)", re.IGNORECASE)

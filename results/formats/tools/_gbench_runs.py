@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 
-from results.formats.names import guess_better, unit_in_name, words
 from results.formats.rows import Metric
 from results.formats.tools._benchmarks import Result, Texts, Values, snake_case, summary_spreads
 from results.formats.tools._skips import Skips
-from results.formats.units import WORK
+from results.formats.values.names import guess_better, unit_in_name, words
+from results.formats.values.units import WORK
 
 TIMES = ("real_time", "cpu_time")
 RATES = {"bytes_per_second": "B/s", "items_per_second": "1/s"}

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from results.formats.numerals import parse_numeral
 from results.formats.rows import Metric
 from results.formats.source import Source
 from results.formats.tools._benchmarks import Result, Values, summary_spreads
 from results.formats.tools._logs import clean_lines
 from results.formats.tools._skips import Skips
-from results.formats.units import exact_factor, unit_kind
+from results.formats.values.numerals import parse_numeral
+from results.formats.values.units import exact_factor, unit_kind
 
 _TIME = r"([0-9.]{1,20} \S{1,2})"
 _TITLE = re.compile(r"Benchmark #?\d+: (.+)")

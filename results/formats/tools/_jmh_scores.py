@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from results.formats.names import guess_better
 from results.formats.problems import InputError, Problem
 from results.formats.processes import stated_spread
 from results.formats.rows import Metric
 from results.formats.tools._benchmarks import Result, Texts, Values, snake_case
-from results.formats.units import canonical_unit
+from results.formats.values.names import guess_better
+from results.formats.values.units import canonical_unit
 
 MODES = {"thrpt": "throughput", "avgt": "average_time", "sample": "sample_time", "ss": "single_shot_time"}
 # JMH's profilers count a megabyte as 1024 * 1024 bytes.

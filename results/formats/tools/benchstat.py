@@ -5,12 +5,12 @@ import re
 from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
-from results.formats.tables.delimited import split_delimited
+from results.formats.tables.split.delimited import split_delimited
 from results.formats.tools import Format
 from results.formats.tools._benchmarks import Result, build_rows
 from results.formats.tools._csv_records import cell_number
 from results.formats.tools._skips import Skips
-from results.formats.units import canonical_unit
+from results.formats.values.units import canonical_unit
 
 _UNITS_ROW = re.compile(r"^,[\w/-]{1,40},CI(?:,|$)", re.MULTILINE)
 _SETTING = re.compile(r"([a-z]\w{0,40}): (.*)")

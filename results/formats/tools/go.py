@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from results.formats.json_text import storable_json
-from results.formats.names import guess_better
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem
 from results.formats.rows import Better, Metric, Rows
@@ -16,7 +15,8 @@ from results.formats.tools import Format
 from results.formats.tools._benchmarks import Result, build_rows
 from results.formats.tools._csv_records import DECIMAL
 from results.formats.tools._skips import Skips
-from results.formats.units import canonical_unit
+from results.formats.values.names import guess_better
+from results.formats.values.units import canonical_unit
 
 STANDARD = {
     "ns/op": Metric("ns/op", "ns", "lower"),

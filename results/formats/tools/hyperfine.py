@@ -17,7 +17,7 @@ from results.formats.tools._csv_records import Record, header_pattern, records
 from results.formats.tools._hyperfine_console import SIGNATURES, console_results, time_metric
 from results.formats.tools._logs import has_line
 from results.formats.tools._skips import Skips
-from results.formats.units import canonical_unit
+from results.formats.values.units import canonical_unit
 
 WALL_CLOCK = "time_wall_clock"
 STATISTICS = ("mean", "stddev", "median", "min", "max")

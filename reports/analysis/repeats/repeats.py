@@ -1,0 +1,121 @@
+"""Which rows are repeats of one another, and so may be averaged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, METRIC, Data, describe_row
+from reports.analysis.errors import BlockError, likely_slips
+from reports.analysis.kinds import BUILD, LOAD, WORKLOAD
+from reports.analysis.language.cures import split_or_pool
+from reports.analysis.language.spec import Block
+from reports.analysis.layout import Layout, folded_names, key_columns, placed_names
+from reports.analysis.ordering import are_dates
+from reports.analysis.repeats.file_groups import CELL, ROW, Files, are_apart, differing
+from reports.analysis.repeats.second_rows import with_stray_gaps
+from results.formats.combine import UPLOAD
+from results.formats.problems import quoted
+from results.formats.rows import STATED, TIME, Metric, dim_column, name_key
+from results.formats.values.names import DATE_WORDS
+
+_ONE_CELL = "one cell"
+
+
+def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metric]) -> Data:
+    """Applies `repeats`, and makes sure that rows which nothing tells apart are repeats.
+
+    It comes before every stage that pools rows. `metrics` are those that the block reads.
+    """
+    pooled = {name_key(name) for name in spec.repeats}
+    data = replace(
+        data.warned(
+            *(
+                f"`repeats`: {slip}"
+                for slip in likely_slips("dimension", pooled, map(name_key, data.nameable))
+            )
+        ),
+        dimensions=[name for name in data.dimensions if name_key(name) not in pooled],
+        repeats=[*data.repeats, *(name for name in data.dimensions if name_key(name) in pooled)],
+    )
+    folded = folded_names(spec)
+    apart = placed_names(spec) | folded
+    keys = [name for name in data.nameable if name in data.dimensions or name_key(name) in apart]
+    keys = [
+        name
+        for name in keys
+        if not (name_key(name) in folded and len(data.files) > 1 and _is_clock(data, name))
+    ]
+    unlike = files.unlike(data.frame, keys, data.repeats, metrics, pooled)
+    if not unlike.is_empty():
+        raise BlockError(_unlike_files(data, spec, files, unlike), "from")
+    return data if FILE_LINE in apart | pooled else with_stray_gaps(data, spec, metrics)
+
+
+def _is_clock(data: Data, name: str) -> bool:
+    """Whether files each hold a series of these times, so that other times do not make two of them one."""
+    distinct = data.frame.select(UPLOAD, dim_column(name)).drop_nulls().unique()
+    is_time = name_key(name) == TIME or name_key(name) in DATE_WORDS or are_dates(distinct[dim_column(name)])
+    return is_time and distinct[UPLOAD].is_duplicated().any()
+
+
+def _unlike_files(data: Data, spec: Block, files: Files, unlike: pl.DataFrame) -> str:
+    first = unlike.filter(pl.col(CELL) == pl.col(CELL).first()).unique(
+        UPLOAD, keep="first", maintain_order=True
+    )
+    stated = unlike.group_by(CELL, maintain_order=True).agg(pl.col(STATED).drop_nulls().unique().sort())
+    differences = list(
+        dict.fromkeys(
+            name
+            for texts in stated[STATED].unique(maintain_order=True)
+            for own in differing(texts.to_list())
+            for name in own
+        )
+    )
+    apart = files.telling(unlike, data.frame[UPLOAD])
+    if (spec.join or spec.hidden) and are_apart(unlike, files.groups):
+        apart = FILE_GROUP  # blocks can be joined on it
+    pooled = (
+        []
+        if {FILE, FILE_GROUP} & {*map(name_key, spec.repeats)}
+        else [FILE if FILE in data.implicit else FILE_GROUP]
+    )
+    cause = f"state different {quoted(differences)}" if differences else "nothing says that they are repeats"
+    return (
+        f"{quoted(data.files[place] for place in first[UPLOAD])} each have "
+        f"{describe_row(data.frame.row(first[ROW][0], named=True), data.dimensions)}, and {cause}. "
+        + split_or_pool(spec, apart, [*pooled, *differences])
+    )
+
+
+def refuse_unlike_rows(data: Data, spec: Block, layout: Layout) -> Data:
+    """Rows of one cell may differ only in being repeats, and the sides of a ratio must do the same work."""
+    frame = data.frame.with_columns(pl.lit(0).alias(_ONE_CELL))
+    cell = [_ONE_CELL, *key_columns(layout, without=METRIC)]
+    along = dim_column(layout.along) if layout.along and layout.along != METRIC else None
+    for name in data.dimensions:
+        column = dim_column(name)
+        if name in layout.keys or frame[column].n_unique() == 1:
+            continue
+        values = _values_in_one_group(frame, cell, column)
+        fault = f"rows of one cell differ in `{name}` ({quoted(values)}), so they are not repeats"
+        if not values and along:
+            values = _values_in_one_group(frame, [each for each in cell if each != along], column)
+            fault = f"`{name}` changes with `{layout.along}`: {quoted(values)}"
+            is_alias = layout.along in (FILE, FILE_GROUP) or not _is_work(name)
+            if values and is_alias and not _values_in_one_group(frame, [along], column):
+                data = data.warned(fault)
+                continue
+        if values:
+            raise BlockError(f"{fault}. {split_or_pool(spec, name, [name])}; or use `where` or `reduce`")
+    return data
+
+
+def _is_work(name: str) -> bool:
+    return bool(LOAD.search(name) or WORKLOAD.fullmatch(name)) and not BUILD.search(name)
+
+
+def _values_in_one_group(frame: pl.DataFrame, keys: list[str], column: str) -> list[str | None]:
+    groups = frame.group_by(keys, maintain_order=True).agg(pl.col(column).unique(maintain_order=True))
+    mixed = groups[column].filter(groups[column].list.len() > 1)
+    return mixed[0].to_list() if mixed.len() else []

@@ -1,0 +1,90 @@
+"""`order` and `rename`: each placed dimension becomes an axis, and its values places on that axis."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import polars as pl
+
+from reports.analysis.data import FILE, FILE_GROUP, METRIC, Data
+from reports.analysis.errors import BlockError, likely_slips
+from reports.analysis.language.spec import Block, ChartBlock
+from reports.analysis.layout import Layout
+from reports.analysis.ordering import ordered
+from reports.analysis.stages import baseline
+from reports.analysis.table import Axis
+from results.formats.problems import quoted
+from results.formats.rows import dim_column, name_key
+
+
+def check_names(data: Data, spec: Block) -> None:
+    for name in spec.order:
+        data.axis(name, "order", name)
+    for name, new in spec.rename.items():
+        if isinstance(new, dict):
+            data.axis(name, "rename", name)
+
+
+def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, Axis]]:
+    orders = {data.axis(name): wanted for name, wanted in spec.order.items()}
+    if isinstance(spec, ChartBlock) and spec.type == "scatter":
+        orders.pop(METRIC, None)  # it would swap `x` and `y`
+    names = pl.Series([metric.name for metric in data.metrics])
+    metric_order = ordered(METRIC, names, orders[METRIC]) if METRIC in orders else names.to_list()
+    data = replace(data, metrics=sorted(data.metrics, key=lambda metric: metric_order.index(metric.name)))
+    axes = {METRIC: _axis(METRIC, metric_order, spec)}
+    codes, places = [], {}
+    for name in (key for key in data.nameable if key in layout.keys):
+        column = data.frame[dim_column(name)]
+        wanted: Any = orders.get(name, data.groups.get(name))
+        # The order of what is compared chooses its baseline, so the alphabet's is not good enough.
+        is_open = name in (layout.along, FILE, FILE_GROUP) and not isinstance(wanted, str)
+        firsts = baseline.first_rows(data, name) if is_open else column.to_frame()
+        if found := baseline.places(data, name, firsts) if is_open else {}:
+            first = wanted or []
+            places[name] = {level: place for level, place in found.items() if level not in first}
+            wanted = list(dict.fromkeys([*first, *found]))
+        levels = ordered(name, firsts.to_series(), wanted)
+        axes[name] = _axis(name, levels, spec)
+        codes.append(column.replace_strict(levels, range(len(levels)), return_dtype=pl.UInt32))
+    labels = [axis.label for axis in axes.values()]
+    if len(set(labels)) < len(labels):
+        raise BlockError(f"two of {quoted(axes)} would have the same name", "rename")
+    data = data.with_frame(data.frame.with_columns(codes)).warned(*_slips(data, spec, axes))
+    if spec.compare and layout.along in places:
+        along = axes[layout.along]
+        data = data.not_judged(*baseline.doubts(data, spec.compare, layout, along, places[along.name]))
+    return data, axes
+
+
+def _slips(data: Data, spec: Block, axes: dict[str, Axis]) -> Iterator[str]:
+    """A slip in `order` can change the baseline, and one in `rename` publishes the old name."""
+    for key, entries in (("order", spec.order), ("rename", spec.rename)):
+        for written, names in entries.items():
+            if not isinstance(names, str) and (axis := axes.get(data.axis(written))):
+                yield from (
+                    f"`{key}`: {slip}" for slip in likely_slips(f"`{axis.name}` value", names, axis.levels)
+                )
+    anywhere = [old for old, new in spec.rename.items() if isinstance(new, str)]
+    known = chain(axes, *(axis.levels for axis in axes.values()))
+    yield from (f"`rename`: {slip}" for slip in likely_slips("name", anywhere, known))
+
+
+def _axis(name: str, levels: list[str | None], spec: Block) -> Axis:
+    anywhere = {old: new for old, new in spec.rename.items() if isinstance(new, str)}
+    own = next(
+        (
+            new
+            for old, new in spec.rename.items()
+            if isinstance(new, dict) and name_key(old) == name_key(name)
+        ),
+        {},
+    )
+    wanted = anywhere | own
+    present = set(levels) if wanted else set()
+    renamed = {old: new for old, new in wanted.items() if old in present}
+    axis = Axis(name, anywhere.get(name, name), dim_column(name), levels, renamed)
+    if renamed and len({axis.label_of(code) for code in range(len(levels))}) < len(levels):
+        raise BlockError(f"two values of `{name}` would have the same name; `group` joins values", "rename")
+    return axis

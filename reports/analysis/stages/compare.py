@@ -1,0 +1,192 @@
+"""`compare`: which cells are divided by which, and the ratios or shares that come of it."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from reports.analysis.data import MARKS, METRIC, Data, joined_marks
+from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError
+from reports.analysis.groups import packed, positions
+from reports.analysis.language.spec import Compare, NamedBase
+from reports.analysis.layout import Layout, key_columns
+from reports.analysis.processes import PROCESSES
+from reports.analysis.stages.fold import LOG_MEAN, LOG_VARIANCE
+from reports.analysis.stages.pareto import require_directions
+from reports.analysis.table import ARITHMETIC, Axis, Pair
+from reports.analysis.table_limits import refuse_too_many
+from results.formats.problems import no_such
+from results.formats.rows import Metric, dim_column, metric_column
+from results.formats.values.units import conversion_factor
+
+_OPERAND = ("id", "value", "n", PROCESSES, LOG_MEAN, LOG_VARIANCE, MARKS, "noisy", "note")
+_ROW = "row"  # a key that every cell shares, so that no list of keys is empty
+_ROW_NUMBER = "row number"
+
+
+def in_like_units(data: Data) -> Data:
+    """Each metric in the first unit that it converts to, for metrics that are divided by one another."""
+    units = [metric.unit for metric in data.metrics if metric.unit]
+    frame, metrics = data.frame, []
+    for metric in data.metrics:
+        for unit in units:
+            if metric.unit and (factor := conversion_factor(metric.unit, unit)):
+                frame = frame.with_columns(pl.col(metric_column(metric.name)) * factor)
+                metric = replace(metric, unit=unit)
+                break
+        metrics.append(metric)
+    return replace(data, frame=frame, metrics=metrics)
+
+
+def refuse_unlike_units(metrics: list[Metric], pairs: list[Pair]) -> None:
+    """Shares, and ratios to the best, set every metric against every other."""
+    sets = [metrics if pair.to is None else [metrics[pair.of], metrics[pair.to]] for pair in pairs]
+    for compared in sets or [metrics]:
+        by_unit = {metric.unit: metric.name for metric in compared if metric.unit}
+        if len(by_unit) > 1:
+            (unit, name), (other_unit, other), *_ = by_unit.items()
+            message = f"`{name}` is in {unit} and `{other}` in {other_unit}, so they cannot be compared"
+            raise BlockError(f"{message}; choose with `metrics`, or divide them with `derive`", "compare")
+
+
+def ratios(
+    values: pl.DataFrame, compare: Compare, layout: Layout, axis: Axis, metrics: list[Metric]
+) -> tuple[pl.DataFrame, list[Pair]]:
+    """A ratio cell for each pair in each row that has either side, with both sides' statistics."""
+    row = key_columns(layout, without=layout.along)
+    within = [_ROW, *(dim_column(name) for name in layout.within)]
+    row_keys = packed(values, row)
+    _, first_cells, row_numbers = np.unique(row_keys, return_index=True, return_inverse=True)
+    values = values.with_columns(pl.lit(0).alias(_ROW), pl.Series(_ROW_NUMBER, row_numbers))
+    wanted, pairs = _pairs(values, compare, axis, within)
+    rows = values.select(_ROW, _ROW_NUMBER, *row, pl.selectors.by_name(ARITHMETIC, require_all=False))[
+        np.sort(first_cells)
+    ]
+    sizes = rows.group_by(within).len().join(wanted.group_by(within).len(), on=within)
+    refuse_too_many(values.height + int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()))
+    cells = rows.join(wanted, on=within, maintain_order="left_right")
+    if compare.base == "best":
+        best = _best(values, [_ROW_NUMBER], axis, metrics)
+        cells = cells.drop("to").join(best, on=_ROW_NUMBER, how="left", maintain_order="left")
+    places = values.select(_place(axis.column, axis)).to_series()
+    for side in ("of", "to"):
+        found = positions(cells.select(_place(side, axis)).to_series(), places)
+        cells = cells.with_columns(values[name].gather(found).alias(f"{side} {name}") for name in _OPERAND)
+    cells = cells.filter(pl.col("of id").is_not_null() | pl.col("to id").is_not_null())
+    return _divided(cells.drop(_ROW, _ROW_NUMBER), _sign(metrics, layout)), pairs
+
+
+def _place(column: str, axis: Axis) -> pl.Expr:
+    """One number for a row and a value of the compared axis."""
+    return pl.col(_ROW_NUMBER) * len(axis.levels) + pl.col(column)
+
+
+def direction(ratio: pl.Expr, sign: pl.Expr) -> pl.Expr:
+    gain = (ratio - 1) * sign
+    return pl.when(gain > 0).then(pl.lit("better")).when(gain < 0).then(pl.lit("worse"))
+
+
+def sign_at(column: str, metrics: list[Metric]) -> pl.Expr:
+    """The sign of the metric whose place `column` holds."""
+    signs = {code: metric.sign for code, metric in enumerate(metrics)}
+    return pl.col(column).replace_strict(signs, default=0, return_dtype=pl.Int32)
+
+
+def _sign(metrics: list[Metric], layout: Layout) -> pl.Expr:
+    """1 where a higher ratio is better, -1 where a lower one is, else 0."""
+    if layout.along != METRIC:
+        return sign_at(dim_column(METRIC), metrics)
+    of, to = sign_at("of", metrics), sign_at("to", metrics)
+    return pl.when(of == to).then(of).otherwise(0)
+
+
+def _divided(cells: pl.DataFrame, sign: pl.Expr) -> pl.DataFrame:
+    of, to = pl.col("of value"), pl.col("to value")
+    reasons = [
+        ((of < 0) | (to < 0), "a value is negative"),
+        ((of == 0) & (to == 0), "both zero"),
+        (to == 0, "baseline is zero"),
+        (~(of / to).is_finite(), "too large to show"),
+    ]
+    absent = [
+        pl.when(of.is_null()).then(pl.col("of note").fill_null("missing")),
+        pl.when(to.is_null()).then(("baseline: " + pl.col("to note")).fill_null("baseline is missing")),
+    ]
+    runs = [pl.coalesce(f"{side} {PROCESSES}", f"{side} n", 0) for side in ("of", "to")]
+    shares_processes = pl.coalesce(f"of {PROCESSES}", f"to {PROCESSES}").is_not_null()
+    cells = cells.with_columns(
+        pl.coalesce(*absent, *(pl.when(test).then(pl.lit(why)) for test, why in reasons)).alias("note"),
+        pl.when(shares_processes).then(pl.min_horizontal(runs)).alias(PROCESSES),
+        joined_marks(pl.col(f"of {MARKS}"), pl.col(f"to {MARKS}")).alias(MARKS),
+        sign.alias("sign"),
+    ).with_columns(pl.when(pl.col("note").is_null()).then(of / to).alias("value"))
+    return cells.with_columns(
+        pl.lit("ratio").alias("kind"),
+        pl.col("of id").alias("of_cell"),
+        pl.col("to id").alias("to_cell"),
+        pl.min_horizontal(pl.col("of n").fill_null(0), pl.col("to n").fill_null(0)).alias("n"),
+        (pl.col("of noisy").fill_null(False) | pl.col("to noisy").fill_null(False)).alias("noisy"),
+        pl.when(pl.col(MARKS).is_null()).then(direction(pl.col("value"), pl.col("sign"))).alias("direction"),
+        pl.coalesce(
+            "note",
+            pl.when(pl.col(MARKS).is_not_null()).then(pl.lit("rests on a failed run")),
+            pl.when(pl.col("value") == 0).then(pl.lit("fell to zero")),
+        ).alias("note"),
+    )
+
+
+def _pairs(
+    values: pl.DataFrame, compare: Compare, axis: Axis, within: list[str]
+) -> tuple[pl.DataFrame, list[Pair]]:
+    """Every pair, and a frame of which `within` group has which."""
+    codes = {level: code for code, level in enumerate(axis.levels) if level is not None}
+
+    def code_of(value: str, *path: str) -> int:
+        if value not in codes:
+            message = no_such(f"`{axis.name}` value", value, list(codes)[:MOST_VALUES_SEARCHED])
+            raise BlockError(message, "compare", *path)
+        return codes[value]
+
+    named = [
+        Pair(code_of(of, "pairs", name), code_of(to, "pairs", name), name)
+        for name, (of, to) in compare.pairs.items()
+    ]
+    if len({(pair.of, pair.to) for pair in named}) < len(named):
+        raise BlockError("two pairs compare the same values", "compare", "pairs")
+    base = compare.base
+    fixed = None
+    if isinstance(base, NamedBase) or base not in (None, "first", "previous", "best"):
+        fixed = code_of(base.value if isinstance(base, NamedBase) else str(base), "base")
+
+    found: list[tuple[list[int], Pair]] = []
+    for *group, present in values.group_by(within).agg(pl.col(axis.column).unique().sort()).iter_rows():
+        present = [code for code in present if axis.levels[code] is not None]
+        if named:
+            own = named
+        elif base == "best":
+            own = [Pair(code, None) for code in present]
+        elif base == "previous":
+            own = [Pair(later, earlier) for earlier, later in pairwise(present)]
+        else:
+            to = next(iter(present), None) if fixed is None else fixed
+            own = [Pair(code, to) for code in present if code != to]
+        refuse_too_many(len(found) + len(own))
+        found += [(group, pair) for pair in own]
+    pairs = named or sorted({pair for _, pair in found}, key=lambda pair: (pair.of, pair.to or 0))
+    place = {pair: index for index, pair in enumerate(pairs)}
+    schema = {**values.select(within).schema, **dict.fromkeys(("pair", "of", "to"), pl.UInt32())}
+    records = [(*group, place[pair], pair.of, pair.to) for group, pair in found]
+    return pl.DataFrame(records, schema=schema, orient="row"), pairs
+
+
+def _best(values: pl.DataFrame, row: list[str], axis: Axis, metrics: list[Metric]) -> pl.DataFrame:
+    require_directions(metrics, "best", "compare", "base")
+    signs = sign_at(dim_column(METRIC), metrics)
+    named = [code for code, level in enumerate(axis.levels) if level is not None]
+    return (
+        values.filter(pl.col(MARKS).is_null() & pl.col(axis.column).is_in(named))
+        .sort(pl.col("value") * signs, descending=True, nulls_last=True, maintain_order=True)
+        .unique(row, keep="first")
+        .select(*row, pl.col(axis.column).alias("to"))
+    )

@@ -1,0 +1,122 @@
+"""The stages that work on metrics: `derive`, `check` and `metrics`."""
+
+from dataclasses import replace
+from math import isfinite
+
+import polars as pl
+
+from reports.analysis.data import METRIC, Data, check_mark, finite
+from reports.analysis.errors import BlockError, spelled
+from reports.analysis.language import expression
+from reports.analysis.language.expression import ExpressionError, Term
+from reports.analysis.language.params import Params, param_text
+from reports.analysis.language.spec import Block, ChartBlock
+from reports.analysis.processes import with_spread
+from reports.analysis.stages.stretched import with_stretch
+from reports.analysis.stages.valueless import rows_with_values
+from results.formats.problems import quoted
+from results.formats.rows import Metric, dim_column, metric_column, name_key
+
+
+def derive(data: Data, spec: Block, params: Params) -> Data:
+    for name, derived in spec.derive.items():
+        term = _parsed(derived.expr, data, params, "derive", name)
+        if term.is_condition:
+            raise BlockError("this is a condition, which belongs under `check`", "derive", name)
+        others = [metric for metric in data.metrics if name_key(metric.name) != name_key(name)]
+        frame = data.frame.with_columns(finite(term.values).alias(metric_column(name)))
+        metric = Metric(
+            name, derived.unit, derived.better or term.better, undirected=derived.better == "none"
+        )
+        used = [data.aliases.get(each, each) for each in expression.names_in(derived.expr)]
+        frame = with_stretch(with_spread(frame, name, used), name, used)
+        data = replace(data, frame=frame, metrics=[*others, metric])
+        if frame.height and not frame[metric_column(name)].count():
+            data = data.warned(f"`derive`: no row has all that `{name}` needs, so it is empty")
+    return data
+
+
+def check(data: Data, spec: Block, params: Params) -> Data:
+    for name, text in spec.check.items():
+        term = _parsed(text, data, params, "check", name)
+        if not term.is_condition:
+            raise BlockError("expected a condition, such as `qps >= 100`", "check", name)
+        # A row that lacks what the check needs has not passed it.
+        data = data.with_frame(data.frame.with_columns(check_mark(name, ~term.values.fill_null(False))))
+    return data
+
+
+def wanted_metrics(spec: Block) -> list[tuple[str, str]]:
+    """The metrics that a block names for display, each with the key that names it."""
+    if isinstance(spec, ChartBlock) and spec.y:
+        across = (spec.x or []) if spec.type == "scatter" else []
+        return [*((name, "x") for name in across), *((name, "y") for name in spec.y)]
+    if not spec.metrics and spec.compare and spec.compare.along == METRIC:
+        return [(name, "compare") for pair in spec.compare.pairs.values() for name in pair]
+    return [(name, "metrics") for name in spec.metrics]
+
+
+def keep_metrics(data: Data, spec: Block) -> Data:
+    wanted = wanted_metrics(spec)
+    metrics = list(dict.fromkeys(data.metric(name, key) for name, key in wanted))
+    if data.frame.is_empty():
+        return replace(data, metrics=metrics or data.metrics)
+    metrics = metrics or [metric for metric in data.metrics if data.frame[metric_column(metric.name)].count()]
+    kept = rows_with_values(data, spec, metrics)
+    if kept.frame.is_empty():
+        names = quoted(metric.name for metric in metrics or data.metrics)
+        raise BlockError(
+            f"none of the rows has a value for {names}", next((key for _, key in wanted), "from")
+        )
+    return replace(kept, metrics=metrics)
+
+
+def drop_rows_without_inputs(data: Data, spec: Block) -> Data:
+    """Leaves other tools' rows out of a mixed dataset before they are reduced or joined."""
+    kept = rows_with_values(data, spec, inputs(data, spec)) if wanted_metrics(spec) else data
+    return data if kept.frame.is_empty() else kept
+
+
+def inputs(data: Data, spec: Block) -> list[Metric]:
+    """The metrics that a block shows or computes with; all of them, if it names none to show."""
+    if not (shown := [name for name, _ in wanted_metrics(spec)]):
+        return data.metrics
+    formulas = [*(derived.expr for derived in spec.derive.values()), *spec.check.values()]
+    names = [*shown, *(name for text in formulas for name in expression.names_in(text))]
+    keys = {name_key(name) for name in names}
+    return [
+        metric
+        for metric in data.metrics
+        if any(key == name_key(metric.name) or key.startswith(f"{name_key(metric.name)}.") for key in keys)
+    ]
+
+
+def _parsed(text: str, data: Data, params: Params, *path: str) -> Term:
+    metrics = data.metrics_by_name
+
+    def resolve(written: str) -> Term:
+        name = spelled("metric, dimension or param", written, [*metrics, *data.nameable, *params], *path)
+        if name in metrics:
+            return Term(
+                pl.col(metric_column(metrics[name].name)), better=metrics[name].better, is_measured=True
+            )
+        if name in data.nameable:
+            values = data.frame[dim_column(name)].drop_nulls()
+            if not (odd := values.filter(values.cast(pl.Float64, strict=False).is_null())).is_empty():
+                raise ExpressionError(f"`{name}` has the value `{odd[0]}`, which is not a number")
+            return Term(pl.col(dim_column(name)).cast(pl.Float64))
+        return expression.constant(_param_number(name, param_text(params[name])))
+
+    try:
+        return expression.parse(text, resolve)
+    except ExpressionError as error:
+        raise BlockError(str(error), *path) from None
+
+
+def _param_number(name: str, text: str) -> float:
+    try:
+        if isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise ExpressionError(f"the param `{name}` is `{text}`, which is not a number")

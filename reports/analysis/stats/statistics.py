@@ -1,0 +1,153 @@
+"""Intervals and verdicts: Welch's t-test on logarithms, corrected over the table by Benjamini-Hochberg.
+
+Where repeats shared a process, the test is of the processes, with the variance that `processes` gives them.
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.polynomial import Chebyshev
+
+from reports.analysis.data import MARKS, finite
+from reports.analysis.groups import Floats
+from reports.analysis.language.spec import Thresholds
+from reports.analysis.processes import PROCESSES, least_variance
+from reports.analysis.stages.fold import LOG_MEAN, LOG_VARIANCE
+
+UPPER_TAIL = 0.975  # of a 95% interval
+ROUNDING = 1e-9  # so that 102 / 100 counts as an effect of 2%
+NORMAL = 1e9  # degrees of freedom for a variance that rests on the prior
+UNTESTABLE = "no verdict: a repeat is zero or negative"
+
+
+MAY_BE_NOISE = (pl.col("verdict") == "inconclusive") | (pl.col("note") == UNTESTABLE)
+
+
+def may_be_noise(cell: dict[str, Any]) -> bool:
+    return bool(cell["verdict"] == "inconclusive" or cell["note"] == UNTESTABLE)
+
+
+def with_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
+    """The 95% interval of each geometric mean that has repeats with some spread."""
+    spread = pl.col(LOG_VARIANCE) > 0
+    if not values.select(spread.any()).item():
+        return values
+    margin = pl.when(spread).then(_margin_by_deviation(values) * pl.col(LOG_VARIANCE).sqrt())
+    return values.with_columns(_interval(pl.col(LOG_MEAN), margin))
+
+
+def from_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
+    """What `with_value_intervals` started from, which a stored table does not keep."""
+    low, high, least = pl.col("low").log(), pl.col("high").log(), pl.col("repeats").list.min()
+    variance = ((high - low) / 2 / _margin_by_deviation(values)) ** 2
+    is_constant = low.is_null() & (least > 0) & (least == pl.col("repeats").list.max())
+    return values.with_columns(
+        finite(pl.when(is_constant).then(least.log()).otherwise((low + high) / 2)).alias(LOG_MEAN),
+        finite(pl.when(is_constant).then(0.0).otherwise(variance)).alias(LOG_VARIANCE),
+    )
+
+
+def _margin_by_deviation(values: pl.DataFrame) -> pl.Expr:
+    """Half the width of a value's interval, for each standard deviation of its logarithms."""
+    degrees = values.select(_freedom("").unique()).to_series().drop_nulls()
+    degrees = degrees.filter(degrees > 0)
+    quantiles = pl.Series(t_quantile(degrees.to_numpy()))
+    return (
+        _freedom("").replace_strict(degrees, quantiles, default=None, return_dtype=pl.Float64)
+        / _count("").sqrt()
+    )
+
+
+def _count(side: str) -> pl.Expr:
+    """Of what is independent: processes where the repeats shared them, or else runs."""
+    return pl.coalesce(f"{side}{PROCESSES}", f"{side}n")
+
+
+def _freedom(side: str) -> pl.Expr:
+    return pl.when(pl.col(f"{side}{PROCESSES}").is_null()).then(pl.col(f"{side}n") - 1.0).otherwise(NORMAL)
+
+
+def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> pl.DataFrame:
+    sides = ("of", "to")
+    own = [pl.col(f"{side} {LOG_VARIANCE}") for side in sides]
+    errors = [
+        each.clip(least_variance(pl.col(f"{side} {PROCESSES}")).fill_null(0)) / _count(f"{side} ")
+        for side, each in zip(sides, own, strict=True)
+    ]
+    variance, is_constant = errors[0] + errors[1], own[0] + own[1] == 0
+    freedom = variance**2 / (errors[0] ** 2 / _freedom("of ") + errors[1] ** 2 / _freedom("to "))
+    is_single = (_freedom("of ") == 0) | (_freedom("to ") == 0)
+    shift = pl.col(f"of {LOG_MEAN}") - pl.col(f"to {LOG_MEAN}")
+    unsigned = pl.any_horizontal(pl.col(f"{s} {LOG_MEAN}").is_null() & (_freedom(f"{s} ") > 0) for s in sides)
+    judged = (
+        pl.col("value").is_not_null() & pl.col(MARKS).is_null() & (pl.col("of") != pl.col("to")) & ~unsigned
+    )
+    tested = (judged & ~is_single & ~is_constant).fill_null(False)
+
+    inputs = ratios.with_row_index("place").filter(tested)
+    inputs = inputs.select("place", freedom=freedom, shift=shift, error=variance.sqrt())
+    p, q, margin = (np.full(ratios.height, np.nan) for _ in range(3))
+    if not inputs.is_empty():
+        from scipy.special import stdtr
+
+        places, degrees, difference, error = (column.to_numpy() for column in inputs.get_columns())
+        p[places] = 2 * stdtr(degrees, -np.abs(difference) / error)
+        q[places] = benjamini_hochberg(p[places])
+        margin[places] = t_quantile(degrees) * error
+    ratios = ratios.with_columns(
+        pl.Series(name, column, nan_to_null=True) for name, column in (("p", p), ("q", q), ("margin", margin))
+    ).with_columns(_interval(shift, pl.col("margin")))
+
+    # With a median or an extreme for a centre, the ratio shown could point the other way than the test.
+    agrees = (pl.col("value") - 1) * shift > 0
+    large = (shift.exp() - 1).abs() >= thresholds.effect - ROUNDING
+    verdict = (
+        pl.when(~judged.fill_null(False))
+        .then(None)
+        .when(is_single)
+        .then(pl.lit("single-run"))
+        .when(is_constant)
+        .then(pl.lit("constant"))
+        .when((pl.col("q") <= thresholds.alpha) & large & agrees)
+        .then(pl.lit("changed"))
+        .when((pl.col("low") >= 1 - band) & (pl.col("high") <= 1 + band))
+        .then(pl.lit("equivalent"))
+        .otherwise(pl.lit("inconclusive"))
+    )
+    why_not = pl.when(unsigned).then(pl.lit(UNTESTABLE))
+    return ratios.with_columns(verdict.alias("verdict"), pl.coalesce("note", why_not).alias("note"))
+
+
+def t_quantile(degrees: Floats) -> Floats:
+    """UPPER_TAIL of Student's t for 1 degree of freedom or more, to 12 digits."""
+    fit = _log_quantile_by_reciprocal()
+    # In pieces that fit the processor's cache.
+    pieces = np.array_split(1 / degrees, degrees.size // 2**14 + 1)
+    quantiles: Floats = np.exp(np.concatenate([fit(piece) for piece in pieces]))
+    return quantiles
+
+
+@cache
+def _log_quantile_by_reciprocal() -> Chebyshev:
+    """scipy finds each quantile by a search, which was the larger part of testing a table."""
+    from scipy.special import stdtrit
+
+    return Chebyshev.interpolate(lambda x: np.log(stdtrit(1 / x, UPPER_TAIL)), 28, domain=[0, 1])
+
+
+def benjamini_hochberg(p: Floats) -> Floats:
+    # scipy.stats has this too, but takes most of a second to import.
+    order = np.argsort(p)
+    scaled = p[order] * p.size / np.arange(1, p.size + 1)
+    q = np.empty_like(p)
+    q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    return np.minimum(q, 1.0)
+
+
+def _interval(log_center: pl.Expr, margin: pl.Expr) -> list[pl.Expr]:
+    return [
+        finite((log_center - margin).exp()).alias("low"),
+        finite((log_center + margin).exp()).alias("high"),
+    ]

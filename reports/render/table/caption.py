@@ -1,0 +1,166 @@
+"""The words around a table: what was divided by what, which way is better, and what was found."""
+
+import polars as pl
+
+from reports.analysis.data import MARKS, METRIC
+from reports.analysis.processes import LEAST_DEVIATION, PROCESSES
+from reports.analysis.stats.statistics import UNTESTABLE
+from reports.analysis.table import ARITHMETIC, Table
+from reports.render.table.grid import describe_cell, qualified, with_unit
+
+MOST_NAMED = 6
+MOST_FINDINGS = 10
+TESTED = ("changed", "equivalent", "inconclusive")
+CENTERS = {
+    "geomean": "geometric mean",
+    "median": "median",
+    "mean": "mean",
+    "min": "minimum",
+    "max": "maximum",
+}
+
+
+def caption(table: Table) -> str:
+    sentences = [_metrics(table), _division(table), _repeats(table), _processes(table)]
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def tally(table: Table) -> str:
+    """Such as "3 better, 1 worse, 40 equivalent, 4 inconclusive"; empty where nothing was tested."""
+    ratios = table.shown_cells.select("kind", "verdict", "direction", "note", MARKS).filter(kind="ratio")
+    verdict = pl.col("verdict")
+    outcome = (
+        pl.when(pl.col(MARKS).is_not_null())
+        .then(pl.lit("on a failed run"))
+        .when(verdict == "changed")
+        .then(pl.col("direction").fill_null("changed"))
+        .when(pl.col("note") == UNTESTABLE)
+        .then(pl.lit("untested"))
+        .otherwise(verdict)
+    )
+    counts = dict(ratios.group_by(outcome.alias("outcome")).len().iter_rows())
+    if set(counts) <= {"single-run", None}:
+        return ""
+    order = (
+        "better",
+        "worse",
+        "changed",
+        "equivalent",
+        "inconclusive",
+        "untested",
+        "constant",
+        "single-run",
+        "on a failed run",
+    )
+    return ", ".join(f"{counts[name]:,} {name}" for name in order if name in counts)
+
+
+def findings(table: Table) -> list[str]:
+    """A sentence for each change point, the largest first."""
+    if table.changes_along is None:
+        return []
+    axis = table.axes.get(table.changes_along)
+    marked = table.shown_cells.filter(pl.col("change").is_not_null())
+    marked = marked.filter(pl.coalesce("of_cell", "id").is_first_distinct())
+    sentences = []
+    for cell in marked.sort(-pl.col("change").log().abs(), "id").head(MOST_FINDINGS).iter_rows(named=True):
+        assert axis is not None
+        subject = ", ".join(qualified(*part) for part in describe_cell(table, cell) if part[0] != axis.label)
+        place = axis.label_of(cell["of"] if cell[axis.column] is None else cell[axis.column])
+        metric = table.metric_of(cell)
+        gain = (cell["change"] - 1) * (metric.sign if metric else 0)
+        size = f"{cell['change'] - 1:+.1%}" + (", better" if gain > 0 else ", worse" if gain < 0 else "")
+        sentences.append(
+            f"{subject}: the {'drop' if cell['change'] < 1 else 'rise'} arrived in {place} ({size})"
+        )
+    more = marked.height - MOST_FINDINGS
+    return [*sentences, f"and {more:,} smaller change points, marked below"] if more > 0 else sentences
+
+
+def _metrics(table: Table) -> str:
+    axis = table.axes[METRIC]
+    names: dict[str, list[str]] = {"higher": [], "lower": [], "none": []}
+    for code, metric in enumerate(table.metrics):
+        names[metric.better].append(with_unit(axis.label_of(code) or "", metric))
+    if len(table.metrics) == 1:
+        better = table.metrics[0].better
+        return names[better][0] + ("" if better == "none" else f"; {better} is better")
+    ways = [f"{way} is better for {_some(names[way])}" for way in ("higher", "lower") if names[way]]
+    text = "; ".join(ways)
+    return text[:1].upper() + text[1:]
+
+
+def _division(table: Table) -> str:
+    along = table.along
+    if along is None or not table.is_relative:
+        return ""
+    if table.style.display == "share":
+        return f"Shares add up to 100% across “{along.label}”"
+    if not table.pairs:
+        return ""
+    if table.pairs[0].name:
+        return "; ".join(
+            f"“{pair.name}” is {along.label_of(pair.of)} ÷ {along.label_of(pair.to or 0)}"
+            for pair in table.pairs
+        )
+    bases = {pair.to for pair in table.pairs}
+    if bases == {None}:
+        base = f"the best {along.label}"
+    elif len(bases) == 1:
+        base = qualified(along.label, str(along.label_of(table.pairs[0].to or 0)))
+    else:
+        base = f"the {along.label} after the slash"
+    return (
+        f"Percentages are changes from {base}"
+        if table.style.display == "percent"
+        else f"Ratios are against {base}"
+    )
+
+
+def _repeats(table: Table) -> str:
+    cells = table.shown_cells.select("kind", "value", "n", PROCESSES, ARITHMETIC)
+    cells = cells.filter(pl.col("kind") != "summary", pl.col("value").is_not_null())
+    if cells.is_empty():
+        return ""
+    if cells["n"].max() == 1 and not cells[ARITHMETIC].any():
+        is_untested = (
+            "ratio" in table.shown and table.pairs and not table.shown_cells["verdict"].is_in(TESTED).any()
+        )
+        return "Single runs, so noise cannot be told from change" if is_untested else ""
+    is_mixed = cells[ARITHMETIC].any() and cells[ARITHMETIC].has_nulls()
+    center = "arithmetic mean" if cells[ARITHMETIC].any() and not is_mixed else CENTERS[table.style.center]
+    text = (
+        f"Values are the {center} of {_span(cells['n'])} {'repeats' if cells[PROCESSES].count() else 'runs'}"
+    )
+    if is_mixed:
+        text += ", or the arithmetic mean on both sides where a repeat is zero or negative"
+    if table.chart and table.shown_cells["low"].count():
+        is_geometric = table.style.center == "geomean" and not cells[ARITHMETIC].any()
+        text += "; error bars are 95% intervals" + ("" if is_geometric else " of geometric means")
+    return text
+
+
+def _processes(table: Table) -> str:
+    """What the verdicts or the error bars rest on, where that is not independent runs."""
+    cells = table.shown_cells.select("kind", "low", PROCESSES).drop_nulls("low")
+    has_verdicts = (cells["kind"] == "ratio").any()
+    counts = (cells.filter(kind="ratio") if has_verdicts else cells)[PROCESSES]
+    if not counts.count() or not (has_verdicts or table.chart):
+        return ""
+    processes = f"{_span(counts)} process{'' if counts.max() == 1 else 'es'}"
+    return (
+        f"{'Verdicts' if has_verdicts else 'They'} rest on {processes}{' a side' if has_verdicts else ''}"
+        f"{', or on independent runs' if counts.has_nulls() else ''}: "
+        "iterations of one process count as one run, "
+        f"and processes are assumed to differ by {LEAST_DEVIATION:.1%} or more"
+    )
+
+
+def _span(counts: pl.Series) -> str:
+    least, *others = counts.drop_nulls().unique().sort()
+    return f"{least:,} to {others[-1]:,}" if others else f"{least:,}"
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

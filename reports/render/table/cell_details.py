@@ -1,0 +1,107 @@
+"""What a cell's panel says: the operands, the repeats, the interval, and where they came from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from reports.analysis.processes import PROCESSES
+from reports.analysis.table import ARITHMETIC, Table
+from reports.render.table.caption import CENTERS
+from reports.render.table.cells_json import failures
+from reports.render.table.grid import describe_cell
+from reports.render.table.numbers import Numbers, exact, significant
+
+MOST_REPEATS = 30
+VERDICTS = {
+    "single-run": "A single run on one side or both, so noise cannot be told from change.",
+    "changed": "Changed: more than the noise in the repeats explains.",
+    "equivalent": "Equivalent: the whole interval is inside the band.",
+    "inconclusive": "Inconclusive: this may be noise. More repeats would tell.",
+    "constant": "Constant: the repeats on each side are identical, so there is nothing to test.",
+}
+PROCESS_VERDICTS = VERDICTS | {
+    "changed": "Changed: more than the noise between processes explains.",
+    "inconclusive": "Inconclusive: this may be noise. More processes would tell; more iterations would not.",
+}
+
+
+@dataclass(frozen=True)
+class Operand:
+    name: str
+    text: str
+    repeats: list[tuple[str, str]]  # each value, and its file and line where the reader may know them
+    more: int
+    center: str
+    details: str | None
+
+
+@dataclass(frozen=True)
+class CellDetails:
+    subject: list[tuple[str, str]]
+    text: str
+    direction: str | None
+    remarks: list[str]
+    facts: list[tuple[str, str]]
+    operands: list[Operand] = field(default_factory=list)
+
+
+def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
+    numbers = Numbers(table)
+    facts = []
+    if numbers.is_relative(cell) and cell["value"] is not None:
+        facts.append(("share" if table.style.display == "share" else "ratio", f"{cell['value']:.6g}"))
+    if cell["low"] is not None and cell["high"] is not None:
+        is_geometric = table.style.center == "geomean" and not cell[ARITHMETIC]
+        name = "95% interval" + ("" if is_geometric else " (of geometric means)")
+        facts.append((name, " to ".join(numbers.text(cell, cell[end]) for end in ("low", "high"))))
+    facts += [(name, f"{cell[name]:.3g}") for name in ("p", "q") if cell[name] is not None]
+    if cell[PROCESSES]:
+        facts.append(("processes a side" if cell["kind"] == "ratio" else "processes", f"{cell[PROCESSES]:,}"))
+    if cell["change"] is not None:
+        facts.append(("change point", f"{significant(cell['change'])} of the level before"))
+    remarks = [
+        f"Over {cell['note']} rows."
+        if cell["kind"] == "summary"
+        else cell["note"] and f"{cell['note'].capitalize()}.",
+        "Both sides are arithmetic means." if cell["kind"] == "ratio" and cell[ARITHMETIC] else None,
+        (PROCESS_VERDICTS if cell[PROCESSES] else VERDICTS).get(cell["verdict"]),
+        "The repeats are noisy." if cell["noisy"] else None,
+        *(
+            f"Failed: {'the run, by its tool’s account' if name == 'failed' else name}."
+            for name in failures(cell)
+        ),
+    ]
+    sides = [cell] if cell["kind"] == "value" else [table.cell(cell["of_cell"]), table.cell(cell["to_cell"])]
+    is_untested = cell["verdict"] in ("single-run", "constant")
+    is_a_finding = cell["verdict"] == "changed" or (is_untested and abs(cell["value"] - 1) > table.style.band)
+    return CellDetails(
+        subject=describe_cell(table, cell),
+        text=_with_unit(table, cell, numbers),
+        direction=cell["direction"] if is_a_finding else None,
+        remarks=[remark for remark in remarks if remark],
+        facts=facts,
+        operands=[_operand(table, side, numbers) for side in sides if side],
+    )
+
+
+def _with_unit(table: Table, cell: dict[str, Any], numbers: Numbers) -> str:
+    metric = None if numbers.is_relative(cell) else table.metric_of(cell)
+    unit = f" {metric.unit}" if metric and metric.unit else ""
+    return numbers.text(cell, cell["value"]) + unit.replace(" 1/", "/")
+
+
+def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:
+    count, repeats = len(cell["repeats"]), cell["repeats"][:MOST_REPEATS]
+    places = [
+        f"{table.files[upload]}:{line}" if line else table.files[upload]
+        for upload, line in zip(cell["uploads"] or [], cell["lines"] or [], strict=True)
+    ] or [""] * len(repeats)
+    along = table.along
+    center = "mean" if (cell["note"] or "").startswith("arithmetic mean") else CENTERS[table.style.center]
+    return Operand(
+        name=(along.label_of(cell[along.column]) or "") if along else "",
+        text=_with_unit(table, cell, numbers),
+        repeats=[(exact(value), place) for value, place in zip(repeats, places, strict=False)],
+        more=count - len(repeats),
+        center=f"{center} of {count:,}" if count > 1 and cell["value"] is not None else "",
+        details=cell["details"],
+    )

@@ -1,0 +1,166 @@
+"""A table's cells in panels, rows and columns, with the labels of each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reports.analysis.data import METRIC
+from reports.analysis.groups import packed, ranks
+from reports.analysis.table import Table
+from reports.render.table.numbers import Numbers
+from results.formats.rows import Metric
+
+FOLDED = 2**32 - 1  # where a summary stands on an axis that it folds: after everything else
+NO_VALUE = "(none)"
+MOST_VALUES_FIRST = 9
+ROW, COL, _STAT, _LATE = "row", "col", "stat place", "comes late"
+Key = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One facet. Its cells are sorted by ROW and COL, which count from 0."""
+
+    key: Key
+    cells: pl.DataFrame
+    rows: pl.DataFrame  # per row: its slot on each row axis, then `stat`
+    cols: list[Key]
+
+
+class Grid:
+    """On the compared axis, the slots of the ratios follow those of the values."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.layout = table.layout
+        self.numbers = Numbers(table)
+
+    @cached_property
+    def panels(self) -> list[Panel]:
+        facet, rows, cols = (
+            [f"slot {name}" for name in names]
+            for names in (self.layout.facet, self.layout.rows, self.layout.cols)
+        )
+        cells = self.table.shown_cells.drop("repeats", "uploads", "lines", "details")
+        if cells.is_empty():
+            return []
+        cells = cells.with_columns(self._slot(name).alias(f"slot {name}") for name in self.layout.placed)
+        keys = self._sort_keys(cells, cols)
+        # Each statistic's rows stay together, even where the pairs run down too.
+        first_folded = next(
+            (i for i, name in enumerate(self.layout.rows) if name in self.layout.summarised), -1
+        )
+        row_order = [*rows[: first_folded + 1], _STAT, *rows[first_folded + 1 :]]
+        panel_of, panel_cells = ranks(packed(keys, facet))
+        row_of, row_cells = ranks(packed(keys, [*facet, *row_order]))
+        col_of, col_cells = ranks(packed(keys, [*facet, _LATE, *cols]))
+        order = np.argsort(row_of * col_cells.size + col_of, kind="stable")
+        starts, row_starts, col_starts = (
+            np.searchsorted(panel_of[some], np.arange(panel_cells.size + 1))
+            for some in (order, row_cells, col_cells)
+        )
+        panel_keys = cells.select(facet)[panel_cells].rows() if facet else [()]
+        row_keys = cells.select(*rows, "stat")[row_cells]
+        col_keys = cells.select(cols)[col_cells].rows() if cols else None
+        placed = cells.with_columns(
+            pl.Series(ROW, row_of - row_starts[panel_of], pl.UInt32),
+            pl.Series(COL, col_of - col_starts[panel_of], pl.UInt32),
+        )
+        if (order[1:] < order[:-1]).any():
+            placed = placed.rechunk()[order]
+        return [
+            Panel(
+                key=key,
+                cells=placed[starts[place] : starts[place + 1]],
+                rows=row_keys[row_starts[place] : row_starts[place + 1]],
+                cols=col_keys[col_starts[place] : col_starts[place + 1]] if col_keys else [()],
+            )
+            for place, key in enumerate(panel_keys)
+        ]
+
+    def _sort_keys(self, cells: pl.DataFrame, cols: list[str]) -> pl.DataFrame:
+        """Small numbers, so that several pack into one."""
+        stats = cells["stat"].drop_nulls().unique(maintain_order=True)
+        places = pl.col("stat").replace_strict(
+            stats, range(1, len(stats) + 1), default=0, return_dtype=pl.UInt32
+        )
+        slots = (pl.col(f"slot {name}") for name in self.layout.placed)
+        keys = cells.select(
+            *(slot.clip(upper_bound=slot.filter(slot != FOLDED).max().fill_null(0) + 1) for slot in slots),
+            (places if len(stats) else pl.lit(0, pl.UInt32)).alias(_STAT),
+            (pl.col("kind") == "value").alias(_LATE),
+        )
+        # Behind many columns of values the ratios, which are the point, would be out of sight.
+        is_wide = (
+            self.layout.cols[:1] == [self.layout.along]
+            and ranks(packed(keys.filter(_LATE), cols))[1].size > MOST_VALUES_FIRST
+        )
+        return keys.with_columns((pl.col(_LATE) & is_wide).cast(pl.UInt32))
+
+    def _slot(self, name: str) -> pl.Expr:
+        axis = self.table.axes[name]
+        code = pl.col(axis.column)
+        if name == self.layout.along and self.table.is_relative:
+            beyond_values = pl.coalesce("pair", code) + len(axis.levels)
+            code = pl.when(pl.col("kind") == "value").then(code).otherwise(beyond_values)
+        return code.cast(pl.UInt32).fill_null(FOLDED)
+
+    def is_relative(self, name: str, slot: int) -> bool:
+        return name == self.layout.along and len(self.table.axes[name].levels) <= slot < FOLDED
+
+    def label(self, name: str, slot: int) -> str:
+        axis = self.table.axes[name]
+        if slot == FOLDED:
+            return ""
+        if not self.is_relative(name, slot):
+            text = axis.label_of(slot) or NO_VALUE
+            shows_values = name == METRIC and ("value" in self.table.shown or not self.table.is_relative)
+            return with_unit(text, self.table.metrics[slot]) if shows_values else text
+        place = slot - len(axis.levels)
+        if self.table.style.display != "share":
+            return self.table.pair_name(place)
+        text = axis.label_of(place) or NO_VALUE
+        return f"{text} share" if "value" in self.table.shown else text
+
+    def title(self, panel: Panel) -> str:
+        parts = []
+        for name, slot in zip(self.layout.facet, panel.key, strict=True):
+            text, axis_label = self.label(name, slot), self.table.axes[name].label
+            if slot == FOLDED:
+                parts.append(f"every {axis_label}")
+            else:
+                parts.append(qualified(axis_label, text))
+        return ", ".join(parts)
+
+    def row_labels(self, row: tuple[Any, ...]) -> list[str]:
+        *slots, stat = row
+        labels = [self.label(name, slot) for name, slot in zip(self.layout.rows, slots, strict=True)] or [""]
+        if stat:
+            place = slots.index(FOLDED) if FOLDED in slots else 0
+            labels[place] = f"{stat}, {labels[place]}" if labels[place] else stat
+        return labels
+
+
+def qualified(axis_label: str, text: str) -> str:
+    """A bare number says little: `threads 8`, but `point-query`."""
+    return f"{axis_label} {text}" if text.replace(".", "").isdigit() else text
+
+
+def with_unit(name: str, metric: Metric) -> str:
+    return f"{name} ({metric.unit})" if metric.unit else name
+
+
+def describe_cell(table: Table, cell: dict[str, Any]) -> list[tuple[str, str]]:
+    """What the cell is of, as (axis, value) in the words that the page uses."""
+    described = []
+    for name in table.layout.keys:
+        if (axis := table.axes.get(name)) is None:
+            continue
+        if name == table.layout.along and cell["pair"] is not None:
+            described.append((axis.label, table.pair_name(cell["pair"])))
+        elif cell[axis.column] is not None:
+            described.append((axis.label, axis.label_of(cell[axis.column]) or NO_VALUE))
+    return [*described, ("summary", cell["stat"])] if cell["stat"] else described

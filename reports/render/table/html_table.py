@@ -1,0 +1,206 @@
+"""A table as HTML. Joined strings, because templates are a hundred times slower at this size."""
+
+from collections.abc import Callable, Iterator
+from html import escape
+from itertools import groupby, pairwise
+from typing import Any
+
+import polars as pl
+
+from reports.analysis.data import MARKS, METRIC
+from reports.analysis.stats.statistics import MAY_BE_NOISE
+from reports.analysis.table import Table
+from reports.render.table.colors import TONE, with_tones
+from reports.render.table.grid import COL, ROW, Grid, Key, Panel
+from reports.render.table.numbers import MISSING
+from results.formats.rows import dim_column
+
+CELLS_PER_WINDOW = 4000
+ROWS_ON_A_SCREEN = 60
+FEWEST_ROWS = 10  # of a window, however wide
+LONG_LABEL = 30
+_CLASSES = "classes"
+# Given a panel's place, a first row and a count of rows: what stands for those rows until they are loaded.
+Placeholder = Callable[[int, int, int], str]
+
+
+class Headings:
+    """Wraps the escaped text of a heading. The live page makes links of them."""
+
+    def column(self, key: Key, text: str) -> str:
+        """`key` has a slot for each row of the header, down to this heading's."""
+        return text
+
+    def row(self, axis: str, slot: int, text: str) -> str:
+        return text
+
+
+class HtmlTable:
+    def __init__(self, table: Table, grid: Grid | None = None, headings: Headings | None = None) -> None:
+        self._table = table
+        self._grid = grid or Grid(table)
+        self._headings = headings or Headings()
+        self._numbers = self._grid.numbers
+        self._layout = table.layout
+        self.tones: set[str] = set()  # the classes of the cells written so far, for the key
+
+    def panels(self, placeholder: Placeholder | None = None, around: int | None = None) -> str:
+        """Every panel. With `placeholder`, only the first screens, and the rows `around` one cell."""
+        parts, written = [], 0
+        for place, panel in enumerate(self._grid.panels):
+            title = escape(self._grid.title(panel))
+            name = escape(self._table.title or self._table.id) + (f": {title}" if title else "")
+            bodies = []
+            wanted = [] if around is None else panel.cells.filter(id=around)[ROW].to_list()
+            for start, end in pairwise(self._window_edges(panel)):
+                # The end of a lone panel holds the summary, and End jumps to it.
+                is_tail = end == panel.rows.height and len(self._grid.panels) == 1
+                has_room = written < CELLS_PER_WINDOW // 2 and not (start and self._is_long(panel))
+                if placeholder and not (has_room or is_tail or any(start <= row < end for row in wanted)):
+                    bodies.append(placeholder(place, start, end - start))
+                else:
+                    bodies.append(self._body(panel, start, end))
+                    written += (end - start) * len(panel.cols)
+            parts.append(
+                f'<div class="panel">{f"<p class=panel-title>{title}</p>" if title else ""}'
+                f'<div class="frame" tabindex="0" role="group" aria-label="{name}">'
+                f'<table class="grid">{self._head(panel)}{"".join(bodies)}</table></div></div>'
+            )
+        return "".join(parts)
+
+    def window(self, place: int, start: int) -> str | None:
+        panels = self._grid.panels
+        if place >= len(panels) or start >= panels[place].rows.height:
+            return None
+        end = next(edge for edge in self._window_edges(panels[place]) if edge > start)
+        return self._body(panels[place], start, end)
+
+    def _window_rows(self, panel: Panel) -> int:
+        return max(FEWEST_ROWS, CELLS_PER_WINDOW // (len(panel.cols) + len(self._layout.rows)))
+
+    def _is_long(self, panel: Panel) -> bool:
+        return panel.rows.height > self._window_rows(panel)
+
+    def _window_edges(self, panel: Panel) -> list[int]:
+        """A long panel's first and last windows are sent with the page, so they are short."""
+        height, rows = panel.rows.height, self._window_rows(panel)
+        if not self._is_long(panel):
+            return [0, height]
+        short = min(ROWS_ON_A_SCREEN, rows)
+        return [0, *range(short, height - short, rows), max(short, height - short), height]
+
+    def _head(self, panel: Panel) -> str:
+        axes, cols = self._table.axes, self._layout.cols
+        labels = [escape(axes[name].label) for name in self._layout.rows] or [""]
+        lines = []
+        for depth, name in enumerate(cols):
+            is_last = depth == len(cols) - 1
+            corner = [*labels] if is_last else [""] * len(labels)
+            cells = []
+            for key, run in groupby(panel.cols, key=lambda key: key[: depth + 1]):
+                span = len(list(run))
+                relative = " relative" if self._grid.is_relative(name, key[-1]) else ""
+                scope = 'scope="col"' if span == 1 else f'scope="colgroup" colspan="{span}"'
+                text = self._headings.column(key, escape(self._grid.label(name, key[-1])))
+                cells.append(
+                    f'<th {scope} class="{"leaf" if is_last else "span"}{relative}"><span>{text}</span></th>'
+                )
+            axis_name = f'<span class="across">{escape(axes[name].label)}</span>'
+            lines.append(self._corner(corner, axis_name) + "".join(cells))
+        if not cols:
+            metric = self._grid.label("metric", 0) if "metric" not in self._layout.placed else "value"
+            heading = self._headings.column((), escape(metric))
+            lines.append(self._corner(labels, "") + f'<th scope="col" class="leaf">{heading}</th>')
+        return f"<thead>{''.join(f'<tr>{line}</tr>' for line in lines)}</thead>"
+
+    def _corner(self, labels: list[str], axis_name: str) -> str:
+        texts = [*labels[:-1], f'<div class="corner"><span>{labels[-1]}</span>{axis_name}</div>']
+        is_empty = [not label for label in labels[:-1]] + [not (labels[-1] or axis_name)]
+        return "".join(
+            '<td class="label"></td>' if empty else f'<th scope="col" class="label">{text}</th>'
+            for text, empty in zip(texts, is_empty, strict=True)
+        )
+
+    def _body(self, panel: Panel, start: int, end: int) -> str:
+        cells = self._cells(panel, start, end)
+        by_row = groupby(cells.iter_rows(named=True), key=lambda cell: cell[ROW])
+        edges = {i for i in range(1, len(panel.cols)) if self._starts_group(panel.cols[i - 1], panel.cols[i])}
+        blank = [f'<td class="absent{" edge" * (i in edges)}">{MISSING}</td>' for i in range(len(panel.cols))]
+        unsummarised = [cell.replace(MISSING, "") for cell in blank]
+        previous = panel.rows.row(start - 1) if start else None
+        lines = []
+        for row, (_, row_cells) in zip(panel.rows[start:end].iter_rows(), by_row, strict=True):
+            written = list(unsummarised if row[-1] else blank)
+            for cell in row_cells:
+                written[cell[COL]] = self._cell(cell, cell[COL] in edges)
+            labels = "".join(self._labels(row, previous))
+            lines.append(f"<tr{self._row_class(row, previous)}>{labels}{''.join(written)}</tr>")
+            previous = row
+        return f"<tbody>{''.join(lines)}</tbody>"
+
+    def _starts_group(self, left: tuple[int, ...], right: tuple[int, ...]) -> bool:
+        name = self._layout.cols[-1]
+        return left[:-1] != right[:-1] or self._grid.is_relative(name, left[-1]) != self._grid.is_relative(
+            name, right[-1]
+        )
+
+    def _row_class(self, row: tuple[Any, ...], previous: tuple[Any, ...] | None) -> str:
+        def is_relative(slots: tuple[Any, ...]) -> bool:
+            return any(map(self._grid.is_relative, self._layout.rows, slots))
+
+        classes = ["summary"] if row[-1] else []
+        if previous and (
+            row[:-2] != previous[:-2]
+            or is_relative(row) != is_relative(previous)
+            or bool(row[-1]) != bool(previous[-1])
+        ):
+            classes.append("rule")
+        return f' class="{" ".join(classes)}"' if classes else ""
+
+    def _labels(self, row: tuple[Any, ...], previous: tuple[Any, ...] | None) -> Iterator[str]:
+        labels = self._grid.row_labels(row)
+        for depth, label in enumerate(labels):
+            repeated = (
+                previous
+                and depth < len(labels) - 1
+                and not row[-1]
+                and row[: depth + 1] == previous[: depth + 1]
+            )
+            text = escape(label)
+            title = f' title="{text}"' if len(label) > LONG_LABEL else ""
+            if text and self._layout.rows and not row[-1]:
+                text = self._headings.row(self._layout.rows[depth], row[depth], text)
+            yield (
+                f'<th scope="row" class="label{" same" if repeated else ""}"{title}>{text}</th>'
+                if text
+                else '<td class="label"></td>'
+            )
+
+    def _cells(self, panel: Panel, start: int, end: int) -> pl.DataFrame:
+        """Those of some rows, with their classes and no more columns than it takes to write them."""
+        first, last = panel.cells[ROW].search_sorted(pl.Series([start, end], dtype=pl.UInt32))
+        failed = pl.col(MARKS).is_not_null()
+        marks = {
+            "failed": failed,
+            "noisy": pl.col("noisy") & ~failed,
+            "unsure": MAY_BE_NOISE,
+            "step": pl.col("change").is_not_null(),
+            "absent": pl.col("value").is_null(),
+        }
+        names = (pl.when(applies).then(pl.lit(name)) for name, applies in marks.items())
+        cells = with_tones(self._table, panel.cells, slice(first, last)).select(
+            *(ROW, COL, "id", "kind", "value", "n", "total", "note", dim_column(METRIC)),
+            pl.concat_str(TONE, *names, separator=" ", ignore_nulls=True).alias(_CLASSES),
+        )
+        self.tones.update(name for classes in cells[_CLASSES].unique() for name in classes.split())
+        return cells
+
+    def _cell(self, cell: dict[str, Any], is_edge: bool) -> str:
+        classes = f"{cell[_CLASSES]} edge".lstrip() if is_edge else cell[_CLASSES]
+        text = self._numbers.text(cell, cell["value"]).replace("<", "&lt;")
+        if cell["kind"] == "summary":
+            text = f"<small>{cell['note']}</small> {text}" if cell["n"] < cell["total"] else text
+        attributes = f' class="{classes}"' if classes else ""
+        if cell["note"]:
+            attributes += f' title="{escape(cell["note"])}"'
+        return f'<td data-cell="{cell["id"]}"{attributes}>{text}</td>'

@@ -1,0 +1,76 @@
+"""Tables as aligned text, for terminals, email and bug reports."""
+
+import unicodedata
+
+from reports.analysis.table import Table
+from reports.render.table import caption
+from reports.render.table.sheets import Sheet, Sheets
+from results.formats.output import terminal_text
+
+GAP = "  "
+
+
+def table_text(table: Table) -> str:
+    """With its title, caption, tally and marks, and no final newline. Control characters are spelled out."""
+    sheets = Sheets(table)
+    panels = [panel_lines(sheet) for sheet in sheets.panels]
+    parts = [heading_lines(table), *panels, [terminal_text(sheets.key_text)]]
+    return "\n\n".join("\n".join(lines) for lines in parts if any(lines))
+
+
+def heading_lines(table: Table) -> list[str]:
+    lines = [
+        table.title,
+        caption.tally(table),
+        caption.caption(table),
+        *(f"- {finding}" for finding in caption.findings(table)),
+        *(f"Warning: {warning}" for warning in table.warnings),
+    ]
+    return [terminal_text(line) for line in lines if line]
+
+
+def panel_lines(sheet: Sheet) -> list[str]:
+    labels = len(sheet.corner)
+    header = [[terminal_text(text) for text in line] for line in sheet.header_rows()]
+    # Marks hang to the right, so that the digits line up.
+    hang = [max(len("".join(row.entries[i].marks)) for row in sheet.rows) for i in range(len(sheet.columns))]
+    body = [
+        [
+            *map(terminal_text, row.labels),
+            *(
+                entry.marked.ljust(len(entry.text) + bool(room) + room)
+                for entry, room in zip(row.entries, hang, strict=True)
+            ),
+        ]
+        for row in sheet.rows
+    ]
+    widths = [max(map(width_of, column)) for column in zip(*header, *body, strict=True)]
+
+    def line(texts: list[str], flush_left: int = labels) -> str:
+        cells = (padded(text, widths[i], right=i >= flush_left) for i, text in enumerate(texts))
+        return GAP.join(cells).rstrip()
+
+    rule = line(["-" * width for width in widths])
+    lines = [terminal_text(sheet.title)] if sheet.title else []
+    lines += [*(line(texts, len(texts)) for texts in header[:-1]), line(header[-1]), rule]
+    for place, (row, texts) in enumerate(zip(sheet.rows, body, strict=True)):
+        if place and row.is_summary != sheet.rows[place - 1].is_summary:
+            lines.append(rule)
+        lines.append(line(texts))
+    return lines
+
+
+def padded(text: str, width: int, *, right: bool = False) -> str:
+    room = " " * (width - width_of(text))
+    return room + text if right else text + room
+
+
+def width_of(text: str) -> int:
+    """In a terminal's columns."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        2 if unicodedata.east_asian_width(letter) in "WF" else 1
+        for letter in text
+        if unicodedata.category(letter) not in ("Mn", "Me", "Cf")
+    )

@@ -1,0 +1,149 @@
+"""What lies among the results in a folder and is none: notes, scripts, settings, logs, system listings."""
+
+import re
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError
+from results.formats.rows import Rows
+from results.formats.source import Source
+from results.formats.tables.columns.likeness import are_config_names
+from results.formats.tables.split.dialects import find_dialect, split, without_excel_hint
+from results.formats.tables.split.json_records import looks_like_json
+from results.formats.tables.split.workbook import is_workbook
+from results.formats.tables.table import TABLE_FORMATS
+from results.formats.text import word_set
+from results.formats.tools import tool_formats
+from results.formats.values.names import Kind, guess_better, name_kind, words
+from results.formats.values.numerals import is_missing, is_number
+
+_DOCUMENT = re.compile(r"(?:readme|license|licence|copying|changelog|contributing|todo)(?![a-z])")
+_PROGRAM_SUFFIXES = word_set(
+    ".sh .bash .zsh .py .ipynb .pl .rb .awk .lua .tcl .sql .ps1 .gnuplot .patch .diff"
+)
+_PROGRAM_NAMES = word_set("makefile dockerfile cmakelists.txt")
+_SETTINGS_SUFFIXES = word_set(".cnf .conf .cfg .ini .toml .yaml .yml .properties .env .pid .lock .fio")
+_SETTINGS_STEMS = word_set(
+    "config configuration settings options params parameters variables env environment meta metadata "
+    "manifest package hardware sysinfo requirements"
+)
+_TABLE_SUFFIXES = word_set(".csv .tsv .xlsx")
+_TEST_HEADERS = word_set("test benchmark workload query threads clients")
+_SAMPLED_LINES = 200
+
+# How a listing starts, or one of its lines.
+_LISTINGS = {
+    "the output of df": r"Filesystem +(?:Type +)?(?:Size|Inodes|\w+-blocks) ",
+    "the output of ls -l": r"[-dl](?:[-r][-w][-xsStT]){3}[.+@]? +\d+ ",
+    "the output of free": r"Mem: +\d\S* +\d\S* +\d",
+    "a list of processes": r"(?:\w+ +)?PID +(?:%CPU|PPID|TTY|USER) ",
+    "the output of lscpu": r"CPU +NODE +SOCKET |# The following is the parsable format",
+    "the output of lsblk": r"NAME +MAJ:MIN ",
+    "the output of uptime": r"\d\d:\d\d(?::\d\d)? +up .{1,60} load averages?:",
+    "a list of limits": r"Limit +Soft Limit |(?:core file size|real-time non-blocking time) +\(",
+    "a server's variables": r"[| ]*Variable_name\b",
+    "a /proc file": r"nr_free_pages \d|Node \d+, zone |major +minor +#blocks|Character devices:$"
+    r"|\d+ +\d+ (?:loop|ram|dm-|md|sr|[shv]d[a-z]|xvd|nvme)\w*(?: \d+){11,17}$|proc /proc proc "
+    r"|CPU0(?: +CPU\d+)*$|Inter-\| +Receive|cpu +\d+(?: \d+){6,9}$",
+}
+_LISTING_PATTERNS = {what: re.compile(pattern) for what, pattern in _LISTINGS.items()}
+# What most of its lines look like.
+_LINE_PATTERNS = {
+    "a log of messages": re.compile(
+        r"\[ *\d+\.\d{6}\] |\[?\d[-\d/:.,TZ +]{7,40}(?:\S+ ){0,2}"
+        r"\[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|LOG)\b"
+        r'|\{(?=.{0,300}?"(?:level|severity)" ?:)(?=.{0,300}?"(?:msg|message)" ?:)'
+    ),
+    "a list of files and their sizes": re.compile(r"\d[\d.,]*[KMGT]?\s+(?:\.{0,2}/\S*|\S+/\S*\.[a-z]{1,4})$"),
+}
+
+
+def stray_by_name(name: str) -> str | None:
+    """Why the file need not be read at all."""
+    path = PurePosixPath(name.lower())
+    if _DOCUMENT.match(path.name):
+        return _reason("documentation")
+    if path.suffix in _PROGRAM_SUFFIXES or path.name in _PROGRAM_NAMES:
+        return _reason("a script or source code")
+    return None
+
+
+def stray_despite_rows(source: Source, rows: Rows) -> str | None:
+    """Why a file that reads as a table is no table of results."""
+    if rows.format not in TABLE_FORMATS or rows.format in ("line", "xlsx"):
+        return None
+    is_measured = bool(rows.dimensions) and any(_names_a_speed(metric.name) for metric in rows.metrics)
+    return _listing(source, is_measured)
+
+
+def stray_despite_error(source: Source, options: ReadOptions) -> str | None:
+    """Why a file that cannot be read was never a table of results. None if it is one, with a fault."""
+    if options.line or is_workbook(source.data):
+        return None
+    try:
+        if any(tool.detect(source) for tool in tool_formats().values()):
+            return None
+        rows = _rows(source, options)
+    except InputError:
+        return None
+    headers = [
+        row
+        for row, below in pairwise(rows[:20])
+        if len(row) > 1 and not _has_number(row) and _has_number(below)
+    ]
+    is_measured = any(_names_a_speed(cell) for row in headers for cell in row)
+    if reason := _listing(source, is_measured):
+        return reason
+    if is_measured or PurePosixPath(source.name.lower()).suffix in _TABLE_SUFFIXES:
+        return None
+    is_headed = any(
+        row[0].lower() in _TEST_HEADERS or (row[2:] and are_config_names(row[1:])) for row in headers
+    )
+    return None if is_headed or _is_mostly_numbers(rows) else "the file holds no table of numbers"
+
+
+def _has_number(row: list[str]) -> bool:
+    return any(map(is_number, row))
+
+
+def _reason(what: str) -> str:
+    return f"this looks like {what}, not results; to have it read, upload it by itself"
+
+
+def _names_a_speed(name: str) -> bool:
+    is_timing = words(name)[-1:] in (("time",), ("elapsed",), ("ms",), ("seconds",))
+    is_named = name_kind(name) is Kind.MEASURE and guess_better(name, None) != "none"
+    return len(name.split()) < 4 and (is_timing or is_named)
+
+
+def _listing(source: Source, is_measured: bool) -> str | None:
+    lines = [line.strip()[:400] for line in source.head.split("\n")[:_SAMPLED_LINES] if line.strip()]
+    for what, pattern in _LISTING_PATTERNS.items():
+        if any(map(pattern.match, lines[:3])) and not (is_measured and not pattern.match(lines[0])):
+            return _reason(what)
+    if is_measured:
+        return None
+    path = PurePosixPath(source.name.lower())
+    if path.suffix in _SETTINGS_SUFFIXES or path.stem in _SETTINGS_STEMS:
+        return _reason("settings")
+    for what, pattern in _LINE_PATTERNS.items():
+        if sum(bool(pattern.match(line)) for line in lines) * 2 > len(lines):
+            return _reason(what)
+    return None
+
+
+def _rows(source: Source, options: ReadOptions) -> list[list[str]]:
+    if looks_like_json(source.head):  # its keys as a header, and its values as rows
+        pairs = re.findall(r'"([^"\n]{1,60})" ?: ?"?([^",}\n]{0,40})', source.head)[:_SAMPLED_LINES]
+        return [["", *(key for key, _ in pairs)], ["", *(value for _, value in pairs)]] if pairs[1:] else []
+    text, hinted = without_excel_hint(source.head)
+    records = split(text, find_dialect(text, options, hinted))
+    return [record.filled for record in records if record.kind == "cells"][:_SAMPLED_LINES]
+
+
+def _is_mostly_numbers(rows: list[list[str]]) -> bool:
+    """Apart from a header, and a label in each row."""
+    body = [[cell for cell in row if not is_missing(cell)] for row in rows[1:] if len(row) > 1]
+    numbers = sum(is_number(cell) for row in body for cell in row)
+    return numbers > 0.6 * sum(len(row) - 1 for row in body) > 0

@@ -1,0 +1,158 @@
+"""Numeric columns that were set rather than measured, where the name does not say so: `pool`, `size`, `m`."""
+
+import re
+from itertools import pairwise
+
+import polars as pl
+
+from results.formats.rows import TIME
+from results.formats.sheet import Column, Sheet
+from results.formats.tables.columns.likeness import have_one_magnitude
+from results.formats.text import word_set
+from results.formats.values.names import Kind, guess_better, is_unit_name, words
+from results.formats.values.numerals import is_number, parse_numeral
+from results.formats.values.units import conversion_factor, unit_kind
+
+_SIZES = word_set("size n length")
+_CLOCKS = word_set("time elapsed sec secs second seconds minute minutes hour hours")
+_MOST_LEVELS = 12
+_CUSTOMARY = (12, 24, 25, 48, 96, 192, 384)
+
+
+def distinct_rows(columns: list[Column]) -> int:
+    frame = pl.DataFrame({str(index): column.cells for index, column in enumerate(columns)})
+    return frame.hash_rows().n_unique() if columns else 1
+
+
+def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
+    """Settings stand among the labels, or between the labels and the metrics."""
+    places = {column: index for index, column in enumerate(sheet.columns)}
+    known = sheet.with_role("metric")
+    measured = known or [column for column in undecided if not _could_be_set(column)][-1:] or undecided[-1:]
+    first, last = (places[measured[0]], places[measured[-1]]) if measured else (0, 0)
+    keys = sheet.with_role("dimension", "repeat")
+    key_places = [places[key] for key in keys if not is_unit_name(key.name)]
+    # In `test,old,new`, neither name says anything, and the two are more likely alike.
+    may_be_wide = bool(keys) and not known and all(column.kind is Kind.UNKNOWN for column in undecided)
+    may_be_wide = may_be_wide and have_one_magnitude(undecided[-2:] or keys)
+    settings: list[Column] = []
+    steady: list[Column] = []  # they tell nothing apart, but are settings if one follows them
+    for column in undecided:
+        place = places[column]
+        if column in measured or column.in_legend or is_number(column.header) or not column.sample:
+            continue
+        if column.name == TIME and place < first and column.cells.null_count():
+            is_setting = not column.unit and _is_sample_time(column, keys + settings)
+        elif any(place < key < first or last < key < place for key in key_places):
+            is_setting = _could_be_set(column)
+        else:
+            follows_labels = place < first and len(settings) + len(steady) == undecided.index(column)
+            leaves_one = may_be_wide and len(undecided) - len(settings) - len(steady) == 2
+            in_place = (follows_labels and not leaves_one) or (place > last and place + 1 in key_places)
+            if not in_place:
+                is_setting = bool(known) and _completes_grid(column, keys + settings)
+            elif len(settings) > 1 and _has_few_levels(column):
+                is_setting = True
+            elif not (is_setting := _tells_apart(column, keys + settings)) and _is_steady(column):
+                steady.append(column)
+        if is_setting:
+            settings += [*steady, column]
+            steady = []
+    return settings
+
+
+def is_axis(sheet: Sheet, column: Column) -> bool:
+    """With no dimension at all, round numbers that rise down a column were set, whatever their name."""
+    if sheet.with_role("dimension", "repeat") or len(sheet.with_role("metric")) < 2 or len(column.sample) < 3:
+        return False
+    return column.role == "metric" and all(map(is_round, column.sample)) and _rises(column)
+
+
+def _is_steady(column: Column) -> bool:
+    return column.cells.n_unique() == 1 and guess_better(column.name, column.unit) == "none"
+
+
+def _has_few_levels(column: Column) -> bool:
+    levels = column.cells.n_unique()
+    is_few = levels <= _MOST_LEVELS and levels * 10 <= len(column.cells)
+    return is_few and guess_better(column.name, column.unit) == "none" and "cpu" not in words(column.name)
+
+
+def _completes_grid(column: Column, keys: list[Column]) -> bool:
+    """Among the metrics, it takes more: every level occurs once with every key."""
+    levels, rows = column.cells.n_unique(), len(column.cells)
+    if levels * 2 > rows or guess_better(column.name, column.unit) != "none" or "cpu" in words(column.name):
+        return False
+    is_grid = levels > 1 and distinct_rows(keys) * levels == rows == distinct_rows([*keys, column])
+    return is_grid and all(map(is_round, column.sample))
+
+
+def _could_be_set(column: Column) -> bool:
+    return column.cells.n_unique() * 2 <= len(column.cells) or all(map(is_round, column.sample))
+
+
+def _is_sample_time(column: Column, keys: list[Column]) -> bool:
+    """A tool's log, exported: samples have a time, and the summary beside them has none."""
+    is_whole = all(map(str.isdigit, column.sample))
+    is_key = distinct_rows(keys) < distinct_rows([*keys, column]) == len(column.cells)
+    return is_key and (is_whole or _rises(column))
+
+
+def _tells_apart(column: Column, keys: list[Column]) -> bool:
+    rows, values = len(column.cells), column.cells.n_unique()
+    recurs, all_round = values * 2 <= rows, all(map(is_round, column.sample))
+    is_clock = column.name in _CLOCKS
+    has_direction = guess_better(column.name, column.unit) != "none"
+    if "cpu" in words(column.name):
+        return False  # a utilisation is often round, and often recurs
+    if _SIZES.intersection(words(column.name)) and not has_direction and rows > 1:
+        if all_round and (values < rows or column.name.endswith("size")):
+            return True
+        if (
+            all(map(str.isdigit, column.sample))
+            and distinct_rows(keys) < distinct_rows([*keys, column]) == rows
+        ):
+            return True
+    if keys and not (recurs or all_round or (is_clock and len(column.sample) > 4 and _rises(column))):
+        return False
+    distinct = distinct_rows([*keys, column])
+    if distinct == distinct_rows(keys):
+        return False
+    if has_direction and not is_clock:
+        return distinct == rows and all_round and unit_kind(column.unit) != "time"
+    if recurs:
+        is_grid = column.cells.unique_counts().n_unique() == 1
+        return (
+            is_grid
+            or _has_few_levels(column)
+            or (all_round and not has_direction)
+            or (distinct == rows and not has_direction)
+        )
+    if keys and all_round and not has_direction:
+        return distinct == rows and column.is_named
+    return distinct == rows and _rises(column)
+
+
+def is_round(cell: str) -> bool:
+    """A number that a person would choose: 8, 48, 500, 4096, 16k."""
+    found = re.fullmatch(r"([0-9]{1,15})(?:\.0+)? ?[A-Za-z]{0,3}", cell)
+    if not found:
+        return False
+    number = int(found[1])
+    return number.bit_count() == 1 or number in _CUSTOMARY or len(str(number).rstrip("0")) <= 1
+
+
+def _rises(column: Column) -> bool:
+    """As an axis does. A few fractions in rising order may be chance."""
+    numerals = [numeral for cell in column.sample if (numeral := parse_numeral(cell))]
+    if len(numerals) < max(2, len(column.sample)):
+        return False
+    unit = numerals[0].unit or ""
+    values = [numeral.likeliest * (conversion_factor(numeral.unit or "", unit) or 1) for numeral in numerals]
+    if all(a < b for a, b in pairwise(values)):
+        enough = 3 if column.kind is Kind.UNKNOWN and column.is_named else 5
+        return len(values) >= enough or all(value.is_integer() for value in values)
+    if not all(re.fullmatch(r"[0-9]{1,9}\.[0-9]{1,9}", cell) for cell in column.sample):
+        return False
+    versions = [tuple(map(int, cell.split("."))) for cell in column.sample]
+    return len(versions) > 2 and all(a < b for a, b in pairwise(versions))

@@ -1,0 +1,179 @@
+"""Which columns are dimensions, metrics and notes: from the options, the memory, the names and the cells."""
+
+import re
+
+import polars as pl
+
+from results.formats.adjust import chosen_roles
+from results.formats.column_hints import Memory, Role
+from results.formats.options import ReadOptions
+from results.formats.processes import numbers_iterations, numbers_runs
+from results.formats.rows import name_key
+from results.formats.sheet import LABEL, Column, Sheet
+from results.formats.tables.columns.likeness import move_together
+from results.formats.tables.columns.numeric_dimensions import distinct_rows, find_settings, is_axis, is_round
+from results.formats.tables.split.headers import VERSION
+from results.formats.text import word_set
+from results.formats.values.names import Kind, guess_better, words
+from results.formats.values.numerals import is_number, parse_clock_duration
+from results.formats.values.outcomes import is_outcome
+
+_FAILURES = word_set("timeout timed oom error err fail failed failure crash crashed dnf skipped killed tbd")
+_MESSAGES = word_set("error errors failed failures result")
+_NUMBERED_LABELS = word_set("version ver kernel id year port seed build step epoch")
+_SETTING_WORDS = word_set("all auto default unlimited off disabled")  # among the numbers of a setting
+_DURATIONS = word_set("duration elapsed runtime walltime real")
+
+
+def name_unnamed(sheet: Sheet, options: ReadOptions) -> None:
+    taken = {name_key(name) for name in (options.across or "", *options.label)}
+    labels = [name for name in (LABEL, "config") if name not in taken]
+    numeric = 0
+    for column in sheet.columns:
+        if not column.is_named:
+            is_numeric = _is_numeric(column)
+            numeric += is_numeric
+            names = [f"col-{numeric}"] if is_numeric else [*labels, "label"]
+            column.header = column.name = sheet.free_name(*names)
+
+
+def give_roles(options: ReadOptions, memory: Memory, columns: list[Column]) -> None:
+    """The roles that were asked for or remembered."""
+    chosen = chosen_roles(options)
+    for column in columns:
+        key = column.keys[0]
+        asked = next((chosen[key] for key in column.keys if key in chosen), None)
+        column.role = asked or (not column.is_marked and memory.role(key)) or column.role
+        column.is_chosen = bool(asked) or (key in memory.columns and not memory.columns[key].is_guess)
+
+
+def guess_roles(sheet: Sheet, options: ReadOptions, memory: Memory) -> None:
+    for column in [column for column in sheet.with_role(None) if _belies_its_name(sheet, column)]:
+        column.kind = Kind.UNKNOWN
+    guessed = sheet.with_role(None)
+    stamps = [column for column in sheet.with_role(None) if _is_stamp(column)]
+    names_metrics = any(column.kind in (Kind.MEASURE, Kind.EITHER) for column in sheet.columns)
+    for column in sheet.with_role(None):
+        if column not in stamps:
+            column.role = _evident_role(sheet, column, names_metrics)
+    undecided = [column for column in sheet.with_role(None) if column not in stamps]
+    settings = [] if options.dims else find_settings(sheet, undecided)
+    for column in undecided:
+        column.role = "dimension" if column in settings else "metric"
+    if not options.dims and not stamps and is_axis(sheet, sheet.columns[0]) and sheet.columns[0] in guessed:
+        sheet.columns[0].role = "dimension"
+    keys = sheet.with_role("dimension", "repeat")
+    needed = bool(stamps) and (not keys or distinct_rows(keys) < len(sheet.lines))
+    for column in stamps:
+        # One that is the same all through may be what tells this upload from the next.
+        is_label = column.cells.n_unique() == 1 and column.keys[0] not in memory.columns
+        column.role = "dimension" if needed or is_label else "note"
+
+
+def _belies_its_name(sheet: Sheet, column: Column) -> bool:
+    """Timings under `system`, beside `user`; throughputs under `release`, beside `debug`."""
+    if column.kind not in (Kind.LABEL, Kind.COUNT) or not column.numbers == len(column.sample) > 0:
+        return False
+    if column is sheet.columns[0] or column.name in _NUMBERED_LABELS or any(map(is_round, column.sample)):
+        return False
+    if column.kind is Kind.LABEL and all(re.fullmatch(r"\d+[.,]0*[1-9]\d{3,}", c) for c in column.sample):
+        return True
+    if column.name == "system" and sheet.find("user"):
+        return True
+    if any(other.kind is Kind.MEASURE for other in sheet.columns) or column.cells.is_duplicated().any():
+        return False
+    place = sheet.columns.index(column)
+    beside = [other for other in sheet.columns[max(place - 1, 1) : place + 2] if other is not column]
+    return any(other.numbers and move_together([column, other]) for other in beside)
+
+
+def _is_stamp(column: Column) -> bool:
+    """A column named `commit` or `hash` may also hold the timings of a test of that name."""
+    timings = bool(column.sample) and all(re.fullmatch(r"\d{1,4}\.\d+", cell) for cell in column.sample)
+    return column.kind is Kind.STAMP and not timings
+
+
+def _is_numeric(column: Column) -> bool:
+    others = [cell for cell in column.sample if not is_number(cell)]
+    if others and all(map(VERSION.fullmatch, others)):
+        return False
+    is_whole = all(cell.isdigit() for cell in column.sample if cell not in others)
+    if others and is_whole and _SETTING_WORDS.issuperset(map(str.lower, others)):
+        return False
+    unexplained = [cell for cell in others if not _is_failure(cell)]
+    return column.numbers >= max(len(unexplained), 1) or not column.sample
+
+
+def _is_failure(cell: str) -> bool:
+    return len(words(cell)) < 3 and bool(_FAILURES.intersection(words(cell)))
+
+
+def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | None:
+    """None for a column of numbers that might be a setting."""
+    if column.kind is Kind.NOTE or is_outcome(column.name, column.sample):
+        return "note"
+    if _is_row_number(sheet, column):
+        return "ignore"
+    if column.kind is Kind.LABEL or _numbers_processes(sheet, column):
+        return "dimension"
+    if column.kind in (Kind.COUNT, Kind.REPEAT):
+        fractions = sum(bool(re.search(r"[.,]\d*[1-9]", cell)) for cell in column.sample)
+        is_version = names_metrics and "build" in words(column.name)
+        is_measured = _is_numeric(column) and fractions * 2 > len(column.sample) and not is_version
+        return None if is_measured else "dimension"
+    if column.kind is Kind.MEASURE:
+        return "metric" if column.numbers or not column.sample else _role_of_text_named_as_metric(column)
+    if _DURATIONS.intersection(words(column.name)) and all(map(parse_clock_duration, column.sample)):
+        return "metric"
+    if column.kind is Kind.UNKNOWN and not column.sample:
+        return "ignore" if names_metrics and not column.cells.count() else "metric"
+    if _is_numeric(column):
+        return None
+    return "metric" if _is_spoiled_metric(sheet, column) else "dimension"
+
+
+def _numbers_processes(sheet: Sheet, column: Column) -> bool:
+    """`fork` or `pid`, beside `iteration`."""
+    is_whole = numbers_runs(column.name) and all(cell.isdecimal() for cell in column.sample)
+    return is_whole and any(numbers_iterations(other.name) for other in sheet.columns)
+
+
+def _role_of_text_named_as_metric(column: Column) -> Role:
+    if column.name in _MESSAGES:
+        return "note"
+    is_plain = len(words(column.name)) == 1 and guess_better(column.name, None) != "none"
+    return "metric" if is_plain or column.unit else "dimension"
+
+
+def _is_spoiled_metric(sheet: Sheet, column: Column) -> bool:
+    """Mostly text, but where a metric would stand: better an error than a silent dimension."""
+    if any(map(VERSION.fullmatch, column.sample)):
+        return False
+    if column.numbers and column.kind is Kind.EITHER:
+        return True
+    index = sheet.columns.index(column)
+    before = sheet.columns[index - 1]
+    if (
+        index < 2
+        or before.role in ("dimension", "repeat")
+        or not _is_numeric(before)
+        or sheet.columns[0].numbers
+    ):
+        return False
+    has_fraction = any(re.fullmatch(r"\d+[.,]\d+", cell) for cell in column.sample)
+    return has_fraction or (before.kind is Kind.UNKNOWN and all(map(_is_failure, column.sample)))
+
+
+def _is_row_number(sheet: Sheet, column: Column) -> bool:
+    is_unnamed = bool(sheet.header_line) and not column.is_named
+    if column is not sheet.columns[0] or not (is_unnamed or column.name in ("#", "index")):
+        return False
+    numbers = column.cells.cast(pl.Int64, strict=False)
+    if numbers.null_count() or len(sheet.columns) < 2:
+        return False
+    has_labels = not all(map(_is_numeric, sheet.columns[1:]))
+    if numbers[0] in (0, 1) and (numbers.diff().drop_nulls() == 1).all():
+        return has_labels or (numbers[0] == 0 and column.name != "index")
+    # pandas keeps the numbers of the rows that were filtered or sorted.
+    is_index = is_unnamed and not numbers.is_duplicated().any()
+    return is_index and not _is_numeric(sheet.columns[1])

@@ -1,0 +1,215 @@
+"""JSON and JSON Lines: records, columns, or records under their names."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from results.formats.json_text import decode_at, storable_json
+from results.formats.memory_budget import check_irregular
+from results.formats.problems import InputError, NoResultsError, Problem, quoted
+from results.formats.rows import name_key
+from results.formats.sheet import Sheet, check_text, check_width, line_series, new_sheet, text_series
+from results.formats.tables.split.records import Record
+from results.formats.text import word_set
+from results.formats.values.names import Kind, is_metric_name, is_unit_name, name_kind
+from results.formats.values.numerals import is_number
+from results.formats.values.outcomes import is_outcome
+
+Placed = list[tuple[int | None, Any]]  # values, each with its line where that is known
+
+NO_RECORDS = "the file is JSON, but holds no records of results and is no known tool's output"
+
+_START = re.compile(r"(?:\s|```\w*|(?:#|//)[^\n]*+)*+(?:\{\s*[\"}]|\[\s*(?:[{\[\]]|\"[^\"\n]*\"\s*[,\]]))")
+_BETWEEN = re.compile(r"(?:[\s,]|```\w*|(?:#|//)[^\n]*+)*+")
+_WRAPPERS = word_set("dims dimensions values metrics params parameters labels tags results result")
+_DEEPEST = 8
+# Numbers keep their text, so that version 9.10 stays 9.10.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
+
+
+def looks_like_json(text: str) -> bool:
+    return bool(_START.match(text))
+
+
+def read_json(text: str, warnings: list[Problem]) -> tuple[str, Sheet | list[Record]]:
+    """The format's name, and a sheet; or, for arrays of arrays, rows whose header is still to be found."""
+    text = storable_json(text)
+    placed = _values(text, 0, "")
+    format_name = "jsonl" if len(placed) > 1 else "json"
+    if len(placed) == 1 and isinstance(document := placed[0][1], dict):
+        placed = _data_frame(document) or _records_in(document, placed[0][0], warnings)
+    elif len(placed) == 1 and isinstance(document, list):
+        placed = _values(text, _skip(text, 0) + 1, "]")
+    if placed and all(isinstance(value, list) for _, value in placed):
+        lines = [line or 0 for line, _ in placed]
+        rows = [[_text(cell) or "" for cell in value] for _, value in placed]
+        return format_name, [
+            Record(n, "cells", ", ".join(row), row) for n, row in zip(lines, rows, strict=True) if any(row)
+        ]
+    if not any(isinstance(value, dict) for _, value in placed):
+        raise NoResultsError(NO_RECORDS)
+    return format_name, _sheet(placed, warnings)
+
+
+def _skip(text: str, position: int) -> int:
+    between = _BETWEEN.match(text, position)
+    return between.end() if between else position
+
+
+def _values(text: str, position: int, closer: str) -> Placed:
+    placed: Placed = []
+    line, counted_to = 1, 0
+    while (position := _skip(text, position)) < len(text) and text[position] != closer:
+        line, counted_to = line + text.count("\n", counted_to, position), position
+        value, position = decode_at(_DECODER, text, position)
+        placed.append((line, value))
+    return placed
+
+
+def _data_frame(document: dict[str, Any]) -> Placed:
+    """The forms of pandas' `to_json`: `split`, `table` and `columns`."""
+    names, data = document.get("columns"), document.get("data")
+    if isinstance(names, list) and isinstance(data, list) and all(isinstance(name, str) for name in names):
+        if all(isinstance(row, list) and len(row) == len(names) for row in data):
+            return [(None, dict(zip(names, row, strict=True))) for row in data]
+    elif document.keys() == {"schema", "data"} and isinstance(data, list) and _is_table(data):
+        is_numbered = all(row.get("index") == str(number) for number, row in enumerate(data))
+        return [(None, {k: v for k, v in row.items() if k != "index" or not is_numbered}) for row in data]
+    columns = list(document.values())
+    if len(columns) < 2 or not all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
+        return []
+    if any(isinstance(cell, dict | list) for column in columns for cell in column.values()):
+        return []
+    rows = {key: {name: column[key] for name, column in document.items()} for key in columns[0]}
+    if all(map(str.isdigit, rows)) and not all(
+        is_number(_text(c) or "0") for v in columns for c in v.values()
+    ):
+        return [(None, row) for row in rows.values()]
+    if any(map(is_metric_name, document)) and not any(map(is_metric_name, rows)):
+        is_numbered = list(rows) == list(map(str, range(len(rows))))
+        return [(None, row if is_numbered else {"": key, **row}) for key, row in rows.items()]
+    return []
+
+
+def _records_in(
+    document: dict[str, Any], line: int | None, warnings: list[Problem], depth: int = 0
+) -> Placed:
+    tables = {key: value for key, value in document.items() if _is_table(value)}
+    lists = [value for value in document.values() if isinstance(value, list)]
+    inner = [value for value in document.values() if isinstance(value, dict)]
+    if tables:
+        others = dict(_flatten({key: value for key, value in document.items() if key not in tables}))
+        shared = {
+            key: cell
+            for key, cell in others.items()
+            if name_kind(key) in (Kind.LABEL, Kind.COUNT, Kind.STAMP)
+            or (isinstance(cell, str) and (is_unit_name(key) or is_outcome(key, [cell])))
+        }
+        if left_out := [key for key in others if key not in shared]:
+            warnings.append(Problem(f"left out what stands beside the records: {quoted(left_out)}"))
+        check_width(len(shared), sum(map(len, tables.values())))
+        named = len(tables) > 1
+        return [
+            (None, {**({"": key} if named else {}), **shared, **row})
+            for key, rows in tables.items()
+            for row in rows
+        ]
+    if (
+        len(lists) == len(document) > 1
+        and len(set(map(len, lists))) == 1
+        and not all(is_number(_text(v[0]) or "") for v in lists if v)
+    ):
+        return [(None, dict(zip(document, row, strict=True))) for row in zip(*lists, strict=True)]
+    if len(inner) == 1 and depth < _DEEPEST and any(map(_is_table, inner[0].values())):
+        return _records_in(
+            {key: value for key, value in document.items() if value is not inner[0]} | inner[0],
+            line,
+            warnings,
+            depth + 1,
+        )
+    if len(inner) == len(document) > 1 and set(inner[0]).intersection(*inner):
+        return [(None, {"": key, **row}) for key, row in document.items()]
+    if any(
+        is_metric_name(key)
+        for key, cell in _flatten(document)
+        if isinstance(cell, list) or is_number(cell or "")
+    ):
+        return [(line, document)]
+    raise NoResultsError(NO_RECORDS)
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value.strip() if isinstance(value, str) else None
+
+
+def _flatten(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict) and depth < _DEEPEST:
+            is_wrapper = not prefix and key.lower() in _WRAPPERS and not value.keys() & record.keys()
+            yield from _flatten(value, "" if is_wrapper else f"{prefix}{key}.", depth + 1)
+        else:
+            yield f"{prefix}{key}", value if isinstance(value, list) else _text(value)
+
+
+def _sheet(placed: Placed, warnings: list[Problem]) -> Sheet:
+    headers: dict[str, str] = {}
+    keys: dict[str, str] = {}
+    rows: list[dict[str, str | None]] = []
+    lines: list[int | None] = []
+    left_out: dict[str, None] = {}
+    for line, record in placed:
+        if not isinstance(record, dict):
+            raise InputError(Problem("this is not a record, as the others are", line))
+        row = {}
+        for header, cell in _flatten(record):
+            key = keys.get(header) or keys.setdefault(header, name_key(header))
+            if key in row:
+                raise InputError(Problem(f"the record has two fields named `{header}`", line, header))
+            headers.setdefault(key, header)
+            row[key] = cell
+        for each in _repeats(row, left_out):
+            rows.append(each)
+            lines.append(line)
+        check_width(len(headers), len(rows))
+        check_irregular(len(rows))
+    if left_out:
+        warnings.append(Problem(f"left out lists that are not repeats of a number: {quoted(left_out)}"))
+    present = dict.fromkeys(key for row in rows for key in row)
+    check_text(sum(len(cell) for row in rows for cell in row.values() if cell))
+    cells = [text_series([row.get(key) for row in rows]) for key in present]
+    return new_sheet([headers.get(key, key) for key in present], cells, line_series(lines), None)
+
+
+def _repeats(row: dict[str, Any], left_out: dict[str, None]) -> list[dict[str, str | None]]:
+    """Lists of numbers are a record's repeats. Copying its other metrics to each would fake n."""
+    lists = {key: cell for key, cell in row.items() if isinstance(cell, list)}
+    if not lists:
+        return [row]
+    single = {key: cell for key, cell in row.items() if key not in lists}
+    numeric = {
+        key: cells
+        for key, cells in lists.items()
+        if cells
+        and name_kind(key) not in (Kind.LABEL, Kind.COUNT)
+        and all(cell is None or is_number(_text(cell) or "") for cell in cells)
+    }
+    if len(set(map(len, numeric.values()))) != 1 or "run" in row:
+        numeric = {}
+    left_out.update((key, None) for key in lists if key not in numeric)
+    labels = {key: cell for key, cell in single.items() if name_kind(key) is not Kind.MEASURE}
+    count = max(map(len, numeric.values()), default=1)
+    check_width(len(row), count)
+    check_irregular(count)
+    runs = enumerate(zip(*numeric.values(), strict=True), 1)
+    repeats = [
+        {**(labels if run > 1 else single), "run": str(run), **dict(zip(numeric, cells, strict=True))}
+        for run, cells in runs
+    ]
+    return repeats or [single]

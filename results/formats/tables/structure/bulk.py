@@ -1,0 +1,135 @@
+"""The fast path: the layout is found in a long file's first lines, and polars reads the others."""
+
+import io
+import re
+
+import polars as pl
+
+from results.formats.options import ReadOptions
+from results.formats.sheet import check_width
+from results.formats.tables.split.delimited import split_delimited
+from results.formats.tables.split.records import Dialect
+from results.formats.tables.structure.computed import SUMMARY
+from results.formats.tables.structure.layout import Block, Layout, find_layout
+
+HEAD_LINES = 100
+
+_HEAD = re.compile(rf"(?:[^\n]*+\n){{{HEAD_LINES}}}")
+_REMARK = r"^[#/]|^[-=_*~]+$|(?i-u:(ratio|speed-?up): |relative to)"
+_LINE = "line"
+_PIECE = 2**19  # characters
+
+
+def read_in_bulk(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Layout, pl.DataFrame] | None:
+    """The head's layout and the other rows, or None if they are not simply more of the same."""
+    separator = dialect.separator
+    head = _HEAD.match(text)
+    if not head or not separator or separator in " \n" or not separator.isascii() or head[0].count('"') % 2:
+        return None
+    layout = find_layout(split_delimited(head[0], separator), dialect, options)
+    if len(layout.blocks) != 1 or layout.warnings or not _is_regular(layout.blocks[0]):
+        return None
+    rest = _read_rest(text, head.end(), separator, layout.blocks[0])
+    return None if rest is None else (layout, rest)
+
+
+def _is_regular(block: Block) -> bool:
+    last = block.rows[-1]
+    header = block.header.cells if block.header else last.cells
+    return (
+        last.line == HEAD_LINES
+        and block.families[-1] == 1
+        and any(row.has_number for row in block.rows)
+        and all(len(row.cells) == len(last.cells) for row in block.rows)
+        and max(row.width for row in block.rows) <= len(header)
+        and (
+            block.header is None
+            or (block.header.width <= len(last.cells) and "" not in header[1 : block.header.width])
+        )
+        and not (block.header and block.header.has_number and len(header) < len(last.cells))
+    )
+
+
+def _read_rest(text: str, start: int, separator: str, block: Block) -> pl.DataFrame | None:
+    width = len(block.rows[-1].cells)
+    schema = {f"c{index}": pl.String for index in range(width)}
+    end = len(text)
+    while text.endswith("\n", start, end):
+        end -= 1
+    # polars takes the first line for the table's width, so one of the right width is put there.
+    # In pieces, since each whole copy of a large file costs more in new memory than reading it does.
+    buffer = io.BytesIO()
+    buffer.write(f"{separator.join(schema)}\n".encode())
+    buffer.writelines(text[at : min(at + _PIECE, end)].encode() for at in range(start, end, _PIECE))
+    buffer.write(b"\n")
+    data = buffer.getvalue()
+    height = data.count(b"\n") - 1
+    check_width(width, height)
+    try:
+        frame = pl.read_csv(data, separator=separator, schema=schema)
+    except pl.exceptions.PolarsError:
+        return None
+    if frame.height != height:
+        return None  # a quoted cell spans lines
+    if _has_padding(data, separator):
+        if any(each.encode() in data for each in (f'{separator} "', f'" {separator}', '" \n')):
+            return None
+        frame = frame.select(pl.all().str.strip_chars().replace("", None))
+    frame = frame.with_row_index(_LINE, HEAD_LINES + 1)
+    if block.header and any(column.count() for column in frame.get_columns()[block.header.width + 1 :]):
+        return None
+    if _has_only_rows(frame, block):
+        return None if _without_gaps(frame.tail(1), data, separator, block) is None else frame
+    return _without_gaps(frame, data, separator, block)
+
+
+def _has_only_rows(frame: pl.DataFrame, block: Block) -> bool:
+    """From the few distinct first cells. Then only the last line, which may be a total, needs a look."""
+    first, last = frame.to_series(1), frame.to_series(-1)
+    if first.has_nulls() or last.has_nulls():
+        return False
+    labels = first.unique()
+    return not (labels.str.contains(_REMARK).any() or (block.header and block.header.cells[0] in labels))
+
+
+def _has_padding(data: bytes, separator: str) -> bool:
+    """Whether a cell has space around it, or is an empty pair of quotes."""
+    if data.isascii() and not any(sign.encode() in data for sign in ' \t\v\f\r"' if sign != separator):
+        return False
+    mark = f"\\x{ord(separator):02x}"
+    pattern = rf'[^\S\n{mark}](?:[{mark}\n"]|$)|(?:^|[{mark}\n"])[^\S\n{mark}]|""'
+    return bool(pl.read_lines(data).to_series().str.contains(pattern).any())
+
+
+def _without_gaps(frame: pl.DataFrame, data: bytes, separator: str, block: Block) -> pl.DataFrame | None:
+    """Drops blank lines, comments and repeated headers. Other oddities are left to the slow path."""
+    _, *columns = frame.columns
+    sample = next(row for row in block.rows if row.has_number)
+    probe = pl.col(columns[max(index for index, number in enumerate(sample.numbers) if number)])
+    first, last = pl.col(columns[0]), pl.col(columns[-1])
+    blank = pl.all_horizontal(pl.col(columns).is_null())
+    dropped = blank | first.str.contains(r"^(#($|[^\d#ND])|// )")
+    if block.header:
+        names = zip(columns, block.header.cells, strict=False)
+        dropped |= pl.all_horizontal(pl.col(column).eq_missing(name or None) for column, name in names)
+    flags = frame.select(
+        dropped=dropped.fill_null(False),
+        odd=~probe.str.contains(r"^[+-]?[0-9.]").fill_null(False),
+        short=last.is_null(),
+        commented_row=first.str.starts_with("#") & last.is_not_null(),
+        remark=first.str.contains(_REMARK),
+    )
+    gone = flags["dropped"]
+    at_gap = (gone.shift(1, fill_value=False) | gone.shift(-1, fill_value=True)) & ~gone
+    if flags["commented_row"].any() or (flags["remark"] & ~gone).any():
+        return None
+    if gone.any() and (flags["odd"] & at_gap).any():
+        return None
+    if frame.filter(at_gap).select(pl.any_horizontal(pl.col(columns).str.contains(SUMMARY)).any()).item():
+        return None
+    short = flags["short"] & ~gone
+    if short.any():
+        lines = pl.read_lines(data).to_series().slice(1).filter(short).str.replace_all(r'"[^"]*"', "")
+        if (lines.str.count_matches(separator, literal=True) != len(columns) - 1).any():
+            return None
+    return frame.filter(~gone) if gone.any() else frame

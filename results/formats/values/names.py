@@ -1,0 +1,246 @@
+"""What a column's name says: its spelling, its unit, its role and which way is better."""
+
+import re
+import unicodedata
+from enum import Enum, auto
+from functools import lru_cache
+
+from results.formats.rows import Better
+from results.formats.text import word_set
+from results.formats.values.units import WORK, canonical_unit, unit_kind
+
+
+class Kind(Enum):
+    LABEL = auto()  # a dimension, whatever its cells hold
+    COUNT = auto()  # a dimension, unless its cells are fractions
+    REPEAT = auto()
+    STAMP = auto()  # a date or a commit
+    NOTE = auto()
+    MEASURE = auto()  # a metric, if any cell is a number
+    EITHER = auto()  # `size`, `time`: measured in one study and set in another
+    UNKNOWN = auto()
+
+
+_LABELS = word_set(
+    "test tests testcase benchmark bench name label tag config configuration variant version ver release "
+    "kernel workload scenario case id host hostname machine server engine dbms database db system language "
+    "lang compiler os arch platform branch mode type kind family group title model device implementation "
+    "impl algorithm algo method library framework program suite status state outcome "
+    "param parameter arg arg1 arg2 arg3"
+)
+_COUNTS = word_set(
+    "threads thread thd thds nthreads clients client connections conns concurrency workers jobs numjobs "
+    "procs nproc processes cores cpus vcpus gpus nodes users vu vus vusers warehouses terminals scale sf "
+    "parallelism dop batch bs blocksize qd iodepth depth pipeline shards replicas partitions tables level "
+    "seed port year month week day step epoch build query instances"
+)
+_REPEATS = word_set("run repeat repetition rep trial iteration iter attempt round replicate sample")
+DATE_WORDS = word_set("date datetime timestamp ts when started finished created datum")
+_COMMITS = word_set("commit sha hash githash revision rev")
+_NOTES = word_set("note notes comment comments remark remarks description url link")
+_FILLERS = word_set("n num number no nr of count id index idx at utc")
+
+_PER_SECOND = word_set("qps tps rps ips iops fps")
+_PER_MINUTE = word_set("tpm nopm tpmc qpm")
+_THROUGHPUTS = _PER_SECOND | _PER_MINUTE
+_THROUGHPUTS |= word_set("throughput tput thrpt goodput bandwidth bw mbps gbps gflops flops")
+_HIGHER = _THROUGHPUTS | word_set("speedup recall accuracy")
+_COSTS = word_set("latency latencies lat rtt ttfb ttft delay rss energy allocs allocations cycles overhead")
+_FAULTS = word_set("error errors err errs failures failed fails timeouts retries misses stall stalls aborts")
+_SOFT_COSTS = word_set("time duration elapsed runtime walltime wall real memory mem cost")
+SPREADS = word_set("stdev stddev std sd dev deviation variance var cv sem stderr ci mad iqr")
+STATISTICS = SPREADS | word_set("mean avg average median min max minimum maximum geomean")
+_UNDIRECTED = SPREADS | word_set("limit target budget uptime free available idle interval timeout")
+_MEASURED = word_set(
+    "value score result ratio usage util utilization total sum speed instructions ipc perplexity bleu rouge "
+    "psnr ssim auc rmse mse mae"
+)
+_EITHER = word_set(
+    "size count n rows records ops operations requests iterations length rate cpu ram runs reads writes hits"
+)
+COMPARISONS = word_set("ratio speedup slowdown change diff difference delta improvement gain vs")
+_DIFFERENCES = COMPARISONS | word_set(
+    "minus overhead offset skew drift bias residual saved saving savings slack headroom margin remaining "
+    "growth increase decrease reduction regression slope trend relative rel dev deviation error err ci bound "
+    "log log2 log10 ln z zscore corr correlation"
+)
+_TIMES = word_set(
+    "latency latencies lat rtt ttfb ttft delay time duration elapsed runtime walltime wall real"
+)
+_PERCENTILE = re.compile(r"p\d{2,5}|p\d|pmax|\d\dth|percentile")
+
+_WORD = re.compile(r"[^\W_]+|[/%]")
+_HUMP = re.compile(
+    r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=\d)(?=[mun]s$|[MUN]s$)|(?<=lat)(?=\d)|(?<=latency)(?=\d)"
+)
+_STATED_UNIT = re.compile(r"(.*\S) ?(?:\(([^()]+)\)|\[([^\[\]]+)\])|(.*\S)(?:, ?| in )([^,]+)")
+_LONGEST_NAME = 200  # longer ones are kept, but not searched for a meaning
+
+
+def tidy_name(header: str) -> str:
+    """Trimmed, and lower-cased where the capitals carry nothing: `QPS` and `Test Name`, but not `rKB/o`."""
+    name = " ".join(unicodedata.normalize("NFC", header).split())
+    plain = all(word.isupper() or word[1:] == word[1:].lower() for word in _WORD.findall(name))
+    has_unit = "/" in name and not name.isupper() and unit_kind(name.partition("/")[0]) == "size"  # `MB/s`
+    return name.lower() if plain and not has_unit else name
+
+
+def split_unit(header: str) -> tuple[str, str | None]:
+    """`latency (ms)` and `Time, s` as a name and a unit."""
+    header = " ".join(header.split())
+    found = _STATED_UNIT.fullmatch(header.replace("（", "(").replace("）", ")")[:_LONGEST_NAME])
+    if not found or len(header) > _LONGEST_NAME:
+        return header, None
+    name, text = found[1] or found[4], (found[2] or found[3] or found[5]).strip().removeprefix("in ")
+    unit = canonical_unit(text)
+    if unit == "min" == text.lower() and not _SOFT_COSTS.intersection(words(name)):
+        return header, None  # the minimum
+    if (
+        not unit
+        and not found[4]
+        and (re.fullmatch(r"\w+/(s|op|min)", text) or text in WORK | {"count", "cycles"})
+    ):
+        unit = text
+    return (name, unit) if unit else (header, None)
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    spaced = _HUMP.sub(" ", unicodedata.normalize("NFKC", name[:_LONGEST_NAME])).lower()
+    return tuple("/" if word == "per" else word for word in _WORD.findall(spaced))
+
+
+def unit_in_name(name: str) -> str | None:
+    """The unit that a name spells out, as `p99_ms`, `ops/sec` and `MB_per_s` do."""
+    parts = [word for word in words(name) if word not in STATISTICS or word == "min"]
+    if len(parts) > 1 and parts[-1] == "min" and parts[-2] != "/":
+        parts.pop()
+    if not parts or (parts[0][0].isdigit() and len(parts) <= 2):
+        return None
+    last = canonical_unit(parts[-1]) if parts[-1] not in ("h", "x", "ps", "min", "bit", "bits") else None
+    if len(parts) > 2 and parts[-2] == "/":
+        above = canonical_unit(parts[-3]) or canonical_unit(parts[-3][1:] if parts[-3][0] in "rw" else "")
+        if parts[-1] in WORK:
+            return above
+        return canonical_unit(f"{parts[-3]}/{parts[-1]}") or canonical_unit(f"{above or 1}/{parts[-1]}")
+    if last == "s" and len(parts) > 1 and (rate := canonical_unit(f"{parts[-2]}/s")):
+        # `ops_sec` is a rate, but `query_sec` is how long a query took.
+        return rate if unit_kind(rate) == "size/time" or parts[-2] in ("ops", "req", "reqs") else "s"
+    if "%" in parts:
+        return "%"
+    if unit_kind(last) in ("time", "size", "percent", "energy", "power") and parts != ["s"]:
+        return last
+    return canonical_unit(parts[0]) if parts[0] in ("usec", "msec", "nsec", "pct") else None
+
+
+def customary_unit(name: str) -> str | None:
+    parts = set(words(name))
+    if parts & {"/", "ratio", "cv", "relative", "change"}:
+        return None
+    return "1/s" if parts & _PER_SECOND else "1/min" if parts & _PER_MINUTE else None
+
+
+def is_spread(name: str) -> bool:
+    """`std_sort_ms` and `qps_dev` are not: short words have other meanings."""
+    parts = words(name)
+    sure = SPREADS - {"std", "sd", "dev", "var", "ci", "mad", "sem", "cv"}
+    return not sure.isdisjoint(parts) or any(word in ("std", "sd", "mad", "sem", "cv") for word in parts[-1:])
+
+
+def guess_better(name: str, unit: str | None) -> Better:
+    parts, kind = words(name), unit_kind(unit)
+    if _UNDIRECTED.intersection(parts):
+        return "none"
+    if _FAULTS.intersection(parts):
+        return "none" if parts == ("error",) else "lower"  # alone, it is as often a margin of error
+    above, below = (parts[: parts.index("/")], parts[-1]) if "/" in parts else (parts, None)
+    higher, lower = _HIGHER.intersection(above), _COSTS.intersection(above)
+    if higher or lower:
+        return "none" if higher and (lower or kind == "time") else "higher" if higher else "lower"
+    if kind in ("count/time", "size/time"):
+        # Work per second is throughput. Reads or context switches per second are neither good nor bad.
+        return "higher" if not below or not above or _is_work(above[-1]) else "none"
+    if below in WORK or (unit or "").endswith("/op") or kind in ("time", "energy"):
+        return "lower"
+    timed = _SOFT_COSTS.intersection(parts) or any(map(_PERCENTILE.fullmatch, parts))
+    return "lower" if timed and not {"score", "speed", "ops", "hit", "hits"}.intersection(parts) else "none"
+
+
+def is_time(name: str, unit: str | None) -> bool:
+    if unit:
+        return unit_kind(unit) == "time"
+    named = any(word in _TIMES or _PERCENTILE.fullmatch(word) for word in words(name))
+    return named and guess_better(name, None) == "lower"
+
+
+def is_throughput(name: str, unit: str | None) -> bool:
+    if unit:
+        return (unit_kind(unit) or unit).endswith(("/time", "/s", "/min"))
+    return not _THROUGHPUTS.isdisjoint(words(name))
+
+
+def is_difference(name: str) -> bool:
+    """Whether values of this name may be below zero, though they are in seconds or per second."""
+    return name[:1] in ("Δ", "∆", "δ") or " - " in name or not _DIFFERENCES.isdisjoint(words(name))
+
+
+def _is_work(word: str) -> bool:
+    return word in WORK or word == "transfer" or word[1:] in WORK or unit_kind(word) == "size"
+
+
+@lru_cache(maxsize=4096)
+def name_kind(header: str) -> Kind:
+    name, stated = split_unit(header)
+    parts = words(name)
+    unit = stated or unit_in_name(name)
+    if not parts or (not unit and re.search(r"^\d+(?!\d*th)|[= ]\d+$", name) and not _is_measure(parts)):
+        return Kind.UNKNOWN  # `8 threads` is a value of a dimension, not its name
+    core = [word for word in parts if word not in _FILLERS] or list(parts)
+    if not unit and "/" not in parts:
+        if len(core) == 1 and core[0] in _REPEATS and "count" not in parts:
+            return Kind.REPEAT
+        if core[-1] in DATE_WORDS | _COMMITS or core in (
+            ["start", "time"],
+            ["end", "time"],
+            ["date", "time"],
+        ):
+            return Kind.STAMP
+        if core[-1] in _NOTES:
+            return Kind.NOTE
+    if _is_measure(parts):
+        return Kind.MEASURE
+    if not unit and "/" not in parts:
+        if core[-1] in _LABELS or parts[-1] == "id":
+            return Kind.LABEL
+        if core[-1] in _COUNTS:
+            return Kind.COUNT
+    if (_EITHER | _SOFT_COSTS).intersection(parts) and unit_kind(unit) in (None, "time", "size"):
+        return Kind.EITHER
+    if unit_kind(unit) in ("time", "size", "percent"):
+        return Kind.EITHER
+    per_work = "/" in parts and parts[-1] in WORK
+    return Kind.MEASURE if unit or per_work else Kind.UNKNOWN
+
+
+def is_repeat_header(header: str) -> bool:
+    """`run 1` or `trial2`."""
+    found = re.fullmatch(r"([a-z]+)[ _#-]{0,2}[0-9]{1,4}", header.lower())
+    return bool(found and found[1] in _REPEATS)
+
+
+def is_unit_name(header: str) -> bool:
+    """`unit`, or `time_unit`."""
+    return words(header)[-1:] in (("unit",), ("units",))
+
+
+def is_metric_name(header: str) -> bool:
+    return name_kind(header) in (Kind.MEASURE, Kind.EITHER)
+
+
+def _is_measure(parts: tuple[str, ...]) -> bool:
+    if parts[-1] in _LABELS or parts[-1] == "size" or parts[0] in ("target", "offered"):
+        return False
+    if parts[0] in ("max", "min") and parts[-1] in _COUNTS:
+        return False
+    known = _HIGHER | _COSTS | _FAULTS | _MEASURED | STATISTICS - {"dev", "ci", "var"}
+    return any(word in known or _PERCENTILE.fullmatch(word) for word in parts)
