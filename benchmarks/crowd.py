@@ -17,8 +17,8 @@ def fill_reports(total: int) -> None:
     from django.db.models import OuterRef, Subquery
 
     from benchsite.accounts.models import Membership, Project
-    from reports.finding.models import SearchEntry
     from reports.models import Report, Revision, StoredBlock
+    from reports.search.models import SearchEntry
 
     model = Report.objects.get(project__slug=PROJECT, slug=MODEL)
     numbers = range(Report.objects.count(), total)

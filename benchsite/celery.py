@@ -1,23 +1,15 @@
-import benchsite.import_path  # noqa: F401 - before any other import
+"""What `celery -A benchsite` finds: the app, and the signals that set up a worker and its processes."""
+
+from benchsite.jobs.app import app
 
 # isort: split
-import os
 from typing import Any
 
-from celery import Celery, signals
+from celery import signals
 
 from benchsite.web.logs import log_uncaught_errors
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchsite.settings")
-
-
-class App(Celery):  # type: ignore[misc]
-    """A worker's processes unpickle the app. As its class is here, they import `import_path` first."""
-
-
-app = App("benchsite")
-app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()
+__all__ = ["app"]
 
 
 def _keep_the_sites_log(**_: Any) -> None:

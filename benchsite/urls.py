@@ -12,11 +12,6 @@ urlpatterns = [
     path("", include("benchsite.signin.urls")),
     path("", include("results.urls")),
     path("", include("reports.urls")),
-    path("", include("reports.comments.urls")),
-    path("", include("reports.editing.urls")),
-    path("", include("reports.exports.urls")),
-    path("", include("reports.finding.urls")),
-    path("", include("reports.scripting.urls")),
 ]
 
 handler400 = errors.bad_request

@@ -9,10 +9,18 @@ from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.request import Request
 
-from benchsite.accounts.access import Visitor, is_insider, memberships_of, require, role_in, within_reach
+from benchsite.accounts.access import (
+    Visitor,
+    is_insider,
+    memberships_of,
+    require,
+    role_in,
+    within_reach,
+)
 from benchsite.accounts.models import Role, digest_of
-from reports import stored
 from reports.analysis.stages import drill
 from reports.analysis.table import Table
 from reports.models import (
@@ -26,7 +34,8 @@ from reports.models import (
     Visibility,
     link_is_live,
 )
-from reports.pinning import catch_up
+from reports.revisions import stored
+from reports.revisions.pinning import catch_up
 
 
 def open_visibilities(visitor: Visitor) -> list[Visibility]:
@@ -167,3 +176,19 @@ def get_preview_reader(visitor: Visitor, project: str, report: str) -> Reader:
     member = get_reader(visitor, project, report, Role.VIEWER)
     catch_up(member.report)
     return Reader(member.report, AnonymousUser(), None, is_preview=True)
+
+
+LINK_HEADER = OpenApiParameter(
+    "Benchsite-Link", str, "header", description="The last part of a secret link, to act as its holder"
+)
+
+
+def api_reader(request: Request, project: str, report: str, needed: Role | None = None) -> Reader:
+    if not (secret := request.headers.get(LINK_HEADER.name)):
+        return get_reader(request.user, project, report, needed)
+    reader = get_link_reader(request.user, secret)
+    if (reader.report.project.slug, reader.report.slug) != (project, report):
+        raise Http404
+    if needed:
+        require(reader.role, needed)
+    return reader

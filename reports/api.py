@@ -7,45 +7,33 @@ from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchsite.accounts.access import editable_project, require, signed_in
+from benchsite.accounts.access import editable_project, signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.api import Endpoint
 from benchsite.web.bodies import TextBody, body_of
 from benchsite.web.errors import RefusedError
-from reports import former_sharing, lifecycle, sharing
 from reports import serializers as json
-from reports.access import Reader, get_link_reader, get_reader
+from reports.access import LINK_HEADER, Reader, api_reader, get_reader
 from reports.analysis.address import AddressError
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import decode
 from reports.analysis.language.schema import block_schema
 from reports.analysis.table import Table
-from reports.conditional import unless_unchanged
 from reports.models import Revision, Status
+from reports.pages.conditional import unless_unchanged
+from reports.pages.waiting import up_to_date, wait_for
 from reports.publishing import NEW_ONLY, save_report
+from reports.queries import CellsQuery, RevisionQuery, TableQuery, WaitQuery
 from reports.render.prose.references import cell_named
 from reports.render.table.cells_json import CELLS_PER_PIECE, table_json, table_json_text
-from reports.revisions import text_version
+from reports.revisions.revisions import text_version
+from reports.sharing import former_sharing, sharing
+from reports.sharing.serializers import Shown
 from reports.table_serializers import TableJson
-from reports.waiting import up_to_date, wait_for
+from reports.trash import lifecycle
 from results.formats.problems import InputError, Problem
 from results.refusals import refusing_bad_input
 from results.serializers import BatchQuery
-
-LINK_HEADER = OpenApiParameter(
-    "Benchsite-Link", str, "header", description="The last part of a secret link, to act as its holder"
-)
-
-
-def api_reader(request: Request, project: str, report: str, needed: Role | None = None) -> Reader:
-    if not (secret := request.headers.get(LINK_HEADER.name)):
-        return get_reader(request.user, project, report, needed)
-    reader = get_link_reader(request.user, secret)
-    if (reader.report.project.slug, reader.report.slug) != (project, report):
-        raise Http404
-    if needed:
-        require(reader.role, needed)
-    return reader
 
 
 @extend_schema(tags=["reports"])
@@ -53,19 +41,17 @@ class OneReport(Endpoint):
     def get_parsers(self) -> list[BaseParser]:
         return [TextBody()] if self.request and self.request.method == "PUT" else super().get_parsers()
 
-    @extend_schema(
-        operation_id="get_report", parameters=[json.WaitQuery, LINK_HEADER], responses=json.ReportJson
-    )
+    @extend_schema(operation_id="get_report", parameters=[WaitQuery, LINK_HEADER], responses=json.ReportJson)
     def get(self, request: Request, project: str, report: str) -> Response:
         """A report's title, revision and status. For members, the ETag is that of its text."""
-        seconds = json.WaitQuery.pick(request.query_params)["wait"]
+        seconds = WaitQuery.pick(request.query_params)["wait"]
         reader = wait_for(lambda: api_reader(request, project, report), seconds)
         return Response(json.report_json(request, reader), headers=_etag(reader, reader.revision))
 
     @extend_schema(
         operation_id="save_report",
         parameters=[
-            json.WaitQuery,
+            WaitQuery,
             BatchQuery,
             json.SavingQuery,
             OpenApiParameter("param", str, many=True, description="`name=value`"),
@@ -84,7 +70,7 @@ class OneReport(Endpoint):
         """
         user = signed_in(request.user)
         editable_project(user, project)
-        seconds = json.WaitQuery.pick(request.query_params)["wait"]
+        seconds = WaitQuery.pick(request.query_params)["wait"]
         batch = BatchQuery.pick(request.query_params)["batch"]
         query = json.SavingQuery.pick(request.query_params)
         with refusing_bad_input():
@@ -131,12 +117,12 @@ class OneReport(Endpoint):
 @extend_schema(tags=["reports"])
 class Source(Endpoint):
     @extend_schema(
-        operation_id="get_source", parameters=[json.RevisionQuery], responses={(200, "text/plain"): str}
+        operation_id="get_source", parameters=[RevisionQuery], responses={(200, "text/plain"): str}
     )
     def get(self, request: Request, project: str, report: str) -> HttpResponse:
         """The report's Markdown; an overview's is a start for a report of your own. For members."""
         reader = wait_for(lambda: api_reader(request, project, report, Role.VIEWER), seconds=0)
-        revision = reader.get_revision(json.RevisionQuery.pick(request.query_params)["revision"])
+        revision = reader.get_revision(RevisionQuery.pick(request.query_params)["revision"])
         if not revision.source:
             raise RefusedError("The overview is still being written.", 503)
         return HttpResponse(
@@ -149,8 +135,8 @@ class OneTable(Endpoint):
     @extend_schema(
         operation_id="get_table",
         parameters=[
-            json.TableQuery,
-            json.CellsQuery,
+            TableQuery,
+            CellsQuery,
             LINK_HEADER,
             OpenApiParameter("If-None-Match", str, "header", description="304 if it still has this ETag"),
         ],
@@ -159,7 +145,7 @@ class OneTable(Endpoint):
     def get(self, request: Request, project: str, report: str, block: str) -> HttpResponseBase:
         """A table's or chart's cells. 503 while it is computed; 422 if the block failed."""
         reader, revision, table = _computed_table(request, project, report, block)
-        for_check = json.CellsQuery.pick(request.query_params)["check"]
+        for_check = CellsQuery.pick(request.query_params)["check"]
         return unless_unchanged(request, reader, revision, lambda: _table_reply(table, for_check))
 
 
@@ -169,7 +155,7 @@ class Explanation(Endpoint):
         operation_id="drill",
         parameters=[
             OpenApiParameter("cell", str, required=True, description='As in prose: `test="scan", of=new`'),
-            json.TableQuery,
+            TableQuery,
             LINK_HEADER,
         ],
         responses=TableJson,
@@ -197,7 +183,7 @@ class BlockSchema(Endpoint):
 def _computed_table(
     request: Request, project: str, report: str, block: str
 ) -> tuple[Reader, Revision, Table]:
-    query = json.TableQuery.pick(request.query_params)
+    query = TableQuery.pick(request.query_params)
     reader = wait_for(lambda: api_reader(request, project, report), 0 if query["revision"] else query["wait"])
     revision = reader.get_revision(query["revision"])
     if (revision.status if query["revision"] else reader.status) == Status.COMPUTING:
@@ -238,3 +224,13 @@ def given_params(request: Request) -> dict[str, str]:
     if not all(name and sign for name, sign, _ in pairs):
         raise InputError("`param` takes NAME=VALUE")
     return {name: value for name, _, value in pairs}
+
+
+@extend_schema(tags=["sharing"])
+class Publication(Endpoint):
+    @extend_schema(operation_id="publish_report", request=Shown, responses=json.ReportJson)
+    def post(self, request: Request, project: str, report: str) -> Response:
+        """Show non-members the given revision, or by default the newest."""
+        reader = api_reader(request, project, report, Role.EDITOR)
+        sharing.publish(reader.report, signed_in(request.user), **Shown.read(request))
+        return Response(json.report_json(request, reader))

@@ -62,7 +62,7 @@ class Report(Restorable):
                 fields=["project", "slug"], condition=Q(deleted_at=None), name="report_slug"
             )
         ]
-        # For reports.finding, whose lists read no more reports than they show.
+        # For reports.search, whose lists read no more reports than they show.
         indexes = [
             models.Index(fields=["project", "latest"], condition=Q(deleted_at=None), name="newest_own"),
             models.Index(

@@ -8,18 +8,26 @@ from django.db import transaction
 from benchsite.accounts.access import editable_project, locked_project
 from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
-from reports import attachments, pinning, published_files, sharing
 from reports.analysis.compute import check_names
-from reports.analysis.language.document import Document, parse
+from reports.analysis.language import yaml_text
+from reports.analysis.language.document import Document, decode, parse
+from reports.analysis.language.markup import split_front_matter
+from reports.analysis.language.spec import FrontMatter
+from reports.analysis.language.validation import validated
+from reports.attachments import attachments
 from reports.former_names import datasets_named
-from reports.inputs import Inputs
 from reports.models import Report, Revision
 from reports.render.prose.attached import mentions
-from reports.revisions import Text, text_version
+from reports.revisions import pinning, published_files
+from reports.revisions.inputs import Inputs
+from reports.revisions.revisions import Text, text_version
+from reports.sharing import sharing
+from reports.sharing.sharing import audience
 from results import batches, storage
 from results.formats.problems import InputError, Problem
 from results.formats.shape import Shape
 from results.models import Batch
+from results.refusals import refusing_bad_input
 from results.storage import Snapshot
 
 NEW_ONLY = "none"  # as `based_on`: there must be no such report yet
@@ -113,7 +121,7 @@ def _shapes(snapshots: dict[str, Snapshot]) -> dict[str, Shape]:
 
 
 def _withheld(report: Report, document: Document) -> list[Problem]:
-    if not (report.pinned and sharing.is_behind(report)):
+    if not (report.pinned and pinning.is_behind(report)):
         return []
     message = (
         f"readers outside the project get this text as revision {report.pinned.number}, without the newer "
@@ -124,3 +132,40 @@ def _withheld(report: Report, document: Document) -> list[Problem]:
     except InputError:
         message += "; the blocks that need that data fail for them until it is published"
     return [Problem(message)]
+
+
+def typed_source(typed: str) -> str:
+    """A form's text, under the rules that the API has for a body."""
+    return decode(typed.replace("\r\n", "\n").encode())
+
+
+def kept_params(source: str, revision: Revision | None) -> dict[str, str]:
+    """The revision's own, less those that the text no longer declares: the editor has no other way to."""
+    if revision is None or not revision.params:
+        return {}
+    front = validated(FrontMatter, yaml_text.load(split_front_matter(source)[0], first_line=2))
+    return {name: value for name, value in revision.params.items() if name in front.params}
+
+
+def has_other_audience(report: Report, told: str) -> bool:
+    """Whether a save would publish to someone other than the page told the editor."""
+    return audience(report) not in ("", told)
+
+
+def restore_text(user: User, revision: Revision, based_on: str | None, *, all_data: bool = False) -> Saved:
+    """Save the text of an earlier revision again."""
+    report = revision.report
+    if revision.generated and report.newest.generated:
+        raise RefusedError("An overview writes itself. Start a report from this revision instead.", 409)
+    with refusing_bad_input():
+        source = typed_source(revision.source)
+        return save_report(
+            user,
+            report.project.slug,
+            report.slug,
+            source,
+            revision.params,
+            based_on=based_on,
+            all_data=all_data,
+            restored=revision,
+        )

@@ -14,6 +14,7 @@ from benchsite.web.addresses import PROJECT
 from reports.access import get_link_reader, get_preview_reader, get_reader
 
 REPORT = f"{PROJECT}/reports/<name:report>"
+TABLE = "/tables/<name:block>"
 ReaderView = Callable[..., HttpResponse]  # takes the request, a Reader, and the rest of the path
 
 

@@ -4,15 +4,15 @@ from dataclasses import asdict
 
 from benchsite.jobs.claims import Claim, job
 from benchsite.jobs.queue import enqueue
-from reports import pacing, reuse, stored
 from reports.analysis.compute import compute
 from reports.analysis.language.document import parse
 from reports.analysis.overview import overview_source
 from reports.models import Report, Revision, Status, StoredBlock
-from reports.pacing import COMPUTE_REVISION, COMPUTE_WHEN_IDLE, FOLLOW_DATA, SETTLE_SECONDS
-from reports.pinning import catch_up
 from reports.render.prose.references import resolve_references
-from reports.revisions import lock
+from reports.revisions import reuse, scheduling, stored
+from reports.revisions.pinning import catch_up
+from reports.revisions.revisions import lock
+from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_WHEN_IDLE, FOLLOW_DATA, SETTLE_SECONDS
 from results import storage
 
 CRASHED = "computing this revision failed on the server, whose log says why; save the report to try again"
@@ -82,7 +82,7 @@ def _finish(revision: Revision) -> bool:
 def compute_when_idle(claim: Claim) -> None:
     revision = Revision.objects.only("created_at").get(pk=claim.subject)
     with claim.finishing():
-        if pacing.can_wait(revision) and pacing.tables_are_being_computed():
+        if scheduling.can_wait(revision) and scheduling.tables_are_being_computed():
             enqueue(COMPUTE_WHEN_IDLE, revision.pk, delay=SETTLE_SECONDS)
         else:
             enqueue(COMPUTE_REVISION, revision.pk)
@@ -93,7 +93,7 @@ def follow_data(claim: Claim) -> None:
     with claim.finishing():
         report = Report.everything.get(pk=claim.subject)
         lock(report)
-        if report.stale and pacing.can_wait(report.newest) and pacing.data_is_arriving(report):
+        if report.stale and scheduling.can_wait(report.newest) and scheduling.data_is_arriving(report):
             enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
         else:
             catch_up(report)

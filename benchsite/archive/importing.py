@@ -24,10 +24,11 @@ from benchsite.archive.reading import Archive, ArchiveError, DamagedError, check
 from benchsite.archive.version_1 import upgraded_records
 from benchsite.jobs.queue import enqueue
 from benchsite.web.addresses import NameConverter
-from reports import former_names, stored
+from reports import former_names
 from reports.models import Attachment, FormerName, Link, Report, Revision, Status, StoredBlock
-from reports.pacing import COMPUTE_REVISION, FOLLOW_DATA
 from reports.render.prose.media_types import media_type
+from reports.revisions import stored
+from reports.revisions.scheduling import COMPUTE_REVISION, FOLLOW_DATA
 from results import storage
 from results.models import Blob, Upload
 

@@ -34,8 +34,8 @@ def _run_jobs(runner: Connection) -> None:
 
 def _answer_requests(listener: socket.socket, bell: socket.socket) -> None:
     set_up()
+    from benchsite.cli.server import WebServer
     from benchsite.jobs.queue import wake_by
-    from benchsite.operation.server import WebServer
 
     wake_by(bell)
     WebServer(listener).run()

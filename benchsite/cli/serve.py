@@ -33,9 +33,9 @@ def serve(arguments: argparse.Namespace) -> None:
 
     from django.conf import settings
 
+    from benchsite.cli.server import WebServer
     from benchsite.jobs.embedded import Runner
     from benchsite.jobs.queue import wake_by
-    from benchsite.operation.server import WebServer
 
     here = f"http://{'127.0.0.1' if everywhere else host}:{listener.getsockname()[1]}"
     heard, bell = socket.socketpair()
@@ -66,8 +66,8 @@ def _usual_processes() -> int:
 def _greeting(address: str, *, demo: bool) -> str:
     from django.db import connection
 
-    from benchsite import welcome
-    from benchsite.demo import install
+    from benchsite.cli import welcome
+    from benchsite.cli.demo import install
 
     with alone():
         admin = welcome.first_administrator()

@@ -9,10 +9,10 @@ from benchsite.accounts.members import put_member
 from benchsite.accounts.models import Action, Kind, Role, User, digest_of
 from benchsite.invitations.inviting import end, open_to
 from benchsite.invitations.models import Invitation
-from benchsite.invitations.places import place_of
+from benchsite.invitations.targets import place_of
 from benchsite.web.errors import RefusedError
-from reports import sharing
 from reports.models import Invited
+from reports.sharing import sharing
 
 GONE = "This invitation has been used, has expired, or has been withdrawn. Ask for another."
 

@@ -12,11 +12,11 @@ from benchsite.accounts.access import signed_in
 from benchsite.accounts.resending import issue_once
 from benchsite.invitations import inviting
 from benchsite.invitations.models import Invitation
-from benchsite.invitations.places import Place, get_place
+from benchsite.invitations.targets import Place, get_place
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from benchsite.web.expiry import ExpiryField
-from reports.serializers import Pinned, Shown, pinned_json
+from reports.sharing.serializers import Pinned, Shown, pinned_json
 
 
 class Invitee(Shown):

@@ -14,13 +14,13 @@ from benchsite.accounts.access import lock_active
 from benchsite.accounts.models import Action, Project, User
 from benchsite.accounts.signals import member_removed, rights_reduced
 from benchsite.invitations.models import Invitation, Invitations
-from benchsite.invitations.places import Place, place_of
+from benchsite.invitations.targets import Place, place_of
 from benchsite.jobs.account_mail import can_mail_links, has_failed
 from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
 from benchsite.web.errors import RefusedError
-from reports import sharing
-from reports.pinning import Choice
+from reports.revisions.pinning import Choice
+from reports.sharing import sharing
 
 MAIL_INVITATION = "invitations.mail_invitation"
 USUAL_DAYS, MOST_DAYS = 7, 90

@@ -10,12 +10,12 @@ from benchsite.accounts.access import signed_in
 from benchsite.invitations import inviting
 from benchsite.invitations.accepting import admits_newcomers
 from benchsite.invitations.api import Invitee, invitation_json, invite_once
-from benchsite.invitations.places import get_place
+from benchsite.invitations.targets import get_place
 from benchsite.jobs.account_mail import can_mail_links
 from benchsite.web.errors import field_messages
 from benchsite.web.expiry import DaysField, in_days
 from reports.models import Report
-from reports.serializers import RevisionQuery
+from reports.queries import RevisionQuery
 
 
 class InvitationForm(Invitee):

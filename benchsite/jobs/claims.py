@@ -1,6 +1,8 @@
 """Running a job at most once at a time: claim it with a lease, and store its result only while that holds."""
 
+import ctypes
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -13,9 +15,8 @@ from django.db import Error, close_old_connections, connection, transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
 
-from benchsite.celery import app
 from benchsite.jobs import leases
-from benchsite.jobs.memory import give_memory_back
+from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
 from benchsite.web.logs import logging_with
 from benchsite.web.outages import Outage, outage_behind
@@ -179,3 +180,9 @@ def _renewing(claim: Claim) -> Iterator[None]:
     finally:
         done.set()
         thread.join()
+
+
+def give_memory_back() -> None:
+    connection.close()  # its buffers stay as large as the largest value that it has carried
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -14,8 +14,8 @@ from uuid import uuid4
 from django.conf import settings
 from django.db import close_old_connections
 
-from benchsite.celery import app
 from benchsite.jobs import leases, runners
+from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
 
 logger = logging.getLogger(__name__)

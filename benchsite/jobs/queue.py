@@ -14,7 +14,7 @@ from django.utils import timezone
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from benchsite.celery import app
+from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
 
 logger = logging.getLogger(__name__)

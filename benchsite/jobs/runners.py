@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 from django.db.models import QuerySet
 
-from benchsite.celery import app
 from benchsite.jobs import leases
+from benchsite.jobs.app import app
 from benchsite.jobs.claims import TASKS
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import due_jobs

@@ -16,8 +16,8 @@ from django.conf import settings
 from django.db import close_old_connections
 from django.utils import timezone
 
-from benchsite.celery import app
 from benchsite.jobs import leases, runners
+from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import due_jobs, messages_waiting, send_to_workers
 from benchsite.web.logs import log_uncaught_errors

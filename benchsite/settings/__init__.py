@@ -26,7 +26,7 @@ INSTALLED_APPS = [
     "results",
     "reports",
     "reports.comments",
-    "reports.finding",
+    "reports.search",
     "benchsite.invitations",
     "benchsite.signin",
 ]

@@ -9,7 +9,7 @@ from benchsite.accounts.access import signed_in
 from benchsite.accounts.resending import fingerprint, make_once
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
-from reports.api import LINK_HEADER, api_reader
+from reports.access import LINK_HEADER, api_reader
 from reports.comments import guests, inbox, posting, revising
 from reports.comments import serializers as json
 from reports.comments.access import Participant

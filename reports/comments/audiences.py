@@ -3,10 +3,10 @@
 from django.core.exceptions import PermissionDenied
 
 from benchsite.web.errors import RefusedError
-from reports import sharing
 from reports.comments.access import Participant
 from reports.comments.models import Audience, Comment
 from reports.models import Revision, Visibility
+from reports.revisions import pinning
 
 _NARROWEST_FIRST = [Visibility.PRIVATE.value, Visibility.INTERNAL.value, Visibility.PUBLIC.value]
 
@@ -18,7 +18,7 @@ def default_audience(who: Participant, seen: Revision | None = None) -> Audience
         return Audience.READERS
     if report.visibility == Visibility.PRIVATE:
         return Audience.MEMBERS
-    is_published = not sharing.is_behind(report) and (seen is None or seen.pk == report.pinned_id)
+    is_published = not pinning.is_behind(report) and (seen is None or seen.pk == report.pinned_id)
     return Audience.READERS if is_published else Audience.MEMBERS
 
 

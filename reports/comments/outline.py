@@ -12,7 +12,7 @@ from django.db.models.functions import Cast
 
 from reports.comments.access import Participant
 from reports.comments.anchors import Subjects
-from reports.comments.places import places_of, revision_key
+from reports.comments.positions import places_of, revision_key
 
 COMMENTS_REMEMBERED = 200_000  # of all the outlines in a process
 NO_COMMENTS = (0, None, None, None, None)  # as `state_of` would find, at more cost

@@ -15,8 +15,8 @@ from reports.comments.anchors import Anchor, Subjects, Target, as_given, describ
 from reports.comments.audiences import default_audience, narrowest
 from reports.comments.models import Audience, Comment, Thread
 from reports.comments.outline import outline_of, state_of
-from reports.comments.portion import Portion
 from reports.comments.subject_forms import draft_of, form_fields
+from reports.comments.thread_page import Portion
 from reports.models import Revision, Status
 from reports.render.table.numbers import significant
 

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from benchsite.web.api import LARGEST_ID, Fields
 from reports.comments.models import Audience
 from reports.models import Visibility
-from reports.serializers import RevisionQuery
+from reports.queries import RevisionQuery
 
 AUDIENCE = "A member's default is `members` while the report is private or has unpublished data"
 

@@ -15,8 +15,8 @@ from reports.access import Reader
 from reports.comments import guests, mentions, posting, presenting, revising, subject_forms
 from reports.comments import serializers as forms
 from reports.comments.anchors import Subjects
+from reports.queries import RevisionQuery
 from reports.routing import ReaderView
-from reports.serializers import RevisionQuery
 
 
 def _keeping_typed_text(view: ReaderView) -> ReaderView:

@@ -1,7 +1,7 @@
 from django import template
 
 from benchsite.accounts.models import Membership, Role
-from reports.former_editors import links_to_keep
+from reports.sharing.former_editors import links_to_keep
 
 register = template.Library()
 

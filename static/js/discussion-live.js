@@ -15,7 +15,7 @@ let onChange, timer;
 let pause = POLL_MS;
 let newest = 0; // an answer that another has overtaken is dropped
 
-// What the reader has asked for beyond the first threads: see reports/comments/portion.py.
+// What the reader has asked for beyond the first threads: see reports/comments/thread_page.py.
 const asked = new Map([...new URLSearchParams(location.search)].filter(([name]) => /^(threads$|thread-|place-)/.test(name)));
 
 function pageHeaders() {

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from reports.first_screen import MOST_SENT_WHOLE
+from reports.pages.first_screen import MOST_SENT_WHOLE
 from tests.web.cast import RESULTS, SCAN_RATIO, TEXT
 
 FILLER = "\nA line.\n" * 60

@@ -12,8 +12,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from benchsite import gunicorn
-from reports.serializers import LONGEST_WAIT
-from reports.waiting import MOST_WAITERS
+from reports.pages.waiting import MOST_WAITERS
+from reports.queries import LONGEST_WAIT
 from tests.programs import require
 from tests.running import CHECKOUT, clean_environment, run
 from tests.system.composed import compose_file

@@ -7,8 +7,8 @@ import pytest
 from django.utils import timezone
 
 from benchsite.accounts.models import Project
-from benchsite.celery import app
 from benchsite.jobs import claims, leases, workers
+from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import due_jobs, enqueue
 from benchsite.jobs.runners import run_next_job

@@ -12,7 +12,7 @@ import sys
 import django
 django.setup()
 from django.conf import settings
-from benchsite.celery import app
+from benchsite.jobs.app import app
 from benchsite.jobs.queue import messages_waiting
 from benchsite.settings.services import _verifying
 from benchsite.web.rates import _Counts

@@ -35,7 +35,7 @@ SCAN_RATIO = {"block": "main", "dims": {"test": "scan"}, "metric": "qps", "of": 
 
 def run_jobs():
     """Every job through its Celery task, without waiting for it to be due."""
-    with patch("reports.pacing.LONGEST_WAIT", timedelta(0)):
+    with patch("reports.revisions.scheduling.LONGEST_WAIT", timedelta(0)):
         while True:
             Job.objects.filter(state=Job.State.QUEUED).update(due_at=timezone.now())
             if not run_next_job():

@@ -8,9 +8,9 @@ from django.apps import apps
 from django.test import Client
 from django.utils import timezone
 
-from benchsite import demo, welcome
 from benchsite.accounts import credentials
 from benchsite.accounts.models import SignInLink, Token
+from benchsite.cli import demo, welcome
 from benchsite.web.logs import HideSecrets
 from reports.models import Revision
 from tests.web.cast import PROJECT, REPORT, Person, ok, run_jobs

@@ -8,8 +8,8 @@ from unittest.mock import patch
 
 import pytest
 
-from reports import memo, stored
 from reports.models import Revision
+from reports.revisions import cache, stored
 from tests.web.cast import REPORT, RESULTS, TEXT, ok
 
 FIGURE = "/tables/main/figure"
@@ -22,7 +22,7 @@ def holding(response):
 
 def test_a_table_is_decoded_once_for_all_its_readers(owner, anonymous, study):
     owner.share(visibility="public")
-    memo._entries().clear()
+    cache._entries().clear()
     with patch.object(stored, "table_of", wraps=stored.table_of) as decode:
         for person in (owner, anonymous):
             for suffix in ("", FIGURE, "/tables/main/cells/4", "?main.filter=scan"):
@@ -79,11 +79,11 @@ def test_no_cache_outlives_a_change_of_visibility_or_a_revoked_link(owner, anony
 def test_the_cache_keeps_to_its_size(study, settings):
     revision, made = Revision.objects.filter(status="ready").first(), []
     settings.CACHE_BYTES = 250_000
-    memo._entries.cache_clear()
+    cache._entries.cache_clear()
     for name in ("a", "b", "a", "huge", "huge", "c", "a", "b"):
         size = 10**6 if name == "huge" else 100_000
-        memo.remembered(revision, name, lambda name=name: made.append(name), lambda _, size=size: size)
-    memo._entries.cache_clear()
+        cache.remembered(revision, name, lambda name=name: made.append(name), lambda _, size=size: size)
+    cache._entries.cache_clear()
     assert made == ["a", "b", "huge", "huge", "c", "b"]
 
 
@@ -116,7 +116,7 @@ def test_a_long_report_is_sent_a_screen_at_a_time_and_its_views_at_once(owner, a
     blocks = "".join(f"```table\nid: t{number}\nuse: main\n```\n" for number in range(6))
     owner.save(TEXT + blocks)
     owner.share(visibility="public")
-    with patch.multiple("reports.first_screen", MOST_SENT_WHOLE=3, LEAST_CHARACTERS=0):
+    with patch.multiple("reports.pages.first_screen", MOST_SENT_WHOLE=3, LEAST_CHARACTERS=0):
         page = ok(anonymous.page("?t4.filter=scan"))
     late = dict(re.findall(r'data-block="(\w+)" data-view="" data-load="([^"]+)"', page))
     assert list(late) == ["t1", "t2", "t3", "t5"]
@@ -126,7 +126,7 @@ def test_a_long_report_is_sent_a_screen_at_a_time_and_its_views_at_once(owner, a
 def test_only_new_views_of_a_large_table_count_against_its_rate(owner, anonymous, study, settings):
     owner.share(visibility="public")
     settings.LARGE_VIEW_RATE = "1/hour"
-    with patch("reports.figure.CELLS_OF_A_LARGE_TABLE", 1):
+    with patch("reports.pages.figure.CELLS_OF_A_LARGE_TABLE", 1):
         for suffix in ("", "?main.filter=a", f"{FIGURE}?main.filter=a", FIGURE):
             ok(anonymous.page(suffix))
         assert "new views" in ok(anonymous.page("?main.filter=b"), 429)

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from reports.editing.text_changes import merged
+from reports.diffs.text_changes import merged
 from reports.models import Report
 from tests.web.cast import PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reports.editing import cell_changes
+from reports.diffs import cell_changes
 from tests.web.cast import PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs
 
 

@@ -13,10 +13,10 @@ from django.utils import timezone
 
 from benchsite.accounts.models import Membership, Project
 from reports.access import readable_reports
-from reports.finding import shortlist, trigrams, views
-from reports.finding.models import SearchEntry
-from reports.finding.search import Search
 from reports.models import Grant, Report, Revision
+from reports.search import shortlist, trigrams, views
+from reports.search.models import SearchEntry
+from reports.search.search import Search
 from results.models import Dataset
 from tests.web.cast import PROJECT, REPORT, ok
 

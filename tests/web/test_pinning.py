@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from benchsite import demo
+from benchsite.cli import demo
 from reports.models import Link, Report, Revision
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, Person, ok, run_jobs
 

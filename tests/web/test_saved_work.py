@@ -9,9 +9,9 @@ from django.utils import timezone
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import enqueue
 from benchsite.jobs.runners import run_next_job
-from reports import pacing
 from reports.analysis import pipeline
 from reports.models import Report, Revision, StoredBlock
+from reports.revisions import scheduling
 from results import storage
 from results.models import Blob, Dataset
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs
@@ -66,7 +66,7 @@ def test_only_the_blocks_whose_keys_or_data_changed_are_computed_again(owner):
     later = JOINED.replace("2025", "2026")
     assert after(lambda: owner.save(later)) == ({"costs", "worth"}, 20)
     assert after(lambda: owner.save(later, "?param=factor=3"))[1] == 30
-    with patch("reports.reuse.build_digest", return_value="another build"):
+    with patch("reports.revisions.reuse.build_digest", return_value="another build"):
         assert after(lambda: owner.save(f"{later}More.", "?param=factor=3"))[0] == {
             "costs",
             "speeds",
@@ -87,36 +87,36 @@ def queued():
 def test_the_overview_waits_for_the_report_that_was_asked_for(owner):
     ok(owner.send(), 201)
     ok(owner.api("PUT", REPORT, TEXT), 201)
-    run_one(pacing.COMPUTE_WHEN_IDLE)
-    assert Job.objects.filter(task=pacing.COMPUTE_REVISION).count() == 1
-    run_one(pacing.COMPUTE_REVISION)
+    run_one(scheduling.COMPUTE_WHEN_IDLE)
+    assert Job.objects.filter(task=scheduling.COMPUTE_REVISION).count() == 1
+    run_one(scheduling.COMPUTE_REVISION)
     assert owner.report()["status"] == "ready"
-    run_one(pacing.COMPUTE_WHEN_IDLE)
-    run_one(pacing.COMPUTE_REVISION)
+    run_one(scheduling.COMPUTE_WHEN_IDLE)
+    run_one(scheduling.COMPUTE_REVISION)
     assert ok(owner.api("GET", OVERVIEW))["status"] == "ready"
 
 
 def test_looking_at_the_overview_starts_it_at_once(owner):
     ok(owner.send(), 201)
-    assert queued() == {pacing.COMPUTE_WHEN_IDLE}
+    assert queued() == {scheduling.COMPUTE_WHEN_IDLE}
     ok(owner.api("GET", OVERVIEW))
-    assert queued() == {pacing.COMPUTE_REVISION}
+    assert queued() == {scheduling.COMPUTE_REVISION}
 
 
 def test_a_stream_of_uploads_makes_a_revision_only_now_and_then(owner, study):
     ok(owner.send(RESULTS.replace("97", "98")), 201)
     Dataset.objects.update(updated_at=timezone.now() + timedelta(hours=1))
     Job.objects.exclude(subject=Report.objects.get(slug="study").pk).delete()
-    run_one(pacing.FOLLOW_DATA)
-    assert queued() == {pacing.FOLLOW_DATA}
-    Revision.objects.update(created_at=timezone.now() - pacing.LONGEST_WAIT)
-    run_one(pacing.FOLLOW_DATA)
-    assert queued() == {pacing.COMPUTE_REVISION}
+    run_one(scheduling.FOLLOW_DATA)
+    assert queued() == {scheduling.FOLLOW_DATA}
+    Revision.objects.update(created_at=timezone.now() - scheduling.LONGEST_WAIT)
+    run_one(scheduling.FOLLOW_DATA)
+    assert queued() == {scheduling.COMPUTE_REVISION}
 
 
 def test_a_second_job_leaves_a_finished_revision_as_it_is(owner, study):
     before = list(StoredBlock.objects.order_by("pk").values_list("pk", flat=True))
-    enqueue(pacing.COMPUTE_REVISION, Report.objects.get(slug="study").latest_id)
+    enqueue(scheduling.COMPUTE_REVISION, Report.objects.get(slug="study").latest_id)
     run_jobs()
     assert list(StoredBlock.objects.order_by("pk").values_list("pk", flat=True)) == before
     assert queued() == set()

@@ -9,16 +9,10 @@ from markdown_it.token import Token
 from reports.render.exports.exported_report import Chart, Edition, attachment_at
 from reports.render.prose.attached import Attached
 from reports.render.prose.media_types import OTHER, media_type
-from results.formats.output import terminal_text
 
 
 def data_url(data: bytes, kind: str | None = None) -> str:
     return f"data:{(kind or media_type(data)).replace(' ', '')};base64,{b64encode(data).decode()}"
-
-
-def xml_text(text: str) -> str:
-    """XML has no way to write most control characters, or these two."""
-    return terminal_text(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
 
 
 def picture_text(panels: list[Chart]) -> str:

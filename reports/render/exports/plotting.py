@@ -10,10 +10,9 @@ from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from reports.render.exports.embedding import xml_text
 from reports.render.exports.exported_report import Chart
 from reports.render.exports.ticks import tick_text
-from reports.render.table.text import width_of
+from reports.render.table.text import width_of, xml_text
 
 PALETTE = (
     *("#1f9e89", "#8a5fd0", "#c9a018", "#d6568a", "#6c7f93"),

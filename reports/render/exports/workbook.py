@@ -11,11 +11,10 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from reports.analysis.table import Table
-from reports.render.exports.embedding import xml_text
 from reports.render.exports.exported_report import Block, Edition
 from reports.render.exports.plain_text import TextWriter
 from reports.render.table.sheets import FILLS, Entry, Sheet, Sheets
-from reports.render.table.text import heading_lines, width_of
+from reports.render.table.text import heading_lines, width_of, xml_text
 from results.formats.problems import TooLargeError
 
 PROSE_SHEET = "Report"

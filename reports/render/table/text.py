@@ -74,3 +74,8 @@ def width_of(text: str) -> int:
         for letter in text
         if unicodedata.category(letter) not in ("Mn", "Me", "Cf")
     )
+
+
+def xml_text(text: str) -> str:
+    """XML has no way to write most control characters, or these two."""
+    return terminal_text(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")

@@ -22,14 +22,14 @@ class Sabotage(AppConfig):
 
     def ready(self):
         from benchsite.jobs.claims import Claim
-        from reports import pacing
         from reports.models import Revision
+        from reports.revisions import scheduling
 
-        pacing.SETTLE_SECONDS /= 8
+        scheduling.SETTLE_SECONDS /= 8
         finishing = Claim.finishing
 
         def sabotaged(claim):
-            if claim.task == pacing.COMPUTE_REVISION:
+            if claim.task == scheduling.COMPUTE_REVISION:
                 written = Revision.objects.filter(pk=claim.subject, generated=False)
                 for project in written.values_list("report__project__slug", flat=True):
                     obey(ORDERS / project)

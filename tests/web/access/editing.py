@@ -1,6 +1,6 @@
-from reports.editing.saving import audience
 from reports.models import Report
-from reports.revisions import text_version
+from reports.revisions.revisions import text_version
+from reports.sharing.sharing import audience
 from tests.web.access import EDITORS, MEMBERS, P, R, Rule
 from tests.web.cast import TEXT
 

@@ -13,7 +13,7 @@ from benchsite.accounts.members import active_owners, set_role
 from benchsite.accounts.models import Kind, Project, Role, User
 from benchsite.accounts.resending import make_once
 from benchsite.invitations import accepting, inviting
-from benchsite.invitations.places import Place
+from benchsite.invitations.targets import Place
 from benchsite.web.errors import RefusedError
 from tests.running import wait_until
 from tests.web.accounts.doing import invite, make_member, roles, sign_in, who, with_password

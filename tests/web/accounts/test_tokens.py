@@ -8,9 +8,9 @@ from django.urls import get_resolver, path
 from django.utils import timezone
 from rest_framework.response import Response
 
-from benchsite import welcome
 from benchsite.accounts import scopes, tokens
 from benchsite.accounts.models import Scope, Token
+from benchsite.cli import welcome
 from benchsite.cli.users import SCOPES
 from benchsite.web.api import Endpoint
 from tests.web.accounts.doing import Script, make_member

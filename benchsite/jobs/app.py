@@ -1,0 +1,19 @@
+"""The Celery app, which every job is a task of."""
+
+import benchsite.import_path  # noqa: F401 - before any other import
+
+# isort: split
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchsite.settings")
+
+
+class App(Celery):  # type: ignore[misc]
+    """A worker's processes unpickle the app. As its class is here, they import `import_path` first."""
+
+
+app = App("benchsite", include=["benchsite.celery"])
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks()

@@ -1,0 +1,70 @@
+"""A report's revisions, with what made each, and the difference between two."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+from rest_framework import serializers
+
+from benchsite.web.api import Fields
+from reports.access import Reader
+from reports.diffs.cell_changes import CellChanges, cell_changes
+from reports.diffs.text_changes import TextDiff
+from reports.models import Report, Revision, Status
+
+PARTS = {"text": "source", "params": "params", "data": "inputs", "attachments": "attachments"}
+
+
+class DiffQuery(Fields):
+    old = serializers.IntegerField(
+        default=None, min_value=1, max_value=2**31 - 1, help_text="Default: the one before `new`"
+    )
+    new = serializers.IntegerField(
+        default=None, min_value=1, max_value=2**31 - 1, help_text="Default: the newest"
+    )
+
+
+def revisions_of(report: Report) -> QuerySet[Revision]:
+    """Newest first, for `described`. The database compares them, so that their bulk is not fetched."""
+    previous = Revision.objects.filter(report=report, number=OuterRef("number") - 1)
+    sameness = {
+        f"same_{part}": Exists(previous.filter(**{field: OuterRef(field)})) for part, field in PARTS.items()
+    }
+    revisions = report.revisions.select_related("author").defer("source", "inputs", "references")
+    return revisions.annotate(**sameness).order_by("-number")
+
+
+def described(revision: Revision, pinned: int | None) -> dict[str, Any]:
+    changed = [part for part in PARTS if not getattr(revision, f"same_{part}")] if revision.number > 1 else []
+    return {
+        "number": revision.number,
+        "title": revision.title,
+        "created_at": revision.created_at,
+        "author": revision.author.username if revision.author else None,
+        "changed": changed,
+        "status": revision.status,
+        "pinned": revision.number == pinned,
+    }
+
+
+@dataclass(frozen=True)
+class Diff:
+    old: Revision
+    new: Revision
+    text: TextDiff
+    cells: CellChanges | None  # None while either is being computed
+
+    @property
+    def changed_attachments(self) -> list[str]:
+        before, after = (
+            {name: kept["id"] for name, kept in each.attachments.items()} for each in (self.old, self.new)
+        )
+        return sorted(name for name in before | after if before.get(name) != after.get(name))
+
+
+def diff(reader: Reader, old: int | None, new: int | None) -> Diff:
+    after = reader.get_revision(new)
+    before = reader.get_revision(old or max(after.number - 1, 1))
+    is_computing = Status.COMPUTING in (before.status, after.status)
+    cells = None if is_computing else cell_changes(before, after)
+    return Diff(before, after, TextDiff.between(before.source, after.source), cells)

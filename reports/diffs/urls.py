@@ -1,0 +1,16 @@
+from django.urls import path
+
+from benchsite.accounts.models import Role
+from reports.diffs import api, views
+from reports.routing import REPORT, for_role
+
+RESTORE = "/revisions/<id:number>/restore"
+
+urlpatterns = [
+    for_role(Role.VIEWER, "/history", views.history_page, "history"),
+    for_role(Role.VIEWER, "/diff", views.diff_page, "diff"),
+    for_role(Role.EDITOR, RESTORE, views.restore, "restore-revision"),
+    path(f"api/v1/{REPORT}/revisions", api.Revisions.as_view()),
+    path(f"api/v1/{REPORT}{RESTORE}", api.Restoration.as_view()),
+    path(f"api/v1/{REPORT}/diff", api.Difference.as_view()),
+]

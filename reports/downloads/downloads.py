@@ -1,0 +1,101 @@
+"""Each export as a reply. The pages and the API differ only in how they find the Reader."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from rest_framework import serializers
+
+from benchsite.locations import bundled
+from benchsite.web.errors import RefusedError
+from reports.access import Reader
+from reports.analysis.table import Table
+from reports.attachments.views import INERT
+from reports.downloads.exported_reports import block_of, edition_of
+from reports.downloads.source_zip import source_zip
+from reports.models import Revision, Status
+from reports.pages.waiting import wait_for
+from reports.queries import RevisionQuery, WaitQuery
+from reports.render.exports.cells import table_csv
+from reports.render.exports.formats import MEDIA_TYPES, exported
+from reports.render.table.cells_json import table_json_text
+from results.formats.problems import TooLargeError
+
+REPORT_TYPES = MEDIA_TYPES | {"zip": "application/zip"}
+TABLE_TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
+CHART_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
+Authorise = Callable[[], Reader]
+Query = Mapping[str, Any]
+
+
+class DownloadQuery(RevisionQuery, WaitQuery):
+    wait = serializers.FloatField(default=15, min_value=0, help_text="Seconds to wait while computing")
+
+
+class ThreadsQuery(DownloadQuery):
+    threads = serializers.BooleanField(default=False, help_text="Put the threads in the HTML file")
+
+
+def report_download(authorise: Authorise, query: Query, suffix: str) -> HttpResponse:
+    reader, revision = _computed(authorise, query, REPORT_TYPES.get(suffix))
+    if suffix == "zip":
+        content = source_zip(reader, revision)
+    elif revision.status == Status.FAILED and not revision.blocks.exists():
+        raise RefusedError("This revision could not be computed.")
+    else:
+        edition = edition_of(reader, revision, with_threads=ThreadsQuery.pick(query)["threads"])
+        try:
+            content = exported(edition, suffix, bundled("static"))
+        except TooLargeError as error:
+            raise RefusedError(str(error)) from None
+    return _reply(content, REPORT_TYPES[suffix], revision, f"{reader.report.slug}.{suffix}")
+
+
+def table_download(authorise: Authorise, query: Query, block: str, suffix: str) -> HttpResponse:
+    reader, revision = _computed(authorise, query, TABLE_TYPES.get(suffix))
+    table = _table(reader, revision, block)
+    text = table_csv(table) if suffix == "csv" else "".join([*table_json_text(table), "\n"])
+    return _reply(text.encode(), TABLE_TYPES[suffix], revision, f"{reader.report.slug}-{block}.{suffix}")
+
+
+def chart_download(authorise: Authorise, query: Query, block: str, suffix: str) -> HttpResponse:
+    reader, revision = _computed(authorise, query, CHART_TYPES.get(suffix))
+    if not (table := _table(reader, revision, block)).chart:
+        raise Http404
+    from reports.render.exports.pictures import picture
+
+    content = picture(edition_of(reader, revision), block, suffix, table.title)
+    return _reply(content, CHART_TYPES[suffix], revision, f"{reader.report.slug}-{block}.{suffix}")
+
+
+def _computed(authorise: Authorise, query: Query, media_type: str | None) -> tuple[Reader, Revision]:
+    if media_type is None:
+        raise Http404
+    asked = DownloadQuery.pick(query)
+    reader = wait_for(authorise, 0)
+    revision = reader.get_revision(asked["revision"])
+    if asked["revision"] is None or revision.status == Status.COMPUTING:
+        reader = wait_for(authorise, asked["wait"])
+        revision = reader.get_revision(asked["revision"])
+    if (revision.status if asked["revision"] else reader.status) == Status.COMPUTING:
+        raise RefusedError("The report is still being computed. Try again in a moment.", 503)
+    return reader, revision
+
+
+def _table(reader: Reader, revision: Revision, name: str) -> Table:
+    block = block_of(reader, get_object_or_404(reader.blocks(revision), name=name))
+    if block.table is None:
+        raise RefusedError(block.failure)
+    return block.table
+
+
+def _reply(content: bytes, media_type: str, revision: Revision, name: str) -> HttpResponse:
+    headers = {
+        "Content-Type": media_type,
+        "Content-Disposition": content_disposition_header(not media_type.startswith("image/"), name),
+        "Content-Security-Policy": INERT,
+        "Benchsite-Revision": str(revision.number),
+    }
+    return HttpResponse(content, headers=headers)

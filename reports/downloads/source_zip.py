@@ -1,0 +1,72 @@
+"""A revision's text, data and attachments, in a zip that `benchsite render` rebuilds."""
+
+from typing import Any
+
+from django.http import Http404
+
+from reports.access import Reader
+from reports.analysis.upload_list import (
+    REPORT,
+    UPLOAD_LIST,
+    ListedDataset,
+    ListedUpload,
+    UploadList,
+    reproducing,
+)
+from reports.attachments import attachments
+from reports.models import Revision
+from reports.render.exports.archive import Archive
+from results import storage
+from results.formats.column_hints import Memory
+from results.formats.shape import Shape
+from results.formats.values.natural import natural_key
+from results.models import Blob, Upload
+
+
+def source_zip(reader: Reader, revision: Revision) -> bytes:
+    if not reader.is_member:
+        raise Http404
+    with Archive(REPORT, UPLOAD_LIST) as archive:
+        archive.write(REPORT, revision.source.encode())
+        attached = {
+            name: archive.add(name, attachments.content_of(found))
+            for name in sorted(revision.attachments)
+            if (found := reader.linked_attachment(revision, name))
+        }
+        datasets = {slug: _dataset(archive, snapshot) for slug, snapshot in sorted(revision.inputs.items())}
+        listed = UploadList(
+            title=revision.title, params=revision.params, datasets=datasets, attachments=attached
+        )
+        archive.write(UPLOAD_LIST, listed.model_dump_json(indent=1, exclude_none=True).encode())
+    return archive.content
+
+
+def _dataset(archive: Archive, snapshot: dict[str, Any]) -> ListedDataset:
+    uploads = Upload.objects.select_related("dataset").in_bulk(snapshot["uploads"]).values()
+    # The order of `storage.load`, on which "first appearance", and so the default baseline, depends.
+    ordered = sorted(uploads, key=lambda each: (natural_key(_given_name(each)), each.first_seen_at))
+    return ListedDataset(
+        shape=Shape.from_json(snapshot["shape"]),
+        uploads=[_upload(archive, upload) for upload in ordered],
+        excluded=snapshot["excluded"],
+    )
+
+
+def _upload(archive: Archive, upload: Upload) -> ListedUpload:
+    # Not through the upload, which would keep every file in memory.
+    blobs = Blob.objects.in_bulk([upload.original_id, upload.rows_id])
+    data, rows = storage.unpacked(blobs[upload.original_id]), bytes(blobs[upload.rows_id].data)
+    listed = ListedUpload(
+        name=_given_name(upload),
+        path=archive.add(upload.name, data),
+        sha256=upload.sha256,
+        options=upload.options,
+        labels=upload.labels,
+        shape=Shape.from_json(upload.shape),
+    )
+    same = reproducing(listed, data, storage.frame_of(rows), Memory.from_json(upload.dataset.memory))
+    return same or listed.model_copy(update={"rows": archive.add(f"{listed.path}.parquet", rows)})
+
+
+def _given_name(upload: Upload) -> str:
+    return "" if upload.name == upload.sha256 else upload.name

@@ -1,0 +1,18 @@
+from django.urls import path
+
+from reports.downloads import api, views
+from reports.routing import REPORT, for_readers
+
+WHOLE = "/export.<name:suffix>"
+# Not `tables/ID.csv`: an id may hold dots, so that is the address of another block.
+TABLE = f"/tables/<name:block>{WHOLE}"
+CHART = "/charts/<name:block>.<slug:suffix>"
+
+urlpatterns = [
+    *for_readers(WHOLE, views.report, "export"),
+    *for_readers(TABLE, views.table, "export-table"),
+    *for_readers(CHART, views.chart, "export-chart"),
+    path(f"api/v1/{REPORT}{WHOLE}", api.ReportExport.as_view()),
+    path(f"api/v1/{REPORT}{TABLE}", api.TableExport.as_view()),
+    path(f"api/v1/{REPORT}{CHART}", api.ChartExport.as_view()),
+]

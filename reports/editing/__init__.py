@@ -1,1 +1,0 @@
-"""The editor in the browser, and the history of a report."""

@@ -1,0 +1,93 @@
+"""The fragments that the editor loads: its preview, the form for a block, and the attached files."""
+
+import re
+import shlex
+from typing import Any
+from urllib.parse import quote
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods, require_POST
+from rest_framework import serializers
+
+from benchsite.accounts.access import get_project, signed_in
+from benchsite.accounts.models import Role
+from benchsite.web.api import LARGEST_ID, Fields
+from reports.access import Reader
+from reports.attachments import attachments
+from reports.attachments.attachments import change_attachment
+from reports.editor.block_form import KINDS, BlockForm
+from reports.editor.preview import preview
+from reports.models import Attachment, Report, Revision
+from reports.revisions.inputs import newest_snapshot
+from results import storage
+from results.bodies import form_parts
+
+
+class Draft(Fields):
+    """By ids, which a rename during the edit does not change."""
+
+    report_id = serializers.IntegerField(default=None, min_value=1, max_value=LARGEST_ID)
+    base_id = serializers.IntegerField(default=None, min_value=1, max_value=LARGEST_ID)
+
+
+@login_not_required
+@require_POST
+def preview_text(request: HttpRequest, project: str) -> HttpResponse:
+    reader, base = _draft(request, project)
+    context = {"preview": preview(reader, request.POST.get("source", ""), base)}
+    return render(request, "editor/preview.html", context)
+
+
+@login_not_required
+@require_POST
+def block_form(request: HttpRequest, project: str) -> HttpResponse:
+    reader, _ = _draft(request, project)
+    datasets = {each.slug: each for each in reader.report.project.datasets.order_by("-updated_at")}
+    context: dict[str, Any] = {"project": reader.report.project, "datasets": sorted(datasets), "kinds": KINDS}
+    if dataset := datasets.get(request.POST.get("dataset", ""), next(iter(datasets.values()), None)):
+        form = BlockForm(dataset.slug, storage.load(newest_snapshot(reader.report, dataset)), request.POST)
+        markdown = form.markdown()
+        context |= {
+            "form": form,
+            "places": list(form.places.items()),
+            "markdown": markdown,
+            "preview": preview(reader, markdown, None),
+        }
+    return render(request, "editor/block_form.html", context | {"is_inserted": "insert" in request.POST})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def files(request: HttpRequest, reader: Reader) -> HttpResponse:
+    report, user, added = reader.report, signed_in(request.user), []
+    if "remove" in request.POST:
+        change_attachment(report, request.POST.get("remove", ""), None, user)
+    else:
+        given = [(attachments.checked_name(part.path, part.size), part) for part in form_parts(request)]
+        added = [change_attachment(report, name, part.content(), user)[0] for name, part in given]
+    current = list(report.current_attachments.order_by("name"))
+    context = {
+        "reader": reader,
+        "added": added,
+        "files": [(each, _markdown_for(each)) for each in current],
+        "texts": [
+            (each.name, shlex.quote(each.name)) for each in current if each.media_type == attachments.TEXT
+        ],
+        "is_published_at_once": report.follow and report.is_shared,
+    }
+    return render(request, "editor/files.html", context)
+
+
+def _draft(request: HttpRequest, slug: str) -> tuple[Reader, Revision | None]:
+    """The report being written, which may not be saved yet, and the revision that its text started from."""
+    project, ids = get_project(request.user, slug, Role.EDITOR), Draft.pick(request.POST)
+    report = project.reports.filter(pk=ids["report_id"]).first() or Report(project=project, slug="new")
+    base = Revision.objects.filter(report__project=project, pk=ids["base_id"]).first()
+    return Reader(report, request.user, Role.EDITOR), base
+
+
+def _markdown_for(attachment: Attachment) -> str:
+    text = re.sub(r"([\[\]\\*`<{])", r"\\\1", attachment.name)
+    link = f"[{text}]({quote(attachment.name)})"
+    return f"!{link}" if attachment.media_type.startswith("image/") else link

@@ -1,1 +1,0 @@
-"""Downloads of a report, each as its reader may have it."""

@@ -1,1 +1,0 @@
-"""Lists of reports: the home and project pages, search and feeds."""

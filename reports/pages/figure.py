@@ -1,0 +1,194 @@
+"""One block on the live page, as a reader has chosen to view it."""
+
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from html import escape
+from typing import Any
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from benchsite.web import rates
+from reports.access import Reader
+from reports.analysis.address import selection_of
+from reports.analysis.table import Table
+from reports.models import Revision
+from reports.pages.first_screen import FirstScreen
+from reports.render.table.colors import MARKS_BY_CLASS
+from reports.render.table.grid import Key
+from reports.render.table.html_table import Headings, HtmlTable
+from reports.render.table.presentation import Presentation
+from reports.render.table.view import View, column_name
+from reports.revisions import cache
+
+MOST_BASELINES_LISTED = 200
+PANELS_ON_A_SCREEN = 9
+CELLS_OF_A_LARGE_TABLE = 100_000
+EMPTY_CANVAS = '<div class="canvas"></div>'
+
+
+@dataclass(frozen=True)
+class Figure:
+    reader: Reader
+    revision: Revision
+    shown: Presentation
+    is_stored: bool = True
+
+    @classmethod
+    def of(cls, reader: Reader, revision: Revision, block: str, view: View) -> "Figure":
+        given = reader.get_table(revision, block)
+        is_own = view != View()
+
+        def presented() -> Presentation:
+            if is_own and given.cells.height > CELLS_OF_A_LARGE_TABLE and not reader.visitor.is_authenticated:
+                what = "new views of this report's large tables without signing in"
+                rates.spend(settings.LARGE_VIEW_RATE, "large views", reader.report.pk, what=what)
+            return Presentation(given, view)
+
+        # A view can make a copy of the cells, beside the one that a grid sorts.
+        size = given.size * (2 if is_own else 0.6)
+        key = "presentation", block, reader.is_member, view
+        return cls(reader, revision, cache.remembered(revision, key, presented, lambda _: size))
+
+    @property
+    def table(self) -> Table:
+        return self.shown.table
+
+    def html(self, *, whole: bool = False, around: int | None = None) -> str:
+        return self._remembered(("figure", whole, around), lambda: self._html(whole, around))
+
+    def rows(self, panel: int, start: int) -> str:
+        """Empty if there are none there."""
+        return self._remembered(("rows", panel, start), lambda: self._html_table().window(panel, start) or "")
+
+    def chart_panel(self, place: int) -> str:
+        """Empty if there is none there."""
+        if not self.table.chart or place >= len(self.shown.charts.grid.panels):
+            return ""
+        return self._remembered(("panel", place), lambda: self._chart_panel(place))
+
+    def link_to(self, cell: dict[str, Any]) -> str:
+        """By the cell's dimension values, so that it outlives a rerun."""
+        block = self.table.id
+        address = {"block": block, **selection_of(self.table, cell).address(self.table)}
+        view = View(base=self.shown.view.base, show=self.shown.view.show).query(block)
+        query = urlencode({"cell": json.dumps(address, ensure_ascii=False, separators=(",", ":")), **view})
+        return f"{self.reader.path}?{query}#block-{block}"
+
+    def _remembered(self, part: tuple[Any, ...], make: Callable[[], str]) -> str:
+        if not self.is_stored:
+            return make()
+        key = part, self.shown.given.id, self.shown.view, self.reader.perspective(self.revision)
+        return cache.remembered(self.revision, key, make, sys.getsizeof)
+
+    def _html(self, whole: bool, around: int | None) -> str:
+        table = self.table
+        context: dict[str, Any] = {
+            "reader": self.reader,
+            "revision": self.revision,
+            "table": table,
+            "whole": whole,
+            "is_stored": self.is_stored,
+            **self.shown.words,
+            "charts": self._chart_panels() if table.chart else None,
+            "path": self._path(),
+            "view_query": urlencode(self.shown.view.query(table.id)),
+        }
+        if whole or not table.chart:
+            html_table = self._html_table()
+            panels = html_table.panels(None if whole else self._unloaded_rows, around)
+            used = {tone.rstrip("123") for tone in html_table.tones}
+            context |= {
+                "has_table": True,
+                "panels": mark_safe(panels),
+                "key": {name: meaning for name, (_, meaning) in MARKS_BY_CLASS.items() if name in used},
+                "view": self.shown.view,
+                "baselines": list(self.shown.baselines.values())[:MOST_BASELINES_LISTED],
+                **self.shown.choices,
+            }
+        return render_to_string("reports/figure.html", context)
+
+    def _html_table(self) -> HtmlTable:
+        grid = self.shown.grid
+        return HtmlTable(grid.table, grid, _Links(self.shown) if self.is_stored else None)
+
+    def _chart_panels(self) -> list[SafeString]:
+        grid, panels = self.shown.charts.grid, []
+        screen, address = FirstScreen(len(grid.panels), PANELS_ON_A_SCREEN), escape(self._path("/panel"))
+        for place, panel in enumerate(grid.panels):
+            if self.is_stored and screen.is_full:
+                title = f'<p class="panel-title">{escape(grid.title(panel))}</p>'
+                html = (
+                    f'<div class="chart" data-load="{address}&amp;panel={place}">{title}{EMPTY_CANVAS}</div>'
+                )
+            else:
+                html = screen.add(self._chart_panel(place))
+            panels.append(mark_safe(html))
+        return panels
+
+    def _chart_panel(self, place: int) -> str:
+        charts = self.shown.charts
+        return render_to_string(
+            "reports/chart_panel.html", {"chart": charts.describe(charts.grid.panels[place])}
+        )
+
+    def _path(self, suffix: str = "") -> str:
+        query = urlencode({"revision": self.revision.number, **self.shown.view.query(self.table.id)})
+        return f"{self.reader.path}/tables/{self.table.id}{suffix}?{query}"
+
+    def _unloaded_rows(self, panel: int, start: int, count: int) -> str:
+        if not self.is_stored:
+            return ""
+        return format_html(
+            '<tbody class="unloaded" data-rows="{}" hx-get="{}&amp;panel={}&amp;start={}" '
+            'hx-swap="outerHTML" hx-trigger="intersect once">'
+            '<tr><td colspan="1000"><a href="{}">Rows {} to {}</a></td></tr></tbody>',
+            *(count, self._path("/rows"), panel, start, self._path(), start + 1, start + count),
+        )
+
+
+class _Links(Headings):
+    """A value's heading picks it as the baseline, and the arrow beside a column's sorts by it."""
+
+    def __init__(self, shown: Presentation) -> None:
+        self._shown, self._grid, self._view = shown, shown.grid, shown.view
+        self._baseline_column = shown.baseline_axis.column if shown.baseline_axis else None
+
+    def column(self, key: Key, text: str) -> str:
+        cols = self._grid.layout.cols
+        text = self.row(cols[len(key) - 1], key[-1], text) if key else text
+        if len(key) < len(cols):
+            return text
+        name = column_name(self._grid, key)
+        is_sorted = self._view.sort == name
+        # Up, then down, then back to the report's order.
+        if is_sorted and self._view.descending:
+            glyph, view = "down", replace(self._view, sort="", descending="")
+        else:
+            glyph, view = (
+                "up" if is_sorted else "",
+                replace(self._view, sort=name, descending="1" * is_sorted),
+            )
+        return text + self._link(view, "", f'class="sort {glyph}" aria-label="Sort by {escape(name)}"')
+
+    def row(self, axis: str, slot: int, text: str) -> str:
+        table = self._grid.table
+        if table.axes[axis].column != self._baseline_column:
+            return text
+        if self._grid.is_relative(axis, slot):
+            slot = table.pairs[slot - len(table.axes[axis].levels)].of
+        if (base := self._shown.baselines.get(slot)) is None:
+            return text
+        # The form above the table does the same by keyboard, without a stop on every row.
+        attributes = f'class="rebase" tabindex="-1" title="Use {escape(base)} as the baseline"'
+        return self._link(replace(self._view, base=base, sort="", descending=""), text, attributes)
+
+    def _link(self, view: View, text: str, attributes: str) -> str:
+        block = self._shown.given.id
+        query = escape(urlencode(view.query(block)))
+        return f'<a href="?{query}#block-{block}" rel="nofollow" data-sets-view {attributes}>{text}</a>'

@@ -1,0 +1,52 @@
+"""What new data does to reports: the overview is made, and every report that reads it falls behind."""
+
+from itertools import count
+from typing import Any
+
+from django.dispatch import receiver
+
+from benchsite.jobs.queue import enqueue
+from benchsite.web.addresses import LONGEST_NAME
+from reports import former_names
+from reports.models import PublishedFile, Report
+from reports.revisions.revisions import revise_over_newest
+from reports.revisions.scheduling import FOLLOW_DATA, SETTLE_SECONDS
+from results.models import Dataset, Upload
+from results.signals import Dependents, dataset_written, upload_read_again
+
+
+@receiver(dataset_written)
+def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_: Any) -> None:
+    reports = list(dataset.reports.select_related("project").order_by("pk"))
+    if changed and (fresh := [report.pk for report in reports if not report.stale]):
+        Report.objects.filter(pk__in=fresh).update(stale=True)
+    files = PublishedFile.objects.filter(report__in=[each.pk for each in reports], upload__dataset=dataset)
+    with_own_files = set(files.values_list("report", flat=True).distinct())
+    for report in reports:
+        if changed:
+            enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
+        if report.pk in with_own_files:
+            continue
+        if report.overview_of_id != dataset.pk:
+            dependents.written.append(report.get_absolute_url())
+        if report.follow and report.is_shared:
+            dependents.following.append(report.get_absolute_url())
+    overview = next((report for report in reports if report.overview_of_id == dataset.pk), None)
+    overview = overview or Report.everything.filter(overview_of=dataset).first() or _new_overview(dataset)
+    dependents.overview = overview.get_absolute_url()
+
+
+@receiver(upload_read_again)
+def follow_correction(old: Upload, new: Upload, **_: Any) -> None:
+    PublishedFile.objects.filter(upload=old).update(upload=new)
+
+
+def _new_overview(dataset: Dataset) -> Report:
+    endings = (f"-overview-{number}" if number > 1 else "-overview" for number in count(1))
+    slugs = (dataset.slug[: LONGEST_NAME - len(ending)] + ending for ending in endings)
+    slug = next(slug for slug in slugs if former_names.is_free("report", dataset.project.slug, slug))
+    report = Report(project=dataset.project, slug=slug, overview_of=dataset)
+    report.save()
+    report.datasets.add(dataset)
+    revise_over_newest(report)
+    return report

@@ -1,0 +1,47 @@
+"""What a revision is computed from: uploads and attachments."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from reports.former_names import datasets_named
+from reports.models import Report, Revision
+from reports.render.prose.attached import mentions
+from results import storage
+from results.models import Dataset
+from results.storage import Snapshot
+
+
+@dataclass(frozen=True)
+class Inputs:
+    datasets: dict[str, Snapshot]  # by the name that the text uses
+    attachments: dict[str, Any]
+
+    @classmethod
+    def of(cls, revision: Revision) -> "Inputs":
+        return cls(revision.inputs, revision.attachments)
+
+    @classmethod
+    def newest(cls, report: Report, source: str, datasets: Iterable[str]) -> "Inputs":
+        """Return what members see under this text, which names these datasets."""
+        named = datasets_named(report.project, datasets)
+        snapshots = {name: newest_snapshot(report, dataset) for name, dataset in named.items()}
+        return cls(snapshots, _attachments_snapshot(report, source))
+
+
+def newest_snapshot(report: Report, dataset: Dataset) -> Snapshot:
+    """Return the files that the report was published with, or else the whole dataset."""
+    own = list(report.files.filter(dataset=dataset)) if report.pk else []
+    return storage.snapshot_of(own) if own else storage.snapshot(dataset)
+
+
+def _attachments_snapshot(report: Report, source: str) -> dict[str, Any]:
+    current = dict(report.current_attachments.values_list("name", "pk"))
+    if not current:
+        return {}
+    mentioned = mentions(source)
+    return {
+        name: {"id": current[name], "linked": name in mentioned.linked}
+        for name in mentioned.names
+        if name in current
+    }

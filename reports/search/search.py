@@ -1,0 +1,105 @@
+"""Finding reports. All that is matched, counted or sorted by is of the revision that the visitor sees."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Case, F, Q, QuerySet, When
+from rest_framework import serializers
+
+from benchsite.accounts.access import Visitor, memberships_of
+from benchsite.accounts.models import Membership, Role, User
+from benchsite.web.api import Fields
+from reports.access import Reader, open_visibilities, readable_reports
+from reports.models import Report
+from reports.search import shortlist
+from reports.search.indexing import folded, tag_key
+
+MOST_TERMS = 12
+MOST_TAGS = 30
+EXCERPT_LENGTH = 200
+EXCERPT_LEAD = 60  # characters before the match
+
+
+class SearchQuery(Fields):
+    q = serializers.CharField(
+        default="", max_length=500, help_text='Words that must all occur; a "quoted phrase" counts as one'
+    )
+    tag = serializers.CharField(default="", max_length=200)
+
+
+@dataclass(frozen=True)
+class Hit:
+    reader: Reader
+    excerpt: str
+
+
+class Search:
+    def __init__(self, visitor: Visitor, q: str = "", tag: str = "", project: str = "") -> None:
+        self._visitor = visitor
+        memberships = memberships_of(visitor)
+        memberships = memberships.filter(project__slug=project) if project else memberships
+        self._roles = dict(memberships.values_list("project", "role"))
+        terms = (folded(phrase or word) for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', q))
+        self._terms = [term for term in terms if term][:MOST_TERMS]
+        self._tag = tag and tag_key(tag)
+        self._reach = shortlist.Reach(
+            list(self._roles),
+            [each.value for each in open_visibilities(visitor)],
+            visitor.pk,
+            project,
+            visitor.confined_to if isinstance(visitor, User) else None,
+        )
+
+    def newest(self, most: int) -> list[int]:
+        """Reports' ids, by the revision seen: by the latest, outsiders could tell when private data came."""
+        return shortlist.newest(self._reach, self._terms, self._tag, most)
+
+    def has_any_to_read(self) -> bool:
+        """Whether or not they match."""
+        return bool(self._roles or shortlist.newest(self._reach, [], "", 1))
+
+    def hits(self, ids: list[int]) -> list[Hit]:
+        reports = for_listing(readable_reports(self._visitor)).annotate(
+            prose=self._seen("search_entry__prose")
+        )
+        found = reports.in_bulk(ids)
+        return [
+            Hit(self.reader(found[pk]), excerpt(found[pk].prose, self._terms)) for pk in ids if pk in found
+        ]
+
+    def common_tags(self, ids: list[int]) -> list[tuple[str, int]]:
+        """Of these reports, each with how many have it."""
+        reports = readable_reports(self._visitor).filter(pk__in=ids)
+        counts = Counter[str]()
+        spellings: dict[str, str] = {}
+        for tags in reports.order_by("-pk").values_list(self._seen("tags"), flat=True):
+            counts.update({spellings.setdefault(folded(tag), tag) for tag in tags if tag.strip()})
+        return sorted(counts.items(), key=lambda each: (-each[1], folded(each[0])))[:MOST_TAGS]
+
+    def reader(self, report: Report) -> Reader:
+        role = self._roles.get(report.project_id)
+        return Reader(report, self._visitor, Role(role) if role else None)
+
+    def _seen(self, field: str) -> Any:
+        is_member = Q(project__in=Membership.objects.filter(user=self._visitor.pk or 0).values("project"))
+        return Case(When(is_member, then=F(f"latest__{field}")), default=F(f"pinned__{field}"))
+
+
+def for_listing(reports: QuerySet[Report]) -> QuerySet[Report]:
+    bulk = ("source", "references", "params", "attachments", "errors")
+    return reports.defer(*(f"{side}__{name}" for side in ("latest", "pinned") for name in bulk))
+
+
+def excerpt(prose: str | None, terms: list[str]) -> str:
+    """The prose around the first term that it holds, or else its opening."""
+    prose = prose or ""
+    matches = (re.search(re.escape(term), prose, re.IGNORECASE) for term in terms)
+    place = next((match.start() for match in matches if match), 0)
+    start = prose.find(" ", place - EXCERPT_LEAD, place) + 1 if place > EXCERPT_LEAD else 0
+    start = start if place - start <= EXCERPT_LEAD else place
+    text = prose[start : start + EXCERPT_LENGTH]
+    if len(prose) > start + EXCERPT_LENGTH:
+        text = text.rsplit(" ", 1)[0] + "…"
+    return f"…{text}" if start else text

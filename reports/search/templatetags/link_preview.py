@@ -1,0 +1,46 @@
+"""What a chat program or a social site shows for a link to a report."""
+
+from threading import Lock
+from typing import Any
+
+from cachetools import LRUCache, cached
+from django import template
+from django.db.models.functions import Left
+from django.http import HttpRequest
+
+from benchsite.web.addresses import absolute
+from reports.access import Reader
+from reports.models import Revision, Status, Visibility
+from reports.search.models import SearchEntry
+from reports.search.search import EXCERPT_LENGTH, excerpt
+
+register = template.Library()
+
+
+@register.simple_tag
+def link_preview(request: HttpRequest, reader: Reader) -> dict[str, Any] | None:
+    """Of the pinned revision for members too: a browser may send on what their page says of itself."""
+    if reader.report.visibility != Visibility.PUBLIC or reader.link:
+        return None
+    outsider = reader.as_outsider()
+    revision, url = outsider.revision, absolute(request, outsider.path)
+    description, chart = _gist(outsider, revision)
+    return {
+        "title": revision.title,
+        "description": description,
+        "url": url,
+        "image": chart and f"{url}/charts/{chart}.png",
+    }
+
+
+@cached(
+    LRUCache(4096), key=lambda _, revision: (revision.pk, revision.created_at, revision.status), lock=Lock()
+)
+def _gist(outsider: Reader, revision: Revision) -> tuple[str, str | None]:
+    """The opening of the prose, and the first chart. Neither changes once a revision is finished."""
+    entry = SearchEntry.objects.filter(revision=revision)
+    opening = excerpt(entry.values_list(Left("prose", EXCERPT_LENGTH + 1), flat=True).first(), [])
+    if revision.status == Status.COMPUTING:
+        return opening, None
+    charts = outsider.blocks(revision).filter(error="", description__contains='"chart": {')
+    return opening, charts.values_list("name", flat=True).first()
