@@ -1,4 +1,4 @@
-"""Who sees what. Pages, fragments and the API all get at a report through a Reader."""
+"""Who sees what. Pages, fragments and the API all get at a report through a ReportAccess."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ from benchsite.accounts.access import (
     memberships_of,
     require,
     role_in,
-    within_reach,
+    token_limit,
 )
 from benchsite.accounts.models import Role, digest_of
 from reports.analysis.stages import drill
@@ -47,12 +47,12 @@ def readable_reports(visitor: Visitor) -> QuerySet[Report]:
     if visitor.is_authenticated:
         allowed |= Q(project__in=memberships_of(visitor).values("project"))
         allowed |= Q(pk__in=Grant.objects.filter(user=visitor.pk).values("report"))
-    reports = Report.objects.filter(allowed, within_reach(visitor), project__deleted_at=None)
+    reports = Report.objects.filter(allowed, token_limit(visitor), project__deleted_at=None)
     return reports.select_related("project", "latest", "pinned").defer("latest__inputs", "pinned__inputs")
 
 
 @dataclass
-class Reader:
+class ReportAccess:
     """Someone's way into one report. Without a role they get the pinned revision, as it is displayed."""
 
     report: Report
@@ -123,7 +123,7 @@ class Reader:
     def may_have(self, block: stored.Listed) -> bool:
         return self.is_member or not block.hidden
 
-    def perspective(self, revision: Revision) -> tuple[bool, str, bool]:
+    def render_cache_key(self, revision: Revision) -> tuple[bool, str, bool]:
         """All that the HTML of a revision's prose and figures knows about its reader."""
         return self.is_member, self.path, revision == self.revision
 
@@ -148,11 +148,11 @@ class Reader:
         is_given = self.is_member or revision.attachments.get(name, {}).get("linked")
         return self.mentioned_attachment(revision, name) if is_given else None
 
-    def as_outsider(self) -> "Reader":
-        return Reader(self.report, self.visitor, role=None)
+    def as_outsider(self) -> "ReportAccess":
+        return ReportAccess(self.report, self.visitor, role=None)
 
 
-def get_reader(visitor: Visitor, project: str, report: str, needed: Role | None = None) -> Reader:
+def get_access(visitor: Visitor, project: str, report: str, needed: Role | None = None) -> ReportAccess:
     readable = readable_reports(visitor).defer(None)  # a page needs `inputs`
     if not visitor.is_authenticated:
         readable = readable.select_related(None).select_related("project", "pinned")
@@ -160,22 +160,22 @@ def get_reader(visitor: Visitor, project: str, report: str, needed: Role | None 
     role = role_in(visitor, found.project)
     if needed:
         require(role, needed)
-    return Reader(found, visitor, role)
+    return ReportAccess(found, visitor, role)
 
 
-def get_link_reader(visitor: Visitor, secret: str) -> Reader:
+def get_link_access(visitor: Visitor, secret: str) -> ReportAccess:
     """A link shows everyone the same, members too, so an editor can see what it hands out."""
     links = Link.objects.filter(
         link_is_live(), report__deleted_at=None, report__project__deleted_at=None
     ).select_related("report__project", "report__pinned")
     link = get_object_or_404(links, digest=digest_of(secret))
-    return Reader(link.report, visitor, None, link, secret)
+    return ReportAccess(link.report, visitor, None, link, secret)
 
 
-def get_preview_reader(visitor: Visitor, project: str, report: str) -> Reader:
-    member = get_reader(visitor, project, report, Role.VIEWER)
+def get_preview_access(visitor: Visitor, project: str, report: str) -> ReportAccess:
+    member = get_access(visitor, project, report, Role.VIEWER)
     catch_up(member.report)
-    return Reader(member.report, AnonymousUser(), None, is_preview=True)
+    return ReportAccess(member.report, AnonymousUser(), None, is_preview=True)
 
 
 LINK_HEADER = OpenApiParameter(
@@ -183,12 +183,12 @@ LINK_HEADER = OpenApiParameter(
 )
 
 
-def api_reader(request: Request, project: str, report: str, needed: Role | None = None) -> Reader:
+def get_api_access(request: Request, project: str, report: str, needed: Role | None = None) -> ReportAccess:
     if not (secret := request.headers.get(LINK_HEADER.name)):
-        return get_reader(request.user, project, report, needed)
-    reader = get_link_reader(request.user, secret)
-    if (reader.report.project.slug, reader.report.slug) != (project, report):
+        return get_access(request.user, project, report, needed)
+    access = get_link_access(request.user, secret)
+    if (access.report.project.slug, access.report.slug) != (project, report):
         raise Http404
     if needed:
-        require(reader.role, needed)
-    return reader
+        require(access.role, needed)
+    return access

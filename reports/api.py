@@ -13,7 +13,7 @@ from benchsite.web.api import Endpoint
 from benchsite.web.bodies import TextBody, body_of
 from benchsite.web.errors import RefusedError
 from reports import serializers as json
-from reports.access import LINK_HEADER, Reader, api_reader, get_reader
+from reports.access import LINK_HEADER, ReportAccess, get_access, get_api_access
 from reports.analysis.address import AddressError
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import decode
@@ -45,8 +45,8 @@ class OneReport(Endpoint):
     def get(self, request: Request, project: str, report: str) -> Response:
         """A report's title, revision and status. For members, the ETag is that of its text."""
         seconds = WaitQuery.pick(request.query_params)["wait"]
-        reader = wait_for(lambda: api_reader(request, project, report), seconds)
-        return Response(json.report_json(request, reader), headers=_etag(reader, reader.revision))
+        access = wait_for(lambda: get_api_access(request, project, report), seconds)
+        return Response(json.report_json(request, access), headers=_etag(access, access.revision))
 
     @extend_schema(
         operation_id="save_report",
@@ -86,31 +86,31 @@ class OneReport(Endpoint):
                 visibility=query["visibility"],
                 all_data=bool(query["revision"]),
             )
-        reader = wait_for(lambda: get_reader(user, project, report), seconds)
-        reply = json.report_json(request, reader) | {"warnings": [each.to_json() for each in saved.warnings]}
+        access = wait_for(lambda: get_access(user, project, report), seconds)
+        reply = json.report_json(request, access) | {"warnings": [each.to_json() for each in saved.warnings]}
         return Response(
-            reply, status=201 if saved.created else 200, headers=_etag(reader, saved.report.newest)
+            reply, status=201 if saved.created else 200, headers=_etag(access, saved.report.newest)
         )
 
     @extend_schema(operation_id="change_report", request=json.ReportChanges, responses=json.ReportJson)
     def patch(self, request: Request, project: str, report: str) -> Response:
         """Change who can read the report, who can comment, or its name."""
-        reader = api_reader(request, project, report, Role.EDITOR)
+        access = get_api_access(request, project, report, Role.EDITOR)
         changes, user = json.ReportChanges.read(request), signed_in(request.user)
         revision = changes.pop("revision", None)
         with transaction.atomic():
             if slug := changes.pop("slug", None):
-                lifecycle.rename_report(reader.report, slug, user)
+                lifecycle.rename_report(access.report, slug, user)
             if "restore_sharing" in changes:
-                former_sharing.settle(reader.report, changes.pop("restore_sharing"), user, revision)
-            sharing.change_settings(reader.report, changes, user, revision)
-        return Response(json.report_json(request, up_to_date(reader)))
+                former_sharing.settle(access.report, changes.pop("restore_sharing"), user, revision)
+            sharing.change_settings(access.report, changes, user, revision)
+        return Response(json.report_json(request, up_to_date(access)))
 
     @extend_schema(operation_id="delete_report", responses={204: None})
     def delete(self, request: Request, project: str, report: str) -> Response:
         """Delete a report. It can be restored from the project's `deleted` list."""
-        reader = api_reader(request, project, report, Role.EDITOR)
-        lifecycle.delete_report(reader.report, signed_in(request.user))
+        access = get_api_access(request, project, report, Role.EDITOR)
+        lifecycle.delete_report(access.report, signed_in(request.user))
         return Response(status=204)
 
 
@@ -121,12 +121,12 @@ class Source(Endpoint):
     )
     def get(self, request: Request, project: str, report: str) -> HttpResponse:
         """The report's Markdown; an overview's is a start for a report of your own. For members."""
-        reader = wait_for(lambda: api_reader(request, project, report, Role.VIEWER), seconds=0)
-        revision = reader.get_revision(RevisionQuery.pick(request.query_params)["revision"])
+        access = wait_for(lambda: get_api_access(request, project, report, Role.VIEWER), seconds=0)
+        revision = access.get_revision(RevisionQuery.pick(request.query_params)["revision"])
         if not revision.source:
             raise RefusedError("The overview is still being written.", 503)
         return HttpResponse(
-            revision.source, content_type="text/plain; charset=utf-8", headers=_etag(reader, revision)
+            revision.source, content_type="text/plain; charset=utf-8", headers=_etag(access, revision)
         )
 
 
@@ -144,9 +144,9 @@ class OneTable(Endpoint):
     )
     def get(self, request: Request, project: str, report: str, block: str) -> HttpResponseBase:
         """A table's or chart's cells. 503 while it is computed; 422 if the block failed."""
-        reader, revision, table = _computed_table(request, project, report, block)
+        access, revision, table = _computed_table(request, project, report, block)
         for_check = CellsQuery.pick(request.query_params)["check"]
-        return unless_unchanged(request, reader, revision, lambda: _table_reply(table, for_check))
+        return unless_unchanged(request, access, revision, lambda: _table_reply(table, for_check))
 
 
 @extend_schema(tags=["reports"])
@@ -162,12 +162,12 @@ class Explanation(Endpoint):
     )
     def get(self, request: Request, project: str, report: str, block: str) -> Response:
         """The cells of the block's `drill` table that explain one of its own."""
-        reader, revision, table = _computed_table(request, project, report, block)
+        access, revision, table = _computed_table(request, project, report, block)
         try:
             cell = cell_named(table, request.query_params.get("cell", ""), {})
         except (AddressError, BlockError) as error:
-            raise RefusedError(f"`cell`: {error if reader.is_member else 'there is no such cell'}") from None
-        if (explanation := reader.explanation(revision, block, cell)) is None:
+            raise RefusedError(f"`cell`: {error if access.is_member else 'there is no such cell'}") from None
+        if (explanation := access.explanation(revision, block, cell)) is None:
             raise Http404
         return Response(table_json(explanation))
 
@@ -182,16 +182,18 @@ class BlockSchema(Endpoint):
 
 def _computed_table(
     request: Request, project: str, report: str, block: str
-) -> tuple[Reader, Revision, Table]:
+) -> tuple[ReportAccess, Revision, Table]:
     query = TableQuery.pick(request.query_params)
-    reader = wait_for(lambda: api_reader(request, project, report), 0 if query["revision"] else query["wait"])
-    revision = reader.get_revision(query["revision"])
-    if (revision.status if query["revision"] else reader.status) == Status.COMPUTING:
+    access = wait_for(
+        lambda: get_api_access(request, project, report), 0 if query["revision"] else query["wait"]
+    )
+    revision = access.get_revision(query["revision"])
+    if (revision.status if query["revision"] else access.status) == Status.COMPUTING:
         raise RefusedError("The report is still being computed.", 503)
-    if reader.whole_table(revision, block):
-        return reader, revision, reader.get_table(revision, block)
-    failed = get_object_or_404(reader.blocks(revision), name=block)
-    if not reader.is_member:
+    if access.whole_table(revision, block):
+        return access, revision, access.get_table(revision, block)
+    failed = get_object_or_404(access.blocks(revision), name=block)
+    if not access.is_member:
         raise RefusedError("This block could not be computed.")
     problems = [Problem(each["message"], each["line"]) for each in revision.errors if each["block"] == block]
     raise RefusedError(failed.error, errors=[problem.to_json() for problem in problems])
@@ -203,8 +205,8 @@ def _table_reply(table: Table, for_check: bool) -> HttpResponseBase:
     return reply(table_json_text(table, for_check=for_check), content_type="application/json")
 
 
-def _etag(reader: Reader, revision: Revision) -> dict[str, str]:
-    return {"ETag": f'"{text_version(revision)}"'} if reader.is_member else {}
+def _etag(access: ReportAccess, revision: Revision) -> dict[str, str]:
+    return {"ETag": f'"{text_version(revision)}"'} if access.is_member else {}
 
 
 def if_match(request: Request) -> str | None:
@@ -231,6 +233,6 @@ class Publication(Endpoint):
     @extend_schema(operation_id="publish_report", request=Shown, responses=json.ReportJson)
     def post(self, request: Request, project: str, report: str) -> Response:
         """Show non-members the given revision, or by default the newest."""
-        reader = api_reader(request, project, report, Role.EDITOR)
-        sharing.publish(reader.report, signed_in(request.user), **Shown.read(request))
-        return Response(json.report_json(request, reader))
+        access = get_api_access(request, project, report, Role.EDITOR)
+        sharing.publish(access.report, signed_in(request.user), **Shown.read(request))
+        return Response(json.report_json(request, access))

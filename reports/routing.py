@@ -11,26 +11,26 @@ from django.views.decorators.http import require_safe
 
 from benchsite.accounts.models import Role
 from benchsite.web.addresses import PROJECT
-from reports.access import get_link_reader, get_preview_reader, get_reader
+from reports.access import get_access, get_link_access, get_preview_access
 
 REPORT = f"{PROJECT}/reports/<name:report>"
 TABLE = "/tables/<name:block>"
-ReaderView = Callable[..., HttpResponse]  # takes the request, a Reader, and the rest of the path
+ReportView = Callable[..., HttpResponse]  # takes the request, a ReportAccess, and the rest of the path
 
 
-def for_readers(suffix: str, view: ReaderView, name: str, *, previewed: bool = True) -> list[URLPattern]:
+def for_readers(suffix: str, view: ReportView, name: str, *, previewed: bool = True) -> list[URLPattern]:
     """`previewed` is for views that answer GET."""
 
     @login_not_required
     @wraps(view)
     def by_link(request: HttpRequest, secret: str, **rest: Any) -> HttpResponse:
-        return view(request, get_link_reader(request.user, secret), **rest)
+        return view(request, get_link_access(request.user, secret), **rest)
 
     @login_not_required
     @require_safe
     @wraps(view)
     def in_preview(request: HttpRequest, project: str, report: str, **rest: Any) -> HttpResponse:
-        return view(request, get_preview_reader(request.user, project, report), **rest)
+        return view(request, get_preview_access(request.user, project, report), **rest)
 
     return [
         for_role(None, suffix, view, name),
@@ -39,10 +39,10 @@ def for_readers(suffix: str, view: ReaderView, name: str, *, previewed: bool = T
     ]
 
 
-def for_role(needed: Role | None, suffix: str, view: ReaderView, name: str) -> URLPattern:
+def for_role(needed: Role | None, suffix: str, view: ReportView, name: str) -> URLPattern:
     @login_not_required
     @wraps(view)
     def by_name(request: HttpRequest, project: str, report: str, **rest: Any) -> HttpResponse:
-        return view(request, get_reader(request.user, project, report, needed), **rest)
+        return view(request, get_access(request.user, project, report, needed), **rest)
 
     return path(REPORT + suffix, by_name, name=name)

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Fields, NameField
 from benchsite.web.schema import ProblemPlace
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.models import Status, Visibility
 from reports.revisions.pinning import NEWEST
 from reports.sharing import former_sharing
@@ -66,29 +66,29 @@ class ReportJson(Settings, Pinned):
         }
 
 
-def report_summary(request: HttpRequest, reader: Reader) -> dict[str, Any]:
-    report, revision = reader.report, reader.revision
+def report_summary(request: HttpRequest, access: ReportAccess) -> dict[str, Any]:
+    report, revision = access.report, access.revision
     return {
         "slug": report.slug,
-        "url": absolute(request, reader.path),
+        "url": absolute(request, access.path),
         "title": revision.title,
         "tags": revision.tags,
         "visibility": report.visibility,
         "follow": report.follow,
         "comments": report.comments,
         "revision": revision.number,
-        "status": reader.status,
+        "status": access.status,
     }
 
 
-def report_json(request: HttpRequest, reader: Reader) -> dict[str, Any]:
-    report, revision = reader.report, reader.revision
-    described = report_summary(request, reader) | {
-        "tables": list(reader.blocks(revision).values_list("name", flat=True))
+def report_json(request: HttpRequest, access: ReportAccess) -> dict[str, Any]:
+    report, revision = access.report, access.revision
+    described = report_summary(request, access) | {
+        "tables": list(access.blocks(revision).values_list("name", flat=True))
     }
-    if reader.is_member:
+    if access.is_member:
         described |= pinned_json(report) | {"errors": revision.errors}
         described["excluded"] = [each for taken in revision.inputs.values() for each in taken["excluded"]]
-    if reader.can_edit:
+    if access.can_edit:
         described["former_sharing"] = former_sharing.described(report)
     return described

@@ -17,7 +17,7 @@ from django.utils.crypto import salted_hmac
 
 from benchsite.web.errors import RefusedError
 from results.formats.limits import MIB
-from results.formats.memory_budget import NoRoomError, granted_by
+from results.formats.memory_budget import NotReservedError, granted_by
 
 MOST_WAITING = 4  # in one lane of one process: each holds a thread that readers need
 PAUSE_SECONDS = 0.02
@@ -61,7 +61,7 @@ def admitted() -> Iterator[None]:
         try:
             with granted_by(grant):
                 yield
-        except NoRoomError:
+        except NotReservedError:
             raise RefusedError(BUSY, 503, retry_after=RETRY_SECONDS) from None
 
 
@@ -77,7 +77,7 @@ def _awaited_place(lane: Lane) -> ExitStack:
                     return place
         finally:
             lane.waiting.release()
-    raise NoRoomError
+    raise NotReservedError
 
 
 def _free_place(lane: Lane) -> ExitStack | None:

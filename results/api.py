@@ -19,7 +19,7 @@ from results.admission import admitted
 from results.bodies import FilesBody, contents, pairs_of, parts_of
 from results.formats.folders.bundle import Bundle
 from results.formats.limits import limits
-from results.formats.memory_budget import IRREGULAR_WEIGHT, ask_for_room
+from results.formats.memory_budget import IRREGULAR_WEIGHT, reserve
 from results.formats.option_mapping import option_pairs
 from results.formats.options import ASSIGNMENTS, HELP
 from results.formats.output import Understood
@@ -166,7 +166,7 @@ def _every_row(bundle: Bundle) -> dict[str, Any]:
             f"`dry_run` replies with every row, up to the limit of {limits().irregular_lines:,} rows and "
             f"{limits().irregular_cells:,} cells; try it on the start of the file"
         )
-    ask_for_room(cells * IRREGULAR_WEIGHT)
+    reserve(cells * IRREGULAR_WEIGHT)
     return Understood(bundle).to_json()
 
 

@@ -17,9 +17,9 @@ from benchsite.web.errors import RefusedError
 from results import storage, uploads
 from results.admission import admitted
 from results.formats import reader
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import Bundle, ReadFile
-from results.formats.memory_budget import ask_for_room
+from results.formats.memory_budget import reserve
 from results.formats.options import parse_options
 from results.formats.output import warnings_of
 from results.formats.problems import InputError
@@ -88,7 +88,7 @@ def drafts_of(batch: Batch, earlier: Iterable[Upload]) -> dict[str, list[uploads
     that were not sent again are among `earlier`, the report's files so far.
     """
     drafts: dict[str, dict[str, uploads.Draft]] = {}
-    memories = defaultdict[str, Memory](Memory)
+    hints = defaultdict[str, ColumnHints](ColumnHints)
     staged = list(batch.files.exclude(dataset="").defer("data").order_by("pk"))
     sent = {(file.dataset, file.name) for file in staged}
     unsent = [each for each in earlier if (each.dataset.slug, each.name) not in sent]
@@ -98,17 +98,17 @@ def drafts_of(batch: Batch, earlier: Iterable[Upload]) -> dict[str, list[uploads
     for file in sorted(files, key=attrgetter("name")):
         if isinstance(file, Upload):
             if kept is None or file.pk in kept:
-                memories[file.dataset.slug] = memories[file.dataset.slug].learn(_columns_of(file))
+                hints[file.dataset.slug] = hints[file.dataset.slug].learn(_columns_of(file))
             continue
         if (whole := batch.files.filter(pk=file.pk).first()) is None:
             continue  # sent again or committed meanwhile, which `is_waiting` finds
         data, options = storage.unpacked(whole), [(name, text) for name, text in file.options]
-        ask_for_room(held := held + len(data))
+        reserve(held := held + len(data))
         try:
-            rows = reader.read(data, file.name, parse_options(options), memories[file.dataset], lenient=True)
+            rows = reader.read(data, file.name, parse_options(options), hints[file.dataset], lenient=True)
         except InputError as error:
             raise InputError(*(replace(each, file=file.name or None) for each in error.problems)) from None
-        memories[file.dataset] = memories[file.dataset].learn(rows)
+        hints[file.dataset] = hints[file.dataset].learn(rows)
         draft = uploads.Draft.of(ReadFile(file.name, data, rows), options, batch.author)
         drafts.setdefault(file.dataset, {})[draft.upload.identity] = draft  # the last one sent wins
     return {dataset: list(each.values()) for dataset, each in drafts.items()}

@@ -17,7 +17,7 @@ from benchsite.web.bodies import body_of
 from benchsite.web.chunked import has_arrived, is_multipart
 from benchsite.web.errors import RefusedError
 from benchsite.web.spooling import OneSpool, Part, spooled
-from results.formats.memory_budget import ask_for_room
+from results.formats.memory_budget import reserve
 
 
 def pairs_of(fields: QueryDict) -> list[tuple[str, str]]:
@@ -37,7 +37,7 @@ def form_parts(request: HttpRequest) -> list[Part]:
 def contents(parts: Iterable[Part]) -> list[tuple[str, bytes]]:
     """Each file's name and bytes, once there is room for them all."""
     parts = list(parts)
-    ask_for_room(sum(part.size for part in parts))
+    reserve(sum(part.size for part in parts))
     return [(part.path, part.content()) for part in parts]
 
 

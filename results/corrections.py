@@ -10,9 +10,9 @@ from results import storage
 from results.admission import admitted
 from results.exclusions import Exclusions
 from results.formats import reader
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import ReadFile
-from results.formats.memory_budget import ask_for_room
+from results.formats.memory_budget import reserve
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem, no_such
 from results.formats.rows import name_key
@@ -28,11 +28,11 @@ CORRECTABLE = (*ROLE_LISTS, "repeat", "across", "value", "better", "unit")
 @admitted()
 def correct(dataset: Dataset, changes: Options, author: User) -> Dependents:
     """Read every current upload again with these options. Earlier revisions keep the earlier readings."""
-    memory = Memory.from_json(dataset.memory)
-    _check_names(changes, memory, dataset)
+    hints = ColumnHints.from_json(dataset.memory)
+    _check_names(changes, hints, dataset)
     uploads = list(dataset.current_uploads.order_by("pk"))
-    ask_for_room(sum(upload.size for upload in uploads))
-    drafts = {upload: _read_again(upload, changes, memory, author) for upload in uploads}
+    reserve(sum(upload.size for upload in uploads))
+    drafts = {upload: _read_again(upload, changes, hints, author) for upload in uploads}
     differing = {upload: draft for upload, draft in drafts.items() if not draft.reads_as(upload)}
     with transaction.atomic():
         dataset.project.lock()
@@ -63,17 +63,17 @@ def set_exclusion(upload: Upload, reason: str) -> Dependents:
     return announce(upload.dataset, changed=changed)
 
 
-def _check_names(changes: Options, memory: Memory, dataset: Dataset) -> None:
+def _check_names(changes: Options, hints: ColumnHints, dataset: Dataset) -> None:
     for option, _ in changes:
         if option not in CORRECTABLE:
             raise InputError(no_such("option that can be corrected", option, CORRECTABLE))
     options = parse_options(changes)
     columns = {
         name_key(name): name
-        for name in [*dataset.shape["dimensions"], *(c.name for c in memory.columns.values())]
+        for name in [*dataset.shape["dimensions"], *(c.name for c in hints.columns.values())]
     }
     # The headers of a wide file are not remembered as columns, yet a correction may name them.
-    named = [] if memory.across else [*options.dims, *options.metrics, *options.notes, *options.ignore]
+    named = [] if hints.across else [*options.dims, *options.metrics, *options.notes, *options.ignore]
     new_metrics = {name_key(name) for name in [*options.metrics, options.value or ""]}
     named += [name for name in [*options.better, *options.unit] if name_key(name) not in new_metrics]
     for name in named:
@@ -81,12 +81,12 @@ def _check_names(changes: Options, memory: Memory, dataset: Dataset) -> None:
             raise InputError(no_such("column", name, columns.values()))
 
 
-def _read_again(upload: Upload, changes: Options, memory: Memory, author: User) -> Draft:
+def _read_again(upload: Upload, changes: Options, hints: ColumnHints, author: User) -> Draft:
     options = _amended([(name, text) for name, text in upload.options], changes)
     data = storage.unpacked(upload.original)
     name = "" if upload.name == upload.sha256 else upload.name
     try:
-        rows = reader.read(data, name, parse_options(options), memory, lenient=True)
+        rows = reader.read(data, name, parse_options(options), hints, lenient=True)
     except InputError as error:
         raise InputError(*(replace(problem, file=upload.name) for problem in error.problems)) from None
     if upload.is_partial:

@@ -98,11 +98,11 @@ def load(taken: Snapshot) -> DatasetRows:
     if len(found) != len(taken["uploads"]):
         raise LookupError("an upload that the revision reads is not in the database")
     found.sort(key=_Listed.order)
-    places = defaultdict[tuple[str, str], list[int]](list)
-    for place, upload in enumerate(found):
+    indexes = defaultdict[tuple[str, str], list[int]](list)
+    for index, upload in enumerate(found):
         require_known_format(f"The upload `{upload.name}`", upload.format_version)
-        places[upload.shape_text, upload.format].append(place)
-    groups = [_read_alike(*kind, {place: found[place] for place in alike}) for kind, alike in places.items()]
+        indexes[upload.shape_text, upload.format].append(index)
+    groups = [_read_alike(*kind, {index: found[index] for index in alike}) for kind, alike in indexes.items()]
     rows = combine_alike(groups, [upload.name for upload in found], Shape.from_json(taken["shape"]))
     return replace(rows, excluded=[each["name"] for each in taken.get("excluded", [])])
 
@@ -114,11 +114,11 @@ def _read_alike(shape: str, format_name: str, uploads: dict[int, _Listed]) -> Al
         ids = [upload.rows for upload in uploads.values()]
         blobs = {pk: bytes(data) for some in _batches(ids) for pk, data in stored.filter(pk__in=some)}
     frame = with_known_processes(pl.read_parquet([blobs[pk] for pk in ids]), format_name)
-    places: pl.Expr | pl.Series = pl.lit(next(iter(uploads)), pl.UInt32)  # a Series would rechunk the frame
+    indexes: pl.Expr | pl.Series = pl.lit(next(iter(uploads)), pl.UInt32)  # a Series would rechunk the frame
     if len(uploads) > 1:
         counts = [upload.row_count for upload in uploads.values()]
-        places = pl.Series(np.repeat(np.array(list(uploads), np.uint32), counts))
-    return Alike(Shape.from_json(json.loads(shape)), frame.with_columns(places.alias(UPLOAD)))
+        indexes = pl.Series(np.repeat(np.array(list(uploads), np.uint32), counts))
+    return Alike(Shape.from_json(json.loads(shape)), frame.with_columns(indexes.alias(UPLOAD)))
 
 
 def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:

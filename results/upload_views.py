@@ -44,10 +44,10 @@ def upload_page(request: HttpRequest) -> HttpResponse:
 @require_POST
 @admitted()
 def preview(request: HttpRequest) -> HttpResponse:
-    place = {name: request.POST.get(name, "").replace("\0", "") for name in ("project", "dataset")}
-    names_given.send(None, names=place)
+    names = {name: request.POST.get(name, "").replace("\0", "") for name in ("project", "dataset")}
+    names_given.send(None, names=names)
     try:
-        understood = Understood(_read(request, place))
+        understood = Understood(_read(request, names))
     except InputError as error:
         return _preview(request, {"problems": error.problems})
     context = {
@@ -61,12 +61,12 @@ def preview(request: HttpRequest) -> HttpResponse:
 @require_POST
 @admitted()
 def save(request: HttpRequest) -> HttpResponse:
-    place = Destination.pick(request.POST)
-    names_given.send(None, names=place)
+    names = Destination.pick(request.POST)
+    names_given.send(None, names=names)
     try:
-        bundle = _read(request, place)
+        bundle = _read(request, names)
         outcome = uploads.store(
-            signed_in(request.user), place["project"], place["dataset"], bundle, _options(request)
+            signed_in(request.user), names["project"], names["dataset"], bundle, _options(request)
         )
     except InputError as error:
         return _preview(request, {"problems": error.problems})
@@ -87,7 +87,7 @@ def _preview(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
     return render(request, "results/preview.html", {"roles": ROLES, "chosen": chosen, **context})
 
 
-def _read(request: HttpRequest, place: dict[str, str]) -> Bundle:
+def _read(request: HttpRequest, names: dict[str, str]) -> Bundle:
     # Django keeps only the last part of a file's name, so the page sends the paths beside the files.
     files, paths = contents(form_parts(request)), request.POST.getlist("path")
     if len(paths) == len(files):
@@ -97,7 +97,7 @@ def _read(request: HttpRequest, place: dict[str, str]) -> Bundle:
     if not files:
         raise InputError("choose a file, or paste a table")
     return uploads.understand(
-        signed_in(request.user), place["project"], place["dataset"], files, _options(request)
+        signed_in(request.user), names["project"], names["dataset"], files, _options(request)
     )
 
 

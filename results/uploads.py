@@ -15,7 +15,7 @@ from benchsite.accounts.access import editable_project, locked_project
 from benchsite.accounts.models import User
 from results import storage
 from results.exclusions import Exclusions
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import Bundle, ReadFile, read_bundle
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem, quoted
@@ -128,8 +128,8 @@ def understand(
 ) -> Bundle:
     """Read the files as this dataset would, or `alone` as `benchsite render` would. Nothing is stored."""
     known = Dataset.objects.filter(project=editable_project(user, project), slug=dataset).first()
-    memory = Memory.from_json(known.memory if known and not alone else {})
-    return read_bundle(files, parse_options(options), memory, part=part)
+    hints = ColumnHints.from_json(known.memory if known and not alone else {})
+    return read_bundle(files, parse_options(options), hints, part=part)
 
 
 def store(user: User, project: str, dataset_slug: str, bundle: Bundle, options: Options) -> Outcome:
@@ -187,9 +187,9 @@ def refuse_unit_gap(dataset: Dataset, saved: Sequence[Draft]) -> None:
 
 
 def remember(dataset: Dataset, readings: Sequence[Rows]) -> None:
-    memory = reduce(Memory.learn, readings, Memory.from_json(dataset.memory)).to_json()
-    if memory != dataset.memory:
-        dataset.memory = memory
+    hints = reduce(ColumnHints.learn, readings, ColumnHints.from_json(dataset.memory)).to_json()
+    if hints != dataset.memory:
+        dataset.memory = hints
         dataset.save(update_fields=["memory"])
 
 

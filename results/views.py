@@ -12,7 +12,7 @@ from benchsite.accounts.models import Role
 from results import corrections
 from results.access import get_dataset, get_upload
 from results.column_forms import ROLES, column_options, column_rows
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.problems import InputError
 from results.formats.shape import Shape
 from results.serializers import Exclusion
@@ -25,8 +25,8 @@ UPLOADS_PER_PAGE = 100
 def dataset_page(request: HttpRequest, project: str, dataset: str) -> HttpResponse:
     found = get_dataset(request.user, project, dataset)
     role = role_in(request.user, found.project)
-    memory = Memory.from_json(found.memory)
-    ignored = [column.name for column in memory.columns.values() if column.role == "ignore"]
+    hints = ColumnHints.from_json(found.memory)
+    ignored = [column.name for column in hints.columns.values() if column.role == "ignore"]
     current = found.uploads_in_use.select_related("author").order_by("-pk")
     context = {
         "dataset": found,

@@ -29,7 +29,7 @@ def is_insider(visitor: Visitor) -> bool:
     return isinstance(visitor, User) and not visitor.is_external
 
 
-def within_reach(visitor: Visitor, project_field: str = "project") -> Q:
+def token_limit(visitor: Visitor, project_field: str = "project") -> Q:
     """Holds a query to the one project that the request's token is limited to, if it is."""
     confined_to = visitor.confined_to if isinstance(visitor, User) else None
     return Q() if confined_to is None else Q(**{project_field: confined_to})
@@ -38,14 +38,14 @@ def within_reach(visitor: Visitor, project_field: str = "project") -> Q:
 def memberships_of(visitor: Visitor) -> QuerySet[Membership]:
     if not isinstance(visitor, User):
         return Membership.objects.none()
-    return visitor.memberships.filter(within_reach(visitor), project__deleted_at=None).select_related(
+    return visitor.memberships.filter(token_limit(visitor), project__deleted_at=None).select_related(
         "project"
     )
 
 
 def deleted_projects(visitor: Visitor) -> QuerySet[Project]:
     owned = Project.objects.filter(memberships__user=visitor.pk or 0, memberships__role=Role.OWNER)
-    return owned.filter(within_reach(visitor, "pk")).exclude(deleted_at=None)
+    return owned.filter(token_limit(visitor, "pk")).exclude(deleted_at=None)
 
 
 def get_user(username: str, *, even_inactive: bool = False) -> User:

@@ -40,8 +40,8 @@ def deactivate(
     user.tokens.all().delete()
     end_links(user)
     end_links_made_by(user)
-    for place in (None, *projects):
-        log.record(place, by, Action.USER_DEACTIVATED, user)
+    for each in (None, *projects):
+        log.record(each, by, Action.USER_DEACTIVATED, user)
     rights_reduced.send(User, user=user, by=by)
 
 
@@ -51,8 +51,8 @@ def reactivate(user: User, by: User | None) -> None:
     if not user.is_active:
         user.is_active = True
         user.save(update_fields=["is_active"])
-        for place in (None, *_projects_of(user)):
-            log.record(place, by, Action.USER_REACTIVATED, user)
+        for project in (None, *_projects_of(user)):
+            log.record(project, by, Action.USER_REACTIVATED, user)
 
 
 @transaction.atomic

@@ -76,11 +76,11 @@ class _Import:
         steps = [(self._insert, kind) for kind in KINDS]
         steps += [(self._set_revisions, kind) for kind in KINDS if kind.model in SET_LAST]
         for step, kind in steps:
-            for place, record in upgraded_records(self._archive, kind):
+            for location, record in upgraded_records(self._archive, kind):
                 try:
                     step(kind, record)
                 except _BAD_RECORD as error:
-                    raise DamagedError(f"{place}: {error!r}") from None
+                    raise DamagedError(f"{location}: {error!r}") from None
         project = Project.objects.get(slug=self._slug)
         if not project.memberships.filter(role=Role.OWNER).exists():
             raise DamagedError("the project has no owner")

@@ -51,13 +51,13 @@ def matched_people(archive: Archive, chosen: Mapping[str, str]) -> list[Match]:
 
 def _people(archive: Archive) -> list[Person]:
     people = []
-    for place, record in archive.records(PEOPLE):
+    for location, record in archive.records(PEOPLE):
         try:
             joined = datetime.fromisoformat(record["date_joined"])
             standing = bool(record["is_active"]), bool(record["is_external"])
             people.append(Person(int(record["id"]), str(record["username"]), *standing, joined))
         except (KeyError, TypeError, ValueError) as error:
-            raise DamagedError(f"{place}: {error!r}") from None
+            raise DamagedError(f"{location}: {error!r}") from None
     return people
 
 

@@ -98,12 +98,12 @@ def _check_entries(zipped: ZipFile) -> None:
         )
 
 
-def _parsed(text: bytes, place: str) -> dict[str, Any]:
+def _parsed(text: bytes, location: str) -> dict[str, Any]:
     try:
         value = json.loads(text)
         json.dumps(value, allow_nan=False)
     except (ValueError, RecursionError) as error:
-        raise DamagedError(f"{place}: {error}") from None
+        raise DamagedError(f"{location}: {error}") from None
     if not isinstance(value, dict):
-        raise DamagedError(f"{place}: an object is expected")
+        raise DamagedError(f"{location}: an object is expected")
     return value

@@ -29,8 +29,8 @@ def _published_files(records: Records, uploads: Records) -> Records:
         (each["dataset"], each["identity"]): each["id"] for _, each in uploads if not each["replaced_at"]
     }
     return [
-        (place, each | {"upload": current[key]})
-        for place, each in records
+        (location, each | {"upload": current[key]})
+        for location, each in records
         if (key := (each["dataset"], each["identity"])) in current
     ]
 
@@ -38,9 +38,9 @@ def _published_files(records: Records, uploads: Records) -> Records:
 def _former_names(records: Records, project: dict[str, Any]) -> Records:
     """Each was a whole address: a project's name and a report's."""
     names = [
-        (place, {"project": project["id"], "dataset": None, "report": report, "slug": slug})
-        for place, each in records
+        (location, {"project": project["id"], "dataset": None, "report": report, "slug": slug})
+        for location, each in records
         for report, slug in ((None, each["project"]), (each["report"], each["slug"]))
         if report or slug != project["slug"]
     ]
-    return [(place, each | {"id": number}) for number, (place, each) in enumerate(names)]
+    return [(location, each | {"id": number}) for number, (location, each) in enumerate(names)]

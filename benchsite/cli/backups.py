@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from django.db import Error
 
 from benchsite.cli.errors import CommandError
-from benchsite.cli.site import alone, migrate, set_up
+from benchsite.cli.site import migrate, migration_lock, set_up
 from benchsite.client.console import counted, say
 from benchsite.operation.backups import BackupError, restore_backup, write_backup
 
@@ -39,7 +39,7 @@ def backup(arguments: argparse.Namespace) -> None:
 
 def restore(arguments: argparse.Namespace) -> None:
     set_up()
-    with _explained("Nothing was restored."), alone():
+    with _explained("Nothing was restored."), migration_lock():
         if arguments.file == "-":
             with _draft(None) as draft:
                 with draft.open("wb") as file:

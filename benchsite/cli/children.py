@@ -19,8 +19,8 @@ def start_job_process(runner: Connection) -> BaseProcess:
     return _spawn(_run_jobs, runner)
 
 
-def start_web_process(listener: socket.socket, bell: socket.socket) -> BaseProcess:
-    return _spawn(_answer_requests, listener, bell)
+def start_web_process(listener: socket.socket, wakeup: socket.socket) -> BaseProcess:
+    return _spawn(_answer_requests, listener, wakeup)
 
 
 def _run_jobs(runner: Connection) -> None:
@@ -32,12 +32,12 @@ def _run_jobs(runner: Connection) -> None:
     run_jobs_from(runner)
 
 
-def _answer_requests(listener: socket.socket, bell: socket.socket) -> None:
+def _answer_requests(listener: socket.socket, wakeup: socket.socket) -> None:
     set_up()
     from benchsite.cli.server import WebServer
-    from benchsite.jobs.queue import wake_by
+    from benchsite.jobs.queue import set_wakeup_socket
 
-    wake_by(bell)
+    set_wakeup_socket(wakeup)
     WebServer(listener).run()
 
 

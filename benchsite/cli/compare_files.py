@@ -8,7 +8,7 @@ import polars as pl
 from benchsite.client.files import local_files
 from reports.analysis.data import FILE
 from reports.analysis.local import without_copies
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.combine import UPLOAD, Dataset, combine_files
 from results.formats.folders.bundle import ReadFile, read_bundle
 from results.formats.options import ReadOptions
@@ -33,18 +33,18 @@ class Sides:
 def read_sides(paths: list[str], options: ReadOptions, *, by_file: bool) -> Sides:
     """With `by_file` each argument is one side, so the files of a folder are its tests or repeats."""
     if not by_file:
-        files, warnings = _read(paths, options, Memory())
+        files, warnings = _read(paths, options, ColumnHints())
         return Sides(combine_files([(file.name, file.rows) for file in files]), warnings, [])
     names = [_name_of(path) for path in paths]
     if len(set(names)) < len(names):
         raise InputError("a file is given twice")
     sided: list[tuple[str, str, Rows]] = []
-    memory, warnings = Memory(), []
+    hints, warnings = ColumnHints(), []
     for side, path in zip(names, paths, strict=True):
-        files, own_warnings = _read([path], options, memory)
+        files, own_warnings = _read([path], options, hints)
         warnings += own_warnings
         for file in files:
-            memory = memory.learn(file.rows)
+            hints = hints.learn(file.rows)
             sided.append((side, _inside(path, file.name), file.rows))
     dataset = combine_files([(side, rows) for side, _, rows in sided])
     inner_names = [name for _, name, _ in sorted(sided, key=lambda each: natural_key(each[0]))]
@@ -66,8 +66,8 @@ def _name_of(path: str) -> str:
     return STDIN if path == "-" else Path(path).as_posix()
 
 
-def _read(paths: list[str], options: ReadOptions, memory: Memory) -> tuple[list[ReadFile], list[Problem]]:
-    bundle = read_bundle(local_files(paths), options, memory)
+def _read(paths: list[str], options: ReadOptions, hints: ColumnHints) -> tuple[list[ReadFile], list[Problem]]:
+    bundle = read_bundle(local_files(paths), options, hints)
     kept, copies = without_copies(bundle.files)
     warnings = [replace(each, file=file.name or STDIN) for file in kept for each in file.rows.warnings]
     skipped = [replace(each, message=f"skipped: {each.message}") for each in bundle.skipped]

@@ -6,7 +6,7 @@ import sys
 
 from benchsite.cli.errors import CommandError
 from benchsite.client.files import local_files
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import read_bundle
 from results.formats.options import parse_options
 from results.formats.output import Understood, terminal_text
@@ -15,7 +15,7 @@ from results.formats.problems import InputError
 
 def read(arguments: argparse.Namespace) -> None:
     try:
-        bundle = read_bundle(local_files(arguments.paths), parse_options(arguments.options), Memory())
+        bundle = read_bundle(local_files(arguments.paths), parse_options(arguments.options), ColumnHints())
         understood = Understood(bundle)
     except InputError as error:
         raise CommandError("\n".join(terminal_text(str(problem)) for problem in error.problems)) from None

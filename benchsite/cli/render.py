@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def render(arguments: argparse.Namespace) -> None:
     from benchsite.locations import bundled
     from reports.analysis.local import read_report
-    from reports.render.exports.exported_report import local_edition
+    from reports.render.exports.exported_report import local_exported_report
     from reports.render.exports.formats import exported
     from results.formats.output import terminal_text
     from results.formats.problems import InputError, Problem
@@ -36,8 +36,8 @@ def render(arguments: argparse.Namespace) -> None:
             raise InputError(f"{output} is the report itself; write to another file")
         with _unpacked(arguments.report) as path:
             report = read_report(path, _params(arguments.param))
-            edition = local_edition(report)
-            content = exported(edition, suffix, bundled("static"))
+            exported_report = local_exported_report(report)
+            content = exported(exported_report, suffix, bundled("static"))
         if output:
             output.write_bytes(content)
     except InputError as error:
@@ -51,7 +51,7 @@ def render(arguments: argparse.Namespace) -> None:
         print(terminal_text(f"warning: {warning}"), file=sys.stderr)
     # As on the site, the rest of the report is there all the same.
     errors = [(each.message, each.line) for each in report.computed.errors.values()]
-    errors += [(each.error, each.line) for each in edition.references.values() if each.error]
+    errors += [(each.error, each.line) for each in exported_report.references.values() if each.error]
     if problems := [Problem(message, line, file=str(arguments.report)) for message, line in errors]:
         raise CommandError("\n".join(terminal_text(str(problem)) for problem in problems))
 

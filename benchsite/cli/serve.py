@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 from benchsite.cli import children
 from benchsite.cli.errors import CommandError
-from benchsite.cli.site import alone, migrate
+from benchsite.cli.site import migrate, migration_lock
 from benchsite.web.logs import log_uncaught_errors
 from benchsite.web.stopping import stopping
 
@@ -35,17 +35,17 @@ def serve(arguments: argparse.Namespace) -> None:
 
     from benchsite.cli.server import WebServer
     from benchsite.jobs.embedded import Runner
-    from benchsite.jobs.queue import wake_by
+    from benchsite.jobs.queue import set_wakeup_socket
 
     here = f"http://{'127.0.0.1' if everywhere else host}:{listener.getsockname()[1]}"
-    heard, bell = socket.socketpair()
-    wake_by(bell)
+    heard, wakeup = socket.socketpair()
+    set_wakeup_socket(wakeup)
     with ExitStack() as ending:
         if not settings.REDIS_URL:
             runner = Runner(children.start_job_process, heard)
             ending.callback(runner.stop)
         for _ in range(processes - 1):
-            keeper = threading.Thread(target=_keep_web_process, args=[listener.dup(), bell], name="web")
+            keeper = threading.Thread(target=_keep_web_process, args=[listener.dup(), wakeup], name="web")
             keeper.start()
             ending.callback(keeper.join)
         ending.callback(stopping.set)
@@ -69,22 +69,22 @@ def _greeting(address: str, *, demo: bool) -> str:
     from benchsite.cli import welcome
     from benchsite.cli.demo import install
 
-    with alone():
+    with migration_lock():
         admin = welcome.first_administrator()
         text = welcome.greeting(address, admin, install(admin) if demo else None)
     connection.close()
     return text
 
 
-def _keep_web_process(listener: socket.socket, bell: socket.socket) -> None:
+def _keep_web_process(listener: socket.socket, wakeup: socket.socket) -> None:
     from django.conf import settings
 
     with listener:
-        process = children.start_web_process(listener, bell)
+        process = children.start_web_process(listener, wakeup)
         while not stopping.wait(1):
             if not process.is_alive():
                 logger.error("A web process died", extra={"fields": {"exit": process.exitcode}})
-                process = children.start_web_process(listener, bell)
+                process = children.start_web_process(listener, wakeup)
     process.terminate()
     process.join(settings.STOP_SECONDS + 1)
     process.kill()

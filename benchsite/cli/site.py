@@ -40,14 +40,14 @@ def _check_url(variable: str, schemes: set[str], example: str) -> None:
 def migrate(_: argparse.Namespace | None = None) -> None:
     set_up()
     try:
-        with alone():
+        with migration_lock():
             call_command("migrate", verbosity=0, skip_checks=True)
     except OperationalError as error:
         raise CommandError(f"The database cannot be used: {error}") from None
 
 
 @contextmanager
-def alone() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     """Several servers and commands may start at the same moment on an empty database."""
     if connection.vendor == "sqlite":
         with closing(sqlite3.connect(f"{connection.settings_dict['NAME']}-migrating", timeout=600)) as lock:

@@ -22,8 +22,8 @@ def plain(text: str) -> str:
 def located(problem: dict[str, Any], kind: str = "") -> str:
     """`file:line: message`, as editors and CI logs link it."""
     file, line = problem.get("file"), problem.get("line")
-    place = f"{file}:{line}" if file and line else file or (line and f"line {line}")
-    return ": ".join(part for part in (place, kind, problem["message"]) if part)
+    location = f"{file}:{line}" if file and line else file or (line and f"line {line}")
+    return ": ".join(part for part in (location, kind, problem["message"]) if part)
 
 
 def counted(count: int, noun: str) -> str:

@@ -35,7 +35,9 @@ def headline(judgement: Judgement) -> str:
 
 
 def lines(judgement: Judgement) -> list[str]:
-    found = [f"{kind}: {table}: {place}: {finding}" for kind, table, place, finding in _findings(judgement)]
+    found = [
+        f"{kind}: {table}: {location}: {finding}" for kind, table, location, finding in _findings(judgement)
+    ]
     return [*found, *_passed_over(judgement, str), headline(judgement)]
 
 
@@ -77,10 +79,10 @@ def _findings(judgement: Judgement) -> Iterator[tuple[str, str, str, str]]:
                 finding += f"; about {runs} a side{apart} would settle it"
             elif cells is judgement.unknown_direction:
                 finding += "; set `better` to higher, lower or none"
-            yield kind, cell["table"], _place(cell), finding
+            yield kind, cell["table"], _location(cell), finding
 
 
-def _place(cell: dict[str, Any]) -> str:
+def _location(cell: dict[str, Any]) -> str:
     dims = [f"{name}={value}" for name, value in cell["dims"].items() if value is not None]
     return ", ".join(filter(None, [*dims, cell["metric"], cell.get("pair")]))
 

@@ -9,7 +9,7 @@ from benchsite.accounts.members import put_member
 from benchsite.accounts.models import Action, Kind, Role, User, digest_of
 from benchsite.invitations.inviting import end, open_to
 from benchsite.invitations.models import Invitation
-from benchsite.invitations.targets import place_of
+from benchsite.invitations.targets import target_of
 from benchsite.web.errors import RefusedError
 from reports.models import Invited
 from reports.sharing import sharing
@@ -20,7 +20,7 @@ GONE = "This invitation has been used, has expired, or has been withdrawn. Ask f
 def find_invitation(secret: str) -> Invitation | None:
     live = Invitation.objects.live().filter(project__deleted_at=None, report__deleted_at=None)
     found = live.select_related("inviter", "project", "report").filter(digest=digest_of(secret)).first()
-    return found if found and place_of(found).admits_inviter(found.inviter) else None
+    return found if found and target_of(found).admits_inviter(found.inviter) else None
 
 
 def admits_newcomers(inviter: User) -> bool:

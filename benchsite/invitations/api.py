@@ -12,7 +12,7 @@ from benchsite.accounts.access import signed_in
 from benchsite.accounts.resending import issue_once
 from benchsite.invitations import inviting
 from benchsite.invitations.models import Invitation
-from benchsite.invitations.targets import Place, get_place
+from benchsite.invitations.targets import InvitationTarget, get_target
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from benchsite.web.expiry import ExpiryField
@@ -63,27 +63,29 @@ def invitation_json(invitation: Invitation) -> dict[str, Any]:
     }
 
 
-def invite_once(request: HttpRequest | Request, place: Place, **fields: Any) -> tuple[Invitation, str | None]:
+def invite_once(
+    request: HttpRequest | Request, target: InvitationTarget, **fields: Any
+) -> tuple[Invitation, str | None]:
     """The invitation and its URL. One that is mailed has none."""
     user = signed_in(request.user)
-    made, secret = issue_once(request, place.invitations(), lambda: inviting.invite(place, user, **fields))
+    made, secret = issue_once(request, target.invitations(), lambda: inviting.invite(target, user, **fields))
     return made, None if made.by_mail else absolute(request, reverse("invitation", args=[secret]))
 
 
 class _Invitations(Endpoint):
     def get(self, request: Request, **where: str) -> Response:
-        return page(request, get_place(request.user, **where).invitations(), invitation_json)
+        return page(request, get_target(request.user, **where).invitations(), invitation_json)
 
     def post(self, request: Request, **where: str) -> Response:
-        place = get_place(request.user, **where)
-        made, url = invite_once(request, place, **NewInvitation.read(request))
-        pinned = pinned_json(place.report) if place.report else {}
+        target = get_target(request.user, **where)
+        made, url = invite_once(request, target, **NewInvitation.read(request))
+        pinned = pinned_json(target.report) if target.report else {}
         return Response(invitation_json(made) | {"url": url, **pinned}, status=201)
 
 
 class _OneInvitation(Endpoint):
     def delete(self, request: Request, invitation: int, **where: str) -> Response:
-        found = get_object_or_404(get_place(request.user, **where).invitations(), pk=invitation)
+        found = get_object_or_404(get_target(request.user, **where).invitations(), pk=invitation)
         inviting.revoke(found, signed_in(request.user))
         return Response(status=204)
 
@@ -91,7 +93,7 @@ class _OneInvitation(Endpoint):
 _PAGE = page_of(InvitationJson)
 
 
-def endpoints(place: str, who: str) -> tuple[type[Endpoint], type[Endpoint]]:
+def endpoints(target: str, who: str) -> tuple[type[Endpoint], type[Endpoint]]:
     """The list and the single invitation, which differ among places only in how they are described."""
 
     def described(operation: str, text: str, **more: Any) -> Any:
@@ -101,11 +103,11 @@ def endpoints(place: str, who: str) -> tuple[type[Endpoint], type[Endpoint]]:
 
     @extend_schema_view(
         get=described(
-            f"list_{place}_invitations", "The open invitations.", parameters=[PageQuery], responses=_PAGE
+            f"list_{target}_invitations", "The open invitations.", parameters=[PageQuery], responses=_PAGE
         ),
         post=described(
-            f"invite_to_{place}",
-            f"Invite one person to the {place}.",
+            f"invite_to_{target}",
+            f"Invite one person to the {target}.",
             request=NewInvitation,
             responses={201: InvitationJson},
         ),
@@ -113,7 +115,7 @@ def endpoints(place: str, who: str) -> tuple[type[Endpoint], type[Endpoint]]:
     class Invitations(_Invitations):
         pass
 
-    @extend_schema_view(delete=described(f"revoke_{place}_invitation", "Revoke one.", responses={204: None}))
+    @extend_schema_view(delete=described(f"revoke_{target}_invitation", "Revoke one.", responses={204: None}))
     class OneInvitation(_OneInvitation):
         pass
 

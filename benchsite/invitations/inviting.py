@@ -14,7 +14,7 @@ from benchsite.accounts.access import lock_active
 from benchsite.accounts.models import Action, Project, User
 from benchsite.accounts.signals import member_removed, rights_reduced
 from benchsite.invitations.models import Invitation, Invitations
-from benchsite.invitations.targets import Place, place_of
+from benchsite.invitations.targets import InvitationTarget, target_of
 from benchsite.jobs.account_mail import can_mail_links, has_failed
 from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
@@ -27,7 +27,7 @@ USUAL_DAYS, MOST_DAYS = 7, 90
 
 
 def invite(
-    place: Place,
+    target: InvitationTarget,
     inviter: User,
     role: str = "",
     email: str = "",
@@ -35,17 +35,17 @@ def invite(
     revision: Choice = None,
 ) -> Invitation:
     """Make an invitation, for `issue_once` or its mail to give its secret."""
-    role, now = role or place.roles[0], timezone.now()
-    if role not in place.roles:
-        raise RefusedError(f"`role`: expected one of {', '.join(place.roles)}")
-    if revision and not place.report:
+    role, now = role or target.roles[0], timezone.now()
+    if role not in target.roles:
+        raise RefusedError(f"`role`: expected one of {', '.join(target.roles)}")
+    if revision and not target.report:
         raise RefusedError("`revision` is for an invitation to a report")
     if expires and expires > now + timedelta(days=MOST_DAYS):
         raise RefusedError(f"`expires`: an invitation lasts at most {MOST_DAYS} days")
     invitation = Invitation(
         inviter=inviter,
-        project=place.project,
-        report=place.report,
+        project=target.project,
+        report=target.report,
         role=role,
         email=email,
         by_mail=bool(email) and can_mail_links(),
@@ -55,14 +55,14 @@ def invite(
         rates.spend(settings.ACCOUNT_MAIL_RATE, "account mail", inviter.pk, what="mails")
     with transaction.atomic():
         lock_active(inviter)
-        if place.report:
+        if target.report:
             # Now, and not when it is accepted: data that arrives meanwhile is not the inviter's choice.
-            sharing.begin_sharing(place.report, inviter, revision)
-        elif place.project:
-            place.project.lock()
-        if not place.admits_inviter(inviter):
+            sharing.begin_sharing(target.report, inviter, revision)
+        elif target.project:
+            target.project.lock()
+        if not target.admits_inviter(inviter):
             raise PermissionDenied("You can no longer invite people here.")
-        Invitation.objects.filter(project=place.project, expires_at__lte=now).delete()
+        Invitation.objects.filter(project=target.project, expires_at__lte=now).delete()
         invitation.issue()
         _record(invitation, inviter, Action.INVITATION_CREATED, expires=invitation.expires_at)
         if invitation.by_mail:
@@ -99,7 +99,7 @@ def mail_state(invitation: Invitation) -> str | None:
 def _end_unfounded(user: User, by: User | None, **_: Any) -> None:
     """For good: getting the right back must not revive links that were given out before."""
     for invitation in Invitation.objects.live().filter(inviter=user).select_related("project", "report"):
-        if not place_of(invitation).admits_inviter(user):
+        if not target_of(invitation).admits_inviter(user):
             end(invitation, by)
 
 

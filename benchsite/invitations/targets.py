@@ -7,12 +7,12 @@ from django.urls import reverse
 from benchsite.accounts.access import Visitor, administrator, get_project
 from benchsite.accounts.models import Kind, Membership, Project, Role, User
 from benchsite.invitations.models import Invitation, Invitations
-from reports.access import get_reader
+from reports.access import get_access
 from reports.models import Invited, Report
 
 
 @dataclass(frozen=True)
-class Place:
+class InvitationTarget:
     """A report, a project, or with neither the site."""
 
     project: Project | None = None
@@ -50,15 +50,15 @@ class Place:
         ).exists()
 
 
-def get_place(visitor: Visitor, project: str | None = None, report: str | None = None) -> Place:
+def get_target(visitor: Visitor, project: str | None = None, report: str | None = None) -> InvitationTarget:
     if project is None:
         administrator(visitor)
-        return Place()
+        return InvitationTarget()
     if report is None:
-        return Place(get_project(visitor, project, Role.OWNER))
-    found = get_reader(visitor, project, report, Role.EDITOR).report
-    return Place(found.project, found)
+        return InvitationTarget(get_project(visitor, project, Role.OWNER))
+    found = get_access(visitor, project, report, Role.EDITOR).report
+    return InvitationTarget(found.project, found)
 
 
-def place_of(invitation: Invitation) -> Place:
-    return Place(invitation.project, invitation.report)
+def target_of(invitation: Invitation) -> InvitationTarget:
+    return InvitationTarget(invitation.project, invitation.report)

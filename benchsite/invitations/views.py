@@ -10,7 +10,7 @@ from benchsite.accounts.access import signed_in
 from benchsite.invitations import inviting
 from benchsite.invitations.accepting import admits_newcomers
 from benchsite.invitations.api import Invitee, invitation_json, invite_once
-from benchsite.invitations.targets import get_place
+from benchsite.invitations.targets import get_target
 from benchsite.jobs.account_mail import can_mail_links
 from benchsite.web.errors import field_messages
 from benchsite.web.expiry import DaysField, in_days
@@ -24,24 +24,24 @@ class InvitationForm(Invitee):
 
 @require_http_methods(["GET", "POST"])
 def invitations(request: HttpRequest, **where: str) -> HttpResponse:
-    place, user, link = get_place(request.user, **where), signed_in(request.user), None
+    target, user, link = get_target(request.user, **where), signed_in(request.user), None
     if request.method == "POST":
         try:
             form = InvitationForm.pick(request.POST)
         except ValidationError as error:
             messages.error(request, "; ".join(field_messages(error.detail)))
-            return redirect(place.path)
-        if place.report and (place.report.is_shared or place.report.follow):
+            return redirect(target.path)
+        if target.report and (target.report.is_shared or target.report.follow):
             form.pop("revision", None)  # it was shared meanwhile, and the page did not name those readers
-        made, link = invite_once(request, place, expires=in_days(form.pop("days")), **form)
+        made, link = invite_once(request, target, expires=in_days(form.pop("days")), **form)
         if link is None:
             messages.success(request, f"The invitation is on its way to {made.email}.")
-            return redirect(place.path)
+            return redirect(target.path)
     context = {
-        "place": place,
-        "invitations": [invitation_json(each) for each in place.invitations().order_by("-pk")],
+        "target": target,
+        "invitations": [invitation_json(each) for each in target.invitations().order_by("-pk")],
         "link": link,
-        "revision": place.report and _revision(request, place.report),
+        "revision": target.report and _revision(request, target.report),
         "can_mail": can_mail_links(),
         "admits_newcomers": admits_newcomers(user),
     }
@@ -56,7 +56,7 @@ def _revision(request: HttpRequest, report: Report) -> int | None:
 
 @require_POST
 def revoke(request: HttpRequest, invitation: int, **where: str) -> HttpResponse:
-    place = get_place(request.user, **where)
-    inviting.revoke(get_object_or_404(place.invitations(), pk=invitation), signed_in(request.user))
+    target = get_target(request.user, **where)
+    inviting.revoke(get_object_or_404(target.invitations(), pk=invitation), signed_in(request.user))
     messages.success(request, "The invitation is revoked.")
-    return redirect(place.path)
+    return redirect(target.path)

@@ -108,7 +108,7 @@ def _end_unfinished(claim: Claim, error: BaseException) -> None:
     taken_over = isinstance(error, ClaimLostError)
     if outage := claim.outage if taken_over else outage_behind(error):
         logger.warning("Job interrupted. %s", outage.value, exc_info=error, extra=_described(claim))
-        _when_possible(lambda: leases.excuse(claim.job, claim.holder, outage))
+        _when_possible(lambda: leases.release_uncounted(claim.job, claim.holder, outage))
     elif taken_over:
         logger.warning("Job taken over by another worker", extra=_described(claim))
     else:

@@ -77,9 +77,9 @@ class JobProcess:
 class Runner:
     """Gives due jobs to the processes, and replaces those that die."""
 
-    def __init__(self, start: Start, bell: socket.socket) -> None:
+    def __init__(self, start: Start, wakeup: socket.socket) -> None:
         leases.become_runner()
-        self.start, self.bell = start, bell
+        self.start, self.wakeup = start, wakeup
         self.processes = [JobProcess(start)]
         self.ending = threading.Event()
         self.thread = threading.Thread(target=self._run, name="jobs", daemon=True)
@@ -121,8 +121,8 @@ class Runner:
         )
 
     def _wait(self) -> None:
-        if self.bell in wait([self.bell, *(each.pipe for each in self.processes)], POLL_SECONDS):
-            self.bell.recv(4096)
+        if self.wakeup in wait([self.wakeup, *(each.pipe for each in self.processes)], POLL_SECONDS):
+            self.wakeup.recv(4096)
         for each in list(self.processes):
             if not each.listen():
                 self._remove(each, "died")

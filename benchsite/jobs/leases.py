@@ -58,7 +58,7 @@ def release(job_id: int, holder: str) -> None:
 
 
 @transaction.atomic
-def excuse(job_id: int, holder: str, outage: Outage) -> None:
+def release_uncounted(job_id: int, holder: str, outage: Outage) -> None:
     """The attempt does not count, even if its lease ran out in the outage and another has begun."""
     job = Job.objects.filter(pk=job_id, state=Job.State.RUNNING, attempts__gt=0)
     if outage is Outage.DISK:

@@ -19,7 +19,7 @@ from benchsite.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
-_bell: socket.socket | None = None
+_wakeup: socket.socket | None = None
 _sender = ThreadPoolExecutor(1, "wake")
 _redis_failed_at = -float("inf")
 
@@ -39,16 +39,16 @@ def wake(job: Job, delay: float = 0) -> None:
     if settings.REDIS_URL:
         with suppress(RuntimeError):  # the process is ending
             _sender.submit(send_to_workers, job, delay)
-    elif _bell and not delay:
+    elif _wakeup and not delay:
         with suppress(OSError):  # it has been rung often enough
-            _bell.send(b".")
+            _wakeup.send(b".")
 
 
-def wake_by(bell: socket.socket) -> None:
+def set_wakeup_socket(wakeup: socket.socket) -> None:
     """Without Redis, the runner in `benchsite serve` listens at the other end."""
-    global _bell
-    bell.setblocking(False)
-    _bell = bell
+    global _wakeup
+    wakeup.setblocking(False)
+    _wakeup = wakeup
 
 
 def send_to_workers(job: Job, delay: float = 0) -> None:

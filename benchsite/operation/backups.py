@@ -45,10 +45,10 @@ def restore_backup(path: Path) -> None:
             "`benchsite export-project` moves projects between the two."
         )
     if connection.introspection.table_names():
-        place = (
+        advice = (
             "BENCHSITE_DATA_DIR to a new folder" if vendor == "sqlite" else "DATABASE_URL to a new database"
         )
-        raise BackupError(f"The database is not empty, and a restore overwrites nothing. Set {place}.")
+        raise BackupError(f"The database is not empty, and a restore overwrites nothing. Set {advice}.")
     (_restore_sqlite if vendor == "sqlite" else _restore_postgres)(path)
 
 

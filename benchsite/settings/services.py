@@ -23,13 +23,13 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     }
 else:
     # A server that has vanished must give an error in seconds. The URL's own parameters win.
-    _PATIENCE = {
+    _TIMEOUTS = {
         "connect_timeout": 5,
         "keepalives_idle": 15,
         "keepalives_interval": 5,
         "tcp_user_timeout": 30_000,
     }
-    DATABASES["default"]["OPTIONS"] = _PATIENCE | DATABASES["default"].get("OPTIONS", {})
+    DATABASES["default"]["OPTIONS"] = _TIMEOUTS | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 

@@ -51,7 +51,7 @@ def positions(wanted: pl.Series, keys: pl.Series) -> pl.Series:
 
 
 @dataclass(frozen=True)
-class Runs:
+class SortedGroups:
     keys: Keys  # sorted
 
     @cached_property

@@ -7,7 +7,7 @@ from pathlib import Path
 from reports.analysis.compute import Computed, check_names, compute
 from reports.analysis.language.document import Document, decode, parse
 from reports.analysis.upload_list import UploadList
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.combine import Dataset, combine_files
 from results.formats.folders.bundle import ReadFile, read_bundle
 from results.formats.globs import GlobError, lost_runs, matching_files
@@ -53,7 +53,7 @@ def _listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Datase
     datasets, warnings = {}, []
     skipped: dict[Path, str] = {}
     for name, files, options in data_files(document, folder, skipped):
-        bundle = read_bundle(files, parse_options(options), Memory())
+        bundle = read_bundle(files, parse_options(options), ColumnHints())
         kept, copies = without_copies(bundle.files)
         reasons = {each.file or "": each.message for each in bundle.skipped}
         lost = lost_runs(reasons, (file.name for file in kept))

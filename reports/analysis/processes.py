@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from reports.analysis.groups import Floats, Keys, Runs
+from reports.analysis.groups import Floats, Keys, SortedGroups
 from results.formats.combine import UPLOAD
 from results.formats.processes import BATCHES, MOST_RUNS, numbers_iterations, numbers_runs
 from results.formats.rows import PROCESS, TIME, dim_column, spread_column
@@ -19,7 +19,7 @@ PRIOR_WEIGHT = 4  # as degrees of freedom, against the variance that the process
 PROCESSES = "processes"  # a column of cells: how many the repeats came from; null for independent runs
 
 
-def process_keys(frame: pl.DataFrame, repeats: Sequence[str], cells: Runs) -> pl.Series | None:
+def process_keys(frame: pl.DataFrame, repeats: Sequence[str], cells: SortedGroups) -> pl.Series | None:
     """A number that the rows of one process in one of `cells` have in common; null for an independent run.
 
     None where every row is an independent run.
@@ -51,10 +51,10 @@ def by_process(cells: Keys, keys: pl.Series, values: Floats, spreads: Floats) ->
     order = np.lexsort((codes, cells))
     cells, codes, values, spreads = cells[order], codes[order], values[order], spreads[order]
     numbers = np.cumsum((np.diff(cells, prepend=0) != 0) | (np.diff(codes, prepend=0) != 0))
-    processes, logs = Runs(numbers), np.log(values)
+    processes, logs = SortedGroups(numbers), np.log(values)
     within = np.where(processes.counts > 1, _spreads(processes, logs), spreads[processes.starts])
 
-    by_cell = Runs(cells[processes.starts])
+    by_cell = SortedGroups(cells[processes.starts])
     count, is_known = by_cell.counts, ~np.isnan(within)
     within = by_cell.total(np.where(is_known, within, 0)) / by_cell.total(is_known.astype(np.float64))
     log_mean, between = by_cell.mean_and_variance(processes.mean(logs))
@@ -70,13 +70,13 @@ def by_process(cells: Keys, keys: pl.Series, values: Floats, spreads: Floats) ->
     )
 
 
-def _spreads(processes: Runs, logs: Floats) -> Floats:
+def _spreads(processes: SortedGroups, logs: Floats) -> Floats:
     """The variance of each process's iterations, or of BATCHES stretches of them."""
     starts, counts = (np.repeat(each, processes.counts) for each in (processes.starts, processes.counts))
-    batches = Runs(
+    batches = SortedGroups(
         (processes.keys * BATCHES + (np.arange(logs.size) - starts) * BATCHES // counts).astype(np.int64)
     )
-    return Runs(processes.keys[batches.starts]).mean_and_variance(batches.mean(logs))[1]
+    return SortedGroups(processes.keys[batches.starts]).mean_and_variance(batches.mean(logs))[1]
 
 
 def least_variance(processes: pl.Expr) -> pl.Expr:

@@ -11,7 +11,7 @@ import polars as pl
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from results.formats import reader
-from results.formats.column_hints import Column, Memory, Role
+from results.formats.column_hints import Column, ColumnHints, Role
 from results.formats.combine import Dataset, Part, combine
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem
@@ -38,7 +38,7 @@ class ListedUpload(BaseModel):
     options: list[tuple[str, str]]
     labels: dict[str, str]
     shape: Shape
-    memory: Memory | None = None  # what the dataset knew from other uploads, where that mattered
+    memory: ColumnHints | None = None  # what the dataset knew from other uploads, where that mattered
     rows: InnerPath | None = None  # Parquet, where the file can no longer be read as it once was
 
     def read(self, data: bytes) -> Rows:
@@ -89,7 +89,9 @@ class UploadList(BaseModel):
         return datasets
 
 
-def reproducing(upload: ListedUpload, data: bytes, frame: pl.DataFrame, known: Memory) -> ListedUpload | None:
+def reproducing(
+    upload: ListedUpload, data: bytes, frame: pl.DataFrame, known: ColumnHints
+) -> ListedUpload | None:
     """The entry with the least memory under which `data` reads as `frame`, if there is any."""
     for memory in _memories(upload.shape, known):
         candidate = upload.model_copy(update={"memory": memory})
@@ -102,7 +104,7 @@ def reproducing(upload: ListedUpload, data: bytes, frame: pl.DataFrame, known: M
     return None
 
 
-def _memories(shape: Shape, known: Memory) -> Iterator[Memory | None]:
+def _memories(shape: Shape, known: ColumnHints) -> Iterator[ColumnHints | None]:
     yield None
     roles: dict[Role, list[str]] = {
         "note": shape.notes,
@@ -112,7 +114,7 @@ def _memories(shape: Shape, known: Memory) -> Iterator[Memory | None]:
     }
     columns = {name_key(name): Column(name, role) for role, names in roles.items() for name in names}
     metrics = {name_key(metric.name): metric for metric in shape.metrics}
-    yield Memory(columns, metrics)
+    yield ColumnHints(columns, metrics)
     yield known
     yield replace(known, columns=known.columns | columns, metrics=metrics)
 

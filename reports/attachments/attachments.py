@@ -58,7 +58,9 @@ def masked_content_of(attachment: Attachment, revision: Revision) -> bytes | Non
         with admitted():
             return masked_file(content_of(attachment))
 
-    return cache.remembered(revision, ("attachment", attachment.pk), masked, lambda data: len(data or b""))
+    return cache.get_or_compute(
+        revision, ("attachment", attachment.pk), masked, lambda data: len(data or b"")
+    )
 
 
 def text_of(attachment: Attachment | None) -> str | None:

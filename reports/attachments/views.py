@@ -13,7 +13,7 @@ from benchsite.accounts.access import signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from benchsite.web.errors import RefusedError
-from reports.access import LINK_HEADER, Reader, api_reader
+from reports.access import LINK_HEADER, ReportAccess, get_api_access
 from reports.attachments import attachments
 from reports.attachments.attachments import change_attachment
 from reports.models import Attachment
@@ -39,17 +39,17 @@ class AttachmentJson(serializers.ModelSerializer[Attachment]):
 
 
 @require_safe
-def attachment(request: HttpRequest, reader: Reader, name: str) -> HttpResponse:
+def attachment(request: HttpRequest, access: ReportAccess, name: str) -> HttpResponse:
     number = RevisionQuery.pick(request.GET)["revision"]
-    if number is None and reader.is_member:
-        found = reader.report.current_attachments.filter(name=name).first()
+    if number is None and access.is_member:
+        found = access.report.current_attachments.filter(name=name).first()
     else:
-        found = reader.linked_attachment(reader.get_revision(number), name)
+        found = access.linked_attachment(access.get_revision(number), name)
     if found is None:
         raise Http404
-    if reader.is_member:
+    if access.is_member:
         content = attachments.content_of(found)
-    elif (masked := attachments.masked_content_of(found, reader.revision)) is None:
+    elif (masked := attachments.masked_content_of(found, access.revision)) is None:
         raise RefusedError(
             "This archive holds a password, or cannot be searched for one, so only members get it.", 403
         )
@@ -72,7 +72,7 @@ class Attachments(Endpoint):
     @extend_schema(operation_id="list_attachments", parameters=[PageQuery], responses=page_of(AttachmentJson))
     def get(self, request: Request, project: str, report: str) -> Response:
         """The report's current attachments. For members."""
-        current = api_reader(request, project, report, Role.VIEWER).report.current_attachments
+        current = get_api_access(request, project, report, Role.VIEWER).report.current_attachments
         return page(request, current, lambda each: AttachmentJson(each).data)
 
 
@@ -87,7 +87,7 @@ class OneAttachment(Endpoint):
     )
     def get(self, request: Request, project: str, report: str, name: str) -> HttpResponse:
         """The file. Non-members get only those that their revision shows or links to, passwords masked."""
-        return attachment(request._request, api_reader(request, project, report), name)
+        return attachment(request._request, get_api_access(request, project, report), name)
 
     @extend_schema(
         operation_id="put_attachment",
@@ -98,23 +98,23 @@ class OneAttachment(Endpoint):
     def put(self, request: Request, project: str, report: str, name: str) -> Response:
         """Attach the body under this name. With `batch` it waits for the report's PUT, even its first."""
         batch = BatchQuery.pick(request.query_params)["batch"]
-        reader = None if batch else api_reader(request, project, report, Role.EDITOR)
+        access = None if batch else get_api_access(request, project, report, Role.EDITOR)
         user, parts = signed_in(request.user), parts_of(request)
         if len(parts) != 1:
             raise RefusedError("Send one file.")
         name = attachments.checked_name(name, parts[0].size)
         with admitted():
             [(_, data)] = contents(parts)
-            if reader is None:
+            if access is None:
                 batches.stage(user, project, batch, dataset="", files=[(name, data)])
                 return Response(status=202)
-            stored, created = change_attachment(reader.report, name, data, user)
+            stored, created = change_attachment(access.report, name, data, user)
         return Response(AttachmentJson(stored).data, status=201 if created else 200)
 
     @extend_schema(operation_id="delete_attachment", responses={204: None})
     def delete(self, request: Request, project: str, report: str, name: str) -> Response:
         """Remove an attachment. Earlier revisions keep it."""
-        reader = api_reader(request, project, report, Role.EDITOR)
-        if not change_attachment(reader.report, name, None, signed_in(request.user))[1]:
+        access = get_api_access(request, project, report, Role.EDITOR)
+        if not change_attachment(access.report, name, None, signed_in(request.user))[1]:
             raise Http404
         return Response(status=204)

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from benchsite.accounts.access import memberships_of
 from benchsite.accounts.models import Role, User
-from reports.access import Reader, open_visibilities, readable_reports
+from reports.access import ReportAccess, open_visibilities, readable_reports
 from reports.comments.models import Audience, Comment, Lock, Thread
 from reports.models import Commenters, Grant, Invited, Visibility
 
@@ -17,94 +17,96 @@ from reports.models import Commenters, Grant, Invited, Visibility
 class Participant:
     """A reader, in a report's discussion."""
 
-    reader: Reader
+    access: ReportAccess
     guest_digest: str = ""  # what tells one guest's comments from another's
     address: str = ""  # what a guest's rate is counted by: a key costs nothing to change
 
     @property
     def user(self) -> User | None:
-        return self.reader.visitor if isinstance(self.reader.visitor, User) else None
+        return self.access.visitor if isinstance(self.access.visitor, User) else None
 
     def comments(self) -> QuerySet[Comment]:
         """All that they can read of the report's comments."""
-        return self._comments_in_reach().filter(thread__in=self._threads_in_reach())
+        return self._readable_comments().filter(thread__in=self._readable_threads())
 
     def threads(self) -> QuerySet[Thread]:
-        said = self._comments_in_reach().filter(thread=OuterRef("pk"))
-        return self._threads_in_reach().filter(Exists(said))
+        said = self._readable_comments().filter(thread=OuterRef("pk"))
+        return self._readable_threads().filter(Exists(said))
 
     def threads_with_comments(self, only: Collection[int] | None = None) -> QuerySet[Thread]:
         """Each with all the comments that they can read, or `only` some of those, as `said`."""
-        comments = self._comments_in_reach().select_related("author").order_by("pk")
+        comments = self._readable_comments().select_related("author").order_by("pk")
         comments = comments if only is None else comments.filter(pk__in=only)
         return self.threads().prefetch_related(Prefetch("comments", comments, to_attr="said")).order_by("pk")
 
     @property
-    def sight(self) -> Hashable:
+    def visibility_key(self) -> Hashable:
         """Equal for two people only if `comments` gives them the same."""
-        reader = self.reader
-        if reader.is_member:
-            return reader.report.pk, reader.can_edit, self.guest_digest
-        since = min((each.created_at for each in reader.invitations), default=None)
-        return reader.report.pk, tuple(open_visibilities(reader.visitor)), since, self.guest_digest
+        access = self.access
+        if access.is_member:
+            return access.report.pk, access.can_edit, self.guest_digest
+        since = min((each.created_at for each in access.invitations), default=None)
+        return access.report.pk, tuple(open_visibilities(access.visitor)), since, self.guest_digest
 
-    def _comments_in_reach(self) -> QuerySet[Comment]:
+    def _readable_comments(self) -> QuerySet[Comment]:
         comments = Comment.objects.filter(self._addressed())
-        if self.reader.can_edit:
+        if self.access.can_edit:
             return comments
         own = Q(guest_digest=self.guest_digest) if self.guest_digest else Q()
         return comments.filter(Q(approved=True) | own)
 
-    def _threads_in_reach(self) -> QuerySet[Thread]:
-        return self.reader.report.threads.filter(self._addressed())
+    def _readable_threads(self) -> QuerySet[Thread]:
+        return self.access.report.threads.filter(self._addressed())
 
     def _addressed(self) -> Q:
         """Threads or comments that they could have read when written: widening the report widens none."""
-        if self.reader.is_member:
+        if self.access.is_member:
             return Q()
-        could_read = Q(visibility_then__in=open_visibilities(self.reader.visitor))
-        for invitation in self.reader.invitations:
+        could_read = Q(visibility_then__in=open_visibilities(self.access.visitor))
+        for invitation in self.access.invitations:
             could_read |= Q(created_at__gte=invitation.created_at)
         return could_read & Q(audience=Audience.READERS)
 
     @property
     def is_owner(self) -> bool:
-        return self.reader.role == Role.OWNER
+        return self.access.role == Role.OWNER
 
     @property
     def is_commenter(self) -> bool:
-        return self.reader.role is not None and self.reader.role.includes(Role.COMMENTER)
+        return self.access.role is not None and self.access.role.includes(Role.COMMENTER)
 
     @property
-    def is_admitted(self) -> bool:
+    def posts_without_approval(self) -> bool:
         """Whether their comments appear at once."""
-        if self.is_commenter or any(each.role == Invited.COMMENT for each in self.reader.invitations):
+        if self.is_commenter or any(each.role == Invited.COMMENT for each in self.access.invitations):
             return True
-        return self._is_open and self.user is not None and self.reader.report.comments != Commenters.MEMBERS
+        return self._is_open and self.user is not None and self.access.report.comments != Commenters.MEMBERS
 
     @property
     def _is_open(self) -> bool:
         """A viewer's role or a view link gives no voice, but takes none that everyone has."""
-        return self.reader.report.visibility in open_visibilities(self.reader.visitor)
+        return self.access.report.visibility in open_visibilities(self.access.visitor)
 
     @cached_property
-    def finds_it_locked(self) -> bool:
-        return Lock.objects.filter(report=self.reader.report).exists()
+    def discussion_is_locked(self) -> bool:
+        return Lock.objects.filter(report=self.access.report).exists()
 
     @property
     def is_locked_out(self) -> bool:
-        return not self.is_owner and self.finds_it_locked
+        return not self.is_owner and self.discussion_is_locked
 
-    def has_voice(self, thread: Thread | None = None) -> bool:
+    def has_post_permission(self, thread: Thread | None = None) -> bool:
         """Whether they can start a thread, or post in this one, when the discussion is not locked."""
-        if self.reader.is_preview:
+        if self.access.is_preview:
             return False
         if thread and thread.audience == Audience.MEMBERS and not self._began(thread):
             return self.is_commenter
-        return self.is_admitted or (self._is_open and self.reader.report.comments == Commenters.GUESTS)
+        return self.posts_without_approval or (
+            self._is_open and self.access.report.comments == Commenters.GUESTS
+        )
 
     def may_post(self, thread: Thread | None = None) -> bool:
-        return self.has_voice(thread) and not self.is_locked_out
+        return self.has_post_permission(thread) and not self.is_locked_out
 
     def _began(self, thread: Thread) -> bool:
         return self.user is not None and thread.author_id == self.user.pk
@@ -114,7 +116,7 @@ class Participant:
 
     def wrote(self, comment: Comment) -> bool:
         if comment.author_id is not None:
-            return comment.author_id == self.reader.visitor.pk
+            return comment.author_id == self.access.visitor.pk
         return bool(self.guest_digest) and comment.guest_digest == self.guest_digest
 
     def may_edit(self, comment: Comment) -> bool:

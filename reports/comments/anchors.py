@@ -8,7 +8,7 @@ from typing import Any
 from django.http import QueryDict
 
 from benchsite.web.errors import RefusedError
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.analysis.address import AddressError, Selection, select, selection_of
 from reports.analysis.table import Table
 from reports.models import Revision
@@ -29,7 +29,7 @@ class Target:
 
     anchor: Anchor
     subject: str
-    place: dict[str, str | int]  # how the page finds it, as data attributes
+    position: dict[str, str | int]  # how the page finds it, as data attributes
     cell: dict[str, Any] | None = None
     numbers: Numbers | None = None
 
@@ -65,10 +65,10 @@ class Block:
 
 
 @dataclass
-class Subjects:
+class AnchorResolver:
     """All that a reader can discuss in one revision. Each table, and the prose, is prepared once."""
 
-    reader: Reader
+    access: ReportAccess
     revision: Revision
     _blocks: dict[str, Block | None] = field(default_factory=dict)
     _targets: dict[tuple[str, bool], Target | None] = field(default_factory=dict)
@@ -111,15 +111,15 @@ class Subjects:
     def block(self, name: str) -> Block | None:
         if name not in self._blocks:
             self._blocks[name] = None
-            if whole := self.reader.whole_table(self.revision, name):
-                shown = self.reader.view_of(whole).only_shown()
+            if whole := self.access.whole_table(self.revision, name):
+                shown = self.access.view_of(whole).only_shown()
                 self._blocks[name] = Block(whole, shown, Numbers(shown))
         return self._blocks[name]
 
     def _selection(self, table: Table, given: Anchor) -> Selection:
         if "row" in given:
             view = View.of(table.id, QueryDict(given.get("view", "")).dict())
-            whole_view = self.reader.get_table(self.revision, table.id)
+            whole_view = self.access.get_table(self.revision, table.id)
             return _row_of(view.grid(view.numbers(whole_view)).table, given["row"])
         if "cell" in given:
             return selection_of(table, _cell(table, given["cell"]))
@@ -127,7 +127,7 @@ class Subjects:
             return select(table, given)
         except AddressError as error:
             # The message suggests values, and an axis may have some that no displayed cell does.
-            raise RefusedError(f"`anchor`: {error}" if self.reader.is_member else NO_SUCH_CELL) from None
+            raise RefusedError(f"`anchor`: {error}" if self.access.is_member else NO_SUCH_CELL) from None
 
     @cached_property
     def _paragraphs(self) -> list[Paragraph]:

@@ -9,12 +9,12 @@ from benchsite.accounts.access import signed_in
 from benchsite.accounts.resending import fingerprint, make_once
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
-from reports.access import LINK_HEADER, api_reader
+from reports.access import LINK_HEADER, get_api_access
 from reports.comments import guests, inbox, posting, revising
 from reports.comments import serializers as json
 from reports.comments.access import Participant
 from reports.comments.models import Notification, Thread
-from reports.comments.presenting import ThreadView, comment_json, current_subjects
+from reports.comments.presenting import ThreadView, comment_json, current_resolver
 
 GUEST_HEADER = OpenApiParameter(
     guests.HEADER,
@@ -25,12 +25,12 @@ comments_schema = extend_schema(tags=["comments"], parameters=[LINK_HEADER, GUES
 
 
 def _participant(request: Request, project: str, report: str) -> Participant:
-    return guests.in_script(request, api_reader(request, project, report))
+    return guests.in_script(request, get_api_access(request, project, report))
 
 
 def _thread_json(who: Participant, thread: Thread) -> dict[str, Any]:
     comments = who.comments().filter(thread=thread).select_related("author", "thread").order_by("pk")
-    return ThreadView(who, thread, current_subjects(who), list(comments)).to_json()
+    return ThreadView(who, thread, current_resolver(who), list(comments)).to_json()
 
 
 @comments_schema
@@ -39,23 +39,23 @@ class Threads(Endpoint):
     def get(self, request: Request, project: str, report: str) -> Response:
         """The threads that the caller can read."""
         who = _participant(request, project, report)
-        subjects = current_subjects(who)
+        resolver = current_resolver(who)
         return page(
             request,
             who.threads_with_comments(),
-            lambda thread: ThreadView.of(who, thread, subjects).to_json(),
+            lambda thread: ThreadView.of(who, thread, resolver).to_json(),
         )
 
     @extend_schema(operation_id="start_thread", request=json.NewThread, responses={201: json.ThreadJson})
     def post(self, request: Request, project: str, report: str) -> Response:
         """Start a thread on the report or, with an anchor, on a paragraph, a block, a row or a cell."""
         who = _participant(request, project, report)
-        posting.require_voice(who)
+        posting.require_post_permission(who)
         start = partial(posting.start_thread, who, **json.NewThread.read(request))
-        thread = make_once(fingerprint(request), who.reader.report.threads.all(), start)
+        thread = make_once(fingerprint(request), who.access.report.threads.all(), start)
         # Not through `who`: a guest without a key cannot read a comment that waits, even their own.
         first = list(thread.comments.order_by("pk")[:1])
-        return Response(ThreadView(who, thread, current_subjects(who), first).to_json(), status=201)
+        return Response(ThreadView(who, thread, current_resolver(who), first).to_json(), status=201)
 
 
 @comments_schema
@@ -116,14 +116,14 @@ class Discussion(Endpoint):
     @extend_schema(operation_id="get_discussion", responses=json.Locking)
     def get(self, request: Request, project: str, report: str) -> Response:
         """Whether the discussion is locked."""
-        return Response({"locked": _participant(request, project, report).finds_it_locked})
+        return Response({"locked": _participant(request, project, report).discussion_is_locked})
 
     @extend_schema(operation_id="lock_discussion", request=json.Locking, responses=json.Locking)
     def patch(self, request: Request, project: str, report: str) -> Response:
         """Lock or unlock the discussion. For owners."""
         who = _participant(request, project, report)
         revising.set_locked(who, **json.Locking.read(request))
-        return Response({"locked": who.finds_it_locked})
+        return Response({"locked": who.discussion_is_locked})
 
 
 @extend_schema(tags=["comments"])

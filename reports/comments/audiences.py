@@ -13,8 +13,8 @@ _NARROWEST_FIRST = [Visibility.PRIVATE.value, Visibility.INTERNAL.value, Visibil
 
 def default_audience(who: Participant, seen: Revision | None = None) -> Audience:
     """Members, for a member who writes while the report is private or beside what readers do not get."""
-    report = who.reader.report
-    if not who.reader.is_member:
+    report = who.access.report
+    if not who.access.is_member:
         return Audience.READERS
     if report.visibility == Visibility.PRIVATE:
         return Audience.MEMBERS
@@ -31,15 +31,15 @@ def set_audience(who: Participant, comment: Comment, chosen: str | None, visibil
 
     `visibility` is the report's as they began to write.
     """
-    report = who.reader.report
-    if chosen == Audience.MEMBERS and not who.reader.is_member:
+    report = who.access.report
+    if chosen == Audience.MEMBERS and not who.access.is_member:
         raise PermissionDenied("Only members of the project write for members.")
     if chosen == Audience.READERS and not report.is_shared:
         raise RefusedError("`audience`: the report is not shared, so comments are for members only")
     if comment.thread.audience == Audience.MEMBERS or (comment.parent and comment.parent.is_for_members):
         if chosen == Audience.READERS:
             raise RefusedError("`audience`: what you answer is for members only, and so is the answer")
-        chosen = Audience.MEMBERS if who.reader.is_member else None
+        chosen = Audience.MEMBERS if who.access.is_member else None
     before = Visibility.PUBLIC if comment.audience == Audience.MEMBERS else comment.visibility_then
     comment.visibility_then = narrowest(before, report.visibility, visibility or report.visibility)
     if chosen or comment.audience == Audience.READERS:

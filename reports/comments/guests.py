@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from benchsite.accounts.models import digest_of
 from benchsite.web.errors import RefusedError
 from benchsite.web.rates import client_address
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.comments.access import Participant
 
 HEADER = "Benchsite-Guest"
@@ -15,17 +15,17 @@ SHORTEST_KEY = 20
 _IN_SESSION = "guest"
 
 
-def in_browser(request: HttpRequest, reader: Reader, *, posting: bool = False) -> Participant:
+def in_browser(request: HttpRequest, access: ReportAccess, *, posting: bool = False) -> Participant:
     """The key is made at a guest's first comment, so that reading alone stores no session."""
-    if reader.is_preview:
-        return Participant(reader)
-    if posting and not reader.visitor.is_authenticated:
+    if access.is_preview:
+        return Participant(access)
+    if posting and not access.visitor.is_authenticated:
         request.session.setdefault(_IN_SESSION, digest_of(secrets.token_hex(20)))
-    return Participant(reader, request.session.get(_IN_SESSION, ""), client_address(request))
+    return Participant(access, request.session.get(_IN_SESSION, ""), client_address(request))
 
 
-def in_script(request: HttpRequest, reader: Reader) -> Participant:
+def in_script(request: HttpRequest, access: ReportAccess) -> Participant:
     key = request.headers.get(HEADER, "")
     if 0 < len(key) < SHORTEST_KEY:
         raise RefusedError(f"`{HEADER}`: use a random key of {SHORTEST_KEY} characters or more")
-    return Participant(reader, digest_of(key) if key else "", client_address(request))
+    return Participant(access, digest_of(key) if key else "", client_address(request))

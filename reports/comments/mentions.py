@@ -21,12 +21,12 @@ _MENTION = re.compile(
 
 def offered(who: Participant, comment: Comment, start: str) -> list[str]:
     people = (
-        _known_to(who, comment).filter(username__istartswith=start).exclude(pk=who.reader.visitor.pk or 0)
+        _known_to(who, comment).filter(username__istartswith=start).exclude(pk=who.access.visitor.pk or 0)
     )
     return list(people.order_by("username").values_list("username", flat=True)[:MOST_OFFERED])
 
 
-def honoured(who: Participant, comment: Comment, body: str) -> list[str]:
+def accepted(who: Participant, comment: Comment, body: str) -> list[str]:
     """An outsider names only people they have seen, or a mention would tell them who has an account."""
     written = dict.fromkeys(match["name"] for match in _MENTION.finditer(comment_html(body)) if match["name"])
     people = people_who_see(comment) if who.is_commenter else _known_to(who, comment)
@@ -44,10 +44,10 @@ def body_html(body: str, mentions: Collection[str]) -> SafeString:
 
 def _known_to(who: Participant, comment: Comment) -> QuerySet[User]:
     """Those who can see the comment, and whose names the site already shows to this person."""
-    report = who.reader.report
+    report = who.access.report
     known = Q(pk__in=who.comments().exclude(author=None).values("author"))
-    if who.reader.is_member:
+    if who.access.is_member:
         known |= Q(pk__in=report.project.memberships.values("user"))
-    if who.reader.can_edit:
+    if who.access.can_edit:
         known |= Q(pk__in=report.grants.values("user"))
     return people_who_see(comment).filter(known)

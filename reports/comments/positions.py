@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from reports.analysis.address import AddressError, Selection, select
 from reports.analysis.language.markup import block_kind, report_markdown, split_front_matter
 from reports.analysis.table import Table
-from reports.comments.anchors import Anchor, Subjects
+from reports.comments.anchors import Anchor, AnchorResolver
 from reports.render.prose.paragraphs import number_paragraphs
 
 Stored = tuple[str, bool]  # a thread's anchor as JSON, and whether it is on one cell
@@ -22,8 +22,8 @@ _LAST = 2**32
 
 
 @dataclass(frozen=True)
-class Place:
-    key: str  # paragraph|block|cell|ends, as the page's script writes a `Target.place`
+class ThreadPosition:
+    key: str  # paragraph|block|cell|ends, as the page's script writes a `Target.position`
     order: tuple[int, ...]  # down the page
 
 
@@ -31,36 +31,36 @@ class Place:
 class _Known:
     paragraph_lines: list[int]
     block_lines: dict[str, int]
-    places: dict[Stored, Place | None] = field(default_factory=dict)
+    positions: dict[Stored, ThreadPosition | None] = field(default_factory=dict)
 
 
-def revision_key(subjects: Subjects) -> tuple[object, ...]:
+def revision_key(resolver: AnchorResolver) -> tuple[object, ...]:
     """What is found in a finished revision depends only on whether the reader is a member."""
-    return subjects.revision.pk, subjects.revision.created_at, subjects.reader.is_member
+    return resolver.revision.pk, resolver.revision.created_at, resolver.access.is_member
 
 
-def places_of(subjects: Subjects, anchors: Iterable[Stored]) -> dict[Stored, Place | None]:
-    """What `Subjects.locate` would say of each, which takes a pass over a table for every anchor."""
-    known = _known(subjects)
-    found: dict[Stored, Place | None] = dict.fromkeys(set(anchors) - known.places.keys())
+def positions_of(resolver: AnchorResolver, anchors: Iterable[Stored]) -> dict[Stored, ThreadPosition | None]:
+    """What `AnchorResolver.locate` would say of each, which takes a pass over a table for every anchor."""
+    known = _known(resolver)
+    found: dict[Stored, ThreadPosition | None] = dict.fromkeys(set(anchors) - known.positions.keys())
     in_blocks: dict[str, dict[Stored, Anchor]] = defaultdict(dict)
     for stored in found:
         anchor = json.loads(stored[0])
         if "block" in anchor:
             in_blocks[anchor["block"]][stored] = anchor
-        elif target := subjects.locate(anchor, on_one_cell=False):
-            number = int(target.place["paragraph"])
-            found[stored] = Place(f"{number}|||", (known.paragraph_lines[number],))
+        elif target := resolver.locate(anchor, on_one_cell=False):
+            number = int(target.position["paragraph"])
+            found[stored] = ThreadPosition(f"{number}|||", (known.paragraph_lines[number],))
     for name, in_block in in_blocks.items():
-        if block := subjects.block(name):
+        if block := resolver.block(name):
             found.update(_in_table(block.whole, block.shown, known.block_lines.get(name, _LAST), in_block))
-    known.places.update(found)
-    return known.places
+    known.positions.update(found)
+    return known.positions
 
 
 def _in_table(
     whole: Table, shown: Table, line: int, anchors: dict[Stored, Anchor]
-) -> Iterator[tuple[Stored, Place]]:
+) -> Iterator[tuple[Stored, ThreadPosition]]:
     by_columns: dict[tuple[str, ...], list[tuple[Stored, Selection]]] = defaultdict(list)
     for stored, anchor in anchors.items():
         try:
@@ -68,7 +68,7 @@ def _in_table(
         except AddressError:
             continue
         if not selection.wanted:
-            yield stored, Place(f"|{shown.id}||", (line,))
+            yield stored, ThreadPosition(f"|{shown.id}||", (line,))
         elif set(selection.wanted) <= set(shown.cells.columns):
             by_columns[tuple(sorted(selection.wanted))].append((stored, selection))
     down = [shown.axes[name].column for name in (*shown.layout.facet, *shown.layout.rows)]
@@ -77,9 +77,9 @@ def _in_table(
             stored, selection = selections[index]
             order = (line, *(int(selection.wanted.get(column, _LAST)) for column in down), first)
             if not stored[1]:
-                yield stored, Place(f"|{shown.id}||{first} {last}", order)
+                yield stored, ThreadPosition(f"|{shown.id}||{first} {last}", order)
             elif count == 1:
-                yield stored, Place(f"|{shown.id}|{first}|", order)
+                yield stored, ThreadPosition(f"|{shown.id}|{first}|", order)
 
 
 def _matches(table: Table, columns: tuple[str, ...], selections: list[Selection]) -> list[tuple[int, ...]]:
@@ -95,11 +95,11 @@ def _matches(table: Table, columns: tuple[str, ...], selections: list[Selection]
 
 
 @cached(LRUCache(REVISIONS_REMEMBERED), key=revision_key, lock=Lock())
-def _known(subjects: Subjects) -> _Known:
-    tokens = report_markdown().parse(split_front_matter(subjects.revision.source)[1])
+def _known(resolver: AnchorResolver) -> _Known:
+    tokens = report_markdown().parse(split_front_matter(resolver.revision.source)[1])
     number_paragraphs(tokens)
     fences = [_line(token) for token in tokens if block_kind(token)]
-    blocks = subjects.reader.blocks(subjects.revision).values_list("name", "position")
+    blocks = resolver.access.blocks(resolver.revision).values_list("name", "position")
     return _Known(
         [_line(token) for token in tokens if "data-paragraph" in token.attrs],
         {name: fences[position] for name, position in blocks if position < len(fences)},

@@ -9,7 +9,7 @@ from benchsite.web import rates
 from benchsite.web.errors import RefusedError
 from reports.comments import inbox, mentions
 from reports.comments.access import Participant
-from reports.comments.anchors import Anchor, Subjects
+from reports.comments.anchors import Anchor, AnchorResolver
 from reports.comments.audiences import set_audience
 from reports.comments.models import Audience, Comment, Thread
 from reports.models import Revision, Status
@@ -22,13 +22,13 @@ def get_thread(who: Participant, thread_id: int) -> Thread:
     return get_object_or_404(who.threads(), pk=thread_id)
 
 
-def hold(thread: Thread) -> None:
+def lock_thread(thread: Thread) -> None:
     """Inside a transaction. Writers take turns, so that deleting a comment cannot take a new reply along."""
     get_object_or_404(Thread.objects.select_for_update(), pk=thread.pk)
 
 
-def require_voice(who: Participant, thread: Thread | None = None) -> None:
-    if not who.has_voice(thread):
+def require_post_permission(who: Participant, thread: Thread | None = None) -> None:
+    if not who.has_post_permission(thread):
         raise PermissionDenied(NOT_ALLOWED)
     if who.is_locked_out:
         raise RefusedError(LOCKED, 403)
@@ -43,14 +43,14 @@ def spend_a_comment(who: Participant) -> None:
 def unsent(who: Participant, thread: int | None, audience: str | None) -> Comment:
     """A comment that is being written, in its thread or a new one: enough to tell who will see it."""
     comment = Comment(thread=get_thread(who, thread) if thread else _new_thread(who))
-    require_voice(who, comment.thread)
+    require_post_permission(who, comment.thread)
     set_audience(who, comment, audience, None)
     return comment
 
 
 def revision_seen(who: Participant, number: int | None) -> Revision:
-    reader = who.reader
-    return reader.get_revision(number) if number else reader.finished_revision or reader.revision
+    access = who.access
+    return access.get_revision(number) if number else access.finished_revision or access.revision
 
 
 def start_thread(
@@ -62,7 +62,7 @@ def start_thread(
     visibility: str | None = None,
     revision: Revision | None = None,
 ) -> Thread:
-    require_voice(who)
+    require_post_permission(who)
     thread = _new_thread(who)
     thread.revision = revision or revision_seen(who, None)
     comment = Comment(thread=thread, body=body)
@@ -87,8 +87,8 @@ def reply(
     audience: str | None = None,
     visibility: str | None = None,
 ) -> Comment:
-    require_voice(who, thread)
-    hold(thread)
+    require_post_permission(who, thread)
+    lock_thread(thread)
     comments = who.comments().filter(thread=thread)
     answered = None if parent is None else comments.filter(pk=parent).first()
     if parent is not None and answered is None:
@@ -107,7 +107,7 @@ def reply(
 
 
 def set_resolved(who: Participant, thread: Thread, resolved: bool) -> None:
-    require_voice(who, thread)
+    require_post_permission(who, thread)
     if not who.may_resolve(thread):
         raise PermissionDenied("A thread is resolved by its author, or by a member who can comment.")
     thread.resolved = resolved
@@ -115,7 +115,7 @@ def set_resolved(who: Participant, thread: Thread, resolved: bool) -> None:
 
 
 def _new_thread(who: Participant) -> Thread:
-    report = who.reader.report
+    report = who.access.report
     return Thread(
         report=report, author=who.user, audience=Audience.READERS, visibility_then=report.visibility
     )
@@ -124,13 +124,13 @@ def _new_thread(who: Participant) -> Thread:
 def _anchor(who: Participant, thread: Thread, given: Anchor, *, may_narrow: bool) -> None:
     if thread.revision.status == Status.COMPUTING:
         raise RefusedError("The report is still being computed, so it has no cells yet.", 503)
-    stored, target = Subjects(who.reader, thread.revision).resolve(given)
+    stored, target = AnchorResolver(who.access, thread.revision).resolve(given)
     thread.anchor, thread.on_one_cell, thread.value_then = stored, target.cell is not None, target.value
     pinned = thread.report.pinned
     if thread.audience == Audience.MEMBERS or pinned is None:
         return
-    shared = Subjects(who.reader.as_outsider(), pinned).locate(stored, thread.on_one_cell)
-    if not who.reader.is_member:
+    shared = AnchorResolver(who.access.as_outsider(), pinned).locate(stored, thread.on_one_cell)
+    if not who.access.is_member:
         # Their page may show a revision that has since been taken back.
         thread.shared_value_then = target.value if shared and shared.value == target.value else None
     elif shared:
@@ -142,9 +142,9 @@ def _anchor(who: Participant, thread: Thread, given: Anchor, *, may_narrow: bool
 
 
 def _add(who: Participant, comment: Comment, name: str) -> None:
-    comment.author, comment.link, comment.approved = who.user, who.reader.link, who.is_admitted
+    comment.author, comment.link, comment.approved = who.user, who.access.link, who.posts_without_approval
     if not who.user:
         comment.guest_name, comment.guest_digest = name or "Guest", who.guest_digest
-    comment.mentions = mentions.honoured(who, comment, comment.body)
+    comment.mentions = mentions.accepted(who, comment, comment.body)
     comment.save()
     inbox.announce(comment)

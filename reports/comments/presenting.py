@@ -11,12 +11,12 @@ from django.utils.safestring import SafeString
 from benchsite.accounts.models import digest_of
 from reports.comments import mentions
 from reports.comments.access import Participant
-from reports.comments.anchors import Anchor, Subjects, Target, as_given, describe_anchor
+from reports.comments.anchors import Anchor, AnchorResolver, Target, as_given, describe_anchor
 from reports.comments.audiences import default_audience, narrowest
 from reports.comments.models import Audience, Comment, Thread
 from reports.comments.outline import outline_of, state_of
 from reports.comments.subject_forms import draft_of, form_fields
-from reports.comments.thread_page import Portion
+from reports.comments.thread_page import ThreadPage
 from reports.models import Revision, Status
 from reports.render.table.numbers import significant
 
@@ -33,7 +33,7 @@ class CommentView:
     may_answer: bool
     may_edit: bool
     may_delete: bool
-    reach: str  # for members, if it is less than the report's
+    audience_label: str  # for members, if it is less than the report's
     is_among_members: bool  # so that its author cannot widen it
 
 
@@ -41,35 +41,35 @@ class CommentView:
 class ThreadView:
     who: Participant
     thread: Thread
-    subjects: Subjects | None  # None while the reader has no tables to look at
+    resolver: AnchorResolver | None  # None while the reader has no tables to look at
     comments: list[Comment]
     left_out: int = 0  # between the first comment and the rest
     more: dict[str, str] | None = None  # the link to those
 
     @classmethod
-    def of(cls, who: Participant, thread: Thread, subjects: Subjects | None) -> "ThreadView":
+    def of(cls, who: Participant, thread: Thread, resolver: AnchorResolver | None) -> "ThreadView":
         """`thread` is from `Participant.threads_with_comments`."""
-        return cls(who, thread, subjects, thread.said)  # type: ignore[attr-defined]
+        return cls(who, thread, resolver, thread.said)  # type: ignore[attr-defined]
 
     @cached_property
     def target(self) -> Target | None:
         anchor = self.thread.anchor
-        return self.subjects.locate(anchor, self.thread.on_one_cell) if anchor and self.subjects else None
+        return self.resolver.locate(anchor, self.thread.on_one_cell) if anchor and self.resolver else None
 
     @property
     def outdated(self) -> bool:
-        return bool(self.thread.anchor and self.subjects and self.target is None)
+        return bool(self.thread.anchor and self.resolver and self.target is None)
 
     @property
     def anchor(self) -> Anchor | None:
         """What is no longer displayed is not named to non-members: it may have been hidden."""
         if self.target:
             return self.target.anchor
-        return as_given(self.thread.anchor) if self.thread.anchor and self.who.reader.is_member else None
+        return as_given(self.thread.anchor) if self.thread.anchor and self.who.access.is_member else None
 
     @property
     def value_then(self) -> float | None:
-        if self.who.reader.is_member:
+        if self.who.access.is_member:
             return self.thread.value_then
         return self.thread.shared_value_then if self.target else None
 
@@ -87,7 +87,7 @@ class ThreadView:
         if self.target is None:
             return "" if self.value_then is None else f"{significant(self.value_then)} when written"
         then, now = self.target.text(self.value_then), self.target.text(self.target.value)
-        if self.value_then is None and self.target.value is not None and not self.who.reader.is_member:
+        if self.value_then is None and self.target.value is not None and not self.who.access.is_member:
             return f"{now} now"
         return now if then == now else f"{then} when written, {now} now"
 
@@ -113,7 +113,7 @@ class ThreadView:
 
     @cached_property
     def _path(self) -> str:
-        return f"{self.who.reader.path}/threads/{self.thread.pk}"
+        return f"{self.who.access.path}/threads/{self.thread.pk}"
 
     def _comment_view(self, comment: Comment) -> CommentView:
         is_answerable = comment.approved and not comment.deleted
@@ -127,7 +127,7 @@ class ThreadView:
             may_answer=is_answerable and self.who.may_post(self.thread),
             may_edit=self.who.may_edit(comment),
             may_delete=self.who.may_delete(comment),
-            reach=self._reach(comment),
+            audience_label=self._audience_label(comment),
             is_among_members=self.thread.audience == Audience.MEMBERS
             or comment.parent_id in self._for_members,
         )
@@ -136,12 +136,12 @@ class ThreadView:
     def _for_members(self) -> set[int]:
         return {comment.pk for comment in self.comments if comment.audience == Audience.MEMBERS}
 
-    def _reach(self, comment: Comment) -> str:
-        if self.thread.audience == Audience.MEMBERS or not self.who.reader.is_member:
+    def _audience_label(self, comment: Comment) -> str:
+        if self.thread.audience == Audience.MEMBERS or not self.who.access.is_member:
             return ""
         if comment.is_for_members:
             return "members"
-        now = self.who.reader.report.visibility
+        now = self.who.access.report.visibility
         then = narrowest(now, self.thread.visibility_then, comment.visibility_then)
         return "" if then == now else f"written while {then}"
 
@@ -175,82 +175,82 @@ def comment_json(comment: Comment) -> dict[str, Any]:
     }
 
 
-def current_subjects(who: Participant) -> Subjects | None:
-    revision = who.reader.finished_revision
-    return Subjects(who.reader, revision) if revision else None
+def current_resolver(who: Participant) -> AnchorResolver | None:
+    revision = who.access.finished_revision
+    return AnchorResolver(who.access, revision) if revision else None
 
 
 def version(who: Participant, state: tuple[object, ...] | None = None) -> str:
     """Changes with what this person can see and do, and so tells nothing of threads that they cannot."""
-    reader = who.reader
+    access = who.access
     rights = (
-        who.finds_it_locked,
-        who.has_voice(),
-        reader.role,
-        reader.report.visibility,
+        who.discussion_is_locked,
+        who.has_post_permission(),
+        access.role,
+        access.report.visibility,
         default_audience(who),
     )
-    return digest_of(repr((state or state_of(who), rights, reader.revision.number, reader.revision.status)))[
+    return digest_of(repr((state or state_of(who), rights, access.revision.number, access.revision.status)))[
         :16
     ]
 
 
 def all_threads(who: Participant, revision: Revision) -> list[ThreadView]:
-    subjects = _subjects_in(who, revision)
-    return [ThreadView.of(who, thread, subjects) for thread in who.threads_with_comments()]
+    resolver = _resolver_for(who, revision)
+    return [ThreadView.of(who, thread, resolver) for thread in who.threads_with_comments()]
 
 
 def discussion_context(
     who: Participant, revision: Revision | None, asked: Mapping[str, str]
 ) -> dict[str, Any]:
-    """`asked` is as for a Portion."""
+    """`asked` is as for a ThreadPage."""
     # Before the threads are read, so that a comment which arrives between the two is fetched next time.
     state = state_of(who)
-    subjects = _subjects_in(who, revision)
-    outline = outline_of(who, subjects, state)
-    portion = Portion(outline, asked)
-    leading, views = portion.leading(), _views(who, subjects, portion)
+    resolver = _resolver_for(who, revision)
+    outline = outline_of(who, resolver, state)
+    page = ThreadPage(outline, asked)
+    leading, views = page.leading(), _views(who, resolver, page)
     following = outline.threads[leading : leading + 1]
     # The numbers of cells and paragraphs mean something only in the revision that the page shows.
-    places_match = subjects is not None and subjects.revision is revision
+    positions_match = resolver is not None and resolver.revision is revision
     return {
         "who": who,
-        "reader": who.reader,
-        "user": who.reader.visitor,
+        "access": who.access,
+        "user": who.access.visitor,
         **_audience_context(who, revision),
         "default_now": default_audience(who),
         "is_superseded": revision is None,  # a non-member's page, after publishing
         "version": version(who, state),
-        "places_match": places_match,
-        "marks": outline.marks if places_match else "",
+        "positions_match": positions_match,
+        "marks": outline.marks if positions_match else "",
         "threads": views,
         "open_count": outline.open_count,
         "leading": leading,
         "left_out": len(outline.threads) - len(views) if following else 0,
-        "more": following and portion.more("threads", leading) | {"thread": following[0].id},
+        "more": following and page.more("threads", leading) | {"thread": following[0].id},
     }
 
 
-def _subjects_in(who: Participant, revision: Revision | None) -> Subjects | None:
+def _resolver_for(who: Participant, revision: Revision | None) -> AnchorResolver | None:
     if revision and revision.status != Status.COMPUTING:
-        return Subjects(who.reader, revision)
-    return current_subjects(who)
+        return AnchorResolver(who.access, revision)
+    return current_resolver(who)
 
 
-def _views(who: Participant, subjects: Subjects | None, portion: Portion) -> list[ThreadView]:
+def _views(who: Participant, resolver: AnchorResolver | None, page: ThreadPage) -> list[ThreadView]:
     """The outline only chooses: what is sent is read afresh, by the reader's own rights."""
-    if not (sent := portion.sent()):
+    if not (sent := page.sent()):
         return []
     chosen = who.threads_with_comments(only=[pk for each in sent for pk in each.comments])
     threads = {thread.pk: thread for thread in chosen.filter(pk__in=[each.thread.id for each in sent])}
     views = []
     for each in sent:
         if thread := threads.get(each.thread.id):
-            views.append(view := ThreadView.of(who, thread, subjects))
+            views.append(view := ThreadView.of(who, thread, resolver))
             if each.left_out:
                 view.left_out, view.more = (
                     each.left_out,
-                    portion.more(f"thread-{thread.pk}", len(each.comments)),
+                    page.more(f"thread-{thread.pk}", len(each.comments)),
                 )
     return views
 
@@ -258,14 +258,14 @@ def _views(who: Participant, subjects: Subjects | None, portion: Portion) -> lis
 def composer_context(who: Participant, revision: Revision, subject: dict[str, Any]) -> dict[str, Any]:
     """For the form that starts a thread. `subject` has the fields of a SubjectForm."""
     kind = next((name for name in ("paragraph", "row", "cell") if name in subject), None)
-    table = who.reader.whole_table(revision, subject["block"]) if "block" in subject else None
+    table = who.access.whole_table(revision, subject["block"]) if "block" in subject else None
     noun = kind or (table and ("chart" if table.chart else "table"))
     return {
         "who": who,
-        "reader": who.reader,
-        "user": who.reader.visitor,
+        "access": who.access,
+        "user": who.access.visitor,
         "subject": form_fields(revision, subject) if subject else {},
-        "draft": draft_of(who, revision, subject) if subject and who.has_voice() else None,
+        "draft": draft_of(who, revision, subject) if subject and who.has_post_permission() else None,
         "label": f"Comment on this {noun}" if noun else "Comment on the report",
         "offers_row": kind == "cell" and table and not table.chart,
         **_audience_context(who, revision),
@@ -274,6 +274,6 @@ def composer_context(who: Participant, revision: Revision, subject: dict[str, An
 
 def _audience_context(who: Participant, revision: Revision | None) -> dict[str, Any]:
     return {
-        "may_choose_audience": who.reader.is_member and who.reader.report.is_shared,
+        "may_choose_audience": who.access.is_member and who.access.report.is_shared,
         "audience": default_audience(who, revision),
     }

@@ -23,10 +23,10 @@ def edit(
     audience: str | None = None,
     visibility: str | None = None,
 ) -> Comment:
-    comment = _held_comment(who, thread, comment_id)
+    comment = _locked_comment(who, thread, comment_id)
     if not who.wrote(comment):
         raise PermissionDenied("Only its author can edit a comment.")
-    posting.require_voice(who, thread)
+    posting.require_post_permission(who, thread)
     if body == comment.body and audience in (None, comment.audience):
         return comment
     set_audience(who, comment, audience, visibility)
@@ -34,8 +34,8 @@ def edit(
     if body != comment.body:
         comment.body, comment.edited_at = body, timezone.now()
         # An editor approved the old words, not these.
-        comment.approved = comment.approved and who.is_admitted
-    comment.mentions = mentions.honoured(who, comment, body)
+        comment.approved = comment.approved and who.posts_without_approval
+    comment.mentions = mentions.accepted(who, comment, body)
     comment.save()
     inbox.announce(comment, only_mentions=True)
     return comment
@@ -43,7 +43,7 @@ def edit(
 
 @transaction.atomic
 def delete(who: Participant, thread: Thread, comment_id: int) -> None:
-    comment = _held_comment(who, thread, comment_id)
+    comment = _locked_comment(who, thread, comment_id)
     if not who.may_delete(comment):
         raise PermissionDenied("A comment is deleted by its author, or by an owner of the project.")
     _remove(comment)
@@ -52,8 +52,8 @@ def delete(who: Participant, thread: Thread, comment_id: int) -> None:
 @transaction.atomic
 def moderate(who: Participant, thread: Thread, comment_id: int, approved: bool, version: str = "") -> None:
     """Approve a guest's waiting comment, or discard it. `version` names the text that the editor read."""
-    require(who.reader.role, Role.EDITOR)
-    waiting = _held_comment(who, thread, comment_id, approved=False)
+    require(who.access.role, Role.EDITOR)
+    waiting = _locked_comment(who, thread, comment_id, approved=False)
     if version and version != waiting.version:
         raise RefusedError("The guest has changed this comment. Read it again, then decide.", 409)
     if approved and waiting.edited_at and not version:
@@ -68,15 +68,15 @@ def moderate(who: Participant, thread: Thread, comment_id: int, approved: bool, 
 
 
 def set_locked(who: Participant, locked: bool) -> None:
-    require(who.reader.role, Role.OWNER)
+    require(who.access.role, Role.OWNER)
     if locked:
-        Lock.objects.get_or_create(report=who.reader.report)
+        Lock.objects.get_or_create(report=who.access.report)
     else:
-        Lock.objects.filter(report=who.reader.report).delete()
+        Lock.objects.filter(report=who.access.report).delete()
 
 
-def _held_comment(who: Participant, thread: Thread, comment_id: int, **state: bool) -> Comment:
-    posting.hold(thread)
+def _locked_comment(who: Participant, thread: Thread, comment_id: int, **state: bool) -> Comment:
+    posting.lock_thread(thread)
     return get_object_or_404(who.comments(), thread=thread, pk=comment_id, deleted=False, **state)
 
 

@@ -9,7 +9,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from benchsite.web.errors import RefusedError
 from reports.comments import posting
 from reports.comments.access import Participant
-from reports.comments.anchors import Anchor, Subjects
+from reports.comments.anchors import Anchor, AnchorResolver
 from reports.comments.serializers import SubjectForm
 from reports.models import Revision
 
@@ -24,13 +24,13 @@ def read_form(who: Participant, form: Mapping[str, str]) -> tuple[Anchor, Revisi
     A non-member names another revision than theirs only by a form that they were given for it. Without
     one the comment is on the whole report, and they learn nothing, not even whether that revision exists.
     """
-    reader, subject = who.reader, SubjectForm.pick(form)
+    access, subject = who.access, SubjectForm.pick(form)
     number = subject.pop("revision")
     if number is None:
         return subject, None
-    if reader.is_member or number == reader.revision.number:
+    if access.is_member or number == access.revision.number:
         return subject, posting.revision_seen(who, number)
-    shown = reader.report.revisions.filter(number=number).first()
+    shown = access.report.revisions.filter(number=number).first()
     if shown and constant_time_compare(form.get("signature", ""), _signature(shown, subject)):
         return subject, shown
     return {}, None
@@ -39,7 +39,7 @@ def read_form(who: Participant, form: Mapping[str, str]) -> tuple[Anchor, Revisi
 def draft_of(who: Participant, revision: Revision, subject: Anchor) -> dict[str, str]:
     """What a draft on the subject is kept under, in any revision, and what it is called."""
     try:
-        stored, target = Subjects(who.reader, revision).resolve(subject)
+        stored, target = AnchorResolver(who.access, revision).resolve(subject)
     except RefusedError:
         return {"key": _signature(revision, subject), "title": "The report"}
     # Signed, because a stored anchor has names that the report may hide.

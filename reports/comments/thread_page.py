@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from reports.comments.outline import Outline, Outlined
+from reports.comments.outline import Outline, OutlinedThread
 
 COMMENTS_AT_FIRST = 12  # threads are added until they have as many
 COMMENTS_OF_A_THREAD = 10  # its first, and its newest
@@ -12,8 +12,8 @@ LEAST_MORE = 20
 
 
 @dataclass(frozen=True)
-class Sent:
-    thread: Outlined
+class SentThread:
+    thread: OutlinedThread
     comments: list[int]
 
     @property
@@ -22,8 +22,8 @@ class Sent:
 
 
 @dataclass(frozen=True)
-class Portion:
-    """`asked` may hold `threads=N` from the top, `place-KEY=N` from there, and `thread-ID=N` comments."""
+class ThreadPage:
+    """`asked` may hold `threads=N` from the top, `position-KEY=N` from there, and `thread-ID=N` comments."""
 
     outline: Outline
     asked: Mapping[str, str]
@@ -32,16 +32,16 @@ class Portion:
         """How many threads from the top are sent."""
         return len(self._run(0, "threads"))
 
-    def sent(self) -> list[Sent]:
+    def sent(self) -> list[SentThread]:
         threads = self.outline.threads
         wanted = set(self._run(0, "threads"))
-        if any(name.startswith(("place-", "thread-")) for name in self.asked):
+        if any(name.startswith(("position-", "thread-")) for name in self.asked):
             for index, thread in enumerate(threads):
                 if f"thread-{thread.id}" in self.asked:
                     wanted.add(index)
-                is_first_there = index == 0 or threads[index - 1].place != thread.place
-                if is_first_there and f"place-{thread.place}" in self.asked:
-                    wanted.update(self._run(index, f"place-{thread.place}"))
+                is_first_there = index == 0 or threads[index - 1].position != thread.position
+                if is_first_there and f"position-{thread.position}" in self.asked:
+                    wanted.update(self._run(index, f"position-{thread.position}"))
         return [self._of(threads[index]) for index in sorted(wanted)]
 
     def more(self, name: str, shown: int) -> dict[str, str]:
@@ -56,9 +56,9 @@ class Portion:
             end += 1
         return range(start, min(max(end, start + self._count(name)), len(threads)))
 
-    def _of(self, thread: Outlined) -> Sent:
+    def _of(self, thread: OutlinedThread) -> SentThread:
         most, comments = max(self._count(f"thread-{thread.id}"), COMMENTS_OF_A_THREAD), thread.comments
-        return Sent(thread, comments if len(comments) <= most else [comments[0], *comments[1 - most :]])
+        return SentThread(thread, comments if len(comments) <= most else [comments[0], *comments[1 - most :]])
 
     def _count(self, name: str) -> int:
         text = self.asked.get(name, "")

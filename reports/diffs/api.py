@@ -11,7 +11,7 @@ from benchsite.accounts.access import signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.api import Endpoint, Fields, PageQuery, page, page_of
 from benchsite.web.errors import RefusedError
-from reports.access import api_reader
+from reports.access import get_api_access
 from reports.api import if_match
 from reports.diffs import history
 from reports.diffs.cell_changes import MOST_LISTED, Listed
@@ -63,7 +63,7 @@ class Revisions(Endpoint):
     @extend_schema(operation_id="list_revisions", parameters=[PageQuery], responses=page_of(RevisionJson))
     def get(self, request: Request, project: str, report: str) -> Response:
         """The report's revisions, oldest first. For members."""
-        found = up_to_date(api_reader(request, project, report, Role.VIEWER)).report
+        found = up_to_date(get_api_access(request, project, report, Role.VIEWER)).report
         pinned = shared_revision(found)
         return page(request, history.revisions_of(found), lambda each: history.described(each, pinned))
 
@@ -83,13 +83,13 @@ class Restoration(Endpoint):
     )
     def post(self, request: Request, project: str, report: str, number: int) -> Response:
         """Save that revision's text again. Like any save, it publishes the text and no newer data."""
-        reader = api_reader(request, project, report, Role.EDITOR)
-        revision = reader.get_revision(number)
+        access = get_api_access(request, project, report, Role.EDITOR)
+        revision = access.get_revision(number)
         all_data = bool(DataQuery.pick(request.query_params)["revision"])
         saved = restore_text(signed_in(request.user), revision, if_match(request), all_data=all_data)
-        reader.report = saved.report
-        reply = report_json(request, reader) | {"warnings": [each.to_json() for each in saved.warnings]}
-        return Response(reply, headers={"ETag": f'"{text_version(reader.revision)}"'})
+        access.report = saved.report
+        reply = report_json(request, access) | {"warnings": [each.to_json() for each in saved.warnings]}
+        return Response(reply, headers={"ETag": f'"{text_version(access.revision)}"'})
 
 
 @extend_schema(tags=["history"])
@@ -100,8 +100,8 @@ class Difference(Endpoint):
     def get(self, request: Request, project: str, report: str) -> Response:
         """The text's changes and the cells that moved. For members. 503 while either is computed."""
         seconds = WaitQuery.pick(request.query_params)["wait"]
-        reader = wait_for(lambda: api_reader(request, project, report, Role.VIEWER), seconds)
-        diff = history.diff(reader, **history.DiffQuery.pick(request.query_params))
+        access = wait_for(lambda: get_api_access(request, project, report, Role.VIEWER), seconds)
+        diff = history.diff(access, **history.DiffQuery.pick(request.query_params))
         if (cells := diff.cells) is None:
             raise RefusedError("The report is still being computed.", 503)
         return Response(

@@ -103,12 +103,12 @@ def _size() -> pl.Expr:
 
 def _keyed(table: Table | None, dimensions: list[str], value: str) -> pl.DataFrame:
     """A dimension that one of the two tables lacks is null there."""
-    places = {f"d:{name}": name for name in dimensions}
+    indexes = {f"d:{name}": name for name in dimensions}
     if table is None:
-        keys = dict.fromkeys(["kind", "stat", "of", "to", *places], pl.String())
+        keys = dict.fromkeys(["kind", "stat", "of", "to", *indexes], pl.String())
         return pl.DataFrame(schema={"id": pl.UInt32(), value: pl.Float64(), **keys})
     levels = {side: _levels(table.along, side) for side in ("of", "to")}
-    levels |= {key: _levels(table.axes.get(name)) for key, name in places.items()}
+    levels |= {key: _levels(table.axes.get(name)) for key, name in indexes.items()}
     cells = table.shown_cells.select("id", pl.col("value").alias(value), "kind", "stat", **levels)
     return cells.unique(["kind", "stat", *levels], keep="first")
 

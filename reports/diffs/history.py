@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from rest_framework import serializers
 
 from benchsite.web.api import Fields
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.diffs.cell_changes import CellChanges, cell_changes
 from reports.diffs.text_changes import TextDiff
 from reports.models import Report, Revision, Status
@@ -62,9 +62,9 @@ class Diff:
         return sorted(name for name in before | after if before.get(name) != after.get(name))
 
 
-def diff(reader: Reader, old: int | None, new: int | None) -> Diff:
-    after = reader.get_revision(new)
-    before = reader.get_revision(old or max(after.number - 1, 1))
+def diff(access: ReportAccess, old: int | None, new: int | None) -> Diff:
+    after = access.get_revision(new)
+    before = access.get_revision(old or max(after.number - 1, 1))
     is_computing = Status.COMPUTING in (before.status, after.status)
     cells = None if is_computing else cell_changes(before, after)
     return Diff(before, after, TextDiff.between(before.source, after.source), cells)

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from benchsite.accounts.access import signed_in
 from benchsite.web.errors import RefusedError
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.diffs import history
 from reports.pages.waiting import up_to_date
 from reports.publishing import has_other_audience, restore_text
@@ -20,38 +20,38 @@ REVISIONS_PER_PAGE = 50
 
 
 @require_safe
-def history_page(request: HttpRequest, reader: Reader) -> HttpResponse:
-    report = up_to_date(reader).report
+def history_page(request: HttpRequest, access: ReportAccess) -> HttpResponse:
+    report = up_to_date(access).report
     page = Paginator(history.revisions_of(report), REVISIONS_PER_PAGE).get_page(request.GET.get("page"))
     pinned = shared_revision(report)
     revisions = [history.described(revision, pinned) for revision in page]
-    return render(request, "diffs/history.html", {"reader": reader, "page": page, "revisions": revisions})
+    return render(request, "diffs/history.html", {"access": access, "page": page, "revisions": revisions})
 
 
 @require_safe
-def diff_page(request: HttpRequest, reader: Reader) -> HttpResponse:
-    diff = history.diff(up_to_date(reader), **history.DiffQuery.pick(request.GET))
-    newest = reader.report.newest
+def diff_page(request: HttpRequest, access: ReportAccess) -> HttpResponse:
+    diff = history.diff(up_to_date(access), **history.DiffQuery.pick(request.GET))
+    newest = access.report.newest
     context = {
-        "reader": reader,
+        "access": access,
         "diff": diff,
         "restorable": [
             each
             for each in dict.fromkeys((diff.old, diff.new))
-            if reader.can_edit and each.source and Text.of(each) != Text.of(newest) and not newest.generated
+            if access.can_edit and each.source and Text.of(each) != Text.of(newest) and not newest.generated
         ],
         "based_on": text_version(newest),
-        "audience": audience(reader.report),
+        "audience": audience(access.report),
     }
     return render(request, "diffs/diff.html", context)
 
 
 @require_POST
-def restore(request: HttpRequest, reader: Reader, number: int) -> HttpResponse:
-    if has_other_audience(reader.report, request.POST.get("audience", "")):
+def restore(request: HttpRequest, access: ReportAccess, number: int) -> HttpResponse:
+    if has_other_audience(access.report, request.POST.get("audience", "")):
         raise RefusedError("The report's sharing has changed. Reload the page to see whom this reaches.", 409)
     based_on = request.POST.get("based_on", "")
-    saved = restore_text(signed_in(request.user), reader.get_revision(number), based_on)
+    saved = restore_text(signed_in(request.user), access.get_revision(number), based_on)
     messages.success(request, f"The text of revision {number} is restored.")
     for warning in saved.warnings:
         messages.warning(request, str(warning))

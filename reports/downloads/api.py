@@ -8,7 +8,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
 from benchsite.web.api import Endpoint
-from reports.access import LINK_HEADER, api_reader
+from reports.access import LINK_HEADER, get_api_access
 from reports.downloads import downloads
 from reports.downloads.downloads import DownloadQuery, ThreadsQuery
 
@@ -25,7 +25,7 @@ class ReportExport(Endpoint):
     @extend_schema(operation_id="export_report", **_schema(downloads.REPORT_TYPES, ThreadsQuery))
     def get(self, request: Request, project: str, report: str, suffix: str) -> HttpResponse:
         """The report as the caller may see it. `zip`, its source and data, is for members."""
-        authorise = partial(api_reader, request, project, report)
+        authorise = partial(get_api_access, request, project, report)
         return downloads.report_download(authorise, request.query_params, suffix)
 
 
@@ -33,7 +33,7 @@ class TableExport(Endpoint):
     @extend_schema(operation_id="export_table", **_schema(downloads.TABLE_TYPES, DownloadQuery))
     def get(self, request: Request, project: str, report: str, block: str, suffix: str) -> HttpResponse:
         """A table's or chart's cells, as a file. 503 while it is computed; 422 if the block failed."""
-        authorise = partial(api_reader, request, project, report)
+        authorise = partial(get_api_access, request, project, report)
         return downloads.table_download(authorise, request.query_params, block, suffix)
 
 
@@ -41,5 +41,5 @@ class ChartExport(Endpoint):
     @extend_schema(operation_id="export_chart", **_schema(downloads.CHART_TYPES, DownloadQuery))
     def get(self, request: Request, project: str, report: str, block: str, suffix: str) -> HttpResponse:
         """A chart as a picture. 503 while it is computed; 422 if the block failed."""
-        authorise = partial(api_reader, request, project, report)
+        authorise = partial(get_api_access, request, project, report)
         return downloads.chart_download(authorise, request.query_params, block, suffix)

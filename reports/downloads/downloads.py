@@ -1,4 +1,4 @@
-"""Each export as a reply. The pages and the API differ only in how they find the Reader."""
+"""Each export as a reply. The pages and the API differ only in how they find the ReportAccess."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,10 +10,10 @@ from rest_framework import serializers
 
 from benchsite.locations import bundled
 from benchsite.web.errors import RefusedError
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.analysis.table import Table
 from reports.attachments.views import INERT
-from reports.downloads.exported_reports import block_of, edition_of
+from reports.downloads.exported_reports import block_of, exported_report_of
 from reports.downloads.source_zip import source_zip
 from reports.models import Revision, Status
 from reports.pages.waiting import wait_for
@@ -26,7 +26,7 @@ from results.formats.problems import TooLargeError
 REPORT_TYPES = MEDIA_TYPES | {"zip": "application/zip"}
 TABLE_TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
 CHART_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
-Authorise = Callable[[], Reader]
+Authorise = Callable[[], ReportAccess]
 Query = Mapping[str, Any]
 
 
@@ -39,53 +39,53 @@ class ThreadsQuery(DownloadQuery):
 
 
 def report_download(authorise: Authorise, query: Query, suffix: str) -> HttpResponse:
-    reader, revision = _computed(authorise, query, REPORT_TYPES.get(suffix))
+    access, revision = _computed(authorise, query, REPORT_TYPES.get(suffix))
     if suffix == "zip":
-        content = source_zip(reader, revision)
+        content = source_zip(access, revision)
     elif revision.status == Status.FAILED and not revision.blocks.exists():
         raise RefusedError("This revision could not be computed.")
     else:
-        edition = edition_of(reader, revision, with_threads=ThreadsQuery.pick(query)["threads"])
+        report = exported_report_of(access, revision, with_threads=ThreadsQuery.pick(query)["threads"])
         try:
-            content = exported(edition, suffix, bundled("static"))
+            content = exported(report, suffix, bundled("static"))
         except TooLargeError as error:
             raise RefusedError(str(error)) from None
-    return _reply(content, REPORT_TYPES[suffix], revision, f"{reader.report.slug}.{suffix}")
+    return _reply(content, REPORT_TYPES[suffix], revision, f"{access.report.slug}.{suffix}")
 
 
 def table_download(authorise: Authorise, query: Query, block: str, suffix: str) -> HttpResponse:
-    reader, revision = _computed(authorise, query, TABLE_TYPES.get(suffix))
-    table = _table(reader, revision, block)
+    access, revision = _computed(authorise, query, TABLE_TYPES.get(suffix))
+    table = _table(access, revision, block)
     text = table_csv(table) if suffix == "csv" else "".join([*table_json_text(table), "\n"])
-    return _reply(text.encode(), TABLE_TYPES[suffix], revision, f"{reader.report.slug}-{block}.{suffix}")
+    return _reply(text.encode(), TABLE_TYPES[suffix], revision, f"{access.report.slug}-{block}.{suffix}")
 
 
 def chart_download(authorise: Authorise, query: Query, block: str, suffix: str) -> HttpResponse:
-    reader, revision = _computed(authorise, query, CHART_TYPES.get(suffix))
-    if not (table := _table(reader, revision, block)).chart:
+    access, revision = _computed(authorise, query, CHART_TYPES.get(suffix))
+    if not (table := _table(access, revision, block)).chart:
         raise Http404
     from reports.render.exports.pictures import picture
 
-    content = picture(edition_of(reader, revision), block, suffix, table.title)
-    return _reply(content, CHART_TYPES[suffix], revision, f"{reader.report.slug}-{block}.{suffix}")
+    content = picture(exported_report_of(access, revision), block, suffix, table.title)
+    return _reply(content, CHART_TYPES[suffix], revision, f"{access.report.slug}-{block}.{suffix}")
 
 
-def _computed(authorise: Authorise, query: Query, media_type: str | None) -> tuple[Reader, Revision]:
+def _computed(authorise: Authorise, query: Query, media_type: str | None) -> tuple[ReportAccess, Revision]:
     if media_type is None:
         raise Http404
     asked = DownloadQuery.pick(query)
-    reader = wait_for(authorise, 0)
-    revision = reader.get_revision(asked["revision"])
+    access = wait_for(authorise, 0)
+    revision = access.get_revision(asked["revision"])
     if asked["revision"] is None or revision.status == Status.COMPUTING:
-        reader = wait_for(authorise, asked["wait"])
-        revision = reader.get_revision(asked["revision"])
-    if (revision.status if asked["revision"] else reader.status) == Status.COMPUTING:
+        access = wait_for(authorise, asked["wait"])
+        revision = access.get_revision(asked["revision"])
+    if (revision.status if asked["revision"] else access.status) == Status.COMPUTING:
         raise RefusedError("The report is still being computed. Try again in a moment.", 503)
-    return reader, revision
+    return access, revision
 
 
-def _table(reader: Reader, revision: Revision, name: str) -> Table:
-    block = block_of(reader, get_object_or_404(reader.blocks(revision), name=name))
+def _table(access: ReportAccess, revision: Revision, name: str) -> Table:
+    block = block_of(access, get_object_or_404(access.blocks(revision), name=name))
     if block.table is None:
         raise RefusedError(block.failure)
     return block.table

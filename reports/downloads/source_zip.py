@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import Http404
 
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.analysis.upload_list import (
     REPORT,
     UPLOAD_LIST,
@@ -17,21 +17,21 @@ from reports.attachments import attachments
 from reports.models import Revision
 from reports.render.exports.archive import Archive
 from results import storage
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.shape import Shape
 from results.formats.values.natural import natural_key
 from results.models import Blob, Upload
 
 
-def source_zip(reader: Reader, revision: Revision) -> bytes:
-    if not reader.is_member:
+def source_zip(access: ReportAccess, revision: Revision) -> bytes:
+    if not access.is_member:
         raise Http404
     with Archive(REPORT, UPLOAD_LIST) as archive:
         archive.write(REPORT, revision.source.encode())
         attached = {
             name: archive.add(name, attachments.content_of(found))
             for name in sorted(revision.attachments)
-            if (found := reader.linked_attachment(revision, name))
+            if (found := access.linked_attachment(revision, name))
         }
         datasets = {slug: _dataset(archive, snapshot) for slug, snapshot in sorted(revision.inputs.items())}
         listed = UploadList(
@@ -64,7 +64,7 @@ def _upload(archive: Archive, upload: Upload) -> ListedUpload:
         labels=upload.labels,
         shape=Shape.from_json(upload.shape),
     )
-    same = reproducing(listed, data, storage.frame_of(rows), Memory.from_json(upload.dataset.memory))
+    same = reproducing(listed, data, storage.frame_of(rows), ColumnHints.from_json(upload.dataset.memory))
     return same or listed.model_copy(update={"rows": archive.add(f"{listed.path}.parquet", rows)})
 
 

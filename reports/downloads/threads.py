@@ -1,6 +1,6 @@
 """The threads that a reader may see, as plain values. Nothing else in the exports knows about comments."""
 
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.comments.access import Participant
 from reports.comments.models import Audience
 from reports.comments.presenting import CommentView, ThreadView, all_threads
@@ -8,8 +8,8 @@ from reports.models import Revision
 from reports.render.exports.exported_report import Comment, Thread
 
 
-def threads_of(reader: Reader, revision: Revision) -> list[Thread]:
-    threads = map(_thread, all_threads(Participant(reader), revision))
+def threads_of(access: ReportAccess, revision: Revision) -> list[Thread]:
+    threads = map(_thread, all_threads(Participant(access), revision))
     return [thread for thread in threads if thread.comments]
 
 
@@ -24,7 +24,7 @@ def _thread(view: ThreadView) -> Thread:
         subject=view.subject,
         badges=[badge for badge, applies in badges.items() if applies],
         values=view.values_text,
-        block=str(target.place["block"]) if target and "block" in target.place else None,
+        block=str(target.position["block"]) if target and "block" in target.position else None,
         cell=target.cell["id"] if target and target.cell else None,
         # An editor sees what waits for approval, but a file would pass it on as approved.
         comments=[_comment(each) for each in view.nested() if each.comment.approved],
@@ -37,5 +37,5 @@ def _comment(view: CommentView) -> Comment:
         return Comment("", "", "*This comment was deleted.*", view.indent)
     author = comment.author_name + (" (guest)" if comment.by_guest else "")
     when = f"{comment.created_at:%Y-%m-%d %H:%M} UTC" + (" · edited" if comment.edited_at else "")
-    when += " · members" if view.reach == Audience.MEMBERS else ""
+    when += " · members" if view.audience_label == Audience.MEMBERS else ""
     return Comment(author, when, comment.body, view.indent)

@@ -3,28 +3,28 @@
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from reports.access import Reader, get_link_reader, get_preview_reader, get_reader
+from reports.access import ReportAccess, get_access, get_link_access, get_preview_access
 from reports.downloads import downloads
 
 
 @require_safe
-def report(request: HttpRequest, reader: Reader, suffix: str) -> HttpResponse:
-    return downloads.report_download(_anew(request, reader), request.GET, suffix)
+def report(request: HttpRequest, access: ReportAccess, suffix: str) -> HttpResponse:
+    return downloads.report_download(_anew(request, access), request.GET, suffix)
 
 
 @require_safe
-def table(request: HttpRequest, reader: Reader, block: str, suffix: str) -> HttpResponse:
-    return downloads.table_download(_anew(request, reader), request.GET, block, suffix)
+def table(request: HttpRequest, access: ReportAccess, block: str, suffix: str) -> HttpResponse:
+    return downloads.table_download(_anew(request, access), request.GET, block, suffix)
 
 
 @require_safe
-def chart(request: HttpRequest, reader: Reader, block: str, suffix: str) -> HttpResponse:
-    return downloads.chart_download(_anew(request, reader), request.GET, block, suffix)
+def chart(request: HttpRequest, access: ReportAccess, block: str, suffix: str) -> HttpResponse:
+    return downloads.chart_download(_anew(request, access), request.GET, block, suffix)
 
 
-def _anew(request: HttpRequest, reader: Reader) -> downloads.Authorise:
+def _anew(request: HttpRequest, access: ReportAccess) -> downloads.Authorise:
     """The same way in, for after a wait."""
-    if reader.link:
-        return lambda: get_link_reader(request.user, reader.secret)
-    get = get_preview_reader if reader.is_preview else get_reader
-    return lambda: get(request.user, reader.report.project.slug, reader.report.slug)
+    if access.link:
+        return lambda: get_link_access(request.user, access.secret)
+    get = get_preview_access if access.is_preview else get_access
+    return lambda: get(request.user, access.report.project.slug, access.report.slug)

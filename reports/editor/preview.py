@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from django.template.loader import render_to_string
 
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.analysis.compute import compute
 from reports.analysis.language.document import Document, parse
 from reports.attachments import attachments
@@ -30,16 +30,16 @@ class Preview:
     html: str | None = None  # None if the text cannot be read at all
 
 
-def preview(reader: Reader, typed: str, params_of: Revision | None) -> Preview:
+def preview(access: ReportAccess, typed: str, params_of: Revision | None) -> Preview:
     """The reader's report may be one that is not saved yet."""
     try:
         source = typed_source(typed)
         document = parse(source, kept_params(source, params_of))
     except InputError as error:
         return Preview(error.problems)
-    computed = compute(document, _datasets(reader.report, document))
+    computed = compute(document, _datasets(access.report, document))
     references = resolve_references(document, computed)
-    page, blocks = Page(reader, Revision(report=reader.report, number=0)), list(document.blocks.items())
+    page, blocks = Page(access, Revision(report=access.report, number=0)), list(document.blocks.items())
 
     def block_html(position: int) -> str:
         name, block = blocks[position]
@@ -47,7 +47,7 @@ def preview(reader: Reader, typed: str, params_of: Revision | None) -> Preview:
             return render_to_string("reports/failed_block.html", {"name": name, "why": computed.errors[name]})
         return "" if block.hidden else page.figure(computed.tables[name])
 
-    attached = _current_attachments(reader)
+    attached = _current_attachments(access)
     article = prose.article(source, block_html, references, explain_errors=True, passes=[attached])
     problems = [
         *computed.errors.values(),
@@ -66,10 +66,10 @@ def _datasets(report: Report, document: Document) -> dict[str, Dataset]:
     return others | {name: storage.load(newest_snapshot(report, each)) for name, each in named.items()}
 
 
-def _current_attachments(reader: Reader) -> Attached:
-    current = {each.name: each for each in reader.report.current_attachments} if reader.report.pk else {}
+def _current_attachments(access: ReportAccess) -> Attached:
+    current = {each.name: each for each in access.report.current_attachments} if access.report.pk else {}
     return Attached(
-        lambda name: f"{reader.path}/attachments/{quote(name)}" if name in current else None,
+        lambda name: f"{access.path}/attachments/{quote(name)}" if name in current else None,
         lambda name: attachments.text_of(current.get(name)),
     )
 

@@ -14,7 +14,7 @@ from rest_framework import serializers
 from benchsite.accounts.access import get_project, signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.api import LARGEST_ID, Fields
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.attachments import attachments
 from reports.attachments.attachments import change_attachment
 from reports.editor.block_form import KINDS, BlockForm
@@ -35,32 +35,32 @@ class Draft(Fields):
 @login_not_required
 @require_POST
 def preview_text(request: HttpRequest, project: str) -> HttpResponse:
-    reader, base = _draft(request, project)
-    context = {"preview": preview(reader, request.POST.get("source", ""), base)}
+    access, base = _draft(request, project)
+    context = {"preview": preview(access, request.POST.get("source", ""), base)}
     return render(request, "editor/preview.html", context)
 
 
 @login_not_required
 @require_POST
 def block_form(request: HttpRequest, project: str) -> HttpResponse:
-    reader, _ = _draft(request, project)
-    datasets = {each.slug: each for each in reader.report.project.datasets.order_by("-updated_at")}
-    context: dict[str, Any] = {"project": reader.report.project, "datasets": sorted(datasets), "kinds": KINDS}
+    access, _ = _draft(request, project)
+    datasets = {each.slug: each for each in access.report.project.datasets.order_by("-updated_at")}
+    context: dict[str, Any] = {"project": access.report.project, "datasets": sorted(datasets), "kinds": KINDS}
     if dataset := datasets.get(request.POST.get("dataset", ""), next(iter(datasets.values()), None)):
-        form = BlockForm(dataset.slug, storage.load(newest_snapshot(reader.report, dataset)), request.POST)
+        form = BlockForm(dataset.slug, storage.load(newest_snapshot(access.report, dataset)), request.POST)
         markdown = form.markdown()
         context |= {
             "form": form,
             "places": list(form.places.items()),
             "markdown": markdown,
-            "preview": preview(reader, markdown, None),
+            "preview": preview(access, markdown, None),
         }
     return render(request, "editor/block_form.html", context | {"is_inserted": "insert" in request.POST})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def files(request: HttpRequest, reader: Reader) -> HttpResponse:
-    report, user, added = reader.report, signed_in(request.user), []
+def files(request: HttpRequest, access: ReportAccess) -> HttpResponse:
+    report, user, added = access.report, signed_in(request.user), []
     if "remove" in request.POST:
         change_attachment(report, request.POST.get("remove", ""), None, user)
     else:
@@ -68,7 +68,7 @@ def files(request: HttpRequest, reader: Reader) -> HttpResponse:
         added = [change_attachment(report, name, part.content(), user)[0] for name, part in given]
     current = list(report.current_attachments.order_by("name"))
     context = {
-        "reader": reader,
+        "access": access,
         "added": added,
         "files": [(each, _markdown_for(each)) for each in current],
         "texts": [
@@ -79,12 +79,12 @@ def files(request: HttpRequest, reader: Reader) -> HttpResponse:
     return render(request, "editor/files.html", context)
 
 
-def _draft(request: HttpRequest, slug: str) -> tuple[Reader, Revision | None]:
+def _draft(request: HttpRequest, slug: str) -> tuple[ReportAccess, Revision | None]:
     """The report being written, which may not be saved yet, and the revision that its text started from."""
     project, ids = get_project(request.user, slug, Role.EDITOR), Draft.pick(request.POST)
     report = project.reports.filter(pk=ids["report_id"]).first() or Report(project=project, slug="new")
     base = Revision.objects.filter(report__project=project, pk=ids["base_id"]).first()
-    return Reader(report, request.user, Role.EDITOR), base
+    return ReportAccess(report, request.user, Role.EDITOR), base
 
 
 def _markdown_for(attachment: Attachment) -> str:

@@ -14,7 +14,7 @@ from benchsite.accounts.access import get_project, signed_in
 from benchsite.accounts.models import Project, Role
 from benchsite.web.api import Fields, NameField
 from benchsite.web.errors import RefusedError
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.diffs.text_changes import TextDiff, merged
 from reports.models import Report, Revision
 from reports.publishing import NEW_ONLY, has_other_audience, kept_params, save_report, typed_source
@@ -55,8 +55,8 @@ def new_report(request: HttpRequest, project: str) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def edit(request: HttpRequest, reader: Reader) -> HttpResponse:
-    report = reader.report
+def edit(request: HttpRequest, access: ReportAccess) -> HttpResponse:
+    report = access.report
     if request.method == "POST":
         return _save_changes(request, report)
     if report.newest.generated:

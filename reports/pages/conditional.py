@@ -8,7 +8,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.http import parse_etags
 
 from benchsite.web.middleware import KEPT_IF_UNCHANGED
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.models import Revision, Visibility
 from reports.revisions import cache
 from reports.revisions.build import build_digest
@@ -17,16 +17,18 @@ Reply = TypeVar("Reply", bound=HttpResponseBase)
 
 
 def unless_unchanged(
-    request: HttpRequest, reader: Reader, revision: Revision, reply: Callable[[], Reply]
+    request: HttpRequest, access: ReportAccess, revision: Revision, reply: Callable[[], Reply]
 ) -> Reply | HttpResponseNotModified:
     """The ETag is keyed, and made from no content, so it says nothing about any."""
-    what = ascii([build_digest(), cache.identity(revision), reader.perspective(revision), request.path])
+    what = ascii(
+        [build_digest(), cache.revision_key(revision), access.render_cache_key(revision), request.path]
+    )
     query = ascii([each for each in sorted(request.GET.lists()) if each[0] != "wait"])
     etag = f'"{salted_hmac("benchsite.etag", what + query, algorithm="sha256").hexdigest()[:32]}"'
     held = {each.removeprefix("W/") for each in parse_etags(request.headers.get("If-None-Match", ""))}
     response = HttpResponseNotModified() if etag in held else reply()
     response["ETag"] = etag
-    is_public = reader.report.visibility == Visibility.PUBLIC
-    if is_public and not (reader.is_member or reader.link or reader.is_preview):
+    is_public = access.report.visibility == Visibility.PUBLIC
+    if is_public and not (access.is_member or access.link or access.is_preview):
         response["Cache-Control"] = KEPT_IF_UNCHANGED
     return response

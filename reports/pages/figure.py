@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from benchsite.web import rates
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.analysis.address import selection_of
 from reports.analysis.table import Table
 from reports.models import Revision
@@ -34,43 +34,43 @@ EMPTY_CANVAS = '<div class="canvas"></div>'
 
 @dataclass(frozen=True)
 class Figure:
-    reader: Reader
+    access: ReportAccess
     revision: Revision
     shown: Presentation
     is_stored: bool = True
 
     @classmethod
-    def of(cls, reader: Reader, revision: Revision, block: str, view: View) -> "Figure":
-        given = reader.get_table(revision, block)
+    def of(cls, access: ReportAccess, revision: Revision, block: str, view: View) -> "Figure":
+        given = access.get_table(revision, block)
         is_own = view != View()
 
         def presented() -> Presentation:
-            if is_own and given.cells.height > CELLS_OF_A_LARGE_TABLE and not reader.visitor.is_authenticated:
+            if is_own and given.cells.height > CELLS_OF_A_LARGE_TABLE and not access.visitor.is_authenticated:
                 what = "new views of this report's large tables without signing in"
-                rates.spend(settings.LARGE_VIEW_RATE, "large views", reader.report.pk, what=what)
+                rates.spend(settings.LARGE_VIEW_RATE, "large views", access.report.pk, what=what)
             return Presentation(given, view)
 
         # A view can make a copy of the cells, beside the one that a grid sorts.
         size = given.size * (2 if is_own else 0.6)
-        key = "presentation", block, reader.is_member, view
-        return cls(reader, revision, cache.remembered(revision, key, presented, lambda _: size))
+        key = "presentation", block, access.is_member, view
+        return cls(access, revision, cache.get_or_compute(revision, key, presented, lambda _: size))
 
     @property
     def table(self) -> Table:
         return self.shown.table
 
     def html(self, *, whole: bool = False, around: int | None = None) -> str:
-        return self._remembered(("figure", whole, around), lambda: self._html(whole, around))
+        return self._cached(("figure", whole, around), lambda: self._html(whole, around))
 
     def rows(self, panel: int, start: int) -> str:
         """Empty if there are none there."""
-        return self._remembered(("rows", panel, start), lambda: self._html_table().window(panel, start) or "")
+        return self._cached(("rows", panel, start), lambda: self._html_table().window(panel, start) or "")
 
-    def chart_panel(self, place: int) -> str:
+    def chart_panel(self, index: int) -> str:
         """Empty if there is none there."""
-        if not self.table.chart or place >= len(self.shown.charts.grid.panels):
+        if not self.table.chart or index >= len(self.shown.charts.grid.panels):
             return ""
-        return self._remembered(("panel", place), lambda: self._chart_panel(place))
+        return self._cached(("panel", index), lambda: self._chart_panel(index))
 
     def link_to(self, cell: dict[str, Any]) -> str:
         """By the cell's dimension values, so that it outlives a rerun."""
@@ -78,18 +78,18 @@ class Figure:
         address = {"block": block, **selection_of(self.table, cell).address(self.table)}
         view = View(base=self.shown.view.base, show=self.shown.view.show).query(block)
         query = urlencode({"cell": json.dumps(address, ensure_ascii=False, separators=(",", ":")), **view})
-        return f"{self.reader.path}?{query}#block-{block}"
+        return f"{self.access.path}?{query}#block-{block}"
 
-    def _remembered(self, part: tuple[Any, ...], make: Callable[[], str]) -> str:
+    def _cached(self, part: tuple[Any, ...], make: Callable[[], str]) -> str:
         if not self.is_stored:
             return make()
-        key = part, self.shown.given.id, self.shown.view, self.reader.perspective(self.revision)
-        return cache.remembered(self.revision, key, make, sys.getsizeof)
+        key = part, self.shown.given.id, self.shown.view, self.access.render_cache_key(self.revision)
+        return cache.get_or_compute(self.revision, key, make, sys.getsizeof)
 
     def _html(self, whole: bool, around: int | None) -> str:
         table = self.table
         context: dict[str, Any] = {
-            "reader": self.reader,
+            "access": self.access,
             "revision": self.revision,
             "table": table,
             "whole": whole,
@@ -120,26 +120,26 @@ class Figure:
     def _chart_panels(self) -> list[SafeString]:
         grid, panels = self.shown.charts.grid, []
         screen, address = FirstScreen(len(grid.panels), PANELS_ON_A_SCREEN), escape(self._path("/panel"))
-        for place, panel in enumerate(grid.panels):
+        for index, panel in enumerate(grid.panels):
             if self.is_stored and screen.is_full:
                 title = f'<p class="panel-title">{escape(grid.title(panel))}</p>'
                 html = (
-                    f'<div class="chart" data-load="{address}&amp;panel={place}">{title}{EMPTY_CANVAS}</div>'
+                    f'<div class="chart" data-load="{address}&amp;panel={index}">{title}{EMPTY_CANVAS}</div>'
                 )
             else:
-                html = screen.add(self._chart_panel(place))
+                html = screen.add(self._chart_panel(index))
             panels.append(mark_safe(html))
         return panels
 
-    def _chart_panel(self, place: int) -> str:
+    def _chart_panel(self, index: int) -> str:
         charts = self.shown.charts
         return render_to_string(
-            "reports/chart_panel.html", {"chart": charts.describe(charts.grid.panels[place])}
+            "reports/chart_panel.html", {"chart": charts.describe(charts.grid.panels[index])}
         )
 
     def _path(self, suffix: str = "") -> str:
         query = urlencode({"revision": self.revision.number, **self.shown.view.query(self.table.id)})
-        return f"{self.reader.path}/tables/{self.table.id}{suffix}?{query}"
+        return f"{self.access.path}/tables/{self.table.id}{suffix}?{query}"
 
     def _unloaded_rows(self, panel: int, start: int, count: int) -> str:
         if not self.is_stored:

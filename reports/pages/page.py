@@ -12,7 +12,7 @@ from django.http import Http404
 from django.template.loader import render_to_string
 from polars.exceptions import PolarsError
 
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.analysis.address import AddressError, select
 from reports.analysis.table import Table
 from reports.attachments import attachments
@@ -32,28 +32,28 @@ BLOCKS_ON_A_SCREEN = 2
 
 @dataclass(frozen=True)
 class Page:
-    reader: Reader
+    access: ReportAccess
     revision: Revision
     query: Mapping[str, str] = field(default_factory=dict)  # the reader's views, and the cell linked to
 
     @classmethod
-    def current(cls, reader: Reader, query: Mapping[str, str]) -> "Page":
+    def current(cls, access: ReportAccess, query: Mapping[str, str]) -> "Page":
         """While only the data is new, the last tables stay up until the next are ready."""
-        revision, finished = reader.revision, reader.finished_revision
+        revision, finished = access.revision, access.finished_revision
         same_text = finished and (
             finished.source == revision.source or (finished.generated and revision.generated)
         )
-        return cls(reader, finished if finished and same_text else revision, query)
+        return cls(access, finished if finished and same_text else revision, query)
 
     def article(self) -> prose.Article:
         views = tuple(sorted((name, value) for name, value in self.query.items() if "." in name))
-        key = "article", self.reader.perspective(self.revision), views, self.linked_cell
-        return cache.remembered(
+        key = "article", self.access.render_cache_key(self.revision), views, self.linked_cell
+        return cache.get_or_compute(
             self.revision, key, self._article, lambda article: sys.getsizeof(article.html)
         )
 
     def _article(self) -> prose.Article:
-        revision, path = self.revision, escape(self.reader.path)
+        revision, path = self.revision, escape(self.access.path)
         blocks = {
             block.position: block for block in stored.listed_blocks(revision).values() if not block.hidden
         }
@@ -65,7 +65,7 @@ class Page:
             if (block := blocks.get(position)) is None:
                 return ""
             if block.error:
-                why = block.error if self.reader.is_member else ""
+                why = block.error if self.access.is_member else ""
                 return render_to_string("reports/failed_block.html", {"name": block.name, "why": why})
             around = self.linked_cell[1] if self.linked_cell and self.linked_cell[0] == block.name else None
             if screen.is_full and around is None and View.of(block.name, self.query) == View():
@@ -75,15 +75,15 @@ class Page:
         references = {text: Resolved(**resolved) for text, resolved in revision.references}
         passes: list[prose.Pass] = [number_paragraphs, Attached(self._attachment_url, self._attachment_text)]
         return prose.article(
-            revision.source, block_html, references, explain_errors=self.reader.is_member, passes=passes
+            revision.source, block_html, references, explain_errors=self.access.is_member, passes=passes
         )
 
     def _attachment_url(self, name: str) -> str | None:
-        url = f"{self.reader.path}/attachments/{quote(name)}?revision={self.revision.number}"
+        url = f"{self.access.path}/attachments/{quote(name)}?revision={self.revision.number}"
         return url if name in self.revision.attachments else None
 
     def _attachment_text(self, name: str) -> str | None:
-        return attachments.text_of(self.reader.mentioned_attachment(self.revision, name))
+        return attachments.text_of(self.access.mentioned_attachment(self.revision, name))
 
     def excluded_uploads(self) -> list[dict[str, str]]:
         return [upload for snapshot in self.revision.inputs.values() for upload in snapshot["excluded"]]
@@ -109,11 +109,11 @@ class Page:
         return (table.id, cells["id"][0]) if cells.height == 1 else None
 
     def figure_of(self, block: str) -> Figure:
-        return Figure.of(self.reader, self.revision, block, View.of(block, self.query))
+        return Figure.of(self.access, self.revision, block, View.of(block, self.query))
 
     def figure(self, table: Table) -> str:
         """Of a table that is not stored, so with nothing that would ask the server for it."""
-        return Figure(self.reader, self.revision, Presentation(table, View()), is_stored=False).html()
+        return Figure(self.access, self.revision, Presentation(table, View()), is_stored=False).html()
 
 
 def _unloaded_figure(path: str, block: str, revision: int) -> str:

@@ -9,7 +9,7 @@ from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_safe
 from rest_framework import serializers
 
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.analysis.rebase import FIRST_NEW_ID
 from reports.models import Status
 from reports.pages.conditional import unless_unchanged
@@ -29,52 +29,52 @@ class WindowQuery(RevisionQuery):
 
 
 @require_safe
-def report_page(request: HttpRequest, reader: Reader) -> HttpResponse:
-    return render(request, "reports/report.html", _article_context(request, up_to_date(reader)))
+def report_page(request: HttpRequest, access: ReportAccess) -> HttpResponse:
+    return render(request, "reports/report.html", _article_context(request, up_to_date(access)))
 
 
 @require_safe
-def article(request: HttpRequest, reader: Reader) -> HttpResponse:
+def article(request: HttpRequest, access: ReportAccess) -> HttpResponse:
     """Polled while the report is computing. 204 leaves the page as it is."""
-    if up_to_date(reader).status == Status.COMPUTING:
+    if up_to_date(access).status == Status.COMPUTING:
         return HttpResponse(status=204)
-    return render(request, "reports/article.html", _article_context(request, reader))
+    return render(request, "reports/article.html", _article_context(request, access))
 
 
 @require_safe
-def table_page(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
+def table_page(request: HttpRequest, access: ReportAccess, block: str) -> HttpResponse:
     """One block with all its rows, or a chart's numbers: for printing, and reading without JavaScript."""
-    shown = _figure(request, reader, block)
-    context = {"reader": reader, "revision": shown.revision, "figure": shown.html(whole=True)}
+    shown = _figure(request, access, block)
+    context = {"access": access, "revision": shown.revision, "figure": shown.html(whole=True)}
     return render(request, "reports/table.html", context)
 
 
 @require_safe
-def figure(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
-    return _fragment(request, reader, block, lambda shown: shown.html(whole="whole" in request.GET))
+def figure(request: HttpRequest, access: ReportAccess, block: str) -> HttpResponse:
+    return _fragment(request, access, block, lambda shown: shown.html(whole="whole" in request.GET))
 
 
 @require_safe
-def rows(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
+def rows(request: HttpRequest, access: ReportAccess, block: str) -> HttpResponse:
     query = WindowQuery.pick(request.GET)
-    return _fragment(request, reader, block, lambda shown: shown.rows(query["panel"], query["start"]))
+    return _fragment(request, access, block, lambda shown: shown.rows(query["panel"], query["start"]))
 
 
 @require_safe
-def chart_panel(request: HttpRequest, reader: Reader, block: str) -> HttpResponse:
-    place = WindowQuery.pick(request.GET)["panel"]
-    return _fragment(request, reader, block, lambda shown: shown.chart_panel(place))
+def chart_panel(request: HttpRequest, access: ReportAccess, block: str) -> HttpResponse:
+    index = WindowQuery.pick(request.GET)["panel"]
+    return _fragment(request, access, block, lambda shown: shown.chart_panel(index))
 
 
 @require_safe
-def cell_panel(request: HttpRequest, reader: Reader, block: str, cell: int) -> HttpResponse:
-    shown = _figure(request, reader, block)
+def cell_panel(request: HttpRequest, access: ReportAccess, block: str, cell: int) -> HttpResponse:
+    shown = _figure(request, access, block)
     # A link in the prose or a thread names a stored cell, which another baseline may have replaced.
-    shown = shown if shown.table.cell(cell) else Figure.of(reader, shown.revision, block, View())
+    shown = shown if shown.table.cell(cell) else Figure.of(access, shown.revision, block, View())
     if (found := shown.table.cell(cell)) is None:
         raise Http404
     context = {
-        "reader": reader,
+        "access": access,
         "revision": shown.revision,
         "table": shown.table,
         "cell": cell,
@@ -82,41 +82,41 @@ def cell_panel(request: HttpRequest, reader: Reader, block: str, cell: int) -> H
         "link": shown.link_to(found),
         "details": cell_details(shown.table, found),
     }
-    if explanation := reader.explanation(shown.revision, block, found):
+    if explanation := access.explanation(shown.revision, block, found):
         panels = mark_safe(HtmlTable(explanation).panels(placeholder=lambda *_: ""))
         context["drill"] = {"table": explanation, "panels": panels}
     return render(request, "reports/cell.html", context)
 
 
 def _fragment(
-    request: HttpRequest, reader: Reader, block: str, write: Callable[[Figure], str]
+    request: HttpRequest, access: ReportAccess, block: str, write: Callable[[Figure], str]
 ) -> HttpResponse:
-    shown = _figure(request, reader, block)
+    shown = _figure(request, access, block)
 
     def reply() -> HttpResponse:
         if not (html := write(shown)):
             raise Http404
         return HttpResponse(html)
 
-    return unless_unchanged(request, reader, shown.revision, reply)
+    return unless_unchanged(request, access, shown.revision, reply)
 
 
-def _figure(request: HttpRequest, reader: Reader, block: str) -> Figure:
-    revision = reader.get_revision(RevisionQuery.pick(request.GET)["revision"])
-    return Page(reader, revision, request.GET.dict()).figure_of(block)
+def _figure(request: HttpRequest, access: ReportAccess, block: str) -> Figure:
+    revision = access.get_revision(RevisionQuery.pick(request.GET)["revision"])
+    return Page(access, revision, request.GET.dict()).figure_of(block)
 
 
-def _article_context(request: HttpRequest, reader: Reader) -> dict[str, Any]:
+def _article_context(request: HttpRequest, access: ReportAccess) -> dict[str, Any]:
     number = RevisionQuery.pick(request.GET)["revision"]
     query = request.GET.dict()
-    page = Page.current(reader, query) if number is None else Page(reader, reader.get_revision(number), query)
+    page = Page.current(access, query) if number is None else Page(access, access.get_revision(number), query)
     return {
-        "reader": reader,
-        "report": reader.report,
+        "access": access,
+        "report": access.report,
         "revision": page.revision,
         "article": page.article(),
         "linked_cell": page.linked_cell,
         "excluded": page.excluded_uploads(),
-        "is_earlier": reader.is_member and number is not None and page.revision != reader.revision,
-        "is_behind": reader.is_member and pinning.is_behind(reader.report),
+        "is_earlier": access.is_member and number is not None and page.revision != access.revision,
+        "is_behind": access.is_member and pinning.is_behind(access.report),
     }

@@ -22,18 +22,18 @@ _lock = threading.Lock()
 _makers: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
 
-def identity(revision: Revision) -> tuple[int, str]:
+def revision_key(revision: Revision) -> tuple[int, str]:
     """With the time, because a restored database gives out the same ids again."""
     return revision.pk, revision.created_at.isoformat()
 
 
-def remembered(
+def get_or_compute(
     revision: Revision, key: Hashable, make: Callable[[], Kept], size: Callable[[Kept], float]
 ) -> Kept:
     """Many readers who ask at once wait for one to make it. `key` holds all else that `make` depends on."""
     if revision.pk is None or revision.status == Status.COMPUTING:
         return make()
-    key = identity(revision), key
+    key = revision_key(revision), key
     with _lock:
         maker = _makers.setdefault(key, threading.RLock())
     with maker:

@@ -15,7 +15,7 @@ from reports.former_names import datasets_named
 from reports.models import Report
 from results import batches, uploads
 from results.exclusions import Exclusions
-from results.formats.globs import places_in_list
+from results.formats.globs import indexes_in_list
 from results.formats.problems import InputError, Problem
 from results.formats.rows import Metric
 from results.formats.shape import Shape
@@ -63,8 +63,8 @@ def _still_listed(files: list[Upload], document: Document, named: dict[str, Data
     listed = []
     for name, data in document.front.data.items():
         own = [each for each in files if name in named and each.dataset_id == named[name].pk]
-        places, _ = places_in_list(data.files, [each.name for each in own])
-        listed += [each for each, place in zip(own, places, strict=True) if place < len(data.files)]
+        indexes, _ = indexes_in_list(data.files, [each.name for each in own])
+        listed += [each for each, index in zip(own, indexes, strict=True) if index < len(data.files)]
     return listed
 
 

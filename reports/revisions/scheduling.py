@@ -24,7 +24,7 @@ def schedule(revision: Revision) -> None:
         enqueue(COMPUTE_REVISION, revision.pk)
 
 
-def hurry(revision: Revision) -> None:
+def start_now(revision: Revision) -> None:
     if not revision.generated or revision.status != Status.COMPUTING:
         return
     waiting = Job.objects.filter(task=COMPUTE_WHEN_IDLE, subject=revision.pk, state=Job.State.QUEUED)

@@ -54,7 +54,7 @@ def listed_blocks(revision: Revision) -> dict[str, Listed]:
     def listed() -> dict[str, Listed]:
         return {row[0]: Listed(*row) for row in revision.blocks.values_list(*Listed._fields)}
 
-    return cache.remembered(revision, "blocks", listed, lambda blocks: LISTED_BYTES * len(blocks))
+    return cache.get_or_compute(revision, "blocks", listed, lambda blocks: LISTED_BYTES * len(blocks))
 
 
 def table_named(revision: Revision, name: str) -> Table | None:
@@ -62,4 +62,4 @@ def table_named(revision: Revision, name: str) -> Table | None:
         with in_binary():
             return table_of(revision.blocks.get(name=name))
 
-    return cache.remembered(revision, ("table", name), decoded, lambda table: table.size if table else 0)
+    return cache.get_or_compute(revision, ("table", name), decoded, lambda table: table.size if table else 0)

@@ -37,7 +37,7 @@ class Reports(Endpoint):
         found = get_object_or_404(Project, slug=project)
         reports = for_listing(readable_reports(request.user)).filter(project=found)
         size = ShortPageQuery.pick(request.query_params)["limit"]
-        return page(request, reports, lambda each: report_summary(request, search.reader(each)), size)
+        return page(request, reports, lambda each: report_summary(request, search.access(each)), size)
 
 
 @extend_schema(tags=["reports"])
@@ -56,8 +56,8 @@ class ReportSearch(Endpoint):
         found = search.newest(end + 1)
         results = [
             {
-                "project": hit.reader.report.project.slug,
-                **report_summary(request, hit.reader),
+                "project": hit.access.report.project.slug,
+                **report_summary(request, hit.access),
                 "excerpt": hit.excerpt,
             }
             for hit in search.hits(found[start:end])

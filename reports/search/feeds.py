@@ -40,10 +40,10 @@ def _atom(request: HttpRequest, project: str, hits: list[Hit]) -> str:
         feed_url=absolute(request, request.path),
     )
     for hit in hits:
-        report, revision = hit.reader.report, hit.reader.revision
+        report, revision = hit.access.report, hit.access.revision
         atom.add_item(
             title=_NOT_XML.sub("", revision.title),
-            link=absolute(request, hit.reader.path),
+            link=absolute(request, hit.access.path),
             description=escape(_NOT_XML.sub("", hit.excerpt)),  # the feed declares it to be HTML
             unique_id=uuid5(NAMESPACE_URL, absolute(request, f"/#{report.pk}")).urn,  # outlives a rename
             updateddate=revision.created_at,

@@ -11,7 +11,7 @@ from rest_framework import serializers
 from benchsite.accounts.access import Visitor, memberships_of
 from benchsite.accounts.models import Membership, Role, User
 from benchsite.web.api import Fields
-from reports.access import Reader, open_visibilities, readable_reports
+from reports.access import ReportAccess, open_visibilities, readable_reports
 from reports.models import Report
 from reports.search import shortlist
 from reports.search.indexing import folded, tag_key
@@ -31,7 +31,7 @@ class SearchQuery(Fields):
 
 @dataclass(frozen=True)
 class Hit:
-    reader: Reader
+    access: ReportAccess
     excerpt: str
 
 
@@ -66,7 +66,7 @@ class Search:
         )
         found = reports.in_bulk(ids)
         return [
-            Hit(self.reader(found[pk]), excerpt(found[pk].prose, self._terms)) for pk in ids if pk in found
+            Hit(self.access(found[pk]), excerpt(found[pk].prose, self._terms)) for pk in ids if pk in found
         ]
 
     def common_tags(self, ids: list[int]) -> list[tuple[str, int]]:
@@ -78,9 +78,9 @@ class Search:
             counts.update({spellings.setdefault(folded(tag), tag) for tag in tags if tag.strip()})
         return sorted(counts.items(), key=lambda each: (-each[1], folded(each[0])))[:MOST_TAGS]
 
-    def reader(self, report: Report) -> Reader:
+    def access(self, report: Report) -> ReportAccess:
         role = self._roles.get(report.project_id)
-        return Reader(report, self._visitor, Role(role) if role else None)
+        return ReportAccess(report, self._visitor, Role(role) if role else None)
 
     def _seen(self, field: str) -> Any:
         is_member = Q(project__in=Membership.objects.filter(user=self._visitor.pk or 0).values("project"))
@@ -96,9 +96,9 @@ def excerpt(prose: str | None, terms: list[str]) -> str:
     """The prose around the first term that it holds, or else its opening."""
     prose = prose or ""
     matches = (re.search(re.escape(term), prose, re.IGNORECASE) for term in terms)
-    place = next((match.start() for match in matches if match), 0)
-    start = prose.find(" ", place - EXCERPT_LEAD, place) + 1 if place > EXCERPT_LEAD else 0
-    start = start if place - start <= EXCERPT_LEAD else place
+    index = next((match.start() for match in matches if match), 0)
+    start = prose.find(" ", index - EXCERPT_LEAD, index) + 1 if index > EXCERPT_LEAD else 0
+    start = start if index - start <= EXCERPT_LEAD else index
     text = prose[start : start + EXCERPT_LENGTH]
     if len(prose) > start + EXCERPT_LENGTH:
         text = text.rsplit(" ", 1)[0] + "…"

@@ -14,7 +14,7 @@ from benchsite.accounts.models import Role
 from benchsite.accounts.resending import issue_once
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
-from reports.access import api_reader
+from reports.access import get_api_access
 from reports.models import Link, Report
 from reports.sharing import serializers as json
 from reports.sharing import sharing
@@ -31,13 +31,13 @@ class Links(Endpoint):
     @extend_schema(operation_id="list_links", parameters=[PageQuery], responses=page_of(json.LinkJson))
     def get(self, request: Request, project: str, report: str) -> Response:
         """The links that still work."""
-        links = api_reader(request, project, report, Role.EDITOR).report.live_links
+        links = get_api_access(request, project, report, Role.EDITOR).report.live_links
         return page(request, links, lambda each: json.LinkJson(each).data)
 
     @extend_schema(operation_id="create_link", request=json.NewLink, responses={201: json.NewLinkJson})
     def post(self, request: Request, project: str, report: str) -> Response:
         """Make a secret link."""
-        found = api_reader(request, project, report, Role.EDITOR).report
+        found = get_api_access(request, project, report, Role.EDITOR).report
         make = partial(sharing.create_link, found, signed_in(request.user), **json.NewLink.read(request))
         link, url = issue_link(request, found, make)
         return Response({**json.LinkJson(link).data, "url": url, **json.pinned_json(found)}, status=201)
@@ -48,8 +48,8 @@ class OneLink(Endpoint):
     @extend_schema(operation_id="revoke_link", responses={204: None})
     def delete(self, request: Request, project: str, report: str, link: int) -> Response:
         """Revoke a link."""
-        reader = api_reader(request, project, report, Role.EDITOR)
-        sharing.revoke_link(reader.report, link, signed_in(request.user))
+        access = get_api_access(request, project, report, Role.EDITOR)
+        sharing.revoke_link(access.report, link, signed_in(request.user))
         return Response(status=204)
 
 
@@ -58,7 +58,7 @@ class People(Endpoint):
     @extend_schema(operation_id="list_people", parameters=[PageQuery], responses=page_of(json.GrantJson))
     def get(self, request: Request, project: str, report: str) -> Response:
         """The people outside the project that this report is opened to."""
-        grants = api_reader(request, project, report, Role.EDITOR).report.grants.select_related("user")
+        grants = get_api_access(request, project, report, Role.EDITOR).report.grants.select_related("user")
         return page(request, grants, lambda each: {"user": each.user.username, "role": each.role})
 
 
@@ -67,14 +67,14 @@ class OnePerson(Endpoint):
     @extend_schema(operation_id="grant_report", request=json.GrantRole, responses=json.GrantJson)
     def put(self, request: Request, project: str, report: str, username: str) -> Response:
         """Open this one report to someone."""
-        reader = api_reader(request, project, report, Role.EDITOR)
+        access = get_api_access(request, project, report, Role.EDITOR)
         grant = json.GrantRole.read(request)
-        sharing.set_grant(reader.report, username, by=signed_in(request.user), **grant)
-        return Response({"user": username, "role": grant["role"], **json.pinned_json(reader.report)})
+        sharing.set_grant(access.report, username, by=signed_in(request.user), **grant)
+        return Response({"user": username, "role": grant["role"], **json.pinned_json(access.report)})
 
     @extend_schema(operation_id="revoke_grant", responses={204: None})
     def delete(self, request: Request, project: str, report: str, username: str) -> Response:
         """Take that back."""
-        reader = api_reader(request, project, report, Role.EDITOR)
-        sharing.set_grant(reader.report, username, None, signed_in(request.user))
+        access = get_api_access(request, project, report, Role.EDITOR)
+        sharing.set_grant(access.report, username, None, signed_in(request.user))
         return Response(status=204)

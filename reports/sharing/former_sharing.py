@@ -18,7 +18,7 @@ from reports.revisions.revisions import lock
 from reports.sharing import sharing
 
 
-def set_aside(report: Report, by: User | None) -> None:
+def suspend(report: Report, by: User | None) -> None:
     """End all of the report's sharing, and remember it. Callers hold the project's lock."""
     if not report.is_shared:
         return

@@ -13,7 +13,7 @@ from rest_framework import serializers
 from benchsite.accounts.access import lock_active, signed_in
 from benchsite.web.api import Fields
 from benchsite.web.expiry import DaysField, in_days
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.models import Invited, Link, Report, Visibility
 from reports.revisions import pinning
 from reports.revisions.pinning import Choice
@@ -48,15 +48,15 @@ class OnScreen(Fields):
 
 def _in_dialog(action: Action) -> Callable[..., HttpResponse]:
     @wraps(action)
-    def view(request: HttpRequest, reader: Reader, **rest: Any) -> HttpResponse:
+    def view(request: HttpRequest, access: ReportAccess, **rest: Any) -> HttpResponse:
         context: dict[str, Any] = {}
         if request.method == "POST":
             try:
                 with transaction.atomic():
-                    context["new_link"] = action(request, reader.report, **rest)
+                    context["new_link"] = action(request, access.report, **rest)
             except OutdatedError:
                 context["was_outdated"] = True
-        return render(request, "reports/share.html", context | _dialog(request, reader))
+        return render(request, "reports/share.html", context | _dialog(request, access))
 
     return view
 
@@ -129,16 +129,16 @@ def _state(report: Report) -> str:
     return f"{report.visibility} {report.is_shared} {FOLLOW if report.follow else report.pinned_id}"
 
 
-def _dialog(request: HttpRequest, reader: Reader) -> dict[str, Any]:
-    report = reader.report
+def _dialog(request: HttpRequest, access: ReportAccess) -> dict[str, Any]:
+    report = access.report
     report.refresh_from_db()
-    on_screen = reader.get_revision(OnScreen.pick(request.GET)["on_screen"]).number
+    on_screen = access.get_revision(OnScreen.pick(request.GET)["on_screen"]).number
     pinned, audience = report.pinned.number if report.pinned else None, sharing.audience(report)
     # Never more than they had, unless the editor picks it.
     usual = pinned if audience else min(on_screen, pinned or on_screen)
     former = former_sharing.described(report)
     return {
-        "reader": reader,
+        "access": access,
         "report": report,
         "query": f"?on_screen={on_screen}",
         "state": _state(report),

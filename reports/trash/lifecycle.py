@@ -40,7 +40,7 @@ def restore_report(report: Report, by: User | None = None) -> None:
     lock(report)
     if gone := Dataset.everything.filter(reports=report).exclude(deleted_at=None).first():
         raise RefusedError(f"Restore the dataset `{gone.slug}` first.", 409)
-    former_sharing.set_aside(report, by)
+    former_sharing.suspend(report, by)
     report.slug = _free_slug(report)
     report.deleted_at, report.stale = None, True  # data may have come meanwhile
     report.save()
@@ -96,7 +96,7 @@ def set_project_deleted(project: Project, deleted: bool, by: User | None = None)
     log.record(project, by, Action.PROJECT_DELETED if deleted else Action.PROJECT_RESTORED)
     if not deleted:
         for report in project.reports.exclude(pinned=None):
-            former_sharing.set_aside(report, by)
+            former_sharing.suspend(report, by)
     project.deleted_at = timezone.now() if deleted else None
     project.save(update_fields=["deleted_at"])
 

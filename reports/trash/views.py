@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from benchsite.accounts.access import deleted_projects, get_project, signed_in
 from benchsite.accounts.models import Project, Role
 from reports import former_names
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.models import Report
 from reports.trash import lifecycle
 from reports.trash.api import NewName, Restoration, restore
@@ -23,9 +23,9 @@ Thing = TypeVar("Thing", Report, Dataset, Project)
 
 
 @require_POST
-def manage_report(request: HttpRequest, reader: Reader) -> HttpResponse:
+def manage_report(request: HttpRequest, access: ReportAccess) -> HttpResponse:
     rename = partial(lifecycle.rename_report, by=signed_in(request.user))
-    return _rename_or_delete(request, reader.report, rename, lifecycle.delete_report)
+    return _rename_or_delete(request, access.report, rename, lifecycle.delete_report)
 
 
 @require_POST

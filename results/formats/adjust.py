@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from results.formats.column_hints import Memory, Role
+from results.formats.column_hints import ColumnHints, Role
 from results.formats.labels import find_name
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, no_such
@@ -49,7 +49,7 @@ def chosen_roles(options: ReadOptions) -> dict[str, Role]:
 
 
 def apply_roles(
-    rows: Rows, options: ReadOptions, memory: Memory, settled: Collection[str], lenient: bool
+    rows: Rows, options: ReadOptions, hints: ColumnHints, settled: Collection[str], lenient: bool
 ) -> Rows:
     """`settled` has the keys of a table's own columns, whose roles were given while they were still text."""
     chosen, present = chosen_roles(options), _roles(rows)
@@ -62,13 +62,13 @@ def apply_roles(
         key = name_key(name)
         if key in settled:
             continue
-        wanted = chosen.get(key) or _remembered_role(rows, name, role, memory)
+        wanted = chosen.get(key) or _remembered_role(rows, name, role, hints)
         if wanted != role:
             rows = _with_role(rows, name, role, "dimension" if wanted == "repeat" else wanted, options)
     if not rows.metrics:
         raise InputError("no metric is left; name one in `metrics`")
     keys = frozenset(chosen).union(name_key(split_unit(name)[0]) for name in named)
-    return replace(rows, repeat=_repeat(rows, options, memory), chosen=keys)
+    return replace(rows, repeat=_repeat(rows, options, hints), chosen=keys)
 
 
 def _roles(rows: Rows) -> dict[str, Role]:
@@ -79,8 +79,8 @@ def _roles(rows: Rows) -> dict[str, Role]:
     return roles
 
 
-def _remembered_role(rows: Rows, name: str, role: Role, memory: Memory) -> Role:
-    known = memory.role(name_key(name))
+def _remembered_role(rows: Rows, name: str, role: Role, hints: ColumnHints) -> Role:
+    known = hints.role(name_key(name))
     if not known or name in rows.labels or name == rows.across or _is_sample_time(rows, name):
         return role
     if known == "metric" and role != "metric":
@@ -126,14 +126,14 @@ def _with_role(rows: Rows, name: str, role: Role, wanted: Role, options: ReadOpt
     return replace(rows, frame=rows.frame.with_columns(cells.alias(_COLUMN[wanted](name))))
 
 
-def _repeat(rows: Rows, options: ReadOptions, memory: Memory) -> str | None:
+def _repeat(rows: Rows, options: ReadOptions, hints: ColumnHints) -> str | None:
     if options.repeat == "none":
         return None
     if options.repeat and (name := find_name(options.repeat, rows.dimensions)):
         return name
     guesses = []
     for name in rows.dimensions:
-        known = memory.role(name_key(name))
+        known = hints.role(name_key(name))
         if known == "repeat":
             return name
         if not known and (name == rows.repeat or _numbers_repeats(rows, name)):
@@ -147,11 +147,11 @@ def _numbers_repeats(rows: Rows, name: str) -> bool:
     return is_named_so and cells.cast(pl.Int64, strict=False).count() == cells.count()
 
 
-def respell(rows: Rows, memory: Memory) -> Rows:
+def respell(rows: Rows, hints: ColumnHints) -> Rows:
     """Every name as the dataset already spells it."""
 
     def spelled(name: str) -> str:
-        column = memory.columns.get(name_key(name))
+        column = hints.columns.get(name_key(name))
         return column.name if column else name
 
     groups = [
@@ -174,7 +174,9 @@ def respell(rows: Rows, memory: Memory) -> Rows:
     )
 
 
-def describe_metrics(rows: Rows, options: ReadOptions, memory: Memory, *, guess: bool, lenient: bool) -> Rows:
+def describe_metrics(
+    rows: Rows, options: ReadOptions, hints: ColumnHints, *, guess: bool, lenient: bool
+) -> Rows:
     """Settle units and directions. Only tables need a `guess`: a tool's reader knows its metrics."""
     names = [metric.name for metric in rows.metrics]
     for name in (*options.unit, *options.better):
@@ -185,11 +187,11 @@ def describe_metrics(rows: Rows, options: ReadOptions, memory: Memory, *, guess:
     frame, warnings, metrics = rows.frame, list(rows.warnings), []
     for metric in rows.metrics:
         key, column = name_key(metric.name), metric_column(metric.name)
-        known = memory.metrics.get(key)
+        known = hints.metrics.get(key)
         unit = (
             units.get(key)
             or metric.unit
-            or memory.given_unit(key)
+            or hints.given_unit(key)
             or (customary_unit(metric.name) if guess else None)
             or (known.unit if known and not frame[column].count() else None)
         )

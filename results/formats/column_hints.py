@@ -19,7 +19,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Memory:
+class ColumnHints:
     """Hints: they beat a new guess, lose to an option, and are no error where a file lacks the column."""
 
     columns: dict[str, Column] = field(default_factory=dict)  # by name_key
@@ -43,7 +43,7 @@ class Memory:
         column = self.columns.get(key)
         return None if not column or (column.is_guess and column.role in ("note", "ignore")) else column.role
 
-    def learn(self, rows: Rows) -> "Memory":
+    def learn(self, rows: Rows) -> "ColumnHints":
         roles: list[tuple[list[str], Role]] = [
             (rows.ignored, "ignore"),
             (rows.notes, "note"),
@@ -64,7 +64,7 @@ class Memory:
             seen = rows.frame[dim_column(name)].drop_nulls().unique(maintain_order=True)
             short = seen.filter(seen.str.len_chars() <= LONGEST_TITLE).head(MOST_TITLES)
             title, titles = name, list(dict.fromkeys([*short, *(titles if name == title else [])]))
-        return Memory(
+        return ColumnHints(
             columns=self.columns | columns,
             metrics=self.metrics | metrics,
             across=rows.across if wide else self.across,
@@ -85,7 +85,7 @@ class Memory:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Memory":
+    def from_json(cls, stored: dict[str, Any]) -> "ColumnHints":
         return cls(
             columns={key: Column(**column) for key, column in stored.get("columns", {}).items()},
             metrics={key: Metric(**metric) for key, metric in stored.get("metrics", {}).items()},

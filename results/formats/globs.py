@@ -39,7 +39,7 @@ def files_under(folder: Path, skipped: dict[Path, str]) -> list[Path]:
     return sorted(_walk(folder, [ANY_DEPTH], skipped))
 
 
-def places_in_list(globs: Sequence[str], uploads: Sequence[str]) -> tuple[list[int], list[str]]:
+def indexes_in_list(globs: Sequence[str], uploads: Sequence[str]) -> tuple[list[int], list[str]]:
     """For each upload's name, the place of its glob, or the place after the last; and the globs with none.
 
     A name that is spelled out beats a wildcard, and that beats an archive which could have held the file.

@@ -15,7 +15,7 @@ IRREGULAR_WEIGHT = 8  # Python's objects take about this many times the memory o
 _grant: ContextVar[Callable[[int], None] | None] = ContextVar("grant", default=None)
 
 
-class NoRoomError(Exception):
+class NotReservedError(Exception):
     """Says nothing against the input, so it is no InputError."""
 
 
@@ -29,7 +29,7 @@ def granted_by(grant: Callable[[int], None]) -> Iterator[None]:
         _grant.reset(token)
 
 
-def ask_for_room(size: int) -> None:
+def reserve(size: int) -> None:
     if grant := _grant.get():
         grant(size)
 
@@ -39,7 +39,7 @@ def admit_irregular(text: str, cell: str | None = WORD) -> None:
     check_irregular(text.count("\n"))
     if cell and len(text) > limits().irregular_cells:
         check_irregular(0, pl.Series([text]).str.count_matches(cell)[0])
-    ask_for_room(len(text) * IRREGULAR_WEIGHT)
+    reserve(len(text) * IRREGULAR_WEIGHT)
 
 
 def check_irregular(lines: int, cells: int = 0) -> None:

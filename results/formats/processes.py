@@ -11,7 +11,7 @@ from math import isfinite
 import numpy as np
 import polars as pl
 
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.options import ReadOptions
 from results.formats.rows import PROCESS, Rows, dim_column, name_key
 from results.formats.text import word_set
@@ -43,11 +43,11 @@ def _subject(name: str) -> str:
     return " ".join(word for word in words(name) if word not in _NUMBER)
 
 
-def with_nested_repeats(rows: Rows, options: ReadOptions, memory: Memory) -> Rows:
+def with_nested_repeats(rows: Rows, options: ReadOptions, hints: ColumnHints) -> Rows:
     """A column such as `fork` and one such as `iteration` number the repeats together."""
     kept_apart = {name_key(name) for name in options.dims}
     kept_apart |= {
-        key for key, each in memory.columns.items() if each.role == "dimension" and not each.is_guess
+        key for key, each in hints.columns.items() if each.role == "dimension" and not each.is_guess
     }
     for name in rows.dimensions if rows.repeat else []:
         pair = name, rows.repeat or ""

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from results.formats.adjust import apply_roles, describe_metrics, respell
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.detection import detect_tools, read_first
 from results.formats.duplicates import same_key_warnings
 from results.formats.labels import add_labels
-from results.formats.memory_budget import admit_irregular, ask_for_room
+from results.formats.memory_budget import admit_irregular, reserve
 from results.formats.options import ReadOptions
 from results.formats.passwords import guard_passwords, masked
 from results.formats.problems import InputError, NoResultsError, Problem, no_such
@@ -27,7 +27,7 @@ def read(
     data: bytes,
     name: str = "",
     options: ReadOptions | None = None,
-    memory: Memory | None = None,
+    hints: ColumnHints | None = None,
     *,
     lenient: bool = False,
 ) -> Rows:
@@ -36,10 +36,10 @@ def read(
     With `lenient`, an option may name a column that the file lacks: one set of options covers many files.
     """
     options = options or ReadOptions()
-    ask_for_room(len(data))
+    reserve(len(data))
     source = Source(storable(name), data, options.encoding, options.skip)
     try:
-        rows = _read(source, options, memory or Memory(), lenient)
+        rows = _read(source, options, hints or ColumnHints(), lenient)
     except InputError as error:
         raise type(error)(*map(_fit_to_show, error.problems)) from None
     return replace(rows, warnings=list(dict.fromkeys(map(_fit_to_show, rows.warnings))))
@@ -50,7 +50,7 @@ def format_names() -> list[str]:
     return [*TABLE_FORMATS, *tool_formats()]
 
 
-def _read(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -> Rows:
+def _read(source: Source, options: ReadOptions, hints: ColumnHints, lenient: bool) -> Rows:
     if options.format and options.format not in format_names():
         raise InputError(no_such("format", options.format, format_names()))
     is_text = not is_workbook(source.data)
@@ -64,12 +64,12 @@ def _read(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -
         admit_irregular(log.text)
         rows = read_first(tools, log, options)
     else:
-        rows, settled = read_table(source, options, memory, lenient)
+        rows, settled = read_table(source, options, hints, lenient)
     rows = add_labels(rows, source.name, options, lenient)
     check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
-    rows = respell(apply_roles(rows, options, memory, settled, lenient), memory)
-    rows = with_nested_repeats(rows, options, memory)
-    rows = describe_metrics(rows, options, memory, guess=not tools, lenient=lenient)
+    rows = respell(apply_roles(rows, options, hints, settled, lenient), hints)
+    rows = with_nested_repeats(rows, options, hints)
+    rows = describe_metrics(rows, options, hints, guess=not tools, lenient=lenient)
     rows = drop_unusable(rows if tools else mark_outcomes(rows), is_table=not tools)
     rows = guard_passwords(rows, source.text if is_text else "")
     return replace(rows, warnings=[*source.warnings, *rows.warnings, *same_key_warnings(rows)])

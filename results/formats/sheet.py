@@ -12,7 +12,7 @@ import polars as pl
 
 from results.formats.column_hints import Role
 from results.formats.limits import limits
-from results.formats.memory_budget import ask_for_room
+from results.formats.memory_budget import reserve
 from results.formats.problems import InputError, Problem, TooLargeError
 from results.formats.rows import name_key
 from results.formats.text import excerpt
@@ -89,7 +89,7 @@ def check_width(columns: int, rows: int = 1) -> None:
         raise TooLargeError(f"the table has {columns:,} columns, over the limit of {most.columns:,}")
     if columns * rows > most.file_cells:
         raise TooLargeError(f"the table has {columns * rows:,} cells, over the limit of {most.file_cells:,}")
-    ask_for_room(columns * rows * BYTES_PER_CELL)
+    reserve(columns * rows * BYTES_PER_CELL)
 
 
 def check_text(characters: int) -> None:

@@ -11,7 +11,7 @@ const MOST_MARKED_POINTS = 60;
 const BAR_PIXELS = 11;
 const LABEL_PIXELS = 6.6;
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
-const places = new Map(); // a config's place in the palette, for the whole report
+const colorIndexes = new Map(); // a config's index in the palette, for the whole report
 const descriptions = new WeakMap();
 
 function theme() {
@@ -39,8 +39,8 @@ function tickText(value, display) {
 }
 
 function dataset({ name, color, points }, chart) {
-  const place = places.get(color);
-  const hue = PALETTE[place % PALETTE.length];
+  const index = colorIndexes.get(color);
+  const hue = PALETTE[index % PALETTE.length];
   const hasFront = chart.series.some((series) => series.points.some((point) => point.pareto));
   const isFaint = (point) => point.failed || point.verdict === "inconclusive" || (hasFront && !point.pareto);
   const radius = chart.type === "line" && points.length > MOST_MARKED_POINTS ? 0 : 3;
@@ -52,7 +52,7 @@ function dataset({ name, color, points }, chart) {
     backgroundColor: points.some(isFaint) ? ({ raw }) => (raw && isFaint(raw.point) ? `${hue}44` : hue) : hue,
     borderWidth: chart.type === "line" ? (radius ? 2 : 1.2) : 0,
     pointRadius: hasFront ? ({ raw }) => (raw?.point.pareto ? 4.5 : radius) : radius,
-    pointStyle: SHAPES[place % SHAPES.length],
+    pointStyle: SHAPES[index % SHAPES.length],
     base: chart.type === "bar" && !chart.y.zero ? (chart.y.reference ?? undefined) : undefined,
     maxBarThickness: 44,
   };
@@ -145,7 +145,7 @@ export function chartDrawer(openCell) {
       if (descriptions.has(element)) continue;
       const chart = JSON.parse(element.querySelector("script").textContent);
       descriptions.set(element, chart);
-      for (const { color } of chart.series) if (!places.has(color)) places.set(color, places.size);
+      for (const { color } of chart.series) if (!colorIndexes.has(color)) colorIndexes.set(color, colorIndexes.size);
       approaching.observe(element);
     }
   }

@@ -16,7 +16,7 @@ let pause = POLL_MS;
 let newest = 0; // an answer that another has overtaken is dropped
 
 // What the reader has asked for beyond the first threads: see reports/comments/thread_page.py.
-const asked = new Map([...new URLSearchParams(location.search)].filter(([name]) => /^(threads$|thread-|place-)/.test(name)));
+const asked = new Map([...new URLSearchParams(location.search)].filter(([name]) => /^(threads$|thread-|position-)/.test(name)));
 
 function pageHeaders() {
   const inUse = [...threads.querySelectorAll(".thread")].filter((thread) => thread.matches(":focus-within") || holdsDraft(thread));

@@ -2,21 +2,21 @@
 
 const threads = document.getElementById("threads");
 
-// A place is the dataset of a thread or a panel: onParagraph, or onBlock with perhaps onCell or onEnds.
-export const placeKey = ({ onParagraph, onBlock, onCell, onEnds }) => [onParagraph, onBlock, onCell, onEnds].join("|");
+// A position is the dataset of a thread or a panel: onParagraph, or onBlock with perhaps onCell or onEnds.
+export const positionKey = ({ onParagraph, onBlock, onCell, onEnds }) => [onParagraph, onBlock, onCell, onEnds].join("|");
 
-export function placeOf(key) {
+export function positionOf(key) {
   const [onParagraph, onBlock, onCell, onEnds] = key.split("|");
   return { onParagraph, onBlock, onCell, onEnds };
 }
 
-// Every place that has threads, down the page, whether or not they have been loaded.
+// Every position that has threads, down the page, whether or not they have been loaded.
 let read = {};
 export function marks() {
   const text = threads.dataset.marks;
   if (read.text !== text) {
     const parsed = [...text.matchAll(/([^;=]+)=(\d+)\/(\d+)/g)];
-    read = { text, marks: new Map(parsed.map(([, key, open, all]) => [key, { key, place: placeOf(key), open: Number(open), all: Number(all) }])) };
+    read = { text, marks: new Map(parsed.map(([, key, open, all]) => [key, { key, position: positionOf(key), open: Number(open), all: Number(all) }])) };
   }
   return read.marks;
 }
@@ -57,17 +57,17 @@ function offerButton(holder, noun, count) {
   button.setAttribute("aria-label", `Discuss this ${noun}${count ? `: ${count} open` : ""}`);
 }
 
-export function markSubjects(chosenPlace) {
+export function markSubjects(chosenPosition) {
   for (const element of document.querySelectorAll(".discussed, .chosen")) element.classList.remove("discussed", "chosen");
   const counts = new Map();
   const findCell = cellFinder();
-  for (const { place, open } of marks().values()) {
-    const element = open ? subjectElement(place, findCell) : null;
+  for (const { position, open } of marks().values()) {
+    const element = open ? subjectElement(position, findCell) : null;
     element?.classList.add("discussed");
     counts.set(element, (counts.get(element) ?? 0) + open);
   }
-  threads.dispatchEvent(new CustomEvent("chosen", { detail: chosenPlace ? placeKey(chosenPlace) : null }));
-  if (chosenPlace) subjectElement(chosenPlace)?.classList.add("chosen");
+  threads.dispatchEvent(new CustomEvent("chosen", { detail: chosenPosition ? positionKey(chosenPosition) : null }));
+  if (chosenPosition) subjectElement(chosenPosition)?.classList.add("chosen");
   for (const paragraph of document.querySelectorAll("[data-paragraph]")) offerButton(paragraph, "paragraph", counts.get(paragraph));
   for (const tools of document.querySelectorAll("figure[data-block] .tools")) {
     const figure = tools.closest("figure");

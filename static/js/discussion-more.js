@@ -1,7 +1,7 @@
 // Loads the threads that the page did not come with: on scrolling, on opening their subject, and by a link.
 
 import { askFor, wasAskedFor } from "./discussion-live.js";
-import { cellFinder, marks, placeKey, subjectElement } from "./discussion-marks.js";
+import { cellFinder, marks, positionKey, subjectElement } from "./discussion-marks.js";
 
 const AHEAD = 150; // pixels below the screen
 const PAUSE_MS = 100;
@@ -10,7 +10,7 @@ const discussion = document.getElementById("discussion");
 const threads = document.getElementById("threads");
 let chosen, timer;
 
-const loadedAt = (key) => [...threads.querySelectorAll(".thread")].filter(({ dataset }) => placeKey(dataset) === key).length;
+const loadedAt = (key) => [...threads.querySelectorAll(".thread")].filter(({ dataset }) => positionKey(dataset) === key).length;
 
 function askOnce(name, count = 0) {
   if (!wasAskedFor(name, count)) askFor(name, count);
@@ -40,10 +40,10 @@ function fillTheScreen() {
   if (free >= innerHeight) return;
 
   // The reader has jumped ahead of the threads that are loaded.
-  const loaded = new Set(cards.map(({ dataset }) => placeKey(dataset)));
+  const loaded = new Set(cards.map(({ dataset }) => positionKey(dataset)));
   const findCell = cellFinder();
-  const next = [...marks().values()].find(({ key, place }) => !loaded.has(key) && isInSpace(subjectElement(place, findCell)));
-  if (next) askOnce(`place-${next.key}`);
+  const next = [...marks().values()].find(({ key, position }) => !loaded.has(key) && isInSpace(subjectElement(position, findCell)));
+  if (next) askOnce(`position-${next.key}`);
 }
 
 export function lookForMore() {
@@ -59,7 +59,7 @@ threads.addEventListener("chosen", ({ detail: key }) => {
   chosen = key;
   const hasMore = marks().has(key) && marks().get(key).all > loadedAt(key);
   discussion.toggleAttribute("data-has-more-here", hasMore);
-  if (hasMore) askOnce(`place-${key}`);
+  if (hasMore) askOnce(`position-${key}`);
 });
 
 threads.addEventListener("click", async (event) => {
@@ -69,7 +69,7 @@ threads.addEventListener("click", async (event) => {
   const holder = link.closest(".thread");
   const before = new Set(threads.querySelectorAll(".thread"));
   if (link.dataset.ask) await askFor(link.dataset.ask, link.dataset.count);
-  else await askFor(`place-${chosen}`, loadedAt(chosen) + MORE_HERE);
+  else await askFor(`position-${chosen}`, loadedAt(chosen) + MORE_HERE);
   // The link has moved on or gone, so the focus goes to where the reading continues.
   const next = holder ?? [...threads.querySelectorAll(".thread")].find((thread) => !before.has(thread));
   if (!holder || !link.isConnected) next?.querySelector("summary").focus({ preventScroll: true });

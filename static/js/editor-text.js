@@ -34,7 +34,7 @@ export function replaceText(text) {
 }
 
 // The end of the caret's line; or of the front matter or fence that it is in, which an insertion would break.
-function placeAfterCaret() {
+function indexAfterCaret() {
   const caret = hasCaret ? source.selectionEnd : source.value.length;
   let closing = null;
   let end = -1;
@@ -50,14 +50,14 @@ function placeAfterCaret() {
 }
 
 export function insertParagraph(markdown) {
-  const place = placeAfterCaret();
-  const before = source.value.slice(0, place).slice(-2).match(/\n*$/)[0].length;
-  const text = "\n".repeat(2 - before) + markdown + (source.value.startsWith("\n\n", place) ? "" : "\n");
+  const index = indexAfterCaret();
+  const before = source.value.slice(0, index).slice(-2).match(/\n*$/)[0].length;
+  const text = "\n".repeat(2 - before) + markdown + (source.value.startsWith("\n\n", index) ? "" : "\n");
   source.focus({ preventScroll: true });
-  source.setSelectionRange(place, place);
+  source.setSelectionRange(index, index);
   // Deprecated, but the only way to insert that Undo can take back.
-  if (!document.execCommand("insertText", false, text)) replaceText(source.value.slice(0, place) + text + source.value.slice(place));
-  lines.children[source.value.slice(0, place + text.length).split("\n").length - 1].scrollIntoView({ block: "nearest" });
+  if (!document.execCommand("insertText", false, text)) replaceText(source.value.slice(0, index) + text + source.value.slice(index));
+  lines.children[source.value.slice(0, index + text.length).split("\n").length - 1].scrollIntoView({ block: "nearest" });
 }
 
 source.addEventListener("input", numberLines);

@@ -3,7 +3,7 @@
 import { chartDrawer } from "./charts.js";
 import { layOutThreads } from "./discussion-layout.js";
 import { fetchThreads, followThreads } from "./discussion-live.js";
-import { cellElement, markSubjects, placeKey, subjectElement } from "./discussion-marks.js";
+import { cellElement, markSubjects, positionKey, subjectElement } from "./discussion-marks.js";
 import { loadLinkedThread } from "./discussion-more.js";
 import "./discussion-writing.js";
 import { restoreDrafts } from "./drafts.js";
@@ -15,7 +15,7 @@ const panel = document.getElementById("cell");
 const threads = document.getElementById("threads");
 const isWide = matchMedia("(width >= 64rem)");
 const drawNewCharts = chartDrawer(openCell);
-let chosen = null; // what the panel is open on: its revision, its place if it is a cell, and what to focus after
+let chosen = null; // what the panel is open on: its revision, its position if it is a cell, and what to focus after
 
 const revision = () => document.getElementById("article").dataset.revision;
 const viewOf = (block) => document.getElementById(`block-${block}`)?.dataset.view ?? "";
@@ -27,8 +27,8 @@ function openPanel(path, query, choice) {
 }
 
 function openCell(block, cell) {
-  const place = { onBlock: block, onCell: String(cell) };
-  openPanel(`/tables/${block}/cells/${cell}`, viewOf(block), { place, opener: cellElement(block, cell) });
+  const position = { onBlock: block, onCell: String(cell) };
+  openPanel(`/tables/${block}/cells/${cell}`, viewOf(block), { position, opener: cellElement(block, cell) });
 }
 
 async function openSubject(fields, opener) {
@@ -59,12 +59,12 @@ function refresh() {
   watchPlaceholders();
   restoreDrafts();
   // Places belong to one revision: after a newer one is swapped in, the open panel matches nothing.
-  const place = chosen?.revision === revision() ? (chosen.place ?? panel.firstElementChild?.dataset) : null;
+  const position = chosen?.revision === revision() ? (chosen.position ?? panel.firstElementChild?.dataset) : null;
   for (const thread of threads.querySelectorAll(".thread")) {
-    thread.toggleAttribute("data-chosen", Boolean(place) && placeKey(thread.dataset) === placeKey(place));
+    thread.toggleAttribute("data-chosen", Boolean(position) && positionKey(thread.dataset) === positionKey(position));
   }
   reading.classList.toggle("on-cell", panel.hasChildNodes());
-  markSubjects(place);
+  markSubjects(position);
   const { open } = threads.dataset;
   for (const count of document.querySelectorAll("[data-open-count]")) count.textContent = Number(open) ? `(${open})` : "";
   layOutThreads();
@@ -115,7 +115,7 @@ const CLICKS = {
     // Selecting a label's text, to copy it, ends in a click too.
     if (cell && isWanted && getSelection().isCollapsed) openRow(label.closest("figure").dataset.block, cell.dataset.cell);
   },
-  "[data-discuss-row]": () => openRow(chosen.place.onBlock, chosen.place.onCell, chosen.opener),
+  "[data-discuss-row]": () => openRow(chosen.position.onBlock, chosen.position.onCell, chosen.opener),
   "figure .discuss": (_, button) => openSubject({ block: button.closest("figure").dataset.block }, button),
   "[data-paragraph] > .discuss": (_, button) => openSubject({ paragraph: button.parentElement.dataset.paragraph }, button),
   "[data-show-subject]": (_, button) => showSubject(button.closest(".thread")),

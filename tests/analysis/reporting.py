@@ -15,7 +15,7 @@ from reports.render.table.cell_details import cell_details
 from reports.render.table.cells_json import table_json
 from reports.render.table.charts import chart_descriptions
 from reports.render.table.html_table import HtmlTable
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.combine import combine_files
 from results.formats.folders.bundle import read_bundle
 from results.formats.option_mapping import option_pairs
@@ -40,7 +40,7 @@ class Report:
 
 
 def read(files, pairs):
-    bundle = read_bundle(files, parse_options(pairs), Memory())
+    bundle = read_bundle(files, parse_options(pairs), ColumnHints())
     return combine_files([(file.name, file.rows) for file in bundle.files])
 
 

@@ -67,4 +67,4 @@ def test_a_folder_and_a_report_read_linked_folders_and_say_what_they_leave_out(r
 def test_an_upload_is_traced_to_the_glob_that_lists_it():
     listed = ["runs/**/*.csv", "./runs/new.csv.gz", "old/all.tar.gz", "../up/*.txt", "gone.csv"]
     uploads = ["runs/a.csv", "runs/x/y/a.csv", "runs/new.csv", "old/in/a.csv", "../up/a.txt", "other.csv"]
-    assert globs.places_in_list(listed, uploads) == ([0, 0, 1, 2, 3, 5], ["gone.csv"])
+    assert globs.indexes_in_list(listed, uploads) == ([0, 0, 1, 2, 3, 5], ["gone.csv"])

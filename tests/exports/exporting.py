@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 from benchsite.locations import bundled
 from reports.analysis.local import read_report
-from reports.render.exports.exported_report import local_edition
+from reports.render.exports.exported_report import local_exported_report
 from reports.render.exports.formats import exported
 
 FRONT = "---\ntitle: A study\ndata: {runs: {files: '*.csv'}}\n---\n\n"
@@ -22,7 +22,7 @@ def write_report(folder, text=TABLE, rows=ROWS, front=FRONT):
 
 
 def edition_in(folder, *args, **kwargs):
-    return local_edition(read_report(write_report(folder, *args, **kwargs)))
+    return local_exported_report(read_report(write_report(folder, *args, **kwargs)))
 
 
 def export(edition, suffix):

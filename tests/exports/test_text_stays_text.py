@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from openpyxl import load_workbook
 
 from reports.render.exports.cells import table_csv
-from reports.render.exports.exported_report import Edition
+from reports.render.exports.exported_report import ExportedReport
 from reports.render.exports.markdown import markdown_text
 from reports.render.exports.pictures import picture
 from tests.exports.exporting import CHART, FRONT, TABLE, Parsed, edition_in, export, unzipped
@@ -89,7 +89,7 @@ def test_in_svg(edition):
 
 
 def prose_only(source):
-    return Edition("T", source, {}, {}, lambda _: None, lambda _: None, explains_errors=False)
+    return ExportedReport("T", source, {}, {}, lambda _: None, lambda _: None, explains_errors=False)
 
 
 @settings(max_examples=150, deadline=None)

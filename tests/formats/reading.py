@@ -12,12 +12,12 @@ from results.formats.rows import dim_column, metric_column
 FIXTURES = Path(__file__).parent / "fixtures" / "tables"
 
 
-def table(data, *options, name="", memory=None, lenient=False):
+def table(data, *options, name="", hints=None, lenient=False):
     """Reads text, bytes or a path, with options written as `name=value`."""
     if isinstance(data, Path):
         data = data.read_bytes()
     parsed = parse_options(tuple(option.split("=", 1)) for option in options)
-    return read(data.encode() if isinstance(data, str) else data, name, parsed, memory, lenient=lenient)
+    return read(data.encode() if isinstance(data, str) else data, name, parsed, hints, lenient=lenient)
 
 
 def refusal(data, *options, kind=InputError, **more):

@@ -13,7 +13,7 @@ import pytest
 
 from results.formats import reader
 from results.formats.archives.unpack import Unpacker
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.combine import combine_files
 from results.formats.folders.bundle import read_bundle
 from results.formats.options import ReadOptions, parse_options
@@ -52,7 +52,7 @@ def tgz(members):
 
 
 def bundle_of(*files, options=()):
-    return read_bundle(iter(files), parse_options(options), Memory())
+    return read_bundle(iter(files), parse_options(options), ColumnHints())
 
 
 def names(bundle):
@@ -235,9 +235,9 @@ def test_later_files_are_read_with_what_earlier_ones_taught(monkeypatch):
     known = {}
     read = reader.read
 
-    def spy(data, name, options, memory, **more):
-        known[name] = set(memory.metrics)
-        return read(data, name, options, memory, **more)
+    def spy(data, name, options, hints, **more):
+        known[name] = set(hints.metrics)
+        return read(data, name, options, hints, **more)
 
     monkeypatch.setattr(reader, "read", spy)
     bundle_of(("b.csv", B), ("a.csv", A))
@@ -248,7 +248,7 @@ def test_later_files_are_read_with_what_earlier_ones_taught(monkeypatch):
 def test_a_metric_with_a_unit_in_only_some_files_is_refused(names):
     def combined(bare, **options):
         files = zip(names, (b"test,latency\nx," + bare + b"\n", b"test,latency\ny,2 s\n"), strict=True)
-        bundle = read_bundle(files, ReadOptions(**options), Memory())
+        bundle = read_bundle(files, ReadOptions(**options), ColumnHints())
         return sorted(combine_files([(file.name, file.rows) for file in bundle.files]).frame["m:latency"])
 
     with pytest.raises(

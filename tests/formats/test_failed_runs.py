@@ -2,7 +2,7 @@
 
 import pytest
 
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import read_bundle
 from results.formats.options import ReadOptions
 from results.formats.output import Understood
@@ -155,7 +155,7 @@ def test_an_error_from_redis_fails_the_test_that_it_came_in():
     ],
 )
 def test_failed_runs_survive_an_export(text):
-    bundle = read_bundle([("", text.encode())], ReadOptions(), Memory())
+    bundle = read_bundle([("", text.encode())], ReadOptions(), ColumnHints())
     assert failed(table(Understood(bundle).to_csv())) == failed(bundle.files[0].rows) != [False, False]
 
 

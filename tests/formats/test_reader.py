@@ -4,7 +4,7 @@ import pytest
 
 from results.formats import passwords, reader
 from results.formats.builder import RowsBuilder
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.rows import Metric
 from results.formats.tables.structure import bulk
 from results.formats.tools import Format
@@ -78,7 +78,7 @@ def test_a_tools_rows_take_the_same_options(tool):
     rows = table("TOY", "dims=rows,host", "ignore=threads", "better=score=higher", "label=kernel=6.1")
     assert (rows.dimensions, rows.ignored) == (["test", "kernel", "rows", "host"], ["threads"])
     assert (tuples(rows), metrics(rows)) == ([("a", "6.1", "100", "db1", 2.5)], [("score", "ms", "higher")])
-    assert tuples(table("TOY", "label=kernel=6.1", memory=Memory().learn(rows))) == tuples(rows)
+    assert tuples(table("TOY", "label=kernel=6.1", hints=ColumnHints().learn(rows))) == tuples(rows)
 
 
 def test_a_page_that_quotes_a_tool_is_read_for_its_tables(tool):
@@ -91,24 +91,22 @@ def test_memory_keeps_spelling_roles_units_and_directions():
         "test,frobs,rKB,junk\na,1.5,2,3\n", "dims=frobs", "ignore=junk", "unit=rkb=KiB", "better=rkb=lower"
     )
     rows = table(
-        "Test,FROBS ,RKB,junk\nb,2.5,4,5\n", memory=Memory.from_json(Memory().learn(first).to_json())
+        "Test,FROBS ,RKB,junk\nb,2.5,4,5\n", hints=ColumnHints.from_json(ColumnHints().learn(first).to_json())
     )
     assert (rows.dimensions, metrics(rows)) == (["test", "frobs"], [("rKB", "KiB", "lower")])
 
 
 def test_memory_loses_to_the_file_and_to_options(tool):
-    memory = Memory().learn(table("test,score (req/s)\na,1\n"))
-    assert metrics(table("TOY", memory=memory))[0] == ("score", "ms", "lower")
-    assert metrics(table("test,score\na,1\n", "better=score=none", memory=memory)) == [
-        ("score", None, "none")
-    ]
+    hints = ColumnHints().learn(table("test,score (req/s)\na,1\n"))
+    assert metrics(table("TOY", hints=hints))[0] == ("score", "ms", "lower")
+    assert metrics(table("test,score\na,1\n", "better=score=none", hints=hints)) == [("score", None, "none")]
 
 
 def test_a_remembered_wide_layout_applies_only_to_wide_files():
-    memory = Memory().learn(table("test,old,new\na,1,2\n", "across=kernel", "value=tps"))
-    assert tuples(table("test,new,newer\na,1,2\n", memory=memory)) == [("a", "new", 1), ("a", "newer", 2)]
-    assert tuples(table("test,kernel,tps\na,x,1\n", memory=memory)) == [("a", "x", 1)]
-    assert metrics(table("test,p99_ms\na,1\n", memory=memory)) == [("p99_ms", "ms", "lower")]
+    hints = ColumnHints().learn(table("test,old,new\na,1,2\n", "across=kernel", "value=tps"))
+    assert tuples(table("test,new,newer\na,1,2\n", hints=hints)) == [("a", "new", 1), ("a", "newer", 2)]
+    assert tuples(table("test,kernel,tps\na,x,1\n", hints=hints)) == [("a", "x", 1)]
+    assert metrics(table("test,p99_ms\na,1\n", hints=hints)) == [("p99_ms", "ms", "lower")]
 
 
 def test_the_same_key_twice_is_kept_with_both_lines():

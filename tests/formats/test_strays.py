@@ -2,7 +2,7 @@
 
 import pytest
 
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import read_bundle
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError
@@ -31,7 +31,9 @@ STRAYS = {
 
 
 def folder(name, text):
-    return read_bundle([("good.csv", b"test,iops\na,5\n"), (name, text.encode())], ReadOptions(), Memory())
+    return read_bundle(
+        [("good.csv", b"test,iops\na,5\n"), (name, text.encode())], ReadOptions(), ColumnHints()
+    )
 
 
 @pytest.mark.parametrize("name", STRAYS)
@@ -70,5 +72,5 @@ def test_a_table_with_a_bad_cell_is_fatal(name, text):
 
 
 def test_by_itself_such_a_file_is_read():
-    [file] = read_bundle([("README.md", STRAYS["README.md"].encode())], ReadOptions(), Memory()).files
+    [file] = read_bundle([("README.md", STRAYS["README.md"].encode())], ReadOptions(), ColumnHints()).files
     assert file.rows.frame.height == 1

@@ -11,7 +11,7 @@ from benchsite.web.chunked import with_checked_bodies
 from benchsite.web.errors import RefusedError
 from results import admission
 from results.admission import admitted
-from results.formats.memory_budget import ask_for_room
+from results.formats.memory_budget import reserve
 from tests.limits.hostile import MIB
 from tests.running import DEADLINE, wait_until
 
@@ -28,7 +28,7 @@ def is_admitted(*sizes):
     try:
         with admitted():
             for size in sizes:
-                ask_for_room(size)
+                reserve(size)
     except RefusedError:
         return False
     return True
@@ -36,7 +36,7 @@ def is_admitted(*sizes):
 
 def hold(stack, size):
     stack.enter_context(admitted())
-    ask_for_room(size)
+    reserve(size)
 
 
 @pytest.mark.parametrize("at_once", [1, 2])
@@ -65,7 +65,7 @@ def test_a_few_wait_for_their_turn_and_the_others_are_told_at_once(settings):
 
     def upload():
         with admitted():
-            ask_for_room(HUGE)
+            reserve(HUGE)
             assert inside.acquire(blocking=False)
             threading.Event().wait(2 * admission.PAUSE_SECONDS)
             inside.release()

@@ -17,7 +17,7 @@ import pytest
 from benchsite.client.errors import RefusedError
 from benchsite.client.server import Server
 from results.admission import admitted
-from results.formats.memory_budget import ask_for_room
+from results.formats.memory_budget import reserve
 from tests.limits import hostile
 from tests.limits.hostile import MIB, SMALL
 from tests.running import BENCHSITE, DEADLINE, Client, Process, clean_environment, run
@@ -161,7 +161,7 @@ def test_a_huge_upload_in_another_process_turns_away_only_huge_ones(site, settin
     huge = b"\x89PNG" + bytes(65 * MIB)
     before = site.stored()
     with admitted():
-        ask_for_room(len(huge))
+        reserve(len(huge))
         with ThreadPoolExecutor(3) as pool:
             bodies = [huge, huge, gzip.compress(huge, 1)]
             refusals = list(pool.map(lambda body: site.api.post(UPLOADS, data=body), bodies))

@@ -11,7 +11,7 @@ from reports.analysis.compute import compute
 from reports.analysis.language.document import decode, parse
 from reports.analysis.language.markup import markdown
 from reports.analysis.stages import fold
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.combine import combine_files
 from results.formats.folders.bundle import read_bundle
 from results.formats.limits import limits
@@ -27,7 +27,7 @@ DIAGONAL = b"test,config,qps\na,x,1\nb,y,2\nc,z,3\n"
 
 
 def read(data, **options):
-    return read_bundle([("f", data)], parse_options(options.items()), Memory())
+    return read_bundle([("f", data)], parse_options(options.items()), ColumnHints())
 
 
 def tables(text, data=RUNS):

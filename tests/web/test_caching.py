@@ -82,7 +82,7 @@ def test_the_cache_keeps_to_its_size(study, settings):
     cache._entries.cache_clear()
     for name in ("a", "b", "a", "huge", "huge", "c", "a", "b"):
         size = 10**6 if name == "huge" else 100_000
-        cache.remembered(revision, name, lambda name=name: made.append(name), lambda _, size=size: size)
+        cache.get_or_compute(revision, name, lambda name=name: made.append(name), lambda _, size=size: size)
     cache._entries.cache_clear()
     assert made == ["a", "b", "huge", "huge", "c", "b"]
 

@@ -82,7 +82,7 @@ def test_a_thread_is_sent_when_it_is_named_answered_or_its_subject_is_opened(own
     assert not {*on_load, last} & set(ids("thread", page))
     assert ids("thread", ok(anonymous.page(f"/threads?thread-{last}=0&thread-{hidden}=9")))[12:] == [last]
     place = marks(page).split(";")[1].partition("=")[0]
-    assert ids("thread", ok(anonymous.page(f"/threads?place-{place}=15")))[12:] == on_load
+    assert ids("thread", ok(anonymous.page(f"/threads?position-{place}=15")))[12:] == on_load
     assert last in ids("thread", ok(owner.page(f"/threads/{last}/comments", {"body": "x"}, htmx=True)))
     back = owner.page(f"/threads/{last}/comments", {"body": "x"}).url
     assert last in ids("thread", ok(owner.browser.get(back)))

@@ -14,7 +14,7 @@ from reports.analysis.layout import Layout
 from reports.analysis.ordering import has_own_order
 from reports.analysis.table import Axis
 from results.formats.combine import UPLOAD
-from results.formats.globs import places_in_list
+from results.formats.globs import indexes_in_list
 from results.formats.rows import dim_column
 
 _AGES = dict.fromkeys(["old", "before", "base", "baseline", "main", "master"], -1) | {"new": 1, "after": 1}
@@ -32,7 +32,7 @@ class Place(NamedTuple):
 
 def with_listed_files(data: Data, globs: list[str]) -> Data:
     """Notes where the front matter lists each file, and what it lists in vain."""
-    listed, absent = places_in_list(globs, data.files)
+    listed, absent = indexes_in_list(globs, data.files)
     # Where none matches, the files were uploaded under other names.
     if len(absent) < len(globs):
         why = "is listed under `data`, but holds no results, is a copy of another file, or is excluded"

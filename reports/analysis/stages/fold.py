@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC, Data, dim_columns, finite, folded_marks
-from reports.analysis.groups import Runs, packed
+from reports.analysis.groups import SortedGroups, packed
 from reports.analysis.language.spec import Block
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.processes import PROCESSES, by_process, process_keys
@@ -93,7 +93,7 @@ def _fold_metric(
 ) -> pl.DataFrame:
     """`frame` is sorted by cell, and every row of it has this metric."""
     column = metric_column(metric)
-    value, values, runs = pl.col(column), frame[column].to_numpy(), Runs(frame[_ONE_CELL].to_numpy())
+    value, values, runs = pl.col(column), frame[column].to_numpy(), SortedGroups(frame[_ONE_CELL].to_numpy())
     with np.errstate(all="ignore"):
         mean, variance = runs.mean_and_variance(values)
         log_mean, log_variance = runs.mean_and_variance(np.log(values))
@@ -141,7 +141,7 @@ def _with_processes(
     return cells.with_columns(
         *(each.zip_with(count.is_not_null(), cells[name]).alias(name) for name, each in changed.items()),
         count.cast(pl.UInt32).alias(PROCESSES),
-        pl.Series(_STATES_SPREAD, Runs(cell).most(spreads.fill_null(0).to_numpy()) > 0),
+        pl.Series(_STATES_SPREAD, SortedGroups(cell).most(spreads.fill_null(0).to_numpy()) > 0),
     )
 
 

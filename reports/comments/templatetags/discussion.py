@@ -5,7 +5,7 @@ from typing import Any
 from django import template
 
 from benchsite.accounts.models import User
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.comments import guests, inbox
 from reports.comments.access import Participant
 from reports.comments.presenting import composer_context, discussion_context
@@ -15,16 +15,16 @@ register = template.Library()
 
 
 @register.inclusion_tag("comments/threads.html", takes_context=True)
-def threads(context: template.RequestContext, reader: Reader, revision: Revision) -> dict[str, Any]:
+def threads(context: template.RequestContext, access: ReportAccess, revision: Revision) -> dict[str, Any]:
     request = context.request
-    return discussion_context(guests.in_browser(request, reader), revision, request.GET.dict())
+    return discussion_context(guests.in_browser(request, access), revision, request.GET.dict())
 
 
 @register.inclusion_tag("comments/new_thread.html")
 def new_thread(
-    reader: Reader, revision: Revision, block: str = "", cell: int | None = None
+    access: ReportAccess, revision: Revision, block: str = "", cell: int | None = None
 ) -> dict[str, Any]:
-    return composer_context(Participant(reader), revision, {"block": block, "cell": cell} if block else {})
+    return composer_context(Participant(access), revision, {"block": block, "cell": cell} if block else {})
 
 
 @register.simple_tag

@@ -5,7 +5,7 @@ from html import escape
 from itertools import groupby
 
 from reports.render.exports.embedding import embedding_passes, picture_html
-from reports.render.exports.exported_report import Block, Edition
+from reports.render.exports.exported_report import Block, ExportedReport
 from reports.render.table import caption
 from reports.render.table.sheets import FILLS, Entry, Row, Sheet, Sheets
 
@@ -35,12 +35,12 @@ STYLES = {
 _UNSTYLED_TAG = re.compile(r'<(?P<tag>\w+)\b(?! style=)(?: class="(?P<name>\w+)")?')
 
 
-def blog_html(edition: Edition) -> str:
-    article = edition.article(lambda block: _figure(edition, block), embedding_passes(edition))
-    title = escape(edition.title)
+def blog_html(report: ExportedReport) -> str:
+    article = report.article(lambda block: _figure(report, block), embedding_passes(report))
+    title = escape(report.title)
     return (
         f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title></head><body>\n'
-        f"<h1>{title}</h1>\n{''.join(map(_paragraph, edition.notices))}"
+        f"<h1>{title}</h1>\n{''.join(map(_paragraph, report.notices))}"
         f"{_UNSTYLED_TAG.sub(_styled, article.html)}</body></html>\n"
     )
 
@@ -54,7 +54,7 @@ def _paragraph(text: str, style: str = "margin:0.3em 0") -> str:
     return f'<p style="{style}">{escape(text)}</p>' if text else ""
 
 
-def _figure(edition: Edition, block: Block) -> str:
+def _figure(report: ExportedReport, block: Block) -> str:
     if (table := block.table) is None:
         return _paragraph(block.failure)
     bold, quiet = "margin:0.3em 0;font-weight:bold", f"margin:0.3em 0;{QUIET}"
@@ -66,7 +66,7 @@ def _figure(edition: Edition, block: Block) -> str:
         *(_paragraph(f"Warning: {warning}") for warning in table.warnings),
     ]
     if table.chart:
-        parts.append(picture_html(edition, table.id, "png", 'style="width:100%;max-width:860px"'))
+        parts.append(picture_html(report, table.id, "png", 'style="width:100%;max-width:860px"'))
     else:
         sheets = Sheets(table)
         parts += [_paragraph(sheet.title, bold) + _table(sheet) for sheet in sheets.panels]

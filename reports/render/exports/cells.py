@@ -7,7 +7,7 @@ from typing import Any
 
 from reports.analysis.data import METRIC
 from reports.analysis.table import Table
-from reports.render.exports.exported_report import Edition
+from reports.render.exports.exported_report import ExportedReport
 from reports.render.table.cells_json import each_cell, table_json_text
 from results.formats.output import plain_number, spreadsheet_text
 
@@ -17,8 +17,8 @@ CSV_COLUMNS = (
 )
 
 
-def report_json(edition: Edition) -> str:
-    blocks = edition.blocks.values()
+def report_json(report: ExportedReport) -> str:
+    blocks = report.blocks.values()
     tables = (
         f"{json.dumps(block.id)}:{''.join(table_json_text(block.table))}" for block in blocks if block.table
     )

@@ -6,7 +6,7 @@ from html import escape
 
 from markdown_it.token import Token
 
-from reports.render.exports.exported_report import Chart, Edition, attachment_at
+from reports.render.exports.exported_report import Chart, ExportedReport, attachment_at
 from reports.render.prose.attached import Attached
 from reports.render.prose.media_types import OTHER, media_type
 
@@ -23,24 +23,24 @@ def picture_text(panels: list[Chart]) -> str:
     return f"{panels[0]['type'].capitalize()} chart of {measures} by {panels[0]['x']['title']}"
 
 
-def picture_html(edition: Edition, block: str, suffix: str, attributes: str) -> str:
+def picture_html(report: ExportedReport, block: str, suffix: str, attributes: str) -> str:
     from reports.render.exports.pictures import picture
 
-    source = data_url(picture(edition, block, suffix))
-    return f'<img {attributes} src="{source}" alt="{escape(picture_text(edition.charts[block]))}">'
+    source = data_url(picture(report, block, suffix))
+    return f'<img {attributes} src="{source}" alt="{escape(picture_text(report.charts[block]))}">'
 
 
-def embedding_passes(edition: Edition) -> list[Callable[[list[Token]], None]]:
+def embedding_passes(report: ExportedReport) -> list[Callable[[list[Token]], None]]:
     def as_downloads(tokens: list[Token]) -> None:
         """Opened in place, an SVG could run its scripts."""
         for link in (
             child for token in tokens for child in token.children or [] if child.type == "link_open"
         ):
             name = attachment_at(str(link.attrGet("href")))
-            if name and (data := edition.attachment(name)):
+            if name and (data := report.attachment(name)):
                 link.attrs |= {"href": data_url(data, OTHER), "download": name.rpartition("/")[2]}
 
     def image_url(name: str) -> str | None:
-        return data_url(data) if (data := edition.attachment(name)) else None
+        return data_url(data) if (data := report.attachment(name)) else None
 
-    return [as_downloads, Attached(image_url, edition.diffed_text)]
+    return [as_downloads, Attached(image_url, report.diffed_text)]

@@ -51,7 +51,7 @@ class Thread:
 
 
 @dataclass(frozen=True)
-class Edition:
+class ExportedReport:
     """`_source` has what is not displayed too, so formats get at it through `article` and `tokens`."""
 
     title: str
@@ -98,7 +98,7 @@ class Edition:
         return {color: place for place, color in enumerate(colors)}
 
 
-def local_edition(report: LocalReport) -> Edition:
+def local_exported_report(report: LocalReport) -> ExportedReport:
     """Whoever has the files has all that a member has."""
     document, computed, exported = report.document, report.computed, report.exported
     excluded = (
@@ -121,7 +121,7 @@ def local_edition(report: LocalReport) -> Edition:
         Block(name, computed.tables.get(name), written.hidden, str(computed.errors.get(name, "")))
         for name, written in document.blocks.items()
     ]
-    return Edition(
+    return ExportedReport(
         document.title or (exported.title if exported else report.path.stem),
         report.source,
         dict(enumerate(blocks)),

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from reports.render.exports.exported_report import Edition
+    from reports.render.exports.exported_report import ExportedReport
 
 MEDIA_TYPES = {
     "html": "text/html; charset=utf-8",
@@ -17,25 +17,25 @@ MEDIA_TYPES = {
 }
 
 
-def exported(edition: "Edition", suffix: str, static: Path) -> bytes:
+def exported(report: "ExportedReport", suffix: str, static: Path) -> bytes:
     """`static` is the folder of the site's style sheets and scripts."""
     from reports.render.exports import blog, cells, html_file, markdown, plain_text
 
     match suffix:
         case "html":
-            return html_file.html_file(edition, static).encode()
+            return html_file.html_file(report, static).encode()
         case "blog.html":
-            return blog.blog_html(edition).encode()
+            return blog.blog_html(report).encode()
         case "md":
-            return markdown.lone_markdown(edition).encode()
+            return markdown.lone_markdown(report).encode()
         case "md.zip":
-            return markdown.markdown_zip(edition)
+            return markdown.markdown_zip(report)
         case "txt":
-            return plain_text.report_text(edition).encode()
+            return plain_text.report_text(report).encode()
         case "json":
-            return cells.report_json(edition).encode()
+            return cells.report_json(report).encode()
         case "xlsx":
             from reports.render.exports.workbook import workbook
 
-            return workbook(edition)
+            return workbook(report)
     raise ValueError(suffix)

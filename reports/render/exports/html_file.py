@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reports.analysis.table import Table
 from reports.render.exports.embedding import data_url, embedding_passes, picture_html, picture_text
-from reports.render.exports.exported_report import Block, Chart, Comment, Edition, Thread
+from reports.render.exports.exported_report import Block, Chart, Comment, ExportedReport, Thread
 from reports.render.prose.prose import Heading, comment_html
 from reports.render.table import caption
 from reports.render.table.colors import MARKS_BY_CLASS
@@ -21,31 +21,31 @@ MOST_CELLS_UNDER_A_CHART = 4000
 _IMPORT = re.compile(r'\b(from|import) "\./([\w-]+\.js)"')
 
 
-def html_file(edition: Edition, static: Path) -> str:
-    article = edition.article(lambda block: _figure(edition, block), embedding_passes(edition))
+def html_file(report: ExportedReport, static: Path) -> str:
+    article = report.article(lambda block: _figure(report, block), embedding_passes(report))
     scripts = _scripts(
-        static, with_charts=any(block.id in edition.charts for block in edition.displayed.values())
+        static, with_charts=any(block.id in report.charts for block in report.displayed.values())
     )
     hashes = " ".join(f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'" for _, code in scripts)
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src data: {hashes}"
     styles = "\n".join(_read(static / "css" / f"{name}.css") for name in STYLE_SHEETS)
-    notices = "".join(f'<p class="notice">{escape(notice)}</p>' for notice in edition.notices)
+    notices = "".join(f'<p class="notice">{escape(notice)}</p>' for notice in report.notices)
     return f"""<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{policy}; base-uri 'none'; form-action 'none'">
-<title>{escape(edition.title)}</title>
+<title>{escape(report.title)}</title>
 <link rel="icon" href="{data_url((static / "icon.svg").read_bytes())}">
 <style>{styles}</style>
 </head>
 <body>
 <div class="reading discussing">
 <main id="article">{_contents(article.headings)}
-<article><h1>{escape(edition.title)}</h1>{notices}
+<article><h1>{escape(report.title)}</h1>{notices}
 {article.html}</article>
-</main>{_discussion(edition.threads)}
+</main>{_discussion(report.threads)}
 </div>
 {"".join(f'<script type="{kind}">{code}</script>' for kind, code in scripts)}
 </body>
@@ -84,7 +84,7 @@ def _contents(headings: list[Heading]) -> str:
     return f'<nav class="contents" aria-label="Contents"><ul>{items}</ul></nav>' if len(headings) > 1 else ""
 
 
-def _figure(edition: Edition, block: Block) -> str:
+def _figure(report: ExportedReport, block: Block) -> str:
     name = escape(block.id)
     if (table := block.table) is None:
         return f'<p class="notice error" id="block-{name}">{escape(block.failure)}</p>'
@@ -99,7 +99,7 @@ def _figure(edition: Edition, block: Block) -> str:
         f"<figcaption>{heading}</figcaption>",
         f'<ul class="findings">{findings}</ul>' if findings else "",
         *(f'<p class="notice warning">{escape(warning)}</p>' for warning in table.warnings),
-        _chart(edition, table) if table.chart else _table(table),
+        _chart(report, table) if table.chart else _table(table),
     ]
     return f'<figure class="block" id="block-{name}" data-block="{name}">{"".join(parts)}</figure>\n'
 
@@ -116,11 +116,11 @@ def _table(table: Table) -> str:
     return f'<div class="panels">{panels}</div>' + (f'<p class="key">{key}</p>' if key else "")
 
 
-def _chart(edition: Edition, table: Table) -> str:
+def _chart(report: ExportedReport, table: Table) -> str:
     """The still picture shows until a script draws the live one."""
-    panels = edition.charts[table.id]
+    panels = report.charts[table.id]
     live = f'<div class="charts{" several" * (len(panels) > 1)}">{"".join(map(_live_panel, panels))}</div>'
-    html = picture_html(edition, table.id, "svg", 'class="still"') + live
+    html = picture_html(report, table.id, "svg", 'class="still"') + live
     if table.shown_cells.height > MOST_CELLS_UNDER_A_CHART:
         return html
     return f'{html}<details class="numbers"><summary>As a table</summary>{_table(table)}</details>'

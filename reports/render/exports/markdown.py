@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from reports.analysis.table import Table
 from reports.render.exports.archive import Archive
 from reports.render.exports.embedding import data_url, picture_text
-from reports.render.exports.exported_report import Block, Edition, attachment_at
+from reports.render.exports.exported_report import Block, ExportedReport, attachment_at
 from reports.render.exports.plain_text import printable_code
 from reports.render.exports.prose_writer import ProseWriter
 from reports.render.exports.text_charts import chart_lines
@@ -27,13 +27,13 @@ _LIQUID = re.compile(r"\{[{%]")
 _ALIGNMENTS = {"left": ":--", "right": "--:", "center": ":-:", "": "---"}
 
 
-def lone_markdown(edition: Edition) -> str:
-    return _MarkdownWriter(edition).document()
+def lone_markdown(report: ExportedReport) -> str:
+    return _MarkdownWriter(report).document()
 
 
-def markdown_zip(edition: Edition) -> bytes:
+def markdown_zip(report: ExportedReport) -> bytes:
     with Archive(INDEX) as archive:
-        archive.write(INDEX, _FolderWriter(edition, archive).document().encode())
+        archive.write(INDEX, _FolderWriter(report, archive).document().encode())
     return archive.content
 
 
@@ -97,14 +97,14 @@ class _MarkdownWriter(ProseWriter):
         return "\n\n".join(filter(None, parts))
 
     def chart(self, table: Table) -> str:
-        panels = map(chart_lines, self.edition.charts[table.id])
+        panels = map(chart_lines, self.report.charts[table.id])
         return self.code("\n\n".join("\n".join(lines) for lines in panels), "text")
 
     def attachment_address(self, name: str, data: bytes, *, is_image: bool) -> str | None:
         return data_url(data) if is_image and media_type(data).startswith("image/") else None
 
     def _link(self, words: str, address: str, *, is_image: bool) -> str:
-        if (name := attachment_at(address)) and (data := self.edition.attachment(name)):
+        if (name := attachment_at(address)) and (data := self.report.attachment(name)):
             if (found := self.attachment_address(name, data, is_image=is_image)) is None:
                 return f"{words} ({self.text(name)}, not included)"
             return f"{'!' * is_image}[{words}]({found})"
@@ -137,8 +137,8 @@ class _MarkdownWriter(ProseWriter):
 
 
 class _FolderWriter(_MarkdownWriter):
-    def __init__(self, edition: Edition, archive: Archive) -> None:
-        super().__init__(edition)
+    def __init__(self, report: ExportedReport, archive: Archive) -> None:
+        super().__init__(report)
         self._archive = archive
         self._paths: dict[str, str] = {}
 
@@ -146,8 +146,8 @@ class _FolderWriter(_MarkdownWriter):
         from reports.render.exports.pictures import picture
 
         # Jekyll leaves out a file whose name begins with `_`, as a block's id may.
-        path = self._archive.add(f"charts/chart-{table.id}.svg", picture(self.edition, table.id, "svg"))
-        return f"![{self.text(picture_text(self.edition.charts[table.id]))}]({quote(path)})"
+        path = self._archive.add(f"charts/chart-{table.id}.svg", picture(self.report, table.id, "svg"))
+        return f"![{self.text(picture_text(self.report.charts[table.id]))}]({quote(path)})"
 
     def attachment_address(self, name: str, data: bytes, *, is_image: bool) -> str | None:
         if name not in self._paths:

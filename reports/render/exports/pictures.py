@@ -11,7 +11,7 @@ from matplotlib import font_manager, rc_context
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from reports.render.exports.exported_report import Chart, Edition
+from reports.render.exports.exported_report import Chart, ExportedReport
 from reports.render.exports.plotting import INK, QUIET, Plot, look_of, wrapped
 
 WIDTH = 9.0  # inches
@@ -33,11 +33,11 @@ FALLBACK_FONTS = (
 _settings_lock = threading.Lock()  # matplotlib's settings and fonts are shared by all threads
 
 
-def picture(edition: Edition, block: str, suffix: str, title: str = "") -> bytes:
+def picture(report: ExportedReport, block: str, suffix: str, title: str = "") -> bytes:
     buffer = io.BytesIO()
     with _settings_lock, rc_context(_settings()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        drawn = figure(edition.charts[block], edition.color_places, title)
+        drawn = figure(report.charts[block], report.color_places, title)
         dpi = min(DPI, sqrt(MOST_PIXELS / (WIDTH * drawn.get_figheight())))
         metadata = {"Date": None, "Creator": None} if suffix == "svg" else {"Software": None}
         drawn.savefig(buffer, format=suffix, dpi=dpi, metadata=metadata, bbox_inches="tight")

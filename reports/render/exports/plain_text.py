@@ -4,7 +4,7 @@ from textwrap import fill, indent
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from reports.render.exports.exported_report import Block, Edition
+from reports.render.exports.exported_report import Block, ExportedReport
 from reports.render.exports.prose_writer import ProseWriter
 from reports.render.exports.text_charts import chart_lines
 from reports.render.table.text import GAP, heading_lines, padded, table_text, width_of
@@ -13,8 +13,8 @@ from results.formats.output import terminal_text
 WIDTH = 78
 
 
-def report_text(edition: Edition) -> str:
-    return TextWriter(edition).document()
+def report_text(report: ExportedReport) -> str:
+    return TextWriter(report).document()
 
 
 class TextWriter(ProseWriter):
@@ -68,7 +68,7 @@ class TextWriter(ProseWriter):
             return self.paragraph(self.text(block.failure))
         if not block.table.chart:
             return table_text(block.table)
-        parts = [heading_lines(block.table), *map(chart_lines, self.edition.charts[block.id])]
+        parts = [heading_lines(block.table), *map(chart_lines, self.report.charts[block.id])]
         return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 

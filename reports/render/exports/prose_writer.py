@@ -6,13 +6,13 @@ from textwrap import indent
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from reports.analysis.language.markup import REFERENCE
-from reports.render.exports.exported_report import Block, Edition
+from reports.render.exports.exported_report import Block, ExportedReport
 from reports.render.prose.attached import diff_lines, diffed_names
 
 
 class ProseWriter(ABC):
-    def __init__(self, edition: Edition) -> None:
-        self.edition = edition
+    def __init__(self, report: ExportedReport) -> None:
+        self.report = report
 
     @abstractmethod
     def text(self, text: str) -> str:
@@ -39,9 +39,9 @@ class ProseWriter(ABC):
 
     def document(self) -> str:
         parts = [
-            self.heading(1, self.text(self.edition.title)),
-            *(self.paragraph(self.text(notice)) for notice in self.edition.notices),
-            self._children(Node(self.edition.tokens())),
+            self.heading(1, self.text(self.report.title)),
+            *(self.paragraph(self.text(notice)) for notice in self.report.notices),
+            self._children(Node(self.report.tokens())),
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -56,9 +56,9 @@ class ProseWriter(ABC):
         return self.inline(node) if node.type == "inline" else self.span(node)
 
     def _reference(self, written: str) -> str:
-        resolved = self.edition.references.get(written)
+        resolved = self.report.references.get(written)
         if resolved is None or resolved.text is None:
-            why = f": {resolved.error}" if resolved and self.edition.explains_errors else ""
+            why = f": {resolved.error}" if resolved and self.report.explains_errors else ""
             return f"[number not available{why}]"
         return f"{resolved.text} ({resolved.caveat})" if resolved.caveat else resolved.text
 
@@ -70,7 +70,7 @@ class ProseWriter(ABC):
             case "heading":
                 return self.heading(int(node.tag[1]), self.inline(node))
             case "html_block":
-                block = self.edition.displayed.get(int(node.content))
+                block = self.report.displayed.get(int(node.content))
                 return self.figure(block) if block else ""
             case "fence" | "code_block":
                 return self._code(node)
@@ -90,7 +90,7 @@ class ProseWriter(ABC):
         if not (names := node.token and diffed_names(node.token)):
             return self.code(node.content.removesuffix("\n"), "".join(node.info.split()[:1]))
         both = " and ".join(names)
-        if (lines := diff_lines(self.edition.diffed_text, *names)) is None:
+        if (lines := diff_lines(self.report.diffed_text, *names)) is None:
             return self.paragraph(self.text(f"[{both} must both be attached, as text of moderate length]"))
         return self.code("\n".join(lines or [f"{both} are the same"]), "diff")
 

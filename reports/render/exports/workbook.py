@@ -11,7 +11,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from reports.analysis.table import Table
-from reports.render.exports.exported_report import Block, Edition
+from reports.render.exports.exported_report import Block, ExportedReport
 from reports.render.exports.plain_text import TextWriter
 from reports.render.table.sheets import FILLS, Entry, Sheet, Sheets
 from reports.render.table.text import heading_lines, width_of, xml_text
@@ -26,13 +26,13 @@ _BOLD, _RIGHT = Font(name="Calibri", size=11, bold=True), Alignment(horizontal="
 _FILLS = {tone: PatternFill("solid", fgColor=color) for tone, color in FILLS.items()}
 
 
-def workbook(edition: Edition) -> bytes:
-    tables = {block.id: block.table for block in edition.displayed.values() if block.table}
+def workbook(report: ExportedReport) -> bytes:
+    tables = {block.id: block.table for block in report.displayed.values() if block.table}
     names = _sheet_names(list(tables))
     laid_out = {block: _checked(table) for block, table in tables.items()}
     book = Workbook(write_only=True)
     page = book.create_sheet(PROSE_SHEET)
-    for place, line in enumerate(_Prose(edition, names).document().splitlines()):
+    for place, line in enumerate(_Prose(report, names).document().splitlines()):
         page.append([_text(page, line, bold=place == 0)])
     for block, table in tables.items():
         _write_table(book.create_sheet(_escaped(names[block])), table, laid_out[block])
@@ -42,8 +42,8 @@ def workbook(edition: Edition) -> bytes:
 
 
 class _Prose(TextWriter):
-    def __init__(self, edition: Edition, sheet_names: dict[str, str]) -> None:
-        super().__init__(edition)
+    def __init__(self, report: ExportedReport, sheet_names: dict[str, str]) -> None:
+        super().__init__(report)
         self._sheet_names = sheet_names
 
     def heading(self, level: int, written: str) -> str:

@@ -9,7 +9,7 @@ from django.db.models.functions import Left
 from django.http import HttpRequest
 
 from benchsite.web.addresses import absolute
-from reports.access import Reader
+from reports.access import ReportAccess
 from reports.models import Revision, Status, Visibility
 from reports.search.models import SearchEntry
 from reports.search.search import EXCERPT_LENGTH, excerpt
@@ -18,13 +18,13 @@ register = template.Library()
 
 
 @register.simple_tag
-def link_preview(request: HttpRequest, reader: Reader) -> dict[str, Any] | None:
+def link_preview(request: HttpRequest, access: ReportAccess) -> dict[str, Any] | None:
     """Of the pinned revision for members too: a browser may send on what their page says of itself."""
-    if reader.report.visibility != Visibility.PUBLIC or reader.link:
+    if access.report.visibility != Visibility.PUBLIC or access.link:
         return None
-    outsider = reader.as_outsider()
+    outsider = access.as_outsider()
     revision, url = outsider.revision, absolute(request, outsider.path)
-    description, chart = _gist(outsider, revision)
+    description, chart = _summary(outsider, revision)
     return {
         "title": revision.title,
         "description": description,
@@ -36,7 +36,7 @@ def link_preview(request: HttpRequest, reader: Reader) -> dict[str, Any] | None:
 @cached(
     LRUCache(4096), key=lambda _, revision: (revision.pk, revision.created_at, revision.status), lock=Lock()
 )
-def _gist(outsider: Reader, revision: Revision) -> tuple[str, str | None]:
+def _summary(outsider: ReportAccess, revision: Revision) -> tuple[str, str | None]:
     """The opening of the prose, and the first chart. Neither changes once a revision is finished."""
     entry = SearchEntry.objects.filter(revision=revision)
     opening = excerpt(entry.values_list(Left("prose", EXCERPT_LENGTH + 1), flat=True).first(), [])

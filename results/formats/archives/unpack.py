@@ -18,7 +18,7 @@ from results.formats.archives.containers import (
     zip_members,
 )
 from results.formats.limits import MIB, limits, size_in_words
-from results.formats.memory_budget import ask_for_room
+from results.formats.memory_budget import reserve
 from results.formats.problems import InputError, Problem, TooLargeError
 
 TAR_BYTES_PER_FILE = 4096  # headers and padding, which do not count as a file's size
@@ -97,7 +97,7 @@ class Unpacker:
             size += len(chunk)
             self._check_size(name, size)
             if size <= MOST_BYTES_ON_TRUST:
-                ask_for_room(size)
+                reserve(size)
                 found.write(chunk)
         plain = found.getvalue()
         if size > len(plain):
@@ -107,7 +107,7 @@ class Unpacker:
 
     def _read(self, name: str, open_stream: Callable[[], Stream], size: int) -> bytes:
         self._check_size(name, size)
-        ask_for_room(self._limits.archive_bytes - self._bytes_left + size)
+        reserve(self._limits.archive_bytes - self._bytes_left + size)
         found = BytesIO()
         with open_stream() as stream:  # in pieces: it may hold more than the size that it states
             while chunk := stream.read(min(MIB, size + 1 - found.tell())):
@@ -123,7 +123,7 @@ class Unpacker:
     def _spend(self, name: str, size: int) -> None:
         self._check_size(name, size)
         self._bytes_left -= size
-        ask_for_room(self._limits.archive_bytes - self._bytes_left)
+        reserve(self._limits.archive_bytes - self._bytes_left)
 
     def _check_size(self, name: str, size: int) -> None:
         if size > self._limits.file_bytes:

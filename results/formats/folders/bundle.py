@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from results.formats import reader
 from results.formats.archives.unpack import Unpacker
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.folders.non_results import stray_by_name, stray_despite_error, stray_despite_rows
 from results.formats.globs import UNMATCHED
 from results.formats.labels import PATH
 from results.formats.limits import limits
-from results.formats.memory_budget import ask_for_room
+from results.formats.memory_budget import reserve
 from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, no_such
@@ -38,7 +38,7 @@ class Bundle:
 def read_bundle(
     files: Iterable[tuple[str, bytes]],
     options: ReadOptions,
-    memory: Memory,
+    hints: ColumnHints,
     *,
     part: bool = False,  # the folder has other files, which may hold the results and the named columns
 ) -> Bundle:
@@ -47,10 +47,10 @@ def read_bundle(
     if not unpacked.several:
         [(name, data)] = unpacked.files.items()
         try:
-            return Bundle([ReadFile(name, data, reader.read(data, name, options, memory))], [])
+            return Bundle([ReadFile(name, data, reader.read(data, name, options, hints))], [])
         except InputError as error:
             raise type(error)(*_in_file(error, name)) from error
-    bundle = _read_each(unpacked.files, options, memory)
+    bundle = _read_each(unpacked.files, options, hints)
     skipped = sorted(unpacked.skipped + bundle.skipped, key=lambda problem: problem.file or "")
     if part:
         return Bundle(bundle.files, skipped)
@@ -76,7 +76,7 @@ def _unpack(files: Iterable[tuple[str, bytes]], part: bool) -> Unpacker:
     return unpacker
 
 
-def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) -> Bundle:
+def _read_each(files: dict[str, bytes], options: ReadOptions, hints: ColumnHints) -> Bundle:
     patterns = {
         text: Pattern("extract", text) for source, text in options.extract if name_key(source) == PATH
     }
@@ -88,7 +88,7 @@ def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) ->
             bundle.skipped.append(Problem(f"{UNMATCHED} `{unmatched[0]}`", file=name))
             continue
         try:
-            rows = _read_among_others(name, data, options, memory)
+            rows = _read_among_others(name, data, options, hints)
         except NoResultsError as error:
             bundle.skipped.append(Problem("; ".join(each.message for each in error.problems), file=name))
         except TooLargeError as error:
@@ -101,7 +101,7 @@ def _read_each(files: dict[str, bytes], options: ReadOptions, memory: Memory) ->
             bundle.files.append(ReadFile(name, data, rows))
             cells += rows.frame.height * (len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
             _check_cells_in_all(cells)
-            memory = memory.learn(rows)
+            hints = hints.learn(rows)
     if faults:
         raise InputError(*(problem for problems in faults for problem in problems))
     return bundle
@@ -112,15 +112,15 @@ def _check_cells_in_all(cells: int) -> None:
     most = limits().file_cells * max(limits().archive_bytes // limits().file_bytes, 1)
     if cells > most:
         raise TooLargeError(f"the files are over the limit of {most:,} cells in all")
-    ask_for_room(cells * BYTES_PER_CELL)
+    reserve(cells * BYTES_PER_CELL)
 
 
-def _read_among_others(name: str, data: bytes, options: ReadOptions, memory: Memory) -> Rows:
+def _read_among_others(name: str, data: bytes, options: ReadOptions, hints: ColumnHints) -> Rows:
     if reason := stray_by_name(name):
         raise NoResultsError(reason)
     source = Source(name, data, options.encoding, options.skip)
     try:
-        rows = reader.read(data, name, options, memory, lenient=True)
+        rows = reader.read(data, name, options, hints, lenient=True)
     except InputError as error:
         if type(error) is InputError and (reason := stray_despite_error(source, options)):
             raise NoResultsError(reason) from error

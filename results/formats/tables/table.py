@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.memory_budget import admit_irregular
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError
@@ -35,7 +35,9 @@ LONGEST_PLAIN_HEAD = 4 * 2**20  # characters
 _SHORT_HEAD = re.compile(rf"(?:[^\n]*+\n){{{HEAD_LINES}}}")
 
 
-def read_table(source: Source, options: ReadOptions, memory: Memory, lenient: bool) -> tuple[Rows, set[str]]:
+def read_table(
+    source: Source, options: ReadOptions, hints: ColumnHints, lenient: bool
+) -> tuple[Rows, set[str]]:
     """The rows, and the name_keys of the columns whose roles are settled."""
     warnings: list[Problem] = []
     dialect, sheets = _sheets(source, options, warnings)
@@ -47,7 +49,7 @@ def read_table(source: Source, options: ReadOptions, memory: Memory, lenient: bo
     settled: set[str] = set()
     for sheet in sheets:
         try:
-            rows, keys = understand(sheet, dialect, options, memory, lenient, warnings)
+            rows, keys = understand(sheet, dialect, options, hints, lenient, warnings)
         except NoResultsError:
             if sheet is sheets[-1] and not parts:
                 raise

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from results.formats.adjust import chosen_roles
-from results.formats.column_hints import Memory, Role
+from results.formats.column_hints import ColumnHints, Role
 from results.formats.options import ReadOptions
 from results.formats.processes import numbers_iterations, numbers_runs
 from results.formats.rows import name_key
@@ -37,17 +37,17 @@ def name_unnamed(sheet: Sheet, options: ReadOptions) -> None:
             column.header = column.name = sheet.free_name(*names)
 
 
-def give_roles(options: ReadOptions, memory: Memory, columns: list[Column]) -> None:
+def give_roles(options: ReadOptions, hints: ColumnHints, columns: list[Column]) -> None:
     """The roles that were asked for or remembered."""
     chosen = chosen_roles(options)
     for column in columns:
         key = column.keys[0]
         asked = next((chosen[key] for key in column.keys if key in chosen), None)
-        column.role = asked or (not column.is_marked and memory.role(key)) or column.role
-        column.is_chosen = bool(asked) or (key in memory.columns and not memory.columns[key].is_guess)
+        column.role = asked or (not column.is_marked and hints.role(key)) or column.role
+        column.is_chosen = bool(asked) or (key in hints.columns and not hints.columns[key].is_guess)
 
 
-def guess_roles(sheet: Sheet, options: ReadOptions, memory: Memory) -> None:
+def guess_roles(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> None:
     for column in [column for column in sheet.with_role(None) if _belies_its_name(sheet, column)]:
         column.kind = Kind.UNKNOWN
     guessed = sheet.with_role(None)
@@ -66,7 +66,7 @@ def guess_roles(sheet: Sheet, options: ReadOptions, memory: Memory) -> None:
     needed = bool(stamps) and (not keys or distinct_rows(keys) < len(sheet.lines))
     for column in stamps:
         # One that is the same all through may be what tells this upload from the next.
-        is_label = column.cells.n_unique() == 1 and column.keys[0] not in memory.columns
+        is_label = column.cells.n_unique() == 1 and column.keys[0] not in hints.columns
         column.role = "dimension" if needed or is_label else "note"
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from results.formats.builder import METRIC_DIMENSION
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import (
@@ -59,18 +59,18 @@ def understand(
     sheet: Sheet,
     dialect: Dialect,
     options: ReadOptions,
-    memory: Memory,
+    hints: ColumnHints,
     lenient: bool,
     warnings: list[Problem],
 ) -> tuple[Rows, set[str]]:
     """The rows, and the keys of the columns whose roles are now settled."""
     if not sheet.columns:
         raise NoResultsError(NO_NUMBERS)
-    title = name_titles(sheet, options, memory, warnings)
+    title = name_titles(sheet, options, hints, warnings)
     name_unnamed(sheet, options)
-    give_roles(options, memory, sheet.columns)
+    give_roles(options, hints, sheet.columns)
     _normalise_dates(sheet, warnings)
-    guess_roles(sheet, options, memory)
+    guess_roles(sheet, options, hints)
     if not sheet.with_role("metric"):
         if any(column.numbers for column in sheet.columns) and (
             options.dims or options.ignore or options.notes
@@ -80,7 +80,7 @@ def understand(
     for column in sheet.with_role("dimension", "repeat", "note"):
         column.cells = tidy_text(column.cells)
     _fill_blank_labels(sheet, warnings)
-    across = _reshape(sheet, dialect, options, memory, lenient, warnings)
+    across = _reshape(sheet, dialect, options, hints, lenient, warnings)
     for column in sheet.with_role("dimension", "repeat", "note"):
         if column.role == "dimension":
             _warn_of_case(column, warnings)
@@ -146,7 +146,7 @@ def _reshape(
     sheet: Sheet,
     dialect: Dialect,
     options: ReadOptions,
-    memory: Memory,
+    hints: ColumnHints,
     lenient: bool,
     warnings: list[Problem],
 ) -> str | None:
@@ -155,20 +155,20 @@ def _reshape(
     units = fold_unit_columns(sheet, options, names is not None, warnings)
     wide = None
     if names and headers_are_configs(sheet, options):
-        across = options.across or memory.across or CONFIG
+        across = options.across or hints.across or CONFIG
         wide = Wide(sheet.free_name(across, "column"), sheet.free_name(VALUE), sheet.with_role("metric"))
         message = f"the rows were taken as metrics, and the numeric columns as values of `{wide.across}`"
         warnings.append(Problem(message, sheet.header_line))
         if units:
             sheet.columns.append(units)
     elif not names and (dialect.format != "line" or options.across):
-        wide = find_wide(sheet, options, memory, lenient, warnings)
+        wide = find_wide(sheet, options, hints, lenient, warnings)
     if wide:
         stack(sheet, wide)
     if names:
         sheet.columns = [column for column in sheet.columns if column is not units]
         pivot(sheet, names, units)
-        give_roles(options, memory, sheet.with_role("metric", "note"))
+        give_roles(options, hints, sheet.with_role("metric", "note"))
     elif not wide:
         _name_lone_metric(sheet, options)
     return tidy_name(wide.across) if wide and not wide.are_repeats else None

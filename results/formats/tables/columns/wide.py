@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from results.formats.builder import REPEAT
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, quoted
 from results.formats.rows import name_key
@@ -45,7 +45,7 @@ class Wide:
 
 
 def find_wide(
-    sheet: Sheet, options: ReadOptions, memory: Memory, lenient: bool, warnings: list[Problem]
+    sheet: Sheet, options: ReadOptions, hints: ColumnHints, lenient: bool, warnings: list[Problem]
 ) -> Wide | None:
     numeric = sheet.with_role("metric")
     listed = [column for name in options.metrics if (column := sheet.find(name))]
@@ -64,18 +64,16 @@ def find_wide(
         message = f"the columns {quoted(run.header for run in runs)} were taken as repeats of `{wide.value}`"
         warnings.append(Problem(message, sheet.header_line))
         return wide
-    if _is_remembered(sheet, options, memory) and memory.across and memory.value:
-        _free_the_name(sheet, memory.across, options)
-        if not any(name_key(_as_value(column)) in memory.headers for column in numeric):
+    if _is_remembered(sheet, options, hints) and hints.across and hints.value:
+        _free_the_name(sheet, hints.across, options)
+        if not any(name_key(_as_value(column)) in hints.headers for column in numeric):
             headers = quoted(column.header for column in numeric)
-            message = (
-                f"as in earlier uploads, the columns {headers} were taken as values of `{memory.across}`"
-            )
+            message = f"as in earlier uploads, the columns {headers} were taken as values of `{hints.across}`"
             warnings.append(Problem(message, sheet.header_line))
-        return Wide(memory.across, options.value or memory.value, numeric)
-    columns = numeric if options.value and len(numeric) > 1 else _guess_columns(sheet, options, memory)
+        return Wide(hints.across, options.value or hints.value, numeric)
+    columns = numeric if options.value and len(numeric) > 1 else _guess_columns(sheet, options, hints)
     if not columns:
-        _warn_if_doubtful(sheet, memory, warnings)
+        _warn_if_doubtful(sheet, hints, warnings)
         return None
     wide = Wide(_across_name(sheet, options), options.value or sheet.free_name(VALUE), columns)
     if not all(column.in_legend for column in columns):
@@ -88,41 +86,35 @@ def find_wide(
     return wide
 
 
-def _is_remembered(sheet: Sheet, options: ReadOptions, memory: Memory) -> bool:
-    if (
-        not memory.across
-        or sheet.find(memory.across) not in (None, _corner(sheet))
-        or sheet.find(memory.value)
-    ):
+def _is_remembered(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> bool:
+    if not hints.across or sheet.find(hints.across) not in (None, _corner(sheet)) or sheet.find(hints.value):
         return False
-    if name_key(memory.across) in map(name_key, options.label):
+    if name_key(hints.across) in map(name_key, options.label):
         return False
     numeric = sheet.with_role("metric")
-    if any(name_key(_as_value(column)) in memory.headers for column in numeric):
+    if any(name_key(_as_value(column)) in hints.headers for column in numeric):
         return True
     if len(numeric) == 1 and not numeric[0].is_named:
         return False
-    return not any(_is_metric(column, memory) for column in numeric)
+    return not any(_is_metric(column, hints) for column in numeric)
 
 
-def _is_metric(column: Column, memory: Memory) -> bool:
-    known = (
-        column.keys[0] in memory.metrics or column.kind in (Kind.MEASURE, Kind.EITHER) or bool(column.unit)
-    )
+def _is_metric(column: Column, hints: ColumnHints) -> bool:
+    known = column.keys[0] in hints.metrics or column.kind in (Kind.MEASURE, Kind.EITHER) or bool(column.unit)
     return known and not column.in_legend
 
 
-def _guess_columns(sheet: Sheet, options: ReadOptions, memory: Memory) -> list[Column]:
+def _guess_columns(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> list[Column]:
     numeric = sheet.with_role("metric")
     if legend := [column for column in numeric if column.in_legend]:
         return legend
     described = {name_key(name) for name in (*options.unit, *options.better)}
     numeric = [column for column in numeric if not _compares_others(column)]
-    unknown = [c for c in numeric if not _is_metric(c, memory) and not described.intersection(c.keys)]
+    unknown = [c for c in numeric if not _is_metric(c, hints) and not described.intersection(c.keys)]
     numbered = [c for c in unknown if is_number(c.header) or VERSION.fullmatch(c.header)]
     if len(numbered) * 2 > len(numeric):
         return unknown
-    is_settled = any(column.keys[0] in memory.metrics or described & {*column.keys} for column in numeric)
+    is_settled = any(column.keys[0] in hints.metrics or described & {*column.keys} for column in numeric)
     if len(numeric) < 2 or is_settled or sheet.find(CONFIG):
         return []
     return numeric if _are_configs(numeric, unknown) else []
@@ -152,9 +144,9 @@ def _is_computed(column: Column) -> bool:
     return _compares_others(column) or STATISTICS.issuperset(words(column.name))
 
 
-def _warn_if_doubtful(sheet: Sheet, memory: Memory, warnings: list[Problem]) -> None:
+def _warn_if_doubtful(sheet: Sheet, hints: ColumnHints, warnings: list[Problem]) -> None:
     numeric = sheet.with_role("metric")
-    if len(numeric) < 2 or sheet.find(CONFIG) or any(_is_metric(column, memory) for column in numeric):
+    if len(numeric) < 2 or sheet.find(CONFIG) or any(_is_metric(column, hints) for column in numeric):
         return
     if have_one_magnitude(numeric):
         message = (

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from results.formats.limits import limits
-from results.formats.memory_budget import NoRoomError
+from results.formats.memory_budget import NotReservedError
 from results.formats.problems import InputError, TooLargeError
 from results.formats.sheet import check_text, check_width
 from results.formats.tables.split.data_frames import with_one_header
@@ -25,7 +25,7 @@ def split_workbook(data: bytes, skip: int) -> dict[str, list[Record]]:
         check_package(data)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             return _worksheets(data, skip)
-    except (InputError, NoRoomError):
+    except (InputError, NotReservedError):
         raise
     except Exception as error:  # openpyxl lets its zip and XML parsers' many errors through
         raise InputError(f"the file is not a readable xlsx workbook ({type(error).__name__})") from None

@@ -5,7 +5,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from results.formats.archives.containers import opened_zip
 from results.formats.limits import MIB, limits, size_in_words
-from results.formats.memory_budget import IRREGULAR_WEIGHT, ask_for_room
+from results.formats.memory_budget import IRREGULAR_WEIGHT, reserve
 from results.formats.problems import InputError, TooLargeError
 
 TAGS_PER_CELL = 8  # the cell, its value, and perhaps its shared string, each opened and closed
@@ -35,7 +35,7 @@ def check_package(data: bytes) -> None:
         raise TooLargeError(
             f"the workbook has more XML than the limit of {most.workbook_cells:,} cells needs; save it as CSV"
         )
-    ask_for_room(size * IRREGULAR_WEIGHT // 4)  # most of it is markup
+    reserve(size * IRREGULAR_WEIGHT // 4)  # most of it is markup
 
 
 def _count_tags(archive: ZipFile, part: ZipInfo) -> int:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from results.formats.column_hints import Memory
+from results.formats.column_hints import ColumnHints
 from results.formats.options import ReadOptions
 from results.formats.problems import Problem
 from results.formats.rows import name_key
@@ -16,13 +16,15 @@ def bare_title(text: str) -> str:
     return text.lstrip(_DECORATION).rstrip(" \t=:*").removesuffix(" --").rstrip("-").strip()
 
 
-def name_titles(sheet: Sheet, options: ReadOptions, memory: Memory, warnings: list[Problem]) -> str | None:
+def name_titles(
+    sheet: Sheet, options: ReadOptions, hints: ColumnHints, warnings: list[Problem]
+) -> str | None:
     """The titles' dimension, if the user named it, now or for an earlier upload."""
     if options.title:
         return options.title if sheet.titles else None
-    name = memory.title
+    name = hints.title
     is_free = name and name_key(name) not in map(name_key, [*options.label, options.across or ""])
-    if name and is_free and sheet.find(name) in (None, sheet.titles) and _recall(sheet, name, memory):
+    if name and is_free and sheet.find(name) in (None, sheet.titles) and _recall(sheet, name, hints):
         return name
     if sheet.titles and sheet.title_line:
         message = f"the blocks' titles went into `{sheet.titles.name}`; `title` names another dimension"
@@ -31,12 +33,12 @@ def name_titles(sheet: Sheet, options: ReadOptions, memory: Memory, warnings: li
     return None
 
 
-def _recall(sheet: Sheet, name: str, memory: Memory) -> bool:
+def _recall(sheet: Sheet, name: str, hints: ColumnHints) -> bool:
     """A lone title may be a caption, and a comment a remark, so these count only if they were seen before."""
     if column := sheet.titles:
-        if column.kind is Kind.STAMP and not column.cells.is_in(memory.titles).any():
+        if column.kind is Kind.STAMP and not column.cells.is_in(hints.titles).any():
             return False
-    elif sheet.captions and (text := bare_title(sheet.captions[-1])) in memory.titles:
+    elif sheet.captions and (text := bare_title(sheet.captions[-1])) in hints.titles:
         column = sheet.titles = Column(name, name, pl.repeat(text, len(sheet.lines), eager=True), sheet.lines)
         sheet.columns.insert(0, column)
     else:
