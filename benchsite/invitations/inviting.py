@@ -15,7 +15,7 @@ from benchsite.accounts.models import Action, Project, User
 from benchsite.accounts.signals import member_removed, rights_reduced
 from benchsite.invitations.models import Invitation, Invitations
 from benchsite.invitations.targets import InvitationTarget, target_of
-from benchsite.jobs.account_mail import can_mail_links, has_failed
+from benchsite.jobs.mail import can_mail_links, has_failed
 from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
 from benchsite.web.errors import RefusedError

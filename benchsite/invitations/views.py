@@ -11,7 +11,7 @@ from benchsite.invitations import inviting
 from benchsite.invitations.accepting import admits_newcomers
 from benchsite.invitations.api import Invitee, invitation_json, invite_once
 from benchsite.invitations.targets import get_target
-from benchsite.jobs.account_mail import can_mail_links
+from benchsite.jobs.mail import can_mail_links
 from benchsite.web.errors import field_messages
 from benchsite.web.expiry import DaysField, in_days
 from reports.models import Report

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from benchsite.accounts.models import NAME_TAKEN, User
 from benchsite.accounts.resending import fingerprint, made_before, make_once
-from benchsite.jobs.account_mail import can_mail_links
+from benchsite.jobs.mail import can_mail_links
 from benchsite.signin.recovery import request_address
 from benchsite.signin.throttle import remember_browser
 from benchsite.web.errors import RefusedError

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from benchsite.accounts.access import signed_in
 from benchsite.accounts.credentials import live_reset_links
 from benchsite.accounts.models import digest_of
-from benchsite.jobs.account_mail import can_mail_links
+from benchsite.jobs.mail import can_mail_links
 from benchsite.signin import recovery
 from benchsite.signin.throttle import Attempt, remember_browser
 from benchsite.signin.views import CAME_BY_LINK

@@ -10,7 +10,7 @@ from django.utils import timezone
 from benchsite.accounts.access import lock_active
 from benchsite.accounts.credentials import end_links
 from benchsite.accounts.models import AddressChange, ResetLink, ResetRequest, User
-from benchsite.jobs.account_mail import RETRY_SECONDS
+from benchsite.jobs.mail import RETRY_SECONDS
 from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
 from benchsite.web.errors import RefusedError

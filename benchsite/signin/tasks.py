@@ -1,13 +1,11 @@
 from datetime import timedelta
-from functools import partial
 
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
 from benchsite.accounts.models import AddressChange, ResetLink, ResetRequest, User
-from benchsite.jobs.account_mail import deliver, give_up, send_link
-from benchsite.jobs.claims import Claim, job
+from benchsite.jobs.mail import mail_job, send_link
 from benchsite.signin.recovery import MAIL_ADDRESS_CHANGE, MAIL_RESET, live_address_changes, users_to_reset
 
 MAILED_LINK_LIFE = timedelta(hours=1)
@@ -15,12 +13,8 @@ MAILED_LINK_LIFE = timedelta(hours=1)
 MOST_MAILED_LINKS = 3
 
 
-@job(MAIL_RESET, give_up=partial(give_up, ResetRequest))
-def mail_reset(claim: Claim) -> None:
-    deliver(claim, MAIL_RESET, ResetRequest.objects.filter(pk=claim.subject).first(), _answer)
-
-
-def _answer(request: ResetRequest) -> None:
+@mail_job(MAIL_RESET, ResetRequest)
+def mail_reset(request: ResetRequest) -> None:
     for user in users_to_reset(request.asked):
         _send_reset(user)
     request.delete()
@@ -47,12 +41,10 @@ def _send_reset(user: User) -> None:
         raise
 
 
-@job(MAIL_ADDRESS_CHANGE, give_up=partial(give_up, AddressChange))
-def mail_address_change(claim: Claim) -> None:
-    deliver(claim, MAIL_ADDRESS_CHANGE, live_address_changes().filter(pk=claim.subject).first(), _send_change)
-
-
-def _send_change(change: AddressChange) -> None:
+@mail_job(MAIL_ADDRESS_CHANGE, AddressChange)
+def mail_address_change(change: AddressChange) -> None:
+    if not live_address_changes().filter(pk=change.pk).exists():
+        return
     path = reverse("confirm-address", args=[change.reissue()])
     context = {"username": change.user.username}
     send_link(change.address, "Confirm your address", "accounts/address.txt", path, context)

@@ -1,8 +1,6 @@
 """Addresses, and the mail that goes to them. It is plain text only, so nobody's words become markup."""
 
 import secrets
-from email.utils import make_msgid
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -11,6 +9,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from benchsite.accounts.models import User
+from benchsite.jobs import mail
 from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
 from reports.comments import inbox
@@ -43,11 +42,10 @@ def confirmation_mail(mailbox_id: int) -> EmailMessage | None:
     return _message(mailbox, "Confirm your address", render_to_string("comments/confirmation.txt", context))
 
 
-def notification_mail(notification_id: int) -> EmailMessage | None:
+def notification_mail(queued: Notification) -> EmailMessage | None:
     """None if, by now, the comment is gone, or the person cannot read it, has read it or wants no mail."""
-    queued = Notification.objects.filter(pk=notification_id, read=False).first()
-    mailbox = inbox.mailbox_for(queued) if queued else None
-    notification = inbox.with_reports(mailbox.user).filter(pk=notification_id).first() if mailbox else None
+    mailbox = None if queued.read else inbox.mailbox_for(queued)
+    notification = inbox.with_reports(mailbox.user).filter(pk=queued.pk).first() if mailbox else None
     if mailbox is None or notification is None:
         return None
     headline = " ".join(inbox.Entry(notification).headline.split())
@@ -71,7 +69,4 @@ def _url(mailbox: Mailbox, name: str, *args: str | int) -> str:
 
 
 def _message(mailbox: Mailbox, subject: str, body: str) -> EmailMessage:
-    host = urlsplit(settings.PUBLIC_URL or mailbox.site).hostname
-    headers = {"Auto-Submitted": "auto-generated", "Message-ID": make_msgid(domain=host)}
-    subject = f"[benchsite] {subject[:LONGEST_SUBJECT]}"
-    return EmailMessage(subject, body, to=[mailbox.address], headers=headers)
+    return mail.message(mailbox.address, subject[:LONGEST_SUBJECT], body, settings.PUBLIC_URL or mailbox.site)

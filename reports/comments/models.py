@@ -1,6 +1,6 @@
 from django.db import models
 
-from benchsite.accounts.models import User, digest_of
+from benchsite.accounts.models import Mailed, User, digest_of
 from reports.models import Link, Report, Revision, Visibility
 
 
@@ -93,7 +93,7 @@ class Lock(models.Model):
         return f"lock on {self.report}"
 
 
-class Notification(models.Model):
+class Notification(Mailed):
     """It grants nothing: access is checked each time that one is shown or mailed."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
@@ -101,7 +101,6 @@ class Notification(models.Model):
     is_mention = models.BooleanField()
     for_approval = models.BooleanField(default=False, help_text="To an editor, while a guest's comment waits")
     read = models.BooleanField(default=False)
-    failed_mailings = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         constraints = [

@@ -1,0 +1,71 @@
+"""Building mail, and the jobs that send it and try again."""
+
+import logging
+from collections.abc import Callable, Mapping
+from email.utils import make_msgid
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.template.loader import render_to_string
+
+from benchsite.accounts.models import Mailed
+from benchsite.jobs.claims import Claim, job
+from benchsite.jobs.queue import enqueue
+
+logger = logging.getLogger(__name__)
+
+Row = TypeVar("Row", bound=Mailed)
+RETRY_SECONDS = (60, 300, 1500)  # a mail server is seldom back within a job's own few retries
+
+
+def can_mail_links() -> bool:
+    """Without a public URL a link would have to trust the Host header, which a stranger can choose."""
+    return bool(settings.SENDS_MAIL and settings.PUBLIC_URL)
+
+
+def message(address: str, subject: str, body: str, site: str) -> EmailMessage:
+    """Build a mail. It is plain text only, so nobody's words become markup."""
+    headers = {"Auto-Submitted": "auto-generated", "Message-ID": make_msgid(domain=urlsplit(site).hostname)}
+    return EmailMessage(f"[benchsite] {subject}", body, to=[address], headers=headers)
+
+
+def send_link(address: str, subject: str, template: str, path: str, context: Mapping[str, object]) -> None:
+    """Mail a link into an account. Its job makes the secret, so that only the hash is stored."""
+    site = settings.PUBLIC_URL
+    body = render_to_string(template, {**context, "site": site, "url": site + path})
+    message(address, subject, body, site).send()
+
+
+def has_failed(row: Mailed) -> bool:
+    return row.failed_mailings > len(RETRY_SECONDS)
+
+
+def mail_job(task: str, model: type[Row]) -> Callable[[Callable[[Row], None]], None]:
+    """Register a function that mails one row as the job `task`, which is queued again if sending fails.
+
+    Celery's own retry would bypass the job table.
+    """
+    rows = model._default_manager
+
+    def give_up(pk: int) -> None:
+        rows.filter(pk=pk).update(failed_mailings=len(RETRY_SECONDS) + 1)
+
+    def register(send: Callable[[Row], None]) -> None:
+        @job(task, give_up)
+        def deliver(claim: Claim) -> None:
+            failed = None
+            if row := rows.filter(pk=claim.subject).first():
+                try:
+                    send(row)
+                except OSError as error:  # smtplib's errors too
+                    failed = row
+                    logger.warning("%s(%s) could not be mailed: %r", task, claim.subject, error)
+            with claim.finishing():
+                if failed:
+                    rows.filter(pk=claim.subject).update(failed_mailings=failed.failed_mailings + 1)
+                    if failed.failed_mailings < len(RETRY_SECONDS):
+                        enqueue(task, claim.subject, RETRY_SECONDS[failed.failed_mailings])
+
+    return register
