@@ -4,17 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from threading import Lock
 
-from cachetools import LRUCache, cached
 from django.db.models import Count, Max, Q, Sum, TextField
 from django.db.models.functions import Cast
 
 from reports.comments.access import Participant
 from reports.comments.anchors import AnchorResolver
-from reports.comments.positions import positions_of, revision_key
+from reports.comments.positions import positions_of
+from reports.revisions import cache
 
-COMMENTS_REMEMBERED = 200_000  # of all the outlines in a process
+BYTES_PER_COMMENT = 200
 NO_COMMENTS = (0, None, None, None, None)  # as `state_of` would find, at more cost
 
 
@@ -57,17 +56,19 @@ def state_of(who: Participant) -> tuple[object, ...]:
     return tuple(state.values())
 
 
-def _key(who: Participant, resolver: AnchorResolver | None, state: Hashable) -> Hashable:
-    return who.visibility_key, resolver and revision_key(resolver), state
-
-
-def _size(outline: Outline) -> int:
-    return 10 + sum(len(thread.comments) for thread in outline.threads)
-
-
-@cached(LRUCache(COMMENTS_REMEMBERED, _size), key=_key, lock=Lock())
 def outline_of(who: Participant, resolver: AnchorResolver | None, state: Hashable) -> Outline:
-    """`state` is a fresh `state_of(who)`, so what is remembered never outlives a change."""
+    """Return the cached outline. `state` is a fresh `state_of(who)`, so none outlives a change."""
+    if resolver is None:
+        return _outline(who, None)
+    return cache.get_or_compute(
+        resolver.revision,
+        ("outline", who.visibility_key, who.access.is_member, state),
+        lambda: _outline(who, resolver),
+        lambda outline: BYTES_PER_COMMENT * sum(len(thread.comments) for thread in outline.threads),
+    )
+
+
+def _outline(who: Participant, resolver: AnchorResolver | None) -> Outline:
     comments = defaultdict(list)
     for thread, comment in who.comments().order_by("pk").values_list("thread", "pk"):
         comments[thread].append(comment)

@@ -3,21 +3,21 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from threading import Lock
+from dataclasses import dataclass
 
 import polars as pl
-from cachetools import LRUCache, cached
 from markdown_it.token import Token
 
 from reports.analysis.address import AddressError, Selection, select
 from reports.analysis.language.markup import block_kind, report_markdown, split_front_matter
 from reports.analysis.table import Table
 from reports.comments.anchors import Anchor, AnchorResolver
+from reports.models import Revision
 from reports.render.prose.paragraphs import number_paragraphs
+from reports.revisions import cache
 
 Stored = tuple[str, bool]  # a thread's anchor as JSON, and whether it is on one cell
-REVISIONS_REMEMBERED = 64
+BYTES_PER_POSITION = 500
 _LAST = 2**32
 
 
@@ -27,35 +27,37 @@ class ThreadPosition:
     order: tuple[int, ...]  # down the page
 
 
-@dataclass
-class _Known:
-    paragraph_lines: list[int]
-    block_lines: dict[str, int]
-    positions: dict[Stored, ThreadPosition | None] = field(default_factory=dict)
+Positions = dict[Stored, ThreadPosition | None]
 
 
-def revision_key(resolver: AnchorResolver) -> tuple[object, ...]:
-    """What is found in a finished revision depends only on whether the reader is a member."""
-    return resolver.revision.pk, resolver.revision.created_at, resolver.access.is_member
+def positions_of(resolver: AnchorResolver, anchors: Iterable[Stored]) -> Positions:
+    """Return where each anchor is, finding only those that are not yet cached.
+
+    `AnchorResolver.locate` would take a pass over a table for each one.
+    """
+    key = "positions", resolver.access.is_member  # nothing else about the reader changes them
+    known: Positions = cache.get_or_compute(resolver.revision, key, dict, len)
+    if new := set(anchors) - known.keys():
+        known = known | dict.fromkeys(new) | dict(_find(resolver, new))
+        cache.put(resolver.revision, key, known, BYTES_PER_POSITION * len(known))
+    return known
 
 
-def positions_of(resolver: AnchorResolver, anchors: Iterable[Stored]) -> dict[Stored, ThreadPosition | None]:
-    """What `AnchorResolver.locate` would say of each, which takes a pass over a table for every anchor."""
-    known = _known(resolver)
-    found: dict[Stored, ThreadPosition | None] = dict.fromkeys(set(anchors) - known.positions.keys())
+def _find(resolver: AnchorResolver, anchors: Iterable[Stored]) -> Iterator[tuple[Stored, ThreadPosition]]:
+    paragraph_lines, block_lines = cache.get_or_compute(
+        resolver.revision, "lines", lambda: _lines(resolver.revision), lambda _: len(resolver.revision.source)
+    )
     in_blocks: dict[str, dict[Stored, Anchor]] = defaultdict(dict)
-    for stored in found:
+    for stored in anchors:
         anchor = json.loads(stored[0])
         if "block" in anchor:
             in_blocks[anchor["block"]][stored] = anchor
         elif target := resolver.locate(anchor, on_one_cell=False):
             number = int(target.position["paragraph"])
-            found[stored] = ThreadPosition(f"{number}|||", (known.paragraph_lines[number],))
+            yield stored, ThreadPosition(f"{number}|||", (paragraph_lines[number],))
     for name, in_block in in_blocks.items():
         if block := resolver.block(name):
-            found.update(_in_table(block.whole, block.shown, known.block_lines.get(name, _LAST), in_block))
-    known.positions.update(found)
-    return known.positions
+            yield from _in_table(block.whole, block.shown, block_lines.get(name, _LAST), in_block)
 
 
 def _in_table(
@@ -94,16 +96,14 @@ def _matches(table: Table, columns: tuple[str, ...], selections: list[Selection]
     return joined.group_by("selection").agg(first=ids.first(), last=ids.last(), count=pl.len()).rows()
 
 
-@cached(LRUCache(REVISIONS_REMEMBERED), key=revision_key, lock=Lock())
-def _known(resolver: AnchorResolver) -> _Known:
-    tokens = report_markdown().parse(split_front_matter(resolver.revision.source)[1])
+def _lines(revision: Revision) -> tuple[list[int], dict[str, int]]:
+    """Return the line of each paragraph by number, and of each block by name."""
+    tokens = report_markdown().parse(split_front_matter(revision.source)[1])
     number_paragraphs(tokens)
     fences = [_line(token) for token in tokens if block_kind(token)]
-    blocks = resolver.access.blocks(resolver.revision).values_list("name", "position")
-    return _Known(
-        [_line(token) for token in tokens if "data-paragraph" in token.attrs],
-        {name: fences[position] for name, position in blocks if position < len(fences)},
-    )
+    blocks = revision.blocks.filter(position__lt=len(fences)).values_list("name", "position")
+    paragraphs = [_line(token) for token in tokens if "data-paragraph" in token.attrs]
+    return paragraphs, {name: fences[position] for name, position in blocks}
 
 
 def _line(token: Token) -> int:

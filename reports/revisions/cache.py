@@ -33,19 +33,22 @@ def get_or_compute(
     """Many readers who ask at once wait for one to make it. `key` holds all else that `make` depends on."""
     if revision.pk is None or revision.status == Status.COMPUTING:
         return make()
-    key = revision_key(revision), key
+    whole_key = revision_key(revision), key
     with _lock:
-        maker = _makers.setdefault(key, threading.RLock())
+        maker = _makers.setdefault(whole_key, threading.RLock())
     with maker:
         with _lock:
-            entry = _entries().get(key)
+            entry = _entries().get(whole_key)
+        value: Kept = make() if entry is None else entry[0]
         if entry is None:
-            made = make()
-            entry = made, SMALLEST_ENTRY_BYTES + size(made)
-            with _lock, suppress(ValueError):  # it is larger than the whole cache
-                _entries()[key] = entry
-    kept: Kept = entry[0]
-    return kept
+            put(revision, key, value, size(value))
+    return value
+
+
+def put(revision: Revision, key: Hashable, value: object, size: float) -> None:
+    """Keep a value of about `size` bytes, in place of any under that key."""
+    with _lock, suppress(ValueError):  # it is larger than the whole cache
+        _entries()[revision_key(revision), key] = value, SMALLEST_ENTRY_BYTES + size
 
 
 @cache

@@ -1,9 +1,7 @@
 """What a chat program or a social site shows for a link to a report."""
 
-from threading import Lock
 from typing import Any
 
-from cachetools import LRUCache, cached
 from django import template
 from django.db.models.functions import Left
 from django.http import HttpRequest
@@ -11,6 +9,7 @@ from django.http import HttpRequest
 from benchsite.web.addresses import absolute
 from reports.access import ReportAccess
 from reports.models import Revision, Status, Visibility
+from reports.revisions import cache
 from reports.search.models import SearchEntry
 from reports.search.search import EXCERPT_LENGTH, excerpt
 
@@ -24,7 +23,9 @@ def link_preview(request: HttpRequest, access: ReportAccess) -> dict[str, Any] |
         return None
     outsider = access.as_outsider()
     revision, url = outsider.revision, absolute(request, outsider.path)
-    description, chart = _summary(outsider, revision)
+    description, chart = cache.get_or_compute(
+        revision, "link preview", lambda: _summary(outsider, revision), lambda summary: len(summary[0])
+    )
     return {
         "title": revision.title,
         "description": description,
@@ -33,9 +34,6 @@ def link_preview(request: HttpRequest, access: ReportAccess) -> dict[str, Any] |
     }
 
 
-@cached(
-    LRUCache(4096), key=lambda _, revision: (revision.pk, revision.created_at, revision.status), lock=Lock()
-)
 def _summary(outsider: ReportAccess, revision: Revision) -> tuple[str, str | None]:
     """The opening of the prose, and the first chart. Neither changes once a revision is finished."""
     entry = SearchEntry.objects.filter(revision=revision)
