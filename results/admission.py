@@ -1,62 +1,45 @@
 """Large uploads take turns, so that several at once do not exhaust the memory: see docs/limits.md."""
 
-import logging
-import os
+import math
 import socket
-import sys
 import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
 from django.utils.crypto import salted_hmac
+from filelock import FileLock, Timeout
 
 from benchsite.web.errors import RefusedError
 from results.formats.limits import MIB
 from results.formats.memory_budget import NotReservedError, granted_by
 
-MOST_WAITING = 4  # in one lane of one process: each holds a thread that readers need
+FREE_BYTES = 4 * MIB  # up to this, an upload needs no slot
+SLOT_BYTES = 16 * MIB
+MOST_SLOTS = 5  # of one upload. One fewer are always left for smaller ones.
+MOST_WAITING = 4  # in one process, for each number of slots: each holds a thread that readers need
 PAUSE_SECONDS = 0.02
 RETRY_SECONDS = 10
 BUSY = "The server is reading other large uploads. Nothing was stored; send this one again shortly."
 
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Lane:
-    """Uploads wait only for those of their own size, so a huge one holds up no smaller one."""
-
-    name: str
-    over_bytes: int
-    places: int  # times BENCHSITE_HUGE_UPLOADS_AT_ONCE
-    waiting: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(MOST_WAITING))
-
-
-LANES = [Lane("huge", 64 * MIB, 1), Lane("large", 16 * MIB, 2), Lane("medium", 4 * MIB, 4)]
-
-_places_here: dict[str, threading.Lock] = {}
+_waiting = [threading.Semaphore(MOST_WAITING) for _ in range(MOST_SLOTS)]
 
 
 @contextmanager
 def admitted() -> Iterator[None]:
-    """Inside, whatever asks for room waits for it, and keeps it to the end. Never use it in a transaction."""
-    with ExitStack() as held:
-        lane: Lane | None = None
+    """Make each `reserve` inside wait for its slots, which are held to the end. Never use it in a transaction."""
+    with ExitStack() as slots:
+        held = 0
 
         def grant(size: int) -> None:
-            nonlocal lane
-            if size <= LANES[-1].over_bytes:
-                return
-            needed = next(each for each in LANES if size > each.over_bytes)
-            if lane is None or needed.over_bytes > lane.over_bytes:
-                held.close()
-                held.enter_context(_awaited_place(needed))
-                lane = needed
+            nonlocal held
+            if size > FREE_BYTES and (needed := min(math.ceil(size / SLOT_BYTES), MOST_SLOTS)) > held:
+                slots.close()  # or two uploads that grow would wait for each other
+                slots.enter_context(_wait_for_slots(needed))
+                held = needed
 
         try:
             with granted_by(grant):
@@ -65,47 +48,33 @@ def admitted() -> Iterator[None]:
             raise RefusedError(BUSY, 503, retry_after=RETRY_SECONDS) from None
 
 
-def _awaited_place(lane: Lane) -> ExitStack:
-    if place := _free_place(lane):
-        return place
-    if lane.waiting.acquire(blocking=False):
+def _wait_for_slots(count: int) -> ExitStack:
+    deadline = time.monotonic() + settings.UPLOAD_WAIT_SECONDS
+    slots = _take_slots(count)
+    if not slots and _waiting[count - 1].acquire(blocking=False):
         try:
-            deadline = time.monotonic() + settings.UPLOAD_WAIT_SECONDS
-            while time.monotonic() < deadline:
+            while not slots and time.monotonic() < deadline:
                 time.sleep(PAUSE_SECONDS)
-                if place := _free_place(lane):
-                    return place
+                slots = _take_slots(count)
         finally:
-            lane.waiting.release()
-    raise NotReservedError
+            _waiting[count - 1].release()
+    if not slots:
+        raise NotReservedError
+    return slots
 
 
-def _free_place(lane: Lane) -> ExitStack | None:
-    for number in range(lane.places * settings.HUGE_UPLOADS_AT_ONCE):
-        name = f"{lane.name}-{number}"
-        lock = _places_here.setdefault(name, threading.Lock())
-        if lock.acquire(blocking=False):
-            with ExitStack() as place:
-                place.callback(lock.release)
-                if _is_free_on_machine(name, place):
-                    return place.pop_all()
-    return None
+def _take_slots(count: int) -> ExitStack | None:
+    """Lock that many slots, or none.
 
-
-def _is_free_on_machine(name: str, place: ExitStack) -> bool:
-    """A lock on a file, which gunicorn's processes share, and which ends when its holder is killed."""
-    if sys.platform == "win32":  # where the site is one process
-        return True
-    import fcntl
-
+    A slot is a file, which gunicorn's processes share, and whose lock ends when its holder is killed.
+    """
     site = salted_hmac(__name__, socket.gethostname(), algorithm="sha256").hexdigest()[:16]
-    path = Path(tempfile.gettempdir(), f"benchsite-uploads-{site}-{name}")
-    try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600)
-        place.callback(os.close, descriptor)
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    except OSError as error:
-        log.warning("Large uploads take turns in this process only: %s", error)
-    return True
+    prefix = Path(tempfile.gettempdir(), f"benchsite-uploads-{site}")
+    # One taker at a time, or two could each get half of the slots and both give up.
+    with FileLock(prefix, mode=0o600), ExitStack() as slots:
+        for number in range(MOST_SLOTS * (settings.HUGE_UPLOADS_AT_ONCE + 1) - 1):
+            with suppress(Timeout):
+                slots.enter_context(FileLock(f"{prefix}-{number}", mode=0o600, blocking=False))
+                if not (count := count - 1):
+                    return slots.pop_all()
+    return None

@@ -39,19 +39,28 @@ def hold(stack, size):
     reserve(size)
 
 
-@pytest.mark.parametrize("at_once", [1, 2])
-@pytest.mark.parametrize(("size", "places"), [(HUGE, 1), (20 * MIB, 2), (5 * MIB, 4)])
-def test_each_size_has_places_of_its_own(settings, at_once, size, places):
+@pytest.mark.parametrize(
+    ("at_once", "held", "refused"),
+    [
+        (1, [100], [100]),
+        (2, [100], []),
+        (2, [100, 100], [100]),
+        (1, [100, 20], [64, 100]),
+        (1, [100, 64], [5, 20, 64, 100]),
+        (1, [5] * 4, []),
+        (1, [5] * 9, [5, 20, 64, 100]),
+    ],
+)
+def test_uploads_share_one_bound_of_which_the_largest_leave_a_part(settings, at_once, held, refused):
     settings.HUGE_UPLOADS_AT_ONCE = at_once
     with ExitStack() as stack:
-        for _ in range(places * at_once):
-            hold(stack, size)
-        sizes = [MIB, 5 * MIB, 20 * MIB, HUGE]
-        assert [each for each in sizes if not is_admitted(each)] == [size]
-    assert is_admitted(size)
+        for size in held:
+            hold(stack, size * MIB)
+        assert [size for size in (4, 5, 20, 64, 100) if not is_admitted(size * MIB)] == refused
+    assert is_admitted(HUGE)
 
 
-def test_an_upload_that_grows_moves_up_and_gives_its_place_back():
+def test_an_upload_that_grows_moves_up_and_gives_its_slots_back():
     with ExitStack() as stack:
         hold(stack, 20 * MIB)
         hold(stack, HUGE)

@@ -52,7 +52,8 @@ def test_costly_requests_are_limited_for_strangers_and_reading_never_is(owner, a
 def test_every_way_to_read_a_file_waits_for_room(owner, study, settings, monkeypatch):
     ok(owner.send(query="name=later.csv&batch=b"))
     settings.UPLOAD_WAIT_SECONDS = 0
-    monkeypatch.setattr(admission, "LANES", [admission.Lane("full", 20, places=0)])
+    monkeypatch.setattr(admission, "_take_slots", lambda count: None)
+    monkeypatch.setattr(admission, "FREE_BYTES", 20)
     form = {"project": "perf", "dataset": "runs"}
     replies = [
         owner.send(RESULTS + "sort,old,1\n"),
@@ -65,7 +66,7 @@ def test_every_way_to_read_a_file_waits_for_room(owner, study, settings, monkeyp
         ),
     ]
     workbook = xlsx(data=[["test", "qps"], ["a", 1]])
-    monkeypatch.setattr(admission, "LANES", [admission.Lane("full", len(workbook), places=0)])
+    monkeypatch.setattr(admission, "FREE_BYTES", len(workbook))
     replies.append(owner.send(workbook))
     assert [(each.status_code, each.get("Retry-After")) for each in replies] == [(503, "10")] * 7
     assert Upload.objects.count() == 1
