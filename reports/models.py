@@ -43,9 +43,9 @@ class Report(Restorable):
         models.RESTRICT,
         null=True,
         related_name="+",
-        help_text="What non-members see, or last saw. Null if it was never shared. See reports.pinning.",
+        help_text="What non-members see, or last saw. Null if it was never shared.",
     )
-    former_sharing = models.JSONField(null=True, help_text="See reports.former_sharing")
+    former_sharing = models.JSONField(null=True, help_text="How it was shared before it was deleted")
     stale = models.BooleanField(default=False, help_text="Whether data has changed since `latest` was made")
     datasets = models.ManyToManyField(Dataset, related_name="reports")
     files = models.ManyToManyField(
@@ -62,17 +62,7 @@ class Report(Restorable):
                 fields=["project", "slug"], condition=Q(deleted_at=None), name="report_slug"
             )
         ]
-        # For reports.search, whose lists read no more reports than they show.
         indexes = [
-            models.Index(fields=["project", "latest"], condition=Q(deleted_at=None), name="newest_own"),
-            models.Index(
-                fields=["visibility", "pinned", "project"], condition=Q(deleted_at=None), name="newest_open"
-            ),
-            models.Index(
-                fields=["project", "visibility", "pinned"],
-                condition=Q(deleted_at=None),
-                name="newest_open_in_project",
-            ),
             models.Index(
                 fields=["project", "deleted_at"],
                 condition=Q(deleted_at__isnull=False),
@@ -122,16 +112,14 @@ class Revision(models.Model):
     title = models.TextField()
     tags = models.JSONField()
     inputs = models.JSONField(help_text="results.storage.snapshot of each dataset, by slug")
-    attachments = models.JSONField(default=dict, help_text="attachments.snapshot")
+    attachments = models.JSONField(default=dict, help_text="The id of each that the text mentions")
     author = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", help_text="Null if data made it"
     )
     created_at = models.DateTimeField(auto_now_add=True)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.COMPUTING)
-    references = models.JSONField(
-        default=list, help_text="[text, render.references.Resolved] for each in the prose"
-    )
+    references = models.JSONField(default=list, help_text="[text, Resolved] for each in the prose")
     errors = models.JSONField(default=list, help_text="For members only")
 
     class Meta:
@@ -152,7 +140,7 @@ class StoredBlock(models.Model):
     description = models.TextField(help_text="JSON, as text because jsonb reorders keys")
     cells = models.BinaryField(help_text="Parquet")
     error = models.TextField(blank=True)
-    fingerprint = models.CharField(max_length=64, blank=True, help_text="See reports.reuse")
+    fingerprint = models.CharField(max_length=64, blank=True, help_text="Hash of all that it is made from")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["revision", "name"], name="block_name")]

@@ -5,16 +5,17 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from rest_framework import serializers
 
 from benchsite.accounts.access import Visitor, memberships_of
-from benchsite.accounts.models import Membership, Role, User
+from benchsite.accounts.models import Membership, Role
 from benchsite.web.api import Fields
-from reports.access import ReportAccess, open_visibilities, readable_reports
+from reports.access import ReportAccess, readable_reports
 from reports.models import Report
-from reports.search import shortlist
+from reports.search import trigrams
 from reports.search.indexing import folded, tag_key
+from reports.search.models import SearchEntry
 
 MOST_TERMS = 12
 MOST_TAGS = 30
@@ -44,21 +45,31 @@ class Search:
         terms = (folded(phrase or word) for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', q))
         self._terms = [term for term in terms if term][:MOST_TERMS]
         self._tag = tag and tag_key(tag)
-        self._reach = shortlist.Reach(
-            list(self._roles),
-            [each.value for each in open_visibilities(visitor)],
-            visitor.pk,
-            project,
-            visitor.confined_to if isinstance(visitor, User) else None,
-        )
+        self._project = project
 
     def newest(self, most: int) -> list[int]:
-        """Reports' ids, by the revision seen: by the latest, outsiders could tell when private data came."""
-        return shortlist.newest(self._reach, self._terms, self._tag, most)
+        """Return the ids of the newest reports that match, by the revision that the visitor sees.
+
+        By the latest revision, outsiders could tell when private data came.
+        """
+        readable = self._readable().alias(seen=self._seen("id"))
+        if not (self._terms or self._tag):
+            return list(readable.order_by("-seen").values_list("pk", flat=True)[:most])
+        entries = SearchEntry.objects.filter(trigrams.narrowing([*self._terms, self._tag]))
+        is_own = Q(revision__report__project__in=list(self._roles))
+        for term in self._terms:
+            entries = entries.filter(Q(words__contains=term) | Q(is_own, name__contains=term))
+        is_seen = Exists(readable.filter(pk=OuterRef("revision__report"), seen=OuterRef("pk")))
+        found = entries.filter(is_seen, tags__contains=self._tag).order_by("-pk")
+        return list(found.values_list("revision__report", flat=True)[:most])
 
     def has_any_to_read(self) -> bool:
-        """Whether or not they match."""
-        return bool(self._roles or shortlist.newest(self._reach, [], "", 1))
+        """Return whether the visitor can read any report here, matching or not."""
+        return bool(self._roles) or self._readable().exists()
+
+    def _readable(self) -> QuerySet[Report]:
+        readable = readable_reports(self._visitor)
+        return readable.filter(project__slug=self._project) if self._project else readable
 
     def hits(self, ids: list[int]) -> list[Hit]:
         reports = for_listing(readable_reports(self._visitor)).annotate(

@@ -5,10 +5,11 @@ It only narrows a search. A database that cannot have it finds the same reports 
 
 import logging
 import sqlite3
-from dataclasses import dataclass
 from typing import Any
 
 from django.db import DatabaseError, connection, connections, transaction
+from django.db.models import Q
+from django.db.models.expressions import RawSQL
 
 SHORTEST_INDEXED = 3
 MOST_TRIGRAMS = 24
@@ -27,37 +28,19 @@ _DROP = f"INSERT INTO {INDEX} ({INDEX}, rowid, text) VALUES ('delete', old.revis
 _TRIGGERS = {"insert": _ADD, "update": _DROP + _ADD, "delete": _DROP}
 
 
-@dataclass(frozen=True)
-class Narrowing:
-    """A FROM and WHERE for the entries, as `entry`, that may hold some texts."""
-
-    source: str = f"{ENTRIES} entry WHERE TRUE"
-    values: tuple[str, ...] = ()
-    revision: str = "entry.revision_id"  # to compare and to sort by
-
-
-def narrowing(texts: list[str]) -> Narrowing:
+def narrowing(texts: list[str]) -> Q:
+    """Return a filter for the search entries that may hold all of these texts."""
     texts = [text for text in texts if len(text) >= SHORTEST_INDEXED]
     if texts and connection.vendor == "postgresql":
         holds = " AND ".join([f"{_text()} LIKE %s"] * len(texts))
-        # `+ 0` keeps the planner from reading every entry in order; OFFSET, from joining before it sorts.
-        found = (
-            f"SELECT *, revision_id + 0 AS place FROM {ENTRIES} WHERE {holds} ORDER BY place DESC OFFSET 0"
-        )
-        return Narrowing(f"({found}) entry WHERE TRUE", tuple(map(pattern, texts)), "entry.place")
+        patterns = [f"%{connection.ops.prep_for_like_query(text)}%" for text in texts]
+        return Q(pk__in=RawSQL(f"SELECT revision_id FROM {ENTRIES} WHERE {holds}", patterns))
     if texts and SQLITE_HAS_TRIGRAMS:
         trigrams = dict.fromkeys(text[at : at + 3] for text in texts for at in range(len(text) - 2))
         spread = list(trigrams)[:: len(trigrams) // MOST_TRIGRAMS + 1]
-        return Narrowing(
-            f"{INDEX} CROSS JOIN {ENTRIES} entry ON revision_id = {INDEX}.rowid WHERE {INDEX} MATCH %s",
-            (" ".join('"{}"'.format(trigram.replace('"', '""')) for trigram in spread),),
-            f"{INDEX}.rowid",
-        )
-    return Narrowing()
-
-
-def pattern(text: str) -> str:
-    return f"%{connection.ops.prep_for_like_query(text)}%"
+        quoted = " ".join('"{}"'.format(trigram.replace('"', '""')) for trigram in spread)
+        return Q(pk__in=RawSQL(f"SELECT rowid FROM {INDEX} WHERE {INDEX} MATCH %s", [quoted]))
+    return Q()
 
 
 def install(using: str, **_: Any) -> None:

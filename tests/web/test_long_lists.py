@@ -14,7 +14,7 @@ from django.utils import timezone
 from benchsite.accounts.models import Membership, Project
 from reports.access import readable_reports
 from reports.models import Grant, Report, Revision
-from reports.search import shortlist, trigrams, views
+from reports.search import trigrams, views
 from reports.search.models import SearchEntry
 from reports.search.search import Search
 from results.models import Dataset
@@ -71,8 +71,7 @@ def read_through(visitor, project):
     return sorted(found, reverse=True)
 
 
-def test_the_indexes_find_just_what_reading_every_report_finds(owner, outsider, monkeypatch):
-    monkeypatch.setattr(shortlist, "READ_FIRST", 5)
+def test_the_indexes_find_just_what_reading_every_report_finds(owner, outsider):
     projects = [Project.objects.create(slug=slug) for slug in ("own", "other")]
     projects.append(Project.objects.create(slug="gone", deleted_at=timezone.now()))
     for project in projects[::2]:
@@ -111,9 +110,8 @@ def test_the_indexes_find_just_what_reading_every_report_finds(owner, outsider, 
     assert min(sizes) == 0 < 30 < max(sizes)
 
 
-def test_the_trigram_index_follows_edits_and_renames_and_drops_unseen_revisions(owner, study, monkeypatch):
-    assert trigrams.narrowing(["quokka"]) != trigrams.Narrowing()
-    monkeypatch.setattr(shortlist, "READ_FIRST", 1)
+def test_the_trigram_index_follows_edits_and_renames_and_drops_unseen_revisions(owner, study):
+    assert trigrams.narrowing(["quokka"])
     for word in ("wombat", "numbat", "quokka"):
         owner.save(f"A {word}.")
     ok(owner.api("PATCH", REPORT, {"slug": "renamed"}))
@@ -138,7 +136,7 @@ def test_many_reports_take_the_queries_of_ten(owner, outsider, anonymous):
 
     store(10, [project])
     few = queries()
-    store(shortlist.READ_FIRST + 20, [project], seed=1)
+    store(220, [project], seed=1)
     assert queries() == few
 
 
