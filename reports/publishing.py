@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from benchsite.accounts.access import editable_project, locked_project
+from benchsite.accounts.access import locked_project
 from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from reports.analysis.compute import check_names
@@ -61,7 +61,7 @@ def save_report(
     Outsiders get no new data but the batch and the attachments whose ids are `attached`, unless `all_data`.
     """
     document = parse(source, params)
-    batch = batches.find(user, editable_project(user, project_slug), batch_name)
+    batch = batches.find(user, project_slug, batch_name)
     drafts = batches.drafts_of(batch, published_files.so_far(batch.project, slug)) if batch else {}
     with transaction.atomic():
         project = locked_project(user, project_slug)

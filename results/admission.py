@@ -30,7 +30,7 @@ _waiting = [threading.Semaphore(MOST_WAITING) for _ in range(MOST_SLOTS)]
 
 @contextmanager
 def admitted() -> Iterator[None]:
-    """Make each `reserve` inside wait for its slots, which are held to the end. Never use it in a transaction."""
+    """Make each `reserve` inside wait for slots, and hold them to the end. Not for use in a transaction."""
     with ExitStack() as slots:
         held = 0
 

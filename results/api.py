@@ -17,11 +17,12 @@ from results import batches, corrections, storage, uploads
 from results.access import get_dataset, get_upload
 from results.admission import admitted
 from results.bodies import FilesBody, contents, pairs_of, parts_of
-from results.formats.folders.bundle import Bundle
+from results.formats.column_hints import ColumnHints
+from results.formats.folders.bundle import Bundle, read_bundle
 from results.formats.limits import limits
 from results.formats.memory_budget import IRREGULAR_WEIGHT, reserve
 from results.formats.option_mapping import option_pairs
-from results.formats.options import ASSIGNMENTS, HELP
+from results.formats.options import ASSIGNMENTS, HELP, parse_options
 from results.formats.output import Understood
 from results.formats.problems import InputError, TooLargeError
 from results.formats.shape import Shape
@@ -99,7 +100,7 @@ class Uploads(Endpoint):
     def post(self, request: Request, project: str, dataset: str) -> Response:
         """Upload a file, an archive, or several files. Makes the project and dataset on first use."""
         user = signed_in(request.user)
-        editable_project(user, project)
+        editable = editable_project(user, project)  # before the body is read; storing asks again
         parts = parts_of(request)
         fields = [*pairs_of(request.query_params), *body_of(request).get("fields", [])]
         query = UploadQuery.pick(dict(fields))
@@ -110,10 +111,10 @@ class Uploads(Endpoint):
             if query["part"] and (query["dry_run"] or not query["batch"]):
                 raise InputError("`part` needs `batch`, and no `dry_run`")
             files = [(query["name"] or name, data) for name, data in contents(parts)]
-            alone = bool(query["batch"]) and not query["part"]
-            bundle = uploads.understand(
-                user, project, dataset, files, options, part=query["part"], alone=alone
-            )
+            # A whole batch is read as `benchsite render` would read it.
+            is_alone = query["batch"] and not query["part"]
+            hints = ColumnHints() if is_alone else uploads.hints_of(editable, dataset)
+            bundle = read_bundle(files, parse_options(options), hints, part=query["part"])
             if query["dry_run"]:
                 return Response(_every_row(bundle))
             if query["batch"]:

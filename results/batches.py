@@ -1,9 +1,9 @@
 """Files that wait, unseen, until a report's PUT commits them all at once."""
 
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from operator import attrgetter
 
@@ -12,7 +12,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from benchsite.accounts.access import locked_project
-from benchsite.accounts.models import Project, User
+from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from results import storage, uploads
 from results.admission import admitted
@@ -25,43 +25,47 @@ from results.formats.output import warnings_of
 from results.formats.problems import InputError
 from results.formats.rows import Rows
 from results.formats.shape import Shape
-from results.models import Batch, Dataset, StagedFile, Upload
+from results.models import Batch, Blob, Dataset, StagedFile, Upload
 
 LIFE = timedelta(days=7)  # of a batch that nothing has been added to
 
 
 @transaction.atomic
-def stage(
-    user: User,
-    project: str,
-    name: str,
-    dataset: str,
-    files: Iterable[tuple[str, bytes]],
-    options: uploads.Options = (),
-) -> None:
-    """With no `dataset` the files are attachments. Sending a file again changes nothing."""
+def stage(user: User, project: str, name: str, files: Iterable[StagedFile]) -> None:
+    """Add files to the batch of that name. Sending a file again changes nothing."""
     batch = _opened(user, project, name)
-    for file_name, data in files:
-        key = uploads.digest(dataset, file_name or hashlib.sha256(data).hexdigest(), list(options))
-        fields = {
-            "dataset": dataset,
-            "name": file_name,
-            "options": list(options),
-            "data": storage.packed_original(data),
-        }
-        batch.files.filter(key=key).delete()  # not updated: the order of ids says which was sent last
-        batch.files.create(key=key, **fields)
+    for file in files:
+        known_as = file.name or hashlib.sha256(storage.unpacked(file)).hexdigest()
+        file.batch, file.key = batch, uploads.digest(file.dataset, known_as, file.options)
+        batch.files.filter(key=file.key).delete()  # not updated: the order of ids says which was sent last
+        file.save()
+
+
+def stage_attachment(user: User, project: str, name: str, file_name: str, data: bytes) -> None:
+    stage(user, project, name, [StagedFile(name=file_name, options=[], data=storage.packed_original(data))])
 
 
 def stage_uploads(
     user: User, project: str, name: str, dataset: str, bundle: Bundle, options: uploads.Options
 ) -> uploads.Outcome:
     """What storing them would give, as far as that can be known yet."""
-    unsaved = [uploads.Draft.of(file, options, user).upload for file in bundle.files]
-    stage(user, project, name, dataset, ((file.name, file.data) for file in bundle.files), options)
+    drafts = [uploads.Draft.of(file, options, user) for file in bundle.files]
+    staged = [
+        StagedFile(
+            dataset=dataset,
+            name=file.name,
+            options=list(options),
+            data=draft.original.data,
+            rows=draft.packed_rows,
+            columns=json.dumps(file.rows.to_json()),
+            hints=_digest_of(file.hints),
+        )
+        for file, draft in zip(bundle.files, drafts, strict=True)
+    ]
+    stage(user, project, name, staged)
     known = Dataset.objects.filter(project__slug=project, slug=dataset).first()
     outcome = uploads.Outcome(warnings=warnings_of(bundle))
-    for upload in unsaved:
+    for upload in (draft.upload for draft in drafts):
         twin = known and known.current_uploads.filter(content=upload.content, options=upload.options).first()
         outcome.uploads.append(twin or upload)
         outcome.stored += [] if twin else [upload]
@@ -76,8 +80,8 @@ def keep(user: User, project: str, name: str, uploads: Sequence[int], attachment
     batch.save()
 
 
-def find(user: User, project: Project | None, name: str) -> Batch | None:
-    return Batch.objects.filter(project=project, author=user, name=name).first()
+def find(user: User, project: str, name: str) -> Batch | None:
+    return Batch.objects.filter(project__slug=project, author=user, name=name).first() if name else None
 
 
 @admitted()
@@ -89,7 +93,7 @@ def drafts_of(batch: Batch, earlier: Iterable[Upload]) -> dict[str, list[uploads
     """
     drafts: dict[str, dict[str, uploads.Draft]] = {}
     hints = defaultdict[str, ColumnHints](ColumnHints)
-    staged = list(batch.files.exclude(dataset="").defer("data").order_by("pk"))
+    staged = list(batch.files.exclude(dataset="").defer("data", "rows", "columns").order_by("pk"))
     sent = {(file.dataset, file.name) for file in staged}
     unsent = [each for each in earlier if (each.dataset.slug, each.name) not in sent]
     kept = None if batch.kept is None else set(batch.kept)
@@ -104,14 +108,25 @@ def drafts_of(batch: Batch, earlier: Iterable[Upload]) -> dict[str, list[uploads
             continue  # sent again or committed meanwhile, which `is_waiting` finds
         data, options = storage.unpacked(whole), [(name, text) for name, text in file.options]
         reserve(held := held + len(data))
-        try:
-            rows = reader.read(data, file.name, parse_options(options), hints[file.dataset], lenient=True)
-        except InputError as error:
-            raise InputError(*(replace(each, file=file.name or None) for each in error.problems)) from None
-        hints[file.dataset] = hints[file.dataset].learn(rows)
-        draft = uploads.Draft.of(ReadFile(file.name, data, rows), options, batch.author)
+        read = ReadFile(file.name, data, _rows_of(whole, data, hints[file.dataset]), hints[file.dataset])
+        hints[file.dataset] = read.hints.learn(read.rows)
+        draft = uploads.Draft.of(read, options, batch.author, Blob(data=whole.data))
         drafts.setdefault(file.dataset, {})[draft.upload.identity] = draft  # the last one sent wins
     return {dataset: list(each.values()) for dataset, each in drafts.items()}
+
+
+def _rows_of(file: StagedFile, data: bytes, hints: ColumnHints) -> Rows:
+    """Return the rows read on arrival, unless the files before this one now give it other hints."""
+    if file.hints == _digest_of(hints):
+        return Rows.from_json(json.loads(file.columns), storage.frame_of(file.rows))
+    try:
+        return reader.read(data, file.name, parse_options(file.options), hints, lenient=True)
+    except InputError as error:
+        raise error.in_file(file.name) from None
+
+
+def _digest_of(hints: ColumnHints) -> str:
+    return uploads.digest(hints.to_json())
 
 
 def _columns_of(upload: Upload) -> Rows:

@@ -88,13 +88,13 @@ def _read_again(upload: Upload, changes: Options, hints: ColumnHints, author: Us
     try:
         rows = reader.read(data, name, parse_options(options), hints, lenient=True)
     except InputError as error:
-        raise InputError(*(replace(problem, file=upload.name) for problem in error.problems)) from None
+        raise error.in_file(upload.name) from None
     if upload.is_partial:
         rows = replace(rows, frame=rows_kept(rows, upload))
         if rows.frame.height != upload.row_count:
             message = "a later file has replaced some of its runs, so the columns that name them must stay"
             raise InputError(Problem(message, file=upload.name))
-    draft = Draft.of(ReadFile(name, data, rows), options, author, upload.original)
+    draft = Draft.of(ReadFile(name, data, rows, hints), options, author, upload.original)
     draft.upload.is_partial, draft.upload.content = upload.is_partial, upload.content
     return draft
 

@@ -16,7 +16,7 @@ class Dataset(Restorable):
     project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")
     slug = models.CharField(max_length=LONGEST_NAME)
     shape = models.JSONField(default=dict, help_text="formats.shape.Shape of the current uploads")
-    memory = models.JSONField(default=dict, help_text="formats.memory.Memory")
+    memory = models.JSONField(default=dict, help_text="formats.column_hints.ColumnHints")
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:
@@ -139,6 +139,9 @@ class StagedFile(Bulky):
     name = models.CharField(max_length=LONGEST_FILE_NAME, blank=True)
     options = models.JSONField()
     data = models.BinaryField(help_text="In zlib")
+    rows = models.BinaryField(default=b"", help_text="As they were read on arrival, in Parquet")
+    columns = models.TextField(default="", help_text="The rest of that reading, as JSON")
+    hints = models.CharField(max_length=64, default="", help_text="Hash of the hints that it was read with")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["batch", "key"], name="staged_once")]

@@ -7,15 +7,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
-from benchsite.accounts.access import memberships_of, signed_in
+from benchsite.accounts.access import editable_project, memberships_of, signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.api import Fields, NameField
 from results import uploads
 from results.admission import admitted
 from results.bodies import contents, form_parts
 from results.column_forms import ROLES, column_options, column_rows
-from results.formats.folders.bundle import Bundle
-from results.formats.options import ASSIGNMENTS, HELP
+from results.formats.folders.bundle import Bundle, read_bundle
+from results.formats.options import ASSIGNMENTS, HELP, parse_options
 from results.formats.output import Understood
 from results.formats.problems import InputError
 from results.signals import names_given
@@ -96,9 +96,8 @@ def _read(request: HttpRequest, names: dict[str, str]) -> Bundle:
         files.append(("pasted" if files else "", pasted.encode()))
     if not files:
         raise InputError("choose a file, or paste a table")
-    return uploads.understand(
-        signed_in(request.user), names["project"], names["dataset"], files, _options(request)
-    )
+    project = editable_project(signed_in(request.user), names["project"])
+    return read_bundle(files, parse_options(_options(request)), uploads.hints_of(project, names["dataset"]))
 
 
 def _options(request: HttpRequest) -> uploads.Options:

@@ -11,13 +11,12 @@ import polars as pl
 from django.db import transaction
 from django.utils import timezone
 
-from benchsite.accounts.access import editable_project, locked_project
-from benchsite.accounts.models import User
+from benchsite.accounts.access import locked_project
+from benchsite.accounts.models import Project, User
 from results import storage
 from results.exclusions import Exclusions
 from results.formats.column_hints import ColumnHints
-from results.formats.folders.bundle import Bundle, ReadFile, read_bundle
-from results.formats.options import parse_options
+from results.formats.folders.bundle import Bundle, ReadFile
 from results.formats.problems import InputError, Problem, quoted
 from results.formats.rows import Rows, name_key
 from results.formats.shape import Shape
@@ -116,20 +115,10 @@ class Draft:
         return upload
 
 
-def understand(
-    user: User,
-    project: str,
-    dataset: str,
-    files: Iterable[tuple[str, bytes]],
-    options: Options,
-    *,
-    part: bool = False,
-    alone: bool = False,
-) -> Bundle:
-    """Read the files as this dataset would, or `alone` as `benchsite render` would. Nothing is stored."""
-    known = Dataset.objects.filter(project=editable_project(user, project), slug=dataset).first()
-    hints = ColumnHints.from_json(known.memory if known and not alone else {})
-    return read_bundle(files, parse_options(options), hints, part=part)
+def hints_of(project: Project | None, dataset: str) -> ColumnHints:
+    """Return what the dataset remembers of its columns, if it exists yet."""
+    known = Dataset.objects.filter(project=project, slug=dataset).first()
+    return ColumnHints.from_json(known.memory if known else {})
 
 
 def store(user: User, project: str, dataset_slug: str, bundle: Bundle, options: Options) -> Outcome:

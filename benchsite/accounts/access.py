@@ -87,9 +87,12 @@ def get_project(visitor: Visitor, slug: str, needed: Role = Role.VIEWER) -> Proj
 
 def editable_project(user: User, slug: str) -> Project | None:
     """The project, or None if the name is free for this user to take."""
-    if Project.objects.filter(slug=slug).exists() or not _starts_projects(user):
+    try:
         return get_project(user, slug, Role.EDITOR)
-    return None
+    except Http404:
+        if _starts_projects(user) and not Project.objects.filter(slug=slug).exists():
+            return None
+        raise
 
 
 def locked_project(user: User, slug: str) -> Project:

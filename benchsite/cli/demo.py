@@ -12,6 +12,8 @@ from reports.former_names import present_names
 from reports.models import Report, Visibility
 from reports.publishing import save_report
 from results import uploads
+from results.formats.folders.bundle import read_bundle
+from results.formats.options import parse_options
 
 FIRST_EXAMPLE = "meltdown"
 
@@ -38,7 +40,6 @@ def install(owner: User) -> str | None:
 def _publish(owner: User, project: str, path: Path) -> Report:
     source = path.read_text(encoding="utf-8")
     for dataset, files, options in data_files(parse(source), path.parent):
-        uploads.store(
-            owner, project, dataset, uploads.understand(owner, project, dataset, files, options), options
-        )
+        hints = uploads.hints_of(Project.objects.filter(slug=project).first(), dataset)
+        uploads.store(owner, project, dataset, read_bundle(files, parse_options(options), hints), options)
     return save_report(owner, project, path.parent.name, source, {}, visibility=Visibility.PUBLIC).report

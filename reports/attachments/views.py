@@ -106,7 +106,7 @@ class OneAttachment(Endpoint):
         with admitted():
             [(_, data)] = contents(parts)
             if access is None:
-                batches.stage(user, project, batch, dataset="", files=[(name, data)])
+                batches.stage_attachment(user, project, batch, name, data)
                 return Response(status=202)
             stored, created = change_attachment(access.report, name, data, user)
         return Response(AttachmentJson(stored).data, status=201 if created else 200)

@@ -20,6 +20,7 @@ from reports.attachments.attachments import change_attachment
 from reports.editor.block_form import KINDS, BlockForm
 from reports.editor.preview import preview
 from reports.models import Attachment, Report, Revision
+from reports.render.prose.media_types import TEXT
 from reports.revisions.inputs import newest_snapshot
 from results import storage
 from results.bodies import form_parts
@@ -71,9 +72,7 @@ def files(request: HttpRequest, access: ReportAccess) -> HttpResponse:
         "access": access,
         "added": added,
         "files": [(each, _markdown_for(each)) for each in current],
-        "texts": [
-            (each.name, shlex.quote(each.name)) for each in current if each.media_type == attachments.TEXT
-        ],
+        "texts": [(each.name, shlex.quote(each.name)) for each in current if each.media_type == TEXT],
         "is_published_at_once": report.follow and report.is_shared,
     }
     return render(request, "editor/files.html", context)

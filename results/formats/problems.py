@@ -1,9 +1,9 @@
 """What is wrong with a user's input, and where."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, Self
 
 MOST_NAMES_LISTED = 12
 
@@ -18,8 +18,8 @@ class Problem:
     file: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        place = {"line": self.line, "column": self.column, "message": self.message}
-        return place if self.file is None else {"file": self.file, **place}
+        location = {"line": self.line, "column": self.column, "message": self.message}
+        return location if self.file is None else {"file": self.file, **location}
 
     def __str__(self) -> str:
         if self.file:
@@ -33,6 +33,10 @@ class InputError(Exception):
     def __init__(self, *problems: Problem | str) -> None:
         self.problems = [Problem(each) if isinstance(each, str) else each for each in problems]
         super().__init__("; ".join(map(str, self.problems)))
+
+    def in_file(self, name: str) -> Self:
+        """Return the same error, with its problems in the file of that name if it has one."""
+        return type(self)(*(replace(each, file=name or each.file) for each in self.problems))
 
 
 class NoResultsError(InputError):

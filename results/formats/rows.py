@@ -1,6 +1,6 @@
 """The one shape that every format is read into."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 import polars as pl
@@ -88,3 +88,17 @@ class Rows:
     title: str | None = None  # the one of `dimensions` that the user had block titles go into
     chosen: frozenset[str] = frozenset()  # the name_keys of the columns whose roles the options gave
     given_units: dict[str, str] = field(default_factory=dict)  # by name_key, from the option `unit`
+
+    def to_json(self) -> dict[str, Any]:
+        """Return all but the frame."""
+        return asdict(replace(self, frame=pl.DataFrame())) | {"frame": None, "chosen": sorted(self.chosen)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any], frame: pl.DataFrame) -> "Rows":
+        return replace(
+            cls(**stored),
+            frame=frame,
+            metrics=[Metric(**each) for each in stored["metrics"]],
+            warnings=[Problem(**each) for each in stored["warnings"]],
+            chosen=frozenset(stored["chosen"]),
+        )

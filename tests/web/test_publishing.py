@@ -6,6 +6,7 @@ import pytest
 
 from reports.models import Revision
 from results import batches
+from results.formats import reader
 from results.models import Batch
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs
 
@@ -245,6 +246,20 @@ def test_a_file_staged_during_the_commit_is_not_lost(owner, study, monkeypatch):
         )
         ok(owner.api("PUT", f"{REPORT}?batch=b", TEXT), 409)
     commit(owner)
+    assert owner.ratios() == {"scan": 1.5, "load": 1.2, "sort": 3}
+
+
+def test_a_staged_file_is_read_again_only_if_the_files_before_it_change_its_hints(owner, monkeypatch):
+    names, read = [], reader.read
+    monkeypatch.setattr(
+        reader,
+        "read",
+        lambda data, name, *rest, **more: names.append(name) or read(data, name, *rest, **more),
+    )
+    stage(owner, "b.csv", SORT)
+    stage(owner, "a.csv", FASTER)
+    commit(owner)
+    assert names == ["b.csv", "a.csv", "b.csv"]
     assert owner.ratios() == {"scan": 1.5, "load": 1.2, "sort": 3}
 
 

@@ -1,7 +1,7 @@
 """Reads a results folder in one call: many files, compressed or in archives."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from results.formats import reader
 from results.formats.archives.unpack import Unpacker
@@ -27,6 +27,7 @@ class ReadFile:
     name: str
     data: bytes  # decompressed
     rows: Rows
+    hints: ColumnHints  # those that it was read with
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,9 @@ def read_bundle(
     if not unpacked.several:
         [(name, data)] = unpacked.files.items()
         try:
-            return Bundle([ReadFile(name, data, reader.read(data, name, options, hints))], [])
+            return Bundle([ReadFile(name, data, reader.read(data, name, options, hints), hints)], [])
         except InputError as error:
-            raise type(error)(*_in_file(error, name)) from error
+            raise error.in_file(name) from error
     bundle = _read_each(unpacked.files, options, hints)
     skipped = sorted(unpacked.skipped + bundle.skipped, key=lambda problem: problem.file or "")
     if part:
@@ -92,13 +93,13 @@ def _read_each(files: dict[str, bytes], options: ReadOptions, hints: ColumnHints
         except NoResultsError as error:
             bundle.skipped.append(Problem("; ".join(each.message for each in error.problems), file=name))
         except TooLargeError as error:
-            raise TooLargeError(*_in_file(error, name)) from error
+            raise error.in_file(name) from error
         except InputError as error:
-            faults.append(_in_file(error, name))
+            faults.append(error.in_file(name).problems)
             if len(faults) == MOST_FILES_REPORTED:
                 break
         else:
-            bundle.files.append(ReadFile(name, data, rows))
+            bundle.files.append(ReadFile(name, data, rows, hints))
             cells += rows.frame.height * (len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
             _check_cells_in_all(cells)
             hints = hints.learn(rows)
@@ -128,10 +129,6 @@ def _read_among_others(name: str, data: bytes, options: ReadOptions, hints: Colu
     if reason := stray_despite_rows(source, rows):
         raise NoResultsError(reason)
     return rows
-
-
-def _in_file(error: InputError, name: str) -> list[Problem]:
-    return [replace(problem, file=name or problem.file) for problem in error.problems]
 
 
 def _check_named_columns(files: list[ReadFile], options: ReadOptions) -> None:
