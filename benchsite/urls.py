@@ -1,10 +1,17 @@
+from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularJSONAPIView
 
-from benchsite.web import errors, views
+from benchsite.web import errors
 
 urlpatterns = [
-    path("api/docs", views.api_reference, name="api-reference"),
-    path("api/v1/openapi.json", views.OpenApi.as_view(), name="api-schema"),
+    path(
+        "api/docs",
+        login_not_required(TemplateView.as_view(template_name="api_reference.html")),
+        name="api-reference",
+    ),
+    path("api/v1/openapi.json", SpectacularJSONAPIView.as_view(), name="api-schema"),
     path("", include("benchsite.accounts.urls")),
     path("", include("benchsite.archive.urls")),
     path("", include("benchsite.invitations.urls")),

@@ -17,6 +17,7 @@ from reports.access import LINK_HEADER, ReportAccess, get_access, get_api_access
 from reports.analysis.address import AddressError
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import decode
+from reports.analysis.language.params import given_params
 from reports.analysis.language.schema import block_schema
 from reports.analysis.table import Table
 from reports.models import Revision, Status
@@ -80,7 +81,7 @@ class OneReport(Endpoint):
                 project,
                 report,
                 source,
-                given_params(request),
+                params_in_query(request),
                 batch_name=batch,
                 based_on=if_match(request),
                 visibility=query["visibility"],
@@ -217,15 +218,12 @@ def if_match(request: Request) -> str | None:
     return None if version == "*" else version
 
 
-def given_params(request: Request) -> dict[str, str]:
+def params_in_query(request: Request) -> dict[str, str]:
     if unknown := sorted(set(request.query_params) - {"wait", "param", "batch", "visibility", "revision"}):
         raise InputError(
             f"no query field `{unknown[0]}`; expected `wait`, `param`, `batch`, `visibility` or `revision`"
         )
-    pairs = [text.partition("=") for text in request.query_params.getlist("param")]
-    if not all(name and sign for name, sign, _ in pairs):
-        raise InputError("`param` takes NAME=VALUE")
-    return {name: value for name, _, value in pairs}
+    return given_params(request.query_params.getlist("param"), "`param`")
 
 
 @extend_schema(tags=["sharing"])

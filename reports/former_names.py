@@ -4,6 +4,7 @@ No one else can take such a name, so a request can be sent on to the present one
 """
 
 from collections.abc import Callable, Iterable
+from itertools import count
 from typing import Any
 
 from django.db import transaction
@@ -17,6 +18,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from benchsite.accounts import log
 from benchsite.accounts.models import Action, Project, User
+from benchsite.web.addresses import LONGEST_NAME
 from benchsite.web.errors import RefusedError
 from reports.models import FormerName, Report
 from results.models import Dataset
@@ -48,6 +50,13 @@ def datasets_named(project: Project, names: Iterable[str]) -> dict[str, Dataset]
 
 def is_free(kind: str, project: str, slug: str) -> bool:
     return not (_holders(kind, project).filter(slug=slug) or _former(kind, project).filter(slug=slug))
+
+
+def free_report_name(project: Project, stem: str, ending: str = "") -> str:
+    """Return the stem with the ending, numbered from 2 while that name is taken."""
+    endings = (f"{ending}-{number}" if number > 1 else ending for number in count(1))
+    slugs = (stem[: LONGEST_NAME - len(each)] + each for each in endings)
+    return next(slug for slug in slugs if is_free("report", project.slug, slug))
 
 
 def rename(thing: Named, slug: str) -> None:

@@ -5,7 +5,8 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from benchsite.accounts.models import Credential, Project, User
+from benchsite.accounts.log import record
+from benchsite.accounts.models import Action, Credential, Project, User
 from benchsite.web.addresses import LONGEST_NAME
 from benchsite.web.models import Restorable
 from results.models import Blob, Dataset, Upload
@@ -75,6 +76,10 @@ class Report(Restorable):
 
     def get_absolute_url(self) -> str:
         return reverse("report", args=[self.project.slug, self.slug])
+
+    def log(self, by: User | None, action: Action, user: User | None = None, **details: Any) -> None:
+        """Record a change to this report in its project's access log."""
+        record(self.project, by, action, user, report=self.slug, **details)
 
     @property
     def newest(self) -> "Revision":

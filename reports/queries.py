@@ -1,5 +1,7 @@
 """The query fields that many of a report's pages and endpoints take."""
 
+from functools import partial
+
 from rest_framework import serializers
 
 from benchsite.web.api import Fields
@@ -7,10 +9,11 @@ from benchsite.web.api import Fields
 LONGEST_WAIT = 600
 
 
+RevisionNumber = partial(serializers.IntegerField, min_value=1, max_value=2**31 - 1)
+
+
 class RevisionQuery(Fields):
-    revision = serializers.IntegerField(
-        default=None, min_value=1, max_value=2**31 - 1, help_text="An earlier revision; for members"
-    )
+    revision = RevisionNumber(default=None, help_text="An earlier revision; for members")
 
 
 class WaitQuery(Fields):

@@ -12,7 +12,6 @@ from django.utils import timezone
 from benchsite.accounts import log
 from benchsite.accounts.access import lock_active
 from benchsite.accounts.models import NAME_TAKEN, Action, ResetLink, SignInLink, User
-from benchsite.accounts.tokens import issue_token
 from benchsite.web.errors import RefusedError
 
 LINK_LIFE = timedelta(days=3)
@@ -43,11 +42,6 @@ def create_user(
     except IntegrityError:
         raise RefusedError(NAME_TAKEN) from None
     return user
-
-
-def new_token(user: User, name: str) -> str:
-    """The secret of a token without limits."""
-    return issue_token(user, name)[1]
 
 
 @transaction.atomic

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from benchsite.cli import render, users
-from benchsite.cli.errors import BAD_INPUT, CommandError
+from benchsite.cli.errors import CommandError
 from benchsite.client import commands as client
+from benchsite.client.errors import BAD_INPUT
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -8,12 +8,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from django.db import Error
 
 from benchsite.cli.errors import CommandError
-from benchsite.cli.site import migrate, migration_lock, set_up
+from benchsite.cli.site import draft_file, migrate, migration_lock, set_up
 from benchsite.client.console import counted, say
 from benchsite.operation.backups import BackupError, restore_backup, write_backup
 
@@ -26,7 +25,7 @@ def backup(arguments: argparse.Namespace) -> None:
         raise CommandError("A backup is not text. Send it to a file or a pipe.")
     if output and os.path.lexists(output):
         raise CommandError(f"{output} exists, and a backup overwrites nothing.")
-    with _explained("No backup was made."), _draft(output.parent if output else None) as draft:
+    with _explained("No backup was made."), draft_file(output.parent if output else None) as draft:
         write_backup(draft)
         with draft.open("r+b") as file:
             if output is None:
@@ -41,7 +40,7 @@ def restore(arguments: argparse.Namespace) -> None:
     set_up()
     with _explained("Nothing was restored."), migration_lock():
         if arguments.file == "-":
-            with _draft(None) as draft:
+            with draft_file(None) as draft:
                 with draft.open("wb") as file:
                     shutil.copyfileobj(sys.stdin.buffer, file)
                 restore_backup(draft)
@@ -53,15 +52,6 @@ def restore(arguments: argparse.Namespace) -> None:
     say(
         f"Restored {counted(Project.objects.count(), 'project')} and {counted(User.objects.count(), 'user')}."
     )
-
-
-@contextmanager
-def _draft(folder: Path | None) -> Iterator[Path]:
-    """Readable by its owner alone, and gone unless it is moved."""
-    with TemporaryDirectory(prefix=".benchsite-", dir=folder) as scratch:
-        path = Path(scratch) / "backup"
-        path.touch(mode=0o600)
-        yield path
 
 
 @contextmanager

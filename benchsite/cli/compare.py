@@ -9,9 +9,8 @@ from typing import Any
 import polars as pl
 
 from benchsite.cli.compare_files import read_sides
-from benchsite.cli.errors import CommandError
+from benchsite.cli.errors import explaining_errors
 from benchsite.client import console
-from benchsite.client.console import plain
 from reports.analysis import pipeline
 from reports.analysis.data import FILE, FILE_GROUP, METRIC
 from reports.analysis.errors import BlockError, spelled
@@ -32,25 +31,20 @@ from results.formats.rows import dim_column, metric_column
 DATASET = "results"
 
 
+@explaining_errors()
 def compare(arguments: argparse.Namespace) -> None:
     by_file = len(arguments.paths) > 1 and arguments.along in (None, FILE)
+    sides = read_sides(arguments.paths, parse_options(arguments.options), by_file=by_file)
+    console.warn([warning.to_json() for warning in sides.warnings])
+    along = sides.dimension if by_file else arguments.along
+    comparison = {"along": along} if along else _likeliest(sides.dataset).model_dump(exclude_defaults=True)
+    if arguments.base is not None:
+        comparison = {"along": comparison["along"], "base": sides.named(arguments.base)}
+    keys = {"compare": comparison, "center": arguments.center}
     try:
-        sides = read_sides(arguments.paths, parse_options(arguments.options), by_file=by_file)
-        console.warn([warning.to_json() for warning in sides.warnings])
-        along = sides.dimension if by_file else arguments.along
-        comparison = (
-            {"along": along} if along else _likeliest(sides.dataset).model_dump(exclude_defaults=True)
-        )
-        if arguments.base is not None:
-            comparison = {"along": comparison["along"], "base": sides.named(arguments.base)}
-        keys = {"compare": comparison, "center": arguments.center}
         tables = list(_tables(sides.dataset, keys | ({"order": {along: sides.names}} if by_file else {})))
-    except InputError as error:
-        raise CommandError("\n".join(plain(str(problem)) for problem in error.problems)) from None
     except BlockError as error:
-        raise CommandError(plain(str(error))) from None
-    except OSError as error:
-        raise CommandError(plain(f"{error.filename}: {error.strerror}")) from None
+        raise InputError(str(error)) from None
     if arguments.json:
         print(json.dumps({"tables": {table.id: table_json(table) for table in tables}}, allow_nan=False))
     else:

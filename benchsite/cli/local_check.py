@@ -6,16 +6,15 @@ from pathlib import Path
 from benchsite.client import console
 from benchsite.client.check import Checked, chosen_tables
 from benchsite.client.errors import ClientError
+from reports.analysis.language.params import given_params
 from reports.analysis.local import read_report
 from reports.render.table.cells_json import table_json
 from results.formats.problems import InputError
 
 
 def check_locally(arguments: argparse.Namespace) -> Checked:
-    if not all("=" in text for text in arguments.param):
-        raise ClientError("--param takes NAME=VALUE")
     try:
-        report = read_report(Path(arguments.target), dict(text.split("=", 1) for text in arguments.param))
+        report = read_report(Path(arguments.target), given_params(arguments.param, "--param"))
     except InputError as error:
         raise ClientError(str(error), [problem.to_json() for problem in error.problems]) from None
     console.warn([warning.to_json() for warning in report.warnings])

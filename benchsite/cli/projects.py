@@ -2,10 +2,9 @@
 
 import argparse
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from benchsite.cli.errors import CommandError
-from benchsite.cli.site import migrate
+from benchsite.cli.site import draft_file, migrate
 from benchsite.client.console import counted, plain, say
 
 
@@ -21,14 +20,11 @@ def export_project(arguments: argparse.Namespace) -> None:
     try:
         if output.exists() and not output.is_file():
             raise CommandError(plain(f"{output}: this is not a plain file"))
-        # Readable by its owner alone, and never half an archive in place of last night's whole one.
-        with NamedTemporaryFile(dir=output.parent, prefix=".benchsite-", delete=False) as file:
-            try:
+        # Never half an archive in place of last night's whole one.
+        with draft_file(output.parent) as draft:
+            with draft.open("wb") as file:
                 write_archive(project, file)
-                file.close()
-                Path(file.name).replace(output)
-            finally:
-                Path(file.name).unlink(missing_ok=True)
+            draft.replace(output)
     except OSError as error:
         raise CommandError(plain(f"{output}: {error.strerror}")) from None
 

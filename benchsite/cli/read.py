@@ -4,23 +4,18 @@ import argparse
 import json
 import sys
 
-from benchsite.cli.errors import CommandError
+from benchsite.cli.errors import explaining_errors
 from benchsite.client.files import local_files
 from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import read_bundle
 from results.formats.options import parse_options
 from results.formats.output import Understood, terminal_text
-from results.formats.problems import InputError
 
 
+@explaining_errors()
 def read(arguments: argparse.Namespace) -> None:
-    try:
-        bundle = read_bundle(local_files(arguments.paths), parse_options(arguments.options), ColumnHints())
-        understood = Understood(bundle)
-    except InputError as error:
-        raise CommandError("\n".join(terminal_text(str(problem)) for problem in error.problems)) from None
-    except OSError as error:
-        raise CommandError(terminal_text(f"{error.filename}: {error.strerror}")) from None
+    bundle = read_bundle(local_files(arguments.paths), parse_options(arguments.options), ColumnHints())
+    understood = Understood(bundle)
     if arguments.to == "json":
         print(json.dumps(understood.to_json(), allow_nan=False))
         return

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchsite.cli.errors import CommandError
+from benchsite.cli.errors import CommandError, explaining_errors
 from reports.render.exports.formats import MEDIA_TYPES
+from results.formats.problems import InputError, Problem
 
 BINARY = ("xlsx", "md.zip")
 
@@ -19,31 +20,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--param", action="append", default=[], metavar="NAME=VALUE", help="repeatable")
 
 
+@explaining_errors()
 def render(arguments: argparse.Namespace) -> None:
     from benchsite.locations import bundled
+    from reports.analysis.language.params import given_params
     from reports.analysis.local import read_report
     from reports.render.exports.exported_report import local_exported_report
     from reports.render.exports.formats import exported
     from results.formats.output import terminal_text
-    from results.formats.problems import InputError, Problem
 
     output = None if arguments.output == Path("-") else arguments.output
     suffix = arguments.to or _suffix_of(output)
     if output is None and suffix in BINARY and sys.stdout.isatty():
         raise CommandError(f"{suffix} is not text; name a file for it with -o")
-    try:
-        if output and output.exists() and output.samefile(arguments.report):
-            raise InputError(f"{output} is the report itself; write to another file")
-        with _unpacked(arguments.report) as path:
-            report = read_report(path, _params(arguments.param))
-            exported_report = local_exported_report(report)
-            content = exported(exported_report, suffix, bundled("static"))
-        if output:
-            output.write_bytes(content)
-    except InputError as error:
-        raise CommandError("\n".join(terminal_text(str(problem)) for problem in error.problems)) from None
-    except OSError as error:
-        raise CommandError(terminal_text(f"{error.filename}: {error.strerror}")) from None
+    if output and output.exists() and output.samefile(arguments.report):
+        raise InputError(f"{output} is the report itself; write to another file")
+    with _unpacked(arguments.report) as path:
+        report = read_report(path, given_params(arguments.param, "--param"))
+        exported_report = local_exported_report(report)
+        content = exported(exported_report, suffix, bundled("static"))
+    if output:
+        output.write_bytes(content)
     if output is None:
         sys.stdout.buffer.write(content)
         sys.stdout.flush()
@@ -53,7 +50,7 @@ def render(arguments: argparse.Namespace) -> None:
     errors = [(each.message, each.line) for each in report.computed.errors.values()]
     errors += [(each.error, each.line) for each in exported_report.references.values() if each.error]
     if problems := [Problem(message, line, file=str(arguments.report)) for message, line in errors]:
-        raise CommandError("\n".join(terminal_text(str(problem)) for problem in problems))
+        raise InputError(*problems)
 
 
 def _suffix_of(output: Path | None) -> str:
@@ -62,13 +59,6 @@ def _suffix_of(output: Path | None) -> str:
     if fitting := [suffix for suffix in MEDIA_TYPES if output.name.lower().endswith(f".{suffix}")]:
         return max(fitting, key=len)
     raise CommandError(f"the name {output.name} does not say which format; give --to {'|'.join(MEDIA_TYPES)}")
-
-
-def _params(given: list[str]) -> dict[str, str]:
-    pairs = [text.partition("=") for text in given]
-    if not all(name and sign for name, sign, _ in pairs):
-        raise CommandError("--param takes NAME=VALUE")
-    return {name: value for name, _, value in pairs}
 
 
 @contextmanager

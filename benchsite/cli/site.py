@@ -5,6 +5,8 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -57,3 +59,12 @@ def migration_lock() -> Iterator[None]:
     with closing(connection):
         connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
         yield
+
+
+@contextmanager
+def draft_file(folder: Path | None) -> Iterator[Path]:
+    """Readable by its owner alone, and gone unless it is moved."""
+    with TemporaryDirectory(prefix=".benchsite-", dir=folder) as scratch:
+        path = Path(scratch) / "backup"
+        path.touch(mode=0o600)
+        yield path

@@ -11,7 +11,6 @@ from django.db import Error, close_old_connections
 from django.db.models import QuerySet
 
 from benchsite.jobs import leases
-from benchsite.jobs.app import app
 from benchsite.jobs.claims import TASKS
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import due_jobs
@@ -27,13 +26,6 @@ SLOW_AND_SELDOM_USED = ("changeforest",)  # not worth a later start to someone w
 def runnable_jobs() -> QuerySet[Job]:
     """A task that only another version knows must not stand at the head of the queue."""
     return due_jobs().filter(task__in=TASKS)
-
-
-def run_next_job() -> bool:
-    job = runnable_jobs().first()
-    if job is not None:
-        app.tasks[job.task].apply([job.pk], throw=True)
-    return job is not None
 
 
 def prepare_job_process(*more_imports: str) -> None:

@@ -3,6 +3,7 @@
 import logging
 import re
 import time
+from collections.abc import Callable
 from http import HTTPMethod
 from uuid import uuid4
 
@@ -12,9 +13,9 @@ from django.utils.functional import SimpleLazyObject, empty
 from benchsite.operation import tallies
 from benchsite.operation.urls import urlpatterns
 from benchsite.web.logs import logging_with
-from benchsite.web.middleware import View
 from benchsite.web.rates import client_address
 
+View = Callable[[HttpRequest], HttpResponse]
 access_log = logging.getLogger("benchsite.access")
 
 REQUEST_ID = re.compile(r"[A-Za-z0-9-]{8,64}")

@@ -4,17 +4,8 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from benchsite.settings.environment import PUBLIC_URL, env
-from benchsite.settings.limits import checked_rate
-
-
-def _one_of(name: str, *choices: str) -> str:
-    """The first is the default."""
-    value: str = env.str(name, "") or choices[0]
-    if value not in choices:
-        raise ImproperlyConfigured(f"{name} must be one of: {', '.join(choices)}")
-    return value
-
+from benchsite.settings.environment import PUBLIC_URL, env, one_of, text
+from benchsite.settings.limits import rate_from
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -24,22 +15,20 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 
-SIGN_UP = _one_of("BENCHSITE_SIGN_UP", "closed", "external", "open")
-NEWCOMERS_INVITED_BY = _one_of("BENCHSITE_NEWCOMERS_INVITED_BY", "anyone", "administrators")
+SIGN_UP = one_of("BENCHSITE_SIGN_UP", "closed", "external", "open")
+NEWCOMERS_INVITED_BY = one_of("BENCHSITE_NEWCOMERS_INVITED_BY", "anyone", "administrators")
 
-SIGN_IN_RATE = checked_rate(env.str("BENCHSITE_SIGN_IN_RATE", "") or "10/15 minutes")
-SIGN_IN_CLIENT_RATE = checked_rate(env.str("BENCHSITE_SIGN_IN_CLIENT_RATE", "") or "100/15 minutes")
-SIGN_UP_RATE = checked_rate(env.str("BENCHSITE_SIGN_UP_RATE", "") or "20/hour")
-RESET_RATE = checked_rate(env.str("BENCHSITE_RESET_RATE", "") or "10/hour")
-ACCOUNT_MAIL_RATE = checked_rate(env.str("BENCHSITE_ACCOUNT_MAIL_RATE", "") or "100/day")
+SIGN_IN_RATE = rate_from("BENCHSITE_SIGN_IN_RATE", "10/15 minutes")
+SIGN_IN_CLIENT_RATE = rate_from("BENCHSITE_SIGN_IN_CLIENT_RATE", "100/15 minutes")
+SIGN_UP_RATE = rate_from("BENCHSITE_SIGN_UP_RATE", "20/hour")
+RESET_RATE = rate_from("BENCHSITE_RESET_RATE", "10/hour")
+ACCOUNT_MAIL_RATE = rate_from("BENCHSITE_ACCOUNT_MAIL_RATE", "100/day")
 
 OIDC_ISSUER = env.str("BENCHSITE_OIDC_ISSUER", "")
 OIDC_CLIENT_ID = env.str("BENCHSITE_OIDC_CLIENT_ID", "")
 OIDC_CLIENT_SECRET = env.str("BENCHSITE_OIDC_CLIENT_SECRET", "")
-OIDC_NAME = env.str("BENCHSITE_OIDC_NAME", "") or "single sign-on"
-OIDC_SIGN_UP = [
-    each.strip().lower() for each in (env.str("BENCHSITE_OIDC_SIGN_UP", "") or "invited").split(",")
-]
+OIDC_NAME = text("BENCHSITE_OIDC_NAME", "single sign-on")
+OIDC_SIGN_UP = [each.strip().lower() for each in (text("BENCHSITE_OIDC_SIGN_UP", "invited")).split(",")]
 
 if OIDC_SIGN_UP not in (["invited"], ["anyone"]) and not all(
     each.startswith("@") and len(each) > 1 for each in OIDC_SIGN_UP

@@ -4,22 +4,18 @@ import re
 
 from django.core.exceptions import ImproperlyConfigured
 
-from benchsite.settings.environment import env
+from benchsite.settings.environment import text
 from results.formats.limits import MIB, limits, whole_number
 from results.formats.problems import InputError
 
 
-def checked_rate(rate: str) -> str:
+def rate_from(name: str, default: str) -> str:
     """A mistyped rate must stop the site as it starts, not fail the first request that is counted."""
-    if rate == "none":
+    if (rate := text(name, default)) == "none":
         return ""
     if not re.fullmatch(r"[1-9]\d*/([1-9]\d* ?)?(second|minute|hour|day)s?", rate):
         raise ImproperlyConfigured(f"`{rate}` is not a rate. Write `30/minute`, `5/15 minutes` or `none`.")
     return rate
-
-
-def _rate(variable: str, default: str) -> str:
-    return checked_rate(env.str(variable, "") or default)
 
 
 try:
@@ -42,11 +38,11 @@ DATA_UPLOAD_MAX_NUMBER_FILES = MAX_FILES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = MAX_FILES + 5 * _shared.columns + 1000  # the upload page has some for each
 FILE_UPLOAD_HANDLERS = ["benchsite.web.spooling.OneSpool"]
 
-COMMENT_RATE = _rate("BENCHSITE_COMMENT_RATE", "30/minute")
+COMMENT_RATE = rate_from("BENCHSITE_COMMENT_RATE", "30/minute")
 ANONYMOUS_RATES = {
-    "exports": _rate("BENCHSITE_EXPORT_RATE", "120/minute"),
-    "pictures": _rate("BENCHSITE_PICTURE_RATE", "600/minute"),
-    "searches": _rate("BENCHSITE_SEARCH_RATE", "300/minute"),
-    "previews": _rate("BENCHSITE_PREVIEW_RATE", "300/minute"),
+    "exports": rate_from("BENCHSITE_EXPORT_RATE", "120/minute"),
+    "pictures": rate_from("BENCHSITE_PICTURE_RATE", "600/minute"),
+    "searches": rate_from("BENCHSITE_SEARCH_RATE", "300/minute"),
+    "previews": rate_from("BENCHSITE_PREVIEW_RATE", "300/minute"),
 }
-LARGE_VIEW_RATE = _rate("BENCHSITE_LARGE_VIEW_RATE", "60/minute")
+LARGE_VIEW_RATE = rate_from("BENCHSITE_LARGE_VIEW_RATE", "60/minute")

@@ -4,33 +4,27 @@ import sys
 
 from django.core.exceptions import ImproperlyConfigured
 
-from benchsite.settings.environment import env
+from benchsite.settings.environment import env, one_of, text
 
 
-def _one_of(text: str, *choices: str) -> str:
-    if text.lower() not in choices:
-        raise ImproperlyConfigured(f"`{text}` is not one of {', '.join(choices)}.")
-    return text.lower()
+def _seconds(name: str, default: str) -> float:
+    if not 0 < float(given := text(name, default)) <= 1_000_000:
+        raise ImproperlyConfigured(f"`{given}` is not a number of seconds above 0 and up to a million.")
+    return float(given)
 
 
-def _seconds(text: str) -> float:
-    if not 0 < float(text) <= 1_000_000:
-        raise ImproperlyConfigured(f"`{text}` is not a number of seconds above 0 and up to a million.")
-    return float(text)
-
-
-JOB_LEASE_SECONDS = _seconds(env.str("BENCHSITE_JOB_LEASE_SECONDS", "") or "20")
-JOB_SWEEP_SECONDS = _seconds(env.str("BENCHSITE_JOB_SWEEP_SECONDS", "") or "2")
-JOB_LIMIT_SECONDS = _seconds(env.str("BENCHSITE_JOB_LIMIT_SECONDS", "") or "900")
-JOB_NICE = min(max(int(env.str("BENCHSITE_JOB_NICE", "") or "10"), 0), 19)
-STOP_SECONDS = _seconds(env.str("BENCHSITE_STOP_SECONDS", "") or "25")
+JOB_LEASE_SECONDS = _seconds("BENCHSITE_JOB_LEASE_SECONDS", "20")
+JOB_SWEEP_SECONDS = _seconds("BENCHSITE_JOB_SWEEP_SECONDS", "2")
+JOB_LIMIT_SECONDS = _seconds("BENCHSITE_JOB_LIMIT_SECONDS", "900")
+JOB_NICE = min(max(int(text("BENCHSITE_JOB_NICE", "10")), 0), 19)
+STOP_SECONDS = _seconds("BENCHSITE_STOP_SECONDS", "25")
 WEB_THREADS = 24  # of a process; 16 may be waiting for reports, and each may hold a database connection
 METRICS_TOKEN = env.str("BENCHSITE_METRICS_TOKEN", "")
 
 # A line for each request would push the greeting of `serve` off a terminal.
 _usual_format, _usual_level = ("text", "warning") if sys.stderr and sys.stderr.isatty() else ("json", "info")
-_format = _one_of(env.str("BENCHSITE_LOG_FORMAT", "") or _usual_format, "json", "text")
-_level = _one_of(env.str("BENCHSITE_LOG_LEVEL", "") or _usual_level, "info", "warning", "error").upper()
+_format = one_of("BENCHSITE_LOG_FORMAT", "json", "text", default=_usual_format)
+_level = one_of("BENCHSITE_LOG_LEVEL", "info", "warning", "error", default=_usual_level).upper()
 
 LOGGING = {
     "version": 1,

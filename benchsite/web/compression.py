@@ -6,9 +6,8 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.utils.cache import patch_vary_headers
+from django.utils.deprecation import MiddlewareMixin
 from isal import isal_zlib
-
-from benchsite.web.middleware import View
 
 SMALLEST_BYTES = 1024
 GZIP_WINDOW = 31
@@ -16,15 +15,10 @@ _TEXT = re.compile(r"text/|application/(?:[\w.]+\+)?(?:json|xml)|image/svg")
 _GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))")
 
 
-def compressed(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> Any:
-        response: Any = get_response(request)
-        size = (
-            int(response.get("Content-Length", SMALLEST_BYTES))
-            if response.streaming
-            else len(response.content)
-        )
-        if response.status_code != 200 or size < SMALLEST_BYTES or response.has_header("Content-Encoding"):
+class Compression(MiddlewareMixin):
+    def process_response(self, request: HttpRequest, response: Any) -> Any:
+        size = response.get("Content-Length", SMALLEST_BYTES) if response.streaming else len(response.content)
+        if response.status_code != 200 or int(size) < SMALLEST_BYTES or "Content-Encoding" in response:
             return response
         if not _TEXT.match(response.get("Content-Type", "")):
             return response
@@ -41,8 +35,6 @@ def compressed(get_response: View) -> View:
         if response.get("ETag", "").startswith('"'):
             response["ETag"] = f"W/{response['ETag']}"
         return response
-
-    return middleware
 
 
 def _may_compress(request: HttpRequest) -> bool:

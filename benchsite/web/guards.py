@@ -3,14 +3,12 @@
 import re
 
 from django.conf import settings
-from django.db import DataError
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from benchsite.web import rates
 from benchsite.web.chunked import body_too_large
 from benchsite.web.errors import RefusedError, error_response
-from benchsite.web.middleware import View
 
 # By the end of the route's pattern, what counts against each of settings.ANONYMOUS_RATES.
 # Report pages, and all that they load as they are read, must never be here.
@@ -23,23 +21,14 @@ COSTLY_ROUTES = {
 LISTS_THAT_SEARCH = re.compile(r"|projects/<name:project>(/reports)?")  # when they are given `q`
 
 
-def refuse_unusable_requests(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> HttpResponse:
+class UnusableRequests(MiddlewareMixin):
+    """Refuses a body over the limit, and an address with a NUL."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if _length(request) > settings.MAX_FILE_BYTES:
             return body_too_large(settings.MAX_FILE_BYTES).response(request)
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return error_response(request, 400, "The address holds a NUL character.")
-        return get_response(request)
-
-    return middleware
-
-
-class UnstorableText(MiddlewareMixin):
-    """For a field that no form or serializer has checked. PostgreSQL cannot even search for a NUL."""
-
-    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, DataError) and re.search(r"NUL \(0x00\)|\\u0000", str(error)):
-            return RefusedError("A field holds a NUL character.").response(request)
         return None
 
 

@@ -1,6 +1,5 @@
 """Uploaded files wait on disk, so that a slow or waiting sender holds no memory."""
 
-import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import SEEK_END
@@ -11,6 +10,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
 
 from benchsite.web.chunked import UnreadableBodyError
+from benchsite.web.outages import outage_behind
 
 MOST_IN_MEMORY = 4 * 2**20
 PIECE = 2**20
@@ -73,7 +73,7 @@ def _needing_disk() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if not outage_behind(error):
             raise
         raise UnreadableBodyError(
             "The server has no room for the upload. Nothing was stored.", 507

@@ -4,24 +4,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
-from rest_framework import serializers
 
 from benchsite.web.api import Fields
 from reports.access import ReportAccess
 from reports.diffs.cell_changes import CellChanges, cell_changes
 from reports.diffs.text_changes import TextDiff
 from reports.models import Report, Revision, Status
+from reports.queries import RevisionNumber
 
 PARTS = {"text": "source", "params": "params", "data": "inputs", "attachments": "attachments"}
 
 
 class DiffQuery(Fields):
-    old = serializers.IntegerField(
-        default=None, min_value=1, max_value=2**31 - 1, help_text="Default: the one before `new`"
-    )
-    new = serializers.IntegerField(
-        default=None, min_value=1, max_value=2**31 - 1, help_text="Default: the newest"
-    )
+    old = RevisionNumber(default=None, help_text="Default: the one before `new`")
+    new = RevisionNumber(default=None, help_text="Default: the newest")
 
 
 def revisions_of(report: Report) -> QuerySet[Revision]:

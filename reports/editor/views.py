@@ -18,7 +18,7 @@ from reports.access import ReportAccess
 from reports.diffs.text_changes import TextDiff, merged
 from reports.models import Report, Revision
 from reports.publishing import NEW_ONLY, has_other_audience, kept_params, save_report, typed_source
-from reports.queries import RevisionQuery
+from reports.queries import RevisionNumber, RevisionQuery
 from reports.revisions.revisions import text_version
 from reports.sharing.sharing import audience
 from reports.trash.api import NewName
@@ -35,8 +35,8 @@ class Start(RevisionQuery):
 class Bases(Fields):
     """Revision numbers: the one that the editor started from, and a later one that they chose to replace."""
 
-    base = serializers.IntegerField(min_value=1, max_value=2**31 - 1)
-    replace = serializers.IntegerField(default=None, min_value=1, max_value=2**31 - 1)
+    base = RevisionNumber()
+    replace = RevisionNumber(default=None)
 
 
 @login_not_required

@@ -1,12 +1,10 @@
 """What new data does to reports: the overview is made, and every report that reads it falls behind."""
 
-from itertools import count
 from typing import Any
 
 from django.dispatch import receiver
 
 from benchsite.jobs.queue import enqueue
-from benchsite.web.addresses import LONGEST_NAME
 from reports import former_names
 from reports.models import PublishedFile, Report
 from reports.revisions.revisions import revise_over_newest
@@ -42,11 +40,8 @@ def follow_correction(old: Upload, new: Upload, **_: Any) -> None:
 
 
 def _new_overview(dataset: Dataset) -> Report:
-    endings = (f"-overview-{number}" if number > 1 else "-overview" for number in count(1))
-    slugs = (dataset.slug[: LONGEST_NAME - len(ending)] + ending for ending in endings)
-    slug = next(slug for slug in slugs if former_names.is_free("report", dataset.project.slug, slug))
-    report = Report(project=dataset.project, slug=slug, overview_of=dataset)
-    report.save()
+    slug = former_names.free_report_name(dataset.project, dataset.slug, "-overview")
+    report = Report.objects.create(project=dataset.project, slug=slug, overview_of=dataset)
     report.datasets.add(dataset)
     revise_over_newest(report)
     return report

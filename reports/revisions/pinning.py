@@ -9,7 +9,6 @@ from typing import Literal
 
 from django.db import transaction
 
-from benchsite.accounts import log
 from benchsite.accounts.models import Action, User
 from benchsite.web.errors import RefusedError
 from reports.former_names import datasets_named
@@ -94,14 +93,7 @@ def follow_data(report: Report) -> None:
 def _move(report: Report, revision: Revision, by: User | None) -> None:
     if revision != report.pinned:
         before = report.pinned and report.pinned.number
-        log.record(
-            report.project,
-            by,
-            Action.REPORT_PUBLISHED,
-            report=report.slug,
-            before=before,
-            after=revision.number,
-        )
+        report.log(by, Action.REPORT_PUBLISHED, before=before, after=revision.number)
         report.pinned = revision
         report.save()
 

@@ -12,7 +12,7 @@ from reports.analysis.language import yaml_text
 from reports.analysis.language.document import decode, parse
 from reports.analysis.language.markup import split_front_matter
 from reports.analysis.language.spec import DataFiles
-from reports.api import given_params
+from reports.api import params_in_query
 from reports.render.prose.attached import mentions
 from results.formats.option_mapping import option_pairs
 from results.formats.options import parse_options
@@ -54,7 +54,7 @@ class Manifest(Endpoint):
         signed_in(request.user)
         with refusing_bad_input():
             source = decode(body_of(request).get("bytes", b""))
-            listed = parse(source, given_params(request)).front.data
+            listed = parse(source, params_in_query(request)).front.data
             front = yaml_text.load(split_front_matter(source)[0], first_line=2)
             data = [_described(name, files, front) for name, files in listed.items()]
         return Response({"data": data, "attachments": mentions(source).names})

@@ -13,7 +13,8 @@ from benchsite.web.addresses import absolute
 from benchsite.web.paging import Page, page_number
 from reports.search.feeds import public_reports
 from reports.search.search import Search, SearchQuery
-from reports.trash.api import deleted_things, names_of
+from reports.trash.api import names_of
+from reports.trash.lifecycle import deleted_things
 
 REPORTS_PER_PAGE = 20
 NAMES_PER_PAGE = 20  # of projects, datasets and deleted things

@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from benchsite.accounts import log
 from benchsite.accounts.models import Action, Role, User
 from benchsite.web.errors import RefusedError
 from reports.models import Report, Visibility
@@ -72,7 +71,7 @@ def settle(report: Report, restore: bool, by: User, revision: pinning.Choice = N
                 report.grants.filter(user=user).update(created_at=since)  # it decides which threads they see
         for invitation, expires in former["invitations"]:
             _invitations(report).filter(pk=invitation).update(expires_at=expires)
-        log.record(report.project, by, Action.SHARING_RESTORED, report=report.slug, after=report.visibility)
+        report.log(by, Action.SHARING_RESTORED, after=report.visibility)
     report.former_sharing = None
     report.save()
 

@@ -1,15 +1,14 @@
 """The JSON of a report's sharing: its settings, links and grants."""
 
 import re
-from datetime import datetime
 from typing import Any
 
-from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 
 from benchsite.web.api import Fields
+from benchsite.web.expiry import ExpiryField
 from reports.models import Commenters, Invited, Report, Visibility
 from reports.revisions import pinning
 from reports.revisions.pinning import NEWEST
@@ -71,12 +70,7 @@ def pinned_json(report: Report) -> dict[str, Any]:
 
 class NewLink(Shown):
     role = serializers.ChoiceField(Invited.choices, default=Invited.VIEW)
-    expires = serializers.DateTimeField(default=None, allow_null=True, help_text="Without a zone: UTC")
-
-    def validate_expires(self, expires: datetime | None) -> datetime | None:
-        if expires and expires <= timezone.now():
-            raise serializers.ValidationError("that is in the past")
-        return expires
+    expires = ExpiryField(default=None, allow_null=True)
 
 
 class LinkJson(Fields):

@@ -9,7 +9,6 @@ from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from benchsite.accounts import log
 from benchsite.accounts.access import get_user, lock_active, require, role_in
 from benchsite.accounts.models import Action, Project, Role, User
 from benchsite.accounts.signals import member_removed
@@ -39,7 +38,7 @@ def put_settings(report: Report, changes: dict[str, Any], by: User | None) -> No
     for name, value in changes.items():
         if value != (before := getattr(report, name)):
             setattr(report, name, value)
-            log.record(report.project, by, _SETTINGS[name], report=report.slug, before=before, after=value)
+            report.log(by, _SETTINGS[name], before=before, after=value)
     report.save()
 
 
@@ -64,15 +63,7 @@ def create_link(
     require(role_in(author, report.project), Role.EDITOR)  # again, or it could outlast their removal
     link = Link(report=report, role=role, expires_at=expires, author=author)
     link.issue()
-    log.record(
-        report.project,
-        author,
-        Action.LINK_CREATED,
-        report=report.slug,
-        link=link.pk,
-        after=role,
-        expires=expires,
-    )
+    report.log(author, Action.LINK_CREATED, link=link.pk, after=role, expires=expires)
     return link
 
 
@@ -82,7 +73,7 @@ def revoke_link(report: Report, link_id: int, by: User | None = None) -> None:
     link = get_object_or_404(report.links, pk=link_id, revoked_at=None)
     link.revoked_at = timezone.now()
     link.save()
-    log.record(report.project, by, Action.LINK_REVOKED, report=report.slug, link=link.pk, before=link.role)
+    report.log(by, Action.LINK_REVOKED, link=link.pk, before=link.role)
 
 
 @transaction.atomic
@@ -107,7 +98,7 @@ def put_grant(report: Report, user: User, role: str | None, by: User | None) -> 
     else:
         report.grants.update_or_create(user=user, defaults={"role": role})
     action = Action.GRANT_REMOVED if role is None else Action.GRANT_CHANGED if before else Action.GRANT_ADDED
-    log.record(report.project, by, action, user, report=report.slug, before=before, after=role)
+    report.log(by, action, user, before=before, after=role)
 
 
 @receiver(member_removed)

@@ -15,6 +15,7 @@ from benchsite.web.api import Fields
 from benchsite.web.expiry import DaysField, in_days
 from reports.access import ReportAccess
 from reports.models import Invited, Link, Report, Visibility
+from reports.queries import RevisionNumber
 from reports.revisions import pinning
 from reports.revisions.pinning import Choice
 from reports.revisions.revisions import lock
@@ -43,7 +44,7 @@ class GrantForm(RoleForm):
 
 
 class OnScreen(Fields):
-    on_screen = serializers.IntegerField(default=None, min_value=1, max_value=2**31 - 1)
+    on_screen = RevisionNumber(default=None)
 
 
 def _in_dialog(action: Action) -> Callable[..., HttpResponse]:

@@ -1,7 +1,5 @@
 """Renaming and deleting projects and datasets, and a project's deleted things."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -10,14 +8,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchsite.accounts.access import deleted_projects, get_project, signed_in
-from benchsite.accounts.models import Project, Role, User
+from benchsite.accounts.models import Project, Role
 from benchsite.web.api import LARGEST_ID, Endpoint, Fields, NameField, PageQuery, page, page_of
 from reports import former_names
-from reports.models import FormerName, Report
+from reports.models import FormerName
 from reports.trash import lifecycle
+from reports.trash.lifecycle import deleted_things, restore
 from results.access import get_dataset
 from results.api import OneDataset
-from results.models import Dataset
 
 
 class NewName(Fields):
@@ -42,31 +40,6 @@ class FormerNameJson(NewName):
 
 def names_of(project: Project) -> QuerySet[FormerName]:
     return project.former_names.select_related("project", "dataset", "report")
-
-
-def deleted_things(project: Project) -> dict[str, QuerySet[Any]]:
-    return {
-        "report": Report.everything.filter(project=project, overview_of=None).exclude(deleted_at=None),
-        "dataset": Dataset.everything.filter(project=project).exclude(deleted_at=None),
-    }
-
-
-def deleted_list(project: Project) -> list[dict[str, Any]]:
-    things = deleted_things(project).items()
-    return [
-        {"kind": kind, **row}
-        for kind, rows in things
-        for row in rows.order_by("pk").values("id", "slug", "deleted_at")
-    ]
-
-
-def restore(project: Project, by: User, kind: str, id: int) -> Report | Dataset:
-    found: Report | Dataset = get_object_or_404(deleted_things(project)[kind], pk=id)
-    if isinstance(found, Report):
-        lifecycle.restore_report(found, by)
-    else:
-        lifecycle.restore_dataset(found, by)
-    return found
 
 
 @extend_schema(tags=["datasets"])
@@ -123,9 +96,13 @@ class Trash(Endpoint):
     @extend_schema(operation_id="list_deleted", responses=page_of(Deleted))
     def get(self, request: Request, project: str) -> Response:
         """The project's deleted reports and datasets. For editors."""
-        return Response(
-            {"results": deleted_list(get_project(request.user, project, Role.EDITOR)), "next": None}
-        )
+        things = deleted_things(get_project(request.user, project, Role.EDITOR))
+        listed = [
+            {"kind": kind, **row}
+            for kind, rows in things.items()
+            for row in rows.order_by("pk").values("id", "slug", "deleted_at")
+        ]
+        return Response({"results": listed, "next": None})
 
     @extend_schema(operation_id="restore", request=Restoration, responses=NewName)
     def post(self, request: Request, project: str) -> Response:

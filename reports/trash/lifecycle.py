@@ -1,12 +1,14 @@
 """Renaming, deleting and restoring. A deleted thing is only hidden, so a mistake can be undone."""
 
+from typing import Any
+
 from django.db import transaction
-from django.db.models import Manager
+from django.db.models import Manager, QuerySet
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from benchsite.accounts import log
 from benchsite.accounts.models import Action, Project, User
-from benchsite.web.addresses import LONGEST_NAME
 from benchsite.web.errors import RefusedError
 from reports import former_names
 from reports.models import Report
@@ -32,7 +34,7 @@ def delete_report(report: Report, by: User | None = None) -> None:
         raise RefusedError("An overview is deleted with its dataset.", 409)
     report.deleted_at = timezone.now()
     report.save()
-    log.record(report.project, by, Action.REPORT_DELETED, report=report.slug)
+    report.log(by, Action.REPORT_DELETED)
 
 
 @transaction.atomic
@@ -41,10 +43,10 @@ def restore_report(report: Report, by: User | None = None) -> None:
     if gone := Dataset.everything.filter(reports=report).exclude(deleted_at=None).first():
         raise RefusedError(f"Restore the dataset `{gone.slug}` first.", 409)
     former_sharing.suspend(report, by)
-    report.slug = _free_slug(report)
+    report.slug = former_names.free_report_name(report.project, report.slug)
     report.deleted_at, report.stale = None, True  # data may have come meanwhile
     report.save()
-    log.record(report.project, by, Action.REPORT_RESTORED, report=report.slug, after=report.visibility)
+    report.log(by, Action.REPORT_RESTORED, after=report.visibility)
 
 
 @transaction.atomic
@@ -109,9 +111,17 @@ def _refuse_in_use(dataset: Dataset, reports: Manager[Report], spared: Dataset |
         raise RefusedError(f"These reports name the dataset in their text: {quoted(slugs)}.", 409)
 
 
-def _free_slug(report: Report) -> str:
-    candidate, number = report.slug, 1
-    while not former_names.is_free("report", report.project.slug, candidate):
-        number += 1
-        candidate = f"{report.slug[: LONGEST_NAME - 10]}-{number}"
-    return candidate
+def deleted_things(project: Project) -> dict[str, QuerySet[Any]]:
+    return {
+        "report": Report.everything.filter(project=project, overview_of=None).exclude(deleted_at=None),
+        "dataset": Dataset.everything.filter(project=project).exclude(deleted_at=None),
+    }
+
+
+def restore(project: Project, by: User, kind: str, id: int) -> Report | Dataset:
+    found: Report | Dataset = get_object_or_404(deleted_things(project)[kind], pk=id)
+    if isinstance(found, Report):
+        restore_report(found, by)
+    else:
+        restore_dataset(found, by)
+    return found

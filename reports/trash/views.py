@@ -15,7 +15,8 @@ from reports import former_names
 from reports.access import ReportAccess
 from reports.models import Report
 from reports.trash import lifecycle
-from reports.trash.api import NewName, Restoration, restore
+from reports.trash.api import NewName, Restoration
+from reports.trash.lifecycle import restore
 from results.access import get_dataset
 from results.models import Dataset
 

@@ -5,7 +5,7 @@ import signal
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from benchsite.settings.limits import checked_rate
+from benchsite.settings.limits import rate_from
 from benchsite.web import rates
 from benchsite.web.errors import RefusedError
 from tests.programs import require
@@ -81,4 +81,4 @@ def test_only_trusted_proxies_say_who_is_calling(rf, settings, proxies, forwarde
 @pytest.mark.parametrize("rate", ["30", "0/minute", "5/fortnight"])
 def test_a_mistyped_rate_stops_the_site(rate):
     with pytest.raises(ImproperlyConfigured, match="is not a rate"):
-        checked_rate(rate)
+        rate_from(rate)

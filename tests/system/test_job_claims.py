@@ -11,7 +11,7 @@ from benchsite.jobs import claims, leases, workers
 from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import due_jobs, enqueue
-from benchsite.jobs.runners import run_next_job
+from tests.web.cast import run_next_job
 
 pytestmark = pytest.mark.django_db
 

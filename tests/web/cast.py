@@ -7,10 +7,11 @@ from unittest.mock import patch
 from django.test import Client
 from django.utils import timezone
 
-from benchsite.accounts.credentials import new_token
 from benchsite.accounts.models import User
+from benchsite.accounts.tokens import issue_token
+from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
-from benchsite.jobs.runners import run_next_job
+from benchsite.jobs.runners import runnable_jobs
 
 PROJECT = "/projects/perf"
 DATASET = f"{PROJECT}/datasets/runs"
@@ -31,6 +32,12 @@ compare: {along: config, base: old}
 ```
 """
 SCAN_RATIO = {"block": "main", "dims": {"test": "scan"}, "metric": "qps", "of": "new", "to": "old"}
+
+
+def run_next_job():
+    if job := runnable_jobs().first():
+        app.tasks[job.task].apply([job.pk], throw=True)
+    return job is not None
 
 
 def run_jobs():
@@ -55,7 +62,7 @@ class Person:
         self.user = User.objects.get_or_create(username=name)[0] if name else None
         if self.user:
             self.browser.force_login(self.user)
-            self._headers["Authorization"] = f"Bearer {new_token(self.user, 'tests')}"
+            self._headers["Authorization"] = f"Bearer {issue_token(self.user, 'tests')[1]}"
         if link:
             self._headers["Benchsite-Link"] = link
 

@@ -13,9 +13,8 @@ from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Kind, Project, Role, User
 from benchsite.accounts.people import deactivate, set_kind
 from benchsite.jobs.models import Job
-from benchsite.jobs.runners import run_next_job
 from reports.comments.models import Mailbox, Notification
-from tests.web.cast import PROJECT, REPORT, TEXT, Person, ok, run_jobs
+from tests.web.cast import PROJECT, REPORT, TEXT, Person, ok, run_jobs, run_next_job
 
 
 class PostOffice:

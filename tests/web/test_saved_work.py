@@ -8,13 +8,12 @@ from django.utils import timezone
 
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import enqueue
-from benchsite.jobs.runners import run_next_job
 from reports.analysis import pipeline
 from reports.models import Report, Revision, StoredBlock
 from reports.revisions import scheduling
 from results import storage
 from results.models import Blob, Dataset
-from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs
+from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs, run_next_job
 
 OVERVIEW = f"{PROJECT}/reports/runs-overview"
 COSTS = f"{PROJECT}/datasets/costs"

@@ -1,12 +1,13 @@
 """`$name` in a block or a title stands for a value under `params`."""
 
 import re
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any
 
 from reports.analysis.errors import BlockError
 from reports.analysis.language.yaml_text import Path
-from results.formats.problems import no_such
+from results.formats.problems import InputError, no_such
 
 Params = dict[str, list[str] | str]
 
@@ -48,3 +49,11 @@ def filled(value: Any, params: Params, path: Path = ()) -> Any:
     if any(length > LONGEST_VALUE for length in lengths):
         raise BlockError(f"with its params this value is over {LONGEST_VALUE:,} characters", *path)
     return _PARAM.sub(lambda match: param_text(lookup(match)), value)
+
+
+def given_params(texts: Iterable[str], option: str) -> dict[str, str]:
+    """Return the params that the uses of an option give, each as `NAME=VALUE`."""
+    pairs = [text.partition("=") for text in texts]
+    if not all(name and sign for name, sign, _ in pairs):
+        raise InputError(f"{option} takes NAME=VALUE")
+    return {name: value for name, _, value in pairs}
