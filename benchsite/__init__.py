@@ -1,3 +1,9 @@
+"""The project: settings, the command line, accounts, jobs, and the features that need reports.
+
+`web`, `accounts`, `jobs` and `operation` are below `results` and `reports`. `invitations`, `signin`,
+`archive` and `cli` are above them. A request passes `wsgi`, the middleware in `settings`, and `urls`.
+"""
+
 import os
 
 # Before polars is imported. Its allocator would hold freed pages a second longer, and raise a job's peak.

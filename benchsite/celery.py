@@ -13,7 +13,7 @@ __all__ = ["app"]
 
 
 def _keep_the_sites_log(**_: Any) -> None:
-    """Celery installs handlers of its own unless something listens for this."""
+    """Keep the site's log handlers. Celery installs its own unless something listens for this."""
     log_uncaught_errors()
 
 

@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).resolve().parent
 
 
 def bundled(name: str) -> Path:
-    """A folder that the wheel carries inside the package, and a checkout has at its top."""
+    """Return a folder that the wheel carries inside the package, and a checkout has at its top."""
     return PACKAGE / name if (PACKAGE / name).is_dir() else PACKAGE.parent / name
 
 

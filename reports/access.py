@@ -1,4 +1,4 @@
-"""Who sees what. Pages, fragments and the API all get at a report through a ReportAccess."""
+"""Who sees what. Pages, fragments, exports and the API all get at a report through a ReportAccess."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,6 +43,7 @@ def open_visibilities(visitor: Visitor) -> list[Visibility]:
 
 
 def readable_reports(visitor: Visitor) -> QuerySet[Report]:
+    """Return the reports that the visitor may read without a secret link."""
     allowed = Q(visibility__in=open_visibilities(visitor))
     if visitor.is_authenticated:
         allowed |= Q(project__in=memberships_of(visitor).values("project"))
@@ -53,7 +54,7 @@ def readable_reports(visitor: Visitor) -> QuerySet[Report]:
 
 @dataclass
 class ReportAccess:
-    """Someone's way into one report. Without a role they get the pinned revision, as it is displayed."""
+    """A visitor's rights to one report. Without a role they get the pinned revision, as it is displayed."""
 
     report: Report
     visitor: Visitor
@@ -95,7 +96,7 @@ class ReportAccess:
 
     @cached_property
     def finished_revision(self) -> Revision | None:
-        """The newest one with tables that this reader may have."""
+        """Return the newest revision with tables that this reader may have."""
         if self.revision.status != Status.COMPUTING:
             return self.revision
         finished = self.report.revisions.exclude(status=Status.COMPUTING)
@@ -116,7 +117,7 @@ class ReportAccess:
         return table if self.is_member else table.for_readers()
 
     def whole_table(self, revision: Revision, name: str) -> Table | None:
-        """For matching names on the reader's behalf. Only `view_of` it may be shown."""
+        """Return a table with its hidden parts, to match names in. Only `view_of` it may be shown."""
         listed = stored.listed_blocks(revision).get(name)
         return stored.table_named(revision, name) if listed and self.may_have(listed) else None
 
@@ -124,7 +125,7 @@ class ReportAccess:
         return self.is_member or not block.hidden
 
     def render_cache_key(self, revision: Revision) -> tuple[bool, str, bool]:
-        """All that the HTML of a revision's prose and figures knows about its reader."""
+        """Return all that the HTML of a revision's prose and figures knows about its reader."""
         return self.is_member, self.path, revision == self.revision
 
     def get_table(self, revision: Revision, name: str) -> Table:
@@ -133,14 +134,14 @@ class ReportAccess:
         return self.view_of(table)
 
     def explanation(self, revision: Revision, name: str, cell: dict[str, Any]) -> Table | None:
-        """The rows of the `drill` table that match a cell, if that table is one the reader may see."""
+        """Return the rows of the `drill` table that match a cell, if that table is one the reader may see."""
         table = self.whole_table(revision, name)
         other = self.whole_table(revision, table.drill.block) if table and table.drill else None
         matching = drill.explanation(table, cell, other) if table and other else None
         return matching and self.view_of(matching)
 
     def mentioned_attachment(self, revision: Revision, name: str) -> Attachment | None:
-        """For drawing a diff. A reader may be given only a `linked_attachment`."""
+        """Return an attachment to draw a diff from. A reader may be given only a `linked_attachment`."""
         kept = revision.attachments.get(name)
         return Attachment.objects.get(pk=kept["id"]) if kept else None
 
@@ -153,6 +154,7 @@ class ReportAccess:
 
 
 def get_access(visitor: Visitor, project: str, report: str, needed: Role | None = None) -> ReportAccess:
+    """Return the visitor's access to a report. Raise 404 if they have none, or 403 without the role."""
     readable = readable_reports(visitor).defer(None)  # a page needs `inputs`
     if not visitor.is_authenticated:
         readable = readable.select_related(None).select_related("project", "pinned")
@@ -164,7 +166,7 @@ def get_access(visitor: Visitor, project: str, report: str, needed: Role | None 
 
 
 def get_link_access(visitor: Visitor, secret: str) -> ReportAccess:
-    """A link shows everyone the same, members too, so an editor can see what it hands out."""
+    """Return a secret link's access. It is the same for members, so an editor can see what it hands out."""
     links = Link.objects.filter(
         link_is_live(), report__deleted_at=None, report__project__deleted_at=None
     ).select_related("report__project", "report__pinned")
@@ -184,6 +186,7 @@ LINK_HEADER = OpenApiParameter(
 
 
 def get_api_access(request: Request, project: str, report: str, needed: Role | None = None) -> ReportAccess:
+    """Return the caller's access, by their token or by the secret link in their header."""
     if not (secret := request.headers.get(LINK_HEADER.name)):
         return get_access(request.user, project, report, needed)
     access = get_link_access(request.user, secret)

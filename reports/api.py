@@ -1,3 +1,5 @@
+"""The API of a report: saving it, its settings, its source and its tables."""
+
 from django.db import transaction
 from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -211,6 +213,7 @@ def _etag(access: ReportAccess, revision: Revision) -> dict[str, str]:
 
 
 def if_match(request: Request) -> str | None:
+    """Return the text version that the request's conditional headers require, if any."""
     if request.headers.get("If-None-Match") == "*":
         return NEW_ONLY
     # A proxy that compresses the reply makes its ETag weak.

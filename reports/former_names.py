@@ -87,7 +87,7 @@ def release(project: Project, name_id: int, by: User) -> None:
 @receiver(pre_save, sender=Dataset)
 @receiver(pre_save, sender=Report)
 def _refuse_new_under_former_name(instance: Named, raw: bool, **_: Any) -> None:
-    """Also catches a request that began just before the rename."""
+    """Refuse to make anything under a former name, even in a request from before the rename."""
     if instance.pk is None and not raw:
         _refuse_former(instance, instance.slug)
 

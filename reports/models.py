@@ -96,7 +96,7 @@ class Report(Restorable):
 
     @property
     def is_shared(self) -> bool:
-        """An open invitation counts, since its revision was pinned when it was made."""
+        """Return whether any outsider can read it. An open invitation counts: it has pinned a revision."""
         if self.visibility != Visibility.PRIVATE or self.live_links.exists() or self.grants.exists():
             return True
         return self.open_invitations.exists()

@@ -135,12 +135,12 @@ def _withheld(report: Report, document: Document) -> list[Problem]:
 
 
 def typed_source(typed: str) -> str:
-    """A form's text, under the rules that the API has for a body."""
+    """Return a form's text, under the rules that the API has for a body."""
     return decode(typed.replace("\r\n", "\n").encode())
 
 
 def kept_params(source: str, revision: Revision | None) -> dict[str, str]:
-    """The revision's own, less those that the text no longer declares: the editor has no other way to."""
+    """Return the revision's params, less those that the text no longer declares."""
     if revision is None or not revision.params:
         return {}
     front = validated(FrontMatter, yaml_text.load(split_front_matter(source)[0], first_line=2))
@@ -148,7 +148,7 @@ def kept_params(source: str, revision: Revision | None) -> dict[str, str]:
 
 
 def has_other_audience(report: Report, told: str) -> bool:
-    """Whether a save would publish to someone other than the page told the editor."""
+    """Return whether a save would publish to someone other than the page told the editor."""
     return audience(report) not in ("", told)
 
 

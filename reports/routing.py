@@ -19,7 +19,7 @@ ReportView = Callable[..., HttpResponse]  # takes the request, a ReportAccess, a
 
 
 def for_readers(suffix: str, view: ReportView, name: str, *, previewed: bool = True) -> list[URLPattern]:
-    """`previewed` is for views that answer GET."""
+    """Route a page under the report's path, under secret links and, if `previewed`, as a preview."""
 
     @login_not_required
     @wraps(view)
@@ -40,6 +40,8 @@ def for_readers(suffix: str, view: ReportView, name: str, *, previewed: bool = T
 
 
 def for_role(needed: Role | None, suffix: str, view: ReportView, name: str) -> URLPattern:
+    """Route a page under the report's own path, for those who have the role."""
+
     @login_not_required
     @wraps(view)
     def by_name(request: HttpRequest, project: str, report: str, **rest: Any) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""The JSON of reports and links."""
+"""The JSON of a report."""
 
 from typing import Any
 

@@ -35,7 +35,7 @@ def compute_revision(claim: Claim) -> None:
 
 
 def _fill_in(revision: Revision) -> list[StoredBlock]:
-    """Apart from saving, which needs the memory that the tables took."""
+    """Compute a revision's blocks. It returns before they are saved, which needs the tables' memory."""
     datasets = storage.LoadedOnUse(revision.inputs)
     if revision.generated:
         [name] = datasets
@@ -67,7 +67,7 @@ def _fill_in(revision: Revision) -> list[StoredBlock]:
 
 
 def _finish(revision: Revision) -> bool:
-    """False if another job got there first: a finished revision never changes."""
+    """Save the revision. Return False if another job got there first: a finished one never changes."""
     report = revision.report
     lock(report)
     if not report.revisions.filter(pk=revision.pk, status=Status.COMPUTING).exists():

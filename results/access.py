@@ -1,4 +1,4 @@
-"""Datasets and uploads are for members alone."""
+"""Fetching a dataset or an upload, which are for members alone."""
 
 from django.shortcuts import get_object_or_404
 

@@ -1,3 +1,5 @@
+"""The API of datasets and uploads."""
+
 from typing import Any
 
 from django.http import HttpResponse

@@ -48,7 +48,7 @@ def stage_attachment(user: User, project: str, name: str, file_name: str, data: 
 def stage_uploads(
     user: User, project: str, name: str, dataset: str, bundle: Bundle, options: uploads.Options
 ) -> uploads.Outcome:
-    """What storing them would give, as far as that can be known yet."""
+    """Add read files to a batch. Return what storing them would give, as far as that is known yet."""
     drafts = [uploads.Draft.of(file, options, user) for file in bundle.files]
     staged = [
         StagedFile(
@@ -138,7 +138,7 @@ def _columns_of(upload: Upload) -> Rows:
 
 
 def is_waiting(batch: Batch) -> bool:
-    """Inside the committing transaction. False if a repeat of the same request has committed it."""
+    """Return False if a repeat of this request has committed the batch. Call it under the lock."""
     now = Batch.objects.filter(pk=batch.pk).first()
     if now and now.updated_at != batch.updated_at:
         raise RefusedError("The batch was added to while it was being committed; save again.", 409)
@@ -146,7 +146,7 @@ def is_waiting(batch: Batch) -> bool:
 
 
 def kept_uploads(batch: Batch) -> list[Upload]:
-    """Inside the committing transaction."""
+    """Return the unchanged uploads that the batch lists. Call it under the project's lock."""
     kept = batch.kept or []
     whole = Upload.objects.filter(
         dataset__in=batch.project.datasets.all(), replaced_at=None, is_partial=False

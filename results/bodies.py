@@ -25,7 +25,7 @@ def pairs_of(fields: QueryDict) -> list[tuple[str, str]]:
 
 
 def parts_of(request: Request) -> list[Part]:
-    """Of an endpoint whose parser is FilesBody. No body at all is one empty file."""
+    """Return the files that FilesBody parsed. No body at all is one empty file."""
     body = body_of(request)
     return list(body["parts"]) if body else [Part(BytesIO(), "", 0, 0)]
 
@@ -35,7 +35,7 @@ def form_parts(request: HttpRequest) -> list[Part]:
 
 
 def contents(parts: Iterable[Part]) -> list[tuple[str, bytes]]:
-    """Each file's name and bytes, once there is room for them all."""
+    """Return each file's name and bytes, once memory is reserved for them all."""
     parts = list(parts)
     reserve(sum(part.size for part in parts))
     return [(part.path, part.content()) for part in parts]
@@ -67,7 +67,7 @@ def _multipart(meta: Mapping[str, Any], stream: Any) -> dict[str, Any]:
 
 
 class _KeepsFolders(MultiPartParser):
-    """Django drops a file name's folders, but here they carry labels, and no name reaches a disk."""
+    """A parser that keeps a file name's folders: they carry labels, and no name reaches a disk."""
 
     def sanitize_file_name(self, file_name: str) -> str:
         return "".join(filter(str.isprintable, html.unescape(file_name)))

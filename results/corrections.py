@@ -51,7 +51,7 @@ def correct(dataset: Dataset, changes: Options, author: User) -> Dependents:
 
 @transaction.atomic
 def set_exclusion(upload: Upload, reason: str) -> Dependents:
-    """An empty reason brings the upload back."""
+    """Leave an upload out of every report. An empty reason brings it back."""
     upload.dataset.project.lock()
     upload.refresh_from_db()
     if not upload.dataset.uploads_in_use.filter(pk=upload.pk).exists():
@@ -100,7 +100,7 @@ def _read_again(upload: Upload, changes: Options, hints: ColumnHints, author: Us
 
 
 def _amended(options: Options, changes: Options) -> Options:
-    """A column that is given a role loses the one it was given before."""
+    """Return the options with the changes. A column that is given a role loses its earlier one."""
     given = {
         name_key(part)
         for name, text in changes

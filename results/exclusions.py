@@ -1,4 +1,4 @@
-"""A changed copy of an excluded file must not count again unasked."""
+"""Recognising a changed copy of an excluded file, which must not count again unasked."""
 
 from functools import cached_property
 

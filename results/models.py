@@ -38,7 +38,7 @@ class Dataset(Restorable):
 
     @property
     def uploads_in_use(self) -> models.QuerySet["Upload"]:
-        """The current uploads, and those that only the reports published with them read."""
+        """Return the current uploads, and those that only the reports published with them read."""
         return self.uploads.filter(models.Q(replaced_at=None) | models.Q(reports__isnull=False)).distinct()
 
 
@@ -54,7 +54,7 @@ class Bulky(models.Model):
 
 
 class Blob(Bulky):
-    """In a table of its own, so that listing uploads reads no bulk."""
+    """A file's bytes or rows. It has a table of its own, so that listing uploads reads no bulk."""
 
     data = models.BinaryField()
 

@@ -7,7 +7,7 @@ from results.formats.problems import InputError, TooLargeError
 
 @contextmanager
 def refusing_bad_input() -> Iterator[None]:
-    """Gives the pure packages' errors their HTTP status."""
+    """Give the pure packages' errors their HTTP status."""
     try:
         yield
     except InputError as error:

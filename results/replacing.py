@@ -62,7 +62,7 @@ def _in_runs_of(runs: dict[str, pl.Series], rows: dict[str, pl.Series]) -> pl.Ex
 
 
 def _text_columns(frame: pl.DataFrame, shape: Shape) -> dict[str, pl.Series]:
-    """The dimensions, and the notes that say which run it was or when, by name_key."""
+    """Return the dimensions, and the notes that say which run it was or when, by name_key."""
     notes = {name_key(name): frame[note_column(name)] for name in shape.notes}
     return {key: note for key, note in notes.items() if _marks_a_run(key, _ends(note))} | {
         name_key(name): frame[dim_column(name)] for name in shape.dimensions
@@ -74,7 +74,7 @@ def _names_a_run(key: str, ends: list[str]) -> bool:
 
 
 def _marks_a_run(key: str, ends: list[str]) -> bool:
-    """Times and versions tell two files apart, but a correction may drop the rows of one of them."""
+    """Return whether a column tells files apart. Times and versions do, though they name no run."""
     return _names_a_run(key, ends) or key == "version" or bool(_DATE.match(ends[0]))
 
 
@@ -83,13 +83,13 @@ def _ends(column: pl.Series) -> list[str]:
 
 
 def _are_apart(key: str, one: list[str], other: list[str]) -> bool:
-    """A column with one value in each file is in effect a label, unless it only names the test."""
+    """Return whether two files' ranges of a run's column, or of a label in effect, do not overlap."""
     is_label = one[0] == one[1] and other[0] == other[1] and key not in _TEST_NAMES
     return (is_label or _marks_a_run(key, one)) and (one[1] < other[0] or other[1] < one[0])
 
 
 def _bounds_of(columns: dict[str, pl.Series], head: bytes) -> Bounds:
-    """With what a line above the results says, such as `# commit: 9c04aa8`."""
+    """Return each column's range, and what a line such as `# commit: 9c04aa8` says."""
     said = _SAID.findall(head.decode(errors="replace"))
     return {name.lower(): [value, value] for name, value in reversed(said)} | {
         key: _ends(each) for key, each in columns.items() if each.count()
@@ -97,7 +97,7 @@ def _bounds_of(columns: dict[str, pl.Series], head: bytes) -> Bounds:
 
 
 def _stored_bounds(upload: Upload) -> Bounds:
-    """Kept once known, so that a night's upload does not read the rows of every night before it."""
+    """Return an upload's bounds, and store them, so that no upload reads every earlier night's rows."""
     if upload.bounds is None:
         frame = storage.frame_of(upload.rows.data)
         columns = _text_columns(frame, Shape.from_json(upload.shape))

@@ -33,7 +33,7 @@ def require_known_format(what: str, version: int, newest: int = FORMAT_VERSION) 
 
 
 def packed_original(data: bytes) -> bytes:
-    """In zlib's format, at four times its speed."""
+    """Compress a file in zlib's format, at four times zlib's speed."""
     return isal_zlib.compress(data, 1)
 
 
@@ -43,7 +43,7 @@ def unpacked(stored: Blob | StagedFile) -> bytes:
 
 
 def packed_rows(frame: pl.DataFrame) -> bytes:
-    """As one row group: several are read as chunks, which polars soon joins in a second copy."""
+    """Write Parquet as one row group: several are read as chunks, which polars joins in a second copy."""
     buffer, rows = io.BytesIO(), max(frame.height, 1)
     frame.write_parquet(
         buffer, compression="zstd", compression_level=1, statistics=False, row_group_size=rows
@@ -88,11 +88,12 @@ class _Listed(NamedTuple):
     shape_text: str
 
     def order(self) -> tuple[Any, ...]:
-        """A hash for a name says nothing of order."""
+        """Return the sort key: by name, unless that is only a hash, and then by arrival."""
         return natural_key("" if self.name == self.sha256 else self.name), self.first_seen_at, self.id
 
 
 def load(taken: Snapshot) -> DatasetRows:
+    """Return the rows of a snapshot's uploads, as one dataset."""
     listed = Upload.objects.annotate(shape_text=Cast("shape", TextField())).values_list(*_Listed._fields)
     found = [_Listed(*row) for ids in _batches(taken["uploads"]) for row in listed.filter(pk__in=ids)]
     if len(found) != len(taken["uploads"]):
@@ -108,7 +109,7 @@ def load(taken: Snapshot) -> DatasetRows:
 
 
 def _read_alike(shape: str, format_name: str, uploads: dict[int, _Listed]) -> Alike:
-    """One call reads thousands of small blobs many times faster than a call for each."""
+    """Read uploads of one shape in one call, which is many times faster than a call for each."""
     stored = Blob.objects.values_list("pk", "data")
     with in_binary():
         ids = [upload.rows for upload in uploads.values()]

@@ -165,7 +165,7 @@ def retire(upload: Upload) -> None:
 
 
 def refuse_unit_gap(dataset: Dataset, saved: Sequence[Draft]) -> None:
-    """Comes before `refresh`: the dataset's shape nearly always shows that no upload need be looked at."""
+    """Refuse a metric that has a unit in one file and none in another. Call it before `refresh`."""
     added = [(draft.upload.name, measured(draft.rows)) for draft in saved]
     if find_unit_gap(added, [("", Shape.from_json(dataset.shape).metrics)]):
         own = {draft.upload.pk for draft in saved}

@@ -25,12 +25,12 @@ def administrator(visitor: Visitor) -> User:
 
 
 def is_insider(visitor: Visitor) -> bool:
-    """Whether they read internal reports."""
+    """Return whether they read internal reports."""
     return isinstance(visitor, User) and not visitor.is_external
 
 
 def token_limit(visitor: Visitor, project_field: str = "project") -> Q:
-    """Holds a query to the one project that the request's token is limited to, if it is."""
+    """Return the filter that holds a query to the one project of the request's token, if it has one."""
     confined_to = visitor.confined_to if isinstance(visitor, User) else None
     return Q() if confined_to is None else Q(**{project_field: confined_to})
 
@@ -56,7 +56,7 @@ def get_user(username: str, *, even_inactive: bool = False) -> User:
 
 
 def lock_active(user: User) -> None:
-    """Inside a transaction, before any project's lock: keeps the user from being deactivated meanwhile."""
+    """Lock a user's row, so that they are not deactivated meanwhile. Call it before any project's lock."""
     if not User.objects.select_for_update(no_key=True).filter(pk=user.pk, is_active=True).values_list("pk"):
         raise RefusedError(f"The user `{user}` is deactivated.", 409)
 
@@ -86,7 +86,7 @@ def get_project(visitor: Visitor, slug: str, needed: Role = Role.VIEWER) -> Proj
 
 
 def editable_project(user: User, slug: str) -> Project | None:
-    """The project, or None if the name is free for this user to take."""
+    """Return the project, or None if the name is free for this user to take."""
     try:
         return get_project(user, slug, Role.EDITOR)
     except Http404:
@@ -96,7 +96,7 @@ def editable_project(user: User, slug: str) -> Project | None:
 
 
 def locked_project(user: User, slug: str) -> Project:
-    """Inside a transaction: the project to write to, made on first use with this user as its owner."""
+    """Lock and return the project to write to. A new one is made, with this user as its owner."""
     project, created = Project.objects.get_or_create(slug=slug)
     if created and _starts_projects(user):
         lock_active(user)

@@ -34,7 +34,7 @@ class OwnProject(RoleChange):
 
 
 def project_to_change(visitor: Visitor, slug: str, *, removing: str | None) -> Project:
-    """Any member can leave. Every other change takes an owner."""
+    """Return the project whose members change. Any member can leave; the rest takes an owner."""
     return get_project(visitor, slug, Role.VIEWER if removing == visitor.get_username() else Role.OWNER)
 
 

@@ -11,7 +11,7 @@ from benchsite.accounts.tokens import find_token, note_use
 
 
 class BearerAuthentication(BaseAuthentication):
-    """The only place that takes a token, so no view can forget its limits."""
+    """Authenticates a token and checks its limits, so that no view can forget them."""
 
     def authenticate(self, request: Request) -> tuple[User, Token] | None:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")

@@ -64,7 +64,7 @@ def live_sign_in_links() -> QuerySet[SignInLink]:
 
 @transaction.atomic
 def new_reset_link(user: User, by: User | None) -> ResetLink:
-    """For an administrator to pass on."""
+    """Make a link to reset a password, for an administrator to pass on."""
     lock_active(user)
     ResetLink.objects.filter(user=user, mailed=False).delete()
     log.record(None, by, Action.USER_LINK_CREATED, user, after="password reset")

@@ -56,7 +56,7 @@ def record(
     expires: datetime | None = None,
     **details: object,
 ) -> None:
-    """Call inside the transaction of the change. Without a project, it is for the site's administrators."""
+    """Log a change, inside its transaction. Without a project, it is for the site's administrators."""
     until = expires and expires.astimezone(UTC).isoformat().replace("+00:00", "Z")
     details |= {"from": before, "to": after, "expires": until}
     given = {name: each for name, each in details.items() if each is not None}

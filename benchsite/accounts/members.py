@@ -18,7 +18,7 @@ def active_owners(project: Project) -> QuerySet[User]:
 def set_role(
     project: Project, username: str, role: Role | None, by: User | None = None, *, keep_links: bool = False
 ) -> None:
-    """None removes the member. `by` is an owner, or the member who leaves."""
+    """Give a user a role, or with None remove them. `by` is an owner, or the member who leaves."""
     user = get_user(username, even_inactive=role is None)
     if role:
         lock_active(user)
@@ -39,7 +39,7 @@ def set_role(
 def set_role_as_seen(
     project: Project, username: str, role: Role | None, by: User, *, seen: str | None, keep_links: bool
 ) -> None:
-    """For a form, which showed the role `seen`, or with None adds someone. It changes no other role."""
+    """Set a role from a form that showed the role `seen`, or none. Refuse if that has changed."""
     if role:
         lock_active(get_user(username))
     project.lock()
@@ -55,7 +55,7 @@ def set_role_as_seen(
 
 
 def put_member(project: Project, user: User, role: Role | None, by: User | None) -> None:
-    """The caller holds the project's lock, and has checked that this may be done."""
+    """Save and log a role. The caller holds the project's lock, and has checked that it is allowed."""
     before = project.memberships.filter(user=user).values_list("role", flat=True).first()
     if role == before:
         return

@@ -19,7 +19,7 @@ class Kind(models.TextChoices):
 
 
 class User(AbstractUser):
-    """`email` is set only once its holder has shown that they read it: password resets go there."""
+    """An account. `email` is set only once its holder has shown that they read it: resets go there."""
 
     is_external = models.BooleanField(default=False, db_default=False)
     session_epoch = models.PositiveIntegerField(
@@ -74,7 +74,7 @@ class Project(models.Model):
         return reverse("project", args=[self.slug])
 
     def lock(self) -> None:
-        """Writers in one project take turns, so no save can miss an upload that raced it."""
+        """Lock the project's row. Its writers take turns, so no save can miss an upload that raced it."""
         Project.objects.select_for_update(no_key=True).get(pk=self.pk)
 
 
@@ -91,7 +91,7 @@ class Membership(models.Model):
 
 
 def digest_of(secret: str) -> str:
-    """Secrets are random and long, so a fast hash without salt is enough."""
+    """Hash a secret. They are random and long, so a fast hash without salt is enough."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -105,7 +105,7 @@ class Credential(models.Model):
         abstract = True
 
     def reissue(self) -> str:
-        """A new secret in place of the last, for a row that others may be changing."""
+        """Replace the secret and return it, leaving the other columns to whoever is changing them."""
         secret = secrets.token_hex(20)
         type(self)._default_manager.filter(pk=self.pk).update(digest=digest_of(secret))
         return secret
@@ -136,7 +136,7 @@ class Scope(models.TextChoices):
 
 
 class Token(Credential):
-    """It never does more than its user may do at that moment."""
+    """An API token. It never does more than its user may do at that moment."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
@@ -183,7 +183,7 @@ class Mailed(models.Model):
 
 
 class ResetRequest(Mailed):
-    """Stored whatever was typed, so that the reply takes as long for a name that has no account."""
+    """A request for a reset. It is stored whatever was typed, so every name takes as long."""
 
     asked = models.CharField(max_length=254, help_text="A user name or an address")
 

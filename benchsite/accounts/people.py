@@ -15,7 +15,7 @@ from benchsite.web.errors import RefusedError
 def deactivate(
     user: User, by: User | None, successor: User | None = None, *, keep_links: bool = False
 ) -> None:
-    """Roles stay, for a return. `successor` gets the projects that would have no active owner."""
+    """Shut a user out. Roles stay, and `successor` gets the projects that would have no active owner."""
     _lock(user, by, successor)
     if not user.is_active:
         return
@@ -69,7 +69,7 @@ def set_kind(user: User, kind: Kind, by: User | None) -> None:
 
 
 def _lock(user: User, by: User | None, successor: User | None = None) -> None:
-    """With every administrator, so that two cannot remove each other at once."""
+    """Lock these users and every administrator, so that two cannot remove each other at once."""
     people = [each for each in (user, by, successor) if each]
     concerned = User.objects.filter(Q(is_superuser=True) | Q(pk__in=[each.pk for each in people]))
     list(concerned.select_for_update(no_key=True).order_by("pk").values_list("pk"))
@@ -85,7 +85,7 @@ def _keep_an_administrator(user: User) -> None:
 
 
 def _keep_links(user: User, by: User | None, projects: list[Project]) -> None:
-    """It is an owner's choice, so an administrator has it only in their own projects."""
+    """Hand the user's secret links to `by`, in the projects that `by` owns."""
     owned = [each for each in projects if by != user and by in active_owners(each)]
     if not owned:
         raise RefusedError(f"Only another owner of their projects can keep the secret links of {user}.", 403)
@@ -94,5 +94,5 @@ def _keep_links(user: User, by: User | None, projects: list[Project]) -> None:
 
 
 def _projects_of(user: User) -> QuerySet[Project]:
-    """Deleted ones too: only an owner can restore them."""
+    """Return the user's projects, deleted ones too: only an owner can restore them."""
     return Project.objects.filter(memberships__user=user).order_by("pk")

@@ -1,4 +1,4 @@
-"""A request that is sent twice, by a reload, a double click or a script's retry, makes one thing."""
+"""Making one thing of a request that is sent twice, by a reload, a double click or a script's retry."""
 
 import secrets
 from collections.abc import Callable
@@ -19,17 +19,17 @@ C = TypeVar("C", bound=Credential)
 
 
 def request_key(request: HttpRequest | Request) -> str:
-    """What a resend has in common with the first request.
+    """Return what a resend has in common with the first request.
 
-    Django masks the CSRF token anew for each page, so a form needs no other field to tell it from the next.
-    A script sends `Idempotency-Key`. A request with neither is always new.
+    Django masks the CSRF token anew for each page, so a form needs no other field to tell it from the next. A
+    script sends `Idempotency-Key`. A request with neither is always new.
     """
     key: str | None = request.headers.get("Idempotency-Key") or request.POST.get("csrfmiddlewaretoken")
     return key or secrets.token_hex()
 
 
 def fingerprint(request: HttpRequest | Request) -> str:
-    """A secret that only the same request from the same sender gives again."""
+    """Return a secret that only the same request from the same sender gives again."""
     sent = request.data if isinstance(request, Request) else sorted(request.POST.lists())
     sender = request.headers.get("Authorization"), request.COOKIES.get(settings.SESSION_COOKIE_NAME)
     parts = (request_key(request), sender, request.path, sent)
@@ -37,13 +37,13 @@ def fingerprint(request: HttpRequest | Request) -> str:
 
 
 def made_before(key: str, live: QuerySet[M]) -> M | None:
-    """What a request with this fingerprint has made, if that is in `live`."""
+    """Return what a request with this fingerprint has made, if that is in `live`."""
     return live.filter(pk__in=Submission.objects.filter(digest=digest_of(key)).values("made")).first()
 
 
 @transaction.atomic
 def make_once(key: str, live: QuerySet[M], make: Callable[[], M]) -> M:
-    """Calls `make` for a new fingerprint, and otherwise finds in `live` what it made the first time."""
+    """Call `make` for a new fingerprint, and otherwise find in `live` what it made the first time."""
     submission, is_new = Submission.objects.get_or_create(digest=digest_of(key))
     if is_new:
         made = make()
@@ -58,7 +58,7 @@ def make_once(key: str, live: QuerySet[M], make: Callable[[], M]) -> M:
 def issue_once(
     request: HttpRequest | Request, live: QuerySet[C], make: Callable[[], C], prefix: str = ""
 ) -> tuple[C, str]:
-    """What `make` saves, and its secret. That is the request's fingerprint, so a resend shows it again."""
+    """Return what `make` saves, and its secret: the request's fingerprint, so a resend shows it again."""
     secret = prefix + fingerprint(request)
 
     def issue() -> C:

@@ -62,7 +62,7 @@ ALLOWED: dict[str, set[Call]] = {
 
 
 def require_within_limits(token: Token, method: str, route: str, project: str | None) -> None:
-    """Looks at the request alone, so the answer is the same whether or not its subject exists."""
+    """Refuse a call outside the token's limits, whether or not its subject exists."""
     if token.scope == Scope.FULL and token.project is None:
         return
     if token.project and project not in (None, token.project.slug):

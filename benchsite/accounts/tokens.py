@@ -24,7 +24,7 @@ def issue_token(
     project: str | None = None,
     expires: datetime | None = None,
 ) -> tuple[Token, str]:
-    """The token and its secret, which cannot be had again."""
+    """Make a token. Return it with its secret, which cannot be had again."""
     lock_active(user)
     token = Token(user=user, name=name, scope=scope, expires_at=expires)
     if project is not None:
@@ -36,7 +36,7 @@ def issue_token(
 
 
 def find_token(secret: str) -> Token | None:
-    """It may have expired."""
+    """Return the token that has this secret, even if it has expired."""
     tokens = Token.objects.select_related("user", "project")
     return tokens.filter(digest=digest_of(secret), user__is_active=True).first()
 

@@ -39,7 +39,7 @@ class Kind:
         return f"records/{self.name}.jsonl"
 
     def rows(self, project: Project) -> QuerySet[Any]:
-        """Deleted ones too: they can still be restored."""
+        """Return the project's rows of this kind, deleted ones too: they can still be restored."""
         return self.model._base_manager.filter(**{self.to_project: project.pk}).order_by("pk")
 
 

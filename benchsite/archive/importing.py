@@ -46,7 +46,7 @@ class Imported:
 
 
 def import_archive(file: IO[bytes], slug: str | None, accounts: Mapping[str, str]) -> Imported:
-    """`slug` is a new name for the project. `accounts` is as for `matched_people`."""
+    """Add the archive's project, as `slug` if given. `accounts` is as for `matched_people`."""
     try:
         zipped = ZipFile(file)
     except (BadZipFile, NotImplementedError, ValueError) as error:
@@ -122,7 +122,7 @@ class _Import:
         return value
 
     def _id(self, model: Any, given: int) -> int:
-        """Only rows of this archive can be meant, whatever else the database holds."""
+        """Return this database's id for one in the archive. No row from outside the archive can be meant."""
         if given not in self._ids[model]:
             raise ValueError(f"the archive has no {model._meta.verbose_name} {given}")
         return self._ids[model][given]

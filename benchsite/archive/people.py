@@ -33,7 +33,7 @@ class Match:
 
 
 def matched_people(archive: Archive, chosen: Mapping[str, str]) -> list[Match]:
-    """`chosen` gives accounts' names by the archive's. It makes accounts, so it needs a transaction."""
+    """Find or make an account for each person, in a transaction. `chosen` maps names to accounts."""
     people = _people(archive)
     names = [person.username for person in people]
     if unknown := sorted(chosen.keys() - set(names)):
@@ -62,7 +62,7 @@ def _people(archive: Archive) -> list[Person]:
 
 
 def _has_namesake(person: Person) -> bool:
-    """An account made in the same microsecond is the person's own, or came with another of their projects."""
+    """Return whether another's account has the name. One made in the same microsecond is their own."""
     alike = User.objects.filter(username__iexact=person.username)
     return (
         alike.exists() and not alike.filter(username=person.username, date_joined=person.date_joined).exists()

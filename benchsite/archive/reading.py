@@ -49,7 +49,7 @@ class Archive:
         return data
 
     def records(self, path: str) -> list[tuple[str, dict[str, Any]]]:
-        """Each with its place, as `file:line`."""
+        """Return a file's records, each with its `file:line`."""
         lines = enumerate(self.file(path).splitlines(), 1)
         return [(f"{path}:{number}", _parsed(line, f"{path}:{number}")) for number, line in lines]
 
@@ -66,7 +66,7 @@ class Archive:
 
 
 def check_parquet(data: bytes) -> None:
-    """By its footer alone: a few bytes can stand for billions of equal rows."""
+    """Refuse too large a table by its footer alone: a few bytes can stand for billions of rows."""
     scan = pl.scan_parquet(BytesIO(data))
     rows, columns = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
     most = max(limits().file_cells, limits().table_cells) * STORED_CELLS_PER_CELL

@@ -24,7 +24,7 @@ def upgraded_records(archive: Archive, kind: Kind) -> Records:
 
 
 def _published_files(records: Records, uploads: Records) -> Records:
-    """They were known by the hash of their name and labels."""
+    """Give each published file its upload's id. Version 1 had the hash of its name and labels."""
     current = {
         (each["dataset"], each["identity"]): each["id"] for _, each in uploads if not each["replaced_at"]
     }
@@ -36,7 +36,7 @@ def _published_files(records: Records, uploads: Records) -> Records:
 
 
 def _former_names(records: Records, project: dict[str, Any]) -> Records:
-    """Each was a whole address: a project's name and a report's."""
+    """Split each former address into a project's name and a report's."""
     names = [
         (location, {"project": project["id"], "dataset": None, "report": report, "slug": slug})
         for location, each in records

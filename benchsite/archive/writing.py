@@ -44,7 +44,7 @@ def write_archive(project: Project, file: IO[bytes]) -> None:
 
 
 def _snapshot(project: Project) -> tuple[dict[str, list[Record]], list[Record]]:
-    """One moment's records. Bulk never changes, so it is read later: SQLite's writers are waiting."""
+    """Return one moment's records. Bulk never changes, so it is read later: SQLite's writers wait."""
     is_outermost = not connection.in_atomic_block
     with transaction.atomic():
         if connection.vendor == "postgresql" and is_outermost:
@@ -76,7 +76,7 @@ def _content(kind: Kind, record: Record, column: str, stored: Stored) -> bytes:
 
 
 def _file_name(name: str) -> str:
-    """Safe to unpack anywhere. The record has the true name."""
+    """Return a name that is safe to unpack anywhere. The record has the true name."""
     return re.sub(r"[^A-Za-z0-9_.-]", "_", name.rpartition("/")[2])[-LONGEST_FILE_NAME:].strip(".") or "file"
 
 

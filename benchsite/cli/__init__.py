@@ -1,4 +1,8 @@
-"""The `benchsite` command. Each subcommand imports what it needs only when it runs."""
+"""The `benchsite` command.
+
+`main` parses the arguments, and then imports only the module of the subcommand. `read`, `compare` and
+`render` use the pure packages alone. The others start Django through `site`, or are the `client`'s.
+"""
 
 import argparse
 import os

@@ -18,7 +18,7 @@ from benchsite.operation.backups import BackupError, restore_backup, write_backu
 
 
 def backup(arguments: argparse.Namespace) -> None:
-    """It does not migrate: the backup before an upgrade must be of the site as it was."""
+    """Write a backup. It does not migrate: the one before an upgrade must be of the site as it was."""
     set_up()
     output = None if arguments.output == "-" else Path(arguments.output)
     if output is None and sys.stdout.isatty():

@@ -53,7 +53,7 @@ def compare(arguments: argparse.Namespace) -> None:
 
 
 def _likeliest(dataset: Dataset) -> Compare:
-    """What the site's overview of these files would compare."""
+    """Return what the site's overview of these files would compare."""
     for block in parse(overview_source(DATASET, dataset)).blocks.values():
         if block.spec.compare:
             return block.spec.compare
@@ -106,7 +106,7 @@ def _no_join(block: str) -> Any:
 
 
 def _tests(table: Table) -> list[str]:
-    """The site shows these in a cell's panel, which a terminal lacks."""
+    """Return the tests behind the verdicts as text. The site shows them in a cell's panel."""
     cells = [cell for cell in table_json(table)["cells"] if cell["kind"] == "ratio" and cell["p"] is not None]
     if not cells:
         return []

@@ -31,7 +31,7 @@ class Sides:
 
 
 def read_sides(paths: list[str], options: ReadOptions, *, by_file: bool) -> Sides:
-    """With `by_file` each argument is one side, so the files of a folder are its tests or repeats."""
+    """Read the arguments. With `by_file` each is one side, and a folder's files are its tests or repeats."""
     if not by_file:
         files, warnings = _read(paths, options, ColumnHints())
         return Sides(combine_files([(file.name, file.rows) for file in files]), warnings, [])
@@ -57,7 +57,7 @@ def read_sides(paths: list[str], options: ReadOptions, *, by_file: bool) -> Side
 
 
 def _inside(path: str, name: str) -> str:
-    """A file's name within its folder, which is the same on every side."""
+    """Return a file's name within its folder, which is the same on every side."""
     folder = "".join(f"{part}/" for part in Path(path).parts if part not in ("..", Path(path).anchor))
     return name.removeprefix(folder)
 
@@ -75,7 +75,7 @@ def _read(paths: list[str], options: ReadOptions, hints: ColumnHints) -> tuple[l
 
 
 def _without_aliases(dataset: Dataset, side: pl.Series, sides: int, warnings: list[Problem]) -> Dataset:
-    """A dimension with one value in each file, such as a commit, would keep their rows from meeting."""
+    """Drop each dimension with one value a file, such as a commit: their rows would never meet."""
     aliases = []
     for name in dataset.shape.dimensions:
         values = dataset.frame.select(side, dim_column(name)).unique(maintain_order=True)[dim_column(name)]

@@ -56,7 +56,7 @@ def serve(arguments: argparse.Namespace) -> None:
 
 
 def _usual_processes() -> int:
-    """Without Redis each process would count rates by itself."""
+    """Return the default number of web processes: one without Redis, where each would count rates."""
     if not os.environ.get("REDIS_URL"):
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

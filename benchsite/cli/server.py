@@ -33,7 +33,7 @@ class _LostBody(io.RawIOBase):
 
 
 class _Spool(OverflowableBuffer):
-    """waitress would hang up when a body does not fit on the disk. This lets the site answer."""
+    """A body's buffer that lets the site answer when the disk is full, where waitress would hang up."""
 
     failure: OSError | None = None
     received = 0
@@ -111,7 +111,7 @@ class WebServer:
         wasyncore.loop(seconds, use_poll=True, map=self.sockets, count=1)
 
     def _close_idle_connections(self) -> int:
-        """How many are left."""
+        """Close the connections that have no request. Return how many are left."""
         channels = list(self.server.active_channels.values())
         idle = [each for each in channels if not (each.request or each.requests or each.total_outbufs_len)]
         for each in idle:

@@ -33,7 +33,7 @@ def set_up() -> None:
 
 
 def _check_url(variable: str, schemes: set[str], example: str) -> None:
-    """The message leaves the URL out: it may hold a password."""
+    """Refuse a URL of another scheme. The message leaves it out: it may hold a password."""
     url = os.environ.get(variable)
     if url and url.partition("://")[0] not in schemes:
         raise CommandError(f"{variable} must look like {example}")
@@ -50,7 +50,7 @@ def migrate(_: argparse.Namespace | None = None) -> None:
 
 @contextmanager
 def migration_lock() -> Iterator[None]:
-    """Several servers and commands may start at the same moment on an empty database."""
+    """Hold a lock across processes, as several may start at once on an empty database."""
     if connection.vendor == "sqlite":
         with closing(sqlite3.connect(f"{connection.settings_dict['NAME']}-migrating", timeout=600)) as lock:
             lock.execute("BEGIN EXCLUSIVE")
@@ -63,7 +63,7 @@ def migration_lock() -> Iterator[None]:
 
 @contextmanager
 def draft_file(folder: Path | None) -> Iterator[Path]:
-    """Readable by its owner alone, and gone unless it is moved."""
+    """Yield a new file that only its owner can read, and that is gone unless it is moved."""
     with TemporaryDirectory(prefix=".benchsite-", dir=folder) as scratch:
         path = Path(scratch) / "backup"
         path.touch(mode=0o600)

@@ -77,7 +77,7 @@ def reactivate(arguments: argparse.Namespace) -> None:
 
 @contextmanager
 def _user(arguments: argparse.Namespace) -> Iterator["User"]:
-    """In a transaction, so that a refused command makes no user and no administrator."""
+    """Yield the named user in a transaction, so that a refused command makes no user or administrator."""
     from benchsite.cli.site import migrate
 
     migrate()

@@ -29,7 +29,7 @@ def first_administrator() -> User:
 
 
 def greeting(address: str, admin: User, demo_path: str | None) -> str:
-    """Secrets are printed only until the administrator has a password or a provider."""
+    """Return what `serve` prints. It has secrets only until the administrator can sign in without."""
     parts = [f"benchsite is running at {address}"]
     if demo_path:
         parts.append(f"The demo:\n  {address}{demo_path}")
@@ -53,7 +53,7 @@ def greeting(address: str, admin: User, demo_path: str | None) -> str:
 
 
 def free_project_name(name: str, user: User) -> str:
-    """`name`, made longer while it is someone else's, or a project's former name."""
+    """Return `name`, made longer while it is someone else's, or a project's former name."""
     owned = memberships_of(user).filter(role=Role.OWNER)
     while not (is_free("project", name, name) or owned.filter(project__slug=name)):
         name += "_"

@@ -16,7 +16,7 @@ SETTINGS = "The site's address and your token come from BENCHSITE_URL and BENCHS
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """The zipapp's way in."""
+    """Run the client by itself, as the zipapp does."""
     parser = argparse.ArgumentParser(description="Publish and check benchmark reports.", epilog=SETTINGS)
     add_commands(parser.add_subparsers(required=True, metavar="COMMAND"))
     return run(parser.parse_args(argv))
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def add_commands(commands: Any, check_locally: Callable[[argparse.Namespace], Any] | None = None) -> None:
-    """`check_locally` computes a report file, which takes more than the standard library."""
+    """Add the client's commands. `check_locally` computes a report file, if benchsite is installed."""
 
     def command(name: str, text: str, *, waits: bool = True) -> argparse.ArgumentParser:
         sub: argparse.ArgumentParser = commands.add_parser(
@@ -113,7 +113,7 @@ def _named(name: str, value: str) -> tuple[str, str]:
 
 
 def _fraction(text: str) -> float:
-    """A bare number is refused: 0.5 could be a half, or half a percent."""
+    """Parse a percentage. A bare number is refused: 0.5 could be a half, or half a percent."""
     try:
         if (text.endswith("%") or text == "0") and 0 <= (percent := float(text.rstrip("%"))) < float("inf"):
             return percent / 100

@@ -1,4 +1,4 @@
-"""A site may refuse a request and hang up while its body is still being sent. These read that refusal."""
+"""Connections that read the refusal of a site which hangs up while a body is still being sent."""
 
 from __future__ import annotations
 

@@ -15,12 +15,12 @@ _SHORTEST_SECRET = 8  # hiding a shorter "token" would only garble the message t
 
 
 def plain(text: str) -> str:
-    """One line, which cannot drive a terminal."""
+    """Escape text into one line that cannot drive a terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def located(problem: dict[str, Any], kind: str = "") -> str:
-    """`file:line: message`, as editors and CI logs link it."""
+    """Return `file:line: message`, as editors and CI logs link it."""
     file, line = problem.get("file"), problem.get("line")
     location = f"{file}:{line}" if file and line else file or (line and f"line {line}")
     return ": ".join(part for part in (location, kind, problem["message"]) if part)
@@ -48,7 +48,7 @@ def warn(problems: list[dict[str, Any]], kind: str = "warning") -> None:
 
 
 def progress(line: str) -> None:
-    """Shown on a terminal only, until the next thing is printed."""
+    """Show a line on a terminal only, until the next thing is printed."""
     if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         sys.stderr.write(_CLEAR_LINE + plain(line)[: shutil.get_terminal_size().columns - 1])
         sys.stderr.flush()

@@ -8,7 +8,7 @@ DONE, GATE_FAILED, BAD_INPUT, UNREACHABLE = range(4)
 
 
 class ClientError(Exception):
-    """`problems` are as the API's `errors`: each a `message`, with a `file` and `line` where known."""
+    """A failure. `problems` are as the API's `errors`: each a `message`, perhaps with `file` and `line`."""
 
     exit_status = BAD_INPUT
 
@@ -27,5 +27,5 @@ class RefusedError(ClientError):
         self.status = status
 
     def in_file(self, name: str) -> RefusedError:
-        """Problems that name no file of their own are in this one."""
+        """Return this error, with the problems that name no file placed in this one."""
         return RefusedError(self.status, str(self), [{"file": name, **each} for each in self.problems])

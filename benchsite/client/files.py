@@ -16,7 +16,7 @@ LONGEST_ENCODED_NAME = 900  # Django passes over a part whose headers exceed 1,0
 
 
 def local_files(paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-    """Each file under the name that its path gives it, less any way up or from the root."""
+    """Yield each file under the name that its path gives it, less any way up or from the root."""
     for given in paths:
         if given == "-":
             yield "", sys.stdin.buffer.read()
@@ -34,7 +34,7 @@ def say_skipped(skipped: dict[Path, str]) -> None:
 
 
 def multipart(files: Iterable[tuple[str, bytes]]) -> tuple[bytes, dict[str, str]]:
-    """A request's body and headers."""
+    """Return the body and headers of a form that holds the files."""
     boundary = os.urandom(16).hex()
     pieces = []
     for name, data in files:

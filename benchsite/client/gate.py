@@ -20,7 +20,7 @@ EXIT_STATUSES = {"passed": DONE, "failed": GATE_FAILED, "incomplete": BAD_INPUT,
 
 @dataclass
 class Judgement:
-    """The lists of cells hold them as the API gives them, each with its `table`."""
+    """What the gate found. Its lists hold cells as the API gives them, each with its `table`."""
 
     max_regression: float
     judged: int = 0  # ratios that have a direction
@@ -44,7 +44,7 @@ class Judgement:
 
 
 def judge(tables: list[dict[str, Any]], errors: list[dict[str, Any]], max_regression: float) -> Judgement:
-    """`tables` are as `?check=1` gives them."""
+    """Judge tables, as `?check=1` gives them."""
     judgement = Judgement(max_regression, errors=list(errors))
     seen: set[str] = set()
     said: set[str] = set()
@@ -82,7 +82,7 @@ def _better_way(metric: dict[str, Any]) -> str:
 
 
 def _direction_of(cell: dict[str, Any], ways: dict[str, str]) -> str:
-    """From the metric, because a ratio of exactly 1 has no direction of its own."""
+    """Return which way is better, from the metric: a ratio of exactly 1 has no direction of its own."""
     if cell["metric"] is not None:
         return ways[cell["metric"]]
     both = {ways.get(cell[side], UNKNOWN) for side in ("of", "to")}
@@ -126,7 +126,7 @@ def _may_be_noise(cell: dict[str, Any]) -> bool:
 
 
 def more_runs(cell: dict[str, Any]) -> int:
-    """About how many more runs a side would tell this change from noise, if both stay as they are."""
+    """Estimate how many more runs a side would tell this change from noise, if both stay as they are."""
     runs = cell.get("processes", cell["n"])  # more iterations of one process would not help
     if not (cell["low"] and cell["high"] and cell["value"] and cell["p"]):
         return int(runs)

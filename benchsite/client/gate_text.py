@@ -99,6 +99,6 @@ def _finding(cell: dict[str, Any]) -> str:
 
 
 def _code(text: str) -> str:
-    """In a code span nothing is markup, a link, or a mention of someone."""
+    """Write text as a code span, in which nothing is markup, a link, or a mention of someone."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {plain(text)} {fence}" if "`" in text else f"`{plain(text) or ' '}`"

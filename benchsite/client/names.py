@@ -16,7 +16,7 @@ def checked_name(name: str) -> str:
 
 
 def paths_of(target: str, kind: str) -> tuple[str, str]:
-    """The paths of the project, and of its dataset or report."""
+    """Return the paths of the project, and of its dataset or report."""
     project, slash, name = target.partition("/")
     if not slash:
         raise ClientError(f"`{target}` is not PROJECT/{kind.upper()}, such as perf/nightly")

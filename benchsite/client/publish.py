@@ -111,7 +111,7 @@ class _Publication:
             raise
 
     def _stage_dataset(self, dataset: str, files: dict[str, Path], options: list[list[str]]) -> list[int]:
-        """Sends the files that the server lacks, and gives the ids of those that it has."""
+        """Send the files that the server lacks, and return the ids of those that it has."""
         path = f"{self._project}/datasets/{dataset}/uploads"
         console.progress(f"looking for changes in {dataset}")
         held = {
@@ -138,7 +138,7 @@ class _Publication:
         return [each for each in ids.values() if each is not None]
 
     def _stage_attachments(self, names: list[str]) -> list[str]:
-        """Sends the attachments that the server lacks, and gives the hashes of those that it has."""
+        """Send the attachments that the server lacks, and return the hashes of those that it has."""
         kept = []
         listed = self._server.listed(f"{self.path}/attachments") if names and self.before else []
         held = {each["name"]: each["sha256"] for each in listed}
@@ -170,7 +170,7 @@ class _Publication:
         return RefusedError(error.status, str(error), [self._on_disk(each) for each in error.problems])
 
     def _on_disk(self, problem: dict[str, Any]) -> dict[str, Any]:
-        """The server names a file from the report's folder, and the report itself not at all."""
+        """Give a problem its local path. The server names a file from the report's folder."""
         name = problem.get("file")
         return {**problem, "file": str(self._file.parent / name if name else self._file)}
 

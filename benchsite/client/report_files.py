@@ -11,7 +11,7 @@ from results.formats.globs import GlobError, matching_files
 
 
 def data_files(report: Path, text: str, data: dict[str, Any]) -> dict[str, Path]:
-    """The files of one entry of the manifest's `data`, by their paths from the report's folder."""
+    """Return the files of one entry of the manifest's `data`, by their paths from the report's folder."""
 
     def refusal(message: str) -> ClientError:
         return ClientError(message, [{"file": str(report), "line": data["line"], "message": message}])
@@ -32,5 +32,5 @@ def data_files(report: Path, text: str, data: dict[str, Any]) -> dict[str, Path]
 
 
 def is_inside(path: Path, folder: Path) -> bool:
-    """Also after symbolic links."""
+    """Return whether the path is in the folder, also after symbolic links."""
     return folder.resolve() in path.resolve().parents

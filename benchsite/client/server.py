@@ -69,7 +69,7 @@ class Server:
         return self.call("GET", path, list(query.items())).json()
 
     def listed(self, path: str) -> list[dict[str, Any]]:
-        """Every page of a list. What does not exist yet has an empty one."""
+        """Return every page of a list. What does not exist yet has an empty one."""
         try:
             page = self.get(path)
         except RefusedError as error:
@@ -149,7 +149,7 @@ class Server:
 
 
 def _checked_url(url: str) -> str:
-    """The message leaves the URL out: it may hold a password."""
+    """Return the site's address, or refuse it. The message leaves it out: it may hold a password."""
     try:
         parts = urlsplit(url)
         is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

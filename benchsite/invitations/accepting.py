@@ -28,7 +28,7 @@ def admits_newcomers(inviter: User) -> bool:
 
 
 def gives_more(invitation: Invitation, user: User) -> bool:
-    """If not, it is kept for whom it was meant, and never lowers a role."""
+    """Return whether it would raise the user's rights. If not, it is kept for whom it was meant."""
     if invitation.project is None:
         return False
     role = role_in(user, invitation.project)
@@ -51,7 +51,7 @@ def accept(invitation: Invitation, user: User) -> None:
 
 @transaction.atomic
 def join(invitation: Invitation, username: str, hashed_password: str = "", proven_email: str = "") -> User:
-    """Makes the account and accepts, or does neither."""
+    """Make an account and accept the invitation, or do neither."""
     if not admits_newcomers(invitation.inviter):
         raise RefusedError("On this site only an administrator's invitation makes an account.", 403)
     user = create_user(
@@ -68,7 +68,10 @@ def join(invitation: Invitation, username: str, hashed_password: str = "", prove
 
 
 def proves(invitation: Invitation, typed: str) -> bool:
-    """The newcomer must type the address: a forwarded link must not send their resets to its first holder."""
+    """Return whether the invitation proves this address.
+
+    The newcomer must type it: a forwarded link must not send their resets to its first holder.
+    """
     return invitation.by_mail and typed.lower() == invitation.email.lower()
 
 

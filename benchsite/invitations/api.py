@@ -66,7 +66,7 @@ def invitation_json(invitation: Invitation) -> dict[str, Any]:
 def invite_once(
     request: HttpRequest | Request, target: InvitationTarget, **fields: Any
 ) -> tuple[Invitation, str | None]:
-    """The invitation and its URL. One that is mailed has none."""
+    """Invite someone. Return the invitation and its URL; one that is mailed has none."""
     user = signed_in(request.user)
     made, secret = issue_once(request, target.invitations(), lambda: inviting.invite(target, user, **fields))
     return made, None if made.by_mail else absolute(request, reverse("invitation", args=[secret]))
@@ -94,7 +94,7 @@ _PAGE = page_of(InvitationJson)
 
 
 def endpoints(target: str, who: str) -> tuple[type[Endpoint], type[Endpoint]]:
-    """The list and the single invitation, which differ among places only in how they are described."""
+    """Return the endpoints of the list and of one invitation, described for this kind of target."""
 
     def described(operation: str, text: str, **more: Any) -> Any:
         return extend_schema(

@@ -72,7 +72,7 @@ def invite(
 
 @transaction.atomic
 def end(invitation: Invitation, by: User | None, action: Action = Action.INVITATION_REVOKED) -> bool:
-    """Of two requests that end one invitation, only one gets True."""
+    """End an invitation. Of two requests that end the same one, only one gets True."""
     ended = bool(Invitation.objects.live().filter(pk=invitation.pk).delete()[0])
     if ended:
         _record(invitation, by, action)
@@ -97,7 +97,7 @@ def mail_state(invitation: Invitation) -> str | None:
 
 @receiver(rights_reduced)
 def _end_unfounded(user: User, by: User | None, **_: Any) -> None:
-    """For good: getting the right back must not revive links that were given out before."""
+    """End the invitations that the user could no longer make. Getting the right back revives none."""
     for invitation in Invitation.objects.live().filter(inviter=user).select_related("project", "report"):
         if not target_of(invitation).admits_inviter(user):
             end(invitation, by)
@@ -105,7 +105,7 @@ def _end_unfounded(user: User, by: User | None, **_: Any) -> None:
 
 @receiver([member_removed, rights_reduced])
 def _end_ways_back(user: User, by: User | None, project: Project | None = None, **_: Any) -> None:
-    """A link that is still in their mailbox must not undo a removal or a deactivation."""
+    """End the invitations in a user's mailbox, which would undo a removal or a deactivation."""
     for invitation in open_to(user.email):
         if not user.is_active or (project and invitation.project == project):
             end(invitation, by)

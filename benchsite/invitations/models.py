@@ -11,7 +11,7 @@ class Invitations(models.QuerySet["Invitation"]):
 
 
 class Invitation(Credential, Mailed):
-    """It is deleted when it is accepted or revoked; the access log keeps the story."""
+    """An open invitation. It is deleted when it is accepted or revoked; the access log keeps the story."""
 
     inviter = models.ForeignKey(User, models.CASCADE, related_name="+")
     project = models.ForeignKey(
@@ -31,7 +31,7 @@ class Invitation(Credential, Mailed):
 
     @property
     def offer(self) -> str:
-        """Never a report's title: a mistyped address would get it."""
+        """Say what it gives. Never a report's title: a mistyped address would get it."""
         if self.report:
             return f"{'read' if self.role == 'view' else 'read and comment on'} the report {self.report}"
         return f"join the project {self.project} as {self.role}" if self.project else "make an account"

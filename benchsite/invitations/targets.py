@@ -20,19 +20,19 @@ class InvitationTarget:
 
     @property
     def roles(self) -> list[str]:
-        """The first is the default."""
+        """Return the roles that an invitee can get. The first is the default."""
         return (
             Invited.values if self.report else Role.values if self.project else [Kind.REGULAR, Kind.EXTERNAL]
         )
 
     @property
     def path(self) -> str:
-        """Of the page that lists its invitations."""
+        """Return the path of the page that lists its invitations."""
         inner = self.report or self.project
         return f"{inner.get_absolute_url()}/invitations" if inner else reverse("site-invitations")
 
     def invitations(self) -> Invitations:
-        """A project's include those to its reports."""
+        """Return the open invitations. A project's include those to its reports."""
         found = (
             Invitation.objects.live()
             .filter(project=self.project)
@@ -41,7 +41,7 @@ class InvitationTarget:
         return found.filter(report=self.report) if self.report else found
 
     def admits_inviter(self, user: User) -> bool:
-        """Asks the database, so that under the project's lock the answer is current."""
+        """Return whether the user may invite here. It asks the database, so under a lock it is current."""
         if self.project is None:
             return User.objects.filter(pk=user.pk, is_active=True, is_superuser=True).exists()
         roles = [Role.OWNER, Role.EDITOR] if self.report else [Role.OWNER]

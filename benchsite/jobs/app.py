@@ -11,7 +11,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchsite.settings")
 
 
 class App(Celery):  # type: ignore[misc]
-    """A worker's processes unpickle the app. As its class is here, they import `import_path` first."""
+    """The app's class. A worker's processes unpickle it from here, and so import `import_path` first."""
 
 
 app = App("benchsite", include=["benchsite.celery"])

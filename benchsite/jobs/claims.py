@@ -54,7 +54,7 @@ class Claim:
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
-        """The transaction in which a handler stores its result, and the job ends."""
+        """Open the transaction in which a handler stores its result, and the job ends."""
         with transaction.atomic():
             yield
             if not self.held.delete()[0]:
@@ -138,7 +138,7 @@ def _give_up(claim: Claim, record: Callable[[int], None]) -> None:
 
 
 def _when_possible(write: Callable[[], Job | None]) -> Job | None:
-    """Waits out an outage, in which this process could run no other job either."""
+    """Write to the job table, waiting out an outage: this process could run no other job either."""
     said = False
     while True:
         try:
@@ -183,6 +183,7 @@ def _renewing(claim: Claim) -> Iterator[None]:
 
 
 def give_memory_back() -> None:
+    """Free what a process would keep from a large job, and add to the next one's peak."""
     connection.close()  # its buffers stay as large as the largest value that it has carried
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

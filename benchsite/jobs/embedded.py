@@ -29,7 +29,7 @@ Start = Callable[[Connection], BaseProcess]
 
 
 def run_jobs_from(runner: Connection) -> None:
-    """The life of a child process."""
+    """Run the jobs that the runner sends, for the life of a child process."""
     runners.prepare_job_process()
     with suppress(EOFError, ConnectionError):
         while True:
@@ -59,7 +59,7 @@ class JobProcess:
             self.pipe.send((job.task, job.pk, self.delivery))
 
     def listen(self, seconds: float = 0) -> bool:
-        """Whether it is alive."""
+        """Note whether it has become idle. Return whether it is alive."""
         try:
             if self.pipe.poll(seconds):
                 self.pipe.recv()

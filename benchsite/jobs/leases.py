@@ -18,7 +18,7 @@ MOST_DISCONNECTIONS = 10
 
 
 def become_runner() -> None:
-    """Claims made from now on, here or in a child process, are this runner's to hand back."""
+    """Mark the claims made from now on, here or in a child process, as this runner's to hand back."""
     os.environ[RUNNER_VARIABLE] = secrets.token_hex(8)
 
 
@@ -53,13 +53,13 @@ def renew(job_id: int, holder: str) -> None:
 
 
 def release(job_id: int, holder: str) -> None:
-    """The attempt failed, and counts."""
+    """Let go of a job whose attempt failed, and counts."""
     held(job_id, holder).update(holder="", due_at=_after(settings.JOB_SWEEP_SECONDS))
 
 
 @transaction.atomic
 def release_uncounted(job_id: int, holder: str, outage: Outage) -> None:
-    """The attempt does not count, even if its lease ran out in the outage and another has begun."""
+    """Take back an attempt that an outage ended, even if another has since begun."""
     job = Job.objects.filter(pk=job_id, state=Job.State.RUNNING, attempts__gt=0)
     if outage is Outage.DISK:
         job.update(attempts=F("attempts") - 1)
@@ -73,7 +73,7 @@ def release_uncounted(job_id: int, holder: str, outage: Outage) -> None:
 
 
 def hand_back() -> int:
-    """Frees this runner's jobs, uncounted. Call it when its processes have ended."""
+    """Free this runner's jobs, uncounted. Call it when its processes have ended."""
     own = Job.objects.filter(state=Job.State.RUNNING, holder__startswith=holder_for(""), attempts__gt=0)
     return own.update(holder="", attempts=F("attempts") - 1, due_at=timezone.now())
 

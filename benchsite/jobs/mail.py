@@ -21,7 +21,10 @@ RETRY_SECONDS = (60, 300, 1500)  # a mail server is seldom back within a job's o
 
 
 def can_mail_links() -> bool:
-    """Without a public URL a link would have to trust the Host header, which a stranger can choose."""
+    """Return whether mail and a public URL are both configured.
+
+    Otherwise links would trust the Host header, which anyone can choose.
+    """
     return bool(settings.SENDS_MAIL and settings.PUBLIC_URL)
 
 

@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Job(models.Model):
-    """A finished job is deleted."""
+    """Work that waits, runs or has failed. A finished job is deleted."""
 
     class State(models.TextChoices):
         QUEUED = "queued"

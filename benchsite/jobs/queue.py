@@ -25,7 +25,7 @@ _redis_failed_at = -float("inf")
 
 
 def enqueue(task: str, subject: int, delay: float = 0) -> None:
-    """Call inside the transaction that makes the work necessary. A job already waiting is enough."""
+    """Queue a job, unless it already waits. Call it in the transaction that makes the work necessary."""
     due_at = timezone.now() + timedelta(seconds=delay)
     job, created = Job.objects.get_or_create(
         task=task, subject=subject, state=Job.State.QUEUED, defaults={"due_at": due_at}
@@ -35,7 +35,7 @@ def enqueue(task: str, subject: int, delay: float = 0) -> None:
 
 
 def wake(job: Job, delay: float = 0) -> None:
-    """Never waits and never fails: a job that wakes no one is found by the sweep."""
+    """Wake a runner for a job. It never waits or fails: the sweep finds a job that woke no one."""
     if settings.REDIS_URL:
         with suppress(RuntimeError):  # the process is ending
             _sender.submit(send_to_workers, job, delay)
@@ -45,7 +45,7 @@ def wake(job: Job, delay: float = 0) -> None:
 
 
 def set_wakeup_socket(wakeup: socket.socket) -> None:
-    """Without Redis, the runner in `benchsite serve` listens at the other end."""
+    """Name the socket that wakes the runner in `benchsite serve`, where there is no Redis."""
     global _wakeup
     wakeup.setblocking(False)
     _wakeup = wakeup
@@ -64,7 +64,7 @@ def send_to_workers(job: Job, delay: float = 0) -> None:
 
 
 def messages_waiting() -> int | None:
-    """None if Redis does not answer."""
+    """Return the length of Celery's queue, or None if Redis does not answer."""
     try:
         with app.connection_for_write() as broker:
             return int(broker.default_channel.client.llen(app.conf.task_default_queue))

@@ -24,7 +24,7 @@ SLOW_AND_SELDOM_USED = ("changeforest",)  # not worth a later start to someone w
 
 
 def runnable_jobs() -> QuerySet[Job]:
-    """A task that only another version knows must not stand at the head of the queue."""
+    """Return the due jobs. One that only another version knows must not head the queue."""
     return due_jobs().filter(task__in=TASKS)
 
 
@@ -40,7 +40,7 @@ def prepare_job_process(*more_imports: str) -> None:
 
 
 def release_crashed(job_id: int, delivery: str) -> None:
-    """Only sooner than the end of its lease would."""
+    """Let go of a crashed process's job, sooner than the end of its lease would."""
     with suppress(Error):
         close_old_connections()
         leases.release(job_id, leases.holder_for(delivery))

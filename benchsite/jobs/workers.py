@@ -43,7 +43,7 @@ def run_worker(processes: int) -> None:
 
 
 def _lower_own_session() -> None:
-    """Linux may share the CPU equally among sessions, whatever their processes' niceness."""
+    """Lower the session's priority: Linux may share the CPU among sessions, whatever their niceness."""
     if hasattr(os, "getsid") and os.getsid(0) == os.getpid():  # or it is a terminal's, with other work
         with suppress(OSError):
             Path("/proc/self/autogroup").write_text(str(settings.JOB_NICE))
@@ -81,7 +81,7 @@ def _process_was_lost(task_id: str, args: list[int], **_: Any) -> None:
 
 
 def _start_stopping(**_: Any) -> None:
-    """Celery alone would wait for a job however long it takes, and for a frozen Redis."""
+    """Give running jobs a moment, then stop. Celery would wait for any job, and for a frozen Redis."""
 
     def cut_short() -> None:
         time.sleep(runners.SECONDS_TO_FINISH)

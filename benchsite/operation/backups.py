@@ -1,4 +1,4 @@
-"""A backup is the database's own format, so that its own tools can read it too."""
+"""Backups, in the database's own format, so that its own tools can read them too."""
 
 import os
 import shutil
@@ -21,7 +21,7 @@ class BackupError(Exception):
 
 
 def write_backup(path: Path) -> None:
-    """One moment's state, while the site goes on reading and writing."""
+    """Write one moment's state, while the site goes on reading and writing."""
     if SITE_TABLE not in connection.introspection.table_names():
         raise BackupError("There is no site to back up. Give this command the site's own settings.")
     if connection.vendor == "postgresql":
@@ -33,7 +33,7 @@ def write_backup(path: Path) -> None:
 
 
 def restore_backup(path: Path) -> None:
-    """All of it or none, and only into a database with no tables."""
+    """Restore all of a backup or none, and only into a database with no tables."""
     with path.open("rb") as file:
         start = file.read(16)
     vendor = next((name for signature, name in SIGNATURES.items() if start.startswith(signature)), None)

@@ -23,7 +23,7 @@ PROBES = {f"/{each.pattern}": each.callback for each in urlpatterns}
 
 
 def answer_probes(get_response: View) -> View:
-    """A probe comes to a bare address over plain HTTP, which the rest of the site may refuse."""
+    """Answer probes first: they come to a bare address over plain HTTP, which the site may refuse."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if (probe := PROBES.get(request.path_info)) is None:
@@ -67,7 +67,7 @@ def _record(request: HttpRequest, status: int, seconds: float) -> None:
 
 
 def _user_id(request: HttpRequest) -> int | None:
-    """Only if the request has looked its user up: the log must not ask the database."""
+    """Return the user's id, only if the request has looked it up: the log must not ask the database."""
     user = getattr(request, "user", None)
     if type(user) is SimpleLazyObject and user._wrapped is empty:
         return None

@@ -18,7 +18,7 @@ class Tally(models.Model):
 
 
 class SigningKey(models.Model):
-    """The one row is the secret key of processes that share PostgreSQL and were given none."""
+    """The secret key of processes that share PostgreSQL and were given none. There is one row."""
 
     value = models.CharField(max_length=100)
 

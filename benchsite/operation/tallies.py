@@ -60,7 +60,7 @@ def count_attempt(task: str, outcome: str, seconds: float, **_: Any) -> None:
 
 
 def count_request(route: str, method: str, status: int, seconds: float) -> None:
-    """In memory, until it is saved with the others."""
+    """Count a request in memory, until it is saved with the others."""
     _hold(REQUESTS.bucket(seconds, route, method, str(status)), 1, seconds)
 
 

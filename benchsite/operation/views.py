@@ -23,14 +23,14 @@ DATABASE_RETRY_SECONDS = 5
 @login_not_required
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
-    """Asks nothing else: restarting this process would not bring a database back."""
+    """Say that the process answers. Restarting it would not bring a database back, so none is asked."""
     return _plain("ok")
 
 
 @login_not_required
 @require_safe
 def readiness(request: HttpRequest) -> HttpResponse:
-    """Redis is left out, since pages and uploads do without it."""
+    """Say whether the database is ready. Redis is left out, since pages and uploads do without it."""
     if reason := _why_not_ready():
         response = _plain(reason, 503)
         response["Retry-After"] = str(DATABASE_RETRY_SECONDS)
@@ -57,7 +57,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Django calls this for an error in a view or in any middleware, while that error is being handled."""
+    """Answer an uncaught error: with 503 or 507 in an outage, and otherwise with 500."""
     outage = outage_behind(sys.exception())
     if outage is None:
         return errors.server_error(request)

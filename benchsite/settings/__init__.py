@@ -1,4 +1,7 @@
-"""Everything that differs between installations comes from the environment: see docs/deployment.md."""
+"""Django's settings. All that differs between sites comes from the environment: see docs/settings.md.
+
+Each module here reads the variables of one topic. This one adds what is the same everywhere.
+"""
 
 from importlib.metadata import version
 

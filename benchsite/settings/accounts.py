@@ -1,4 +1,4 @@
-"""Signing in: see docs/accounts.md."""
+"""The settings of signing in."""
 
 from urllib.parse import urlsplit
 

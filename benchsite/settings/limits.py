@@ -1,4 +1,4 @@
-"""How much one request may ask for: see docs/limits.md."""
+"""How much one request may ask for."""
 
 import re
 
@@ -10,7 +10,7 @@ from results.formats.problems import InputError
 
 
 def rate_from(name: str, default: str) -> str:
-    """A mistyped rate must stop the site as it starts, not fail the first request that is counted."""
+    """Read a rate. A mistyped one must stop the site as it starts, not fail the first counted request."""
     if (rate := text(name, default)) == "none":
         return ""
     if not re.fullmatch(r"[1-9]\d*/([1-9]\d* ?)?(second|minute|hour|day)s?", rate):

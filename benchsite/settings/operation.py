@@ -1,4 +1,4 @@
-"""The log, metrics, and the times that jobs and stopping take: see docs/operation.md."""
+"""The log, metrics, and the times that jobs and stopping take."""
 
 import sys
 

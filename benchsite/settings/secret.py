@@ -9,7 +9,7 @@ from benchsite.settings.services import DATABASES
 
 
 def generated_secret() -> object:
-    """Processes that share PostgreSQL may share no folder, so their key is read from it on first use."""
+    """Return the site's own key. With PostgreSQL it is read from there: processes may share no folder."""
     if "sqlite" in DATABASES["default"]["ENGINE"]:
         return secret_in_data_dir()
     return lazy(_secret_in_database, str)()

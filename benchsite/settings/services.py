@@ -34,7 +34,10 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 
 def _verifying(url: str) -> str:
-    """kombu checks no certificate unless the URL says so, and redis-py takes only one spelling of that."""
+    """Make a `rediss:
+
+    ` URL check certificates. kombu would not, and redis-py takes only one spelling.
+    """
     if not url.startswith("rediss://"):
         return url
     address, _, query = url.partition("?")

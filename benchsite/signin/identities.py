@@ -32,7 +32,7 @@ def may_sign_up(person: Person) -> bool:
 
 @transaction.atomic
 def new_user(person: Person, invitation: Invitation | None) -> User:
-    """With an invitation, it is accepted too."""
+    """Make an account for the provider's person, and accept the invitation if there is one."""
     how_to_connect = f"sign in with its password, and connect {settings.OIDC_NAME} on the Password page."
     # Said only to someone who has proved the address. It also stops a deactivated person's return.
     if person.proven_email and User.objects.filter(email__iexact=person.proven_email).exists():

@@ -25,7 +25,7 @@ def remembered_invitation(request: HttpRequest) -> Invitation | None:
 @login_not_required
 @require_http_methods(["GET", "POST"])
 def invitation(request: HttpRequest, code: str) -> HttpResponse:
-    """GET changes nothing, because scanners follow the links in mail."""
+    """Show or accept an invitation. GET changes nothing, because scanners follow the links in mail."""
     found = accepting.find_invitation(code)
     response = _answer(request, found) if found else _answer_again(request, code)
     if found and response.status_code == 302:

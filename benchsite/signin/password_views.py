@@ -36,7 +36,7 @@ def _knows_password(request: HttpRequest) -> bool:
 
 
 def gave_password(request: HttpRequest) -> bool:
-    """A borrowed session must not be enough to add a way into the account."""
+    """Check the password in the form: a borrowed session must not add a way into the account."""
     if not _knows_password(request):
         return True
     user = signed_in(request.user)
@@ -92,7 +92,7 @@ def change_address(request: HttpRequest) -> HttpResponse:
 @login_not_required  # the way through the sign-in page would put the secret in a query string
 @get_or_post
 def confirm_address(request: HttpRequest, code: str) -> HttpResponse:
-    """Takes both the link and the account, so neither a stranger nor a mail scanner can confirm."""
+    """Confirm an address. It takes both the link and the account, so no stranger or mail scanner can."""
     if not request.user.is_authenticated:
         raise RefusedError("Sign in, and then open this link again.", 403)
     user = signed_in(request.user)
@@ -123,7 +123,7 @@ def ask_for_reset(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @get_or_post
 def reset(request: HttpRequest, code: str) -> HttpResponse:
-    """GET changes nothing, because scanners follow the links in mail."""
+    """Set a password by a link. GET changes nothing, because scanners follow the links in mail."""
     link = live_reset_links().select_related("user").filter(digest=digest_of(code)).first()
     if link is None:
         raise RefusedError(recovery.GONE, 404)

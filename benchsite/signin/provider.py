@@ -33,7 +33,7 @@ class Person:
 
 
 def authorization_url(request: HttpRequest, purpose: dict[str, Any]) -> str:
-    """`purpose` is kept in the session with this attempt's state, and comes back from `finish`."""
+    """Begin a sign-in. `purpose` is kept in the session, and comes back from `finish`."""
     callback = settings.PUBLIC_URL + reverse("oidc-callback")
     with _refusing_failures():
         begun = _client().create_authorization_url(callback)
@@ -74,7 +74,7 @@ def _proven_email(claims: dict[str, Any]) -> str:
 
 
 def _is_vouched_for(domain: str, claims: dict[str, Any]) -> bool:
-    """A personal Google account keeps an address at any domain that it once read mail at."""
+    """Return False for a personal Google account, which keeps any address that it once read."""
     is_google = urlsplit(settings.OIDC_ISSUER).hostname == GOOGLE
     return not is_google or domain in ("gmail.com", str(claims.get("hd", "")).lower())
 

@@ -22,7 +22,7 @@ GONE = "This link has been used, or has expired."
 
 @transaction.atomic
 def save_password(user: User, link: ResetLink | None = None, replacing: str | None = None) -> None:
-    """Stores what `set_password` set. That ends other sessions, and this ends every link into the account."""
+    """Store what `set_password` set, which ends other sessions, and end every link into the account."""
     lock_active(user)
     if link and not ResetLink.objects.filter(pk=link.pk).delete()[0]:
         raise RefusedError(GONE, 404)
@@ -40,7 +40,7 @@ def request_reset(asked: str) -> None:
 
 
 def users_to_reset(asked: str) -> list[User]:
-    """Not those whom only a provider signs in: a password would outlast their leaving it."""
+    """Return who gets a reset. Not those whom only a provider signs in: it would outlast their leaving."""
     named = User.objects.filter(Q(username__iexact=asked) | Q(email__iexact=asked), is_active=True)
     return [
         each for each in named.exclude(email="") if each.has_usable_password() or not each.identities.exists()
@@ -62,7 +62,7 @@ def live_address_changes() -> QuerySet[AddressChange]:
 
 @transaction.atomic
 def set_address(user: User, address: str) -> None:
-    """Links that went to the last address end."""
+    """Save the address for resets, and end the links that went to the last one."""
     user.email = address
     user.save(update_fields=["email"])
     user.address_changes.all().delete()

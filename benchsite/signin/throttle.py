@@ -54,5 +54,5 @@ def remember_browser(response: Response, user: User) -> Response:
 
 
 def _salt(user: User) -> str:
-    """Changes with the password, or whoever knew the last one could have laid in any number of counts."""
+    """Return a salt that changes with the password, or whoever knew the last could hoard counts."""
     return f"{user.pk}.{user.get_session_auth_hash()}"

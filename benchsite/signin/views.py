@@ -59,7 +59,7 @@ class SignIn(LoginView):
 @login_not_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def sign_in_by_link(request: HttpRequest, code: str) -> HttpResponse:
-    """GET changes nothing, because chat programs and scanners follow links."""
+    """Sign in by a one-time link. GET changes nothing, because chat programs and scanners follow links."""
     found = credentials.live_sign_in_links().filter(digest=digest_of(code))
     link = found.select_related("user").first()
     # Of two requests that found the link, only the one that deletes it gets in.

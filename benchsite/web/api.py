@@ -21,13 +21,13 @@ LARGEST_ID = 2**63 - 1
 
 
 class Endpoint(APIView):
-    """Open to anyone, because each method begins with a getter that fetches and authorises in one step."""
+    """An API view. It is open to anyone, since each method begins with a getter that authorises."""
 
     permission_classes = [AllowAny]
 
 
 class Fields(serializers.Serializer[Any]):
-    """Refuses unknown fields: a mistyped `visibilty` must not look like success."""
+    """A serializer that refuses unknown fields: a mistyped `visibilty` must not look like success."""
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict) and (unknown := sorted(set(data) - set(self.fields))):
@@ -41,7 +41,7 @@ class Fields(serializers.Serializer[Any]):
 
     @classmethod
     def pick(cls, data: Mapping[str, Any]) -> dict[str, Any]:
-        """From a form or a query string, which hold other things too, and send unfilled fields as empty."""
+        """Validate these fields of a form or a query, which hold others too, and send blanks as empty."""
         return cls._checked({name: data[name] for name in cls().get_fields() if data.get(name, "") != ""})
 
     @classmethod

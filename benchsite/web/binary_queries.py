@@ -13,7 +13,10 @@ LARGE_VALUE_SECONDS = 0.1
 
 @contextmanager
 def in_binary() -> Iterator[None]:
-    """For queries that return only numbers, text and bytes: Django reads JSON and times only as text."""
+    """Send and fetch values in binary.
+
+    Not for queries that return JSON or times, which Django needs as text.
+    """
     if connection.vendor != "postgresql":
         yield
         return
@@ -31,7 +34,7 @@ def in_binary() -> Iterator[None]:
 
 
 def stored_as_it_is(table: str, column: str) -> migrations.RunPython:
-    """For a column that is already compressed. PostgreSQL would try again, at a second for 50 MB."""
+    """Return a migration that stops PostgreSQL compressing a column again, at a second for 50 MB."""
 
     def alter(_: Any, editor: Any) -> None:
         if editor.connection.vendor == "postgresql":

@@ -15,12 +15,12 @@ from benchsite.web.chunked import body_too_large
 
 
 def body_of(request: Request) -> dict[str, Any]:
-    """Every parser here gives a mapping, and an empty body an empty one."""
+    """Return the parsed body. Every parser here gives a mapping, and an empty body an empty one."""
     return dict(cast("Mapping[str, Any]", request.data).items())
 
 
 class NoNegotiation(BaseContentNegotiation):
-    """Each endpoint reads one kind of body and writes one."""
+    """Picks the first parser and renderer: each endpoint reads one kind of body and writes one."""
 
     def select_parser(self, request: Request, parsers: Iterable[BaseParser]) -> BaseParser | None:
         return next(iter(parsers), None)

@@ -1,4 +1,4 @@
-"""Django reads a chunked body, as `curl -T -` sends, as empty; and one that is cut short as whole."""
+"""Checking bodies. Django reads a chunked one, as `curl -T -` sends, as empty, and a cut one as whole."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -11,7 +11,7 @@ from benchsite.web.errors import RefusedError
 
 
 class UnreadableBodyError(RefusedError, BadRequest):
-    """Also a BadRequest, because the CSRF check reads a form where no RefusedError is caught."""
+    """A refused body. It is a BadRequest too: the CSRF check reads forms outside any handler."""
 
 
 def body_too_large(most: int) -> UnreadableBodyError:
@@ -19,7 +19,7 @@ def body_too_large(most: int) -> UnreadableBodyError:
 
 
 def with_checked_bodies(application: WSGIApplication) -> WSGIApplication:
-    """Nothing is read here, so a view can refuse a caller before their body has come."""
+    """Wrap each body's stream. Nothing is read yet, so a view can refuse before the body has come."""
 
     def checked(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         length = environ.get("CONTENT_LENGTH") or ""
@@ -44,12 +44,12 @@ def is_multipart(content_type: str | None) -> bool:
 
 
 def has_arrived(environ: WSGIEnvironment) -> bool:
-    """waitress puts the whole body in a file before it calls the site; gunicorn hands over the socket."""
+    """Return whether the whole body is in a file, as under waitress. gunicorn hands over the socket."""
     return hasattr(environ["wsgi.input"], "seek")
 
 
 class _Body:
-    """`length` is exact, or for a chunked body the most. Django asks for no more than that."""
+    """A body's stream. `length` is exact, or for a chunked body the most. Django asks for no more."""
 
     def __init__(self, stream: InputStream, length: int, *, is_chunked: bool) -> None:
         self._stream, self._length, self._left, self._is_chunked = stream, length, length, is_chunked

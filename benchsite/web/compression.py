@@ -38,7 +38,7 @@ class Compression(MiddlewareMixin):
 
 
 def _may_compress(request: HttpRequest) -> bool:
-    """Not when another site made the request: from the sizes of replies it could guess their text."""
+    """Return whether to compress. Not for another site, which could guess the text from its size."""
     is_own = request.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
     return (
         is_own and request.method != "HEAD" and bool(_GZIP.search(request.headers.get("Accept-Encoding", "")))

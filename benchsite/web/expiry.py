@@ -26,5 +26,5 @@ class DaysField(serializers.IntegerField):
 
 
 def in_days(days: int) -> datetime | None:
-    """0 is never."""
+    """Return the time so many days from now, or None for 0, which is never."""
     return timezone.now() + timedelta(days=days) if days else None

@@ -34,7 +34,7 @@ class UnusableRequests(MiddlewareMixin):
 
 class AnonymousLimits(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        """Before the CSRF check, which reads a page's whole form whoever sent it."""
+        """Refuse a stranger's long form before the CSRF check, which would read all of it."""
         is_long = _length(request) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if is_long and not request.path.startswith("/api/") and not request.user.is_authenticated:
             return error_response(request, 403, "Sign in to send files.")
@@ -60,7 +60,7 @@ def costly_kind(request: HttpRequest) -> str | None:
 
 
 def _has_token(request: HttpRequest) -> bool:
-    """The API refuses a wrong one before it does any work. Pages take none."""
+    """Return whether it is an API request with a token. A wrong one is refused before any work."""
     scheme = request.headers.get("Authorization", "").partition(" ")[0]
     return scheme.lower() == "bearer" and request.path.startswith("/api/v1/")
 

@@ -41,7 +41,7 @@ def without_secrets(text: str) -> str:
 
 @contextmanager
 def logging_with(**fields: object) -> Iterator[None]:
-    """Every line logged inside has these fields. One line gets its own by `extra={"fields": {...}}`."""
+    """Add fields to every line logged inside. One line gets its own by `extra={"fields": {...}}`."""
     token = _context.set({**_context.get(), **fields})
     try:
         yield
@@ -50,7 +50,7 @@ def logging_with(**fields: object) -> Iterator[None]:
 
 
 def log_uncaught_errors() -> None:
-    """Python would print them itself, with their secrets."""
+    """Send uncaught errors to the log. Python would print them itself, with their secrets."""
 
     def log(kind: Any, error: Any, traceback: Any) -> None:
         if kind is not SystemExit:
@@ -62,7 +62,7 @@ def log_uncaught_errors() -> None:
 
 
 class HideSecrets(logging.Filter):
-    """Django and the servers log the path of a request that failed, and some paths are credentials."""
+    """Masks credentials in log records. The path of a failed request is logged, and may be one."""
 
     def filter(self, record: logging.LogRecord) -> bool:
         try:

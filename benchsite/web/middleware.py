@@ -1,3 +1,5 @@
+"""Middleware that sets what every reply and request has in common."""
+
 import re
 
 from django.conf import settings

@@ -9,7 +9,7 @@ class Present(models.Manager[Any]):
 
 
 class Restorable(models.Model):
-    """Deleting hides it. The default manager, and so every relation to many of them, leaves those out."""
+    """A model that deleting only hides. The default manager, and so every relation, leaves those out."""
 
     deleted_at = models.DateTimeField(null=True)
 

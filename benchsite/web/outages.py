@@ -20,7 +20,7 @@ _POSTGRES_AWAY = ("08", "53300", "57P", "25006")
 
 
 def outage_behind(error: BaseException | None) -> Outage | None:
-    """Django and its libraries wrap errors, so this follows the causes."""
+    """Return the outage that caused an error, following the causes that libraries wrap it in."""
     while error is not None:
         if outage := _outage_of(error):
             return outage

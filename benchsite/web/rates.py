@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def client_address(request: HttpRequest) -> str:
-    """Each trusted proxy appends its caller to X-Forwarded-For; what comes before those can be forged."""
+    """Return the caller's address. Only the hops that trusted proxies appended can be believed."""
     forwarded = [hop.strip() for hop in request.headers.get("X-Forwarded-For", "").split(",") if hop.strip()]
     peer = str(request.META.get("REMOTE_ADDR", ""))
     nearest_first = [peer, *reversed(forwarded)]
@@ -34,13 +34,13 @@ def client_address(request: HttpRequest) -> str:
 
 
 def spend(rate: str, *key: object, what: str) -> None:
-    """Counts one, and refuses it if it is over the rate. `what` is a plural, such as "comments"."""
+    """Count one, and refuse it if it is over the rate. `what` is a plural, such as "comments"."""
     if rate:
         _require(FixedWindowRateLimiter.hit, _parsed(rate), _digest(key), what)
 
 
 def refuse_if_spent(rate: str, *key: object, what: str) -> None:
-    """Refuses as `spend` would, but counts nothing."""
+    """Refuse as `spend` would, but count nothing."""
     if rate:
         _require(FixedWindowRateLimiter.test, _parsed(rate), _digest(key), what)
 
@@ -57,7 +57,7 @@ def forget_local_counts() -> None:
 
 
 class _Counts:
-    """In Redis, which every web process shares; in this process when there is none, or while it fails."""
+    """The counts: in Redis, which web processes share, or in this process without it or while it fails."""
 
     def __init__(self, redis_url: str) -> None:
         self.local = FixedWindowRateLimiter(MemoryStorage())
@@ -105,12 +105,12 @@ def _require(
 
 
 def _digest(key: tuple[object, ...]) -> str:
-    """Parts of a key come from requests: they may be long, or secret."""
+    """Hash a key, whose parts come from requests and may be long, or secret."""
     return hashlib.sha256(ascii([str(part) for part in key]).encode()).hexdigest()[:32]
 
 
 def _network_of(hop: str) -> str:
-    """One IPv6 customer has a whole /64. Some proxies add the port."""
+    """Return an address without its port, or its /64, which one IPv6 customer has."""
     if hop.startswith("["):
         hop = hop[1:].partition("]")[0]
     elif hop.count(":") == 1:

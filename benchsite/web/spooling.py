@@ -1,4 +1,4 @@
-"""Uploaded files wait on disk, so that a slow or waiting sender holds no memory."""
+"""Keeping uploaded files on disk, so that a slow or waiting sender holds no memory."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ class Part(UploadedFile):  # type: ignore[type-arg]
     size: int
 
     def __init__(self, file: IO[bytes], path: str, start: int | None, size: int) -> None:
-        """With no `start`, it is read from where the file stands."""
+        """Wrap `size` bytes from `start`, or with None from where the file stands."""
         super().__init__(file, "part", size=size)
         self.path, self._start = path, start
 
@@ -43,7 +43,7 @@ def spooled(stream: IO[bytes]) -> Part:
 
 
 class OneSpool(FileUploadHandler):
-    """A temporary file for each of thousands of parts would use up the file descriptors."""
+    """Keeps all parts in one temporary file: one each for thousands would use up the descriptors."""
 
     chunk_size = PIECE // 16
     _spool: IO[bytes] | None = None

@@ -1,4 +1,4 @@
-"""Files that belong to a report. A revision keeps the versions that its text mentioned."""
+"""Storing, replacing and reading a report's attachments."""
 
 import hashlib
 
@@ -33,7 +33,7 @@ def checked_name(given: str, size: int) -> str:
 
 
 def attach(report: Report, name: str, data: bytes, author: User) -> tuple[Attachment, bool]:
-    """The current attachment of that name, and whether it is new. Callers hold the project's lock."""
+    """Attach a file. Return it, and whether it is new. Callers hold the project's lock."""
     sha256 = hashlib.sha256(data).hexdigest()
     if same := report.current_attachments.filter(name=name, sha256=sha256).first():
         return same, False
@@ -52,7 +52,7 @@ def content_of(attachment: Attachment) -> bytes:
 
 
 def masked_content_of(attachment: Attachment, revision: Revision) -> bytes | None:
-    """What leaves the project: the file without its passwords, or None if they cannot be masked."""
+    """Return the file without its passwords, or None if they cannot be masked."""
 
     def masked() -> bytes | None:
         with admitted():

@@ -15,7 +15,7 @@ from reports.models import Commenters, Grant, Invited, Visibility
 
 @dataclass
 class Participant:
-    """A reader, in a report's discussion."""
+    """A reader's rights in a report's discussion."""
 
     access: ReportAccess
     guest_digest: str = ""  # what tells one guest's comments from another's
@@ -26,7 +26,7 @@ class Participant:
         return self.access.visitor if isinstance(self.access.visitor, User) else None
 
     def comments(self) -> QuerySet[Comment]:
-        """All that they can read of the report's comments."""
+        """Return all that they can read of the report's comments."""
         return self._readable_comments().filter(thread__in=self._readable_threads())
 
     def threads(self) -> QuerySet[Thread]:
@@ -34,14 +34,14 @@ class Participant:
         return self._readable_threads().filter(Exists(said))
 
     def threads_with_comments(self, only: Collection[int] | None = None) -> QuerySet[Thread]:
-        """Each with all the comments that they can read, or `only` some of those, as `said`."""
+        """Return their threads, each with the comments that they can read (or `only` those) as `said`."""
         comments = self._readable_comments().select_related("author").order_by("pk")
         comments = comments if only is None else comments.filter(pk__in=only)
         return self.threads().prefetch_related(Prefetch("comments", comments, to_attr="said")).order_by("pk")
 
     @property
     def visibility_key(self) -> Hashable:
-        """Equal for two people only if `comments` gives them the same."""
+        """Return a cache key that is equal for two people only if `comments` gives them the same."""
         access = self.access
         if access.is_member:
             return access.report.pk, access.can_edit, self.guest_digest
@@ -59,7 +59,7 @@ class Participant:
         return self.access.report.threads.filter(self._addressed())
 
     def _addressed(self) -> Q:
-        """Threads or comments that they could have read when written: widening the report widens none."""
+        """Match what they could have read when it was written: widening the report widens no comment."""
         if self.access.is_member:
             return Q()
         could_read = Q(visibility_then__in=open_visibilities(self.access.visitor))
@@ -77,14 +77,14 @@ class Participant:
 
     @property
     def posts_without_approval(self) -> bool:
-        """Whether their comments appear at once."""
+        """Return whether their comments appear at once."""
         if self.is_commenter or any(each.role == Invited.COMMENT for each in self.access.invitations):
             return True
         return self._is_open and self.user is not None and self.access.report.comments != Commenters.MEMBERS
 
     @property
     def _is_open(self) -> bool:
-        """A viewer's role or a view link gives no voice, but takes none that everyone has."""
+        """Return whether they could read the report with no role or link. Having one takes no right away."""
         return self.access.report.visibility in open_visibilities(self.access.visitor)
 
     @cached_property
@@ -96,7 +96,7 @@ class Participant:
         return not self.is_owner and self.discussion_is_locked
 
     def has_post_permission(self, thread: Thread | None = None) -> bool:
-        """Whether they can start a thread, or post in this one, when the discussion is not locked."""
+        """Return whether they can start a thread, or post in this one, when the discussion is not locked."""
         if self.access.is_preview:
             return False
         if thread and thread.audience == Audience.MEMBERS and not self._began(thread):
@@ -123,12 +123,12 @@ class Participant:
         return self.wrote(comment) and self.may_post(comment.thread)
 
     def may_delete(self, comment: Comment) -> bool:
-        """People can take their words back even when they can no longer add any."""
+        """Return whether they may delete it. People can take back their words even when they cannot post."""
         return not comment.deleted and (self.is_owner or self.wrote(comment))
 
 
 def comments_open_to(user: User) -> QuerySet[Comment]:
-    """`Participant.comments`, across all reports, without secret links, and whether approved or not."""
+    """Return `Participant.comments` across all reports, without secret links, approved or not."""
     grants = Grant.objects.filter(user=user, report=OuterRef("thread__report"))
 
     def addressed(prefix: str) -> Q:
@@ -144,7 +144,7 @@ def comments_open_to(user: User) -> QuerySet[Comment]:
 
 
 def people_who_see(comment: Comment) -> QuerySet[User]:
-    """The same rule from the comment's side. Neither it nor its thread need be saved yet."""
+    """Return the users who can read a comment. Neither it nor its thread need be saved yet."""
     report = comment.thread.report
     grants = report.grants.all()
 
@@ -160,7 +160,7 @@ def people_who_see(comment: Comment) -> QuerySet[User]:
 
 
 def _open_to(visibility: str) -> Q:
-    """`open_visibilities`, from the other side."""
+    """Match the users to whom this visibility is open."""
     if visibility == Visibility.PRIVATE:
         return Q(pk__in=[])
     return Q(is_external=False) if visibility == Visibility.INTERNAL else Q(is_active=True)

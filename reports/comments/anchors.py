@@ -1,4 +1,4 @@
-"""Anchors are dimension values or words, never positions, so a thread stays on its subject."""
+"""Resolving what a thread is on. Anchors are dimension values or words, so a thread stays on its subject."""
 
 import json
 from dataclasses import dataclass, field
@@ -66,7 +66,7 @@ class Block:
 
 @dataclass
 class AnchorResolver:
-    """All that a reader can discuss in one revision. Each table, and the prose, is prepared once."""
+    """Resolves anchors in one revision, for one reader. Each table, and the prose, is prepared once."""
 
     access: ReportAccess
     revision: Revision
@@ -74,14 +74,14 @@ class AnchorResolver:
     _targets: dict[tuple[str, bool], Target | None] = field(default_factory=dict)
 
     def locate(self, stored: Anchor, on_one_cell: bool) -> Target | None:
-        """None if the revision does not show this reader what the anchor points at."""
+        """Return what a stored anchor points at, or None if the revision does not show this reader that."""
         key = json.dumps(stored, sort_keys=True), on_one_cell
         if key not in self._targets:
             self._targets[key] = self._locate(stored, on_one_cell)
         return self._targets[key]
 
     def resolve(self, given: Anchor) -> tuple[Anchor, Target]:
-        """Check an anchor in the reader's own words or their page's numbers, and give the one to store."""
+        """Check an anchor in the reader's words or their page's numbers. Return the one to store."""
         if "paragraph" in given:
             paragraph = self._paragraph(given["paragraph"])
             return paragraphs.description(paragraph, self._paragraphs), _paragraph_target(paragraph)
@@ -147,7 +147,7 @@ class AnchorResolver:
 
 
 def as_given(stored: Anchor) -> Anchor:
-    """Without what is kept only to find a paragraph again."""
+    """Return a stored anchor without what is kept only to find a paragraph again."""
     return {"paragraph": stored["paragraph"]} if "paragraph" in stored else stored
 
 
@@ -173,7 +173,7 @@ def _cell(table: Table, cell_id: int) -> dict[str, Any]:
 
 
 def _row_of(table: Table, cell_id: int) -> Selection:
-    """What a cell shares with those beside it, as the table is laid out."""
+    """Select what a cell shares with those beside it, as the table is laid out."""
     down = [*table.layout.facet, *table.layout.rows]
     columns = {table.axes[name].column for name in down} | {"stat"}
     if table.layout.along in down:

@@ -12,7 +12,7 @@ _NARROWEST_FIRST = [Visibility.PRIVATE.value, Visibility.INTERNAL.value, Visibil
 
 
 def default_audience(who: Participant, seen: Revision | None = None) -> Audience:
-    """Members, for a member who writes while the report is private or beside what readers do not get."""
+    """Return members, for a member who writes on a private report or beside unpublished data."""
     report = who.access.report
     if not who.access.is_member:
         return Audience.READERS
@@ -27,7 +27,7 @@ def narrowest(*visibilities: str) -> str:
 
 
 def set_audience(who: Participant, comment: Comment, chosen: str | None, visibility: str | None) -> None:
-    """For new words in a comment, saved or not. Only its author's choice widens it.
+    """Set who can read a comment's new words. Only its author's choice widens that.
 
     `visibility` is the report's as they began to write.
     """

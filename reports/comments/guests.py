@@ -1,4 +1,4 @@
-"""A guest has no account, so their comments are known by a key that they hold."""
+"""Making a request's Participant. A guest has no account, so is known by a key that they hold."""
 
 import secrets
 
@@ -16,7 +16,7 @@ _IN_SESSION = "guest"
 
 
 def in_browser(request: HttpRequest, access: ReportAccess, *, posting: bool = False) -> Participant:
-    """The key is made at a guest's first comment, so that reading alone stores no session."""
+    """Return a page's participant. A guest's key is made on `posting`, so reading stores no session."""
     if access.is_preview:
         return Participant(access)
     if posting and not access.visitor.is_authenticated:

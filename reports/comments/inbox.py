@@ -21,7 +21,7 @@ _PROJECT = "comment__thread__report__project"
 
 
 def announce(comment: Comment, *, only_mentions: bool = False) -> None:
-    """Inside the transaction that stores the comment. Nobody hears of one comment twice."""
+    """Notify those whom a comment concerns, once each. Call it in the transaction that stores it."""
     if not comment.approved:
         _ask_for_approval(comment)
         return
@@ -60,7 +60,7 @@ def mailbox_for(notification: Notification) -> Mailbox | None:
 
 
 def notifications_of(user: User) -> QuerySet[Notification]:
-    """Those whose comment the user can read now."""
+    """Return the notifications whose comment the user can read now."""
     if not user.is_active:
         return Notification.objects.none()
     edited = memberships_of(user).filter(role__in=APPROVERS).values("project")
@@ -73,7 +73,7 @@ def notifications_of(user: User) -> QuerySet[Notification]:
 
 
 def unread_count(user: User) -> int:
-    """At most one more than MOST_COUNTED."""
+    """Count the user's unread notifications, up to one more than MOST_COUNTED."""
     if not Notification.objects.filter(user=user, read=False).exists():
         return 0  # as on most pages, which are spared the long query
     return notifications_of(user).filter(read=False)[: MOST_COUNTED + 1].count()
@@ -81,12 +81,12 @@ def unread_count(user: User) -> int:
 
 @receiver(member_removed)
 def forget_project(project: Project, user: User, **_: Any) -> None:
-    """Also those in threads that anyone can read. Mail that is queued then finds nothing to send."""
+    """Delete a former member's notifications, in public threads too. Queued mail then sends nothing."""
     Notification.objects.filter(user=user, **{_PROJECT: project}).delete()
 
 
 def with_reports(user: User) -> QuerySet[Notification]:
-    """The same, with all that an `Entry` reads."""
+    """Return `notifications_of` the user, with all that an `Entry` reads."""
     report = "comment__thread__report"
     revisions = [f"{report}__latest", f"{report}__pinned"]
     return (
@@ -103,7 +103,7 @@ class Entry:
 
     @property
     def title(self) -> str:
-        """A newer revision's title is as unpublished as its numbers."""
+        """Return the title that the user sees. A newer revision's is as unpublished as its numbers."""
         report = self.notification.comment.thread.report
         revision = report.latest if self.notification.as_member else report.pinned  # type: ignore[attr-defined]
         return revision.title if revision else report.slug
@@ -128,6 +128,6 @@ class Entry:
 
 
 def mark_thread_read(notification: Notification) -> None:
-    """Whoever opens a thread sees all of it."""
+    """Mark every notification of the thread as read, since whoever opens it sees all of it."""
     thread = notification.comment.thread_id
     Notification.objects.filter(user=notification.user_id, comment__thread=thread).update(read=True)

@@ -26,7 +26,7 @@ class MailboxForm(forms.Form):
 
 @get_or_post
 def inbox_page(request: HttpRequest) -> HttpResponse:
-    """POST marks everything as read."""
+    """Show the inbox. POST marks everything as read."""
     user = signed_in(request.user)
     if request.method == "POST":
         inbox.notifications_of(user).update(read=True)
@@ -58,7 +58,7 @@ def email(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def confirm_email(request: HttpRequest, key: str) -> HttpResponse:
-    """Takes both the key and the account, so neither a stranger nor a mail scanner can confirm."""
+    """Confirm an address. It takes both the key and the account, so no stranger or mail scanner can."""
     mailbox = get_object_or_404(Mailbox, user=signed_in(request.user), key=key)
     Mailbox.objects.filter(pk=mailbox.pk, key=key).update(confirmed=True)
     messages.success(request, "Your address is confirmed.")
@@ -69,7 +69,7 @@ def confirm_email(request: HttpRequest, key: str) -> HttpResponse:
 @csrf_exempt  # mail programs post here themselves (RFC 8058), and the key is the proof
 @get_or_post
 def unsubscribe(request: HttpRequest, key: str) -> HttpResponse:
-    """GET only asks, because scanners follow the links in mail."""
+    """Stop a user's mail. GET only asks, because scanners follow the links in mail."""
     mailbox = get_object_or_404(Mailbox, key=key)
     if request.method == "POST":
         mailbox.wanted = Wanted.NOTHING

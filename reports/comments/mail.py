@@ -1,4 +1,4 @@
-"""Addresses, and the mail that goes to them. It is plain text only, so nobody's words become markup."""
+"""Users' addresses for notifications, and the mail that goes to them."""
 
 import secrets
 
@@ -21,7 +21,7 @@ LONGEST_SUBJECT = 150
 
 @transaction.atomic
 def set_mailbox(user: User, site: str, address: str, wanted: str) -> Mailbox:
-    """A new address gets no comments until it is confirmed: a mistyped one would hand them to a stranger."""
+    """Save a user's address. It gets no comments until confirmed: a mistyped one is a stranger's."""
     mailbox = Mailbox.objects.filter(user=user).first() or Mailbox(user=user)
     if address != mailbox.address or not mailbox.key:
         mailbox.address, mailbox.confirmed, mailbox.key = address, False, secrets.token_hex(20)
@@ -43,7 +43,7 @@ def confirmation_mail(mailbox_id: int) -> EmailMessage | None:
 
 
 def notification_mail(queued: Notification) -> EmailMessage | None:
-    """None if, by now, the comment is gone, or the person cannot read it, has read it or wants no mail."""
+    """Build a notification's mail, unless it is by now read, unreadable or unwanted."""
     mailbox = None if queued.read else inbox.mailbox_for(queued)
     notification = inbox.with_reports(mailbox.user).filter(pk=queued.pk).first() if mailbox else None
     if mailbox is None or notification is None:

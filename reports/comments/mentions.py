@@ -1,4 +1,4 @@
-"""@mentions: whom to offer, which to honour, and how they look."""
+"""@mentions: whom to offer, which to accept, and how they look."""
 
 import re
 from collections.abc import Collection
@@ -27,7 +27,10 @@ def offered(who: Participant, comment: Comment, start: str) -> list[str]:
 
 
 def accepted(who: Participant, comment: Comment, body: str) -> list[str]:
-    """An outsider names only people they have seen, or a mention would tell them who has an account."""
+    """Return the mentioned names that count.
+
+    An outsider names only people they have seen, or a mention would tell them who has an account.
+    """
     written = dict.fromkeys(match["name"] for match in _MENTION.finditer(comment_html(body)) if match["name"])
     people = people_who_see(comment) if who.is_commenter else _known_to(who, comment)
     named = people.filter(username__in=list(written)[:MOST_MENTIONS])
@@ -43,7 +46,7 @@ def body_html(body: str, mentions: Collection[str]) -> SafeString:
 
 
 def _known_to(who: Participant, comment: Comment) -> QuerySet[User]:
-    """Those who can see the comment, and whose names the site already shows to this person."""
+    """Return those who can see the comment, and whose names the site already shows to this person."""
     report = who.access.report
     known = Q(pk__in=who.comments().exclude(author=None).values("author"))
     if who.access.is_member:

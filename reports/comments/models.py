@@ -80,12 +80,12 @@ class Comment(models.Model):
 
     @property
     def version(self) -> str:
-        """Changes with the text, so that an approval can say which text was read."""
+        """Return a hash of the text, so that an approval can say which text was read."""
         return digest_of(self.body)[:32]
 
 
 class Lock(models.Model):
-    """While it exists, only owners add to the report's discussion."""
+    """A locked discussion, which only owners add to."""
 
     report = models.OneToOneField(Report, models.CASCADE, related_name="+")
 
@@ -94,7 +94,7 @@ class Lock(models.Model):
 
 
 class Notification(Mailed):
-    """It grants nothing: access is checked each time that one is shown or mailed."""
+    """An entry in a user's inbox. It grants nothing: access is checked when it is shown or mailed."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     comment = models.ForeignKey(Comment, models.CASCADE, related_name="notifications")

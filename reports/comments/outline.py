@@ -35,14 +35,14 @@ class Outline:
 
     @cached_property
     def marks(self) -> str:
-        """`PLACE=OPEN/ALL;...`, counting threads."""
+        """Return `POSITION=OPEN/ALL;...`, counting threads."""
         every = Counter(thread.position for thread in self.threads if thread.position)
         unresolved = Counter(thread.position for thread in self.threads if not thread.resolved)
         return ";".join(f"{position}={unresolved[position]}/{count}" for position, count in every.items())
 
 
 def state_of(who: Participant) -> tuple[object, ...]:
-    """Changes with the comments that this person can read, and with no others."""
+    """Return a value that changes with the comments that this person can read, and with no others."""
     if not who.access.report.threads.exists():
         return NO_COMMENTS
     state = who.comments().aggregate(

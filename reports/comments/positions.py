@@ -1,4 +1,4 @@
-"""Where threads stand in a revision, worked out for all of them at once and remembered."""
+"""Where threads stand in a revision, worked out for all of them at once and cached."""
 
 import json
 from collections import defaultdict
@@ -85,7 +85,7 @@ def _in_table(
 
 
 def _matches(table: Table, columns: tuple[str, ...], selections: list[Selection]) -> list[tuple[int, ...]]:
-    """For each selection that has cells: its index, the first and last cell, and how many there are."""
+    """Return for each selection with cells: its index, its first and last cell, and their count."""
     cells = table.cells if {"kind", "stat"} & set(columns) else Selection().cells(table)
     wanted = pl.DataFrame({column: [each.wanted[column] for each in selections] for column in columns})
     wanted = wanted.cast({column: cells.schema[column] for column in columns}, strict=False)

@@ -23,7 +23,7 @@ def get_thread(who: Participant, thread_id: int) -> Thread:
 
 
 def lock_thread(thread: Thread) -> None:
-    """Inside a transaction. Writers take turns, so that deleting a comment cannot take a new reply along."""
+    """Lock a thread's row, so that deleting a comment cannot take a new reply along."""
     get_object_or_404(Thread.objects.select_for_update(), pk=thread.pk)
 
 
@@ -35,13 +35,13 @@ def require_post_permission(who: Participant, thread: Thread | None = None) -> N
 
 
 def spend_a_comment(who: Participant) -> None:
-    """Once a comment or an edit is known to be acceptable, so that a refused one costs nothing."""
+    """Count a comment or an edit against the rate. Call it last, so that a refused one is free."""
     person = ("user", who.user.pk) if who.user else ("guest", who.address)
     rates.spend(settings.COMMENT_RATE, "comment", *person, what="comments")
 
 
 def unsent(who: Participant, thread: int | None, audience: str | None) -> Comment:
-    """A comment that is being written, in its thread or a new one: enough to tell who will see it."""
+    """Return a comment that is being written, filled in enough to tell who will see it."""
     comment = Comment(thread=get_thread(who, thread) if thread else _new_thread(who))
     require_post_permission(who, comment.thread)
     set_audience(who, comment, audience, None)

@@ -48,7 +48,7 @@ class ThreadView:
 
     @classmethod
     def of(cls, who: Participant, thread: Thread, resolver: AnchorResolver | None) -> "ThreadView":
-        """`thread` is from `Participant.threads_with_comments`."""
+        """Wrap a thread from `Participant.threads_with_comments`."""
         return cls(who, thread, resolver, thread.said)  # type: ignore[attr-defined]
 
     @cached_property
@@ -62,7 +62,7 @@ class ThreadView:
 
     @property
     def anchor(self) -> Anchor | None:
-        """What is no longer displayed is not named to non-members: it may have been hidden."""
+        """Return the anchor. Non-members get none that is no longer displayed: it may have been hidden."""
         if self.target:
             return self.target.anchor
         return as_given(self.thread.anchor) if self.thread.anchor and self.who.access.is_member else None
@@ -83,7 +83,7 @@ class ThreadView:
 
     @property
     def values_text(self) -> str:
-        """Such as "0.97 when written, 1.02 now"."""
+        """Return words such as "0.97 when written, 1.02 now"."""
         if self.target is None:
             return "" if self.value_then is None else f"{significant(self.value_then)} when written"
         then, now = self.target.text(self.value_then), self.target.text(self.target.value)
@@ -96,7 +96,7 @@ class ThreadView:
         return self.who.may_resolve(self.thread)
 
     def nested(self) -> Iterator[CommentView]:
-        """Replies beneath what they answer."""
+        """Yield the comments, with replies beneath what they answer."""
         comments = {comment.pk: comment for comment in self.comments}
         # Across a gap nothing nests under the first comment, so that what follows the gap stays in order.
         parents = set(list(comments)[1:] if self.left_out else comments)
@@ -181,7 +181,7 @@ def current_resolver(who: Participant) -> AnchorResolver | None:
 
 
 def version(who: Participant, state: tuple[object, ...] | None = None) -> str:
-    """Changes with what this person can see and do, and so tells nothing of threads that they cannot."""
+    """Hash what this person can see and do, for polling. It tells nothing of threads that they cannot."""
     access = who.access
     rights = (
         who.discussion_is_locked,
@@ -203,7 +203,7 @@ def all_threads(who: Participant, revision: Revision) -> list[ThreadView]:
 def discussion_context(
     who: Participant, revision: Revision | None, asked: Mapping[str, str]
 ) -> dict[str, Any]:
-    """`asked` is as for a ThreadPage."""
+    """Return the template context of the discussion. `asked` is as for a ThreadPage."""
     # Before the threads are read, so that a comment which arrives between the two is fetched next time.
     state = state_of(who)
     resolver = _resolver_for(who, revision)
@@ -238,7 +238,7 @@ def _resolver_for(who: Participant, revision: Revision | None) -> AnchorResolver
 
 
 def _views(who: Participant, resolver: AnchorResolver | None, page: ThreadPage) -> list[ThreadView]:
-    """The outline only chooses: what is sent is read afresh, by the reader's own rights."""
+    """Load the page's threads afresh, by the reader's own rights: the cached outline only chooses them."""
     if not (sent := page.sent()):
         return []
     chosen = who.threads_with_comments(only=[pk for each in sent for pk in each.comments])
@@ -256,7 +256,7 @@ def _views(who: Participant, resolver: AnchorResolver | None, page: ThreadPage) 
 
 
 def composer_context(who: Participant, revision: Revision, subject: dict[str, Any]) -> dict[str, Any]:
-    """For the form that starts a thread. `subject` has the fields of a SubjectForm."""
+    """Return the context of the form that starts a thread. `subject` has a SubjectForm's fields."""
     kind = next((name for name in ("paragraph", "row", "cell") if name in subject), None)
     table = who.access.whole_table(revision, subject["block"]) if "block" in subject else None
     noun = kind or (table and ("chart" if table.chart else "table"))

@@ -81,7 +81,7 @@ def _locked_comment(who: Participant, thread: Thread, comment_id: int, **state: 
 
 
 def _remove(comment: Comment) -> None:
-    """It leaves an empty place while it has replies, and an empty thread goes too."""
+    """Empty a comment. It stays while it has replies, and an empty thread goes too."""
     comment.notifications.all().delete()
     comment.author = comment.link = comment.edited_at = None
     comment.body = comment.guest_name = comment.guest_digest = ""

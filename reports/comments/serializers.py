@@ -66,7 +66,7 @@ class SubjectForm(RevisionQuery):
 
 
 class EditForm(Addressed):
-    """With what the page showed as its author began to write."""
+    """A comment's text, with what the page showed as its author began to write."""
 
     visibility = serializers.ChoiceField(Visibility.choices, required=False)
     by_default = serializers.BooleanField(default=False, help_text="The author did not choose `audience`")

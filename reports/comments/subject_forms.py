@@ -19,10 +19,10 @@ def form_fields(revision: Revision, subject: Anchor) -> dict[str, Any]:
 
 
 def read_form(who: Participant, form: Mapping[str, str]) -> tuple[Anchor, Revision | None]:
-    """The subject, and the revision that its numbers hold in.
+    """Return the form's subject, and the revision that its numbers hold in.
 
-    A non-member names another revision than theirs only by a form that they were given for it. Without
-    one the comment is on the whole report, and they learn nothing, not even whether that revision exists.
+    A non-member names another revision than theirs only by a form that they were given for it. Without one
+    the comment is on the whole report, and they learn nothing, not even whether that revision exists.
     """
     access, subject = who.access, SubjectForm.pick(form)
     number = subject.pop("revision")
@@ -37,7 +37,7 @@ def read_form(who: Participant, form: Mapping[str, str]) -> tuple[Anchor, Revisi
 
 
 def draft_of(who: Participant, revision: Revision, subject: Anchor) -> dict[str, str]:
-    """What a draft on the subject is kept under, in any revision, and what it is called."""
+    """Return what a draft on the subject is kept under, in any revision, and what it is called."""
     try:
         stored, target = AnchorResolver(who.access, revision).resolve(subject)
     except RefusedError:

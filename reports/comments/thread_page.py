@@ -23,13 +23,16 @@ class SentThread:
 
 @dataclass(frozen=True)
 class ThreadPage:
-    """`asked` may hold `threads=N` from the top, `position-KEY=N` from there, and `thread-ID=N` comments."""
+    """The threads to send.
+
+    `asked` may hold `threads=N` from the top, `position-KEY=N` from there, and `thread-ID=N` comments.
+    """
 
     outline: Outline
     asked: Mapping[str, str]
 
     def leading(self) -> int:
-        """How many threads from the top are sent."""
+        """Return how many threads from the top are sent."""
         return len(self._run(0, "threads"))
 
     def sent(self) -> list[SentThread]:
@@ -45,7 +48,7 @@ class ThreadPage:
         return [self._of(threads[index]) for index in sorted(wanted)]
 
     def more(self, name: str, shown: int) -> dict[str, str]:
-        """For a link. The whole portion is sent again each time, so it grows by half at least."""
+        """Return the link to more. The whole page is sent again each time, so it grows by half at least."""
         count = str(shown + max(LEAST_MORE, shown // 2))
         return {"name": name, "count": count, "query": urlencode({**self.asked, name: count})}
 

@@ -20,7 +20,7 @@ from reports.routing import ReportView
 
 
 def _keeping_typed_text(view: ReportView) -> ReportView:
-    """Without JavaScript a refusal replaces the page, so it brings the form along."""
+    """Make a view's refusal bring the form along: without JavaScript it replaces the page."""
 
     @wraps(view)
     def keeping(request: HttpRequest, access: ReportAccess, **rest: Any) -> HttpResponse:
@@ -47,7 +47,7 @@ def _keeping_typed_text(view: ReportView) -> ReportView:
 @require_http_methods(["GET", "POST"])
 @_keeping_typed_text
 def threads(request: HttpRequest, access: ReportAccess) -> HttpResponse:
-    """A GET is polled: 204 says that the page's `version` is still good."""
+    """List the threads, or start one. A GET is polled: 204 says that the page's `version` is still good."""
     who = guests.in_browser(request, access)
     if request.method == "GET":
         if "version" in request.GET and request.GET["version"] == presenting.version(who):
@@ -64,7 +64,7 @@ def threads(request: HttpRequest, access: ReportAccess) -> HttpResponse:
 
 @require_safe
 def subject_panel(request: HttpRequest, access: ReportAccess) -> HttpResponse:
-    """For a row, a block or a paragraph, what the cell panel is for a cell."""
+    """Show the panel of a row, a block or a paragraph, like that of a cell."""
     who = guests.in_browser(request, access)
     subject = forms.SubjectForm.pick(request.GET)
     revision = posting.revision_seen(who, subject.pop("revision"))
@@ -135,7 +135,7 @@ def lock(request: HttpRequest, access: ReportAccess) -> HttpResponse:
 
 
 def _fingerprint(request: HttpRequest) -> str:
-    """As `resending.fingerprint`, but the same in another session: a draft and its key outlive one."""
+    """Identify a resend, also in another session: a draft and its key outlive one."""
     said = [request.POST.get(name) for name in ("body", "parent", "audience")]
     return ascii((request_key(request), request.user.pk, request.path, said))
 

@@ -1,4 +1,4 @@
-"""Which cells differ between two revisions. Cells are matched by their dimension values, never by place."""
+"""Which cells differ between two revisions. Cells are matched by their dimension values."""
 
 import math
 from dataclasses import dataclass, field
@@ -95,14 +95,14 @@ def cell_changes(old: Revision, new: Revision) -> CellChanges:
 
 
 def _size() -> pl.Expr:
-    """Halving is as large as doubling. A number that came or went is larger than either."""
+    """Measure a change so that halving is as large as doubling. A number that came or went is larger."""
     before, after = pl.col("before"), pl.col("after")
     relative = (after - before).abs() / pl.max_horizontal(before.abs(), after.abs())
     return pl.when(before.eq_missing(after)).then(0.0).otherwise(relative.fill_null(math.inf))
 
 
 def _keyed(table: Table | None, dimensions: list[str], value: str) -> pl.DataFrame:
-    """A dimension that one of the two tables lacks is null there."""
+    """Return a table's cells by their dimension values. A dimension that the table lacks is null."""
     indexes = {f"d:{name}": name for name in dimensions}
     if table is None:
         keys = dict.fromkeys(["kind", "stat", "of", "to", *indexes], pl.String())
@@ -135,7 +135,7 @@ def _changed(table: Table, numbers: Numbers, cell: dict[str, Any], row: dict[str
 
 
 def _address(table: Table, cell: dict[str, Any]) -> dict[str, Any]:
-    """The fields that name a cell in its table's JSON."""
+    """Return the fields that name a cell in its table's JSON."""
     placed = (axis for axis in table.axes.values() if cell[axis.column] is not None)
     dims = {axis.name: axis.levels[cell[axis.column]] for axis in placed}
     address = {"kind": cell["kind"], "dims": dims, "metric": dims.pop(METRIC, None)}

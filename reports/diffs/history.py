@@ -21,7 +21,7 @@ class DiffQuery(Fields):
 
 
 def revisions_of(report: Report) -> QuerySet[Revision]:
-    """Newest first, for `described`. The database compares them, so that their bulk is not fetched."""
+    """Return the revisions, newest first, for `described`. The database compares their bulk."""
     previous = Revision.objects.filter(report=report, number=OuterRef("number") - 1)
     sameness = {
         f"same_{part}": Exists(previous.filter(**{field: OuterRef(field)})) for part, field in PARTS.items()

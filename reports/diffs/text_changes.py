@@ -31,7 +31,7 @@ class TextDiff:
 
 
 def merged(base: str, mine: str, theirs: str) -> str | None:
-    """Both sets of changes, or None if they touch the same place."""
+    """Return the base with both sets of changes, or None if they touch the same lines."""
     lines, *sides = (text.split("\n") for text in (base, mine, theirs))
     if max(map(len, (lines, *sides))) > LONGEST_DIFFED:
         return None

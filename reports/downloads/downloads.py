@@ -1,4 +1,4 @@
-"""Each export as a reply. The pages and the API differ only in how they find the ReportAccess."""
+"""Each export as a reply. The pages and the API differ only in how they authorise."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""A stored revision as an ExportedReport, through the ReportAccess that decides what may be in it."""
+"""A stored revision as an ExportedReport, holding only what its reader may have."""
 
 from functools import cache
 

@@ -23,7 +23,7 @@ def chart(request: HttpRequest, access: ReportAccess, block: str, suffix: str) -
 
 
 def _anew(request: HttpRequest, access: ReportAccess) -> downloads.Authorise:
-    """The same way in, for after a wait."""
+    """Return a function that authorises the request again, for after a wait."""
     if access.link:
         return lambda: get_link_access(request.user, access.secret)
     get = get_preview_access if access.is_preview else get_access

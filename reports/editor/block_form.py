@@ -30,7 +30,7 @@ NAMED = "="  # before a value among the baselines, which may itself be called `b
 
 @dataclass
 class BlockForm:
-    """Each choice is the one given if that still makes sense, and otherwise a fair guess."""
+    """The form's choices. Each is the one given if that still makes sense, and otherwise a guess."""
 
     name: str
     dataset: Dataset
@@ -105,7 +105,7 @@ class BlockForm:
 
     @property
     def _is_answered(self) -> bool:
-        """Whether what was given is about this dataset."""
+        """Return whether what was given is about this dataset."""
         return self.given.get("shown_dataset") == self.name
 
     @cached_property

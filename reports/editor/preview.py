@@ -31,7 +31,7 @@ class Preview:
 
 
 def preview(access: ReportAccess, typed: str, params_of: Revision | None) -> Preview:
-    """The reader's report may be one that is not saved yet."""
+    """Compute and render a typed text. The report may be one that is not saved yet."""
     try:
         source = typed_source(typed)
         document = parse(source, kept_params(source, params_of))
@@ -58,7 +58,7 @@ def preview(access: ReportAccess, typed: str, params_of: Revision | None) -> Pre
 
 
 def _datasets(report: Report, document: Document) -> dict[str, Dataset]:
-    """Those that it does not name are there without rows, to be suggested for a mistyped name."""
+    """Load the datasets that the text names. The others have no rows, and serve as suggestions."""
     others = dict.fromkeys(
         report.project.datasets.values_list("slug", flat=True), Dataset.without_rows(Shape())
     )

@@ -27,7 +27,7 @@ from results.bodies import form_parts
 
 
 class Draft(Fields):
-    """By ids, which a rename during the edit does not change."""
+    """The report and revision being edited, by ids, which a rename during the edit does not change."""
 
     report_id = serializers.IntegerField(default=None, min_value=1, max_value=LARGEST_ID)
     base_id = serializers.IntegerField(default=None, min_value=1, max_value=LARGEST_ID)
@@ -79,7 +79,7 @@ def files(request: HttpRequest, access: ReportAccess) -> HttpResponse:
 
 
 def _draft(request: HttpRequest, slug: str) -> tuple[ReportAccess, Revision | None]:
-    """The report being written, which may not be saved yet, and the revision that its text started from."""
+    """Return access to the report being written, perhaps unsaved, and the revision that it started from."""
     project, ids = get_project(request.user, slug, Role.EDITOR), Draft.pick(request.POST)
     report = project.reports.filter(pk=ids["report_id"]).first() or Report(project=project, slug="new")
     base = Revision.objects.filter(report__project=project, pk=ids["base_id"]).first()

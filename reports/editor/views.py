@@ -135,7 +135,7 @@ def _combined(request: HttpRequest, report: Report, base: Revision) -> str | Non
 
 
 def _terms(report: Report, base: Revision) -> dict[str, Any]:
-    """What the next save will replace, and whom it will reach."""
+    """Return what the next save will replace, and whom it will reach."""
     return {"report": report, "base": base, "audience": audience(report)}
 
 

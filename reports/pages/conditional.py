@@ -1,4 +1,4 @@
-"""304 for a table that the caller already has. They have been authorised by the time they get here."""
+"""Answering 304 for a table that an authorised caller already has."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -19,7 +19,7 @@ Reply = TypeVar("Reply", bound=HttpResponseBase)
 def unless_unchanged(
     request: HttpRequest, access: ReportAccess, revision: Revision, reply: Callable[[], Reply]
 ) -> Reply | HttpResponseNotModified:
-    """The ETag is keyed, and made from no content, so it says nothing about any."""
+    """Return `reply()`, or 304 if the caller has it. The ETag is keyed, and made from no content."""
     what = ascii(
         [build_digest(), cache.revision_key(revision), access.render_cache_key(revision), request.path]
     )

@@ -63,17 +63,17 @@ class Figure:
         return self._cached(("figure", whole, around), lambda: self._html(whole, around))
 
     def rows(self, panel: int, start: int) -> str:
-        """Empty if there are none there."""
+        """Return the HTML of a window of rows, or nothing if there are none there."""
         return self._cached(("rows", panel, start), lambda: self._html_table().window(panel, start) or "")
 
     def chart_panel(self, index: int) -> str:
-        """Empty if there is none there."""
+        """Return the HTML of one of a chart's panels, or nothing if there is none there."""
         if not self.table.chart or index >= len(self.shown.charts.grid.panels):
             return ""
         return self._cached(("panel", index), lambda: self._chart_panel(index))
 
     def link_to(self, cell: dict[str, Any]) -> str:
-        """By the cell's dimension values, so that it outlives a rerun."""
+        """Return a link to a cell by its dimension values, so that it outlives a rerun."""
         block = self.table.id
         address = {"block": block, **selection_of(self.table, cell).address(self.table)}
         view = View(base=self.shown.view.base, show=self.shown.view.show).query(block)
@@ -153,7 +153,7 @@ class Figure:
 
 
 class _Links(Headings):
-    """A value's heading picks it as the baseline, and the arrow beside a column's sorts by it."""
+    """Headings that are links: a value's picks it as the baseline, and a column's arrow sorts by it."""
 
     def __init__(self, shown: Presentation) -> None:
         self._shown, self._grid, self._view = shown, shown.grid, shown.view

@@ -38,7 +38,10 @@ class Page:
 
     @classmethod
     def current(cls, access: ReportAccess, query: Mapping[str, str]) -> "Page":
-        """While only the data is new, the last tables stay up until the next are ready."""
+        """Return the page to show.
+
+        While only the data is new, the last tables stay until the next are ready.
+        """
         revision, finished = access.revision, access.finished_revision
         same_text = finished and (
             finished.source == revision.source or (finished.generated and revision.generated)
@@ -90,7 +93,7 @@ class Page:
 
     @cached_property
     def linked_cell(self) -> tuple[str, int] | None:
-        """The block and cell that `?cell=` names, as a thread's anchor would, if it is still there."""
+        """Return the block and cell that `?cell=` names, as a thread's anchor would, if it is still there."""
         try:
             address = json.loads(self.query.get("cell", ""))
             table = self.figure_of(address["block"]).table.only_shown()
@@ -112,7 +115,7 @@ class Page:
         return Figure.of(self.access, self.revision, block, View.of(block, self.query))
 
     def figure(self, table: Table) -> str:
-        """Of a table that is not stored, so with nothing that would ask the server for it."""
+        """Return the HTML of a table that is not stored, with nothing that would ask the server for it."""
         return Figure(self.access, self.revision, Presentation(table, View()), is_stored=False).html()
 
 

@@ -35,7 +35,7 @@ def report_page(request: HttpRequest, access: ReportAccess) -> HttpResponse:
 
 @require_safe
 def article(request: HttpRequest, access: ReportAccess) -> HttpResponse:
-    """Polled while the report is computing. 204 leaves the page as it is."""
+    """Answer the page's polls with the article, or with 204 while the report is computing."""
     if up_to_date(access).status == Status.COMPUTING:
         return HttpResponse(status=204)
     return render(request, "reports/article.html", _article_context(request, access))
@@ -43,7 +43,7 @@ def article(request: HttpRequest, access: ReportAccess) -> HttpResponse:
 
 @require_safe
 def table_page(request: HttpRequest, access: ReportAccess, block: str) -> HttpResponse:
-    """One block with all its rows, or a chart's numbers: for printing, and reading without JavaScript."""
+    """Show one block with all its rows, or a chart's numbers: for printing, and without JavaScript."""
     shown = _figure(request, access, block)
     context = {"access": access, "revision": shown.revision, "figure": shown.html(whole=True)}
     return render(request, "reports/table.html", context)

@@ -17,7 +17,7 @@ _slots = threading.BoundedSemaphore(MOST_WAITERS)
 
 
 def up_to_date(access: ReportAccess) -> ReportAccess:
-    """A member's visit starts the revision that new data calls for, without waiting for its job."""
+    """Start the revision that new data calls for, if the reader is a member. Return their access."""
     if access.is_member:
         catch_up(access.report)
     start_now(access.revision)
@@ -25,7 +25,7 @@ def up_to_date(access: ReportAccess) -> ReportAccess:
 
 
 def wait_for(get_access: Callable[[], ReportAccess], seconds: float) -> ReportAccess:
-    """`get_access` authorises anew, so a revoked link ends its wait too."""
+    """Wait until the report is computed. `get_access` authorises anew, so a revoked link ends the wait."""
     access = up_to_date(get_access())
     if access.status != Status.COMPUTING or not _slots.acquire(blocking=False):
         return access

@@ -1,4 +1,4 @@
-"""Tells one build from another, so that nothing kept from an earlier one is taken for this one's work."""
+"""Hashing the code, so that nothing kept from an earlier build is taken for this one's work."""
 
 import hashlib
 from functools import cache

@@ -23,14 +23,14 @@ _makers: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
 
 def revision_key(revision: Revision) -> tuple[int, str]:
-    """With the time, because a restored database gives out the same ids again."""
+    """Return a revision's cache key: its id and creation time, since a restored database reuses ids."""
     return revision.pk, revision.created_at.isoformat()
 
 
 def get_or_compute(
     revision: Revision, key: Hashable, make: Callable[[], Kept], size: Callable[[Kept], float]
 ) -> Kept:
-    """Many readers who ask at once wait for one to make it. `key` holds all else that `make` depends on."""
+    """Return a cached value, or `make` it once for all who ask. `key` holds all else that it depends on."""
     if revision.pk is None or revision.status == Status.COMPUTING:
         return make()
     whole_key = revision_key(revision), key

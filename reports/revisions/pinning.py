@@ -125,7 +125,7 @@ def _carried_over(report: Report, pinned: Revision, newest: Inputs, sent: Sent) 
 
 
 def _under_another_name(pinned: Revision, dataset: Dataset) -> Snapshot | None:
-    """A renamed dataset is not newly named."""
+    """Return the pinned snapshot of a dataset that was renamed, and so is not newly named."""
     former = set(dataset.former_names.values_list("slug", flat=True)) | {dataset.slug}
     for name, snapshot in pinned.inputs.items():
         if name in former or dataset.uploads.filter(pk__in=snapshot["uploads"][:1]).exists():
@@ -135,7 +135,7 @@ def _under_another_name(pinned: Revision, dataset: Dataset) -> Snapshot | None:
 
 
 def is_behind(report: Report) -> bool:
-    """Whether members see something that the report's other readers do not yet."""
+    """Return whether members see something that the report's other readers do not yet."""
     return not report.follow and (report.stale or report.pinned_id != report.latest_id) and report.is_shared
 
 

@@ -158,7 +158,7 @@ def _retire(report: Report, dataset: Dataset, own: set[Upload], listed: set[Uplo
 
 
 def _readers(report: Report, upload: Upload) -> QuerySet[Report]:
-    """The written reports that read an upload, as their own or with the whole dataset; deleted ones too."""
+    """Return the written reports, deleted ones too, that read an upload as their own or with its dataset."""
     written = Report.everything.filter(project=report.project).exclude(latest__generated=True)
     whole = written.filter(datasets=upload.dataset_id).exclude(files__dataset=upload.dataset_id)
     return written.filter(pk__in=whole.values("pk")) | written.filter(files=upload)

@@ -1,4 +1,4 @@
-"""A block whose keys and data have not changed keeps its table, so editing prose computes nothing."""
+"""Finding the blocks whose keys and data have not changed, which keep their tables."""
 
 from benchsite.web.binary_queries import in_binary
 from reports.analysis.language.document import Document
@@ -9,7 +9,7 @@ from results.uploads import digest
 
 
 def fingerprints(revision: Revision, document: Document) -> dict[str, str]:
-    """For each block, a hash of all that its table is made from. One with `drill` has none."""
+    """Hash all that each block's table is made from. A block with `drill` is always computed."""
     listed = {slug: each.files for slug, each in document.front.data.items()}  # their order picks baselines
     data = {
         slug: digest(snapshot["shape"], snapshot["uploads"], listed.get(slug))

@@ -30,7 +30,10 @@ class Text:
 
 
 def text_version(revision: Revision) -> str:
-    """Changes with the text, and not with the data. It is the ETag that If-Match takes."""
+    """Return a hash of the revision's source and params.
+
+    It is the ETag for If-Match, so new data must not change it.
+    """
     text = Text.of(revision)
     return digest(text.source, sorted(text.params.items()))[:32]
 

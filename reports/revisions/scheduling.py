@@ -1,4 +1,4 @@
-"""Work that no one has asked for waits for a quiet moment, and starts at once when someone looks."""
+"""When a revision is computed. Work that no one asked for waits for a quiet moment, or for a reader."""
 
 from datetime import timedelta
 
@@ -25,6 +25,7 @@ def schedule(revision: Revision) -> None:
 
 
 def start_now(revision: Revision) -> None:
+    """Start an overview's delayed job, because someone is looking."""
     if not revision.generated or revision.status != Status.COMPUTING:
         return
     waiting = Job.objects.filter(task=COMPUTE_WHEN_IDLE, subject=revision.pk, state=Job.State.QUEUED)

@@ -22,7 +22,7 @@ def download(request: HttpRequest) -> HttpResponse:
 
 @cache
 def zipapp() -> bytes:
-    """The same bytes for the same code, so that a recipe can pin its checksum."""
+    """Pack the client. The same code gives the same bytes, so that a recipe can pin its checksum."""
     members = {
         "__main__.py": MAIN,
         **{f"{package}/__init__.py": b"" for package in ("benchsite", "results", "results/formats")},

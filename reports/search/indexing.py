@@ -16,7 +16,7 @@ from reports.search.models import SearchEntry
 
 @receiver(post_save, sender=Revision)
 def index_revision(instance: Revision, raw: bool = False, **_: Any) -> None:
-    """Runs twice: when the text is saved, and when its job has filled in the numbers that it quotes."""
+    """Write a revision's search entry: when its text is saved, and again with the numbers it quotes."""
     text = displayed_prose(instance)
     entry = {
         "prose": text,
@@ -43,7 +43,7 @@ def index_report(instance: Report, **_: Any) -> None:
 
 
 def _forget_unseen(saved: Revision) -> None:
-    """Only the latest and the pinned revision are searched."""
+    """Delete the entries of earlier revisions, since only the latest and the pinned one are searched."""
     seen = Report.everything.filter(pk=saved.report_id).values_list("latest", "pinned").get()
     earlier = SearchEntry.objects.filter(revision__report=saved.report_id, revision__number__lt=saved.number)
     earlier.exclude(revision__in=[each for each in seen if each]).delete()
@@ -58,7 +58,7 @@ def tag_key(tag: str) -> str:
 
 
 def displayed_prose(revision: Revision) -> str:
-    """Taken from the HTML that a non-member is sent, so it cannot hold more than they can read."""
+    """Return the text of the HTML that a non-member is sent, which holds no more than they can read."""
     references = {text: Resolved(**resolved) for text, resolved in revision.references}
     article = prose.article(
         revision.source, lambda _: "", references, explain_errors=False, passes=[_drop_images]

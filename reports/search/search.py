@@ -81,7 +81,7 @@ class Search:
         ]
 
     def common_tags(self, ids: list[int]) -> list[tuple[str, int]]:
-        """Of these reports, each with how many have it."""
+        """Return the commonest tags of these reports, each with how many have it."""
         reports = readable_reports(self._visitor).filter(pk__in=ids)
         counts = Counter[str]()
         spellings: dict[str, str] = {}
@@ -104,7 +104,7 @@ def for_listing(reports: QuerySet[Report]) -> QuerySet[Report]:
 
 
 def excerpt(prose: str | None, terms: list[str]) -> str:
-    """The prose around the first term that it holds, or else its opening."""
+    """Return the prose around the first term that it holds, or else its opening."""
     prose = prose or ""
     matches = (re.search(re.escape(term), prose, re.IGNORECASE) for term in terms)
     index = next((match.start() for match in matches if match), 0)

@@ -44,7 +44,7 @@ def narrowing(texts: list[str]) -> Q:
 
 
 def install(using: str, **_: Any) -> None:
-    """After every `migrate`, because SQLite loses a table's triggers whenever Django alters it."""
+    """Make the index. It runs after every `migrate`, as SQLite loses triggers when a table is altered."""
     database = connections[using]
     if ENTRIES not in database.introspection.table_names():
         return

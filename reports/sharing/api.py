@@ -1,4 +1,4 @@
-"""Who can read a report: its links, the people it is opened to, and the revision that they see."""
+"""The API of a report's secret links, and of the people that it is opened to."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""A secret link lasts only while its author could make it, unless an owner takes it over."""
+"""Ending the secret links of someone who can no longer edit, unless an owner takes them over."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from reports.sharing.sharing import revoke_link
 
 
 def links_to_keep(project: Project, author: User) -> QuerySet[Link]:
-    """The live ones; and of a deactivated author, those that ended then, when no owner was asked."""
+    """Return an author's live links, and those that ended on deactivation, when no owner was asked."""
     wanted = link_is_live()
     deactivations = log.events_of(project).filter(user=author, action=Action.USER_DEACTIVATED)
     if not author.is_active and (last := deactivations.order_by("pk").last()):
@@ -32,12 +32,12 @@ def _hand_over(project: Project, user: User, by: User, **_: Any) -> None:
 
 @receiver(rights_reduced)
 def _end_unfounded(user: User, by: User | None, **_: Any) -> None:
-    """For good: getting the role back must not revive links that were given out before."""
+    """Revoke the links that the user could no longer make. Getting the role back revives none."""
     edited = user.memberships.filter(user__is_active=True, role__in=[Role.EDITOR, Role.OWNER])
     for link in _links_of(user).filter(link_is_live()).exclude(report__project__in=edited.values("project")):
         revoke_link(link.report, link.pk, by)
 
 
 def _links_of(author: User) -> QuerySet[Link]:
-    """Those to reports in the trash too, which could come back."""
+    """Return an author's links, also to reports in the trash, which could come back."""
     return Link.objects.filter(author=author).select_related("report__project").order_by("pk")

@@ -91,6 +91,6 @@ def _invitations(report: Report) -> QuerySet[Any]:
 
 
 def _editors(report: Report) -> QuerySet[Any]:
-    """What someone made who has since lost the right to stays ended."""
+    """Return who can still edit. What anyone else made stays ended."""
     editors = report.project.memberships.filter(role__in=[Role.EDITOR, Role.OWNER], user__is_active=True)
     return editors.values("user")

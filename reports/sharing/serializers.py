@@ -29,7 +29,7 @@ class Shown(Fields):
 
     @classmethod
     def read(cls, request: Request) -> dict[str, Any]:
-        """Also from the query, as a save takes it: passing it over would publish something else."""
+        """Read the body, and `revision` from the query too: ignoring that would publish something else."""
         return Shown.pick(request.query_params) | super().read(request)
 
 

@@ -34,7 +34,7 @@ def change_settings(
 
 
 def put_settings(report: Report, changes: dict[str, Any], by: User | None) -> None:
-    """The caller holds the project's lock, and pins a revision."""
+    """Save and log the settings. The caller holds the project's lock, and pins a revision."""
     for name, value in changes.items():
         if value != (before := getattr(report, name)):
             setattr(report, name, value)
@@ -89,7 +89,7 @@ def set_grant(
 
 
 def put_grant(report: Report, user: User, role: str | None, by: User | None) -> None:
-    """The caller holds the project's lock. This publishes nothing."""
+    """Save and log a grant, publishing nothing. The caller holds the project's lock."""
     before = report.grants.filter(user=user).values_list("role", flat=True).first()
     if role == before:
         return
@@ -103,7 +103,7 @@ def put_grant(report: Report, user: User, role: str | None, by: User | None) -> 
 
 @receiver(member_removed)
 def _end_grants(project: Project, user: User, by: User | None, **_: Any) -> None:
-    """Or an editor could name themselves on a report, and outlast their removal."""
+    """End a removed member's grants, or an editor could name themselves and outlast their removal."""
     for grant in Grant.objects.filter(report__project=project, user=user).select_related("report__project"):
         put_grant(grant.report, user, None, by)
 

@@ -44,7 +44,7 @@ def names_of(project: Project) -> QuerySet[FormerName]:
 
 @extend_schema(tags=["datasets"])
 class DeletableDataset(OneDataset):
-    """Here, because only the reports know whether a dataset is in use."""
+    """Adds DELETE to a dataset. It is here because only the reports know whether one is in use."""
 
     @extend_schema(operation_id="delete_dataset", responses={204: None})
     def delete(self, request: Request, project: str, dataset: str) -> Response:

@@ -7,6 +7,6 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def sign_in_query(context: Context) -> str:
-    """Leads back to this page after signing in; but some paths under /accounts hold secrets."""
+    """Return the query that leads back to this page, unless its path may hold a secret."""
     path = context["request"].path if "request" in context else ""
     return "" if not path or path.startswith("/accounts/") else "?" + urlencode({"next": path})

@@ -18,7 +18,7 @@ register = template.Library()
 
 @register.simple_tag
 def link_preview(request: HttpRequest, access: ReportAccess) -> dict[str, Any] | None:
-    """Of the pinned revision for members too: a browser may send on what their page says of itself."""
+    """Describe the pinned revision, for members too: a browser may send on what their page says."""
     if access.report.visibility != Visibility.PUBLIC or access.link:
         return None
     outsider = access.as_outsider()
@@ -35,7 +35,7 @@ def link_preview(request: HttpRequest, access: ReportAccess) -> dict[str, Any] |
 
 
 def _summary(outsider: ReportAccess, revision: Revision) -> tuple[str, str | None]:
-    """The opening of the prose, and the first chart. Neither changes once a revision is finished."""
+    """Return the opening of the prose, and the name of the first chart."""
     entry = SearchEntry.objects.filter(revision=revision)
     opening = excerpt(entry.values_list(Left("prose", EXCERPT_LENGTH + 1), flat=True).first(), [])
     if revision.status == Status.COMPUTING:
