@@ -31,7 +31,7 @@ class Data:
     aliases: dict[str, str] = field(default_factory=dict)  # `BLOCK.METRIC`, for what `join` added as METRIC
     warnings: list[str] = field(default_factory=list)
     unjudged: list[str] = field(default_factory=list)  # why `benchsite check` cannot pass the block
-    listed: list[int] = field(default_factory=list)  # for each file, its place in the front matter's list
+    listed: list[int] = field(default_factory=list)  # for each file, its index in the front matter's list
 
     @property
     def nameable(self) -> list[str]:

@@ -29,7 +29,7 @@ def spelled(kind: str, name: str, known: Iterable[str], *path: str | int) -> str
     raise BlockError(no_such(kind, name, known), *path)
 
 
-def likely_slips(kind: str, written: Iterable[str | None], known: Iterable[str | None]) -> list[str]:
+def likely_typos(kind: str, written: Iterable[str | None], known: Iterable[str | None]) -> list[str]:
     """For keys that may name what the data lacks: a message for each name that only just misses."""
     names = dict.fromkeys(filter(None, written))
     present = dict.fromkeys(filter(None, known)) if names else {}

@@ -15,29 +15,29 @@ _SPARSEST_COUNTED = 4  # keys further apart than this are sorted instead
 
 
 def packed(frame: pl.DataFrame, columns: Sequence[str]) -> Keys:
-    """One number for each row, which sorts as its places on these axes do."""
+    """One number for each row, which sorts as its indexes on these axes do."""
     keys, span = np.zeros(frame.height, np.int64), 1
     for name in columns:
-        places = frame[name].to_numpy()
-        size = int(places.max(initial=0)) + 1
+        indexes = frame[name].to_numpy()
+        size = int(indexes.max(initial=0)) + 1
         if span * size > _LARGEST_KEY:
             distinct, keys = np.unique(keys, return_inverse=True)
             span = distinct.size
         keys *= size
-        keys += places
+        keys += indexes
         span *= size
     return keys
 
 
 def ranks(keys: Keys) -> tuple[Keys, Keys]:
-    """Each key's place among the distinct ones, and for each of those a row that has it."""
+    """Each key's index among the distinct ones, and for each of those a row that has it."""
     if keys.max(initial=0) > _SPARSEST_COUNTED * keys.size:
-        _, rows, places = np.unique(keys, return_index=True, return_inverse=True)
-        return places, rows
-    places = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
-    rows = np.empty(places.max(initial=-1) + 1, np.int64)
-    rows[places] = np.arange(keys.size)
-    return places, rows
+        _, rows, indexes = np.unique(keys, return_index=True, return_inverse=True)
+        return indexes, rows
+    indexes = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+    rows = np.empty(indexes.max(initial=-1) + 1, np.int64)
+    rows[indexes] = np.arange(keys.size)
+    return indexes, rows
 
 
 def positions(wanted: pl.Series, keys: pl.Series) -> pl.Series:

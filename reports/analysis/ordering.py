@@ -43,8 +43,8 @@ def ordered(name: str, values: pl.Series, wanted: list[str | None] | str | None)
     if values.has_nulls():
         levels.append(None)
     if isinstance(wanted, list):
-        place = {value: index for index, value in enumerate(wanted)}
-        levels.sort(key=lambda value: place.get(value, len(wanted)))
+        indexes = {value: index for index, value in enumerate(wanted)}
+        levels.sort(key=lambda value: indexes.get(value, len(wanted)))
     return levels
 
 

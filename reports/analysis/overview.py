@@ -68,9 +68,9 @@ class _Overview:
         # With nothing to compare, a table for each metric would be a page of lone numbers.
         count = MOST_METRICS if self._along() else MOST_CHARTS if self._varying else 1
         parts = []
-        for place, metric in enumerate(self._metrics[:count]):
+        for index, metric in enumerate(self._metrics[:count]):
             own = self._rows_with(metric)
-            with_chart = place == 0 or (place < MOST_CHARTS and metric.better != "none")
+            with_chart = index == 0 or (index < MOST_CHARTS and metric.better != "none")
             parts += [f"## {_prose(metric.name)}", *own._blocks(metric, with_chart)]
         if others := self._metrics[count:]:
             keys = {"metrics": [metric.name for metric in others], **self._rows_with(*others)._together()}
@@ -228,8 +228,8 @@ class _Overview:
     def _block_id(self, metric: Metric) -> str:
         """From the metric's name, so that comments stay with it as metrics come and go."""
         slugs = [re.sub(r"[^A-Za-z0-9_]+", "_", each.name)[:50] for each in self._dataset.shape.metrics]
-        place = self._dataset.shape.metrics.index(metric)
-        return slugs[place] if slugs.index(slugs[place]) == place else f"{slugs[place]}-{place}"
+        index = self._dataset.shape.metrics.index(metric)
+        return slugs[index] if slugs.index(slugs[index]) == index else f"{slugs[index]}-{index}"
 
     def _fence(self, kind: str, block_id: str, keys: dict[str, Any]) -> str:
         text = _yaml({"id": block_id, "from": self._name, **keys})

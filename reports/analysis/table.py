@@ -17,12 +17,12 @@ FORMAT_VERSION = 1
 Kind = Literal["value", "ratio", "share", "summary"]
 ARITHMETIC = "arithmetic"  # a column of cells: true where the mean stands in for the geometric mean
 
-# Beside these, a cell has one column per axis, which holds a place in that axis's `levels`.
+# Beside these, a cell has one column per axis, which holds an index in that axis's `levels`.
 CELL_COLUMNS: dict[str, pl.DataType] = {
     "id": pl.UInt32(),
     "kind": pl.String(),
-    "pair": pl.UInt32(),  # a place in Table.pairs
-    "of": pl.UInt32(),  # `of` and `to` are places in the compared axis
+    "pair": pl.UInt32(),  # an index in Table.pairs
+    "of": pl.UInt32(),  # `of` and `to` are indexes in the compared axis
     "to": pl.UInt32(),
     "stat": pl.String(),
     "value": pl.Float64(),
@@ -44,7 +44,7 @@ CELL_COLUMNS: dict[str, pl.DataType] = {
     "of_cell": pl.UInt32(),
     "to_cell": pl.UInt32(),
     "repeats": pl.List(pl.Float64()),
-    "uploads": pl.List(pl.UInt32()),  # places in Table.files
+    "uploads": pl.List(pl.UInt32()),  # indexes in Table.files
     "lines": pl.List(pl.UInt32()),
     "details": pl.String(),  # the rows' notes, and why a tool failed the run
 }

@@ -13,7 +13,7 @@ VALUES = "```chart\nid: {}\nfrom: runs\ntype: {}\nx: test\nseries: config\n{}\n`
 
 
 def drawn(edition, block="bars"):
-    return figure(edition.charts[block], edition.color_places)
+    return figure(edition.charts[block], edition.color_indexes)
 
 
 def labelled(axes, label):

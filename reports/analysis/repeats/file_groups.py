@@ -81,9 +81,9 @@ class Files:
 
     def telling(self, unlike: pl.DataFrame, uploads: pl.Series) -> str:
         """What sets `unlike` rows apart: `file`, unless that would part repeats among `uploads`."""
-        places = uploads.unique().to_list()
+        indexes = uploads.unique().to_list()
         is_enough = FILE not in self._dataset.shape.dimensions and are_apart(unlike, self.names)
-        are_alone = len({self.groups[place] for place in places}) == len(places)
+        are_alone = len({self.groups[index] for index in indexes}) == len(indexes)
         return FILE if is_enough and (are_alone or not are_apart(unlike, self.groups)) else FILE_GROUP
 
     @cached_property
@@ -104,9 +104,9 @@ class Files:
         if not frame[SAMPLE].any():
             return []
         ended = set(frame[UPLOAD].filter(~frame[SAMPLE]).unique())
-        expected = {self._patterns[place] for place in ended} - {NAMELESS}
-        places = sorted(set(frame[UPLOAD].unique()) - ended)
-        return [self.names[place] for place in places if self._patterns[place] in expected]
+        expected = {self._patterns[index] for index in ended} - {NAMELESS}
+        indexes = sorted(set(frame[UPLOAD].unique()) - ended)
+        return [self.names[index] for index in indexes if self._patterns[index] in expected]
 
     @cached_property
     def _are_all_repeats(self) -> bool:
@@ -132,11 +132,11 @@ class Files:
         by_file = self._dataset.frame.group_by(UPLOAD)
         columns = pl.col(dim_columns(self._dataset.shape.key_dimensions.values()))
         constant = by_file.agg(pl.when(columns.n_unique() == 1).then(columns.first()))
-        values = {place: rest for place, *rest in constant.iter_rows()}
-        yield [_without(pattern, values.get(place, [])) for place, pattern in enumerate(self._patterns)]
+        values = {index: rest for index, *rest in constant.iter_rows()}
+        yield [_without(pattern, values.get(index, [])) for index, pattern in enumerate(self._patterns)]
         yield self._patterns
         stated = dict(by_file.agg(pl.col(STATED).drop_nulls().first()).iter_rows())
-        differences = differing([stated.get(place) for place in range(len(self.names))])
+        differences = differing([stated.get(index) for index in range(len(self.names))])
         yield [
             " ".join([pattern, *map("=".join, own.items())])
             for pattern, own in zip(self._patterns, differences, strict=True)

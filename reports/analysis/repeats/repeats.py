@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, METRIC, Data, describe_row
-from reports.analysis.errors import BlockError, likely_slips
+from reports.analysis.errors import BlockError, likely_typos
 from reports.analysis.kinds import BUILD, LOAD, WORKLOAD
 from reports.analysis.language.cures import split_or_pool
 from reports.analysis.language.spec import Block
@@ -31,8 +31,8 @@ def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metr
     data = replace(
         data.warned(
             *(
-                f"`repeats`: {slip}"
-                for slip in likely_slips("dimension", pooled, map(name_key, data.nameable))
+                f"`repeats`: {typo}"
+                for typo in likely_typos("dimension", pooled, map(name_key, data.nameable))
             )
         ),
         dimensions=[name for name in data.dimensions if name_key(name) not in pooled],
@@ -82,7 +82,7 @@ def _unlike_files(data: Data, spec: Block, files: Files, unlike: pl.DataFrame) -
     )
     cause = f"state different {quoted(differences)}" if differences else "nothing says that they are repeats"
     return (
-        f"{quoted(data.files[place] for place in first[UPLOAD])} each have "
+        f"{quoted(data.files[index] for index in first[UPLOAD])} each have "
         f"{describe_row(data.frame.row(first[ROW][0], named=True), data.dimensions)}, and {cause}. "
         + split_or_pool(spec, apart, [*pooled, *differences])
     )

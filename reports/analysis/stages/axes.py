@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.data import FILE, FILE_GROUP, METRIC, Data
-from reports.analysis.errors import BlockError, likely_slips
+from reports.analysis.errors import BlockError, likely_typos
 from reports.analysis.language.spec import Block, ChartBlock
 from reports.analysis.layout import Layout
 from reports.analysis.ordering import ordered
@@ -34,16 +34,18 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
     metric_order = ordered(METRIC, names, orders[METRIC]) if METRIC in orders else names.to_list()
     data = replace(data, metrics=sorted(data.metrics, key=lambda metric: metric_order.index(metric.name)))
     axes = {METRIC: _axis(METRIC, metric_order, spec)}
-    codes, places = [], {}
+    codes, precedences = [], {}
     for name in (key for key in data.nameable if key in layout.keys):
         column = data.frame[dim_column(name)]
         wanted: Any = orders.get(name, data.groups.get(name))
         # The order of what is compared chooses its baseline, so the alphabet's is not good enough.
         is_open = name in (layout.along, FILE, FILE_GROUP) and not isinstance(wanted, str)
         firsts = baseline.first_rows(data, name) if is_open else column.to_frame()
-        if found := baseline.places(data, name, firsts) if is_open else {}:
+        if found := baseline.precedences(data, name, firsts) if is_open else {}:
             first = wanted or []
-            places[name] = {level: place for level, place in found.items() if level not in first}
+            precedences[name] = {
+                level: precedence for level, precedence in found.items() if level not in first
+            }
             wanted = list(dict.fromkeys([*first, *found]))
         levels = ordered(name, firsts.to_series(), wanted)
         axes[name] = _axis(name, levels, spec)
@@ -51,24 +53,24 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
     labels = [axis.label for axis in axes.values()]
     if len(set(labels)) < len(labels):
         raise BlockError(f"two of {quoted(axes)} would have the same name", "rename")
-    data = data.with_frame(data.frame.with_columns(codes)).warned(*_slips(data, spec, axes))
-    if spec.compare and layout.along in places:
+    data = data.with_frame(data.frame.with_columns(codes)).warned(*_typos(data, spec, axes))
+    if spec.compare and layout.along in precedences:
         along = axes[layout.along]
-        data = data.not_judged(*baseline.doubts(data, spec.compare, layout, along, places[along.name]))
+        data = data.not_judged(*baseline.doubts(data, spec.compare, layout, along, precedences[along.name]))
     return data, axes
 
 
-def _slips(data: Data, spec: Block, axes: dict[str, Axis]) -> Iterator[str]:
+def _typos(data: Data, spec: Block, axes: dict[str, Axis]) -> Iterator[str]:
     """A slip in `order` can change the baseline, and one in `rename` publishes the old name."""
     for key, entries in (("order", spec.order), ("rename", spec.rename)):
         for written, names in entries.items():
             if not isinstance(names, str) and (axis := axes.get(data.axis(written))):
                 yield from (
-                    f"`{key}`: {slip}" for slip in likely_slips(f"`{axis.name}` value", names, axis.levels)
+                    f"`{key}`: {typo}" for typo in likely_typos(f"`{axis.name}` value", names, axis.levels)
                 )
     anywhere = [old for old, new in spec.rename.items() if isinstance(new, str)]
     known = chain(axes, *(axis.levels for axis in axes.values()))
-    yield from (f"`rename`: {slip}" for slip in likely_slips("name", anywhere, known))
+    yield from (f"`rename`: {typo}" for typo in likely_typos("name", anywhere, known))
 
 
 def _axis(name: str, levels: list[str | None], spec: Block) -> Axis:

@@ -24,7 +24,7 @@ _NUMBER = re.compile(r"[0-9]+")
 _UNNAMED = re.compile(r"[0-9a-f]{64}")
 
 
-class Place(NamedTuple):
+class Precedence(NamedTuple):
     listed: int  # which of the front matter's globs brought its file
     age: int  # below 0 where its name says old, and above where new
     file: str
@@ -48,7 +48,7 @@ def first_rows(data: Data, name: str) -> pl.DataFrame:
     return rows[rows.to_series().arg_unique()]
 
 
-def places(data: Data, name: str, firsts: pl.DataFrame) -> dict[str, Place]:
+def precedences(data: Data, name: str, firsts: pl.DataFrame) -> dict[str, Precedence]:
     """A dimension's values in their order; none where they are numbers, dates or versions."""
     column, found = dim_column(name), firsts.drop_nulls()
     listed = pl.Series("listed", data.listed or [0] * len(data.files), pl.UInt32)
@@ -62,12 +62,16 @@ def places(data: Data, name: str, firsts: pl.DataFrame) -> dict[str, Place]:
         ages = _ages(files)
     elif uploads.n_unique() == 1 and not _has_new_before_old(ages):
         # The order of a file's rows stands, and only a value that is just such a word casts doubt on it.
-        return {level: Place(ranks[0], _AGES.get(level.lower(), 0), files[0]) for level in levels}
-    ordered = sorted(zip(levels, map(Place, ranks, ages, files), strict=True), key=lambda pair: pair[1][:2])
+        return {level: Precedence(ranks[0], _AGES.get(level.lower(), 0), files[0]) for level in levels}
+    ordered = sorted(
+        zip(levels, map(Precedence, ranks, ages, files), strict=True), key=lambda pair: pair[1][:2]
+    )
     return dict(ordered)
 
 
-def doubts(data: Data, compare: Compare, layout: Layout, axis: Axis, found: dict[str, Place]) -> list[str]:
+def doubts(
+    data: Data, compare: Compare, layout: Layout, axis: Axis, found: dict[str, Precedence]
+) -> list[str]:
     """Why a baseline may be the wrong one. `data` holds places on the axes."""
     if not found or compare.pairs or compare.display == "share":
         return []

@@ -69,15 +69,15 @@ def ratios(
     if compare.base == "best":
         best = _best(values, [_ROW_NUMBER], axis, metrics)
         cells = cells.drop("to").join(best, on=_ROW_NUMBER, how="left", maintain_order="left")
-    places = values.select(_place(axis.column, axis)).to_series()
+    cell_keys = values.select(_cell_key(axis.column, axis)).to_series()
     for side in ("of", "to"):
-        found = positions(cells.select(_place(side, axis)).to_series(), places)
+        found = positions(cells.select(_cell_key(side, axis)).to_series(), cell_keys)
         cells = cells.with_columns(values[name].gather(found).alias(f"{side} {name}") for name in _OPERAND)
     cells = cells.filter(pl.col("of id").is_not_null() | pl.col("to id").is_not_null())
     return _divided(cells.drop(_ROW, _ROW_NUMBER), _sign(metrics, layout)), pairs
 
 
-def _place(column: str, axis: Axis) -> pl.Expr:
+def _cell_key(column: str, axis: Axis) -> pl.Expr:
     """One number for a row and a value of the compared axis."""
     return pl.col(_ROW_NUMBER) * len(axis.levels) + pl.col(column)
 
@@ -174,9 +174,9 @@ def _pairs(
         refuse_too_many(len(found) + len(own))
         found += [(group, pair) for pair in own]
     pairs = named or sorted({pair for _, pair in found}, key=lambda pair: (pair.of, pair.to or 0))
-    place = {pair: index for index, pair in enumerate(pairs)}
+    indexes = {pair: index for index, pair in enumerate(pairs)}
     schema = {**values.select(within).schema, **dict.fromkeys(("pair", "of", "to"), pl.UInt32())}
-    records = [(*group, place[pair], pair.of, pair.to) for group, pair in found]
+    records = [(*group, indexes[pair], pair.of, pair.to) for group, pair in found]
     return pl.DataFrame(records, schema=schema, orient="row"), pairs
 
 

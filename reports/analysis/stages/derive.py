@@ -12,7 +12,7 @@ from reports.analysis.language.expression import ExpressionError, Term
 from reports.analysis.language.params import Params, param_text
 from reports.analysis.language.spec import Block, ChartBlock
 from reports.analysis.processes import with_spread
-from reports.analysis.stages.stretched import with_stretch
+from reports.analysis.stages.joined_rows import with_inherited_joined_row
 from reports.analysis.stages.valueless import rows_with_values
 from results.formats.problems import quoted
 from results.formats.rows import Metric, dim_column, metric_column, name_key
@@ -29,7 +29,7 @@ def derive(data: Data, spec: Block, params: Params) -> Data:
             name, derived.unit, derived.better or term.better, undirected=derived.better == "none"
         )
         used = [data.aliases.get(each, each) for each in expression.names_in(derived.expr)]
-        frame = with_stretch(with_spread(frame, name, used), name, used)
+        frame = with_inherited_joined_row(with_spread(frame, name, used), name, used)
         data = replace(data, frame=frame, metrics=[*others, metric])
         if frame.height and not frame[metric_column(name)].count():
             data = data.warned(f"`derive`: no row has all that `{name}` needs, so it is empty")

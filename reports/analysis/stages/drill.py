@@ -83,6 +83,6 @@ def explanation(table: Table, cell: dict[str, Any], other: Table) -> Table | Non
 def _keys(table: Table, names: list[str]) -> pl.DataFrame:
     values = table.cells.filter(pl.col("kind") == "value")
     return pl.DataFrame(
-        pl.Series(str(place), table.axes[name].levels, pl.String).gather(values[table.axes[name].column])
-        for place, name in enumerate(names)
+        pl.Series(str(index), table.axes[name].levels, pl.String).gather(values[table.axes[name].column])
+        for index, name in enumerate(names)
     ).unique()

@@ -8,8 +8,8 @@ from reports.analysis.groups import SortedGroups, packed
 from reports.analysis.language.spec import Block
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.processes import PROCESSES, by_process, process_keys
+from reports.analysis.stages.joined_rows import RUNS, VARIANCE, joined_row_column, joined_runs
 from reports.analysis.stages.reduce import statistic
-from reports.analysis.stages.stretched import RUNS, VARIANCE, joined_runs, stretch_column
 from reports.analysis.table import ARITHMETIC
 from reports.analysis.table_limits import refuse_too_many_values
 from results.formats.combine import UPLOAD
@@ -27,7 +27,7 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
     metrics = [metric_column(metric.name) for metric in data.metrics]
     repeats = [name for name in data.repeats if name not in layout.keys]
     wanted = [PROCESS, *dim_columns(repeats)]
-    wanted += [column(each.name) for each in data.metrics for column in (spread_column, stretch_column)]
+    wanted += [column(each.name) for each in data.metrics for column in (spread_column, joined_row_column)]
     of_processes = [name for name in dict.fromkeys(wanted) if name in data.frame.columns]
     frame = data.frame.select(*keys, MARKS, UPLOAD, LINE, details, *metrics, *of_processes)
     frame = frame.with_columns(pl.Series(_ONE_CELL, packed(frame, keys)))
@@ -93,25 +93,29 @@ def _fold_metric(
 ) -> pl.DataFrame:
     """`frame` is sorted by cell, and every row of it has this metric."""
     column = metric_column(metric)
-    value, values, runs = pl.col(column), frame[column].to_numpy(), SortedGroups(frame[_ONE_CELL].to_numpy())
+    value, values, groups = (
+        pl.col(column),
+        frame[column].to_numpy(),
+        SortedGroups(frame[_ONE_CELL].to_numpy()),
+    )
     with np.errstate(all="ignore"):
-        mean, variance = runs.mean_and_variance(values)
-        log_mean, log_variance = runs.mean_and_variance(np.log(values))
+        mean, variance = groups.mean_and_variance(values)
+        log_mean, log_variance = groups.mean_and_variance(np.log(values))
     numbers = {
-        "least": runs.least(values),
-        "most": runs.most(values),
+        "least": groups.least(values),
+        "most": groups.most(values),
         "mean": mean,
         "stdev": np.sqrt(variance),
         "center": mean,
         LOG_MEAN: log_mean,
         LOG_VARIANCE: log_variance,
     }
-    cells = frame.select(*keys, MARKS, "details", _ONE_CELL)[runs.starts].with_columns(
-        pl.Series("n", runs.counts, pl.UInt32),
+    cells = frame.select(*keys, MARKS, "details", _ONE_CELL)[groups.starts].with_columns(
+        pl.Series("n", groups.counts, pl.UInt32),
         *(pl.Series(name, each, nan_to_null=True) for name, each in numbers.items()),
     )
-    cells = _with_processes(cells, frame, metric, process_keys(frame, repeats, runs))
-    if stretch_column(metric) in frame.columns:
+    cells = _with_processes(cells, frame, metric, process_keys(frame, repeats, groups))
+    if joined_row_column(metric) in frame.columns:
         cells = _with_joined_runs(cells, joined_runs(frame, _ONE_CELL, metric))
     gathered = [value.alias("repeats"), pl.col(UPLOAD).alias("uploads"), pl.col(LINE).alias("lines")]
     if spec.center not in ("geomean", "mean"):

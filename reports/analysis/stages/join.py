@@ -9,7 +9,7 @@ from reports.analysis.errors import BlockError
 from reports.analysis.gaps import folded_gaps, gap_column
 from reports.analysis.language.spec import Block
 from reports.analysis.processes import folded_processes
-from reports.analysis.stages.stretched import stretch_column, with_stretches
+from reports.analysis.stages.joined_rows import joined_row_column, with_joined_rows
 from results.formats.problems import quoted
 from results.formats.rows import PROCESS, dim_column, metric_column, name_key, spread_column
 
@@ -46,7 +46,7 @@ def join(data: Data, other: Data, other_id: str, spec: Block) -> Data:
     if right.is_empty() and not left.is_empty():
         raise BlockError(f"no row of `{other_id}` matches on {quoted(shared.values())}", "join")
 
-    left = left.drop(*map(gap_column, names.values()), *map(stretch_column, names.values()), strict=False)
+    left = left.drop(*map(gap_column, names.values()), *map(joined_row_column, names.values()), strict=False)
     joined = left.join(right, on=keys, how="left", nulls_equal=True, maintain_order="left")
     if PROCESS in left.columns and PROCESS in right.columns:
         joined = joined.with_columns(pl.coalesce(PROCESS, f"{PROCESS}_right")).drop(f"{PROCESS}_right")
@@ -54,8 +54,8 @@ def join(data: Data, other: Data, other_id: str, spec: Block) -> Data:
         data = data.warned(f"`join`: {unmatched:,} of {joined.height:,} rows have no match in `{other_id}`")
     repeat_of = joined.filter(_MATCHED).select(list(dict.fromkeys([*keys, *dim_columns(data.dimensions)])))
     if repeat_of.is_duplicated().any():
-        joined = with_stretches(joined, data, spec, keys, names.values())
-        if any(joined[stretch_column(name)].count() for name in names.values()):
+        joined = with_joined_rows(joined, data, spec, keys, names.values())
+        if any(joined[joined_row_column(name)].count() for name in names.values()):
             data = data.warned(
                 f"`join`: one row of `{other_id}` stands for several repeats, so they count as one run in "
                 "what is computed from it; a `run` column in both would pair them"
@@ -104,9 +104,9 @@ def _one_row_per_key(other: Data, shared: dict[str, str], names: dict[str, str])
             *(column.first().alias(name) for name, column in values.items()),
             *folded_gaps(other.frame, names.items()),
             *(
-                pl.col(stretch_column(old)).min().alias(stretch_column(new))
+                pl.col(joined_row_column(old)).min().alias(joined_row_column(new))
                 for old, new in names.items()
-                if stretch_column(old) in other.frame.columns
+                if joined_row_column(old) in other.frame.columns
             ),
             folded_marks().alias(_OTHER_MARKS),
             *folded_processes(other.frame, {new: old for old, new in names.items()}),

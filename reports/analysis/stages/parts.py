@@ -58,13 +58,13 @@ class Parts:
             lacks |= pl.col("len").n_unique().over(_GROUP) > 1  # a part with fewer repeats would weigh less
         return parts.select(lacks).to_series()
 
-    def _warning(self, metric: Metric, stat: str, rows: pl.DataFrame, place: int) -> str:
-        frame, own = self._data.frame, rows.row(place, named=True)
+    def _warning(self, metric: Metric, stat: str, rows: pl.DataFrame, index: int) -> str:
+        frame, own = self._data.frame, rows.row(index, named=True)
         present = rows.filter(pl.col(_GROUP) == own[_GROUP]).drop_nulls("value")[_PART]
         absent = ((rows[_PEERS] == own[_PEERS]) & ~rows[_PART].is_in(present.implode())).arg_true()
         part = describe_row(frame.row(absent[0], named=True), self._settings) if len(absent) else "a row"
         return (
-            f"`reduce`: at {describe_row(frame.row(place, named=True), self._kept)}, the {stat} of "
+            f"`reduce`: at {describe_row(frame.row(index, named=True), self._kept)}, the {stat} of "
             f"`{metric.name}` lacks {part}, so it has no value; leave that part out with `where`, "
             "or add `partial: true` to fold whichever parts there are"
         )
@@ -76,7 +76,7 @@ class Parts:
         return [name for name in names if not self._are_samples(name)]
 
     @cached_property
-    def _places(self) -> pl.DataFrame:
+    def _hashes(self) -> pl.DataFrame:
         frame = self._data.frame
         return pl.DataFrame(
             {_GROUP: hashed(frame, self._group), _PART: hashed(frame, dim_columns(self._settings))}
@@ -85,7 +85,7 @@ class Parts:
     @cached_property
     def _is_full_grid(self) -> bool:
         """Whether every group has every part once, as is usual."""
-        groups, parts = self._places.get_columns()
+        groups, parts = self._hashes.get_columns()
         return groups.n_unique() * parts.n_unique() == len(groups) == (groups ^ parts).n_unique()
 
     @cached_property
@@ -106,7 +106,7 @@ class Parts:
                 for name in self._kept
                 if name_key(name) != name_key(compare.along) or self._counts_parts(name)
             ]
-        return self._places.with_columns(
+        return self._hashes.with_columns(
             hashed(frame, dim_columns(peers)).alias(_PEERS), hashed(frame, dim_columns(sides)).alias(_SIDES)
         )
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from reports.analysis.data import FAILED_RUN, FILE, FILE_GROUP, FILE_LINE, MARKS, Data
-from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError, likely_slips
+from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError, likely_typos
 from reports.analysis.language.spec import Block, Condition
 from reports.analysis.layout import placed_names
 from reports.analysis.ordering import are_dates, are_versions, sizes
@@ -42,7 +42,7 @@ class Lookup:
     def __init__(self, frame: pl.DataFrame) -> None:
         self.frame = frame
         self._distinct: dict[str, pl.Series] = {}
-        self._places: dict[str, pl.Series] = {}
+        self._indexes: dict[str, pl.Series] = {}
         self._asked: set[str] = set()
 
     def distinct(self, column: str) -> pl.Series:
@@ -56,11 +56,11 @@ class Lookup:
         if column not in self._asked:  # numbering the values pays only from the second time
             self._asked.add(column)
             return self.frame.filter(values.is_in(distinct.filter(is_kept).implode(), nulls_equal=True))
-        if column not in self._places:
-            self._places[column] = values.replace_strict(
+        if column not in self._indexes:
+            self._indexes[column] = values.replace_strict(
                 distinct, range(len(distinct)), return_dtype=pl.UInt32
             )
-        return self.frame.filter(is_kept.gather(self._places[column]))
+        return self.frame.filter(is_kept.gather(self._indexes[column]))
 
 
 class Source:
@@ -137,7 +137,7 @@ def _where(data: Data, spec: Block, lookup: Lookup) -> Data:
             raise BlockError(f"no row is left: {hints[0]}" if hints else "no row is left", "where", written)
         data = data.not_judged(*(f"`where`: {hint}" for hint in hints))
         unmet = [value for value in condition.none_of if not _matching(distinct, [value]).any()]
-        hints += likely_slips(f"`{name}` value", unmet, kept)
+        hints += likely_typos(f"`{name}` value", unmet, kept)
         data = data.warned(*(f"`where`: {hint}" for hint in hints))
         lookup = Lookup(lookup.rows_with(dim_column(name), is_kept))
         data = data.with_frame(lookup.frame)

@@ -59,11 +59,11 @@ def with_change_points(table: Table, spec: Block, wanted: str | None) -> Table:
         .agg("id", pl.col("value").log())
         .filter(pl.col("id").list.len() >= FEWEST_POINTS)
     )
-    places = int(series["id"].list.len().sum())
+    searched = int(series["id"].list.len().sum())
     found = {
-        ids[place]: ratio
+        ids[index]: ratio
         for ids, logs in zip(series["id"], series["value"], strict=True)
-        for place, ratio in steps(logs.to_numpy(), spec.stats, places)
+        for index, ratio in steps(logs.to_numpy(), spec.stats, searched)
     }
     if not found:
         return replace(table, changes_along=along)
@@ -73,8 +73,8 @@ def with_change_points(table: Table, spec: Block, wanted: str | None) -> Table:
     return replace(table, changes_along=along, cells=table.cells.with_columns(change))
 
 
-def steps(logs: Floats, thresholds: Thresholds, places: int) -> list[tuple[int, float]]:
-    """Where each new level starts, and that level over the one before. `places` is how many were searched."""
+def steps(logs: Floats, thresholds: Thresholds, searched: int) -> list[tuple[int, float]]:
+    """Where each new level starts, and that level over the one before. `searched` is how many were searched."""
     if np.ptp(logs) < np.log1p(thresholds.effect):
         return []
     # The median difference between neighbours measures the noise, and a few steps barely move it.
@@ -97,7 +97,7 @@ def steps(logs: Floats, thresholds: Thresholds, places: int) -> list[tuple[int, 
     while starts:
         levels = [logs[start:stop] for start, stop in pairwise([0, *starts, logs.size])]
         shifts = np.diff([level.mean() for level in levels])
-        t, significant = _tested(levels, shifts, thresholds, places)
+        t, significant = _tested(levels, shifts, thresholds, searched)
         is_single = np.array([level.size == 1 for level in levels])
         holds = significant & ~is_single[:-1] & ~is_single[1:]
         if holds.all():
@@ -112,7 +112,9 @@ def steps(logs: Floats, thresholds: Thresholds, places: int) -> list[tuple[int, 
     return []
 
 
-def _tested(levels: list[Floats], shifts: Floats, thresholds: Thresholds, places: int) -> tuple[Floats, Any]:
+def _tested(
+    levels: list[Floats], shifts: Floats, thresholds: Thresholds, searched: int
+) -> tuple[Floats, Any]:
     """Each step's t statistic, and whether the step is both significant and large enough."""
     from scipy.special import stdtr
 
@@ -120,7 +122,7 @@ def _tested(levels: list[Floats], shifts: Floats, thresholds: Thresholds, places
     freedom = max(sizes.sum() - len(levels), 1)
     variance = max(sum(level.var() * level.size for level in levels) / freedom, 1e-18)
     t = np.abs(shifts) / np.sqrt(variance * (1 / sizes[:-1] + 1 / sizes[1:]))
-    unlikely = 2 * stdtr(freedom, -t) * places <= thresholds.alpha * STRICTNESS
+    unlikely = 2 * stdtr(freedom, -t) * searched <= thresholds.alpha * STRICTNESS
     return t, unlikely & (np.abs(np.expm1(shifts.clip(max=LARGEST_LOG))) >= thresholds.effect)
 
 

@@ -86,16 +86,16 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
     )
     tested = (judged & ~is_single & ~is_constant).fill_null(False)
 
-    inputs = ratios.with_row_index("place").filter(tested)
-    inputs = inputs.select("place", freedom=freedom, shift=shift, error=variance.sqrt())
+    inputs = ratios.with_row_index("index").filter(tested)
+    inputs = inputs.select("index", freedom=freedom, shift=shift, error=variance.sqrt())
     p, q, margin = (np.full(ratios.height, np.nan) for _ in range(3))
     if not inputs.is_empty():
         from scipy.special import stdtr
 
-        places, degrees, difference, error = (column.to_numpy() for column in inputs.get_columns())
-        p[places] = 2 * stdtr(degrees, -np.abs(difference) / error)
-        q[places] = benjamini_hochberg(p[places])
-        margin[places] = t_quantile(degrees) * error
+        indexes, degrees, difference, error = (column.to_numpy() for column in inputs.get_columns())
+        p[indexes] = 2 * stdtr(degrees, -np.abs(difference) / error)
+        q[indexes] = benjamini_hochberg(p[indexes])
+        margin[indexes] = t_quantile(degrees) * error
     ratios = ratios.with_columns(
         pl.Series(name, column, nan_to_null=True) for name, column in (("p", p), ("q", q), ("margin", margin))
     ).with_columns(_interval(shift, pl.col("margin")))

@@ -56,7 +56,7 @@ class ExportedReport:
 
     title: str
     _source: str
-    blocks: Mapping[int, Block]  # by place among the report's blocks
+    blocks: Mapping[int, Block]  # by index among the report's blocks
     references: Mapping[str, Resolved]
     attachment: Callable[[str], bytes | None]  # a file that the reader may be given
     diffed_text: Callable[[str], str | None]  # only the lines that differ may be shown
@@ -67,8 +67,8 @@ class ExportedReport:
     def article(
         self, block_html: Callable[[Block], str], passes: Sequence[Callable[[list[Token]], None]]
     ) -> prose.Article:
-        def at(place: int) -> str:
-            return block_html(block) if (block := self.displayed.get(place)) else ""
+        def at(index: int) -> str:
+            return block_html(block) if (block := self.displayed.get(index)) else ""
 
         return prose.article(
             self._source, at, self.references, explain_errors=self.explains_errors, passes=passes
@@ -82,7 +82,7 @@ class ExportedReport:
 
     @cached_property
     def displayed(self) -> dict[int, Block]:
-        return {place: block for place, block in self.blocks.items() if not block.hidden}
+        return {index: block for index, block in self.blocks.items() if not block.hidden}
 
     @cached_property
     def charts(self) -> dict[str, list[Chart]]:
@@ -91,11 +91,11 @@ class ExportedReport:
         return {each.id: chart_descriptions(each.table) for each in blocks if each.table and each.table.chart}
 
     @cached_property
-    def color_places(self) -> dict[str, int]:
-        """Each config's place in the palette: by first appearance, as on the page."""
+    def color_indexes(self) -> dict[str, int]:
+        """Each config's index in the palette: by first appearance, as on the page."""
         panels = (panel for panels in self.charts.values() for panel in panels)
         colors = dict.fromkeys(series["color"] for panel in panels for series in panel["series"])
-        return {color: place for place, color in enumerate(colors)}
+        return {color: index for index, color in enumerate(colors)}
 
 
 def local_exported_report(report: LocalReport) -> ExportedReport:

@@ -37,18 +37,18 @@ def picture(report: ExportedReport, block: str, suffix: str, title: str = "") ->
     buffer = io.BytesIO()
     with _settings_lock, rc_context(_settings()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        drawn = figure(report.charts[block], report.color_places, title)
+        drawn = figure(report.charts[block], report.color_indexes, title)
         dpi = min(DPI, sqrt(MOST_PIXELS / (WIDTH * drawn.get_figheight())))
         metadata = {"Date": None, "Creator": None} if suffix == "svg" else {"Software": None}
         drawn.savefig(buffer, format=suffix, dpi=dpi, metadata=metadata, bbox_inches="tight")
     return buffer.getvalue()
 
 
-def figure(panels: list[Chart], color_places: dict[str, int], title: str = "") -> Figure:
+def figure(panels: list[Chart], color_indexes: dict[str, int], title: str = "") -> Figure:
     kept, left_out = _within_limits(panels)
     longest = max((len(label) for panel in kept for label in panel["x"].get("labels", [])), default=0)
     columns = 1 if len(kept) < 2 or longest > 40 else 2
-    plots = [Plot(panel, color_places, LETTERS_ACROSS // columns) for panel in kept]
+    plots = [Plot(panel, color_indexes, LETTERS_ACROSS // columns) for panel in kept]
     heights = [max(plot.height for plot in plots[i : i + columns]) for i in range(0, len(plots), columns)]
     series = list(dict.fromkeys((s["name"], s["color"]) for p in kept for s in p["series"] if s["name"]))
     if len(series) > MOST_LEGEND_ENTRIES:
@@ -63,11 +63,11 @@ def figure(panels: list[Chart], color_places: dict[str, int], title: str = "") -
     if heading:
         page.suptitle(heading, x=0.01, ha="left", fontsize=10, fontweight="bold")
     if plots:
-        places = page.add_gridspec(len(heights), columns, height_ratios=heights)
-        for place, plot in enumerate(plots):
-            plot.draw(page.add_subplot(places[place]))
+        grid = page.add_gridspec(len(heights), columns, height_ratios=heights)
+        for index, plot in enumerate(plots):
+            plot.draw(page.add_subplot(grid[index]))
     if series:
-        looks = (look_of(color_places[color]) for _, color in series)
+        looks = (look_of(color_indexes[color]) for _, color in series)
         is_bar = kept[0]["type"] == "bar"
         handles = [Line2D([], [], color=hue, marker="s" if is_bar else shape, ls="") for hue, shape in looks]
         page.legend(

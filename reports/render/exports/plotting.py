@@ -28,8 +28,8 @@ BAR_HEIGHT, TEXT_HEIGHT = 0.12, 0.155  # inches
 Point = dict[str, Any]
 
 
-def look_of(place: int) -> tuple[str, str]:
-    return PALETTE[place % len(PALETTE)], SHAPES[place % len(SHAPES)]
+def look_of(index: int) -> tuple[str, str]:
+    return PALETTE[index % len(PALETTE)], SHAPES[index % len(SHAPES)]
 
 
 def wrapped(text: str, width: int) -> str:
@@ -47,8 +47,8 @@ def wrapped(text: str, width: int) -> str:
 
 
 class Plot:
-    def __init__(self, chart: Chart, color_places: dict[str, int], letters_across: int) -> None:
-        self._chart, self._color_places, self._across = chart, color_places, letters_across
+    def __init__(self, chart: Chart, color_indexes: dict[str, int], letters_across: int) -> None:
+        self._chart, self._color_indexes, self._across = chart, color_indexes, letters_across
         self._is_bar, self._is_horizontal = chart["type"] == "bar", chart["horizontal"]
         self._points: list[Point] = [point for series in chart["series"] for point in series["points"]]
         labels = chart["x"].get("labels", [])
@@ -82,8 +82,8 @@ class Plot:
         scales = self._oriented(*("log" if log else "linear" for log in (is_log_along, is_log)))
         axes.set(xscale=scales[0], yscale=scales[1])
         base = self._base(is_log=is_log)
-        for place, series in enumerate(chart["series"]):
-            self._series(axes, place, series, base)
+        for index, series in enumerate(chart["series"]):
+            self._series(axes, index, series, base)
         if y["reference"]:
             (axes.axvline if self._is_horizontal else axes.axhline)(y["reference"], color=QUIET, lw=0.8)
         axes.autoscale_view()
@@ -123,15 +123,15 @@ class Plot:
         least = min((point[end] for point in self._points for end in ("y", "low") if end in point), default=0)
         (axes.set_xlim if self._is_horizontal else axes.set_ylim)(0 if least >= 0 else low, max(high, 0))
 
-    def _series(self, axes: Axes, place: int, series: dict[str, Any], base: float) -> None:
+    def _series(self, axes: Axes, index: int, series: dict[str, Any], base: float) -> None:
         points, count = series["points"], len(self._chart["series"])
         if not points:
             return
-        hue, shape = look_of(self._color_places[series["color"]])
+        hue, shape = look_of(self._color_indexes[series["color"]])
         has_front = any(point.get("pareto") for point in self._points)
         fills = [hue + FAINT if _is_faint(point, has_front=has_front) else hue for point in points]
         width = min(0.8 / count, 0.25 if not self._is_horizontal else 0.8)
-        shift = (place - (count - 1) / 2) * width if self._is_bar else 0
+        shift = (index - (count - 1) / 2) * width if self._is_bar else 0
         spots = [self._oriented(point["x"] + shift, point["y"]) for point in points]
         if self._is_bar:
             boxes = [self._box(point["x"] + shift, width * 0.45, base, point["y"]) for point in points]

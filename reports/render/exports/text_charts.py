@@ -72,13 +72,13 @@ def _extremes(points: list[Point]) -> list[Point]:
     """A stall or a marked point stays visible, however long the series."""
     if len(points) <= MOST_LINE_POINTS:
         return points
-    kept = {0, len(points) - 1, *(place for place, point in enumerate(points) if point.get("change"))}
+    kept = {0, len(points) - 1, *(index for index, point in enumerate(points) if point.get("change"))}
     stretches = MOST_LINE_POINTS // 2
     for stretch in range(stretches):
-        places = range(stretch * len(points) // stretches, (stretch + 1) * len(points) // stretches)
-        kept |= {pick(places, key=lambda place: points[place]["y"]) for pick in (min, max)}
-        kept.update([place for place in places if points[place].get("failed")][:1])
-    return [points[place] for place in sorted(kept)]
+        indexes = range(stretch * len(points) // stretches, (stretch + 1) * len(points) // stretches)
+        kept |= {pick(indexes, key=lambda index: points[index]["y"]) for pick in (min, max)}
+        kept.update([index for index in indexes if points[index].get("failed")][:1])
+    return [points[index] for index in sorted(kept)]
 
 
 def _bars(values: list[float], reference: float | None, *, is_log: bool) -> Callable[[float], str]:

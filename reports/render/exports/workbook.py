@@ -32,8 +32,8 @@ def workbook(report: ExportedReport) -> bytes:
     laid_out = {block: _checked(table) for block, table in tables.items()}
     book = Workbook(write_only=True)
     page = book.create_sheet(PROSE_SHEET)
-    for place, line in enumerate(_Prose(report, names).document().splitlines()):
-        page.append([_text(page, line, bold=place == 0)])
+    for index, line in enumerate(_Prose(report, names).document().splitlines()):
+        page.append([_text(page, line, bold=index == 0)])
     for block, table in tables.items():
         _write_table(book.create_sheet(_escaped(names[block])), table, laid_out[block])
     buffer = io.BytesIO()
@@ -76,8 +76,8 @@ def _checked(table: Table) -> Sheets:
 
 def _write_table(page: Any, table: Table, sheets: Sheets) -> None:
     heading = heading_lines(table)
-    for place, width in _widths(sheets).items():
-        page.column_dimensions[get_column_letter(place + 1)].width = min(width + 3, WIDEST_COLUMN)
+    for index, width in _widths(sheets).items():
+        page.column_dimensions[get_column_letter(index + 1)].width = min(width + 3, WIDEST_COLUMN)
     if len(sheets.panels) == 1:
         [only] = sheets.panels
         above = len(heading) + 1 + bool(only.title) + len(only.columns[0])
@@ -98,8 +98,8 @@ def _widths(sheets: Sheets) -> dict[int, int]:
     widths: dict[int, int] = {}
     for sheet in sheets.panels:
         body = ([*row.labels, *(entry.marked for entry in row.entries)] for row in sheet.rows)
-        for place, column in enumerate(zip(*sheet.header_rows(), *body, strict=True)):
-            widths[place] = max(widths.get(place, 8), *map(width_of, column))
+        for index, column in enumerate(zip(*sheet.header_rows(), *body, strict=True)):
+            widths[index] = max(widths.get(index, 8), *map(width_of, column))
     return widths
 
 

@@ -83,14 +83,14 @@ def find_again(described: Mapping[str, Any], among: list[Paragraph]) -> Paragrap
 def _walk(tokens: list[Token]) -> Iterator[tuple[Token, Token, str]]:
     """For each paragraph with words: the token of its element, its content, and the heading above it."""
     section = ""
-    for place, token in enumerate(tokens):
+    for index, token in enumerate(tokens):
         if token.type == "heading_open":
-            section = _text(tokens[place + 1], {})
-        elif token.type == "paragraph_open" and _text(tokens[place + 1], {}):
+            section = _text(tokens[index + 1], {})
+        elif token.type == "paragraph_open" and _text(tokens[index + 1], {}):
             # In a tight list a paragraph has no element, so its item stands for it.
-            element = tokens[place - 1] if token.hidden else token
+            element = tokens[index - 1] if token.hidden else token
             if element.type in ("paragraph_open", "list_item_open"):
-                yield element, tokens[place + 1], section
+                yield element, tokens[index + 1], section
 
 
 def _text(inline: Token, numbers: Mapping[str, str]) -> str:

@@ -57,8 +57,8 @@ def article(
         and not re.search(r"^title:", split_front_matter(source)[0], re.MULTILINE)
     ):
         tokens = tokens[3:]  # it is the page's title
-    for place, token in enumerate(token for token in tokens if block_kind(token)):
-        token.type, token.content = "html_block", block_html(place)
+    for index, token in enumerate(token for token in tokens if block_kind(token)):
+        token.type, token.content = "html_block", block_html(index)
     for change in passes:
         change(tokens)
     headings = _anchored_headings(tokens, references)

@@ -66,12 +66,12 @@ def findings(table: Table) -> list[str]:
     for cell in marked.sort(-pl.col("change").log().abs(), "id").head(MOST_FINDINGS).iter_rows(named=True):
         assert axis is not None
         subject = ", ".join(qualified(*part) for part in describe_cell(table, cell) if part[0] != axis.label)
-        place = axis.label_of(cell["of"] if cell[axis.column] is None else cell[axis.column])
+        level = axis.label_of(cell["of"] if cell[axis.column] is None else cell[axis.column])
         metric = table.metric_of(cell)
         gain = (cell["change"] - 1) * (metric.sign if metric else 0)
         size = f"{cell['change'] - 1:+.1%}" + (", better" if gain > 0 else ", worse" if gain < 0 else "")
         sentences.append(
-            f"{subject}: the {'drop' if cell['change'] < 1 else 'rise'} arrived in {place} ({size})"
+            f"{subject}: the {'drop' if cell['change'] < 1 else 'rise'} arrived in {level} ({size})"
         )
     more = marked.height - MOST_FINDINGS
     return [*sentences, f"and {more:,} smaller change points, marked below"] if more > 0 else sentences

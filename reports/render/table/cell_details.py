@@ -91,7 +91,7 @@ def _with_unit(table: Table, cell: dict[str, Any], numbers: Numbers) -> str:
 
 def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:
     count, repeats = len(cell["repeats"]), cell["repeats"][:MOST_REPEATS]
-    places = [
+    sources = [
         f"{table.files[upload]}:{line}" if line else table.files[upload]
         for upload, line in zip(cell["uploads"] or [], cell["lines"] or [], strict=True)
     ] or [""] * len(repeats)
@@ -100,7 +100,7 @@ def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:
     return Operand(
         name=(along.label_of(cell[along.column]) or "") if along else "",
         text=_with_unit(table, cell, numbers),
-        repeats=[(exact(value), place) for value, place in zip(repeats, places, strict=False)],
+        repeats=[(exact(value), source) for value, source in zip(repeats, sources, strict=False)],
         more=count - len(repeats),
         center=f"{center} of {count:,}" if count > 1 and cell["value"] is not None else "",
         details=cell["details"],

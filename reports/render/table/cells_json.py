@@ -38,8 +38,8 @@ def table_json_text(table: Table, *, for_check: bool = False) -> Iterator[str]:
     yield _written(head)[:-1] + ',"cells":['
     writer = _CellWriter(table, for_check)
     given = judged_cells(table) if for_check else table.shown_cells
-    for place, cells in enumerate(given.iter_slices(CELLS_PER_PIECE)):
-        yield ("," if place else "") + writer.text(cells)
+    for index, cells in enumerate(given.iter_slices(CELLS_PER_PIECE)):
+        yield ("," if index else "") + writer.text(cells)
     yield f'],"warnings":{_written(table.warnings)}}}'
 
 

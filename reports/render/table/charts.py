@@ -28,19 +28,19 @@ def thinned(points: pl.DataFrame) -> pl.DataFrame:
     """The ends, and the lowest and highest of each stretch, so that a stall stays visible."""
     if points.height <= MOST_POINTS:
         return points
-    place = pl.int_range(pl.len(), dtype=pl.Int64)
+    index = pl.int_range(pl.len(), dtype=pl.Int64)
     points = points.with_columns(
-        place.alias("place"), (place * (MOST_POINTS // 2 - 1) // pl.len()).alias("stretch")
+        index.alias("index"), (index * (MOST_POINTS // 2 - 1) // pl.len()).alias("stretch")
     )
     extremes = points.group_by("stretch").agg(
-        pl.col("place").get(pl.col("value").arg_min()).alias("lowest"),
-        pl.col("place").get(pl.col("value").arg_max()).alias("highest"),
-        pl.col("place").filter(pl.col(MARKS).is_not_null()).first().alias("failed"),
+        pl.col("index").get(pl.col("value").arg_min()).alias("lowest"),
+        pl.col("index").get(pl.col("value").arg_max()).alias("highest"),
+        pl.col("index").filter(pl.col(MARKS).is_not_null()).first().alias("failed"),
     )
     kept = pl.concat(
         [extremes["lowest"], extremes["highest"], extremes["failed"], pl.Series([0, points.height - 1])]
     )
-    return points.filter(pl.col("place").is_in(kept.implode()) | pl.col("change").is_not_null())
+    return points.filter(pl.col("index").is_in(kept.implode()) | pl.col("change").is_not_null())
 
 
 class Charts:

@@ -47,8 +47,8 @@ def _by_band(table: Table, value: pl.Expr) -> pl.Expr:
 def _by_range(table: Table, value: pl.Expr) -> pl.Expr:
     column = [COL, dim_column(METRIC)]
     least, most = value.min().over(column), value.max().over(column)
-    place = pl.when(most > least).then((value - least) / (most - least))
-    end = pl.when(place >= 1 - table.style.range).then(1).when(place <= table.style.range).then(-1)
+    fraction = pl.when(most > least).then((value - least) / (most - least))
+    end = pl.when(fraction >= 1 - table.style.range).then(1).when(fraction <= table.style.range).then(-1)
     gain = end * sign_at(dim_column(METRIC), table.metrics)
     tone = gain.replace_strict(
         {1: "better2", -1: "worse2", 0: "moved1"}, default=None, return_dtype=pl.String

@@ -16,7 +16,7 @@ from results.formats.rows import Metric
 FOLDED = 2**32 - 1  # where a summary stands on an axis that it folds: after everything else
 NO_VALUE = "(none)"
 MOST_VALUES_FIRST = 9
-ROW, COL, _STAT, _LATE = "row", "col", "stat place", "comes late"
+ROW, COL, _STAT, _LATE = "row", "col", "stat index", "comes late"
 Key = tuple[int, ...]
 
 
@@ -74,23 +74,23 @@ class Grid:
         return [
             Panel(
                 key=key,
-                cells=placed[starts[place] : starts[place + 1]],
-                rows=row_keys[row_starts[place] : row_starts[place + 1]],
-                cols=col_keys[col_starts[place] : col_starts[place + 1]] if col_keys else [()],
+                cells=placed[starts[index] : starts[index + 1]],
+                rows=row_keys[row_starts[index] : row_starts[index + 1]],
+                cols=col_keys[col_starts[index] : col_starts[index + 1]] if col_keys else [()],
             )
-            for place, key in enumerate(panel_keys)
+            for index, key in enumerate(panel_keys)
         ]
 
     def _sort_keys(self, cells: pl.DataFrame, cols: list[str]) -> pl.DataFrame:
         """Small numbers, so that several pack into one."""
         stats = cells["stat"].drop_nulls().unique(maintain_order=True)
-        places = pl.col("stat").replace_strict(
+        indexes = pl.col("stat").replace_strict(
             stats, range(1, len(stats) + 1), default=0, return_dtype=pl.UInt32
         )
         slots = (pl.col(f"slot {name}") for name in self.layout.placed)
         keys = cells.select(
             *(slot.clip(upper_bound=slot.filter(slot != FOLDED).max().fill_null(0) + 1) for slot in slots),
-            (places if len(stats) else pl.lit(0, pl.UInt32)).alias(_STAT),
+            (indexes if len(stats) else pl.lit(0, pl.UInt32)).alias(_STAT),
             (pl.col("kind") == "value").alias(_LATE),
         )
         # Behind many columns of values the ratios, which are the point, would be out of sight.
@@ -119,10 +119,10 @@ class Grid:
             text = axis.label_of(slot) or NO_VALUE
             shows_values = name == METRIC and ("value" in self.table.shown or not self.table.is_relative)
             return with_unit(text, self.table.metrics[slot]) if shows_values else text
-        place = slot - len(axis.levels)
+        index = slot - len(axis.levels)
         if self.table.style.display != "share":
-            return self.table.pair_name(place)
-        text = axis.label_of(place) or NO_VALUE
+            return self.table.pair_name(index)
+        text = axis.label_of(index) or NO_VALUE
         return f"{text} share" if "value" in self.table.shown else text
 
     def title(self, panel: Panel) -> str:
@@ -139,8 +139,8 @@ class Grid:
         *slots, stat = row
         labels = [self.label(name, slot) for name, slot in zip(self.layout.rows, slots, strict=True)] or [""]
         if stat:
-            place = slots.index(FOLDED) if FOLDED in slots else 0
-            labels[place] = f"{stat}, {labels[place]}" if labels[place] else stat
+            index = slots.index(FOLDED) if FOLDED in slots else 0
+            labels[index] = f"{stat}, {labels[index]}" if labels[index] else stat
         return labels
 
 

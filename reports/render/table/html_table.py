@@ -47,7 +47,7 @@ class HtmlTable:
     def panels(self, placeholder: Placeholder | None = None, around: int | None = None) -> str:
         """Every panel. With `placeholder`, only the first screens, and the rows `around` one cell."""
         parts, written = [], 0
-        for place, panel in enumerate(self._grid.panels):
+        for index, panel in enumerate(self._grid.panels):
             title = escape(self._grid.title(panel))
             name = escape(self._table.title or self._table.id) + (f": {title}" if title else "")
             bodies = []
@@ -57,7 +57,7 @@ class HtmlTable:
                 is_tail = end == panel.rows.height and len(self._grid.panels) == 1
                 has_room = written < CELLS_PER_WINDOW // 2 and not (start and self._is_long(panel))
                 if placeholder and not (has_room or is_tail or any(start <= row < end for row in wanted)):
-                    bodies.append(placeholder(place, start, end - start))
+                    bodies.append(placeholder(index, start, end - start))
                 else:
                     bodies.append(self._body(panel, start, end))
                     written += (end - start) * len(panel.cols)
@@ -68,12 +68,12 @@ class HtmlTable:
             )
         return "".join(parts)
 
-    def window(self, place: int, start: int) -> str | None:
+    def window(self, index: int, start: int) -> str | None:
         panels = self._grid.panels
-        if place >= len(panels) or start >= panels[place].rows.height:
+        if index >= len(panels) or start >= panels[index].rows.height:
             return None
-        end = next(edge for edge in self._window_edges(panels[place]) if edge > start)
-        return self._body(panels[place], start, end)
+        end = next(edge for edge in self._window_edges(panels[index]) if edge > start)
+        return self._body(panels[index], start, end)
 
     def _window_rows(self, panel: Panel) -> int:
         return max(FEWEST_ROWS, CELLS_PER_WINDOW // (len(panel.cols) + len(self._layout.rows)))

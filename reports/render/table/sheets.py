@@ -55,9 +55,9 @@ class Sheet:
             is_last = depth == len(self.columns[0]) - 1
             headings = [
                 column[depth]
-                if is_last or place == 0 or column[: depth + 1] != self.columns[place - 1][: depth + 1]
+                if is_last or index == 0 or column[: depth + 1] != self.columns[index - 1][: depth + 1]
                 else ""
-                for place, column in enumerate(self.columns)
+                for index, column in enumerate(self.columns)
             ]
             lines.append([*(self.corner if is_last else [""] * len(self.corner)), *headings])
         return lines

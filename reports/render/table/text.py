@@ -53,8 +53,8 @@ def panel_lines(sheet: Sheet) -> list[str]:
     rule = line(["-" * width for width in widths])
     lines = [terminal_text(sheet.title)] if sheet.title else []
     lines += [*(line(texts, len(texts)) for texts in header[:-1]), line(header[-1]), rule]
-    for place, (row, texts) in enumerate(zip(sheet.rows, body, strict=True)):
-        if place and row.is_summary != sheet.rows[place - 1].is_summary:
+    for index, (row, texts) in enumerate(zip(sheet.rows, body, strict=True)):
+        if index and row.is_summary != sheet.rows[index - 1].is_summary:
             lines.append(rule)
         lines.append(line(texts))
     return lines

@@ -69,8 +69,8 @@ def show_choices(table: Table) -> tuple[str, ...]:
 
 def can_transpose(table: Table) -> bool:
     rows = [table.axes[name].column for name in table.layout.rows]
-    places = table.cells.select((pl.col(name) + 1).fill_null(0) for name in rows)
-    return bool(rows) and ranks(packed(places, rows))[1].size <= MOST_ROWS_TRANSPOSED
+    indexes = table.cells.select((pl.col(name) + 1).fill_null(0) for name in rows)
+    return bool(rows) and ranks(packed(indexes, rows))[1].size <= MOST_ROWS_TRANSPOSED
 
 
 def column_name(grid: Grid, key: Key) -> str:
@@ -89,8 +89,8 @@ def _is_labelled(table: Table, word: str) -> pl.Expr:
     for name in (*table.layout.facet, *table.layout.rows):
         axis = table.axes[name]
         codes = [code for code in range(len(axis.levels)) if word in (axis.label_of(code) or "").casefold()]
-        place = pl.coalesce(axis.column, "of") if name == table.layout.along else pl.col(axis.column)
-        tests.append(place.is_in(codes).fill_null(False))
+        index = pl.coalesce(axis.column, "of") if name == table.layout.along else pl.col(axis.column)
+        tests.append(index.is_in(codes).fill_null(False))
     return pl.any_horizontal(tests)
 
 
@@ -113,15 +113,15 @@ def _transposed(table: Table) -> Table:
         return replace(table, layout=layout, cells=cells.filter(pl.col("kind") != "summary"))
     # Each statistic becomes one more value of the dimension that it folds, and so a column.
     axis, stats = table.axes[folded], cells["stat"].drop_nulls().unique(maintain_order=True).to_list()
-    places = {stat: len(axis.levels) + index for index, stat in enumerate(stats)}
-    place = pl.coalesce(
-        pl.col("stat").replace_strict(places, default=None, return_dtype=pl.UInt32), axis.column
+    indexes = {stat: len(axis.levels) + number for number, stat in enumerate(stats)}
+    index = pl.coalesce(
+        pl.col("stat").replace_strict(indexes, default=None, return_dtype=pl.UInt32), axis.column
     )
     return replace(
         table,
         layout=replace(layout, summarised=[]),
         axes=table.axes | {folded: replace(axis, levels=[*axis.levels, *stats])},
-        cells=cells.with_columns(place.alias(axis.column), pl.lit(None, pl.String).alias("stat")),
+        cells=cells.with_columns(index.alias(axis.column), pl.lit(None, pl.String).alias("stat")),
     )
 
 

@@ -11,41 +11,41 @@ from results.formats.rows import metric_column, name_key
 RUNS, VARIANCE = "joined runs", "joined variance"
 
 
-def stretch_column(metric: str) -> str:
+def joined_row_column(metric: str) -> str:
     """Rows with the same number here took the metric, or an input of it, from one joined row."""
     return f"j:{name_key(metric)}"
 
 
-def with_stretches(
+def with_joined_rows(
     joined: pl.DataFrame, data: Data, spec: Block, keys: list[str], metrics: Iterable[str]
 ) -> pl.DataFrame:
     """A value that every side of a ratio shares, such as a test's size, adds no noise to it."""
     along = name_key(spec.compare.along) if spec.compare else METRIC
     row = dim_columns(name for name in data.dimensions if along not in (METRIC, name_key(name)))
     number = pl.struct(keys).hash()
-    is_stretched = pl.len().over(*dict.fromkeys([*keys, *dim_columns(data.dimensions)])) > 1
+    is_shared = pl.len().over(*dict.fromkeys([*keys, *dim_columns(data.dimensions)])) > 1
 
-    def stretch(metric: str) -> pl.Expr:
-        value, column = pl.col(metric_column(metric)), stretch_column(metric)
+    def joined_row(metric: str) -> pl.Expr:
+        value, column = pl.col(metric_column(metric)), joined_row_column(metric)
         differs = value.min() != value.max()
-        own = pl.when(is_stretched & value.is_not_null() & differs.over(keys[0], *row)).then(number)
+        own = pl.when(is_shared & value.is_not_null() & differs.over(keys[0], *row)).then(number)
         return pl.coalesce(own, *([column] if column in joined.columns else [])).alias(column)
 
-    return joined.with_columns(map(stretch, metrics))
+    return joined.with_columns(map(joined_row, metrics))
 
 
-def with_stretch(frame: pl.DataFrame, metric: str, inputs: Iterable[str]) -> pl.DataFrame:
+def with_inherited_joined_row(frame: pl.DataFrame, metric: str, inputs: Iterable[str]) -> pl.DataFrame:
     """Gives a metric that is computed from others the stretch of the one that was measured least often."""
-    known = sorted({stretch_column(name) for name in inputs}.intersection(frame.columns))
+    known = sorted({joined_row_column(name) for name in inputs}.intersection(frame.columns))
     if not known:
-        return frame.drop(stretch_column(metric), strict=False)
+        return frame.drop(joined_row_column(metric), strict=False)
     known.sort(key=lambda column: frame[column].n_unique())
-    return frame.with_columns(pl.coalesce(known).alias(stretch_column(metric)))
+    return frame.with_columns(pl.coalesce(known).alias(joined_row_column(metric)))
 
 
 def joined_runs(frame: pl.DataFrame, cell: str, metric: str) -> pl.DataFrame:
     """For each cell, in order: how many RUNS its repeats count as, and the VARIANCE of their logarithms."""
-    run = pl.coalesce(stretch_column(metric), pl.int_range(pl.len(), dtype=pl.UInt64))
+    run = pl.coalesce(joined_row_column(metric), pl.int_range(pl.len(), dtype=pl.UInt64))
     runs = frame.group_by(cell, run, maintain_order=True).agg(log=pl.col(metric_column(metric)).log().mean())
     return runs.group_by(cell, maintain_order=True).agg(
         pl.len().alias(RUNS), pl.col("log").var().fill_nan(None).alias(VARIANCE)
