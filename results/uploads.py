@@ -17,7 +17,7 @@ from results import storage
 from results.exclusions import Exclusions
 from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import Bundle, ReadFile
-from results.formats.problems import InputError, Problem, quoted
+from results.formats.problems import InputError, Problem, counted_once, quoted
 from results.formats.rows import Rows, name_key
 from results.formats.shape import Shape
 from results.formats.text import counted
@@ -207,10 +207,6 @@ def twin_of(dataset: Dataset, draft: Draft) -> Upload | None:
     `first` would sort, and for that PostgreSQL may read every upload in place of the unique index.
     """
     return next(iter(dataset.current_uploads.filter(content=draft.upload.content)), None)
-
-
-def counted_once(copy: str, first: str) -> Problem:
-    return Problem(f"the same bytes and labels are already here as `{first}`, and count once", file=copy)
 
 
 def still_excluded(stored: Iterable[Upload]) -> list[Problem]:

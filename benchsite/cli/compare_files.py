@@ -7,16 +7,13 @@ import polars as pl
 
 from benchsite.client.files import local_files
 from reports.analysis.data import FILE
-from reports.analysis.local import without_copies
+from reports.analysis.local import STDIN, read_files
 from results.formats.column_hints import ColumnHints
 from results.formats.combine import UPLOAD, Dataset, combine_files
-from results.formats.folders.bundle import ReadFile, read_bundle
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, quoted
 from results.formats.rows import Rows, dim_column, name_key
 from results.formats.values.natural import natural_key
-
-STDIN = "stdin"
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Sides:
 def read_sides(paths: list[str], options: ReadOptions, *, by_file: bool) -> Sides:
     """Read the arguments. With `by_file` each is one side, and a folder's files are its tests or repeats."""
     if not by_file:
-        files, warnings = _read(paths, options, ColumnHints())
+        files, _, warnings = read_files(local_files(paths), options, ColumnHints())
         return Sides(combine_files([(file.name, file.rows) for file in files]), warnings, [])
     names = [_name_of(path) for path in paths]
     if len(set(names)) < len(names):
@@ -41,7 +38,7 @@ def read_sides(paths: list[str], options: ReadOptions, *, by_file: bool) -> Side
     sided: list[tuple[str, str, Rows]] = []
     hints, warnings = ColumnHints(), []
     for side, path in zip(names, paths, strict=True):
-        files, own_warnings = _read([path], options, hints)
+        files, _, own_warnings = read_files(local_files([path]), options, hints)
         warnings += own_warnings
         for file in files:
             hints = hints.learn(file.rows)
@@ -64,14 +61,6 @@ def _inside(path: str, name: str) -> str:
 
 def _name_of(path: str) -> str:
     return STDIN if path == "-" else Path(path).as_posix()
-
-
-def _read(paths: list[str], options: ReadOptions, hints: ColumnHints) -> tuple[list[ReadFile], list[Problem]]:
-    bundle = read_bundle(local_files(paths), options, hints)
-    kept, copies = without_copies(bundle.files)
-    warnings = [replace(each, file=file.name or STDIN) for file in kept for each in file.rows.warnings]
-    skipped = [replace(each, message=f"skipped: {each.message}") for each in bundle.skipped]
-    return kept, [*warnings, *copies, *skipped]
 
 
 def _without_aliases(dataset: Dataset, side: pl.Series, sides: int, warnings: list[Problem]) -> Dataset:

@@ -1,6 +1,6 @@
 """A report computed with no server, from the files that its front matter names under `data`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,9 +12,11 @@ from results.formats.combine import Dataset, combine_files
 from results.formats.folders.bundle import ReadFile, read_bundle
 from results.formats.globs import GlobError, lost_runs, matching_files
 from results.formats.option_mapping import option_pairs
-from results.formats.options import parse_options
-from results.formats.problems import InputError, Problem
+from results.formats.options import ReadOptions, parse_options
+from results.formats.problems import InputError, Problem, counted_once
 from results.formats.rows import name_key
+
+STDIN = "stdin"
 
 
 @dataclass(frozen=True)
@@ -53,27 +55,28 @@ def _listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Datase
     datasets, warnings = {}, []
     skipped: dict[Path, str] = {}
     for name, files, options in data_files(document, folder, skipped):
-        bundle = read_bundle(files, parse_options(options), ColumnHints())
-        kept, copies = without_copies(bundle.files)
-        reasons = {each.file or "": each.message for each in bundle.skipped}
-        lost = lost_runs(reasons, (file.name for file in kept))
+        kept, lost, found = read_files(files, parse_options(options), ColumnHints())
         datasets[name] = replace(combine_files([(file.name, file.rows) for file in kept]), lost=lost)
-        warnings += [replace(each, file=file.name) for file in kept for each in file.rows.warnings]
-        warnings += [*copies, *(replace(each, message=f"skipped: {each.message}") for each in bundle.skipped)]
+        warnings += found
     warnings += [Problem(f"skipped: {why}", file=str(path)) for path, why in sorted(skipped.items())]
     return datasets, warnings
 
 
-def without_copies(files: list[ReadFile]) -> tuple[list[ReadFile], list[Problem]]:
-    """As on the site, a copy never doubles n."""
+def read_files(
+    files: Iterable[tuple[str, bytes]], options: ReadOptions, hints: ColumnHints
+) -> tuple[list[ReadFile], list[str], list[Problem]]:
+    """Return the files that count, the runs lost, and warnings. As on the site, a copy never doubles n."""
+    bundle, warnings = read_bundle(files, options, hints), []
     kept: dict[tuple[bytes, frozenset[tuple[str, str]]], ReadFile] = {}
-    copies = []
-    for file in files:
+    for file in bundle.files:
         labels = frozenset((name_key(name), value) for name, value in file.rows.labels.items())
-        if (first := kept.setdefault((file.data, labels), file)) is not file:
-            message = f"the same bytes and labels are already here as `{first.name}`, and count once"
-            copies.append(Problem(message, file=file.name))
-    return list(kept.values()), copies
+        if (first := kept.setdefault((file.data, labels), file)) is file:
+            warnings += [replace(each, file=file.name or STDIN) for each in file.rows.warnings]
+        else:
+            warnings.append(counted_once(file.name, first.name))
+    warnings += [replace(each, message=f"skipped: {each.message}") for each in bundle.skipped]
+    reasons = {each.file or "": each.message for each in bundle.skipped}
+    return list(kept.values()), lost_runs(reasons, (file.name for file in kept.values())), warnings
 
 
 def data_files(

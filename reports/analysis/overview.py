@@ -9,6 +9,7 @@ import polars as pl
 from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, has_any
 from reports.analysis.kinds import BUILD, LOAD, WORKLOAD
 from reports.analysis.language.cures import yaml_line
+from reports.analysis.language.markup import fenced
 from reports.analysis.ordering import ordered, sizes
 from reports.analysis.repeats.file_groups import Files
 from reports.analysis.repeats.second_rows import with_stray_lines
@@ -232,9 +233,7 @@ class _Overview:
         return slugs[index] if slugs.index(slugs[index]) == index else f"{slugs[index]}-{index}"
 
     def _fence(self, kind: str, block_id: str, keys: dict[str, Any]) -> str:
-        text = _yaml({"id": block_id, "from": self._name, **keys})
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        return f"{fence}{kind}\n{text}{fence}"
+        return fenced(kind, _yaml({"id": block_id, "from": self._name, **keys}))
 
 
 def _yaml(keys: dict[str, Any]) -> str:

@@ -18,6 +18,12 @@ def refuse_too_many(cells: int) -> None:
         )
 
 
+def joined_height(left: pl.DataFrame, right: pl.DataFrame, on: str | list[str]) -> int:
+    """Count the rows that a join would give, without making them."""
+    sizes = left.group_by(on).len().join(right.group_by(on).len(), on=on)
+    return int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum())
+
+
 def refuse_too_many_values(frame: pl.DataFrame, cell: str, metrics: list[str]) -> None:
     """`frame` is sorted by its column `cell`. A cell has a value for each metric that one of its rows has."""
     if frame.height * len(metrics) <= limits().table_cells:

@@ -93,8 +93,8 @@ def reproducing(
     upload: ListedUpload, data: bytes, frame: pl.DataFrame, known: ColumnHints
 ) -> ListedUpload | None:
     """The entry with the least memory under which `data` reads as `frame`, if there is any."""
-    for memory in _memories(upload.shape, known):
-        candidate = upload.model_copy(update={"memory": memory})
+    for hints in _possible_hints(upload.shape, known):
+        candidate = upload.model_copy(update={"memory": hints})
         try:
             rows = candidate.read(data)
         except InputError:
@@ -104,7 +104,7 @@ def reproducing(
     return None
 
 
-def _memories(shape: Shape, known: ColumnHints) -> Iterator[ColumnHints | None]:
+def _possible_hints(shape: Shape, known: ColumnHints) -> Iterator[ColumnHints | None]:
     yield None
     roles: dict[Role, list[str]] = {
         "note": shape.notes,
@@ -126,7 +126,7 @@ def _part(upload: ListedUpload, folder: Path) -> Part:
             return Part(name, upload.shape, pl.read_parquet(io.BytesIO((folder / upload.rows).read_bytes())))
         rows = upload.read((folder / upload.path).read_bytes())
     except InputError as error:
-        raise InputError(*(replace(problem, file=upload.path) for problem in error.problems)) from None
+        raise error.in_file(upload.path) from None
     except pl.exceptions.PolarsError:
         raise InputError(Problem("this is not a Parquet file", file=upload.rows)) from None
     return Part(name, Shape.of(rows), rows.frame)

@@ -27,7 +27,7 @@ def source_zip(access: ReportAccess, revision: Revision) -> bytes:
     if not access.is_member:
         raise Http404
     with Archive(REPORT, UPLOAD_LIST) as archive:
-        archive.write(REPORT, revision.source.encode())
+        archive.put(REPORT, revision.source.encode())
         attached = {
             name: archive.add(name, attachments.content_of(found))
             for name in sorted(revision.attachments)
@@ -37,7 +37,7 @@ def source_zip(access: ReportAccess, revision: Revision) -> bytes:
         listed = UploadList(
             title=revision.title, params=revision.params, datasets=datasets, attachments=attached
         )
-        archive.write(UPLOAD_LIST, listed.model_dump_json(indent=1, exclude_none=True).encode())
+        archive.put(UPLOAD_LIST, listed.model_dump_json(indent=1, exclude_none=True).encode())
     return archive.content
 
 

@@ -12,6 +12,7 @@ from django.http import QueryDict
 
 from reports.analysis.data import FILE, FILE_GROUP, METRIC
 from reports.analysis.language.document import parse
+from reports.analysis.language.markup import fenced
 from reports.analysis.language.spec import Block
 from reports.analysis.ordering import ordered
 from reports.analysis.overview import overview_source
@@ -100,8 +101,7 @@ class BlockForm:
             if names or place == "rows":
                 keys[key] = names
         text = yaml.safe_dump(keys, default_flow_style=None, sort_keys=False, allow_unicode=True, width=10**9)
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        return f"{fence}{'table' if is_table else 'chart'}\n{text}{fence}"
+        return fenced("table" if is_table else "chart", text)
 
     @property
     def _is_answered(self) -> bool:

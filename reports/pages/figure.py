@@ -19,7 +19,6 @@ from reports.analysis.address import selection_of
 from reports.analysis.table import Table
 from reports.models import Revision
 from reports.pages.first_screen import FirstScreen
-from reports.render.table.colors import MARKS_BY_CLASS
 from reports.render.table.grid import Key
 from reports.render.table.html_table import Headings, HtmlTable
 from reports.render.table.presentation import Presentation
@@ -102,11 +101,10 @@ class Figure:
         if whole or not table.chart:
             html_table = self._html_table()
             panels = html_table.panels(None if whole else self._unloaded_rows, around)
-            used = {tone.rstrip("123") for tone in html_table.tones}
             context |= {
                 "has_table": True,
                 "panels": mark_safe(panels),
-                "key": {name: meaning for name, (_, meaning) in MARKS_BY_CLASS.items() if name in used},
+                "key": html_table.key,
                 "view": self.shown.view,
                 "baselines": list(self.shown.baselines.values())[:MOST_BASELINES_LISTED],
                 **self.shown.choices,

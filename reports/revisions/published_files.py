@@ -16,7 +16,7 @@ from reports.models import Report
 from results import batches, uploads
 from results.exclusions import Exclusions
 from results.formats.globs import indexes_in_list
-from results.formats.problems import InputError, Problem
+from results.formats.problems import InputError, Problem, counted_once
 from results.formats.rows import Metric
 from results.formats.shape import Shape
 from results.formats.unit_gaps import find_unit_gap, measured
@@ -86,7 +86,7 @@ def _store(
     for draft in drafts:
         upload, earlier = draft.upload, by_name.get(draft.upload.identity)
         if (first := first_names.setdefault(upload.content, upload.name)) != upload.name:
-            outcome.warnings.append(uploads.counted_once(upload.name, first))
+            outcome.warnings.append(counted_once(upload.name, first))
         elif earlier and draft.is_same_as(earlier):
             outcome.uploads.append(earlier)
             outcome.warnings += draft.warnings

@@ -61,3 +61,7 @@ def quoted(names: Iterable[str | None]) -> str:
     listed = ["null" if name is None else f"`{name}`" for name in names]
     more = len(listed) - MOST_NAMES_LISTED
     return ", ".join(listed[:MOST_NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def counted_once(copy: str, first: str) -> Problem:
+    return Problem(f"the same bytes and labels are already here as `{first}`, and count once", file=copy)

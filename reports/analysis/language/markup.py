@@ -38,6 +38,12 @@ def split_front_matter(source: str) -> tuple[str, str]:
     return "", source
 
 
+def fenced(info: str, text: str) -> str:
+    """Write lines as a fenced block, whatever backticks they hold."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{info}\n{text}{fence}"
+
+
 def block_kind(token: Token) -> str | None:
     words = token.info.lower().split() if token.type == "fence" else []
     return words[0] if words and words[0] in BLOCK_KINDS else None

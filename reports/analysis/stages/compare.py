@@ -15,7 +15,7 @@ from reports.analysis.processes import PROCESSES
 from reports.analysis.stages.fold import LOG_MEAN, LOG_VARIANCE
 from reports.analysis.stages.pareto import require_directions
 from reports.analysis.table import ARITHMETIC, Axis, Pair
-from reports.analysis.table_limits import refuse_too_many
+from reports.analysis.table_limits import joined_height, refuse_too_many
 from results.formats.problems import no_such
 from results.formats.rows import Metric, dim_column, metric_column
 from results.formats.values.units import conversion_factor
@@ -63,8 +63,7 @@ def ratios(
     rows = values.select(_ROW, _ROW_NUMBER, *row, pl.selectors.by_name(ARITHMETIC, require_all=False))[
         np.sort(first_cells)
     ]
-    sizes = rows.group_by(within).len().join(wanted.group_by(within).len(), on=within)
-    refuse_too_many(values.height + int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()))
+    refuse_too_many(values.height + joined_height(rows, wanted, within))
     cells = rows.join(wanted, on=within, maintain_order="left_right")
     if compare.base == "best":
         best = _best(values, [_ROW_NUMBER], axis, metrics)

@@ -7,7 +7,7 @@ from reports.analysis.language.spec import Block
 from reports.analysis.layout import Layout, folded_names, key_columns
 from reports.analysis.processes import PROCESSES
 from reports.analysis.table import ARITHMETIC
-from reports.analysis.table_limits import refuse_too_wide
+from reports.analysis.table_limits import joined_height, refuse_too_wide
 from results.formats.combine import UPLOAD
 from results.formats.rows import LINE, dim_column, metric_column, name_key
 
@@ -109,8 +109,7 @@ def _with_every_part(frame: pl.DataFrame, along: str, metrics: list[str]) -> pl.
     """Adds a row without values for each part that a run lacks."""
     runs = frame.unique(_RUN, keep="first", maintain_order=True).drop(along, _PART, *metrics)
     parts = frame.select(_ROW, _PART, along).unique(maintain_order=True)
-    sizes = runs.group_by(_ROW).len().join(parts.group_by(_ROW).len(), on=_ROW)
-    refuse_too_wide(len(metrics), int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()), "compare")
+    refuse_too_wide(len(metrics), joined_height(runs, parts, _ROW), "compare")
     wanted = runs.join(parts, on=_ROW, maintain_order="left_right")
     absent = wanted.join(frame, on=[_RUN, _PART], how="anti", maintain_order="left")
     return pl.concat(

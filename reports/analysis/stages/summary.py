@@ -8,7 +8,7 @@ from reports.analysis.data import MARKS, METRIC, finite
 from reports.analysis.layout import Layout
 from reports.analysis.stages.compare import direction
 from reports.analysis.stages.reduce import statistic
-from reports.analysis.table_limits import refuse_too_many
+from reports.analysis.table_limits import joined_height, refuse_too_many
 from results.formats.rows import dim_column
 
 _ALL = "all"  # a key that every cell shares, so that no list of keys is empty
@@ -60,8 +60,7 @@ def _with_absent_shares(
     whole = cells.filter((pl.col("value").is_not_null() & pl.col(MARKS).is_null()).all().over(row))
     rows = whole.select(*row, "total").unique(maintain_order=True)
     parts = cells.select(*group, *column[1:]).unique(maintain_order=True)
-    sizes = rows.group_by(group).len().join(parts.group_by(group).len(), on=group)
-    refuse_too_many(int((sizes["len"].cast(pl.Int64) * sizes["len_right"]).sum()))
+    refuse_too_many(joined_height(rows, parts, group))
     wanted = rows.join(parts, on=group, maintain_order="left_right")
     absent = wanted.join(cells, on=[*row, *column[1:]], how="anti", maintain_order="left")
     return pl.concat([cells, absent.with_columns(value=0.0)], how="diagonal")

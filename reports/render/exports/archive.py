@@ -2,7 +2,6 @@
 
 import io
 import re
-from types import TracebackType
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 LONGEST_PART = 200  # bytes; file systems allow 255
@@ -10,27 +9,21 @@ LONGEST_PATH = 600
 _UNPORTABLE = re.compile(r'[\x00-\x1f\x7f\\:*?"<>|]|[. ]$|^$')
 
 
-class Archive:
+class Archive(ZipFile):
     def __init__(self, *reserved: str) -> None:
         self._buffer = io.BytesIO()
-        self._zip = ZipFile(self._buffer, "w")
+        super().__init__(self._buffer, "w")
         self._files = {name.casefold() for name in reserved}
         self._folders: set[str] = set()
-
-    def __enter__(self) -> "Archive":
-        return self
-
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        self._zip.close()
 
     @property
     def content(self) -> bytes:
         return self._buffer.getvalue()
 
-    def write(self, reserved: str, data: bytes) -> None:
+    def put(self, reserved: str, data: bytes) -> None:
         entry = ZipInfo(reserved)
         entry.external_attr = 0o100644 << 16
-        self._zip.writestr(entry, data, ZIP_DEFLATED)
+        self.writestr(entry, data, ZIP_DEFLATED)
 
     def add(self, name: str, data: bytes) -> str:
         """Where it went: under its own name if that is portable and free, or else in a numbered folder."""
@@ -41,7 +34,7 @@ class Archive:
             path = f"{count}/{parts[-1]}"
         self._files.add(path.casefold())
         self._folders.update(_folders_of(path))
-        self.write(path, data)
+        self.put(path, data)
         return path
 
     def _is_free(self, path: str) -> bool:

@@ -70,9 +70,7 @@ def _figure(report: ExportedReport, block: Block) -> str:
     else:
         sheets = Sheets(table)
         parts += [_paragraph(sheet.title, bold) + _table(sheet) for sheet in sheets.panels]
-        parts.append(
-            _paragraph(" · ".join(f"{mark} {meaning}" for mark, meaning in sheets.key.items()), quiet)
-        )
+        parts.append(_paragraph(sheets.key_text(), quiet))
     return f'<div style="margin:1.5em 0" id="block-{escape(block.id)}">{"".join(parts)}</div>\n'
 
 

@@ -6,8 +6,8 @@ from html import escape
 
 from markdown_it.token import Token
 
-from reports.render.exports.exported_report import Chart, ExportedReport, attachment_at
-from reports.render.prose.attached import Attached
+from reports.render.exports.exported_report import Chart, ExportedReport
+from reports.render.prose.attached import Attached, linked_names
 from reports.render.prose.media_types import OTHER, media_type
 
 
@@ -33,11 +33,8 @@ def picture_html(report: ExportedReport, block: str, suffix: str, attributes: st
 def embedding_passes(report: ExportedReport) -> list[Callable[[list[Token]], None]]:
     def as_downloads(tokens: list[Token]) -> None:
         """Opened in place, an SVG could run its scripts."""
-        for link in (
-            child for token in tokens for child in token.children or [] if child.type == "link_open"
-        ):
-            name = attachment_at(str(link.attrGet("href")))
-            if name and (data := report.attachment(name)):
+        for link, name in linked_names(tokens):
+            if link.type == "link_open" and (data := report.attachment(name)):
                 link.attrs |= {"href": data_url(data, OTHER), "download": name.rpartition("/")[2]}
 
     def image_url(name: str) -> str | None:

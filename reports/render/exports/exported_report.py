@@ -4,14 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from markdown_it.token import Token
 
 from reports.analysis.local import LocalReport
 from reports.analysis.table import Table
 from reports.render.prose import prose
-from reports.render.prose.attached import attachment_name
 from reports.render.prose.masking import masked_file
 from reports.render.prose.media_types import TEXT, media_type
 from reports.render.prose.references import Resolved, resolve_references
@@ -139,12 +137,3 @@ def exclusion_notices(excluded: Sequence[Mapping[str, str]], *, with_reasons: bo
     count = "1 upload is" if len(excluded) == 1 else f"{len(excluded):,} uploads are"
     reasons = "; ".join(f"{each['name']}: {each['reason']}" for each in excluded)
     return [f"{count} excluded from these results" + (f" ({reasons})." if with_reasons else ".")]
-
-
-def attachment_at(address: str) -> str | None:
-    """The name of the attachment that a link's or an image's address stands for."""
-    try:
-        parts = urlsplit(address)
-    except ValueError:
-        return None
-    return None if parts.scheme or parts.netloc else attachment_name(unquote(parts.path))

@@ -12,7 +12,6 @@ from reports.render.exports.embedding import data_url, embedding_passes, picture
 from reports.render.exports.exported_report import Block, Chart, Comment, ExportedReport, Thread
 from reports.render.prose.prose import Heading, comment_html
 from reports.render.table import caption
-from reports.render.table.colors import MARKS_BY_CLASS
 from reports.render.table.html_table import HtmlTable
 
 STYLE_SHEETS = ("site", "tables", "report", "discussion", "print", "exported")
@@ -107,11 +106,8 @@ def _figure(report: ExportedReport, block: Block) -> str:
 def _table(table: Table) -> str:
     html = HtmlTable(table)
     panels = html.panels()
-    used = {tone.rstrip("123") for tone in html.tones}
     key = "".join(
-        f'<span><span class="sample {name}"></span> {meaning}</span>'
-        for name, (_, meaning) in MARKS_BY_CLASS.items()
-        if name in used
+        f'<span><span class="sample {name}"></span> {meaning}</span>' for name, meaning in html.key.items()
     )
     return f'<div class="panels">{panels}</div>' + (f'<p class="key">{key}</p>' if key else "")
 

@@ -6,13 +6,15 @@ from urllib.parse import quote
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from reports.analysis.language.markup import fenced
 from reports.analysis.table import Table
 from reports.render.exports.archive import Archive
 from reports.render.exports.embedding import data_url, picture_text
-from reports.render.exports.exported_report import Block, ExportedReport, attachment_at
+from reports.render.exports.exported_report import Block, ExportedReport
 from reports.render.exports.plain_text import printable_code
 from reports.render.exports.prose_writer import ProseWriter
 from reports.render.exports.text_charts import chart_lines
+from reports.render.prose.attached import attachment_at
 from reports.render.prose.media_types import media_type
 from reports.render.table import caption
 from reports.render.table.sheets import Sheet, Sheets
@@ -33,7 +35,7 @@ def lone_markdown(report: ExportedReport) -> str:
 
 def markdown_zip(report: ExportedReport) -> bytes:
     with Archive(INDEX) as archive:
-        archive.write(INDEX, _FolderWriter(report, archive).document().encode())
+        archive.put(INDEX, _FolderWriter(report, archive).document().encode())
     return archive.content
 
 
@@ -77,8 +79,7 @@ class _MarkdownWriter(ProseWriter):
         text = printable_code(text)
         if _LIQUID.search(text):
             return f"<pre><code>{escape(text).replace('{', '&#123;')}</code></pre>"
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        return f"{fence}{language if re.fullmatch(r'[a-zA-Z0-9+-]+', language) else ''}\n{text}\n{fence}"
+        return fenced(language if re.fullmatch(r"[a-zA-Z0-9+-]+", language) else "", f"{text}\n")
 
     def typed_table(self, rows: list[list[str]], sides: list[str]) -> str:
         lines = [rows[0], [_ALIGNMENTS[side] for side in sides], *rows[1:]]
@@ -117,10 +118,7 @@ class _MarkdownWriter(ProseWriter):
 
     def _panels(self, sheets: Sheets) -> list[str]:
         parts = [part for sheet in sheets.panels for part in (self._bold(sheet.title), self._grid(sheet))]
-        return [
-            *parts,
-            self._sentence(" · ".join(f"{mark} {meaning}" for mark, meaning in sheets.key.items())),
-        ]
+        return [*parts, self._sentence(sheets.key_text())]
 
     def _grid(self, sheet: Sheet) -> str:
         rows = [[*map(self.text, [*sheet.corner, *map(", ".join, sheet.columns)])]]

@@ -35,7 +35,7 @@ class Attached:
     text: Callable[[str], str | None]
 
     def __call__(self, tokens: list[Token]) -> None:
-        for token, name in _linked(tokens):
+        for token, name in linked_names(tokens):
             url = self.url(name)
             if token.type == "link_open":
                 token.attrSet("href", url or str(token.attrGet("href")))
@@ -58,7 +58,7 @@ class Attached:
 def mentions(source: str) -> Mentions:
     tokens = report_markdown().parse(split_front_matter(source)[1])
     return Mentions(
-        [name for _, name in _linked(tokens)], [name for _, pair in _diffs(tokens) for name in pair]
+        [name for _, name in linked_names(tokens)], [name for _, pair in _diffs(tokens) for name in pair]
     )
 
 
@@ -104,15 +104,10 @@ def diff_html(lines: list[str]) -> str:
     return f'<pre class="diff" tabindex="0">{rows}</pre>\n'
 
 
-def _linked(tokens: list[Token]) -> Iterator[tuple[Token, str]]:
+def linked_names(tokens: list[Token]) -> Iterator[tuple[Token, str]]:
     for token in (child for parent in tokens for child in parent.children or []):
-        if token.type not in ("image", "link_open"):
-            continue
-        try:
-            address = urlsplit(str(token.attrGet("src" if token.type == "image" else "href")))
-        except ValueError:
-            continue
-        if not address.scheme and not address.netloc and (name := attachment_name(unquote(address.path))):
+        attribute = {"image": "src", "link_open": "href"}.get(token.type)
+        if attribute and (name := attachment_at(str(token.attrGet(attribute)))):
             yield token, name
 
 
@@ -126,3 +121,12 @@ def _image(url: str, text: str) -> str:
 
 def _missing(name: str, what: str = "is not attached") -> str:
     return f'<mark class="broken">{escape(name)} {what}</mark>'
+
+
+def attachment_at(address: str) -> str | None:
+    """The name of the attachment that a link's or an image's address stands for."""
+    try:
+        parts = urlsplit(address)
+    except ValueError:
+        return None
+    return None if parts.scheme or parts.netloc else attachment_name(unquote(parts.path))

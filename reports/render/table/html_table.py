@@ -10,7 +10,7 @@ import polars as pl
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.stats.statistics import MAY_BE_NOISE
 from reports.analysis.table import Table
-from reports.render.table.colors import TONE, with_tones
+from reports.render.table.colors import MARKS_BY_CLASS, TONE, with_tones
 from reports.render.table.grid import COL, ROW, Grid, Key, Panel
 from reports.render.table.numbers import MISSING
 from results.formats.rows import dim_column
@@ -42,7 +42,13 @@ class HtmlTable:
         self._headings = headings or Headings()
         self._numbers = self._grid.numbers
         self._layout = table.layout
-        self.tones: set[str] = set()  # the classes of the cells written so far, for the key
+        self._tones: set[str] = set()  # the classes of the cells written so far
+
+    @property
+    def key(self) -> dict[str, str]:
+        """Return the meaning of each class of mark that has been written."""
+        used = {tone.rstrip("123") for tone in self._tones}
+        return {name: meaning for name, (_, meaning) in MARKS_BY_CLASS.items() if name in used}
 
     def panels(self, placeholder: Placeholder | None = None, around: int | None = None) -> str:
         """Every panel. With `placeholder`, only the first screens, and the rows `around` one cell."""
@@ -192,7 +198,7 @@ class HtmlTable:
             *(ROW, COL, "id", "kind", "value", "n", "total", "note", dim_column(METRIC)),
             pl.concat_str(TONE, *names, separator=" ", ignore_nulls=True).alias(_CLASSES),
         )
-        self.tones.update(name for classes in cells[_CLASSES].unique() for name in classes.split())
+        self._tones.update(name for classes in cells[_CLASSES].unique() for name in classes.split())
         return cells
 
     def _cell(self, cell: dict[str, Any], is_edge: bool) -> str:

@@ -77,9 +77,8 @@ class Sheets:
         meanings = {mark: meaning for mark, meaning in MARKS_BY_CLASS.values() if mark in used}
         return meanings | {mark: note for note, mark in self._footnotes.items()}
 
-    @property
-    def key_text(self) -> str:
-        return "   ".join(f"{mark} {meaning}" for mark, meaning in self.key.items())
+    def key_text(self, separator: str = " · ") -> str:
+        return separator.join(f"{mark} {meaning}" for mark, meaning in self.key.items())
 
     def _sheet(self, panel: Panel) -> Sheet:
         layout, grid, axes = self._table.layout, self._grid, self._table.axes

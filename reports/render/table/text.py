@@ -1,6 +1,6 @@
 """Tables as aligned text, for terminals, email and bug reports."""
 
-import unicodedata
+from wcwidth import wcswidth
 
 from reports.analysis.table import Table
 from reports.render.table import caption
@@ -14,7 +14,7 @@ def table_text(table: Table) -> str:
     """With its title, caption, tally and marks, and no final newline. Control characters are spelled out."""
     sheets = Sheets(table)
     panels = [panel_lines(sheet) for sheet in sheets.panels]
-    parts = [heading_lines(table), *panels, [terminal_text(sheets.key_text)]]
+    parts = [heading_lines(table), *panels, [terminal_text(sheets.key_text("   "))]]
     return "\n\n".join("\n".join(lines) for lines in parts if any(lines))
 
 
@@ -66,14 +66,8 @@ def padded(text: str, width: int, *, right: bool = False) -> str:
 
 
 def width_of(text: str) -> int:
-    """In a terminal's columns."""
-    if text.isascii():
-        return len(text)
-    return sum(
-        2 if unicodedata.east_asian_width(letter) in "WF" else 1
-        for letter in text
-        if unicodedata.category(letter) not in ("Mn", "Me", "Cf")
-    )
+    """Return the text's width in a terminal's columns."""
+    return len(text) if text.isascii() else max(wcswidth(text), 0)
 
 
 def xml_text(text: str) -> str:
