@@ -23,7 +23,7 @@ class Selection:
     wanted: dict[str, int | str] = field(default_factory=dict)
 
     def cells(self, table: Table) -> pl.DataFrame:
-        """The cells of the one kind that is meant; of every kind, where a whole row is."""
+        """Return the cells of the one kind that is meant; of every kind, where a whole row is."""
         if not set(self.wanted) <= set(table.cells.columns):
             return table.cells.clear()
         cells = table.cells.filter(True, *(pl.col(column) == code for column, code in self.wanted.items()))
@@ -59,7 +59,7 @@ def selection_of(table: Table, cell: dict[str, Any]) -> Selection:
 
 
 def select(table: Table, address: dict[str, Any]) -> Selection:
-    """`address` has `dims`, and any of `metric`, `of`, `to`, `pair`, `stat` and `kind`."""
+    """Select the cells that an address names, by `dims`, `metric`, `of`, `to`, `pair`, `stat` and `kind`."""
     axes = {name_key(axis.label): axis for axis in table.axes.values()}
     axes |= {name_key(axis.name): axis for axis in table.axes.values()}
     wanted: dict[str, int | str] = {}

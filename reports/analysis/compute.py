@@ -29,7 +29,7 @@ class Computed:
 def compute(
     document: Document, datasets: Mapping[str, Dataset], known: Mapping[str, Table] | None = None
 ) -> Computed:
-    """`known` are tables that need not be computed again."""
+    """Compute every block's table or error. `known` are tables that need not be computed again."""
     rows, computed = _BlockRows(document, datasets), Computed()
     cells = 0
     for block_id, block in document.blocks.items():
@@ -97,7 +97,7 @@ class _BlockRows:
         self._sources: dict[str, Source] = {}
 
     def in_turn(self, block_id: str) -> Data:
-        """For blocks taken in order: after the last, the datasets can be freed while it is tabulated."""
+        """Return a block's rows, in the report's order. After the last, the datasets can be freed."""
         data = self.of(block_id)
         if block_id == next(reversed(self._document.blocks)):
             self._sources.clear()

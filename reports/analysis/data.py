@@ -44,7 +44,7 @@ class Data:
         return spelled("dimension", name, self.nameable, *path)
 
     def axis(self, name: str, *path: str | int) -> str:
-        """A dimension, or `metric`."""
+        """Return the dimension that a name means, or `metric`."""
         return METRIC if name == METRIC else self.dimension(name, *path)
 
     @property
@@ -86,13 +86,13 @@ def joined_marks(*marks: pl.Expr) -> pl.Expr:
 
 
 def check_mark(name: str, has_failed: pl.Expr) -> pl.Expr:
-    """The marks with a check's name added, reworded if that could be taken for a built-in mark or none."""
+    """Add a check's name to the marks, reworded if that could be taken for a built-in mark or none."""
     mark = f"check “{name}”" if name in (*BUILT_IN_MARKS, "") else name
     return joined_marks(pl.col(MARKS), pl.when(has_failed).then(pl.lit(mark))).alias(MARKS)
 
 
 def folded_marks() -> pl.Expr:
-    """In an aggregation: every mark of the group's rows."""
+    """Aggregate every mark of a group's rows."""
     joined = pl.col(MARKS).drop_nulls().unique(maintain_order=True).str.join(MARK_SEPARATOR)
     return pl.when(joined != "").then(joined).alias(MARKS)
 

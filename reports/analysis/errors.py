@@ -11,7 +11,7 @@ ALIKE = 0.8  # difflib's measure, above which one name is taken for a slip of an
 
 
 class BlockError(Exception):
-    """`path` leads through the block's YAML to the key at fault, which gives the line."""
+    """A mistake in a block. `path` leads through its YAML to the key at fault, which gives the line."""
 
     def __init__(self, message: str, *path: str | int) -> None:
         super().__init__(message)
@@ -19,7 +19,7 @@ class BlockError(Exception):
 
 
 def spelled(kind: str, name: str, known: Iterable[str], *path: str | int) -> str:
-    """The known name that `name` means, whatever its letter case."""
+    """Return the known name that `name` means, whatever its letter case."""
     known = list(known)
     if name in known:
         return name
@@ -30,7 +30,7 @@ def spelled(kind: str, name: str, known: Iterable[str], *path: str | int) -> str
 
 
 def likely_typos(kind: str, written: Iterable[str | None], known: Iterable[str | None]) -> list[str]:
-    """For keys that may name what the data lacks: a message for each name that only just misses."""
+    """Return a message for each written name that only just misses a known one."""
     names = dict.fromkeys(filter(None, written))
     present = dict.fromkeys(filter(None, known)) if names else {}
     unnamed = [name for name in present if name not in names][:MOST_VALUES_SEARCHED]

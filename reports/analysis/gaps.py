@@ -23,12 +23,12 @@ def gap_column(metric: str) -> str:
 
 
 def without_lines(notes: pl.Expr) -> pl.Expr:
-    """For those who are not members, and get no line numbers."""
+    """Take the line numbers out of notes, for those who are not members."""
     return notes.str.replace(STRAY.format(".*"), STRAY.replace("lines {}", "several rows"))
 
 
 def folded_gaps(frame: pl.DataFrame, names: Iterable[tuple[str, str]]) -> list[pl.Expr]:
-    """In an aggregation: for each metric's old and new name, the first reason in the group."""
+    """Aggregate the first reason in a group, for each metric's old and new name."""
     return [
         pl.col(gap_column(old)).drop_nulls().first().alias(gap_column(new))
         for old, new in names
@@ -37,7 +37,7 @@ def folded_gaps(frame: pl.DataFrame, names: Iterable[tuple[str, str]]) -> list[p
 
 
 def with_gaps(frame: pl.DataFrame, metric: str, source: str, reasons: pl.Series | None) -> pl.DataFrame:
-    """Gives `metric` the gaps of the metric `source`, and `reasons` in the other rows."""
+    """Give `metric` the gaps of the metric `source`, and `reasons` in the other rows."""
     known = [
         each for each in (frame.get_column(gap_column(source), default=None), reasons) if each is not None
     ]
@@ -45,7 +45,7 @@ def with_gaps(frame: pl.DataFrame, metric: str, source: str, reasons: pl.Series 
 
 
 def through_formulas(data: Data, spec: Block) -> Data:
-    """What is derived from a gap is one, and a check on a gap has not passed."""
+    """Pass gaps on: what is derived from a gap is one, and a check on a gap has not passed."""
     frame = data.frame
     aliases = {name_key(alias): name for alias, name in data.aliases.items()}
 
@@ -65,7 +65,7 @@ def through_formulas(data: Data, spec: Block) -> Data:
 
 
 def blanked(values: pl.DataFrame, data: Data, layout: Layout) -> pl.DataFrame:
-    """The value cells, with the reason in place of the value wherever a row has a gap."""
+    """Return the value cells, with the reason in place of the value wherever a row has a gap."""
     reasons = [
         data.frame.drop_nulls([gap_column(metric.name), metric_column(metric.name)]).select(
             *key_columns(layout, without=METRIC),

@@ -1,4 +1,4 @@
-"""Rows that share a key, sorted into runs. Over many small groups numpy is ten times faster than group_by."""
+"""Rows that share a key, sorted into groups. Over many small ones numpy is ten times faster than group_by."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _SPARSEST_COUNTED = 4  # keys further apart than this are sorted instead
 
 
 def packed(frame: pl.DataFrame, columns: Sequence[str]) -> Keys:
-    """One number for each row, which sorts as its indexes on these axes do."""
+    """Return one number for each row, which sorts as its indexes on these axes do."""
     keys, span = np.zeros(frame.height, np.int64), 1
     for name in columns:
         indexes = frame[name].to_numpy()
@@ -30,7 +30,7 @@ def packed(frame: pl.DataFrame, columns: Sequence[str]) -> Keys:
 
 
 def ranks(keys: Keys) -> tuple[Keys, Keys]:
-    """Each key's index among the distinct ones, and for each of those a row that has it."""
+    """Return each key's index among the distinct ones, and for each of those a row that has it."""
     if keys.max(initial=0) > _SPARSEST_COUNTED * keys.size:
         _, rows, indexes = np.unique(keys, return_index=True, return_inverse=True)
         return indexes, rows
@@ -41,7 +41,7 @@ def ranks(keys: Keys) -> tuple[Keys, Keys]:
 
 
 def positions(wanted: pl.Series, keys: pl.Series) -> pl.Series:
-    """Where in `keys`, which are distinct and not negative, each of `wanted` is; null if nowhere."""
+    """Return the index of each of `wanted` in `keys`, which are distinct and not negative; or null."""
     sought, known = wanted.fill_null(-1).to_numpy(), keys.to_numpy()
     if not known.size:
         return pl.Series(dtype=pl.Int64).clear(sought.size)
@@ -77,7 +77,7 @@ class SortedGroups:
         return self.total(values) / self.counts
 
     def mean_and_variance(self, values: Floats) -> tuple[Floats, Floats]:
-        """The sample variance, which is NaN for a run of one."""
+        """Return each group's mean and sample variance, which is NaN for a group of one."""
         mean = self.mean(values)
         squares = np.repeat(mean, self.counts)
         np.square(np.subtract(values, squares, out=squares), out=squares)

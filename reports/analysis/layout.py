@@ -11,7 +11,7 @@ from results.formats.rows import dim_column, name_key
 
 @dataclass(frozen=True)
 class Layout:
-    """For a chart, `rows` is the x axis and `cols` the series."""
+    """Where each dimension goes. For a chart, `rows` is the x axis and `cols` the series."""
 
     facet: list[str]
     rows: list[str]
@@ -26,7 +26,7 @@ class Layout:
 
     @property
     def keys(self) -> list[str]:
-        """What tells one value cell from another."""
+        """Return the dimensions that tell one value cell from another."""
         return list(dict.fromkeys([*self.placed, *self.summarised, METRIC]))
 
 
@@ -38,12 +38,12 @@ def placed_names(spec: Block) -> set[str]:
 
 
 def folded_names(spec: Block) -> set[str]:
-    """The names that the block's `reduce` steps fold."""
+    """Return the names that the block's `reduce` steps fold."""
     return {name_key(name) for step in spec.reduce for name in step.over}
 
 
 def all_names(spec: Block) -> set[str]:
-    """Every name in the block that could be a dimension's."""
+    """Return every name in the block that could be a dimension's."""
     names = [*spec.where, *spec.order, *(rule.by for rule in spec.group.values())]
     names += [
         name
@@ -97,7 +97,7 @@ def place(data: Data, spec: Block) -> Layout:
 
 
 def _written_places(spec: Block) -> dict[str, tuple[str, list[str] | None]]:
-    """For facet, rows and cols: the key that this kind of block uses, and what it holds."""
+    """Return for facet, rows and cols the key that this kind of block uses, and what it holds."""
     places: dict[str, tuple[str, list[str] | None]] = {"facet": ("facet", spec.facet)}
     if isinstance(spec, ChartBlock):
         x = None if spec.type == "scatter" else spec.x
@@ -130,7 +130,7 @@ def _compared(data: Data, spec: Block, placed: list[str]) -> tuple[str | None, l
 
 
 def _summarised(facet: list[str], rows: list[str], along: str | None, groups: set[str]) -> list[str]:
-    """What a column runs down through: the rows' dimensions, or failing those the facets'."""
+    """Return what a column runs down through: the rows' dimensions, or failing those the facets'."""
     down, panels = ([name for name in names if name not in (METRIC, along)] for names in (rows, facet))
     choices: tuple[list[str], ...] = (
         [name for name in down if name not in groups],

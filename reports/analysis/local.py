@@ -30,7 +30,7 @@ class LocalReport:
 
 
 def read_report(path: Path, params: Mapping[str, str] | None = None) -> LocalReport:
-    """Raises InputError for whatever the site would refuse, and each of its problems names a file."""
+    """Read and compute a report. Raise InputError, naming a file, for whatever the site would refuse."""
     try:
         source = decode(path.read_bytes())
         warnings: list[Problem] = []
@@ -82,7 +82,7 @@ def read_files(
 def data_files(
     document: Document, folder: Path, skipped: dict[Path, str] | None = None
 ) -> Iterator[tuple[str, list[tuple[str, bytes]], list[tuple[str, str]]]]:
-    """Each dataset's name, its files as (name, bytes), and its read options."""
+    """Yield each dataset's name, its files as (name, bytes), and its read options."""
     for dataset, data in document.front.data.items():
         paths: set[Path] = set()
         for pattern in data.files:

@@ -21,7 +21,7 @@ LONGEST_VERSION = 80
 
 
 def ordered(name: str, values: pl.Series, wanted: list[str | None] | str | None) -> list[str | None]:
-    """The distinct values in their order, null last."""
+    """Return the distinct values in their order, null last."""
     distinct = values.drop_nulls().unique(maintain_order=True)
     levels: list[str | None]
     if isinstance(wanted, str) and wanted not in METHODS:
@@ -53,7 +53,7 @@ def has_own_order(name: str, distinct: pl.Series) -> bool:
 
 
 def are_versions(name: str, distinct: pl.Series) -> bool:
-    """Whether 9.10 would come after 9.9 here. As numbers it would come before."""
+    """Return whether 9.10 would come after 9.9 here. As numbers it would come before."""
     if distinct.is_empty():
         return False
     named_so = bool(_VERSION_NAME.search(name))
@@ -83,7 +83,7 @@ def are_dates(distinct: pl.Series) -> bool:
 
 
 def sizes(distinct: pl.Series) -> pl.Series | None:
-    """Each value as a number, where all are numbers or all are like quantities (256us, 1ms)."""
+    """Return each value as a number, where all are numbers or all are like quantities (256us, 1ms)."""
     numbers = distinct.cast(pl.Float64, strict=False)
     if not numbers.has_nulls():
         return numbers if numbers.is_finite().all() else None

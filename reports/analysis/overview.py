@@ -79,7 +79,7 @@ class _Overview:
         return [*parts, *self._strays()]
 
     def _together(self) -> dict[str, Any]:
-        """The keys of a table of several metrics. It has ratios too, or `check` would pass over them."""
+        """Return the keys of a table of several metrics. It has ratios too, or `check` would skip them."""
         if (along := self._along()) is None:
             rows, cols = (self._varying, ["metric"]) if self._varying else (["metric"], [])
             return {"rows": rows, "cols": cols}
@@ -155,7 +155,7 @@ class _Overview:
         return {"rows": rest, "summary": ["geomean"]}
 
     def _plain_chart(self, names: list[str]) -> dict[str, Any]:
-        """Nothing for a lone value, or for more labels than a reader can take in."""
+        """Return a chart's keys, or none for a lone value or more labels than a reader can take in."""
         for x in names:
             series = [name for name in names if name != x]
             is_scale = (
@@ -181,7 +181,7 @@ class _Overview:
         return {"type": "bar", **compared, "x": few or along, "summary": ["geomean"]}
 
     def _along(self) -> str | None:
-        """The dimension most like "the builds being compared", among those whose values share rows."""
+        """Return the dimension most like "the builds being compared", among those whose values share rows."""
         ranks = {name: self._rank(name) for name in self._varying}
         for name in sorted(ranks, key=lambda name: (ranks[name], self._counts[name])):
             others = [each for each in self._varying if each != name]
@@ -227,7 +227,7 @@ class _Overview:
         return sizes(self._frame[dim_column(name)].drop_nulls().unique()) is not None
 
     def _block_id(self, metric: Metric) -> str:
-        """From the metric's name, so that comments stay with it as metrics come and go."""
+        """Make an id from the metric's name, so that comments stay with it as metrics come and go."""
         slugs = [re.sub(r"[^A-Za-z0-9_]+", "_", each.name)[:50] for each in self._dataset.shape.metrics]
         index = self._dataset.shape.metrics.index(metric)
         return slugs[index] if slugs.index(slugs[index]) == index else f"{slugs[index]}-{index}"

@@ -25,7 +25,7 @@ from results.formats.limits import limits
 
 
 def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callable[[str], Data]) -> Data:
-    """The stages that work on rows. On a dataset without rows they check names and nothing else."""
+    """Run the stages that work on rows. On a dataset without rows they check names and nothing else."""
     placed, named = placed_names(spec), all_names(spec)
     data = source.rows(spec, named)
     if not needs_blank_rows(data, spec):
@@ -60,7 +60,7 @@ def arrange(spec: Block, data: Data) -> Layout:
 
 
 def tabulate(spec: Block, data: Data) -> Table:
-    """The stages that work on cells."""
+    """Run the stages that work on cells."""
     layout = arrange(spec, data)
     if data.frame.is_empty():
         raise BlockError(f"the dataset `{spec.dataset}` has no rows", "from")

@@ -20,9 +20,9 @@ PROCESSES = "processes"  # a column of cells: how many the repeats came from; nu
 
 
 def process_keys(frame: pl.DataFrame, repeats: Sequence[str], cells: SortedGroups) -> pl.Series | None:
-    """A number that the rows of one process in one of `cells` have in common; null for an independent run.
+    """Return a number that the rows of one process in one of `cells` have in common.
 
-    None where every row is an independent run.
+    It is null for an independent run. Where every row is one, return None.
     """
     runs = [dim_column(name) for name in repeats if numbers_runs(name)]
     iterations = [dim_column(name) for name in repeats if name == TIME or numbers_iterations(name)]
@@ -43,7 +43,7 @@ def process_keys(frame: pl.DataFrame, repeats: Sequence[str], cells: SortedGroup
 
 
 def by_process(cells: Keys, keys: pl.Series, values: Floats, spreads: Floats) -> tuple[Floats, ...]:
-    """For each cell: its processes, the mean and log mean of their means, and the variance of one's log mean.
+    """Return each cell's processes, the mean and log mean of their means, and one's log variance.
 
     The count is NaN where the cell has only independent runs. `spreads` is NaN where a row states none.
     """
@@ -71,7 +71,7 @@ def by_process(cells: Keys, keys: pl.Series, values: Floats, spreads: Floats) ->
 
 
 def _spreads(processes: SortedGroups, logs: Floats) -> Floats:
-    """The variance of each process's iterations, or of BATCHES stretches of them."""
+    """Return the variance of each process's iterations, or of BATCHES stretches of them."""
     starts, counts = (np.repeat(each, processes.counts) for each in (processes.starts, processes.counts))
     batches = SortedGroups(
         (processes.keys * BATCHES + (np.arange(logs.size) - starts) * BATCHES // counts).astype(np.int64)
@@ -80,12 +80,12 @@ def _spreads(processes: SortedGroups, logs: Floats) -> Floats:
 
 
 def least_variance(processes: pl.Expr) -> pl.Expr:
-    """What `by_process` gives where every iteration is the same."""
+    """Return what `by_process` gives where every iteration is the same."""
     return PRIOR_WEIGHT * LEAST_DEVIATION**2 / (PRIOR_WEIGHT - 1 + processes)
 
 
 def with_spread(frame: pl.DataFrame, metric: str, inputs: Iterable[str]) -> pl.DataFrame:
-    """Gives a metric that is computed from others the sum of their stated spreads."""
+    """Give a metric that is computed from others the sum of their stated spreads."""
     known = sorted({spread_column(name) for name in inputs}.intersection(frame.columns))
     if not known:
         return frame.drop(spread_column(metric), strict=False)
@@ -94,7 +94,7 @@ def with_spread(frame: pl.DataFrame, metric: str, inputs: Iterable[str]) -> pl.D
 
 
 def folded_processes(frame: pl.DataFrame, metrics: Mapping[str, str]) -> list[pl.Expr]:
-    """In an aggregation: the group's process, and the spreads that `metrics` take from their sources."""
+    """Aggregate a group's process, and the spreads that `metrics` take from their sources."""
     sources = {PROCESS: PROCESS} | {spread_column(new): spread_column(old) for new, old in metrics.items()}
     return [
         (pl.col(old).min() if old == PROCESS else pl.col(old).mean()).alias(new)

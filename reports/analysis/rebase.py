@@ -18,7 +18,7 @@ FIRST_NEW_ID = 2**31  # above any stored cell's, so that no thread is taken to b
 
 
 def baseline_axis(table: Table) -> Axis | None:
-    """The compared dimension; in a table that compares nothing, the one that goes across."""
+    """Return the compared dimension; in a table that compares nothing, the one that goes across."""
     name = table.layout.along or next(iter(table.layout.cols), None)
     if table.chart or table.style.display == "share" or name in (None, METRIC, *table.layout.summarised):
         return None
@@ -85,7 +85,7 @@ def _values(table: Table, layout: Layout) -> pl.DataFrame:
 
 
 def _ratios_as_values(table: Table, axis: Axis) -> pl.DataFrame:
-    """Where the values are hidden, C/A is (C/B) / (A/B). The repeats are hidden too, so nothing is tested."""
+    """Stand ratios in for hidden values, as C/A is (C/B) / (A/B). Without repeats, none is tested."""
     ratios = table.cells.filter(pl.col("kind") == "ratio", pl.col("value").is_not_null())
     row = pl.struct(each.column for each in table.axes.values() if each is not axis)
     ones = ratios.with_columns(

@@ -65,7 +65,7 @@ class Axis:
         return level if level is None else self.renamed.get(level, level)
 
     def as_displayed(self, used: set[int]) -> "Axis":
-        """Under the displayed names, and with a blank for each level that is not `used`."""
+        """Return it under the displayed names, and with a blank for each level that is not `used`."""
         levels = [self.label_of(code) if code in used else "" for code in range(len(self.levels))]
         return Axis(self.name if self.name == METRIC else self.label, self.label, self.column, levels)
 
@@ -102,7 +102,7 @@ class DrillLink:
 
 @dataclass(frozen=True)
 class Table:
-    """`axes` and `layout` are keyed by the dataset's own names; what is shown comes from each Axis."""
+    """A block's cells. `axes` and `layout` use the dataset's own names; each Axis has the displayed ones."""
 
     id: str
     title: str
@@ -129,7 +129,7 @@ class Table:
 
     @property
     def size(self) -> float:
-        """Roughly, in bytes of memory."""
+        """Estimate its memory, in bytes."""
         levels = sum(len(axis.levels) for axis in self.axes.values())
         return self.cells.estimated_size() + _TEXT_BYTES * (self.cells.height + levels + len(self.files))
 
@@ -158,7 +158,7 @@ class Table:
         return replace(self, cells=self.shown_cells)
 
     def for_readers(self) -> "Table":
-        """Only what the page displays: all that someone who is not a member may have."""
+        """Return only what the page displays: all that someone who is not a member may have."""
         return self._for_readers
 
     @cached_property

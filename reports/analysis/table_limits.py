@@ -25,7 +25,7 @@ def joined_height(left: pl.DataFrame, right: pl.DataFrame, on: str | list[str]) 
 
 
 def refuse_too_many_values(frame: pl.DataFrame, cell: str, metrics: list[str]) -> None:
-    """`frame` is sorted by its column `cell`. A cell has a value for each metric that one of its rows has."""
+    """Refuse too many value cells. `frame` is sorted by its column `cell`."""
     if frame.height * len(metrics) <= limits().table_cells:
         return
     keys = frame[cell]
@@ -41,7 +41,7 @@ def refuse_too_many_values(frame: pl.DataFrame, cell: str, metrics: list[str]) -
 
 
 def refuse_too_wide(metrics: int, rows: int, key: str) -> None:
-    """For the keys that add a number to every row."""
+    """Refuse too much of what a key adds to every row."""
     most = limits()
     if metrics > most.columns:
         raise BlockError(f"`{key}` makes {metrics:,} columns, over the limit of {most.columns:,}", key)
@@ -51,7 +51,7 @@ def refuse_too_wide(metrics: int, rows: int, key: str) -> None:
 
 
 def refuse_too_sparse(values: pl.DataFrame, layout: Layout, axes: dict[str, Axis]) -> None:
-    """Empty cells are drawn and exported too, and rows times columns can be the square of the values."""
+    """Refuse too many cells with the empty ones, which are drawn too and can be the values squared."""
     most = limits().table_cells
     if not (layout.rows and layout.cols) or prod(len(axes[name].levels) for name in layout.placed) <= most:
         return

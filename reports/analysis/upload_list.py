@@ -92,7 +92,7 @@ class UploadList(BaseModel):
 def reproducing(
     upload: ListedUpload, data: bytes, frame: pl.DataFrame, known: ColumnHints
 ) -> ListedUpload | None:
-    """The entry with the least memory under which `data` reads as `frame`, if there is any."""
+    """Return the entry with the fewest hints under which `data` reads as `frame`, if there is any."""
     for hints in _possible_hints(upload.shape, known):
         candidate = upload.model_copy(update={"memory": hints})
         try:

@@ -8,7 +8,7 @@ from reports.analysis.language.spec import Block, ChartBlock
 
 
 def split_or_pool(spec: Block, apart: str, pooled: list[str]) -> str:
-    """The line that places `apart`, and the one that takes `pooled` for repeats."""
+    """Return the line that places `apart`, and the one that takes `pooled` for repeats."""
     keys = ("series" if isinstance(spec, ChartBlock) else "cols", "facet")
     key = next((key for key in keys if key not in spec.model_fields_set), keys[0])
     return (

@@ -19,7 +19,7 @@ vars(import_module("markdown_it.rules_block.table"))["MAX_AUTOCOMPLETED_CELLS"] 
 
 
 def markdown() -> MarkdownIt:
-    """Raw HTML stays text."""
+    """Return a parser of CommonMark with tables, in which raw HTML stays text."""
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.block.ruler.at("table", _table_rule, {"alt": ["paragraph", "reference"]})
     return parser
@@ -32,7 +32,7 @@ def report_markdown() -> MarkdownIt:
 
 
 def split_front_matter(source: str) -> tuple[str, str]:
-    """The YAML, and the text with blank lines in its place so that line numbers hold."""
+    """Return the YAML, and the text with blank lines in its stead so that line numbers hold."""
     if match := _FRONT_MATTER.match(source):
         return match[1], "\n" * match[0].count("\n") + source[match.end() :]
     return "", source
@@ -50,7 +50,7 @@ def block_kind(token: Token) -> str | None:
 
 
 def _table_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A cell is three tokens. Once there are more cells than characters, tables are left as text."""
+    """Parse a table, until there are more cells than characters. Then tables are left as text."""
     return len(state.tokens) <= 3 * len(state.src) and table(state, start, end, silent)
 
 

@@ -12,7 +12,7 @@ def listed(value: Any) -> Any:
 
 
 def _or_key(key: str) -> BeforeValidator:
-    """Lets `key: x` be written as just `x`."""
+    """Let `key: x` be written as just `x`."""
     return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
 
 

@@ -34,7 +34,7 @@ def bounded_tokens(body: str) -> list[Token]:
 
 
 class BlockAllowance:
-    """Params and `use` repeat text as YAML aliases would. This counts it written out."""
+    """Counts blocks' text as it is written out: params and `use` repeat it as YAML aliases would."""
 
     def __init__(self) -> None:
         self._left = _most_written_out()

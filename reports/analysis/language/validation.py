@@ -40,7 +40,7 @@ def validated(model: type[Model], mapping: Mapping) -> Model:
 
 
 def _written_path(location: Path, mapping: Mapping) -> Path:
-    """The location without the steps that pydantic adds for unions and shorthands."""
+    """Return the location without the steps that pydantic adds for unions and shorthands."""
     path: Path = ()
     for step in location:
         if (*path, step) in mapping.lines:

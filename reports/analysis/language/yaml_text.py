@@ -18,7 +18,7 @@ class Mapping:
     lines: dict[Path, int]
 
     def line_of(self, path: Path) -> int:
-        """The line of the deepest key along `path` that was written."""
+        """Return the line of the deepest key along `path` that was written."""
         while path not in self.lines:
             path = path[:-1]
         return self.lines[path]

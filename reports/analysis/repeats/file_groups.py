@@ -31,7 +31,7 @@ class Files:
         metrics: Sequence[Metric],
         pooled: Collection[str] = (),
     ) -> pl.DataFrame:
-        """The ROW and CELL of rows that share `keys` with another file's, and are not known to repeat them.
+        """Return the ROW and CELL of rows that share `keys` with another file's, and may not repeat them.
 
         `pooled` has the name_keys of what a block says makes no difference.
         """
@@ -67,7 +67,7 @@ class Files:
         )
 
     def apart(self, frame: pl.DataFrame, metrics: Sequence[Metric]) -> str | None:
-        """The dimension that a table of these rows must place beside the dataset's own, if any."""
+        """Return the dimension that a table of these rows must place beside the dataset's own, if any."""
         shape = self._dataset.shape
         unlike = self.unlike(frame, [*shape.key_dimensions.values()], shape.repeats, metrics)
         return None if unlike.is_empty() else self.telling(unlike, frame[UPLOAD])
@@ -80,7 +80,7 @@ class Files:
         )
 
     def telling(self, unlike: pl.DataFrame, uploads: pl.Series) -> str:
-        """What sets `unlike` rows apart: `file`, unless that would part repeats among `uploads`."""
+        """Return what sets `unlike` rows apart: `file`, unless that would part repeats among `uploads`."""
         indexes = uploads.unique().to_list()
         is_enough = FILE not in self._dataset.shape.dimensions and are_apart(unlike, self.names)
         are_alone = len({self.groups[index] for index in indexes}) == len(indexes)
@@ -88,7 +88,7 @@ class Files:
 
     @cached_property
     def groups(self) -> list[str]:
-        """Each file's `file_group`: as little of its name as keeps it from files that are not its repeats."""
+        """Return each file's `file_group`: the least of its name that parts it from unlike files."""
         shape = self._dataset.shape
         unlike = self.unlike(
             self._dataset.frame, [*shape.key_dimensions.values()], shape.repeats, shape.metrics
@@ -99,7 +99,7 @@ class Files:
 
     @cached_property
     def unfinished(self) -> list[str]:
-        """Those that have only samples, though their repeats went on to a summary."""
+        """Return the files that have only samples, though their repeats went on to a summary."""
         frame = self._dataset.frame
         if not frame[SAMPLE].any():
             return []
@@ -125,7 +125,7 @@ class Files:
         return [by_name[name] for name in self.names]
 
     def _labels(self) -> Iterator[list[str]]:
-        """Ways to label the files, from the fewest groups to the most."""
+        """Yield ways to label the files, from the fewest groups to the most."""
         paths = [pattern.split("/") for pattern in self._patterns]
         for depth in range(1, max(map(len, paths))):
             yield ["/".join(path[:depth]) for path in paths]
@@ -151,13 +151,13 @@ class Files:
 
 
 def are_apart(unlike: pl.DataFrame, labels: Sequence[str]) -> bool:
-    """Whether a label for each file leaves only repeats together."""
+    """Return whether a label for each file leaves only repeats together."""
     label = pl.Series(labels).gather(unlike[UPLOAD])
     return _unlike(unlike.with_columns(hashed(unlike, [CELL, pl.lit(label)]).alias(CELL))).is_empty()
 
 
 def differing(stated: Sequence[str | None]) -> list[dict[str, str]]:
-    """Of what each run states, the part that is not the same in all."""
+    """Return the part of what each run states that is not the same in all."""
     parsed = {text: json.loads(text) for text in stated if text is not None}
     counts = Counter(item for each in parsed.values() for item in each.items())
     return [
@@ -198,7 +198,7 @@ def _stated_without(stated: pl.Series, pooled: Collection[str]) -> pl.Series:
 
 
 def _without(pattern: str, values: list[str | None]) -> str:
-    """Less what the file's rows say too, such as the 64 of `64th.txt` in a run of 64 threads."""
+    """Blank out what the file's rows say too, such as the 64 of `64th.txt` in a run of 64 threads."""
     for value in filter(None, values):
         edge = r"[0-9]" if value.isdigit() else r"[^\W_]"
         if found := list(re.finditer(rf"(?<!{edge})(?<!\d\.){re.escape(value)}(?!{edge}|\.\d)", pattern)):

@@ -24,7 +24,7 @@ _LONGEST_WORD = 20
 
 
 def patterns(names: Iterable[str]) -> dict[str, str]:
-    """Each name with ANY for its time and its count, so that repeats come to one pattern."""
+    """Return each name with ANY for its time and its count, so that repeats come to one pattern."""
     timeless = {name: NAMELESS if _HASH.fullmatch(name) else _TIME.sub(ANY, name) for name in names}
     numbers = defaultdict[str, set[int]](set)
     for name in set(timeless.values()):
@@ -40,7 +40,7 @@ def patterns(names: Iterable[str]) -> dict[str, str]:
 
 
 def _possible_counts(name: str) -> Iterator[tuple[str, int]]:
-    """The numbers after the last folder, last first, less those that are named as a setting."""
+    """Yield the numbers after the last folder, last first, less those that are named as a setting."""
     for found in reversed(list(_NUMBER.finditer(name, name.rfind("/") + 1))):
         if _kind_before(found) not in (Kind.LABEL, Kind.COUNT, Kind.STAMP):
             yield name[: found.start()] + ANY + name[found.end() :], int(found[0])

@@ -23,7 +23,7 @@ _ONE_CELL = "one cell"
 
 
 def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metric]) -> Data:
-    """Applies `repeats`, and makes sure that rows which nothing tells apart are repeats.
+    """Apply `repeats`, and make sure that rows which nothing tells apart are repeats.
 
     It comes before every stage that pools rows. `metrics` are those that the block reads.
     """
@@ -53,7 +53,7 @@ def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metr
 
 
 def _is_clock(data: Data, name: str) -> bool:
-    """Whether files each hold a series of these times, so that other times do not make two of them one."""
+    """Return whether files each hold a series of these times, which then tell no two files apart."""
     distinct = data.frame.select(UPLOAD, dim_column(name)).drop_nulls().unique()
     is_time = name_key(name) == TIME or name_key(name) in DATE_WORDS or are_dates(distinct[dim_column(name)])
     return is_time and distinct[UPLOAD].is_duplicated().any()
@@ -89,7 +89,7 @@ def _unlike_files(data: Data, spec: Block, files: Files, unlike: pl.DataFrame) -
 
 
 def refuse_unlike_rows(data: Data, spec: Block, layout: Layout) -> Data:
-    """Rows of one cell may differ only in being repeats, and the sides of a ratio must do the same work."""
+    """Refuse a cell whose rows differ in more than being repeats, or a ratio of unlike work."""
     frame = data.frame.with_columns(pl.lit(0).alias(_ONE_CELL))
     cell = [_ONE_CELL, *key_columns(layout, without=METRIC)]
     along = dim_column(layout.along) if layout.along and layout.along != METRIC else None

@@ -18,7 +18,7 @@ _LINE, _KEY = dim_column(FILE_LINE), "key"
 
 
 def with_stray_lines(frame: pl.DataFrame, shape: Shape) -> pl.DataFrame:
-    """With `file_line`, if any row is stray. A format without lines gives the row's number."""
+    """Add `file_line`, if any row is a second one. A format without lines gives the row's number."""
     is_stray = stray_rows(frame, dim_columns(shape.dimensions), shape.metrics, frame[UPLOAD])
     if FILE_LINE in shape.dimensions or not is_stray.any():
         return frame

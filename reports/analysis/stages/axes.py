@@ -1,4 +1,4 @@
-"""`order` and `rename`: each placed dimension becomes an axis, and its values places on that axis."""
+"""`order` and `rename`: each placed dimension becomes an axis, and its values indexes on that axis."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -61,7 +61,7 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
 
 
 def _typos(data: Data, spec: Block, axes: dict[str, Axis]) -> Iterator[str]:
-    """A slip in `order` can change the baseline, and one in `rename` publishes the old name."""
+    """Warn of typos: one in `order` can change the baseline, and one in `rename` publishes the old name."""
     for key, entries in (("order", spec.order), ("rename", spec.rename)):
         for written, names in entries.items():
             if not isinstance(names, str) and (axis := axes.get(data.axis(written))):

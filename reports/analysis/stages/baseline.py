@@ -31,7 +31,7 @@ class Precedence(NamedTuple):
 
 
 def with_listed_files(data: Data, globs: list[str]) -> Data:
-    """Notes where the front matter lists each file, and what it lists in vain."""
+    """Note where the front matter lists each file, and what it lists in vain."""
     listed, absent = indexes_in_list(globs, data.files)
     # Where none matches, the files were uploaded under other names.
     if len(absent) < len(globs):
@@ -41,7 +41,7 @@ def with_listed_files(data: Data, globs: list[str]) -> Data:
 
 
 def first_rows(data: Data, name: str) -> pl.DataFrame:
-    """Where each value of a dimension first comes: in each file, if the front matter puts those in order."""
+    """Return where each value first comes: in each file, if the front matter puts those in order."""
     rows = data.frame.select(dim_column(name), UPLOAD)
     if len(set(data.listed)) > 1:
         return rows.unique(maintain_order=True)
@@ -49,7 +49,7 @@ def first_rows(data: Data, name: str) -> pl.DataFrame:
 
 
 def precedences(data: Data, name: str, firsts: pl.DataFrame) -> dict[str, Precedence]:
-    """A dimension's values in their order; none where they are numbers, dates or versions."""
+    """Return a dimension's values in their order; none where they are numbers, dates or versions."""
     column, found = dim_column(name), firsts.drop_nulls()
     listed = pl.Series("listed", data.listed or [0] * len(data.files), pl.UInt32)
     found = found.with_columns(listed.gather(found[UPLOAD])).sort("listed", maintain_order=True)
@@ -72,7 +72,7 @@ def precedences(data: Data, name: str, firsts: pl.DataFrame) -> dict[str, Preced
 def doubts(
     data: Data, compare: Compare, layout: Layout, axis: Axis, found: dict[str, Precedence]
 ) -> list[str]:
-    """Why a baseline may be the wrong one. `data` holds places on the axes."""
+    """Say why a baseline may be the wrong one. `data` holds indexes on the axes."""
     if not found or compare.pairs or compare.display == "share":
         return []
     cure = "name it with `base`" if compare.base != "previous" else "name a `base`, or give an `order`"
@@ -88,7 +88,7 @@ def doubts(
 
 
 def _divided(data: Data, compare: Compare, layout: Layout, axis: Axis) -> Iterator[tuple[str, str]]:
-    """The values that are divided by one which their order chose."""
+    """Yield the values that are divided by one which their order chose."""
     if compare.base not in (None, "first", "previous"):
         return
     within = dim_columns(name for name in layout.within if name != METRIC)
@@ -102,7 +102,7 @@ def _divided(data: Data, compare: Compare, layout: Layout, axis: Axis) -> Iterat
 
 
 def _ages(names: list[str]) -> list[int]:
-    """A word that all the names have cancels out, as in `new-order/old.csv`."""
+    """Score each name as old or new. A word that all have cancels out, as in `new-order/old.csv`."""
     sums = [sum(_AGES.get(word.lower(), 0) for word in _WORD.findall(name)) for name in names]
     return sums if len(set(sums)) > 1 else [0] * len(names)
 
@@ -112,7 +112,7 @@ def _has_new_before_old(ages: list[int]) -> bool:
 
 
 def _are_in_sequence(first: str, second: str) -> bool:
-    """Whether two files' order means something: they are one, arrived in turn, or differ in a number."""
+    """Return whether two files are in a true order: they are one, arrived in turn, or differ in a number."""
     if _UNNAMED.fullmatch(first) or _UNNAMED.fullmatch(second):
         return True
     for one, other in zip(_PART.findall(first), _PART.findall(second), strict=False):

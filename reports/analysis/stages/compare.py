@@ -26,7 +26,7 @@ _ROW_NUMBER = "row number"
 
 
 def in_like_units(data: Data) -> Data:
-    """Each metric in the first unit that it converts to, for metrics that are divided by one another."""
+    """Put each metric in the first unit that it converts to, so that they can be divided."""
     units = [metric.unit for metric in data.metrics if metric.unit]
     frame, metrics = data.frame, []
     for metric in data.metrics:
@@ -40,7 +40,7 @@ def in_like_units(data: Data) -> Data:
 
 
 def refuse_unlike_units(metrics: list[Metric], pairs: list[Pair]) -> None:
-    """Shares, and ratios to the best, set every metric against every other."""
+    """Refuse to compare unlike units. Shares, and ratios to the best, compare all the metrics."""
     sets = [metrics if pair.to is None else [metrics[pair.of], metrics[pair.to]] for pair in pairs]
     for compared in sets or [metrics]:
         by_unit = {metric.unit: metric.name for metric in compared if metric.unit}
@@ -53,7 +53,7 @@ def refuse_unlike_units(metrics: list[Metric], pairs: list[Pair]) -> None:
 def ratios(
     values: pl.DataFrame, compare: Compare, layout: Layout, axis: Axis, metrics: list[Metric]
 ) -> tuple[pl.DataFrame, list[Pair]]:
-    """A ratio cell for each pair in each row that has either side, with both sides' statistics."""
+    """Return a ratio cell for each pair in each row that has either side, with both sides' statistics."""
     row = key_columns(layout, without=layout.along)
     within = [_ROW, *(dim_column(name) for name in layout.within)]
     row_keys = packed(values, row)
@@ -77,7 +77,7 @@ def ratios(
 
 
 def _cell_key(column: str, axis: Axis) -> pl.Expr:
-    """One number for a row and a value of the compared axis."""
+    """Return one number for a row and a value of the compared axis."""
     return pl.col(_ROW_NUMBER) * len(axis.levels) + pl.col(column)
 
 
@@ -87,13 +87,13 @@ def direction(ratio: pl.Expr, sign: pl.Expr) -> pl.Expr:
 
 
 def sign_at(column: str, metrics: list[Metric]) -> pl.Expr:
-    """The sign of the metric whose place `column` holds."""
+    """Return the sign of the metric whose index `column` holds."""
     signs = {code: metric.sign for code, metric in enumerate(metrics)}
     return pl.col(column).replace_strict(signs, default=0, return_dtype=pl.Int32)
 
 
 def _sign(metrics: list[Metric], layout: Layout) -> pl.Expr:
-    """1 where a higher ratio is better, -1 where a lower one is, else 0."""
+    """Return 1 where a higher ratio is better, -1 where a lower one is, else 0."""
     if layout.along != METRIC:
         return sign_at(dim_column(METRIC), metrics)
     of, to = sign_at("of", metrics), sign_at("to", metrics)
@@ -138,7 +138,7 @@ def _divided(cells: pl.DataFrame, sign: pl.Expr) -> pl.DataFrame:
 def _pairs(
     values: pl.DataFrame, compare: Compare, axis: Axis, within: list[str]
 ) -> tuple[pl.DataFrame, list[Pair]]:
-    """Every pair, and a frame of which `within` group has which."""
+    """Return every pair, and a frame of which `within` group has which."""
     codes = {level: code for code, level in enumerate(axis.levels) if level is not None}
 
     def code_of(value: str, *path: str) -> int:

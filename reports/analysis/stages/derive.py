@@ -47,7 +47,7 @@ def check(data: Data, spec: Block, params: Params) -> Data:
 
 
 def wanted_metrics(spec: Block) -> list[tuple[str, str]]:
-    """The metrics that a block names for display, each with the key that names it."""
+    """Return the metrics that a block names for display, each with the key that names it."""
     if isinstance(spec, ChartBlock) and spec.y:
         across = (spec.x or []) if spec.type == "scatter" else []
         return [*((name, "x") for name in across), *((name, "y") for name in spec.y)]
@@ -72,13 +72,13 @@ def keep_metrics(data: Data, spec: Block) -> Data:
 
 
 def drop_rows_without_inputs(data: Data, spec: Block) -> Data:
-    """Leaves other tools' rows out of a mixed dataset before they are reduced or joined."""
+    """Leave other tools' rows out of a mixed dataset before they are reduced or joined."""
     kept = rows_with_values(data, spec, inputs(data, spec)) if wanted_metrics(spec) else data
     return data if kept.frame.is_empty() else kept
 
 
 def inputs(data: Data, spec: Block) -> list[Metric]:
-    """The metrics that a block shows or computes with; all of them, if it names none to show."""
+    """Return the metrics that a block shows or computes with; all of them, if it names none to show."""
     if not (shown := [name for name, _ in wanted_metrics(spec)]):
         return data.metrics
     formulas = [*(derived.expr for derived in spec.derive.values()), *spec.check.values()]

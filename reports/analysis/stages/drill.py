@@ -15,7 +15,7 @@ from results.formats.rows import name_key
 
 
 def matched_dimensions(drill: Drill, here: Layout, there: Layout) -> list[dict[str, str]]:
-    """Ways to match, best first: `on` with the other shared dimensions, and `on` alone."""
+    """Return ways to match, best first: `on` with the other shared dimensions, and `on` alone."""
     own, other = ([name for name in layout.placed if name != METRIC] for layout in (here, there))
     given = {
         spelled("placed dimension", ours, own, "drill", "on"): spelled(
@@ -45,7 +45,7 @@ def with_drill(table: Table, drill: Drill, other: Table) -> Table:
 
 
 def explanation(table: Table, cell: dict[str, Any], other: Table) -> Table | None:
-    """The matching cells of `other`, laid out with its metrics down and what is compared across."""
+    """Return the matching cells of `other`, laid out with its metrics down and what is compared across."""
     assert table.drill is not None
     cells = other.shown_cells.filter(pl.col("kind") != "summary")
     across = other.layout.along

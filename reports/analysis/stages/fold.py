@@ -21,7 +21,7 @@ _ONE_CELL, _STATES_SPREAD = "one cell", "states spread"
 
 
 def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
-    """One row per value cell, in the order of the axes."""
+    """Return one row per value cell, in the order of the axes."""
     keys = key_columns(layout, without=METRIC)
     details = _details(data.frame).alias("details")
     metrics = [metric_column(metric.name) for metric in data.metrics]
@@ -66,7 +66,7 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
 def with_one_center(
     cells: pl.DataFrame, layout: Layout, mean: pl.Expr, lacks_geomean: pl.Expr
 ) -> pl.DataFrame:
-    """Where a cell has no geometric mean, every cell that it may be set against takes the arithmetic one.
+    """Use the arithmetic mean for every cell that may be set against one with no geometric mean.
 
     Those are the cells of its row, or of its metric in a block that does not say what it compares.
     """
@@ -91,7 +91,7 @@ def with_one_center(
 def _fold_metric(
     frame: pl.DataFrame, metric: str, repeats: list[str], keys: list[str], spec: Block
 ) -> pl.DataFrame:
-    """`frame` is sorted by cell, and every row of it has this metric."""
+    """Fold one metric. `frame` is sorted by cell, and every row of it has this metric."""
     column = metric_column(metric)
     value, values, groups = (
         pl.col(column),
@@ -124,14 +124,14 @@ def _fold_metric(
         gathered.append(folded_marks())
     if frame["details"].count():
         gathered.append(pl.col("details").drop_nulls().first())
-    groups = frame.set_sorted(_ONE_CELL).group_by(_ONE_CELL, maintain_order=True)
-    return cells.with_columns(groups.agg(gathered)).drop(_ONE_CELL)
+    by_cell = frame.set_sorted(_ONE_CELL).group_by(_ONE_CELL, maintain_order=True)
+    return cells.with_columns(by_cell.agg(gathered)).drop(_ONE_CELL)
 
 
 def _with_processes(
     cells: pl.DataFrame, frame: pl.DataFrame, metric: str, keys: pl.Series | None
 ) -> pl.DataFrame:
-    """Where repeats shared a process, each process has one say in the cell's mean and variance."""
+    """Give each process one say in its cell's mean and variance, where repeats shared one."""
     cells = cells.with_columns(pl.lit(None, pl.UInt32).alias(PROCESSES), pl.lit(False).alias(_STATES_SPREAD))
     if frame.is_empty() or (keys is None and spread_column(metric) not in frame.columns):
         return cells

@@ -71,7 +71,7 @@ def join(data: Data, other: Data, other_id: str, spec: Block) -> Data:
 
 
 def _without_empty_namesakes(data: Data, other: Data) -> Data:
-    """In a dataset of several tools, these rows have an empty column for each of the other tool's metrics."""
+    """Drop the empty columns that these rows have for the metrics of the other block's tool."""
     theirs = {name_key(metric.name) for metric in other.metrics}
     empty = [
         metric
@@ -89,7 +89,7 @@ def _without_empty_namesakes(data: Data, other: Data) -> Data:
 
 
 def _one_row_per_key(other: Data, shared: dict[str, str], names: dict[str, str]) -> pl.DataFrame:
-    """Rows that only complete each other, such as iostat's for the CPU and for one device, are one match."""
+    """Merge rows that only complete each other, such as iostat's for the CPU and for one device."""
     extra = [name for name in [*other.dimensions, *other.repeats] if name not in shared]
     values = {metric_column(new): pl.col(metric_column(old)).drop_nulls() for old, new in names.items()}
     counts = [

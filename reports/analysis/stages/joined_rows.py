@@ -12,14 +12,14 @@ RUNS, VARIANCE = "joined runs", "joined variance"
 
 
 def joined_row_column(metric: str) -> str:
-    """Rows with the same number here took the metric, or an input of it, from one joined row."""
+    """Name the column whose number says which joined row a metric, or an input of it, came from."""
     return f"j:{name_key(metric)}"
 
 
 def with_joined_rows(
     joined: pl.DataFrame, data: Data, spec: Block, keys: list[str], metrics: Iterable[str]
 ) -> pl.DataFrame:
-    """A value that every side of a ratio shares, such as a test's size, adds no noise to it."""
+    """Number the joined rows that repeats share. One that all sides of a ratio share adds no noise."""
     along = name_key(spec.compare.along) if spec.compare else METRIC
     row = dim_columns(name for name in data.dimensions if along not in (METRIC, name_key(name)))
     number = pl.struct(keys).hash()
@@ -35,7 +35,7 @@ def with_joined_rows(
 
 
 def with_inherited_joined_row(frame: pl.DataFrame, metric: str, inputs: Iterable[str]) -> pl.DataFrame:
-    """Gives a metric that is computed from others the stretch of the one that was measured least often."""
+    """Give a derived metric the joined row of the input that was measured least often."""
     known = sorted({joined_row_column(name) for name in inputs}.intersection(frame.columns))
     if not known:
         return frame.drop(joined_row_column(metric), strict=False)
@@ -44,7 +44,7 @@ def with_inherited_joined_row(frame: pl.DataFrame, metric: str, inputs: Iterable
 
 
 def joined_runs(frame: pl.DataFrame, cell: str, metric: str) -> pl.DataFrame:
-    """For each cell, in order: how many RUNS its repeats count as, and the VARIANCE of their logarithms."""
+    """Return for each cell how many RUNS its repeats count as, and the VARIANCE of their logarithms."""
     run = pl.coalesce(joined_row_column(metric), pl.int_range(pl.len(), dtype=pl.UInt64))
     runs = frame.group_by(cell, run, maintain_order=True).agg(log=pl.col(metric_column(metric)).log().mean())
     return runs.group_by(cell, maintain_order=True).agg(

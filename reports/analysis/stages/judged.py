@@ -16,7 +16,7 @@ _IS_FAULTY = _IS_VALUE & (pl.col(MARKS).is_not_null() | pl.col("value").is_null(
 
 
 def judged_cells(table: Table) -> pl.DataFrame:
-    """The ratios with their `of_value` and `to_value`, and the values that failed or are missing."""
+    """Return the ratios with their `of_value` and `to_value`, and the values that failed or are missing."""
     values = table.cells.select("id", "value")
     return table.cells.filter(_IS_RATIO | _IS_FAULTY).with_columns(
         pl.col(f"{side}_cell")
@@ -27,7 +27,7 @@ def judged_cells(table: Table) -> pl.DataFrame:
 
 
 def unjudged(table: Table) -> list[str]:
-    """Why the table cannot pass, whatever its cells say."""
+    """Say why the table cannot pass, whatever its cells say."""
     along = table.along
     if along is None or table.style.display == "share":
         return table.unjudged
@@ -48,7 +48,7 @@ def unjudged(table: Table) -> list[str]:
 
 
 def without_spare_cells(table: Table) -> Table:
-    """For a chart of summaries: of the many cells behind it, only those that can decide a check."""
+    """Keep, of the many cells behind a chart of summaries, only those that can decide a check."""
     is_real = pl.col("q") <= Thresholds().alpha
     kinds = [pl.col("kind", dim_column(METRIC), "verdict", "note"), is_real, pl.col(MARKS).is_null()]
     ends = (pl.col("id").top_k_by("value", MOST_OF_A_KIND, reverse=way) for way in (False, True))
@@ -61,7 +61,7 @@ def without_spare_cells(table: Table) -> Table:
 
 
 def _uncompared(table: Table) -> pl.DataFrame:
-    """The values that are no side of any ratio, although the block did not choose its pairs."""
+    """Return the values that are no side of any ratio, although the block did not choose its pairs."""
     if not table.pairs or table.pairs[0].name:
         return table.cells.clear()
     ratios = table.cells.select("of_cell", "to_cell").filter(table.cells.select(_IS_RATIO).to_series())

@@ -19,7 +19,7 @@ def require_directions(metrics: list[Metric], purpose: str, *path: str) -> None:
 
 
 def with_front(table: Table) -> Table:
-    """Each facet has one front, across its series."""
+    """Mark the points on each facet's front, which runs across its series."""
     require_directions(table.metrics, "Pareto front", "pareto")
     point = ["kind", "pair", "stat", *(axis.column for name, axis in table.axes.items() if name != METRIC)]
     facet = ["kind", *(dim_column(name) for name in table.layout.facet)]

@@ -18,12 +18,12 @@ _GROUP, _PART, _PEERS, _SIDES, _COUNT, _ALL = "group", "part", "peers", "sides",
 
 class Parts:
     def __init__(self, data: Data, spec: Block, over: list[str], kept: list[str], group: list[str]) -> None:
-        """Rows that agree in the columns `group` are folded into one, which has the dimensions `kept`."""
+        """Take rows that are folded into one where they agree in `group`, which has the dimensions `kept`."""
         self._data, self._spec, self._over, self._kept, self._group = data, spec, over, kept, group
         self.warnings: list[str] = []
 
     def gaps(self, metric: Metric, stat: str) -> pl.Series | None:
-        """For each row, why its group has no value. A sum needs every row; the others, every setting."""
+        """Say for each row why its group has no value. A sum needs every row; the others, every setting."""
         is_sum = stat == "sum"
         if stat == "n" or not (is_sum or self._settings) or self._data.frame.is_empty():
             return None
@@ -71,7 +71,7 @@ class Parts:
 
     @cached_property
     def _settings(self) -> list[str]:
-        """The folded dimensions whose every value counts, unlike times and repeats."""
+        """Return the folded dimensions whose every value counts, unlike times and repeats."""
         names = (name for name in self._over if name not in (TIME, FILE, FILE_GROUP, *self._data.repeats))
         return [name for name in names if not self._are_samples(name)]
 
@@ -84,7 +84,7 @@ class Parts:
 
     @cached_property
     def _is_full_grid(self) -> bool:
-        """Whether every group has every part once, as is usual."""
+        """Return whether every group has every part once, as is usual."""
         groups, parts = self._hashes.get_columns()
         return groups.n_unique() * parts.n_unique() == len(groups) == (groups ^ parts).n_unique()
 
@@ -97,7 +97,10 @@ class Parts:
         return self._rows([name for name in self._kept if self._is_quantity(name) or WORKLOAD.search(name)])
 
     def _rows(self, free: list[str]) -> pl.DataFrame:
-        """Where nothing is compared, values of the dimensions in `free` may each have parts of their own."""
+        """Add each row's peers and sides.
+
+        With nothing compared, each value of `free` may have its own parts.
+        """
         frame, compare = self._data.frame, self._spec.compare
         sides, peers = self._kept, free
         if compare and compare.display != "share" and compare.along != METRIC:
@@ -111,7 +114,7 @@ class Parts:
         )
 
     def _counts_parts(self, name: str) -> bool:
-        """As `clients` does, where `client` is folded."""
+        """Return whether a dimension counts the parts, as `clients` does where `client` is folded."""
         counts = self._data.frame.group_by(dim_column(name), *{*self._group} - {dim_column(name)}).len()
         most = counts.group_by(dim_column(name)).agg(pl.col("len").max().cast(pl.String))
         return not BUILD.search(name) and most[dim_column(name)].eq_missing(most["len"]).all()

@@ -28,13 +28,13 @@ def reduce(data: Data, spec: Block, placed: set[str]) -> Data:
 
 
 def needs_blank_rows(data: Data, spec: Block) -> bool:
-    """Whether the block sums, and has rows with no value at all: each is a part that its sum lacks."""
+    """Return whether the block sums, and has rows with no value at all: each is a part that its sum lacks."""
     sums = any("sum" in _stats(step) for step in spec.reduce)
     return sums and not data.frame.select(has_any(data.metrics).all()).item()
 
 
 def statistic(name: str, values: pl.Expr) -> pl.Expr:
-    """In an aggregation: one statistic of the group's values, null where it has none."""
+    """Aggregate one statistic of a group's values, null where it has none."""
     if percentile := _PERCENTILE.fullmatch(name):
         return values.quantile(float(percentile[1]) / 100, interpolation="linear")
     geomean = pl.when(values.min() == values.max()).then(values.min()).otherwise(values.log().mean().exp())
@@ -56,7 +56,7 @@ def statistic(name: str, values: pl.Expr) -> pl.Expr:
 
 
 def _steps(written: list[Reduce]) -> list[Reduce]:
-    """Steps over the same thing are one step with several statistics."""
+    """Merge steps over the same thing into one with several statistics."""
     steps: list[Reduce] = []
     for step in written:
         if steps and steps[-1].over == step.over:
@@ -120,7 +120,7 @@ def _folded(data: Data, spec: Block, step: Reduce, placed: set[str]) -> Data:
 
 
 def _numbered_runs(frame: pl.DataFrame, keys: list[str], over: list[str]) -> pl.DataFrame:
-    """Keeps repeats that no column numbers apart, so that two runs are never summed into one."""
+    """Number the repeats that no column numbers, so that two runs are never summed into one."""
     if not frame.select(*keys, *over).is_duplicated().any():
         return frame
     group = [*keys, _RUN]

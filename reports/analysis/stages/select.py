@@ -30,7 +30,7 @@ def with_file_names(dataset: Dataset) -> pl.DataFrame:
 
 
 def is_result(dataset: Dataset) -> pl.Expr:
-    """Not a sample, nor the average since boot that vmstat and iostat print before their samples."""
+    """Match what is neither a sample nor the average since boot that vmstat and iostat print first."""
     if PERIOD in dataset.shape.dimensions and dataset.frame[SAMPLE].any():
         return ~pl.col(SAMPLE) & pl.col(dim_column(PERIOD)).ne_missing(SINCE_BOOT)
     return ~pl.col(SAMPLE)
@@ -51,7 +51,7 @@ class Lookup:
         return self._distinct[column]
 
     def rows_with(self, column: str, is_kept: pl.Series) -> pl.DataFrame:
-        """`is_kept` says so of each of the column's distinct values."""
+        """Return the rows whose value is kept. `is_kept` has an entry for each distinct value."""
         values, distinct = self.frame[column], self.distinct(column)
         if column not in self._asked:  # numbering the values pays only from the second time
             self._asked.add(column)
@@ -72,7 +72,7 @@ class Source:
         self._rows: dict[tuple[bool, bool], Lookup] = {}
 
     def rows(self, spec: Block, named: set[str]) -> Data:
-        """The summary rows, or the per-interval samples if the block names `time`; never both."""
+        """Return the summary rows, or the per-interval samples if the block names `time`; never both."""
         wants_samples = TIME in named and not any(
             name_key(name) == TIME and condition.any_of == [None] for name, condition in spec.where.items()
         )
@@ -189,7 +189,7 @@ def _satisfied(name: str, distinct: pl.Series, condition: Condition, written: st
 
 
 def _compared(name: str, values: pl.Series, bound: str, written: str) -> pl.Series:
-    """Negative for a value below the bound, 0 at it, positive above."""
+    """Return a negative number for a value below the bound, 0 at it, and a positive one above."""
     both = pl.concat([values, pl.Series([bound])])
     if are_dates(both):
         # The whole of a day is within `max: 2026-03-01`.

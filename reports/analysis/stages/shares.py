@@ -48,14 +48,14 @@ def shares(values: pl.DataFrame, layout: Layout) -> pl.DataFrame:
 
 
 def before_reduce(data: Data, spec: Block) -> Data:
-    """`with_absent_parts`, while the runs that a `reduce` step folds can still be told apart."""
+    """Add absent parts now, while the runs that a `reduce` step folds can still be told apart."""
     if folded_names(spec).isdisjoint({"repeats", FILE, *map(name_key, data.repeats)}):
         return data
     return with_absent_parts(data, spec)
 
 
 def with_absent_parts(data: Data, spec: Block, layout: Layout | None = None) -> Data:
-    """Gives a run a zero for each part of a share that it lacks, and that other runs of its row have.
+    """Give a run a zero for each part of a share that it lacks, and that other runs of its row have.
 
     A part that is seen in one run of ten would otherwise weigh as much as if it were in all of them.
     """
@@ -92,7 +92,7 @@ def _numbered(*columns: str | pl.Expr) -> pl.Expr:
 
 
 def _run_numbers(frame: pl.DataFrame, repeats: list[str], metric_parts: list[str]) -> pl.Series:
-    """Tells runs apart by number; where that recurs, by a file or a line that holds several parts too."""
+    """Tell runs apart by number; where that recurs, by a file or a line that holds several parts too."""
     frame = frame.with_columns(_numbered(_ROW, *repeats).alias(_RUN))
     for finer in (UPLOAD, LINE):
         recurs = pl.len().over(_RUN, _PART) > 1
@@ -106,7 +106,7 @@ def _run_numbers(frame: pl.DataFrame, repeats: list[str], metric_parts: list[str
 
 
 def _with_every_part(frame: pl.DataFrame, along: str, metrics: list[str]) -> pl.DataFrame:
-    """Adds a row without values for each part that a run lacks."""
+    """Add a row without values for each part that a run lacks."""
     runs = frame.unique(_RUN, keep="first", maintain_order=True).drop(along, _PART, *metrics)
     parts = frame.select(_ROW, _PART, along).unique(maintain_order=True)
     refuse_too_wide(len(metrics), joined_height(runs, parts, _ROW), "compare")

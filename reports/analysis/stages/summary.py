@@ -15,7 +15,7 @@ _ALL = "all"  # a key that every cell shares, so that no list of keys is empty
 
 
 def summaries(cells: pl.DataFrame, stats: Sequence[str], layout: Layout) -> pl.DataFrame:
-    """Of the ratios or shares where the block shows those, else of the values."""
+    """Summarise the ratios or shares where the block shows those, or else the values."""
     are_ratios = "pair" in cells.columns
 
     def columns_of(names: Iterable[str]) -> list[str]:
@@ -56,7 +56,7 @@ def summaries(cells: pl.DataFrame, stats: Sequence[str], layout: Layout) -> pl.D
 def _with_absent_shares(
     cells: pl.DataFrame, row: list[str], column: list[str], group: list[str]
 ) -> pl.DataFrame:
-    """A row's shares add up without the parts that it lacks, so each of those is a share of zero."""
+    """Add a share of zero for each part that a row lacks: its shares add up without them."""
     whole = cells.filter((pl.col("value").is_not_null() & pl.col(MARKS).is_null()).all().over(row))
     rows = whole.select(*row, "total").unique(maintain_order=True)
     parts = cells.select(*group, *column[1:]).unique(maintain_order=True)

@@ -25,7 +25,7 @@ _HAS_VALUE, _LACKING_MARKS = "has value", "lacking marks"
 
 
 def rows_with_values(data: Data, spec: Block, metrics: list[Metric]) -> Data:
-    """Those with one of the metrics, and the failed ones that have a place beside them in the table."""
+    """Keep the rows with one of the metrics, and the failed ones that the table shows beside them."""
     has_value, is_failed = has_any(metrics), pl.col(MARKS).is_not_null()
     placed, folded = placed_names(spec), folded_names(spec)
     names = [name for name in data.nameable if name in data.dimensions or name_key(name) in placed]
@@ -59,7 +59,7 @@ def rows_with_values(data: Data, spec: Block, metrics: list[Metric]) -> Data:
 
 
 def _mostly_missing(data: Data, names: list[str], metrics: list[Metric]) -> Iterator[str]:
-    """Where most of a file's repeats lack a value, the rest are only those that survived."""
+    """Say where most of a file's repeats lack a value, since the rest are only the survivors."""
     cell = [UPLOAD, *dim_columns(names)]
     for metric in metrics:
         has_value = data.frame[metric_column(metric.name)].is_not_null()
@@ -79,7 +79,7 @@ def _mostly_missing(data: Data, names: list[str], metrics: list[Metric]) -> Iter
 
 
 def with_failed_runs(values: pl.DataFrame, data: Data, layout: Layout) -> pl.DataFrame:
-    """A failed row marks the cells of the metrics that it lacks too, and makes one where it is a side."""
+    """Mark a failed row's cells of the metrics that it lacks too, and make one where it is a side."""
     failed = data.frame.filter(pl.col(MARKS).is_not_null()).with_columns(pl.lit(0).alias(_ALL))
     keys = key_columns(layout)
     lacking = [

@@ -1,0 +1,4 @@
+"""Telling change from noise. docs/statistics.md has the methods and their measured errors.
+
+`statistics` gives values their intervals and ratios their verdicts. `changes` marks change points.
+"""

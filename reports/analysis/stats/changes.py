@@ -74,7 +74,7 @@ def with_change_points(table: Table, spec: Block, wanted: str | None) -> Table:
 
 
 def steps(logs: Floats, thresholds: Thresholds, searched: int) -> list[tuple[int, float]]:
-    """Where each new level starts, and that level over the one before. `searched` is how many were searched."""
+    """Return where each new level starts, and its ratio to the last. `searched` counts all the candidates."""
     if np.ptp(logs) < np.log1p(thresholds.effect):
         return []
     # The median difference between neighbours measures the noise, and a few steps barely move it.
@@ -115,7 +115,7 @@ def steps(logs: Floats, thresholds: Thresholds, searched: int) -> list[tuple[int
 def _tested(
     levels: list[Floats], shifts: Floats, thresholds: Thresholds, searched: int
 ) -> tuple[Floats, Any]:
-    """Each step's t statistic, and whether the step is both significant and large enough."""
+    """Return each step's t statistic, and whether the step is both significant and large enough."""
     from scipy.special import stdtr
 
     sizes = np.array([level.size for level in levels])
@@ -127,7 +127,7 @@ def _tested(
 
 
 def _oldest_first(axis: Axis, spec: Block) -> list[int]:
-    """Showing the newest first must not turn a drop into a rise, in another version."""
+    """Return the axis's indexes in time's order: showing the newest first must not flip a drop."""
     codes = {level: code for code, level in enumerate(axis.levels) if level is not None}
     levels = pl.Series(list(codes), dtype=pl.String)
     if are_dates(levels) or are_versions(axis.name, levels):

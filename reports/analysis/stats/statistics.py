@@ -30,7 +30,7 @@ def may_be_noise(cell: dict[str, Any]) -> bool:
 
 
 def with_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
-    """The 95% interval of each geometric mean that has repeats with some spread."""
+    """Add the 95% interval of each geometric mean that has repeats with some spread."""
     spread = pl.col(LOG_VARIANCE) > 0
     if not values.select(spread.any()).item():
         return values
@@ -39,7 +39,7 @@ def with_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
 
 
 def from_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
-    """What `with_value_intervals` started from, which a stored table does not keep."""
+    """Recover what `with_value_intervals` started from, which a stored table does not keep."""
     low, high, least = pl.col("low").log(), pl.col("high").log(), pl.col("repeats").list.min()
     variance = ((high - low) / 2 / _margin_by_deviation(values)) ** 2
     is_constant = low.is_null() & (least > 0) & (least == pl.col("repeats").list.max())
@@ -50,7 +50,7 @@ def from_value_intervals(values: pl.DataFrame) -> pl.DataFrame:
 
 
 def _margin_by_deviation(values: pl.DataFrame) -> pl.Expr:
-    """Half the width of a value's interval, for each standard deviation of its logarithms."""
+    """Return half the width of a value's interval, for each standard deviation of its logarithms."""
     degrees = values.select(_freedom("").unique()).to_series().drop_nulls()
     degrees = degrees.filter(degrees > 0)
     quantiles = pl.Series(t_quantile(degrees.to_numpy()))
@@ -61,7 +61,7 @@ def _margin_by_deviation(values: pl.DataFrame) -> pl.Expr:
 
 
 def _count(side: str) -> pl.Expr:
-    """Of what is independent: processes where the repeats shared them, or else runs."""
+    """Count what is independent: processes where the repeats shared them, or else runs."""
     return pl.coalesce(f"{side}{PROCESSES}", f"{side}n")
 
 
@@ -121,7 +121,7 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
 
 
 def t_quantile(degrees: Floats) -> Floats:
-    """UPPER_TAIL of Student's t for 1 degree of freedom or more, to 12 digits."""
+    """Return uPPER_TAIL of Student's t for 1 degree of freedom or more, to 12 digits."""
     fit = _log_quantile_by_reciprocal()
     # In pieces that fit the processor's cache.
     pieces = np.array_split(1 / degrees, degrees.size // 2**14 + 1)

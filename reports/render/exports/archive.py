@@ -26,7 +26,10 @@ class Archive(ZipFile):
         self.writestr(entry, data, ZIP_DEFLATED)
 
     def add(self, name: str, data: bytes) -> str:
-        """Where it went: under its own name if that is portable and free, or else in a numbered folder."""
+        """Add a file under its name if that is portable and free, or else in a numbered folder.
+
+        Return its path.
+        """
         parts = [_portable(part) for part in name.split("/")]
         path, count = "/".join(parts), 1
         while len(path) > LONGEST_PATH or not self._is_free(path):

@@ -16,7 +16,7 @@ def data_url(data: bytes, kind: str | None = None) -> str:
 
 
 def picture_text(panels: list[Chart]) -> str:
-    """For those who cannot see it."""
+    """Describe a chart for those who cannot see it."""
     if not panels:
         return "An empty chart"
     measures = ", ".join(dict.fromkeys(panel["y"]["title"] or "values" for panel in panels))
@@ -32,7 +32,7 @@ def picture_html(report: ExportedReport, block: str, suffix: str, attributes: st
 
 def embedding_passes(report: ExportedReport) -> list[Callable[[list[Token]], None]]:
     def as_downloads(tokens: list[Token]) -> None:
-        """Opened in place, an SVG could run its scripts."""
+        """Make links to attachments download them: opened in the page, an SVG could run its scripts."""
         for link, name in linked_names(tokens):
             if link.type == "link_open" and (data := report.attachment(name)):
                 link.attrs |= {"href": data_url(data, OTHER), "download": name.rpartition("/")[2]}

@@ -50,7 +50,7 @@ class Thread:
 
 @dataclass(frozen=True)
 class ExportedReport:
-    """`_source` has what is not displayed too, so formats get at it through `article` and `tokens`."""
+    """What a format writes. `_source` has hidden parts too, so use `article` and `tokens`."""
 
     title: str
     _source: str
@@ -73,7 +73,7 @@ class ExportedReport:
         )
 
     def tokens(self) -> list[Token]:
-        """The prose as the page has it. A block is an `html_block` that holds its place."""
+        """Return the prose as the page has it. A block is an `html_block` that holds its index."""
         tokens: list[Token] = []
         prose.article(self._source, str, self.references, explain_errors=False, passes=[tokens.extend])
         return tokens
@@ -84,20 +84,20 @@ class ExportedReport:
 
     @cached_property
     def charts(self) -> dict[str, list[Chart]]:
-        """By block, the hidden ones last, so that they take no colour from those on the page."""
+        """Describe each block's chart: the hidden ones last, so that they take no colour from the others."""
         blocks = sorted(self.blocks.values(), key=lambda block: block.hidden)
         return {each.id: chart_descriptions(each.table) for each in blocks if each.table and each.table.chart}
 
     @cached_property
     def color_indexes(self) -> dict[str, int]:
-        """Each config's index in the palette: by first appearance, as on the page."""
+        """Return each config's index in the palette: by first appearance, as on the page."""
         panels = (panel for panels in self.charts.values() for panel in panels)
         colors = dict.fromkeys(series["color"] for panel in panels for series in panel["series"])
         return {color: index for index, color in enumerate(colors)}
 
 
 def local_exported_report(report: LocalReport) -> ExportedReport:
-    """Whoever has the files has all that a member has."""
+    """Export a local report. Whoever has the files has all that a member has."""
     document, computed, exported = report.document, report.computed, report.exported
     excluded = (
         [each for dataset in exported.datasets.values() for each in dataset.excluded] if exported else []

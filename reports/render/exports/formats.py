@@ -18,7 +18,7 @@ MEDIA_TYPES = {
 
 
 def exported(report: "ExportedReport", suffix: str, static: Path) -> bytes:
-    """`static` is the folder of the site's style sheets and scripts."""
+    """Write the report in a format. `static` is the folder of the site's style sheets and scripts."""
     from reports.render.exports import blog, cells, html_file, markdown, plain_text
 
     match suffix:

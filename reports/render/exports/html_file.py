@@ -53,7 +53,7 @@ def html_file(report: ExportedReport, static: Path) -> str:
 
 
 def _scripts(static: Path, *, with_charts: bool) -> list[tuple[str, str]]:
-    """The modules are unchanged but for what they import, which a map turns into `data:` addresses."""
+    """Return the page's scripts. An import map turns the site's own modules into `data:` addresses."""
     addresses: dict[str, str] = {}
     waiting = [ENTRY]
     while waiting:
@@ -113,7 +113,7 @@ def _table(table: Table) -> str:
 
 
 def _chart(report: ExportedReport, table: Table) -> str:
-    """The still picture shows until a script draws the live one."""
+    """Write a chart as a still picture, which shows until a script draws the live one."""
     panels = report.charts[table.id]
     live = f'<div class="charts{" several" * (len(panels) > 1)}">{"".join(map(_live_panel, panels))}</div>'
     html = picture_html(report, table.id, "svg", 'class="still"') + live

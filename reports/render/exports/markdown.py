@@ -44,7 +44,7 @@ def markdown_text(text: str) -> str:
 
 
 class _MarkdownWriter(ProseWriter):
-    """Needs no other file: charts are ASCII bars, and images are inside it."""
+    """Writes Markdown that needs no other file: charts are ASCII bars, and images are inside it."""
 
     def text(self, text: str) -> str:
         return markdown_text(text)

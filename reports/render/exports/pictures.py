@@ -77,7 +77,7 @@ def figure(panels: list[Chart], color_indexes: dict[str, int], title: str = "") 
 
 
 def _within_limits(panels: list[Chart]) -> tuple[list[Chart], list[str]]:
-    """What is drawn, and a sentence for whatever is not."""
+    """Return what is drawn, and a sentence for whatever is not."""
     kept, room, bars = [], MOST_BAR_LABELS, 0
     for panel in panels[:MOST_PANELS]:
         labels = panel["x"]["labels"] if panel["type"] == "bar" else []

@@ -33,7 +33,7 @@ def look_of(index: int) -> tuple[str, str]:
 
 
 def wrapped(text: str, width: int) -> str:
-    """Every letter of it, in lines that break after a separator where they can."""
+    """Wrap text without losing a letter, breaking after a separator where it can."""
     text = xml_text(text)
     width = max(4, width if width_of(text) == len(text) else width // 2)
     lines = [""]
@@ -65,7 +65,7 @@ class Plot:
 
     @property
     def height(self) -> float:
-        """In inches."""
+        """Return the panel's height, in inches."""
         lines = max((label.count("\n") + 1 for label in self._labels), default=1)
         titles = TEXT_HEIGHT * (self._title.count("\n") + len(self._chart["y"]["title"]) // 40)
         if not self._is_horizontal:
@@ -112,7 +112,7 @@ class Plot:
         return (measure, along) if self._is_horizontal else (along, measure)
 
     def _base(self, *, is_log: bool) -> float:
-        """Where bars grow from."""
+        """Return where bars grow from."""
         y = self._chart["y"]
         if y["reference"] and not y["zero"]:
             return float(y["reference"])
@@ -152,7 +152,7 @@ class Plot:
         return [self._oriented(middle + side, level) for side, level in corners]
 
     def _intervals(self, axes: Axes, points: list[Point], shift: float, color: str) -> None:
-        """From end to end, not as distances from the point: a median may lie outside its interval."""
+        """Draw intervals from end to end, not as distances from the point: a median may lie outside."""
         spans = [
             [self._oriented(point["x"] + shift, point[end]) for end in ("low", "high")]
             for point in points

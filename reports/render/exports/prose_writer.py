@@ -16,11 +16,11 @@ class ProseWriter(ABC):
 
     @abstractmethod
     def text(self, text: str) -> str:
-        """Users' text, made harmless."""
+        """Make users' text harmless."""
 
     @abstractmethod
     def span(self, node: Node) -> str:
-        """Emphasis, code, a link, an image or a line break."""
+        """Write emphasis, code, a link, an image or a line break."""
 
     @abstractmethod
     def heading(self, level: int, written: str) -> str: ...

@@ -69,7 +69,7 @@ def _remarks(point: Point, display: str) -> str:
 
 
 def _extremes(points: list[Point]) -> list[Point]:
-    """A stall or a marked point stays visible, however long the series."""
+    """Thin a long series, keeping any stall or marked point visible."""
     if len(points) <= MOST_LINE_POINTS:
         return points
     kept = {0, len(points) - 1, *(index for index, point in enumerate(points) if point.get("change"))}
@@ -82,7 +82,7 @@ def _extremes(points: list[Point]) -> list[Point]:
 
 
 def _bars(values: list[float], reference: float | None, *, is_log: bool) -> Callable[[float], str]:
-    """Bars grow from `|`, which is zero, or 1 for ratios."""
+    """Return a function that draws a value's bar. Bars grow from `|`, which is zero, or 1 for ratios."""
     scale: Callable[[float], float] = log10 if is_log else float
     origin = scale(reference) if reference else scale(min(values)) - 1 if is_log else 0
     least, most = min(origin, scale(min(values))), max(origin, scale(max(values)))

@@ -1,4 +1,4 @@
-"""A place on a chart's axis, in the words of the live chart."""
+"""A tick of a chart's axis, in the words of the live chart."""
 
 from decimal import Decimal
 

@@ -129,7 +129,7 @@ def _text(page: Any, text: str, *, bold: bool = False, right: bool = False) -> C
 
 
 def _escaped(text: str) -> str:
-    """A spreadsheet would read the `_x1024_` of `conv_x1024_y768` as one character."""
+    """Escape text such as the `_x1024_` of `conv_x1024_y768`, which a spreadsheet reads as one character."""
     return re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)
 
 
@@ -147,7 +147,7 @@ def _number(page: Any, entry: Entry, display: str, *, bold: bool) -> Cell | None
 
 
 def _number_format(entry: Entry, *, is_change: bool) -> str:
-    """Shows the digits that the page shows, and the marks after them."""
+    """Return the format that shows the digits that the page shows, and the marks after them."""
     decimals = re.search(r"\.\d+", entry.text)
     digits = "#,##0" + (re.sub(r"\d", "0", decimals[0]) if decimals else "") + "%" * entry.text.endswith("%")
     if "e" in entry.text or entry.text.startswith("<"):

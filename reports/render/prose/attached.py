@@ -63,7 +63,7 @@ def mentions(source: str) -> Mentions:
 
 
 def attachment_name(path: str) -> str | None:
-    """The name that a relative path stands for; None for one that leaves the report's folder."""
+    """Return the name that a relative path stands for; None for one that leaves the report's folder."""
     name = posixpath.normpath(path)
     return (
         None
@@ -82,7 +82,7 @@ def diffed_names(token: Token) -> tuple[str, str] | None:
 
 
 def diff_lines(text: Callable[[str], str | None], old: str, new: str) -> list[str] | None:
-    """The lines that differ and no others, with their passwords masked for everyone."""
+    """Return the lines that differ and no others, with their passwords masked for everyone."""
     sides = [content.encode() for name in (old, new) if (content := text(name)) is not None]
     if len(sides) < 2 or max(len(side.splitlines()) for side in sides) > LONGEST_DIFFED:
         return None
@@ -124,7 +124,7 @@ def _missing(name: str, what: str = "is not attached") -> str:
 
 
 def attachment_at(address: str) -> str | None:
-    """The name of the attachment that a link's or an image's address stands for."""
+    """Return the name of the attachment that a link's or an image's address stands for."""
     try:
         parts = urlsplit(address)
     except ValueError:

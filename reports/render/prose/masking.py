@@ -77,7 +77,7 @@ _COUNTED = re.compile(rb"""(?:\bpass|token)["']?[ \t=:|]+$""")
 
 
 def masked_file(data: bytes) -> bytes | None:
-    """The file with `***` for each password. None for an archive that holds one, or cannot be searched."""
+    """Return the file with `***` for each password; None for an archive that has or may have one."""
     if not _is_packed(data):
         return _masked_if_text(data)
     unpacker = Unpacker(several=False, keeps_all=True)
@@ -90,7 +90,7 @@ def masked_file(data: bytes) -> bytes | None:
 
 
 def masked_text(text: bytes) -> bytes:
-    """Takes any encoding that extends ASCII, and keeps every line in its place."""
+    """Mask the passwords in text of any encoding that extends ASCII, keeping every line's number."""
     spans: list[list[int]] = []
     for start, end in sorted(_secrets(text)):
         if spans and start <= spans[-1][1]:

@@ -12,7 +12,7 @@ _IMAGES = {
 
 
 def media_type(data: bytes) -> str:
-    """From the bytes, never from what the sender claims."""
+    """Tell a file's type from its bytes, never from what the sender claims."""
     for pattern, kind in _IMAGES.items():
         if re.match(pattern, data, re.DOTALL):
             return kind

@@ -36,13 +36,13 @@ class Paragraph:
 
 
 def number_paragraphs(tokens: list[Token]) -> None:
-    """A pass for `prose.article`."""
+    """Give each paragraph's element its number, as a pass for `prose.article`."""
     for number, (element, _, _) in enumerate(_walk(tokens)):
         element.attrSet("data-paragraph", str(number))
 
 
 def paragraphs(source: str, numbers: Mapping[str, str]) -> list[Paragraph]:
-    """`numbers` has the displayed text of each `{{ reference }}`."""
+    """Return the report's paragraphs. `numbers` has the displayed text of each `{{ reference }}`."""
     tokens = report_markdown().parse(split_front_matter(source)[1])
     return [
         Paragraph(number, _text(inline, numbers), _text(inline, {}), _squeezed(inline.content), section)
@@ -51,14 +51,14 @@ def paragraphs(source: str, numbers: Mapping[str, str]) -> list[Paragraph]:
 
 
 def quoting(quote: str, among: list[Paragraph]) -> list[Paragraph]:
-    """Those that read just so; failing that, those that hold the words."""
+    """Return the paragraphs that read just so; failing that, those that hold the words."""
     quote = _squeezed(quote)
     whole = [each for each in among if quote in (each.text, each.wording)]
     return whole or [each for each in among if quote in each.text or quote in each.wording]
 
 
 def description(paragraph: Paragraph, among: list[Paragraph]) -> dict[str, Any]:
-    """What `find_again` needs. Look-alikes are noted so that none is later taken for it, once it is gone."""
+    """Return what `find_again` needs. Look-alikes are noted, so that none is later taken for it."""
     alike = {each.fingerprint for each in among if _likeness(paragraph.words, each.words)}
     return {
         "paragraph": paragraph.wording,
@@ -81,7 +81,7 @@ def find_again(described: Mapping[str, Any], among: list[Paragraph]) -> Paragrap
 
 
 def _walk(tokens: list[Token]) -> Iterator[tuple[Token, Token, str]]:
-    """For each paragraph with words: the token of its element, its content, and the heading above it."""
+    """Yield for each paragraph with words the token of its element, its content, and the heading above."""
     section = ""
     for index, token in enumerate(tokens):
         if token.type == "heading_open":
@@ -114,7 +114,7 @@ def _words(text: str) -> list[str]:
 
 
 def _likeness(one: list[str], other: list[str]) -> float:
-    """0 unless one could be a small edit of the other."""
+    """Measure how alike two paragraphs are: 0 unless one could be a small edit of the other."""
     matcher = SequenceMatcher(None, one, other, autojunk=False)
     if matcher.real_quick_ratio() < LEAST_LIKENESS or matcher.quick_ratio() < LEAST_LIKENESS:
         return 0

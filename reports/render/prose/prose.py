@@ -48,7 +48,7 @@ def article(
     explain_errors: bool,
     passes: Sequence[Pass] = (),
 ) -> Article:
-    """`block_html` gives the HTML of the report's nth block. Each of `passes` may change the tokens."""
+    """Render a report. `block_html` gives its nth block, and each of `passes` may change the tokens."""
     parser = _report_parser()
     tokens = parser.parse(split_front_matter(source)[1])
     if (
@@ -110,7 +110,7 @@ def _with_safe_rules(parser: MarkdownIt) -> MarkdownIt:
 
 
 def _aligned(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
-    """As a class, because the content security policy allows no inline style."""
+    """Write a cell's alignment as a class, because the content security policy allows no inline style."""
     side = str(tokens[index].attrGet("style") or "").removeprefix("text-align:")
     return f'<{tokens[index].tag} class="{side}">' if side else f"<{tokens[index].tag}>"
 

@@ -68,7 +68,7 @@ def _resolve(text: str, line: int, document: Document, computed: Computed) -> Re
 
 
 def _caveat(cell: dict[str, Any]) -> str | None:
-    """What the table would have shown beside the number."""
+    """Return what the table would have shown beside the number."""
     if failures(cell):
         return "rests on a failed run"
     if cell["kind"] == "summary" and cell["n"] < cell["total"]:
@@ -77,7 +77,7 @@ def _caveat(cell: dict[str, Any]) -> str | None:
 
 
 def cell_named(table: Table, keys: str, params: Params) -> dict[str, Any]:
-    """The one displayed cell that `test="scan", threads=1` means."""
+    """Return the one displayed cell that `test="scan", threads=1` means."""
     return _one_cell(table, _address(filled(_keys(keys), params), table))
 
 

@@ -26,7 +26,7 @@ def caption(table: Table) -> str:
 
 
 def tally(table: Table) -> str:
-    """Such as "3 better, 1 worse, 40 equivalent, 4 inconclusive"; empty where nothing was tested."""
+    """Count the verdicts, as in "3 better, 1 worse, 40 equivalent". Empty where nothing was tested."""
     ratios = table.shown_cells.select("kind", "verdict", "direction", "note", MARKS).filter(kind="ratio")
     verdict = pl.col("verdict")
     outcome = (
@@ -56,7 +56,7 @@ def tally(table: Table) -> str:
 
 
 def findings(table: Table) -> list[str]:
-    """A sentence for each change point, the largest first."""
+    """Return a sentence for each change point, the largest first."""
     if table.changes_along is None:
         return []
     axis = table.axes.get(table.changes_along)
@@ -141,7 +141,7 @@ def _repeats(table: Table) -> str:
 
 
 def _processes(table: Table) -> str:
-    """What the verdicts or the error bars rest on, where that is not independent runs."""
+    """Say what the verdicts or the error bars rest on, where that is not independent runs."""
     cells = table.shown_cells.select("kind", "low", PROCESSES).drop_nulls("low")
     has_verdicts = (cells["kind"] == "ratio").any()
     counts = (cells.filter(kind="ratio") if has_verdicts else cells)[PROCESSES]

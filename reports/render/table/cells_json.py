@@ -30,7 +30,7 @@ def table_json(table: Table, *, for_check: bool = False) -> dict[str, Any]:
 
 
 def table_json_text(table: Table, *, for_check: bool = False) -> Iterator[str]:
-    """`for_check` gives the cells that `benchsite check` judges, in place of those that are shown."""
+    """Yield the JSON in pieces. `for_check` gives the cells that `benchsite check` judges instead."""
     metrics = [metric.to_json() for metric in table.metrics]
     head = {"id": table.id, "title": table.title, "metrics": metrics}
     if for_check:
@@ -50,7 +50,7 @@ def each_cell(table: Table) -> Iterator[dict[str, Any]]:
 
 
 def failures(cell: dict[str, Any]) -> list[str]:
-    """The checks that the cell's rows failed, and `failed` if their tool said so."""
+    """Return the checks that the cell's rows failed, and `failed` if their tool said so."""
     return _split(cell[MARKS] or "")
 
 
@@ -84,7 +84,7 @@ class _CellWriter:
         return ",".join(cells.select(pl.concat_str(parts)).to_series().to_list())
 
     def _values(self, cells: pl.DataFrame) -> dict[str, pl.Expr]:
-        """Each as JSON text, or null."""
+        """Return each field as JSON text, or null."""
         table = self._table
         values = {
             name: finite(pl.col(name)).cast(pl.String)
@@ -100,7 +100,7 @@ class _CellWriter:
         return values
 
     def _dimensions(self, cells: pl.DataFrame) -> pl.Expr:
-        """A cell lacks those that it folds."""
+        """Write each cell's dimensions, less those that it folds."""
         pairs = (
             pl.lit(f"{_written(axis.name)}:") + pl.lit(self._levels[name].gather(cells[axis.column]))
             for name, axis in self._table.axes.items()

@@ -25,7 +25,7 @@ def chart_descriptions(table: Table) -> list[dict[str, Any]]:
 
 
 def thinned(points: pl.DataFrame) -> pl.DataFrame:
-    """The ends, and the lowest and highest of each stretch, so that a stall stays visible."""
+    """Keep the ends, and the lowest and highest of each stretch, so that a stall stays visible."""
     if points.height <= MOST_POINTS:
         return points
     index = pl.int_range(pl.len(), dtype=pl.Int64)
@@ -75,7 +75,7 @@ class Charts:
 
     @cached_property
     def _is_horizontal(self) -> bool:
-        """Panels are compared by eye, so their bars all run one way."""
+        """Return whether bars lie down. Panels are compared by eye, so all of them run one way."""
         return self._chart.type == "bar" and any(map(self._is_crowded, self.grid.panels))
 
     def _is_crowded(self, panel: Panel) -> bool:
@@ -139,7 +139,7 @@ class Charts:
         }
 
     def _positions(self, panel: Panel) -> "np.ndarray[Any, Any] | None":
-        """Where each row falls on a numeric x axis; None where the axis is one of labels."""
+        """Return where each row falls on a numeric x axis; None where the axis is one of labels."""
         if self._chart.type != "line" or len(self._layout.rows) != 1 or panel.rows["stat"].n_unique() > 1:
             return None
         axis = self._table.axes[self._layout.rows[0]]
@@ -176,7 +176,7 @@ class Charts:
         return pl.Series([axis.levels[slot] for slot in slots.to_list()], dtype=pl.String)
 
     def _short_label(self, name: str, slot: int) -> str:
-        """Where the y axis names the baseline, a ratio goes by its numerator alone."""
+        """Label a slot. Where the y axis names the baseline, a ratio goes by its numerator alone."""
         pairs, axis = self._table.pairs, self._table.axes[name]
         if self.grid.is_relative(name, slot) and pairs and not pairs[0].name:
             pair = pairs[slot - len(axis.levels)]
@@ -199,7 +199,7 @@ class Charts:
         return self.grid.panels[0].rows["stat"].n_unique()
 
     def _series_names(self, key: Key, axes: list[str] | None = None) -> dict[str, str]:
-        """`color` is what keeps one colour through the report: the config, also where its ratio is drawn."""
+        """Return a series's name, and the `color` key that keeps a config one colour through the report."""
         slots = list(zip(self._layout.cols if axes is None else axes, key, strict=True))
         names = [qualified(self._table.axes[name].label, self.grid.label(name, slot)) for name, slot in slots]
         return {

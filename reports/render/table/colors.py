@@ -25,7 +25,7 @@ MARKS_BY_CLASS = {
 
 
 def with_tones(table: Table, cells: pl.DataFrame, wanted: slice = slice(None)) -> pl.DataFrame:
-    """The `wanted` ones of a panel's `cells`."""
+    """Return the `wanted` ones of a panel's `cells`, each with its TONE."""
     if table.style.color not in ("range", "shade"):  # those two weigh a cell against the others
         cells, wanted = cells[wanted], slice(None)
     eligible = (

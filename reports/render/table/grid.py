@@ -31,7 +31,7 @@ class Panel:
 
 
 class Grid:
-    """On the compared axis, the slots of the ratios follow those of the values."""
+    """A table, laid out. On the compared axis, the slots of the ratios follow those of the values."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -82,7 +82,7 @@ class Grid:
         ]
 
     def _sort_keys(self, cells: pl.DataFrame, cols: list[str]) -> pl.DataFrame:
-        """Small numbers, so that several pack into one."""
+        """Return what the cells are sorted by, as small numbers, so that several pack into one."""
         stats = cells["stat"].drop_nulls().unique(maintain_order=True)
         indexes = pl.col("stat").replace_strict(
             stats, range(1, len(stats) + 1), default=0, return_dtype=pl.UInt32
@@ -145,7 +145,7 @@ class Grid:
 
 
 def qualified(axis_label: str, text: str) -> str:
-    """A bare number says little: `threads 8`, but `point-query`."""
+    """Put the axis before a bare number, which says little: `threads 8`, but `point-query`."""
     return f"{axis_label} {text}" if text.replace(".", "").isdigit() else text
 
 
@@ -154,7 +154,7 @@ def with_unit(name: str, metric: Metric) -> str:
 
 
 def describe_cell(table: Table, cell: dict[str, Any]) -> list[tuple[str, str]]:
-    """What the cell is of, as (axis, value) in the words that the page uses."""
+    """Return what the cell is of, as (axis, value) in the words that the page uses."""
     described = []
     for name in table.layout.keys:
         if (axis := table.axes.get(name)) is None:

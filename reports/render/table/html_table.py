@@ -28,7 +28,7 @@ class Headings:
     """Wraps the escaped text of a heading. The live page makes links of them."""
 
     def column(self, key: Key, text: str) -> str:
-        """`key` has a slot for each row of the header, down to this heading's."""
+        """Wrap a column's heading. `key` has a slot for each row of the header, down to this one's."""
         return text
 
     def row(self, axis: str, slot: int, text: str) -> str:
@@ -51,7 +51,7 @@ class HtmlTable:
         return {name: meaning for name, (_, meaning) in MARKS_BY_CLASS.items() if name in used}
 
     def panels(self, placeholder: Placeholder | None = None, around: int | None = None) -> str:
-        """Every panel. With `placeholder`, only the first screens, and the rows `around` one cell."""
+        """Write every panel. With `placeholder`, only the first screens, and the rows `around` one cell."""
         parts, written = [], 0
         for index, panel in enumerate(self._grid.panels):
             title = escape(self._grid.title(panel))
@@ -88,7 +88,7 @@ class HtmlTable:
         return panel.rows.height > self._window_rows(panel)
 
     def _window_edges(self, panel: Panel) -> list[int]:
-        """A long panel's first and last windows are sent with the page, so they are short."""
+        """Cut a panel's rows into windows. The first and last are sent with the page, so they are short."""
         height, rows = panel.rows.height, self._window_rows(panel)
         if not self._is_long(panel):
             return [0, height]
@@ -183,7 +183,7 @@ class HtmlTable:
             )
 
     def _cells(self, panel: Panel, start: int, end: int) -> pl.DataFrame:
-        """Those of some rows, with their classes and no more columns than it takes to write them."""
+        """Return some rows' cells, with their classes and no more columns than it takes to write them."""
         first, last = panel.cells[ROW].search_sorted(pl.Series([start, end], dtype=pl.UInt32))
         failed = pl.col(MARKS).is_not_null()
         marks = {

@@ -27,7 +27,7 @@ def significant(value: float) -> str:
 
 
 def exact(value: float) -> str:
-    """A measurement as it was uploaded, less the dust of unit conversion."""
+    """Write a measurement as it was uploaded, less the dust of unit conversion."""
     return f"{value:,.12g}"
 
 
@@ -40,7 +40,7 @@ class Numbers:
         return bool(cell["kind"] != "value" and self._table.is_relative)
 
     def text(self, cell: dict[str, Any], value: float | None) -> str:
-        """`value` written as this cell's own is; it may be an end of its interval, or an old value."""
+        """Write `value` as this cell's own is written. It may be an end of its interval, or an old value."""
         if value is None:
             return MISSING
         if self.is_relative(cell):
@@ -62,7 +62,7 @@ class Numbers:
 
     @cached_property
     def _decimals(self) -> dict[int, int | None]:
-        """Per metric: the fewest decimals that show all its values exactly, if a few do."""
+        """Return for each metric the fewest decimals that show all its values exactly, if a few do."""
         value = pl.col("value")
         fits = [
             pl.when(
@@ -75,7 +75,7 @@ class Numbers:
 
 
 def _fixed(value: float, digits: int) -> str:
-    """What rounds to zero is told from what is zero."""
+    """Write a number to fixed digits, telling what rounds to zero from what is zero."""
     if 0 < value < 1 and round(value, digits) == 0:
         return f"<{10**-digits:.{digits}f}"
     return "0" if value == 0 else f"{value:,.{digits}f}"

@@ -49,7 +49,7 @@ class Sheet:
     rows: list[Row]
 
     def header_rows(self) -> list[list[str]]:
-        """An outer heading is written over the first of its columns."""
+        """Return the header's lines. An outer heading is written over the first of its columns."""
         lines = []
         for depth in range(len(self.columns[0])):
             is_last = depth == len(self.columns[0]) - 1
@@ -71,7 +71,7 @@ class Sheets:
 
     @property
     def key(self) -> dict[str, str]:
-        """What each mark that is used means."""
+        """Return what each mark that is used means."""
         rows = (row for sheet in self.panels for row in sheet.rows)
         used = {mark for row in rows for entry in row.entries for mark in entry.marks}
         meanings = {mark: meaning for mark, meaning in MARKS_BY_CLASS.values() if mark in used}

@@ -11,7 +11,7 @@ GAP = "  "
 
 
 def table_text(table: Table) -> str:
-    """With its title, caption, tally and marks, and no final newline. Control characters are spelled out."""
+    """Write a table with its title, caption, tally and marks. Control characters are spelled out."""
     sheets = Sheets(table)
     panels = [panel_lines(sheet) for sheet in sheets.panels]
     parts = [heading_lines(table), *panels, [terminal_text(sheets.key_text("   "))]]
@@ -71,5 +71,5 @@ def width_of(text: str) -> int:
 
 
 def xml_text(text: str) -> str:
-    """XML has no way to write most control characters, or these two."""
+    """Replace what XML cannot hold: most control characters, and two others."""
     return terminal_text(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")

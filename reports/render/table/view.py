@@ -18,7 +18,7 @@ SHOW = ("values", "ratios", "percent")
 
 @dataclass(frozen=True)
 class View:
-    """In a query string each is `BLOCK.NAME`. Labels stand for places, so that a link outlives a rerun."""
+    """A reader's choices, each `BLOCK.NAME` in a query. They hold labels, so that a link outlives a rerun."""
 
     base: str = ""
     show: str = ""
@@ -36,7 +36,7 @@ class View:
         return {f"{block}.{name}": value for name, value in vars(self).items() if value}
 
     def numbers(self, table: Table) -> Table:
-        """The table with this view's baseline and form of number, and all its rows."""
+        """Return the table with this view's baseline and form of number, and all its rows."""
         axis = baseline_axis(table) if self.base else None
         if axis and (chosen := [code for code in baselines(table) if axis.label_of(code) == self.base]):
             table = rebased(table, chosen[0])
@@ -51,7 +51,7 @@ class View:
         )
 
     def grid(self, table: Table) -> Grid:
-        """`table` is what `numbers` gave. Verdicts and summaries stay those of the whole of it."""
+        """Lay out what `numbers` gave. Verdicts and summaries stay those of the whole table."""
         if self.changed and table.pairs:
             table = _rows_with(table, _has_changed(table))
         for word in self.filter.casefold().split()[:10]:
@@ -95,7 +95,7 @@ def _is_labelled(table: Table, word: str) -> pl.Expr:
 
 
 def _rows_with(table: Table, test: pl.Expr) -> Table:
-    """A ratio's row keeps the values that it was made from, where those are rows of their own."""
+    """Keep the rows that pass a test. A ratio's row keeps the values that it was made from."""
     layout = table.layout
     row = [table.axes[name].column for name in (*layout.facet, *layout.rows) if name != layout.along]
     keep = test.any().over(row) if row else test
