@@ -1,18 +1,18 @@
-"""Bytes to text: tells the encoding, and refuses what is not text."""
+"""Decodes a file, and refuses one that is not text.
+
+chardet takes all valid UTF-8 as that. charset-normalizer does not: it reads `°C` as `Â°C`.
+"""
 
 import codecs
 import re
 
+import chardet
+
 from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.text import storable
 
-_SNIFFED_BYTES = 8192
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SNIFFED_CHARACTERS = 8192
 _SIGNATURES = {
     b"\x89PNG": "a PNG image",
     b"\xff\xd8\xff": "a JPEG image",
@@ -31,15 +31,6 @@ _SIGNATURES = {
 # Python counts these as text encodings, but no file is saved in them, and some take quadratic time.
 _NOT_FOR_FILES = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "undefined")
 _CONTROL = re.compile("[\0-\x07\x0e-\x19\x1c-\x1f]")
-_FALLBACK = "benchsite-cp1252"
-
-
-def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_FALLBACK, _as_cp1252)
 
 
 def decode(data: bytes, encoding: str | None) -> tuple[str, list[Problem]]:
@@ -49,31 +40,18 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[Problem]]:
     warnings = []
     if encoding:
         text = _decode_as(data, encoding)
-    elif wide := _wide_encoding(data):
-        text = data.decode(wide, "replace")
     else:
-        try:
-            text = data.decode()
-        except UnicodeDecodeError as error:
-            text = data.decode("utf-8", _FALLBACK)
+        # chardet names none for a log with terminal codes.
+        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+        text = data.decode(encoding or "utf-8", "replace")
+        if encoding == "Windows-1252":
             message = "the file is not UTF-8, and was read as Windows-1252; `encoding` names another"
-            warnings.append(Problem(message, data.count(b"\n", 0, error.start) + 1))
+            warnings.append(Problem(message))
     text = text.rstrip("\0\x1a")  # padding after a crash, and the DOS end-of-file mark
-    head = text[:_SNIFFED_BYTES]
+    head = text[:_SNIFFED_CHARACTERS]
     if len(_CONTROL.findall(head)) > max(2, len(head) // 50):
         raise NoResultsError("the file is binary, not a table or a benchmark's output")
     return text.replace("\0", "\ufffd"), warnings
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[0:_SNIFFED_BYTES:2], data[1:_SNIFFED_BYTES:2]
-    for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if high.count(0) * 2 > len(high) and low.count(0) * 10 < len(low):
-            return encoding
-    return None
 
 
 def _decode_as(data: bytes, encoding: str) -> str:

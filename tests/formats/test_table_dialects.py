@@ -170,6 +170,12 @@ def test_stray_files_say_what_they_are(data, words):
     assert words in refusal(data, kind=NoResultsError).message
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("label", ["°C", "€", "naïve ×", "µs ± 1 – é"])
+def test_a_short_file_keeps_its_letters(encoding, label):
+    assert table(f"test,qps\n{label},1\n".encode(encoding)).frame["d:test"].to_list() == [label]
+
+
 def test_a_small_file_may_not_stand_for_a_huge_table():
     data = f'{{"test": "{"x" * 100_000}", "qps": {[1] * 3000}}}'
     assert "characters" in refusal(data, kind=TooLargeError).message
