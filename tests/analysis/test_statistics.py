@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reports.analysis.stats.statistics import t_quantile
 from reports.render.table.caption import caption, findings, tally
 from tests.analysis.reporting import cell, cells, chart, csv, table
 from tests.analysis.simulation import share_with_a_change_point, verdicts
@@ -115,8 +114,3 @@ def test_flat_noisy_series_yield_none(length):
 
 def test_most_steps_are_placed_exactly():
     assert share_with_a_change_point(15, -0.1, trials=200) >= 0.9
-
-
-def test_the_interpolated_t_quantile_agrees_with_scipy():
-    degrees = np.concatenate([np.linspace(1, 30, 3001), np.geomspace(30, 1e7, 500)])
-    assert t_quantile(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-10)

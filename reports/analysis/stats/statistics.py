@@ -3,12 +3,10 @@
 Where repeats shared a process, the test is of the processes, with the variance that `processes` gives them.
 """
 
-from functools import cache
 from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.polynomial import Chebyshev
 
 from reports.analysis.data import MARKS, finite
 from reports.analysis.groups import Floats
@@ -121,20 +119,10 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
 
 
 def t_quantile(degrees: Floats) -> Floats:
-    """Return uPPER_TAIL of Student's t for 1 degree of freedom or more, to 12 digits."""
-    fit = _log_quantile_by_reciprocal()
-    # In pieces that fit the processor's cache.
-    pieces = np.array_split(1 / degrees, degrees.size // 2**14 + 1)
-    quantiles: Floats = np.exp(np.concatenate([fit(piece) for piece in pieces]))
-    return quantiles
-
-
-@cache
-def _log_quantile_by_reciprocal() -> Chebyshev:
-    """scipy finds each quantile by a search, which was the larger part of testing a table."""
     from scipy.special import stdtrit
 
-    return Chebyshev.interpolate(lambda x: np.log(stdtrit(1 / x, UPPER_TAIL)), 28, domain=[0, 1])
+    quantiles: Floats = stdtrit(degrees, UPPER_TAIL)
+    return quantiles
 
 
 def benjamini_hochberg(p: Floats) -> Floats:
