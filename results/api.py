@@ -23,8 +23,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import Bundle, read_bundle
 from results.formats.limits import limits
 from results.formats.memory_budget import IRREGULAR_WEIGHT, reserve
-from results.formats.option_mapping import option_pairs
-from results.formats.options import ASSIGNMENTS, HELP, parse_options
+from results.formats.options import ASSIGNMENTS, HELP, option_pairs, parse_options
 from results.formats.output import Understood
 from results.formats.problems import InputError, TooLargeError
 from results.formats.shape import Shape

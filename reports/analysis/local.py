@@ -11,8 +11,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.combine import Dataset, combine_files
 from results.formats.folders.bundle import ReadFile, read_bundle
 from results.formats.globs import GlobError, lost_runs, matching_files
-from results.formats.option_mapping import option_pairs
-from results.formats.options import ReadOptions, parse_options
+from results.formats.options import ReadOptions, option_pairs, parse_options
 from results.formats.problems import InputError, Problem, counted_once
 from results.formats.rows import name_key
 

@@ -14,8 +14,7 @@ from reports.analysis.language.markup import split_front_matter
 from reports.analysis.language.spec import DataFiles
 from reports.api import params_in_query
 from reports.render.prose.attached import mentions
-from results.formats.option_mapping import option_pairs
-from results.formats.options import parse_options
+from results.formats.options import option_pairs, parse_options
 from results.formats.problems import InputError, Problem
 from results.refusals import refusing_bad_input
 

@@ -86,13 +86,6 @@ class ColumnHints:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "ColumnHints":
-        return cls(
-            columns={key: Column(**column) for key, column in stored.get("columns", {}).items()},
-            metrics={key: Metric(**metric) for key, metric in stored.get("metrics", {}).items()},
-            across=stored.get("across"),
-            value=stored.get("value"),
-            headers=stored.get("headers", []),
-            title=stored.get("title"),
-            titles=stored.get("titles", []),
-            units=stored.get("units", {}),
-        )
+        columns = {key: Column(**column) for key, column in stored.get("columns", {}).items()}
+        metrics = {key: Metric(**metric) for key, metric in stored.get("metrics", {}).items()}
+        return cls(**{"units": {}, **stored, "columns": columns, "metrics": metrics})

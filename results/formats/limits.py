@@ -1,7 +1,6 @@
 """How much input may ask for, as the environment sets it: see docs/limits.md. The site uses the same."""
 
 import os
-from dataclasses import dataclass
 from functools import cache
 
 from results.formats.problems import InputError
@@ -10,50 +9,30 @@ KIB, MIB = 2**10, 2**20
 LARGEST_SETTING = 10**12
 
 
-@dataclass(frozen=True)
 class Limits:
-    file_bytes: int
-    archive_bytes: int
-    files: int
-    columns: int
-    file_cells: int
-    irregular_lines: int
-    irregular_cells: int
-    workbook_cells: int
-    pattern_characters: int
-    report_bytes: int
-    blocks: int
-    yaml_depth: int
-    expression_depth: int
-    expression_parts: int
-    facets: int
-    table_cells: int
-    report_cells: int
-
-
-@cache
-def limits() -> Limits:
-    file_mb = whole_number("BENCHSITE_MAX_FILE_MB", 256)
-    return Limits(
-        file_bytes=file_mb * MIB,
-        archive_bytes=whole_number("BENCHSITE_MAX_ARCHIVE_MB", 4 * file_mb) * MIB,
-        files=whole_number("BENCHSITE_MAX_FILES", 10_000),
-        columns=whole_number("BENCHSITE_MAX_COLUMNS", 1000),
-        file_cells=whole_number("BENCHSITE_MAX_FILE_CELLS", 50_000_000),
-        irregular_lines=whole_number("BENCHSITE_MAX_IRREGULAR_LINES", 2_000_000),
-        irregular_cells=whole_number("BENCHSITE_MAX_IRREGULAR_CELLS", 20_000_000),
-        workbook_cells=whole_number("BENCHSITE_MAX_WORKBOOK_CELLS", 5_000_000),
-        pattern_characters=whole_number("BENCHSITE_MAX_PATTERN_CHARACTERS", 2000),
-        report_bytes=whole_number("BENCHSITE_MAX_REPORT_KB", 1024) * KIB,
-        blocks=whole_number("BENCHSITE_MAX_BLOCKS", 1000),
+    def __init__(self) -> None:
+        file_mb = whole_number("BENCHSITE_MAX_FILE_MB", 256)
+        self.file_bytes = file_mb * MIB
+        self.archive_bytes = whole_number("BENCHSITE_MAX_ARCHIVE_MB", 4 * file_mb) * MIB
+        self.files = whole_number("BENCHSITE_MAX_FILES", 10_000)
+        self.columns = whole_number("BENCHSITE_MAX_COLUMNS", 1000)
+        self.file_cells = whole_number("BENCHSITE_MAX_FILE_CELLS", 50_000_000)
+        self.irregular_lines = whole_number("BENCHSITE_MAX_IRREGULAR_LINES", 2_000_000)
+        self.irregular_cells = whole_number("BENCHSITE_MAX_IRREGULAR_CELLS", 20_000_000)
+        self.workbook_cells = whole_number("BENCHSITE_MAX_WORKBOOK_CELLS", 5_000_000)
+        self.pattern_characters = whole_number("BENCHSITE_MAX_PATTERN_CHARACTERS", 2000)
+        self.report_bytes = whole_number("BENCHSITE_MAX_REPORT_KB", 1024) * KIB
+        self.blocks = whole_number("BENCHSITE_MAX_BLOCKS", 1000)
         # Both are parsed by recursion, which Python bounds.
-        yaml_depth=whole_number("BENCHSITE_MAX_YAML_DEPTH", 12, most=100),
-        expression_depth=whole_number("BENCHSITE_MAX_EXPRESSION_DEPTH", 20, most=100),
-        expression_parts=whole_number("BENCHSITE_MAX_EXPRESSION_PARTS", 200, most=1000),
-        facets=whole_number("BENCHSITE_MAX_FACETS", 2000),
-        table_cells=whole_number("BENCHSITE_MAX_TABLE_CELLS", 2_000_000),
-        report_cells=whole_number("BENCHSITE_MAX_REPORT_CELLS", 20_000_000),
-    )
+        self.yaml_depth = whole_number("BENCHSITE_MAX_YAML_DEPTH", 12, most=100)
+        self.expression_depth = whole_number("BENCHSITE_MAX_EXPRESSION_DEPTH", 20, most=100)
+        self.expression_parts = whole_number("BENCHSITE_MAX_EXPRESSION_PARTS", 200, most=1000)
+        self.facets = whole_number("BENCHSITE_MAX_FACETS", 2000)
+        self.table_cells = whole_number("BENCHSITE_MAX_TABLE_CELLS", 2_000_000)
+        self.report_cells = whole_number("BENCHSITE_MAX_REPORT_CELLS", 20_000_000)
+
+
+limits = cache(Limits)
 
 
 def whole_number(variable: str, default: int, *, least: int = 1, most: int = LARGEST_SETTING) -> int:

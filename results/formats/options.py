@@ -1,6 +1,6 @@
 """Read options: the same names as query fields, form fields, flags and front matter."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import isfinite
 from typing import Any, get_args
@@ -90,3 +90,20 @@ def _checked(option: str, text: str) -> str | float:
             raise InputError(f"`interval` takes a positive number of seconds, not `{text}`")
         return seconds
     return text
+
+
+def option_pairs(mapping: Mapping[str, Any]) -> list[tuple[str, str]]:
+    pairs = []
+    for name, given in mapping.items():
+        for item in given if isinstance(given, list) else [given]:
+            if isinstance(item, dict):
+                pairs += [(name, f"{key}={_text(name, value)}") for key, value in item.items()]
+            else:
+                pairs.append((name, _text(name, item)))
+    return pairs
+
+
+def _text(option: str, value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise InputError(f"`{option}` takes text, a list of texts, or names with a text each")
+    return str(value)

@@ -18,8 +18,7 @@ from reports.render.table.html_table import HtmlTable
 from results.formats.column_hints import ColumnHints
 from results.formats.combine import combine_files
 from results.formats.folders.bundle import read_bundle
-from results.formats.option_mapping import option_pairs
-from results.formats.options import parse_options
+from results.formats.options import option_pairs, parse_options
 from results.formats.problems import InputError
 
 ROOT = Path(__file__).resolve().parents[2]

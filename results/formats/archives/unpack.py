@@ -17,6 +17,7 @@ from results.formats.archives.containers import (
     too_many_files,
     zip_members,
 )
+from results.formats.globs import COMPRESSED
 from results.formats.limits import MIB, limits, size_in_words
 from results.formats.memory_budget import reserve
 from results.formats.problems import InputError, Problem, TooLargeError
@@ -24,7 +25,6 @@ from results.formats.problems import InputError, Problem, TooLargeError
 TAR_BYTES_PER_FILE = 4096  # headers and padding, which do not count as a file's size
 MOST_BYTES_ON_TRUST = 64 * MIB  # of a compressed file; more is measured before it is held
 
-_COMPRESSED_SUFFIX = re.compile(r"\.(?:gz|gzip|bz2|xz)$", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 _CLUTTER = {
@@ -103,7 +103,7 @@ class Unpacker:
         if size > len(plain):
             stream.seek(0)
             plain = self._read(name, lambda: stream, size)
-        return _COMPRESSED_SUFFIX.sub("", name), plain
+        return COMPRESSED.sub("", name), plain
 
     def _read(self, name: str, open_stream: Callable[[], Stream], size: int) -> bytes:
         self._check_size(name, size)

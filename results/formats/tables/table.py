@@ -1,6 +1,5 @@
 """Reads a table of any dialect: the way into this package."""
 
-import re
 from dataclasses import replace
 
 import polars as pl
@@ -22,7 +21,7 @@ from results.formats.tables.split.pairs import read_pairs
 from results.formats.tables.split.records import Dialect
 from results.formats.tables.split.workbook import is_workbook, split_workbook
 from results.formats.tables.structure.blocks import gather_sheets
-from results.formats.tables.structure.bulk import HEAD_LINES, read_in_bulk
+from results.formats.tables.structure.bulk import HEAD, read_in_bulk
 from results.formats.tables.structure.layout import Layout, find_layout
 from results.formats.values.measures import scaled
 from results.formats.values.units import exact_factor
@@ -31,8 +30,6 @@ TABLE_FORMATS = ("csv", "tsv", "text", "markdown", "json", "jsonl", "xlsx", "lin
 WORKSHEET = "sheet"
 MOST_TABLES = 200
 LONGEST_PLAIN_HEAD = 4 * 2**20  # characters
-
-_SHORT_HEAD = re.compile(rf"(?:[^\n]*+\n){{{HEAD_LINES}}}")
 
 
 def read_table(
@@ -103,7 +100,7 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
 
 def _layout(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Layout, pl.DataFrame | None]:
     cell = r"\S+" if dialect == ALIGNED else "\n|" + pl.escape_regex(dialect.separator or "|")
-    if not _SHORT_HEAD.match(text, 0, LONGEST_PLAIN_HEAD):  # even the fast path splits the head in Python
+    if not HEAD.match(text, 0, LONGEST_PLAIN_HEAD):  # even the fast path splits the head in Python
         admit_irregular(text, cell)
     if found := read_in_bulk(text, dialect, options):
         return found

@@ -1,22 +1,24 @@
 """Splits a log into runs as it is read, and decides which of them are repeats."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from results.formats.builder import RowsBuilder
 from results.formats.duplicates import repeat_throughout
+from results.formats.options import ReadOptions
 from results.formats.problems import NoResultsError, Problem, TooLargeError
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
-from results.formats.text import first_lines
+from results.formats.tools import Format
+from results.formats.tools._logs import clean_lines, has_line
+from results.formats.tools._skips import Skips
 
 SETTINGS = "settings"
 MOST_REASONS = 5
-MOST_WARNINGS = 50
 MOST_METRICS = 300
 TAKEN_AS_REPEATS = "runs that state the same parameters are taken as repeats; if they differ, split the file"
 
@@ -68,12 +70,18 @@ class Run:
 
 
 class Log:
-    def __init__(self, format_name: str, source: Source) -> None:
+    """The runs that a log's lines have stated so far."""
+
+    def __init__(self, format_name: str, source: Source, interval: float | None = None) -> None:
+        self.interval = interval
         self._format = format_name
         self._source = source
-        self._warnings: dict[str, list[int]] = defaultdict(list)
+        self._skips = Skips()
         self._last_measured_line = 0
         self.runs: list[Run] = []
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        return clean_lines(self._source)
 
     def current(self, line: int) -> Run:
         return self.runs[-1] if self.runs else self.begin(line)
@@ -115,10 +123,7 @@ class Log:
         return None
 
     def warn(self, message: str, line: int) -> None:
-        """Warnings that say the same thing become one, which lists their first lines."""
-        lines = self._warnings[message]
-        if line not in lines[-1:]:
-            lines.append(line)
+        self._skips.add(message, line)
 
     def is_unfinished(self, line: int) -> bool:
         """Whether the file stops in this line, before its line end."""
@@ -157,19 +162,11 @@ class Log:
         for run in self.runs if any(run.summaries for run in runs) else ():
             if run.dims and not any(row.has_values for row in run.summaries.values()):
                 builder.add(run.dims, {}, line=run.line, failed=run.failed or "the run has no results")
-        warnings = sorted(self._warnings.items(), key=lambda pair: pair[1][0])
-        for message, lines in warnings[:MOST_WARNINGS]:
-            builder.warn(
-                message + (f" ({len(lines)} times: {first_lines(sorted(lines))})" if len(lines) > 1 else ""),
-                lines[0],
-            )
-        if len(warnings) > MOST_WARNINGS:
-            builder.warn(f"and {len(warnings) - MOST_WARNINGS} more warnings", warnings[MOST_WARNINGS][1][0])
-        return builder.build()
+        return self._skips.build(builder)
 
     def _no_results(self) -> NoResultsError:
         reasons = [Problem(f"the run failed: {run.failed}", run.line) for run in self.runs if run.failed]
-        reasons += [Problem(message, lines[0]) for message, lines in self._warnings.items()]
+        reasons += self._skips.problems()
         line = self.runs[0].line if self.runs else 1
         empty = Problem(f"read as {self._format} output, the file holds no results", line)
         return NoResultsError(empty, *reasons[:MOST_REASONS])
@@ -215,6 +212,17 @@ class Log:
             if row.has_values and distinct.setdefault((row.time, _key(row.dims)), row) is not row:
                 self.warn("a second sample with the same time is left out", row.line)
         return list(distinct.values())
+
+
+def log_format(name: str, signatures: dict[str, re.Pattern[str]], parse: Callable[[Log], None]) -> Format:
+    """Return the format of a log that has one of the `signatures`, and whose runs `parse` fills in."""
+
+    def read(source: Source, options: ReadOptions) -> Rows:
+        log = Log(name, source, options.interval)
+        parse(log)
+        return log.build()
+
+    return Format(name, lambda source: has_line(source, signatures), read)
 
 
 def _key(dims: dict[str, str]) -> Key:

@@ -10,6 +10,7 @@ from results.formats.source import HEAD_CHARACTERS, Source
 VALUE = r"([^\s()]{1,40})"
 COUNT = r"(\d{1,18})"
 
+MEBIBYTES = {"": 2**-20, "K": 2**-10, "M": 1, "G": 2**10, "T": 2**20}  # these tools' KB is 1024 bytes
 MOST_BYTES_SEARCHED = 1024 * 1024
 MOST_LINES_TRIED = 50
 LONGEST_SIGNATURE = 2000

@@ -2,13 +2,9 @@
 
 import re
 
-from results.formats.options import ReadOptions
-from results.formats.rows import Rows
-from results.formats.source import Source
-from results.formats.tools import Format
 from results.formats.tools._failed_requests import judge_requests
-from results.formats.tools._log_runs import Log
-from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, rate
+from results.formats.tools._log_runs import Log, log_format
+from results.formats.tools._logs import COUNT, VALUE, rate
 
 TOTAL = rate("tpm_total", "1/min")
 METRICS = {"tpmC (NewOrders)": rate("tpmc", "1/min"), "tpmTOTAL": TOTAL}
@@ -30,10 +26,9 @@ SIGNATURES = {
 }
 
 
-def _read(source: Source, options: ReadOptions) -> Rows:
-    log = Log("benchmarksql", source)
+def _parse(log: Log) -> None:
     rolled_back = 0  # such a transaction is counted like any other
-    for line, text in clean_lines(source):
+    for line, text in log.lines():
         rolled_back += "Unexpected SQLException in " in text
         if match := RESULT.search(text):
             run = log.put({METRICS[match[1]]: log.number(match[2], line)}, line)
@@ -55,7 +50,6 @@ def _read(source: Source, options: ReadOptions) -> Rows:
             log.current(line).failed = "the session ended with errors"
         elif ERROR.search(text):
             log.warn("BenchmarkSQL logged an error", line)
-    return log.build()
 
 
-FORMAT = Format("benchmarksql", lambda source: has_line(source, SIGNATURES), _read)
+FORMAT = log_format("benchmarksql", SIGNATURES, _parse)

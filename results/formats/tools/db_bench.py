@@ -4,18 +4,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from results.formats.options import ReadOptions
-from results.formats.rows import Metric, Rows
-from results.formats.source import Source
-from results.formats.tools import Format
-from results.formats.tools._log_runs import Log, Row, Run
+from results.formats.rows import Metric
+from results.formats.tools._log_runs import Log, Row, Run, log_format
 from results.formats.tools._logs import (
     COUNT,
     VALUE,
-    clean_lines,
     echoed_arguments,
     flags,
-    has_line,
     latency,
     percentile,
     rate,
@@ -89,8 +84,8 @@ class _Invocation:
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
-        self.log = Log("db_bench", source)
+    def __init__(self, log: Log) -> None:
+        self.log = log
         self.invocation = _Invocation()
         self.samples: list[Row] = []
         self.warm_ups_left = 0
@@ -168,12 +163,11 @@ class _Reader:
             self.histogram = None
 
 
-def _read(source: Source, options: ReadOptions) -> Rows:
-    reader = _Reader(source)
-    for line, text in clean_lines(source):
+def _parse(log: Log) -> None:
+    reader = _Reader(log)
+    for line, text in log.lines():
         reader.read_line(line, text)
     reader.keep_stray_samples()
-    return reader.log.build()
 
 
-FORMAT = Format("db_bench", lambda source: has_line(source, SIGNATURES), _read)
+FORMAT = log_format("db_bench", SIGNATURES, _parse)

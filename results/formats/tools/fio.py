@@ -14,6 +14,7 @@ from results.formats.problems import InputError, Problem
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
+from results.formats.tools._json_documents import mapping
 from results.formats.tools._log_runs import Log, Run
 from results.formats.tools._logs import latency, percentile, rate, searched_text
 
@@ -57,7 +58,7 @@ class _Report:
 
     @property
     def longest_runtime(self) -> float:
-        sections = [_object(job, direction) for _, job in self.jobs for direction in DIRECTIONS]
+        sections = [mapping(job.get(direction)) for _, job in self.jobs for direction in DIRECTIONS]
         return max((_number(section, "runtime") or 0 for section in sections), default=0)
 
 
@@ -127,7 +128,7 @@ def _add_report(log: Log, report: _Report) -> None:
         if errors := [error for job in jobs if (error := _number(job, "error"))]:
             run.failed = f"fio reported error {errors[0]:.0f}"
         for direction in DIRECTIONS:
-            sections = [_object(job, direction) for job in jobs]
+            sections = [mapping(job.get(direction)) for job in jobs]
             if used := [each for each in sections if _number(each, "io_bytes") or _number(each, "iops")]:
                 run.summary(line, direction=direction).values.update(_measures(used))
                 if len(used) > 1:
@@ -139,7 +140,7 @@ def _add_report(log: Log, report: _Report) -> None:
 
 
 def _describe(run: Run, document: Json, job: Json) -> None:
-    given = _object(document, "global options") | _object(job, "job options")
+    given = mapping(document.get("global options")) | mapping(job.get("job options"))
     run.dims["test"] = str(job.get("jobname", "unnamed"))
     run.dims |= {name: str(given[option]) for option, name in DIMENSIONS.items() if option in given}
     if "hostname" in job and run.dims["test"] != "All clients":
@@ -160,7 +161,7 @@ def _measures(sections: list[Json]) -> dict[Metric, float | None]:
     for key, name in LATENCIES.items():
         # 3.x has `clat_ns` where 2.x has `clat`, in microseconds.
         key, unit = (f"{key}_ns", "ns") if f"{key}_ns" in sections[0] else (key, "us")
-        timings = [_object(section, key) for section in sections]
+        timings = [mapping(section.get(key)) for section in sections]
         means, maxima = _all_numbers(timings, "mean"), _all_numbers(timings, "max")
         if not means or not any(maxima):  # all zero where this latency was not measured
             continue
@@ -171,16 +172,11 @@ def _measures(sections: list[Json]) -> dict[Metric, float | None]:
             values[latency("avg", unit, name)] = total / sum(weights)
         if name != "slat":
             values[latency("max", unit, name)] = max(maxima)
-        ranks = _object(timings[0], "percentile") if len(timings) == 1 else {}
+        ranks = mapping(timings[0].get("percentile")) if len(timings) == 1 else {}
         for rank in ranks:
             if RANK.fullmatch(rank) and float(rank) >= LOWEST_PERCENTILE:
                 values[latency(percentile(rank), unit, name)] = _number(ranks, rank)
     return values
-
-
-def _object(parent: Json, key: str) -> Json:
-    child = parent.get(key)
-    return child if isinstance(child, dict) else {}
 
 
 def _number(parent: Json, key: str) -> float | None:

@@ -2,12 +2,9 @@
 
 import re
 
-from results.formats.options import ReadOptions
-from results.formats.rows import Metric, Rows
-from results.formats.source import Source
-from results.formats.tools import Format
-from results.formats.tools._log_runs import Log, Row
-from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, latency, rate
+from results.formats.rows import Metric
+from results.formats.tools._log_runs import Log, Row, log_format
+from results.formats.tools._logs import COUNT, VALUE, latency, rate
 
 NOPM, TPM = rate("nopm", "1/min"), rate("tpm", "1/min")
 DATABASE = r"(?P<database>[A-Za-z][\w ]{0,30}?)"
@@ -32,9 +29,8 @@ SIGNATURES = {
 
 
 class _Reader:
-    def __init__(self, source: Source, interval: float | None) -> None:
-        self.log = Log("hammerdb", source)
-        self.interval = interval
+    def __init__(self, log: Log) -> None:
+        self.log = log
         self.counted: list[Row] = []
         self.results: set[str] = set()
         self.recalled_users: str | None = None
@@ -57,7 +53,7 @@ class _Reader:
             log.heading("start", line)
             self.counted = []
         elif match := COUNTER.match(text):
-            time = (len(self.counted) + 1) * (self.interval or 1)
+            time = (len(self.counted) + 1) * (self.log.interval or 1)
             self.counted.append(Row(line, {}, {TPM: float(match[1])}, time))
         elif match := QUERY.match(text):
             self._query(line, match)
@@ -68,7 +64,7 @@ class _Reader:
         if self.counted and not any(run.summaries for run in self.log.runs):
             self.log.current(self.counted[0].line).samples = self.counted
         for run in self.log.runs:
-            if run.samples and self.interval is None:
+            if run.samples and self.log.interval is None:
                 message = "the counter's samples are taken as 1 s apart; set `interval` to its refresh rate"
                 self.log.warn(message, run.samples[0].line)
 
@@ -118,12 +114,11 @@ class _Reader:
             self.log.put(values, line, operation=self.procedure, user=self.user)
 
 
-def _read(source: Source, options: ReadOptions) -> Rows:
-    reader = _Reader(source, options.interval)
-    for line, text in clean_lines(source):
+def _parse(log: Log) -> None:
+    reader = _Reader(log)
+    for line, text in log.lines():
         reader.read_line(line, text)
     reader.finish()
-    return reader.log.build()
 
 
-FORMAT = Format("hammerdb", lambda source: has_line(source, SIGNATURES), _read)
+FORMAT = log_format("hammerdb", SIGNATURES, _parse)

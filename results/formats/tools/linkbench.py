@@ -2,13 +2,10 @@
 
 import re
 
-from results.formats.options import ReadOptions
-from results.formats.rows import Metric, Rows
-from results.formats.source import Source
-from results.formats.tools import Format
+from results.formats.rows import Metric
 from results.formats.tools._failed_requests import judge_requests
-from results.formats.tools._log_runs import Log, Run
-from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, latency, rate
+from results.formats.tools._log_runs import Log, Run, log_format
+from results.formats.tools._logs import COUNT, VALUE, latency, rate
 
 ALL = "all"
 RATES = {"Requests": rate("rps"), "Links": rate("links_sec")}
@@ -34,10 +31,9 @@ SIGNATURES = {
 }
 
 
-def _read(source: Source, options: ReadOptions) -> Rows:
-    log = Log("linkbench", source)
+def _parse(log: Log) -> None:
     errors = 0  # a request that fails is counted as done
-    for line, text in clean_lines(source):
+    for line, text in log.lines():
         if match := OPERATION.search(text):
             values = {Metric("operations"): log.number(match[2], line)}
             for name, time in STATISTIC.findall(text):
@@ -62,7 +58,6 @@ def _read(source: Source, options: ReadOptions) -> Rows:
             if match := DONE.search(text):
                 judge_requests(log, log.current(line), errors, int(match[1]), "requests failed")
                 errors = 0
-    return log.build()
 
 
 def _unfinished_phase(log: Log, line: int) -> Run:
@@ -100,4 +95,4 @@ def _decimal(text: str) -> str:
     return text.replace(",", ".")
 
 
-FORMAT = Format("linkbench", lambda source: has_line(source, SIGNATURES), _read)
+FORMAT = log_format("linkbench", SIGNATURES, _parse)

@@ -2,13 +2,10 @@
 
 import re
 
-from results.formats.options import ReadOptions
-from results.formats.rows import Metric, Rows
-from results.formats.source import Source
-from results.formats.tools import Format
+from results.formats.rows import Metric
 from results.formats.tools._failed_requests import judge_requests
-from results.formats.tools._log_runs import Log, Run
-from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, latency, rate
+from results.formats.tools._log_runs import Log, Run, log_format
+from results.formats.tools._logs import COUNT, VALUE, latency, rate
 
 TPS, TPS_WITH_CONNECTING = rate("tps"), rate("tps_including_connections")
 AVERAGE, DEVIATION, LAG = latency("avg"), latency("stddev"), latency("avg", of="lag")
@@ -65,10 +62,9 @@ SIGNATURES = {
 }
 
 
-def _read(source: Source, options: ReadOptions) -> Rows:
-    log = Log("pgbench", source)
+def _parse(log: Log) -> None:
     counts: list[tuple[Run, int, int]] = []  # of the transactions processed, and of those that -t asked for
-    for line, text in clean_lines(source):
+    for line, text in log.lines():
         label, _, stated = text.partition(": ")
         if match := PROGRESS.match(text):
             log.sample(float(match[1]), _progress(log, match, line), line)
@@ -102,8 +98,7 @@ def _read(source: Source, options: ReadOptions) -> Rows:
             run.failed = run.failed or "not every transaction was processed"
         judge_requests(log, run, failed, tried, "transactions failed")
     for run in log.runs:
-        _count_from_start(log, run, options.interval)
-    return log.build()
+        _count_from_start(log, run)
 
 
 def _progress(log: Log, match: re.Match[str], line: int) -> dict[Metric, float | None]:
@@ -140,18 +135,18 @@ def _add_script(run: Run, name: str) -> None:
         run.stated.add("scripts")
 
 
-def _count_from_start(log: Log, run: Run, interval: float | None) -> None:
+def _count_from_start(log: Log, run: Run) -> None:
     times = [row.time or 0 for row in run.samples]
     if not times or times[0] < EARLIEST_TIMESTAMP:
         return
-    if interval is None and len(times) == 1:
+    if log.interval is None and len(times) == 1:
         log.warn(
             "the only progress line is taken to be at 1 s; set `interval` if it is not", run.samples[0].line
         )
     # The period is a whole number of seconds, so rounding lines up the samples of different runs.
-    first = interval or (round(times[1] - times[0]) if len(times) > 1 else 1)
+    first = log.interval or (round(times[1] - times[0]) if len(times) > 1 else 1)
     for row, time in zip(run.samples, times, strict=True):
         row.time = first + round(time - times[0])
 
 
-FORMAT = Format("pgbench", lambda source: has_line(source, SIGNATURES), _read)
+FORMAT = log_format("pgbench", SIGNATURES, _parse)

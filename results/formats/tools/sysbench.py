@@ -2,18 +2,14 @@
 
 import re
 
-from results.formats.options import ReadOptions
-from results.formats.rows import Metric, Rows
-from results.formats.source import Source
-from results.formats.tools import Format
-from results.formats.tools._log_runs import Log, Run
+from results.formats.rows import Metric
+from results.formats.tools._log_runs import Log, Run, log_format
 from results.formats.tools._logs import (
     COUNT,
+    MEBIBYTES,
     VALUE,
-    clean_lines,
     echoed_arguments,
     flags,
-    has_line,
     latency,
     percentile,
     rate,
@@ -36,7 +32,6 @@ TOTALS = {
     IOPS: (READ_IOPS, WRITE_IOPS),
     BANDWIDTH: (READ_BANDWIDTH, WRITE_BANDWIDTH),
 }
-MEBIBYTES = {"": 2**-20, "K": 2**-10, "M": 1, "G": 2**10, "T": 2**20}
 MILLISECONDS = {"s": 1000, "ms": 1, None: 1}
 PER_SECOND = rf"\d+ \( ?{VALUE} per sec\.\)"
 
@@ -130,8 +125,8 @@ SIGNATURES = {
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
-        self.log = Log("sysbench", source)
+    def __init__(self, log: Log) -> None:
+        self.log = log
         self.commands: list[list[str]] = []
         self.tallies: dict[str, int] = {}
         self.in_latency = self.in_checkpoint = False
@@ -271,14 +266,13 @@ def _size(text: str) -> str:
     return f"{match[1]}{match[2]}{'iB' if match[2] else 'B'}" if match else text
 
 
-def _read(source: Source, options: ReadOptions) -> Rows:
-    reader = _Reader(source)
-    for line, text in clean_lines(source):
+def _parse(log: Log) -> None:
+    reader = _Reader(log)
+    for line, text in log.lines():
         reader.read_line(line, text)
-    for run in reader.log.runs:
+    for run in log.runs:
         for row in run.rows:
             _add_totals(row.values)
-    return reader.log.build()
 
 
-FORMAT = Format("sysbench", lambda source: has_line(source, SIGNATURES), _read)
+FORMAT = log_format("sysbench", SIGNATURES, _parse)

@@ -2,20 +2,23 @@
 
 import re
 
-from results.formats.options import ReadOptions
-from results.formats.rows import Metric, Rows
-from results.formats.source import Source
-from results.formats.tools import Format
+from results.formats.rows import Metric
 from results.formats.tools._failed_requests import judge_requests
-from results.formats.tools._log_runs import Log, Run
-from results.formats.tools._logs import COUNT, VALUE, clean_lines, has_line, latency, percentile, rate
+from results.formats.tools._log_runs import Log, Run, log_format
+from results.formats.tools._logs import (
+    COUNT,
+    MEBIBYTES,
+    VALUE,
+    latency,
+    percentile,
+    rate,
+)
 
 REQUESTS = Metric("requests")
 BAD_RESPONSES = Metric("error_responses", None, "lower")
 SOCKET_ERRORS, TIMEOUTS = Metric("socket_errors", None, "lower"), Metric("timeouts", None, "lower")
 TIMES = {"us": ("us", 1), "ms": ("ms", 1), "s": ("s", 1), "m": ("s", 60), "h": ("s", 3600)}
 MULTIPLES = {"": 1, "k": 1e3, "M": 1e6, "G": 1e9}
-MEBIBYTES = {"": 2**-20, "K": 2**-10, "M": 1, "G": 2**10, "T": 2**20}  # wrk's KB is 1024 bytes
 
 TIME = re.compile(r"(.*?)(us|ms|s|m|h)")
 # A URL's credentials are no part of the workload, and must not reach a report.
@@ -32,10 +35,9 @@ TRANSFER = re.compile(r"Transfer/sec: (\S{1,40}?)([KMGT]?)B$")
 SIGNATURES = {" threads and ": LOAD, " requests in ": TOTAL}
 
 
-def _read(source: Source, options: ReadOptions) -> Rows:
-    log = Log("wrk", source)
+def _parse(log: Log) -> None:
     distribution: str | None = None
-    for line, text in clean_lines(source):
+    for line, text in log.lines():
         if text.startswith("Latency Distribution"):
             # With -U, wrk2 adds latencies that leave out the wait for a connection to come free.
             distribution = "uncorrected_latency" if "Uncorrected" in text else "latency"
@@ -47,7 +49,6 @@ def _read(source: Source, options: ReadOptions) -> Rows:
             _read_line(log, text, line)
     for run in log.runs:
         _judge(log, run)
-    return log.build()
 
 
 def _read_line(log: Log, text: str, line: int) -> None:
@@ -103,4 +104,4 @@ def _judge(log: Log, run: Run) -> None:
     judge_requests(log, run, min(bad + late, requests), requests, f"responses {what}")
 
 
-FORMAT = Format("wrk", lambda source: has_line(source, SIGNATURES), _read)
+FORMAT = log_format("wrk", SIGNATURES, _parse)

@@ -3,13 +3,10 @@
 import re
 from itertools import pairwise
 
-from results.formats.options import ReadOptions
-from results.formats.rows import Metric, Rows
-from results.formats.source import Source
-from results.formats.tools import Format
+from results.formats.rows import Metric
 from results.formats.tools._failed_requests import judge_requests
-from results.formats.tools._log_runs import Log, Run
-from results.formats.tools._logs import VALUE, clean_lines, has_line, latency, percentile, rate
+from results.formats.tools._log_runs import Log, Run, log_format
+from results.formats.tools._logs import VALUE, latency, percentile, rate
 
 OVERALL = "OVERALL"
 OPS = rate("ops_sec")
@@ -39,9 +36,8 @@ WORKLOAD_PROPERTY = re.compile(
 SIGNATURES = {"[OVERALL]": re.compile(r"\[OVERALL\], (?:RunTime|Throughput)\("), " operations;": STATUS}
 
 
-def _read(source: Source, options: ReadOptions) -> Rows:
-    log = Log("ycsb", source)
-    for line, text in clean_lines(source):
+def _parse(log: Log) -> None:
+    for line, text in log.lines():
         if match := RESULT.match(text):
             if _is_operation(match[1]):
                 _result(log, match[1], match[2], match[3], line)
@@ -55,7 +51,6 @@ def _read(source: Source, options: ReadOptions) -> Rows:
             _describe(log.heading("command", line), text.split()[2:])
     for run in log.runs:
         _judge(log, run)
-    return log.build()
 
 
 def _is_operation(name: str) -> bool:
@@ -143,4 +138,4 @@ def _judge(log: Log, run: Run) -> None:
     judge_requests(log, run, errors, errors + succeeded, "operations did not return OK")
 
 
-FORMAT = Format("ycsb", lambda source: has_line(source, SIGNATURES), _read)
+FORMAT = log_format("ycsb", SIGNATURES, _parse)

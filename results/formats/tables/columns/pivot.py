@@ -23,15 +23,8 @@ from results.formats.values.outcomes import is_outcome
 from results.formats.values.units import canonical_unit, unit_kind
 
 _NAME_HEADERS = {
-    "metric",
-    "metrics",
     "metric name",
-    "measure",
-    "measurement",
-    "stat",
-    "statistic",
-    "counter",
-    "variable",
+    *word_set("metric metrics measure measurement stat statistic counter variable"),
 }
 _VALUE_HEADERS = word_set("value values val result score")
 

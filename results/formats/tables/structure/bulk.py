@@ -14,7 +14,7 @@ from results.formats.tables.structure.layout import Block, Layout, find_layout
 
 HEAD_LINES = 100
 
-_HEAD = re.compile(rf"(?:[^\n]*+\n){{{HEAD_LINES}}}")
+HEAD = re.compile(rf"(?:[^\n]*+\n){{{HEAD_LINES}}}")
 _REMARK = r"^[#/]|^[-=_*~]+$|(?i-u:(ratio|speed-?up): |relative to)"
 _LINE = "line"
 _PIECE = 2**19  # characters
@@ -23,7 +23,7 @@ _PIECE = 2**19  # characters
 def read_in_bulk(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Layout, pl.DataFrame] | None:
     """The head's layout and the other rows, or None if they are not simply more of the same."""
     separator = dialect.separator
-    head = _HEAD.match(text)
+    head = HEAD.match(text)
     if not head or not separator or separator in " \n" or not separator.isascii() or head[0].count('"') % 2:
         return None
     layout = find_layout(split_delimited(head[0], separator), dialect, options)
