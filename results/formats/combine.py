@@ -21,7 +21,7 @@ from results.formats.unit_gaps import find_unit_gap, measured
 from results.formats.values.natural import natural_key
 from results.formats.values.units import conversion_factor
 
-UPLOAD = "upload"  # a column: the row's place in Dataset.files
+UPLOAD = "upload"  # a column: the row's index in Dataset.files
 MOST_CHUNKS = 32  # joining them takes a second copy of the rows, so a few are left as they are
 
 

@@ -17,7 +17,7 @@ def hashed(frame: pl.DataFrame, columns: Sequence[str | pl.Expr]) -> pl.Series:
     """One number for each row, the same for rows that agree in `columns`."""
     if not columns:
         return pl.zeros(frame.height, pl.UInt64, eager=True)
-    return frame.select(**{str(place): column for place, column in enumerate(columns)}).hash_rows()
+    return frame.select(**{str(index): column for index, column in enumerate(columns)}).hash_rows()
 
 
 def _are_distinct(hashes: pl.Series) -> bool:
@@ -43,14 +43,14 @@ def disagree(values: pl.Expr) -> pl.Expr:
     return values.max() - values.min() > AGREEMENT * values.abs().max()
 
 
-def stray_rows(
+def conflicting_rows(
     frame: pl.DataFrame, keys: list[str], metrics: Sequence[Metric], files: pl.Series
 ) -> pl.Series:
     """Which rows disagree with another of their key, in a file that does not repeat its keys throughout."""
     rows = pl.DataFrame({"file": files, "key": hashed(frame, [*keys, pl.lit(files)])})
-    is_stray = pl.zeros(frame.height, pl.Boolean, eager=True)
+    is_conflicting = pl.zeros(frame.height, pl.Boolean, eager=True)
     if _are_distinct(rows["key"]):
-        return is_stray
+        return is_conflicting
     suspects = pl.concat(
         rows.filter(measured)
         .group_by("file", "key")
@@ -59,7 +59,7 @@ def stray_rows(
         for measured in rows_by_metric(frame, metrics)
     )
     if suspects.is_empty():
-        return is_stray
+        return is_conflicting
     values = [metric_column(metric.name) for metric in metrics]
     found = frame.select(*values, rows["key"]).join(suspects, on="key", how="semi").group_by("key")
     found_keys = found.agg(unlike=pl.any_horizontal(disagree(pl.col(name)) for name in values)).filter(
@@ -74,15 +74,17 @@ def same_key_warnings(rows: Rows) -> list[Problem]:
     keys = hashed(frame, columns)
     if _are_distinct(keys):
         return []
-    is_stray = stray_rows(frame, columns, rows.metrics, pl.zeros(frame.height, pl.UInt32, eager=True))
+    is_conflicting = conflicting_rows(
+        frame, columns, rows.metrics, pl.zeros(frame.height, pl.UInt32, eager=True)
+    )
     outcome = "They are kept as repeats; if they are not, name what tells them apart in `dims`"
-    if has_strays := is_stray.any():
+    if has_conflicts := is_conflicting.any():
         outcome = (
             "They disagree, and the other rows are not repeated, so their cell has no value; "
             "remove one, or name what tells them apart in `dims`"
         )
     for measured in rows_by_metric(frame, rows.metrics):
-        measured = measured & is_stray if has_strays else measured
+        measured = measured & is_conflicting if has_conflicts else measured
         own_keys, own_rows = keys.filter(measured), measured.arg_true()
         again = (~own_keys.is_first_distinct()).arg_true()
         if again.is_empty():

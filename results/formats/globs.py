@@ -46,22 +46,22 @@ def indexes_in_list(globs: Sequence[str], uploads: Sequence[str]) -> tuple[list[
     """
     spelled: dict[str, int] = {}
     patterns, archives = [], []
-    for place, glob in enumerate(globs):
+    for index, glob in enumerate(globs):
         path = PurePath(COMPRESSED.sub("", glob))  # an upload goes by its name once decompressed
         if _WILDCARD.search(glob):
-            patterns.append((place, path.parts))
+            patterns.append((index, path.parts))
         else:
-            spelled.setdefault(path.as_posix(), place)
+            spelled.setdefault(path.as_posix(), index)
         if _MAY_BE_ARCHIVE.search(glob):
-            archives.append((place, (*path.parent.parts, ANY_DEPTH)))
-    places = []
+            archives.append((index, (*path.parent.parts, ANY_DEPTH)))
+    indexes = []
     used: set[str] = set()
     for name in uploads:
         found = [spelled[name]] if name in spelled else []
-        found += [place for place, parts in patterns + archives if _matches(parts, name.split("/"))]
-        places.append(found[0] if found else len(globs))
-        used.update(globs[place] for place in found)
-    return places, [glob for glob in globs if glob not in used]
+        found += [index for index, parts in patterns + archives if _matches(parts, name.split("/"))]
+        indexes.append(found[0] if found else len(globs))
+        used.update(globs[index] for index in found)
+    return indexes, [glob for glob in globs if glob not in used]
 
 
 def lost_runs(skipped: Mapping[str, str], read: Iterable[str]) -> list[str]:

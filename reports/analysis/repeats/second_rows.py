@@ -9,7 +9,7 @@ from reports.analysis.gaps import STRAY, with_gaps
 from reports.analysis.language.cures import split_or_pool
 from reports.analysis.language.spec import Block
 from results.formats.combine import UPLOAD
-from results.formats.duplicates import disagree, hashed, stray_rows
+from results.formats.duplicates import conflicting_rows, disagree, hashed
 from results.formats.rows import LINE, Metric, dim_column, metric_column
 from results.formats.shape import Shape
 
@@ -19,7 +19,7 @@ _LINE, _KEY = dim_column(FILE_LINE), "key"
 
 def with_stray_lines(frame: pl.DataFrame, shape: Shape) -> pl.DataFrame:
     """Add `file_line`, if any row is a second one. A format without lines gives the row's number."""
-    is_stray = stray_rows(frame, dim_columns(shape.dimensions), shape.metrics, frame[UPLOAD])
+    is_stray = conflicting_rows(frame, dim_columns(shape.dimensions), shape.metrics, frame[UPLOAD])
     if FILE_LINE in shape.dimensions or not is_stray.any():
         return frame
     line = pl.coalesce(LINE, pl.int_range(1, pl.len() + 1).over(UPLOAD)).cast(pl.String)

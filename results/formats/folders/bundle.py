@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from results.formats import reader
 from results.formats.archives.unpack import Unpacker
 from results.formats.column_hints import ColumnHints
-from results.formats.folders.non_results import stray_by_name, stray_despite_error, stray_despite_rows
+from results.formats.folders.non_results import (
+    reason_not_to_read,
+    reason_to_skip_table,
+    reason_to_skip_unreadable,
+)
 from results.formats.globs import UNMATCHED
 from results.formats.labels import PATH
 from results.formats.limits import limits
@@ -117,16 +121,16 @@ def _check_cells_in_all(cells: int) -> None:
 
 
 def _read_among_others(name: str, data: bytes, options: ReadOptions, hints: ColumnHints) -> Rows:
-    if reason := stray_by_name(name):
+    if reason := reason_not_to_read(name):
         raise NoResultsError(reason)
     source = Source(name, data, options.encoding, options.skip)
     try:
         rows = reader.read(data, name, options, hints, lenient=True)
     except InputError as error:
-        if type(error) is InputError and (reason := stray_despite_error(source, options)):
+        if type(error) is InputError and (reason := reason_to_skip_unreadable(source, options)):
             raise NoResultsError(reason) from error
         raise
-    if reason := stray_despite_rows(source, rows):
+    if reason := reason_to_skip_table(source, rows):
         raise NoResultsError(reason)
     return rows
 

@@ -59,7 +59,7 @@ _LINE_PATTERNS = {
 }
 
 
-def stray_by_name(name: str) -> str | None:
+def reason_not_to_read(name: str) -> str | None:
     """Why the file need not be read at all."""
     path = PurePosixPath(name.lower())
     if _DOCUMENT.match(path.name):
@@ -69,7 +69,7 @@ def stray_by_name(name: str) -> str | None:
     return None
 
 
-def stray_despite_rows(source: Source, rows: Rows) -> str | None:
+def reason_to_skip_table(source: Source, rows: Rows) -> str | None:
     """Why a file that reads as a table is no table of results."""
     if rows.format not in TABLE_FORMATS or rows.format in ("line", "xlsx"):
         return None
@@ -77,7 +77,7 @@ def stray_despite_rows(source: Source, rows: Rows) -> str | None:
     return _listing(source, is_measured)
 
 
-def stray_despite_error(source: Source, options: ReadOptions) -> str | None:
+def reason_to_skip_unreadable(source: Source, options: ReadOptions) -> str | None:
     """Why a file that cannot be read was never a table of results. None if it is one, with a fault."""
     if options.line or is_workbook(source.data):
         return None

@@ -5,10 +5,10 @@ from collections import defaultdict
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-MOST_PLACES = 8  # every subset of them is tried
+MOST_OCCURRENCES = 8  # every subset of them is tried
 
 
-class _Place(NamedTuple):
+class _Occurrence(NamedTuple):
     start: int
     end: int
     name: str
@@ -31,19 +31,19 @@ def templates(commands: list[tuple[str, dict[str, str]]]) -> list[str]:
 
 def _candidates(command: str, params: dict[str, str]) -> dict[str, int]:
     """Possible templates, each scored by how likely it is on its own."""
-    places = [
-        _Place(*found.span(), name, _stands_alone(command, *found.span()))
+    occurrences = [
+        _Occurrence(*found.span(), name, _stands_alone(command, *found.span()))
         for name, value in params.items()
         if value
         for found in re.finditer(re.escape(value), command)
     ]
-    places = sorted(sorted(places, key=lambda place: not place.stands_alone)[:MOST_PLACES])
+    occurrences = sorted(sorted(occurrences, key=lambda each: not each.stands_alone)[:MOST_OCCURRENCES])
     scores = {}
-    for count in range(len(places) + 1):
-        for chosen in combinations(places, count):
+    for count in range(len(occurrences) + 1):
+        for chosen in combinations(occurrences, count):
             if all(left.end <= right.start for left, right in pairwise(chosen)):
-                named = {place.name for place in chosen if place.stands_alone}
-                score = len(named) + sum(1 if place.stands_alone else -1 for place in chosen)
+                named = {each.name for each in chosen if each.stands_alone}
+                score = len(named) + sum(1 if each.stands_alone else -1 for each in chosen)
                 scores[_filled(command, chosen)] = score
     return scores
 
@@ -53,7 +53,7 @@ def _stands_alone(command: str, start: int, end: int) -> bool:
     return not any((own + other).isdigit() or (own + other).isalpha() for own, other in edges if other)
 
 
-def _filled(command: str, places: tuple[_Place, ...]) -> str:
-    for place in reversed(places):
-        command = f"{command[: place.start]}{{{place.name}}}{command[place.end :]}"
+def _filled(command: str, occurrences: tuple[_Occurrence, ...]) -> str:
+    for each in reversed(occurrences):
+        command = f"{command[: each.start]}{{{each.name}}}{command[each.end :]}"
     return command

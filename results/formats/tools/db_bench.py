@@ -116,7 +116,7 @@ class _Reader:
         elif text.startswith(("---", "**")):
             self.histogram = None  # the histograms among the statistics are of file reads
 
-    def keep_stray_samples(self) -> None:
+    def keep_unnamed_samples(self) -> None:
         """Interval lines whose benchmark never reported: its name is not known."""
         if self.samples:
             run = self.log.begin(self.samples[0].line)
@@ -130,7 +130,7 @@ class _Reader:
             self.invocation.ambiguous = before.ambiguous or given != before.command
 
     def _start(self, command: dict[str, str] | None) -> None:
-        self.keep_stray_samples()
+        self.keep_unnamed_samples()
         self.invocation = _Invocation(command)
         self.warm_ups_left = 0
         self.result = None
@@ -167,7 +167,7 @@ def _parse(log: Log) -> None:
     reader = _Reader(log)
     for line, text in log.lines():
         reader.read_line(line, text)
-    reader.keep_stray_samples()
+    reader.keep_unnamed_samples()
 
 
 FORMAT = log_format("db_bench", SIGNATURES, _parse)

@@ -200,13 +200,13 @@ def _name_configs(log: Log, paths: list[str], runs: list[Run]) -> None:
         raise TooLargeError(Problem(f"more than {MOST_REPORTS} reports are listed", runs[0].line))
     configs, listed = _config_names(paths), _versions(whole)
     for rows in by_test.values():
-        places = range(len(rows)) if len(rows) == len(paths) else _certain_places(_versions(rows), listed)
-        for run, place in zip(rows, places, strict=True):
-            if place is None:
+        indexes = range(len(rows)) if len(rows) == len(paths) else _certain_indexes(_versions(rows), listed)
+        for run, index in zip(rows, indexes, strict=True):
+            if index is None:
                 log.warn("left out: this row could be from more than one of the listed reports", run.line)
                 run.summaries, run.dims = {}, {}
                 continue
-            run.dims["config"] = configs[place]
+            run.dims["config"] = configs[index]
             # As a dimension the version would keep one config's row from being compared with another's.
             if version := run.dims.pop("version", None):
                 run.notes["version"] = version
@@ -225,12 +225,12 @@ def _config_names(paths: list[str]) -> list[str]:
     return ["/".join(parts[shared:]) or "." for parts in folders]
 
 
-def _certain_places(versions: list[str | None], listed: list[str | None]) -> list[int | None]:
+def _certain_indexes(versions: list[str | None], listed: list[str | None]) -> list[int | None]:
     """For a test that some reports lack: each row's report, where matching from either end agrees."""
 
-    def match(wanted: Iterable[str | None], places: Iterable[int]) -> list[int | None]:
-        remaining = iter(places)
-        return [next((place for place in remaining if listed[place] == each), None) for each in wanted]
+    def match(wanted: Iterable[str | None], indexes: Iterable[int]) -> list[int | None]:
+        remaining = iter(indexes)
+        return [next((index for index in remaining if listed[index] == each), None) for each in wanted]
 
     earliest = match(versions, range(len(listed)))
     latest = match(reversed(versions), reversed(range(len(listed))))[::-1]

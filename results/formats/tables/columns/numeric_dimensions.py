@@ -26,30 +26,30 @@ def distinct_rows(columns: list[Column]) -> int:
 
 def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
     """Settings stand among the labels, or between the labels and the metrics."""
-    places = {column: index for index, column in enumerate(sheet.columns)}
+    indexes = {column: index for index, column in enumerate(sheet.columns)}
     known = sheet.with_role("metric")
     measured = known or [column for column in undecided if not _could_be_set(column)][-1:] or undecided[-1:]
-    first, last = (places[measured[0]], places[measured[-1]]) if measured else (0, 0)
+    first, last = (indexes[measured[0]], indexes[measured[-1]]) if measured else (0, 0)
     keys = sheet.with_role("dimension", "repeat")
-    key_places = [places[key] for key in keys if not is_unit_name(key.name)]
+    key_indexes = [indexes[key] for key in keys if not is_unit_name(key.name)]
     # In `test,old,new`, neither name says anything, and the two are more likely alike.
     may_be_wide = bool(keys) and not known and all(column.kind is Kind.UNKNOWN for column in undecided)
     may_be_wide = may_be_wide and have_one_magnitude(undecided[-2:] or keys)
     settings: list[Column] = []
     steady: list[Column] = []  # they tell nothing apart, but are settings if one follows them
     for column in undecided:
-        place = places[column]
+        index = indexes[column]
         if column in measured or column.in_legend or is_number(column.header) or not column.sample:
             continue
-        if column.name == TIME and place < first and column.cells.null_count():
+        if column.name == TIME and index < first and column.cells.null_count():
             is_setting = not column.unit and _is_sample_time(column, keys + settings)
-        elif any(place < key < first or last < key < place for key in key_places):
+        elif any(index < key < first or last < key < index for key in key_indexes):
             is_setting = _could_be_set(column)
         else:
-            follows_labels = place < first and len(settings) + len(steady) == undecided.index(column)
+            follows_labels = index < first and len(settings) + len(steady) == undecided.index(column)
             leaves_one = may_be_wide and len(undecided) - len(settings) - len(steady) == 2
-            in_place = (follows_labels and not leaves_one) or (place > last and place + 1 in key_places)
-            if not in_place:
+            is_among_keys = (follows_labels and not leaves_one) or (index > last and index + 1 in key_indexes)
+            if not is_among_keys:
                 is_setting = bool(known) and _completes_grid(column, keys + settings)
             elif len(settings) > 1 and _has_few_levels(column):
                 is_setting = True

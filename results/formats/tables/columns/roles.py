@@ -82,8 +82,8 @@ def _belies_its_name(sheet: Sheet, column: Column) -> bool:
         return True
     if any(other.kind is Kind.MEASURE for other in sheet.columns) or column.cells.is_duplicated().any():
         return False
-    place = sheet.columns.index(column)
-    beside = [other for other in sheet.columns[max(place - 1, 1) : place + 2] if other is not column]
+    index = sheet.columns.index(column)
+    beside = [other for other in sheet.columns[max(index - 1, 1) : index + 2] if other is not column]
     return any(other.numbers and move_together([column, other]) for other in beside)
 
 

@@ -210,8 +210,8 @@ def stack(sheet: Sheet, wide: Wide) -> None:
     check_width(len(kept) + 2, height * len(parts))
     copied = sum(column.cells.str.len_bytes().cast(pl.Int64).sum() for column in kept)
     check_text(int(copied) * len(parts) + height * sum(len(column.header) for column in wide.columns))
-    place = pl.int_range(height * len(parts), dtype=pl.UInt32, eager=True)
-    row, part = place // len(parts), place % len(parts)
+    index = pl.int_range(height * len(parts), dtype=pl.UInt32, eager=True)
+    row, part = index // len(parts), index % len(parts)
     is_own = part == len(wide.columns)
     sources = (part * height + row).set(is_own, None)
     units = {unit for column in wide.columns if (unit := _stated_unit(column))}

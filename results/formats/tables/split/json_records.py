@@ -16,7 +16,7 @@ from results.formats.values.names import Kind, is_metric_name, is_unit_name, nam
 from results.formats.values.numerals import is_number
 from results.formats.values.outcomes import is_outcome
 
-Placed = list[tuple[int | None, Any]]  # values, each with its line where that is known
+Located = list[tuple[int | None, Any]]  # values, each with its line where that is known
 
 NO_RECORDS = "the file is JSON, but holds no records of results and is no known tool's output"
 
@@ -35,21 +35,21 @@ def looks_like_json(text: str) -> bool:
 def read_json(text: str, warnings: list[Problem]) -> tuple[str, Sheet | list[Record]]:
     """The format's name, and a sheet; or, for arrays of arrays, rows whose header is still to be found."""
     text = storable_json(text)
-    placed = _values(text, 0, "")
-    format_name = "jsonl" if len(placed) > 1 else "json"
-    if len(placed) == 1 and isinstance(document := placed[0][1], dict):
-        placed = _data_frame(document) or _records_in(document, placed[0][0], warnings)
-    elif len(placed) == 1 and isinstance(document, list):
-        placed = _values(text, _skip(text, 0) + 1, "]")
-    if placed and all(isinstance(value, list) for _, value in placed):
-        lines = [line or 0 for line, _ in placed]
-        rows = [[_text(cell) or "" for cell in value] for _, value in placed]
+    located = _values(text, 0, "")
+    format_name = "jsonl" if len(located) > 1 else "json"
+    if len(located) == 1 and isinstance(document := located[0][1], dict):
+        located = _data_frame(document) or _records_in(document, located[0][0], warnings)
+    elif len(located) == 1 and isinstance(document, list):
+        located = _values(text, _skip(text, 0) + 1, "]")
+    if located and all(isinstance(value, list) for _, value in located):
+        lines = [line or 0 for line, _ in located]
+        rows = [[_text(cell) or "" for cell in value] for _, value in located]
         return format_name, [
             Record(n, "cells", ", ".join(row), row) for n, row in zip(lines, rows, strict=True) if any(row)
         ]
-    if not any(isinstance(value, dict) for _, value in placed):
+    if not any(isinstance(value, dict) for _, value in located):
         raise NoResultsError(NO_RECORDS)
-    return format_name, _sheet(placed, warnings)
+    return format_name, _sheet(located, warnings)
 
 
 def _skip(text: str, position: int) -> int:
@@ -57,17 +57,17 @@ def _skip(text: str, position: int) -> int:
     return between.end() if between else position
 
 
-def _values(text: str, position: int, closer: str) -> Placed:
-    placed: Placed = []
+def _values(text: str, position: int, closer: str) -> Located:
+    located: Located = []
     line, counted_to = 1, 0
     while (position := _skip(text, position)) < len(text) and text[position] != closer:
         line, counted_to = line + text.count("\n", counted_to, position), position
         value, position = decode_at(_DECODER, text, position)
-        placed.append((line, value))
-    return placed
+        located.append((line, value))
+    return located
 
 
-def _data_frame(document: dict[str, Any]) -> Placed:
+def _data_frame(document: dict[str, Any]) -> Located:
     """The forms of pandas' `to_json`: `split`, `table` and `columns`."""
     names, data = document.get("columns"), document.get("data")
     if isinstance(names, list) and isinstance(data, list) and all(isinstance(name, str) for name in names):
@@ -94,7 +94,7 @@ def _data_frame(document: dict[str, Any]) -> Placed:
 
 def _records_in(
     document: dict[str, Any], line: int | None, warnings: list[Problem], depth: int = 0
-) -> Placed:
+) -> Located:
     tables = {key: value for key, value in document.items() if _is_table(value)}
     lists = [value for value in document.values() if isinstance(value, list)]
     inner = [value for value in document.values() if isinstance(value, dict)]
@@ -158,13 +158,13 @@ def _flatten(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterat
             yield f"{prefix}{key}", value if isinstance(value, list) else _text(value)
 
 
-def _sheet(placed: Placed, warnings: list[Problem]) -> Sheet:
+def _sheet(located: Located, warnings: list[Problem]) -> Sheet:
     headers: dict[str, str] = {}
     keys: dict[str, str] = {}
     rows: list[dict[str, str | None]] = []
     lines: list[int | None] = []
     left_out: dict[str, None] = {}
-    for line, record in placed:
+    for line, record in located:
         if not isinstance(record, dict):
             raise InputError(Problem("this is not a record, as the others are", line))
         row = {}
