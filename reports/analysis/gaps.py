@@ -14,7 +14,7 @@ from reports.analysis.language.spec import Block
 from reports.analysis.layout import Layout, key_columns
 from results.formats.rows import dim_column, metric_column, name_key
 
-STRAY = "lines {} have one key, and are not known to be repeats"
+CONFLICT = "lines {} have one key, and are not known to be repeats"
 _WHY = "why"
 
 
@@ -24,7 +24,7 @@ def gap_column(metric: str) -> str:
 
 def without_lines(notes: pl.Expr) -> pl.Expr:
     """Take the line numbers out of notes, for those who are not members."""
-    return notes.str.replace(STRAY.format(".*"), STRAY.replace("lines {}", "several rows"))
+    return notes.str.replace(CONFLICT.format(".*"), CONFLICT.replace("lines {}", "several rows"))
 
 
 def folded_gaps(frame: pl.DataFrame, names: Iterable[tuple[str, str]]) -> list[pl.Expr]:

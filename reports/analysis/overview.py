@@ -12,7 +12,7 @@ from reports.analysis.language.cures import yaml_line
 from reports.analysis.language.markup import fenced
 from reports.analysis.ordering import ordered, sizes
 from reports.analysis.repeats.file_groups import Files
-from reports.analysis.repeats.second_rows import with_stray_lines
+from reports.analysis.repeats.second_rows import with_conflicting_lines
 from reports.analysis.stages.select import is_result, with_file_names
 from results.formats.combine import Dataset
 from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
@@ -76,7 +76,7 @@ class _Overview:
         if others := self._metrics[count:]:
             keys = {"metrics": [metric.name for metric in others], **self._rows_with(*others)._together()}
             parts += ["## Other metrics", self._fence("table", "other-metrics", keys)]
-        return [*parts, *self._strays()]
+        return [*parts, *self._conflicts()]
 
     def _together(self) -> dict[str, Any]:
         """Return the keys of a table of several metrics. It has ratios too, or `check` would skip them."""
@@ -94,8 +94,8 @@ class _Overview:
             return {"along": along, "within": FAMILY}
         return {"along": along, "base": self._base(along)}
 
-    def _strays(self) -> list[str]:
-        if with_stray_lines(self._frame, self._dataset.shape) is self._frame:
+    def _conflicts(self) -> list[str]:
+        if with_conflicting_lines(self._frame, self._dataset.shape) is self._frame:
             return []
         files = [FILE] if len(self._dataset.files) > 1 else []
         rows = [*dict.fromkeys([*files, *self._varying]), FILE_LINE]

@@ -13,7 +13,7 @@ from reports.analysis.language.spec import Block
 from reports.analysis.layout import Layout, folded_names, key_columns, placed_names
 from reports.analysis.ordering import are_dates
 from reports.analysis.repeats.file_groups import CELL, ROW, Files, are_apart, differing
-from reports.analysis.repeats.second_rows import with_stray_gaps
+from reports.analysis.repeats.second_rows import with_conflict_gaps
 from results.formats.combine import UPLOAD
 from results.formats.problems import quoted
 from results.formats.rows import STATED, TIME, Metric, dim_column, name_key
@@ -49,7 +49,7 @@ def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metr
     unlike = files.unlike(data.frame, keys, data.repeats, metrics, pooled)
     if not unlike.is_empty():
         raise BlockError(_unlike_files(data, spec, files, unlike), "from")
-    return data if FILE_LINE in apart | pooled else with_stray_gaps(data, spec, metrics)
+    return data if FILE_LINE in apart | pooled else with_conflict_gaps(data, spec, metrics)
 
 
 def _is_clock(data: Data, name: str) -> bool:

@@ -11,7 +11,7 @@ from reports.analysis.language.spec import Block, Condition
 from reports.analysis.layout import placed_names
 from reports.analysis.ordering import are_dates, are_versions, sizes
 from reports.analysis.repeats.file_groups import Files
-from reports.analysis.repeats.second_rows import with_stray_lines
+from reports.analysis.repeats.second_rows import with_conflicting_lines
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.problems import no_such
 from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key
@@ -104,7 +104,7 @@ class Source:
                     "add `reduce: {over: time, stat: median}` or `x: time`",
                     "from",
                 )
-        frame = with_stray_lines(frame, self._dataset.shape)
+        frame = with_conflicting_lines(frame, self._dataset.shape)
         failed = pl.when(pl.col(FAILED).is_not_null()).then(pl.lit(FAILED_RUN))
         return frame.with_columns((failed if frame[FAILED].count() else pl.lit(None, pl.String)).alias(MARKS))
 
