@@ -1,1 +1,5 @@
-"""Bytes to rows. Pure: no Django, no database. `reader.read` is the way in."""
+"""Turns a file's bytes into rows, without Django.
+
+`reader.read` decodes a `Source`, hands it to `tools` or `tables`, applies the options, and returns `Rows`.
+`folders` does that for many files, and `combine` makes one dataset of them.
+"""

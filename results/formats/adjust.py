@@ -1,4 +1,4 @@
-"""Roles, spellings, units and directions: an option beats the dataset's memory, which beats a guess."""
+"""Settles roles, spellings, units and directions: an option beats a hint, which beats a guess."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -31,7 +31,7 @@ _COLUMN = {"dimension": dim_column, "repeat": dim_column, "metric": metric_colum
 
 
 def chosen_roles(options: ReadOptions) -> dict[str, Role]:
-    """The roles that the options give, by name_key."""
+    """Return the roles that the options give, by name_key."""
     repeat = [options.repeat] if options.repeat and options.repeat != "none" else []
     lists: dict[Role, list[str]] = {
         "dimension": [name for name in options.dims if not find_name(name, repeat)],
@@ -51,7 +51,7 @@ def chosen_roles(options: ReadOptions) -> dict[str, Role]:
 def apply_roles(
     rows: Rows, options: ReadOptions, hints: ColumnHints, settled: Collection[str], lenient: bool
 ) -> Rows:
-    """`settled` has the keys of a table's own columns, whose roles were given while they were still text."""
+    """Give columns their roles, except those in `settled`, which a table's reader has dealt with."""
     chosen, present = chosen_roles(options), _roles(rows)
     known = {name_key(name) for name in present}.union(settled)
     named = [*options.dims, *options.metrics, *options.notes, *options.ignore, options.repeat or ""]
@@ -148,7 +148,7 @@ def _numbers_repeats(rows: Rows, name: str) -> bool:
 
 
 def respell(rows: Rows, hints: ColumnHints) -> Rows:
-    """Every name as the dataset already spells it."""
+    """Return every name as the dataset already spells it."""
 
     def spelled(name: str) -> str:
         column = hints.columns.get(name_key(name))

@@ -36,7 +36,7 @@ METRIC_DIMENSION = "metric_name"  # for a dimension that calls itself `metric`: 
 
 class RowsBuilder:
     def __init__(self, format_name: str, *, knows_metrics: bool = True) -> None:
-        """`knows_metrics` is false where users add their own, so that "none" only means unknown."""
+        """Start with no rows. Unset `knows_metrics` where users add their own: "none" then means unknown."""
         self._format = format_name
         self._knows_metrics = knows_metrics
         self._records: list[dict[str, Any]] = []
@@ -144,5 +144,5 @@ def _storable(texts: Mapping[str, str | None]) -> dict[str, str]:
 
 
 def _label(text: str) -> str:
-    """As a table's cell would be, so that both name one test."""
+    """Tidy text as a table's cell is tidied, so that both name one test."""
     return normalize("NFC", storable(text)).strip()

@@ -20,7 +20,7 @@ class Column:
 
 @dataclass(frozen=True)
 class ColumnHints:
-    """Hints: they beat a new guess, lose to an option, and are no error where a file lacks the column."""
+    """What earlier uploads said of columns. It beats a guess, and loses to an option."""
 
     columns: dict[str, Column] = field(default_factory=dict)  # by name_key
     metrics: dict[str, Metric] = field(default_factory=dict)  # by name_key
@@ -33,13 +33,13 @@ class ColumnHints:
     units: dict[str, str] | None = None
 
     def given_unit(self, key: str) -> str | None:
-        """The unit of numbers that state none. One that another file stated says nothing about them."""
+        """Return the unit of numbers that state none. What another file stated says nothing about them."""
         if self.units is None:
             return self.metrics[key].unit if key in self.metrics else None
         return self.units.get(key)
 
     def role(self, key: str) -> Role | None:
-        """A guess that left a column out of the rows' identity was about one file, and binds no other."""
+        """Return a column's role. A guess of `note` or `ignore` was about one file, and binds no other."""
         column = self.columns.get(key)
         return None if not column or (column.is_guess and column.role in ("note", "ignore")) else column.role
 

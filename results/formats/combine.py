@@ -42,7 +42,7 @@ class Dataset:
 
     @classmethod
     def without_rows(cls, shape: Shape) -> "Dataset":
-        """Enough to check a block's names against."""
+        """Return an empty dataset, to check a block's names against."""
         schema: dict[str, pl.DataType] = {dim_column(name): pl.String() for name in shape.dimensions}
         schema |= {note_column(name): pl.String() for name in shape.notes}
         schema |= {metric_column(metric.name): pl.Float64() for metric in shape.metrics}
@@ -60,7 +60,7 @@ class Alike:
 
 
 def combine(parts: Sequence[Part], shape: Shape) -> Dataset:
-    """The parts, in the order given, under the spellings and units of `shape`."""
+    """Return the parts, in the order given, under the spellings and units of `shape`."""
     groups = [
         Alike(part.shape, part.frame.with_columns(pl.lit(index, pl.UInt32).alias(UPLOAD)))
         for index, part in enumerate(parts)
@@ -78,7 +78,7 @@ def combine_alike(groups: Sequence[Alike], files: list[str], shape: Shape) -> Da
 
 
 def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
-    """What uploading these files to an empty dataset would give."""
+    """Return what uploading these files to an empty dataset would give."""
     if gap := find_unit_gap((name, measured(rows)) for name, rows in files):
         raise InputError(gap)
     parts = [Part(name, Shape.of(rows), rows.frame) for name, rows in files]

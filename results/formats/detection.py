@@ -12,7 +12,7 @@ from results.formats.tools import Format
 
 
 def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
-    """Those whose signs are in the file."""
+    """Return the formats whose signs are in the file."""
     formats = list(formats)
     tools = [tool for tool in formats if tool.detect(source)]
     # A page of Markdown tables that quotes a tool's output in a code fence is read for its tables.
@@ -26,7 +26,7 @@ def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
 
 
 def read_first(tools: list[Format], source: Source, options: ReadOptions) -> Rows:
-    """The results of the first tool that has any, with a warning for each other that has."""
+    """Return the results of the first tool that has any, with a warning for each other that has."""
     refusals = []
     for index, tool in enumerate(tools):
         try:

@@ -14,7 +14,7 @@ AGREEMENT = 0.05  # values that are this close may be averaged, whatever they ar
 
 
 def hashed(frame: pl.DataFrame, columns: Sequence[str | pl.Expr]) -> pl.Series:
-    """One number for each row, the same for rows that agree in `columns`."""
+    """Return one number for each row, the same for rows that agree in `columns`."""
     if not columns:
         return pl.zeros(frame.height, pl.UInt64, eager=True)
     return frame.select(**{str(index): column for index, column in enumerate(columns)}).hash_rows()
@@ -25,7 +25,7 @@ def _are_distinct(hashes: pl.Series) -> bool:
 
 
 def rows_by_metric(frame: pl.DataFrame, metrics: Sequence[Metric]) -> Iterator[pl.Series]:
-    """Which rows have each metric, once for the metrics that the same rows have."""
+    """Yield which rows have each metric, once for the metrics that the same rows have."""
     seen = set()
     for metric in metrics:
         measured = frame[metric_column(metric.name)].is_not_null()
@@ -35,7 +35,7 @@ def rows_by_metric(frame: pl.DataFrame, metrics: Sequence[Metric]) -> Iterator[p
 
 
 def repeat_throughout(counts: pl.Expr) -> pl.Expr:
-    """In an aggregation of how often each key comes: whether to come again is the rule."""
+    """Aggregate how often each key comes, to whether most come again."""
     return ((counts > 1).mean() >= 0.5) & (counts.mean() > 1.5)
 
 
@@ -46,7 +46,7 @@ def disagree(values: pl.Expr) -> pl.Expr:
 def conflicting_rows(
     frame: pl.DataFrame, keys: list[str], metrics: Sequence[Metric], files: pl.Series
 ) -> pl.Series:
-    """Which rows disagree with another of their key, in a file that does not repeat its keys throughout."""
+    """Return which rows disagree with another of their key, in a file whose keys seldom repeat."""
     rows = pl.DataFrame({"file": files, "key": hashed(frame, [*keys, pl.lit(files)])})
     is_conflicting = pl.zeros(frame.height, pl.Boolean, eager=True)
     if _are_distinct(rows["key"]):
@@ -69,7 +69,7 @@ def conflicting_rows(
 
 
 def same_key_warnings(rows: Rows) -> list[Problem]:
-    """One warning if two rows give the same metric for the same dimensions, repeat number included."""
+    """Return one warning if two rows give the same metric for the same dimensions, repeat number included."""
     frame, columns = rows.frame, list(map(dim_column, rows.dimensions))
     keys = hashed(frame, columns)
     if _are_distinct(keys):

@@ -25,7 +25,7 @@ class GlobError(ValueError):
 
 
 def matching_files(folder: Path, glob: str, skipped: dict[Path, str]) -> list[Path]:
-    """At least one file, in order of name. `skipped` gains what is left out, with the reason."""
+    """Return at least one file, in order of name. `skipped` gains what is left out, with the reason."""
     path = PurePath(glob)
     is_odd = any(ANY_DEPTH in part != ANY_DEPTH for part in path.parts)
     if path.anchor or not path.parts or is_odd or "\0" in glob:
@@ -40,7 +40,7 @@ def files_under(folder: Path, skipped: dict[Path, str]) -> list[Path]:
 
 
 def indexes_in_list(globs: Sequence[str], uploads: Sequence[str]) -> tuple[list[int], list[str]]:
-    """For each upload's name, the place of its glob, or the place after the last; and the globs with none.
+    """Return the index of each upload's glob, or the one after the last; and the globs with no upload.
 
     A name that is spelled out beats a wildcard, and that beats an archive which could have held the file.
     """
@@ -65,7 +65,7 @@ def indexes_in_list(globs: Sequence[str], uploads: Sequence[str]) -> tuple[list[
 
 
 def lost_runs(skipped: Mapping[str, str], read: Iterable[str]) -> list[str]:
-    """Says which files, skipped for these reasons, are named like results: a run that crashed leaves such."""
+    """Describe the skipped files that are named like results, as those of a crashed run are."""
 
     def kind(name: str) -> str:
         return _NUMBER.sub("0", COMPRESSED.sub("", PurePath(name).name))
@@ -111,7 +111,7 @@ def _walk(path: Path, parts: Sequence[str], skipped: dict[Path, str]) -> Iterato
 
 
 def _folders(top: Path, skipped: dict[Path, str]) -> Iterator[Path]:
-    """`top` and every folder under it, also through links."""
+    """Yield `top` and every folder under it, also through links."""
     waiting = [(top, [top.resolve()])]
     while waiting:
         folder, way = waiting.pop()

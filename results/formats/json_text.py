@@ -12,12 +12,12 @@ _ESCAPE = re.compile(
 
 
 def storable_json(text: str) -> str:
-    """JSON text without the escapes that stand for NUL or for half a surrogate pair."""
+    """Return jSON text without the escapes that stand for NUL or for half a surrogate pair."""
     return _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
 
 
 def decode_at(decoder: json.JSONDecoder, text: str, position: int) -> tuple[Any, int]:
-    """The value that starts at `position`, and where it ends."""
+    """Return the value that starts at `position`, and where it ends."""
     try:
         return decoder.raw_decode(text, position)
     except json.JSONDecodeError as error:

@@ -36,7 +36,7 @@ limits = cache(Limits)
 
 
 def whole_number(variable: str, default: int, *, least: int = 1, most: int = LARGEST_SETTING) -> int:
-    """An empty variable is an unset one: Compose passes those."""
+    """Read an environment variable. An empty one counts as unset, since Compose passes those."""
     text = os.environ.get(variable, "").strip()
     if not text:
         return default

@@ -21,7 +21,7 @@ class NotReservedError(Exception):
 
 @contextmanager
 def granted_by(grant: Callable[[int], None]) -> Iterator[None]:
-    """`grant` gets a size, in bytes of plain CSV. It may wait, or raise NoRoomError."""
+    """Have `reserve` call `grant` with a size in bytes of plain CSV. It may wait, or raise."""
     token = _grant.set(grant)
     try:
         yield
@@ -35,7 +35,7 @@ def reserve(size: int) -> None:
 
 
 def admit_irregular(text: str, cell: str | None = WORD) -> None:
-    """Comes before text is split in Python, where each line and each match of `cell` becomes an object."""
+    """Check and reserve for text that Python will split into lines and matches of `cell`."""
     check_irregular(text.count("\n"))
     if cell and len(text) > limits().irregular_cells:
         check_irregular(0, pl.Series([text]).str.count_matches(cell)[0])

@@ -41,7 +41,7 @@ class ReadOptions:
 
 
 def parse_options(pairs: Iterable[tuple[str, str]]) -> ReadOptions:
-    """Options from (name, text) pairs, as a query string or a command line gives them."""
+    """Return options from (name, text) pairs, as a query string or a command line gives them."""
     found: dict[str, Any] = {}
     for name, text in pairs:
         if name not in HELP:
@@ -93,6 +93,7 @@ def _checked(option: str, text: str) -> str | float:
 
 
 def option_pairs(mapping: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Turn options as YAML or JSON gives them into the pairs of a query string."""
     pairs = []
     for name, given in mapping.items():
         for item in given if isinstance(given, list) else [given]:

@@ -84,7 +84,7 @@ class Understood:
         return "\n".join([*lines, "", *aligned(list(self.grid()), labels), ""])
 
     def grid(self, most: int | None = None) -> Iterator[list[str]]:
-        """The header, then the rows, as text."""
+        """Yield the header, then the rows, as text."""
         shape, frame, several = self._written.shape, self._written.frame, self.files > 1
         texts = [*map(dim_column, shape.dimensions), *map(note_column, shape.notes)]
         headers = [
@@ -114,7 +114,7 @@ class Understood:
 
 
 def _with_reasons(dataset: Dataset) -> Dataset:
-    """With a note of why each run failed, which marks it again when the rows are read back."""
+    """Add a note of why each run failed, which marks it again when the rows are read back."""
     shape, frame = dataset.shape, dataset.frame
     taken = set(map(name_key, [*shape.dimensions, *(metric.name for metric in shape.metrics)]))
     name = next((name for name in REASONS if name not in taken), None)
@@ -135,7 +135,7 @@ def warnings_of(bundle: Bundle) -> list[Problem]:
 
 
 def plain_number(value: Any) -> Any:
-    """5603, not 5603.0."""
+    """Return 5603 for 5603.0."""
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
 
 
@@ -148,7 +148,7 @@ def terminal_text(text: str) -> str:
 
 
 def aligned(rows: list[list[str]], labels: int) -> list[str]:
-    """The first `labels` columns to the left, and the numbers to the right."""
+    """Align the first `labels` columns to the left, and the numbers to the right."""
     rows = [[terminal_text(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [

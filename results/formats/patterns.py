@@ -38,6 +38,6 @@ class Pattern:
         self.names = list(self._groups)
 
     def search(self, text: str) -> list[str | None] | None:
-        """What each named group matched, or None if the expression is not found."""
+        """Return what each named group matched, or None if the expression is not found."""
         found = self._compiled.search(text)
         return [found.group(index) or None for index in self._groups.values()] if found else None

@@ -48,7 +48,7 @@ class TooLargeError(InputError):
 
 
 def no_such(kind: str, name: str, known: Iterable[str]) -> str:
-    """The message for an unknown name, with the nearest known one or a list of them."""
+    """Return the message for an unknown name, with the nearest known one or a list of them."""
     by_lower_case = {each.lower(): each for each in known}
     if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
         return f"no {kind} `{name}`; did you mean `{by_lower_case[nearest[0]]}`?"

@@ -1,4 +1,4 @@
-"""Which values shared a process, and how far a process's iterations lay apart.
+"""Tells which values shared a process, and how far a process's iterations lay apart.
 
 Iterations share their process's compiled code, heap and moment, so they say little of what the next process
 will measure. `reports.analysis.processes` weighs them accordingly.
@@ -35,7 +35,7 @@ def numbers_iterations(name: str) -> bool:
 
 
 def numbers_requests(name: str, cells: pl.Series) -> bool:
-    """Whether each row is one request of a log. A few such numbers are as likely kinds of request."""
+    """Return whether each row is one request of a log. A few such numbers are as likely kinds of request."""
     return _subject(name) in _REQUESTS and cells.n_unique() > MOST_RUNS
 
 
@@ -44,7 +44,7 @@ def _subject(name: str) -> str:
 
 
 def with_nested_repeats(rows: Rows, options: ReadOptions, hints: ColumnHints) -> Rows:
-    """A column such as `fork` and one such as `iteration` number the repeats together."""
+    """Let a column such as `fork` and one such as `iteration` number the repeats together."""
     kept_apart = {name_key(name) for name in options.dims}
     kept_apart |= {
         key for key, each in hints.columns.items() if each.role == "dimension" and not each.is_guess
@@ -62,7 +62,7 @@ def with_nested_repeats(rows: Rows, options: ReadOptions, hints: ColumnHints) ->
 
 
 def spread(iterations: Sequence[float]) -> float | None:
-    """The variance of the logarithms of one process's iterations; None where that cannot be had."""
+    """Return the variance of the logarithms of one process's iterations; None where that cannot be had."""
     if len(iterations) < 2:
         return None
     with np.errstate(all="ignore"):
@@ -72,7 +72,7 @@ def spread(iterations: Sequence[float]) -> float | None:
 
 
 def stated_spread(mean: float | None, deviation: float | None) -> float | None:
-    """The same, from a tool's summary of the iterations."""
+    """Return what `spread` would, from a tool's summary of the iterations."""
     if not mean or deviation is None:
         return None
     variance = (deviation / mean) * (deviation / mean)
@@ -80,7 +80,7 @@ def stated_spread(mean: float | None, deviation: float | None) -> float | None:
 
 
 def with_known_processes(frame: pl.DataFrame, format_name: str) -> pl.DataFrame:
-    """For stored rows: release 0.1.0 did not record that these tools' repeats shared a process."""
+    """Add the process that release 0.1.0 did not store for these tools' repeats."""
     if format_name in _ONE_PROCESS_A_FILE and PROCESS not in frame.columns:
         return frame.with_columns(pl.lit(0, pl.UInt32).alias(PROCESS))
     return frame

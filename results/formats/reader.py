@@ -31,7 +31,7 @@ def read(
     *,
     lenient: bool = False,
 ) -> Rows:
-    """The file's rows, or an InputError that says why there are none.
+    """Return the file's rows, or an InputError that says why there are none.
 
     With `lenient`, an option may name a column that the file lacks: one set of options covers many files.
     """
@@ -46,7 +46,7 @@ def read(
 
 
 def format_names() -> list[str]:
-    """What `from` takes."""
+    """Return what `from` takes."""
     return [*TABLE_FORMATS, *tool_formats()]
 
 

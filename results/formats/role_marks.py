@@ -15,7 +15,7 @@ _MOST_TRIES = 3
 
 
 def needed_marks(dataset: Dataset, write: Callable[[Marks], str]) -> Marks:
-    """As few as will do, so that other programs find the plain names."""
+    """Return the fewest marks that will do, so that other programs find the plain names."""
     shape = dataset.shape
     roles: Marks = {metric.name: "metric" for metric in shape.metrics}
     roles.update((name, "note") for name in shape.notes)

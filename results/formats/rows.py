@@ -36,7 +36,7 @@ def note_column(name: str) -> str:
 
 
 def spread_column(metric: str) -> str:
-    """Where a value sums up one process's iterations: the variance of their logarithms."""
+    """Return the column for the variance of the logarithms of the iterations that a value sums up."""
     return f"s:{name_key(metric)}"
 
 
@@ -45,7 +45,7 @@ def optional_columns(frame: pl.DataFrame) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one column's name have in common: `P99 Ms` and `p99_ms ` are one metric."""
+    """Return what two spellings of a name have in common: `P99 Ms` and `p99_ms ` are one metric."""
     return "_".join(name.split()).casefold()
 
 
@@ -58,7 +58,7 @@ class Metric:
 
     @property
     def sign(self) -> int:
-        """What to multiply a difference by, for a gain to be positive."""
+        """Return what to multiply a difference by, for a gain to be positive."""
         return {"higher": 1, "lower": -1, "none": 0}[self.better]
 
     def to_json(self) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class Shape:
         return reduce(cls.merged, shapes, cls())
 
     def merged(self, later: "Shape") -> "Shape":
-        """Both shapes as one. The first spelling and unit stay, and the later direction wins."""
+        """Return both shapes as one. The first spelling and unit stay, and the later direction wins."""
         metrics = {name_key(metric.name): metric for metric in self.metrics}
         for metric in later.metrics:
             key = name_key(metric.name)
@@ -45,7 +45,7 @@ class Shape:
 
     @property
     def key_dimensions(self) -> dict[str, str]:
-        """Those that are not repeat numbers, by name_key."""
+        """Return the dimensions that do not number repeats, by name_key."""
         return {name_key(name): name for name in self.dimensions if name not in self.repeats}
 
     def to_json(self) -> dict[str, Any]:

@@ -51,7 +51,7 @@ class Column:
 
     @cached_property
     def sample(self) -> list[str]:
-        """Cells from all over the column, without the missing ones."""
+        """Return cells from all over the column, without the missing ones."""
         cells = self.cells.drop_nulls()
         step = len(cells) // _SAMPLED_CELLS + 1
         return [cell for cell in cells.gather_every(step).to_list() if not is_missing(cell)]
@@ -83,7 +83,7 @@ class Sheet:
 
 
 def check_width(columns: int, rows: int = 1) -> None:
-    """Comes before a table of this size is built."""
+    """Check the limits and reserve memory, before a table of this size is built."""
     most = limits()
     if columns > most.columns:
         raise TooLargeError(f"the table has {columns:,} columns, over the limit of {most.columns:,}")
@@ -93,7 +93,7 @@ def check_width(columns: int, rows: int = 1) -> None:
 
 
 def check_text(characters: int) -> None:
-    """A title or a label is copied to many rows, so a small file can stand for a huge table."""
+    """Refuse too much text: a title or a label is copied to many rows."""
     if characters > (most := limits().file_bytes):
         raise TooLargeError(f"written out in full, the table is over the limit of {most:,} characters")
 
@@ -110,7 +110,7 @@ def line_series(lines: Sequence[int | None]) -> pl.Series:
 def new_sheet(
     headers: Sequence[str], cells: Sequence[pl.Series], lines: pl.Series, header_line: int | None
 ) -> Sheet:
-    """Names the columns. Those with neither a header nor a cell are dropped."""
+    """Return a sheet of named columns. Those with neither a header nor a cell are dropped."""
     check_width(len(headers), len(lines))
     columns = [
         _column(header.strip(), column, lines)
@@ -156,7 +156,7 @@ def _tidy(text: str) -> str:
 
 
 def tidy_text(cells: pl.Series) -> pl.Series:
-    """Text in one Unicode form, and without an export's guard against formulas."""
+    """Return text in one Unicode form, and without an export's guard against formulas."""
     distinct = cells.unique()
     spellings = distinct.filter(distinct.str.contains(r"^'|[^\x00-\x7f]")).to_list()
     if not spellings:

@@ -24,7 +24,7 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        """The whole file, with every line ending in a line feed alone. Skipped lines are blank."""
+        """Return the whole file, with every line ending in a line feed alone. Skipped lines are blank."""
         text, self.warnings = decode(self.data, self.encoding)
         text = text.replace("\ufeff", "")  # not only at the start: files get concatenated
         if "\r" in text:
@@ -40,16 +40,16 @@ class Source:
 
     @cached_property
     def head(self) -> str:
-        """Enough of the start to tell a format by."""
+        """Return enough of the start to tell a format by."""
         return self.text[:HEAD_CHARACTERS]
 
     @cached_property
     def lines(self) -> list[str]:
-        """Line N of the file is `lines[N - 1]`."""
+        """Return the lines. Line N of the file is `lines[N - 1]`."""
         return self.text.split("\n")
 
     def with_plain_spaces(self) -> "Source":
-        """Text copied from a web page has no-break spaces, which no tool prints between its columns."""
+        """Replace no-break spaces, which text copied from a web page has and no tool prints."""
         if "\xa0" not in self.text:
             return self
         return Source(self.name, self.text.replace("\xa0", " ").encode())

@@ -16,7 +16,7 @@ def storable(text: str) -> str:
 
 
 def excerpt(text: str) -> str:
-    """A cell or a line, in backticks and short enough for a message."""
+    """Return a cell or a line, in backticks and short enough for a message."""
     text = masked(" ".join(text[: 10 * _LONGEST_EXCERPT].split()))
     return f"`{text}`" if len(text) <= _LONGEST_EXCERPT else f"`{text[:_LONGEST_EXCERPT]}...`"
 

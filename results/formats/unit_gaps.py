@@ -10,12 +10,12 @@ Files = Iterable[tuple[str, list[Metric]]]  # each one's name and metrics
 
 
 def measured(rows: Rows) -> list[Metric]:
-    """The metrics whose unit matters: those with a value that is not zero."""
+    """Return the metrics whose unit matters: those with a value that is not zero."""
     return [metric for metric in rows.metrics if (rows.frame[metric_column(metric.name)] != 0).any()]
 
 
 def find_unit_gap(added: Files, held: Files = ()) -> Problem | None:
-    """The first gap that the added files open. One among the files that a dataset holds is let be."""
+    """Return the first gap that the added files open. One among the files that a dataset holds is let be."""
     bare: dict[str, tuple[str, bool]] = {}
     stated: dict[str, tuple[str, Metric]] = {}
     for files, is_held in ((held, True), (added, False)):

@@ -1,0 +1,1 @@
+"""Unpacks uploads: `containers` opens one zip, tar or compressed file, and `unpack` applies the limits."""

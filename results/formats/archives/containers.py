@@ -59,7 +59,7 @@ def reporting_damage(name: str) -> Iterator[None]:
 
 
 def decompressing(data: bytes) -> Stream | None:
-    """A stream of what the data inflates to, or None if it is not compressed."""
+    """Return a stream of what the data inflates to, or None if it is not compressed."""
     if data.startswith(b"\x1f\x8b"):
         return gzip.GzipFile(fileobj=BytesIO(data))
     if _BZIP2.match(data):
@@ -165,7 +165,7 @@ class _TarStream:
 
 
 def tar_members(stream: Stream, most: int, too_large: InputError) -> Iterator[Member]:
-    """Each is inflated only as it is read, and must be read before the next is asked for."""
+    """Yield the members. Each is inflated as it is read, and must be read before the next."""
     tar = _TarStream(stream, most, too_large)
     with tarfile.TarFile(
         fileobj=cast("IO[bytes]", tar), tarinfo=_BoundedTarInfo, encoding="utf-8", errors="replace"

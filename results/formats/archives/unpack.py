@@ -88,7 +88,7 @@ class Unpacker:
             self._keep(plain_name, data)
 
     def _inflated(self, name: str, data: bytes) -> tuple[str, bytes]:
-        """The name and bytes without compression."""
+        """Return the name and bytes without compression."""
         stream = decompressing(data)
         if stream is None:
             return name, data

@@ -47,7 +47,7 @@ def read_bundle(
     *,
     part: bool = False,  # the folder has other files, which may hold the results and the named columns
 ) -> Bundle:
-    """Every file's rows. Stray files are listed; a fault in any other is an InputError for them all."""
+    """Read every file. Those without results are listed; a fault in any other refuses them all."""
     unpacked = _unpack(files, part)
     if not unpacked.several:
         [(name, data)] = unpacked.files.items()
@@ -113,7 +113,7 @@ def _read_each(files: dict[str, bytes], options: ReadOptions, hints: ColumnHints
 
 
 def _check_cells_in_all(cells: int) -> None:
-    """Each file may be small and still stand for a huge table."""
+    """Refuse too many cells: each file may be small and still stand for a huge table."""
     most = limits().file_cells * max(limits().archive_bytes // limits().file_bytes, 1)
     if cells > most:
         raise TooLargeError(f"the files are over the limit of {most:,} cells in all")
@@ -136,7 +136,7 @@ def _read_among_others(name: str, data: bytes, options: ReadOptions, hints: Colu
 
 
 def _check_named_columns(files: list[ReadFile], options: ReadOptions) -> None:
-    """A column that some files lack is no fault, but one that all lack is a misspelling."""
+    """Refuse an option that names a column which every file lacks."""
     metrics = {name_key(metric.name): metric.name for file in files for metric in file.rows.metrics}
     columns = metrics | {
         name_key(name): name

@@ -60,7 +60,7 @@ _LINE_PATTERNS = {
 
 
 def reason_not_to_read(name: str) -> str | None:
-    """Why the file need not be read at all."""
+    """Return why the file need not be read at all."""
     path = PurePosixPath(name.lower())
     if _DOCUMENT.match(path.name):
         return _reason("documentation")
@@ -70,7 +70,7 @@ def reason_not_to_read(name: str) -> str | None:
 
 
 def reason_to_skip_table(source: Source, rows: Rows) -> str | None:
-    """Why a file that reads as a table is no table of results."""
+    """Return why a file that reads as a table is no table of results."""
     if rows.format not in TABLE_FORMATS or rows.format in ("line", "xlsx"):
         return None
     is_measured = bool(rows.dimensions) and any(_names_a_speed(metric.name) for metric in rows.metrics)
@@ -78,7 +78,7 @@ def reason_to_skip_table(source: Source, rows: Rows) -> str | None:
 
 
 def reason_to_skip_unreadable(source: Source, options: ReadOptions) -> str | None:
-    """Why a file that cannot be read was never a table of results. None if it is one, with a fault."""
+    """Return why a file that cannot be read was never a table of results. None if it is one, with a fault."""
     if options.line or is_workbook(source.data):
         return None
     try:
@@ -143,7 +143,7 @@ def _rows(source: Source, options: ReadOptions) -> list[list[str]]:
 
 
 def _is_mostly_numbers(rows: list[list[str]]) -> bool:
-    """Apart from a header, and a label in each row."""
+    """Return whether most cells are numbers, apart from a header and a label in each row."""
     body = [[cell for cell in row if not is_missing(cell)] for row in rows[1:] if len(row) > 1]
     numbers = sum(is_number(cell) for row in body for cell in row)
     return numbers > 0.6 * sum(len(row) - 1 for row in body) > 0

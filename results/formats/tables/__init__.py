@@ -1,1 +1,4 @@
-"""Tables that people type or export: any dialect or layout, to rows."""
+"""Reads tables that people type or export.
+
+`table.read_table` passes the text through `split` (cells), `structure` (sheets) and `columns` (rows).
+"""

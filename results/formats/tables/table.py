@@ -35,7 +35,7 @@ LONGEST_PLAIN_HEAD = 4 * 2**20  # characters
 def read_table(
     source: Source, options: ReadOptions, hints: ColumnHints, lenient: bool
 ) -> tuple[Rows, set[str]]:
-    """The rows, and the name_keys of the columns whose roles are settled."""
+    """Return the rows, and the name_keys of the columns whose roles are settled."""
     warnings: list[Problem] = []
     dialect, sheets = _sheets(source, options, warnings)
     if len(sheets) > MOST_TABLES:

@@ -1,4 +1,8 @@
-"""Benchmark tools' own output. Each public module here is one format, and defines `FORMAT`."""
+"""Reads benchmark tools' own output. Each public module is one format, and defines `FORMAT`.
+
+A log's reader fills in a `Log` (see `_log_runs.log_format`), and a microbenchmark's makes `Result`s (see
+`_benchmarks.build_rows`). Both end in a `RowsBuilder`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

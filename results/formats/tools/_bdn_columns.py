@@ -30,7 +30,7 @@ _BINARY = {"KB": "KiB", "kB": "KiB", "MB": "MiB", "GB": "GiB", "TB": "TiB"}
 
 
 def split_heading(heading: str) -> tuple[str, str]:
-    """`Mean [ns]` as a metric's name and the unit as written."""
+    """Split `Mean [ns]` into a metric's name and the unit as written."""
     found = _UNIT_IN_HEADING.fullmatch(heading)
     name = snake_case(found[1] if found else heading)
     if generation := _GENERATION.fullmatch(name):
@@ -39,7 +39,7 @@ def split_heading(heading: str) -> tuple[str, str]:
 
 
 def known_unit(written: str) -> str | None:
-    """BenchmarkDotNet's KB is 1024 bytes, and its `m` a minute."""
+    """Return a unit's usual spelling. BenchmarkDotNet's KB is 1024 bytes, and its `m` a minute."""
     return _BINARY.get(written) or canonical_unit({"m": "min", "?s": "us"}.get(written, written))
 
 

@@ -44,7 +44,7 @@ def snake_case(name: str) -> str:
 
 
 def summary_spreads(values: Values, prefix: str = "") -> dict[str, float | None]:
-    """From a summary's `mean` and `stddev`, for those of its metrics that are as steady as the mean."""
+    """Return the spread that `mean` and `stddev` give, for each metric as steady as the mean."""
     found = {metric.name.removeprefix(prefix): (value, metric.unit or "") for metric, value in values.items()}
     (mean, unit), (deviation, own_unit) = (found.get(name, (None, "")) for name in ("mean", "stddev"))
     spread = stated_spread(mean, deviation and deviation * (conversion_factor(own_unit, unit) or 1))
@@ -110,7 +110,7 @@ def _present(texts: Texts) -> Hashable:
 
 
 def _with_telling_context(results: list[Result], skips: Skips) -> list[Result]:
-    """Makes a parameter of any context that alone tells two results apart."""
+    """Make a parameter of any context that alone tells two results apart."""
     if all(result.context == results[0].context for result in results):
         return results
     keys: list[Hashable] = [(_key(result), result.full_name) for result in results]
@@ -136,7 +136,7 @@ def _with_telling_context(results: list[Result], skips: Skips) -> list[Result]:
 
 
 def _with_distinct_tests(results: list[Result], skips: Skips) -> list[Result]:
-    """Separate benchmarks that came to one key get their full names, and failing that a number."""
+    """Give separate benchmarks that came to one key their full names, or else a number."""
     full_names = defaultdict(set)
     for result in results:
         full_names[_key(result)].add(result.full_name)

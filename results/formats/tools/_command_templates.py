@@ -16,10 +16,10 @@ class _Occurrence(NamedTuple):
 
 
 def templates(commands: list[tuple[str, dict[str, str]]]) -> list[str]:
-    """Each command with `{name}` for its parameters.
+    """Return each command with `{name}` for its parameters.
 
-    A value may occur by chance too, as 1 does in `gzip -1 -p 1`. The right template is the one that the
-    most parameter values share.
+    A value may occur by chance too, as 1 does in `gzip -1 -p 1`. The right template is the one that the most
+    parameter values share.
     """
     candidates = [_candidates(command, params) for command, params in commands]
     sharers = defaultdict(set)
@@ -30,7 +30,7 @@ def templates(commands: list[tuple[str, dict[str, str]]]) -> list[str]:
 
 
 def _candidates(command: str, params: dict[str, str]) -> dict[str, int]:
-    """Possible templates, each scored by how likely it is on its own."""
+    """Return possible templates, each scored by how likely it is on its own."""
     occurrences = [
         _Occurrence(*found.span(), name, _stands_alone(command, *found.span()))
         for name, value in params.items()

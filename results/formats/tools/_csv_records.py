@@ -26,13 +26,13 @@ class Record:
         return dict(zip(self.header, self.fields, strict=True))
 
     def number(self, column: str) -> float | None:
-        """Beside semicolons a comma is the decimal mark: no tool groups its thousands."""
+        """Read a cell. Beside semicolons a comma is the decimal mark: no tool groups its thousands."""
         text = self.cells[column]
         return cell_number(text.replace(",", ".") if self.separator == ";" else text, self.line, column)
 
 
 def header_pattern(*starts: str) -> re.Pattern[str]:
-    """For a header that starts in one of these ways, also as a spreadsheet saves it again."""
+    """Match a header that starts in one of these ways, also as a spreadsheet saves it again."""
     gap = r'[ "]{0,9}\1[ "]{0,9}'
     first = starts[0].partition(",")[0]
     rests = "|".join(gap.join(re.split(r",(?![0-9]+\})", start)[1:]) for start in starts)
@@ -47,7 +47,7 @@ def records(
     may_be_short: Callable[[list[str]], bool] | None = None,
     spellings: Iterable[str] = (),
 ) -> Iterator[Record]:
-    """The rows under each header. The pattern's first group is the separator."""
+    """Yield the rows under each header. The pattern's first group is the separator."""
     spelled = {name.lower(): name for name in spellings}
     starts = [
         (index, found[1]) for index, line in enumerate(source.lines) if (found := header_line.match(line))

@@ -6,7 +6,7 @@ MOST_PERCENT_FAILED = 1
 
 
 def judge_requests(log: Log, run: Run, failed: float, total: float, what: str) -> None:
-    """Marks the run as failed if too many requests did, or else warns of any. `what` follows `3 of 9`."""
+    """Mark the run as failed if too many requests did, or else warn of any. `what` follows `3 of 9`."""
     tally = f"{failed:.0f} of {total:.0f} {what}"
     if failed * 100 > total * MOST_PERCENT_FAILED:
         run.failed = run.failed or tally

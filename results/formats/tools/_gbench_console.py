@@ -60,7 +60,7 @@ def _run(line: str, number: int, header: re.Match[str], skips: Skips) -> Run | N
 
 
 def _counters(words: list[str], columns: list[str], number: int, skips: Skips) -> tuple[Values, str | None]:
-    """The counters after the iteration count, and the label after them."""
+    """Return the counters after the iteration count, and the label after them."""
     values: Values = {}
     if columns:
         amounts = [found for word in words[: len(columns)] if (found := _AMOUNT.fullmatch(word))]

@@ -75,7 +75,7 @@ def results(runs: list[Run], skips: Skips) -> Iterator[Result]:
 
 
 def _with_statistics(runs: list[Run]) -> Iterator[Run]:
-    """Where only a name's ending marks an aggregate, tells it from a benchmark called `rolling_mean`."""
+    """Mark the aggregates that only a name's ending tells from a benchmark called `rolling_mean`."""
     names = {run.name for run in runs}
     for run in runs:
         base, _, ending = run.name.rpartition("_")
@@ -91,7 +91,7 @@ def _with_statistics(runs: list[Run]) -> Iterator[Run]:
 
 
 def _summaries(aggregates: list[Run]) -> Iterator[Result]:
-    """A row of statistics under names of their own, which keeps them from being pooled with the repeats."""
+    """Yield statistics under names of their own, which keeps them from being pooled with repeats."""
     values: Values = {}
     for index, run in enumerate(aggregates, 1):
         for metric, value in run.values.items():
@@ -119,7 +119,7 @@ def _result(run: Run) -> Result:
 
 
 def _split_name(name: str) -> tuple[str, dict[str, str]]:
-    """`BM_Copy/8/size:64/repeats:3/real_time` is `BM_Copy/real_time`, with arg1 8 and size 64."""
+    """Split `BM_Copy/8/size:64/repeats:3/real_time` into `BM_Copy/real_time`, arg1 and size."""
     first, *parts = name.split("/")
     kept, params, position = [first], {}, 0
     for part in parts:

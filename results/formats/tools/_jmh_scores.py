@@ -42,7 +42,7 @@ class Score:
 
 
 def with_secondary_rows(rows: list[Score]) -> list[Score]:
-    """Tables list a profiler's results as `name:label`, under the benchmark's own row."""
+    """Fold a profiler's `name:label` rows into the benchmark's own row above them."""
     scores: list[Score] = []
     for row in rows:
         name, _, label = row.name.partition(":")
@@ -85,7 +85,7 @@ def results(scores: list[Score]) -> Iterator[Result]:
 
 
 def _stated_spread(score: Score) -> float | None:
-    """From the error, which is half of a 99.9% interval. In `sample` mode the count is not of iterations."""
+    """Return the spread from the error, half of a 99.9% interval. `sample` counts no iterations."""
     from scipy.special import stdtrit
 
     count = int(score.samples) if score.samples and re.fullmatch("[0-9]{1,9}", score.samples) else 0

@@ -61,7 +61,7 @@ def text_scores(source: Source, skips: Skips) -> Iterator[Score]:
 
 
 def _logged_forks(source: Source) -> dict[tuple[str, str, int], list[Fork]]:
-    """The whole log's forks, by the name, count and score that their row of the table will have."""
+    """Return the whole log's forks, by the name, count and score that their row of the table will have."""
     benchmarks: list[tuple[str, list[list[float]]]] = []
     fork: list[float] = []
     for line in source.lines:
@@ -84,7 +84,7 @@ def _logged_forks(source: Source) -> dict[tuple[str, str, int], list[Fork]]:
 
 
 def _forks_of(score: Score, logged: dict[tuple[str, str, int], list[Fork]]) -> list[Fork]:
-    """The score and the iterations are rounded apart, so their last digits may differ."""
+    """Find a score's forks. It and the iterations are rounded apart, so last digits may differ."""
     if not score.value or not isfinite(digits := score.value / _DIGIT):
         return []
     keys = [(_short(score.name), score.samples or "", round(digits) + off) for off in (0, -1, 1)]
@@ -121,7 +121,10 @@ def _is_rate(unit: str) -> bool:
 
 
 def _params(start: str, mode_end: int, header: str) -> dict[str, str | None] | None:
-    """The parameters between the name and the mode. A value may hold spaces, and ends with its heading."""
+    """Return the parameters between the name and the mode.
+
+    A value may hold spaces, and ends with its heading.
+    """
     headings = [word for word in _WORD.finditer(header) if word[0].startswith("(")]
     name, *values = start.split()
     if headings and header[:mode_end].endswith(" Mode"):
@@ -136,5 +139,5 @@ def _params(start: str, mode_end: int, header: str) -> dict[str, str | None] | N
 
 
 def _number(text: str | None) -> float | None:
-    """JMH follows the locale's decimal mark, and never groups thousands."""
+    """Read a number. JMH follows the locale's decimal mark, and never groups thousands."""
     return None if text in (None, "NaN") else float(str(text).replace(",", "."))

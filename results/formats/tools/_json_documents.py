@@ -13,7 +13,7 @@ _START = re.compile(r'^[ \t]*(?=\{\s{0,200}"|\[\s{0,200}\{)', re.MULTILINE)
 
 
 def documents(source: Source) -> Iterator[Any]:
-    """Each JSON document that starts a line, or follows another."""
+    """Yield each JSON document that starts a line, or follows another."""
     text, position = storable_json(source.text), 0
     decoder = json.JSONDecoder(strict=False, parse_int=_integer)
     while True:
@@ -53,7 +53,7 @@ def number(value: Any, what: str) -> float | None:
 
 
 def text(value: Any) -> str | None:
-    """A scalar as it would be printed; None for anything else."""
+    """Return a scalar as it would be printed; None for anything else."""
     return str(value) if isinstance(value, str | int | float) else None
 
 

@@ -91,7 +91,7 @@ class Log:
         return self.runs[-1]
 
     def heading(self, name: str, line: int, *, follows_samples: bool = False) -> Run:
-        """The run that a line belongs to, which the tool prints once, before its results."""
+        """Return the run of a line that the tool prints once, before its results."""
         run = self.current(line)
         if name in run.stated or run.summaries or (run.samples and not follows_samples):
             run = self.begin(line)
@@ -126,7 +126,7 @@ class Log:
         self._skips.add(message, line)
 
     def is_unfinished(self, line: int) -> bool:
-        """Whether the file stops in this line, before its line end."""
+        """Return whether the file stops in this line, before its line end."""
         return line == len(self._source.lines)
 
     def pass_over(self, line: int) -> None:
@@ -188,7 +188,7 @@ class Log:
             )
 
     def _repeat_numbers(self, runs: list[Run]) -> list[int | None]:
-        """A lone second run keeps the number of the first, since nothing says that it repeats it."""
+        """Number the repeats. A lone second run keeps the first's: nothing says that it repeats it."""
         counts = pl.Series(Counter(_key(run.dims) for run in runs).values())
         throughout = pl.select(repeat_throughout(pl.lit(counts))).item()
         seen: Counter[Key] = Counter()
@@ -206,7 +206,7 @@ class Log:
         return numbers if max(seen.values()) > 1 else [None] * len(runs)
 
     def _distinct_samples(self, run: Run) -> list[Row]:
-        """A tool's last, partial interval can carry the same time as the one before it."""
+        """Return one sample for each time. A last, partial interval can repeat the time before it."""
         distinct: dict[tuple[float | None, Key], Row] = {}
         for row in run.samples:
             if row.has_values and distinct.setdefault((row.time, _key(row.dims)), row) is not row:

@@ -25,7 +25,7 @@ _FLAG = re.compile(r"--?([A-Za-z][\w-]*)(?:=(.*))?")
 
 
 def clean(line: str) -> str:
-    """The line without control characters or margin, and with single spaces."""
+    """Return the line without control characters or margin, and with single spaces."""
     if not line.isprintable():
         line = _CONTROL.sub(" ", line)
     line = " ".join(line.split())
@@ -34,7 +34,7 @@ def clean(line: str) -> str:
 
 
 def clean_lines(source: Source) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, with its number. A shell command's continuation lines are joined."""
+    """Yield each line that is not blank, with its number. A command's continuation lines are joined."""
     continued: list[str] = []
     for number, raw in enumerate(source.lines, 1):
         text = clean(raw)
@@ -46,7 +46,7 @@ def clean_lines(source: Source) -> Iterator[tuple[int, str]]:
 
 
 def searched_text(source: Source) -> str:
-    """Where a signature is looked for: all of a small file, and the two ends of a large one."""
+    """Return where a signature is looked for: all of a small file, and the two ends of a large one."""
     if len(source.data) <= MOST_BYTES_SEARCHED:
         return source.text
     tail = source.data[-HEAD_CHARACTERS:].decode(errors="replace")
@@ -54,7 +54,7 @@ def searched_text(source: Source) -> str:
 
 
 def has_line(source: Source, signatures: dict[str, re.Pattern[str]]) -> bool:
-    """Whether a line holds one of the keys and, once cleaned, starts with that key's pattern."""
+    """Return whether a line holds one of the keys and, once cleaned, starts with that key's pattern."""
     text = searched_text(source)
     for marker, pattern in signatures.items():
         end = 0
@@ -71,7 +71,7 @@ def has_line(source: Source, signatures: dict[str, re.Pattern[str]]) -> bool:
 
 
 def echoed_arguments(text: str, program: str) -> list[str] | None:
-    """The arguments, if the line is a shell command that runs `program`."""
+    """Return the arguments, if the line is a shell command that runs `program`."""
     if program not in text:
         return None
     words = [word.strip("'\";") for word in text.split()]
@@ -85,7 +85,7 @@ def echoed_arguments(text: str, program: str) -> list[str] | None:
 
 
 def flags(arguments: list[str]) -> dict[str, str]:
-    """`--name=value` and `--name value` arguments by name; a lone `--name` is `true`."""
+    """Return `--name=value` and `--name value` arguments by name; a lone `--name` is `true`."""
     found: dict[str, str] = {}
     for argument, following in zip(arguments, [*arguments[1:], "-"], strict=False):
         if match := _FLAG.fullmatch(argument):
@@ -104,5 +104,5 @@ def latency(statistic: str, unit: str = "ms", of: str = "latency") -> Metric:
 
 
 def percentile(rank: str) -> str:
-    """`99.900` is `p99_9`."""
+    """Return `p99_9` for `99.900`."""
     return "p" + (rank.rstrip("0").rstrip(".") if "." in rank else rank).replace(".", "_")

@@ -37,7 +37,7 @@ class Series:
 
 
 def clock_seconds(text: str) -> int | None:
-    """The time of day in a line. The date is left out: which part is the month depends on the locale."""
+    """Return the time of day in a line. The date is left out: its order depends on the locale."""
     found = _CLOCK.search(text)
     if not found:
         return None
@@ -75,7 +75,7 @@ def add_series(builder: RowsBuilder, runs: list[Series], options: ReadOptions) -
 
 
 def _clock_times(builder: RowsBuilder, series: Series) -> list[float] | None:
-    """Seconds from the tool's start to each report, if the reports say when they were made."""
+    """Return seconds from the tool's start to each report, if the reports say when they were made."""
     clocks = [report.clock for report in series.reports if report.clock is not None]
     if len(clocks) < max(2, len(series.reports)):
         return None

@@ -89,7 +89,7 @@ def _table_cells(line: str) -> list[str]:
 
 
 def _without_reprints(rows: list[Record]) -> list[Record]:
-    """A log may show one summary twice."""
+    """Drop the rows of a summary that a log shows twice."""
     return list({(*row.header, *row.fields): row for row in rows}.values())
 
 
@@ -101,7 +101,7 @@ def _mean_at(row: Record) -> int:
 
 
 def _is_setting(row: Record, index: int) -> bool:
-    """The CSV lists every setting, up to WarmupCount; a parameter after that may share a name with one."""
+    """Return whether a column is a job's setting. In a CSV, parameters follow WarmupCount."""
     heading = row.header[index]
     if row.separator != "|" and "WarmupCount" in row.header and heading != "Categories":
         return index <= row.header.index("WarmupCount") and heading not in ("Method", *IDENTITY)
@@ -159,7 +159,7 @@ def _result(row: Record, decimal: str, skips: Skips) -> Result:
 
 
 def _decimal_mark(rows: list[Record]) -> str:
-    """Numbers follow the culture of the run, so `5,763 ns` needs another cell to settle it."""
+    """Find the run's decimal mark. `5,763 ns` needs another cell to settle it."""
     unsure = None
     for row in rows:
         for cell in row.fields[_mean_at(row) :]:

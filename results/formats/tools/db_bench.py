@@ -117,7 +117,7 @@ class _Reader:
             self.histogram = None  # the histograms among the statistics are of file reads
 
     def keep_unnamed_samples(self) -> None:
-        """Interval lines whose benchmark never reported: its name is not known."""
+        """Make a run of interval lines whose benchmark never reported its name."""
         if self.samples:
             run = self.log.begin(self.samples[0].line)
             run.samples, self.samples = self.samples, []

@@ -79,7 +79,7 @@ def _read(source: Source, options: ReadOptions) -> Rows:
 
 
 def _reports(log: Log, text: str) -> Iterator[_Report]:
-    """Each JSON document in the text. fio prints warnings before them, and may print other formats after."""
+    """Yield each JSON document. fio prints warnings before them, and may print other formats after."""
     starts = [match.start() for match in REPORT_START.finditer(text)]
     line, counted = 1, 0
     for start, end in pairwise([*starts, len(text)]):
@@ -102,7 +102,7 @@ def _reports(log: Log, text: str) -> Iterator[_Report]:
 
 
 def _is_interim(report: _Report, following: _Report) -> bool:
-    """`--status-interval` prints running totals: the next report's jobs were already running at this one."""
+    """Return whether it holds running totals of the next report's jobs, as `--status-interval` prints."""
     before, after = _number(report.document, "timestamp_ms"), _number(following.document, "timestamp_ms")
     if before is None or after is None or len(report.jobs) != len(following.jobs):
         return False
@@ -185,7 +185,7 @@ def _number(parent: Json, key: str) -> float | None:
 
 
 def _all_numbers(parents: list[Json], key: str) -> list[float]:
-    """Each parent's number, or none at all: a sum that lacks a part would be wrong."""
+    """Return each parent's number, or none at all: a sum that lacks a part would be wrong."""
     numbers = [number for parent in parents if (number := _number(parent, key)) is not None]
     return numbers if len(numbers) == len(parents) else []
 

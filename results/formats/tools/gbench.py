@@ -107,7 +107,7 @@ def _csv_runs(source: Source, skips: Skips) -> Iterator[Run]:
 
 
 def _did_not_run(fields: list[str]) -> bool:
-    """Such a row ends at its message, without the counters' columns."""
+    """Return whether the row ends at a message, without the counters' columns."""
     return len(fields) > 2 and fields[-2] in ("true", "false") and not any(fields[1:-2])
 
 

@@ -71,7 +71,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
 
 
 def _json_output(source: Source) -> Iterator[tuple[int, str]]:
-    """The lines that the events hold, a package at a time. One line may be spread over several events."""
+    """Yield the lines that the events hold, a package at a time. One may span several events."""
     lines: dict[str, list[tuple[int, str]]] = defaultdict(list)
     unfinished: dict[str, str] = defaultdict(str)
     for number, line in enumerate(source.lines, 1):
@@ -198,7 +198,7 @@ def _split_params(parts: Iterable[str]) -> tuple[str, dict[str, str]]:
 
 
 def _metric(name: str, directions: dict[str, Better]) -> Metric:
-    """A metric is named by its unit, in which `p99-ns` and `L1-B/op` end in the unit proper."""
+    """Return the metric that a unit names. `p99-ns` and `L1-B/op` end in the unit proper."""
     if name in STANDARD and name not in directions:
         return STANDARD[name]
     proper = name.rpartition("-")[2]

@@ -69,7 +69,7 @@ class _Reader:
                 self.log.warn(message, run.samples[0].line)
 
     def _result(self, line: int, match: re.Match[str], *, recalled: bool) -> None:
-        """`job result` recalls a result as JSON, often in the log that has it already."""
+        """Add a result, unless `job result` only recalls one that the log has already."""
         users, self.recalled_users = self.recalled_users, None
         if recalled and match[0] in self.results:
             return

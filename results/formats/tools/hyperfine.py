@@ -101,7 +101,7 @@ def _metric(name: str, unit: str | None) -> Metric:
 
 
 def _summary_names(quantity: str) -> dict[str, str]:
-    """Version 2's statistics of a quantity, under version 1's names where it had them."""
+    """Return version 2's statistics of a quantity, under version 1's names where it had them."""
     if quantity == WALL_CLOCK:
         return {statistic: statistic for statistic in STATISTICS}
     return {"mean": MEAN_NAMES.get(quantity, f"{PER_RUN_NAMES.get(quantity, quantity)}_mean")}

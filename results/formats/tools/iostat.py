@@ -145,7 +145,7 @@ def _header(words: list[str]) -> _Header:
 
 
 def _column(name: str) -> _Column:
-    """One name and unit for a column, whichever version and flags printed it."""
+    """Return one name and unit for a column, whichever version and flags printed it."""
     name = _RENAMED.get(name, name)
     if rate := _TRANSFER_RATE.fullmatch(name):
         return _Column(Metric(f"{rate[1]}kB/s", "KiB/s"), _KIB_PER[rate[2]])

@@ -80,7 +80,7 @@ def _phase_end(log: Log, text: str, line: int) -> None:
 
 
 def _upper_bound(text: str) -> str:
-    """A percentile is a bucket: `[0.7,0.8]`, or `[0,7,0,8]` where the JVM's locale has a decimal comma."""
+    """Return the end of a percentile's bucket: `[0.7,0.8]`, or `[0,7,0,8]` with a decimal comma."""
     if not text.startswith("["):
         return _decimal(text)
     parts = text.strip("[]").split(",")

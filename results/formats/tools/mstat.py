@@ -66,7 +66,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
 
 
 def _names(source: Source) -> tuple[list[str], int]:
-    """The columns' names, and the line that ends them."""
+    """Return the columns' names, and the line that ends them."""
     names: list[str] = []
     for number, line in enumerate(source.lines, 1):
         if line.strip() == "START" and names:

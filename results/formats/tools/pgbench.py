@@ -127,7 +127,7 @@ def _script_name(text: str) -> str:
 
 
 def _add_script(run: Run, name: str) -> None:
-    """`multiple scripts` names no workload, so the scripts and their weights stand for it."""
+    """Add a script to the test's name, since `multiple scripts` names no workload."""
     if "scripts" in run.stated:
         run.dims["test"] += f" + {name}"
     elif run.dims.get("test") == "multiple scripts":

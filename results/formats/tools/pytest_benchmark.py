@@ -51,14 +51,14 @@ def _function(entry: dict[str, Any]) -> str:
 
 
 def _has_plain_params(entry: dict[str, Any]) -> bool:
-    """An object's text may hold its address, which differs from run to run."""
+    """Return whether no parameter is an object, whose text may hold an address that changes."""
     params = js.mapping(entry.get("params"))
     texts = [js.text(value) for value in params.values() if value is not None]
     return bool(params) and all(text is not None and not text.startswith("UNSERIALIZABLE[") for text in texts)
 
 
 def _result(entry: dict[str, Any], context: Texts, number: int, *, by_id: bool) -> Result:
-    """One row: the rounds ran back to back, so they are one process's iterations."""
+    """Return one row: the rounds ran back to back, so they are one process's iterations."""
     name = js.name_at(entry, "name")
     test, _, case = name.partition("[")
     stats = entry.get("stats")
@@ -79,7 +79,7 @@ def _result(entry: dict[str, Any], context: Texts, number: int, *, by_id: bool) 
 
 
 def _spreads(stats: dict[str, Any], name: str) -> dict[str, float | None]:
-    """The rounds' usual spread. The odd slow ones add to that of the mean, by what they move a batch."""
+    """Return the rounds' usual spread. Odd slow ones add to the mean's, by what they move a batch."""
     mean, deviation, median, iqr, rounds = (
         js.number_at(stats, key, name) for key in ("mean", "stddev", "median", "iqr", "rounds")
     )

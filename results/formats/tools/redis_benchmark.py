@@ -79,7 +79,7 @@ def _has_own_header(source: Source) -> bool:
 
 
 def _read_resaved(source: Source) -> Rows:
-    """The CSV after a spreadsheet has changed its quotes or separators."""
+    """Read the CSV after a spreadsheet has changed its quotes or separators."""
     skips, results = Skips(), []
     for record in records(source, RESAVED_HEADER, skips):
         if SET_UP in record.fields[0]:

@@ -101,7 +101,7 @@ def _read(source: Source, options: ReadOptions) -> Rows:
 
 
 def _is_row(raw: str, text: str, columns: list[str]) -> bool:
-    """A computed line has no date, however wide it is. Nor may a failed run, whose first cell is empty."""
+    """Return whether it is a run: a computed line has no date, and a failed run no first cell."""
     dated = ANY_DATE.search(text) is not None
     if raw.count("\t") < FEWEST_CELLS:
         return dated and text.count(" ") >= FEWEST_CELLS and text.split()[0].isdigit()
@@ -138,7 +138,7 @@ def _cells(log: Log, raw: str, columns: list[str], line: int) -> dict[str, str] 
 
 
 def _overruns(cells: list[str], columns: list[str]) -> bool:
-    """Whether the date sits to the right of its column."""
+    """Return whether the date sits to the right of its column."""
     return "date" in columns and any(map(DATE.fullmatch, cells[columns.index("date") + 1 :][:2]))
 
 
@@ -147,7 +147,7 @@ def _is_test_name(text: str) -> bool:
 
 
 def _spaced_cells(words: list[str], columns: list[str]) -> list[str]:
-    """Without tabs an empty cell leaves no trace, except for a job_id before a commit."""
+    """Restore the one empty cell that can be told without tabs: a job_id before a commit."""
     if (
         columns[-2:] == ["job_id", "githash"]
         and len(words) == len(columns) - 1
@@ -186,7 +186,7 @@ def _value(log: Log, column: str, cell: str, line: int) -> float | None:
 
 
 def _name_configs(log: Log, paths: list[str], runs: list[Run]) -> None:
-    """Where several of the listed reports are of one version, their folders tell the rows apart."""
+    """Tell rows apart by their reports' folders, where several reports are of one version."""
     by_test: dict[str, list[Run]] = defaultdict(list)
     for run in runs:
         by_test[run.dims["test"]].append(run)
@@ -217,7 +217,7 @@ def _versions(runs: list[Run]) -> list[str | None]:
 
 
 def _config_names(paths: list[str]) -> list[str]:
-    """The reports' folders, without the parents that they all share."""
+    """Return the reports' folders, without the parents that they all share."""
     folders = [PurePosixPath(path).parent.parts for path in paths]
     shared = 0
     while all(len(parts) > shared + 1 and parts[shared] == folders[0][shared] for parts in folders):
@@ -226,7 +226,7 @@ def _config_names(paths: list[str]) -> list[str]:
 
 
 def _certain_indexes(versions: list[str | None], listed: list[str | None]) -> list[int | None]:
-    """For a test that some reports lack: each row's report, where matching from either end agrees."""
+    """Return each row's report, where matching from either end agrees."""
 
     def match(wanted: Iterable[str | None], indexes: Iterable[int]) -> list[int | None]:
         remaining = iter(indexes)

@@ -236,7 +236,7 @@ class _Reader:
         }
 
     def _derive(self, run: Run, line: int) -> None:
-        """The last of the counts has been read."""
+        """Add what follows from the counts, once the last has been read."""
         values = run.summary(line).values
         events, elapsed = self.tallies.get("total number of events"), values.get(ELAPSED)
         if events is not None and elapsed and not _has_rate(run) and not self.log.is_unfinished(line):
@@ -261,7 +261,7 @@ def _has_rate(run: Run) -> bool:
 
 
 def _size(text: str) -> str:
-    """`16Kb` and `16K` in 0.4 are `16KiB` in 1.0."""
+    """Spell a size as 1.0 does: `16Kb` and `16K` in 0.4 are `16KiB`."""
     match = SIZE.fullmatch(text)
     return f"{match[1]}{match[2]}{'iB' if match[2] else 'B'}" if match else text
 

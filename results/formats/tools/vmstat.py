@@ -53,7 +53,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
 
 
 def _blocks(source: Source, skips: Skips) -> list[list[Report]]:
-    """The reports under each header."""
+    """Return the reports under each header."""
     blocks: list[list[Report]] = []
     metrics: list[Metric] = []
     prefix = 0  # words that a wrapper puts before every line, such as the date

@@ -88,7 +88,7 @@ def _put_time(log: Log, statistic: str, cell: str, line: int, of: str = "latency
 
 
 def _judge(log: Log, run: Run) -> None:
-    """The throughput counts errors, and replies that came too late to be among the latencies."""
+    """Judge a run by its errors and late replies, which the throughput counts."""
     requests = run.get(REQUESTS)
     if requests is None:
         return

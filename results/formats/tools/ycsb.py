@@ -97,7 +97,7 @@ def _result(log: Log, operation: str, measure: str, text: str, line: int) -> Non
 
 
 def _is_idle(log: Log, operation: str, line: int) -> bool:
-    """An operation that never succeeded has placeholders for latencies."""
+    """Return whether an operation never succeeded, so that its latencies are placeholders."""
     return log.current(line).get(OPERATIONS, operation=operation) == 0
 
 
@@ -131,7 +131,7 @@ def _status(log: Log, match: re.Match[str], text: str, line: int) -> None:
 
 
 def _judge(log: Log, run: Run) -> None:
-    """YCSB counts failed operations in its throughput."""
+    """Judge a run by its failed operations, which the throughput counts."""
     rows = list(run.summaries.values())
     errors = sum(row.values.get(ERRORS) or 0 for row in rows)
     succeeded = sum(row.values.pop(SUCCEEDED, 0) or 0 for row in rows)

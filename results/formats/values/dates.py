@@ -39,7 +39,7 @@ def looks_like_date(cell: str, name: str = "") -> bool:
 
 
 def normalise_dates(name: str, cells: pl.Series, lines: pl.Series, warnings: list[Problem]) -> pl.Series:
-    """The column in ISO form. What is no date, or could be two, keeps its text."""
+    """Return the column in ISO form. What is no date, or could be two, keeps its text."""
     first = cells.drop_nulls().head(1).to_list()
     is_named = bool(DATE_WORDS.intersection(words(name)))
     if not first or not (is_named or looks_like_date(first[0], name)) or "version" in words(name):
@@ -71,7 +71,7 @@ def normalise_dates(name: str, cells: pl.Series, lines: pl.Series, warnings: lis
 
 
 def _day_first(spellings: list[str]) -> tuple[bool, str | None]:
-    """Whether the day comes first, and a cell that is in doubt if nothing settles that."""
+    """Return whether the day comes first, and a cell that is in doubt if nothing settles that."""
     numeric = [found for cell in spellings if (found := _DATE.fullmatch(cell)) and found["first"]]
     day_first = any(int(found["first"]) > 12 or found["mark"] == "." for found in numeric)
     month_first = any(int(found["second"]) > 12 for found in numeric)

@@ -58,7 +58,7 @@ class _Parsed:
 def read_measures(
     columns: Sequence[Cells], options: ReadOptions, separator: str | None, warnings: list[Problem]
 ) -> list[Measure]:
-    """The separator says how numbers are likely to be written: with `,`, a point is a decimal point."""
+    """Read each column's numbers. The separator hints at the mark: with `,` it is a point."""
     parsed = [_parse(cells, options) for cells in columns]
     marks = {mark for column in parsed for mark in column.marks}
     measures = []
@@ -71,7 +71,7 @@ def read_measures(
 
 
 def scaled(values: pl.Series, factor: Fraction) -> pl.Series:
-    """Rounded to 15 digits, so that 1.08 s is 1080 ms and not a hair more."""
+    """Multiply, and round to 15 digits, so that 1.08 s is exactly 1080 ms."""
     return values if factor == 1 else (values * float(factor)).round_sig_figs(15)
 
 
@@ -149,7 +149,7 @@ def _decimal_mark(
 def _check_doubt(
     column: _Parsed, separator: str | None, warnings: list[Problem], *, has_both_marks: bool
 ) -> None:
-    """Nothing settles the mark. Refuses the column, unless a decimal point is far the likelier."""
+    """Refuse a column whose decimal mark nothing settles, unless a point is far the likelier."""
     cell = column.unsure or ""
     if not (numeral := parse_numeral(cell)) or not numeral.is_ambiguous:
         return
@@ -168,7 +168,7 @@ def _check_doubt(
 
 
 def _looks_grouped(column: _Parsed, number: str) -> bool:
-    """`1.200` beside `340`; but not beside `2`, which is nearer 1.2, nor beside an ungrouped `3400`."""
+    """Return whether it groups thousands, as `1.200` does beside `340`, but not `2` or `3400`."""
     digits = column.cells.text.str.extract(r"^([0-9]+)(?: ?[^0-9.,]+)?$")
     largest = digits.cast(pl.Float64).max()
     return isinstance(largest, float) and float(number) * 1000**0.5 < largest < 1000

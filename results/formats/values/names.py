@@ -78,7 +78,7 @@ _LONGEST_NAME = 200  # longer ones are kept, but not searched for a meaning
 
 
 def tidy_name(header: str) -> str:
-    """Trimmed, and lower-cased where the capitals carry nothing: `QPS` and `Test Name`, but not `rKB/o`."""
+    """Trim a name, and lower its case where that says nothing: `QPS`, but not `rKB/o`."""
     name = " ".join(unicodedata.normalize("NFC", header).split())
     plain = all(word.isupper() or word[1:] == word[1:].lower() for word in _WORD.findall(name))
     has_unit = "/" in name and not name.isupper() and unit_kind(name.partition("/")[0]) == "size"  # `MB/s`
@@ -86,7 +86,7 @@ def tidy_name(header: str) -> str:
 
 
 def split_unit(header: str) -> tuple[str, str | None]:
-    """`latency (ms)` and `Time, s` as a name and a unit."""
+    """Split `latency (ms)` or `Time, s` into a name and a unit."""
     header = " ".join(header.split())
     found = _STATED_UNIT.fullmatch(header.replace("（", "(").replace("）", ")")[:_LONGEST_NAME])
     if not found or len(header) > _LONGEST_NAME:
@@ -111,7 +111,7 @@ def words(name: str) -> tuple[str, ...]:
 
 
 def unit_in_name(name: str) -> str | None:
-    """The unit that a name spells out, as `p99_ms`, `ops/sec` and `MB_per_s` do."""
+    """Return the unit that a name spells out, as `p99_ms`, `ops/sec` and `MB_per_s` do."""
     parts = [word for word in words(name) if word not in STATISTICS or word == "min"]
     if len(parts) > 1 and parts[-1] == "min" and parts[-2] != "/":
         parts.pop()
@@ -141,7 +141,7 @@ def customary_unit(name: str) -> str | None:
 
 
 def is_spread(name: str) -> bool:
-    """`std_sort_ms` and `qps_dev` are not: short words have other meanings."""
+    """Return whether it names a spread. `std_sort_ms` does not: short words have other meanings."""
     parts = words(name)
     sure = SPREADS - {"std", "sd", "dev", "var", "ci", "mad", "sem", "cv"}
     return not sure.isdisjoint(parts) or any(word in ("std", "sd", "mad", "sem", "cv") for word in parts[-1:])
@@ -180,7 +180,7 @@ def is_throughput(name: str, unit: str | None) -> bool:
 
 
 def is_difference(name: str) -> bool:
-    """Whether values of this name may be below zero, though they are in seconds or per second."""
+    """Return whether values of this name may be below zero, though they are in seconds or per second."""
     return name[:1] in ("Δ", "∆", "δ") or " - " in name or not _DIFFERENCES.isdisjoint(words(name))
 
 
@@ -223,13 +223,13 @@ def name_kind(header: str) -> Kind:
 
 
 def is_repeat_header(header: str) -> bool:
-    """`run 1` or `trial2`."""
+    """Return whether it is like `run 1` or `trial2`."""
     found = re.fullmatch(r"([a-z]+)[ _#-]{0,2}[0-9]{1,4}", header.lower())
     return bool(found and found[1] in _REPEATS)
 
 
 def is_unit_name(header: str) -> bool:
-    """`unit`, or `time_unit`."""
+    """Return whether it is like `unit` or `time_unit`."""
     return words(header)[-1:] in (("unit",), ("units",))
 
 

@@ -75,7 +75,7 @@ def parse_numeral(cell: str) -> Numeral | None:
 
 
 def parse_clock_duration(cell: str) -> Numeral | None:
-    """`1:02.5` as seconds. Only for a column known to be a metric: elsewhere it is a time of day."""
+    """Read `1:02.5` as seconds. Outside a metric's column it would be a time of day."""
     return _duration(_CLOCK_DURATION.fullmatch(cell[:_LONGEST_CELL]))
 
 

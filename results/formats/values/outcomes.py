@@ -38,13 +38,13 @@ _WHOLE = re.compile(r"-?[0-9]{1,10}(?:\.0)?")
 
 
 def is_outcome(name: str, cells: Iterable[str]) -> bool:
-    """Whether the column says nothing but how each run ended, and so is no part of what was run."""
+    """Return whether the column says nothing but how each run ended, and so is no part of what was run."""
     judge = _judge(name)
     return judge is not None and {judge(cell) is None for cell in cells} == {False}
 
 
 def says_failure(cell: str) -> bool | None:
-    """For words such as `ok`, `Timed out`, `not passed` and `no errors`."""
+    """Return whether words such as `Timed out` or `no errors` tell of a failure; None if neither."""
     parts = {*words(cell), cell[:1]}
     if not _FAILURES.isdisjoint(parts) or {"out", "memory"} <= parts or re.match("SIG[A-Z]", cell):
         return words(cell)[:1] not in [(word,) for word in _NEGATIONS]
@@ -52,7 +52,7 @@ def says_failure(cell: str) -> bool | None:
 
 
 def mark_outcomes(rows: Rows) -> Rows:
-    """Marks a table's failed runs, whatever role the column that tells of them has."""
+    """Mark a table's failed runs, whatever role the column that tells of them has."""
     columns = [(name, dim_column(name)) for name in rows.dimensions if name not in rows.labels]
     columns += [(name, note_column(name)) for name in rows.notes]
     columns += [(metric.name, metric_column(metric.name)) for metric in rows.metrics]
@@ -70,7 +70,7 @@ def mark_outcomes(rows: Rows) -> Rows:
 
 
 def mark_failed(rows: Rows, reasons: pl.Series, column: str) -> Rows:
-    """`reasons` is null for a good run. A run that has failed already keeps its reason."""
+    """Mark the rows that have a reason. A run that has failed already keeps its own."""
     is_new = reasons.is_not_null() & rows.frame[FAILED].is_null()
     if not is_new.any():
         return rows
@@ -103,7 +103,7 @@ def _whole(cell: str) -> int | None:
 
 
 def _status(cell: str) -> bool | None:
-    """A number is a process's exit status, or HTTP's."""
+    """Judge a status. A number is a process's exit status, or HTTP's."""
     if (code := _whole(cell)) is None:
         return _flag(cell, fails_if=False)
     return None if 200 <= code < 255 or 255 < code < 400 or code > 599 else code != 0
@@ -114,7 +114,7 @@ def _flag(cell: str, *, fails_if: bool) -> bool | None:
 
 
 def _message(cell: str) -> bool | None:
-    """Numbers under `error` or `failed` are a margin or a count."""
+    """Judge a message. Numbers under `error` or `failed` are a margin or a count."""
     if sum(map(str.isalpha, words(cell))) > 2:
         return True
     return _flag(cell, fails_if=True) is not False if cell[:1].isalpha() else None

@@ -68,7 +68,7 @@ WORK = word_set(
 
 @lru_cache(maxsize=4096)
 def canonical_unit(text: str) -> str | None:
-    """A unit's one ASCII spelling (`µs` is `us`, `req/sec` is `1/s`), or None if the text is no unit."""
+    """Return a unit's one ASCII spelling (`µs` is `us`, `req/sec` is `1/s`), or None for other text."""
     text = unicodedata.normalize("NFKC", text).strip()
     if text in _BIT_RATES:
         return _BIT_RATES[text]
@@ -85,13 +85,16 @@ def canonical_unit(text: str) -> str | None:
 
 
 def unit_kind(unit: str | None) -> str | None:
-    """What a unit measures: `time`, `size`, `count/time` and so on. A cost per operation is its cost."""
+    """Return what a unit measures: `time`, `size`, `count/time` and so on.
+
+    A cost per operation is its cost.
+    """
     measure = _measure(unit) if unit else None
     return measure[0] if measure else None
 
 
 def conversion_factor(unit: str, to: str) -> float | None:
-    """What to multiply a value in `unit` by to have it in `to`; None if they measure unlike things."""
+    """Return what to multiply a value in `unit` by to have it in `to`; None if they measure unlike things."""
     factor = exact_factor(unit, to)
     return None if factor is None else float(factor)
 

@@ -15,7 +15,7 @@ _NEGATIVE = "a time or a throughput below zero, which is no measurement"
 
 
 def drop_unusable(rows: Rows, *, is_table: bool) -> Rows:
-    """Takes them as missing, and marks a run that took for ever as failed."""
+    """Take such numbers as missing, and mark a run that took for ever as failed."""
     dropped: dict[str, dict[str, pl.Series]] = {_INFINITE: {}, _NEGATIVE: {}}
     for metric in rows.metrics:
         values = rows.frame[metric_column(metric.name)]
@@ -52,7 +52,7 @@ def taken_as_missing(what: str, lines_by_metric: dict[str, pl.Series]) -> Proble
 
 
 def _is_measured(rows: Rows, metric: Metric) -> pl.Series:
-    """False for the cells that stood under a header such as `diff`."""
+    """Return which cells did not stand under a header such as `diff`."""
     if rows.across and not is_difference(metric.name):
         headers = rows.frame[dim_column(rows.across)]
         return ~headers.is_in(list(filter(is_difference, headers.drop_nulls().unique()))).fill_null(False)

@@ -28,7 +28,7 @@ _SAME_MAGNITUDE = log(10)
 
 
 def are_config_names(names: Collection[str]) -> bool:
-    """`old` and `new`, `mysql` and `pg16`, `A` and `B`."""
+    """Return whether the names are like `old` and `new`, `mysql` and `pg16`, or `A` and `B`."""
     stems = [{word.rstrip("0123456789") or word for word in words(name)} | {*words(name)} for name in names]
     telling = sum(bool((stem - set.intersection(*stems)) & _VARIANTS or stem & PRODUCTS) for stem in stems)
     letters = "".join(names).lower()
@@ -37,17 +37,17 @@ def are_config_names(names: Collection[str]) -> bool:
 
 
 def are_numbered_names(names: Collection[str]) -> bool:
-    """`host1` and `host2`, but also `load1` and `load5`: alone, this is weak evidence."""
+    """Return whether the names differ only in a number. `load1` and `load5` do too: it is weak evidence."""
     return len({re.sub(r"\d+", "0", name.lower()) for name in names}) == 1
 
 
 def have_one_magnitude(columns: Sequence[Column]) -> bool:
-    """Whether each column is within a factor of ten of the one before it."""
+    """Return whether each column is within a factor of ten of the one before it."""
     return all(abs(median(gaps)) <= _SAME_MAGNITUDE for gaps in _gaps(_logs(columns)) if gaps)
 
 
 def move_together(columns: Sequence[Column]) -> bool:
-    """Whether a row's cells are much closer to each other than to other rows', or nearly equal."""
+    """Return whether a row's cells are much closer to each other than to other rows', or nearly equal."""
     rows = [found for row in _logs(columns) if len(found := [x for x in row if x is not None]) > 1]
     if not rows:
         return False

@@ -25,7 +25,7 @@ def distinct_rows(columns: list[Column]) -> int:
 
 
 def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
-    """Settings stand among the labels, or between the labels and the metrics."""
+    """Return the numeric columns that were set. They stand among the labels, or before the metrics."""
     indexes = {column: index for index, column in enumerate(sheet.columns)}
     known = sheet.with_role("metric")
     measured = known or [column for column in undecided if not _could_be_set(column)][-1:] or undecided[-1:]
@@ -62,7 +62,7 @@ def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
 
 
 def is_axis(sheet: Sheet, column: Column) -> bool:
-    """With no dimension at all, round numbers that rise down a column were set, whatever their name."""
+    """Return whether round numbers rise down the column, in a sheet with no dimension."""
     if sheet.with_role("dimension", "repeat") or len(sheet.with_role("metric")) < 2 or len(column.sample) < 3:
         return False
     return column.role == "metric" and all(map(is_round, column.sample)) and _rises(column)
@@ -79,7 +79,7 @@ def _has_few_levels(column: Column) -> bool:
 
 
 def _completes_grid(column: Column, keys: list[Column]) -> bool:
-    """Among the metrics, it takes more: every level occurs once with every key."""
+    """Return whether every level of the column occurs once with every key."""
     levels, rows = column.cells.n_unique(), len(column.cells)
     if levels * 2 > rows or guess_better(column.name, column.unit) != "none" or "cpu" in words(column.name):
         return False
@@ -92,7 +92,7 @@ def _could_be_set(column: Column) -> bool:
 
 
 def _is_sample_time(column: Column, keys: list[Column]) -> bool:
-    """A tool's log, exported: samples have a time, and the summary beside them has none."""
+    """Return whether it is the time in a tool's exported log, where only samples have one."""
     is_whole = all(map(str.isdigit, column.sample))
     is_key = distinct_rows(keys) < distinct_rows([*keys, column]) == len(column.cells)
     return is_key and (is_whole or _rises(column))
@@ -134,7 +134,7 @@ def _tells_apart(column: Column, keys: list[Column]) -> bool:
 
 
 def is_round(cell: str) -> bool:
-    """A number that a person would choose: 8, 48, 500, 4096, 16k."""
+    """Return whether a person would choose this number: 8, 48, 500, 4096, 16k."""
     found = re.fullmatch(r"([0-9]{1,15})(?:\.0+)? ?[A-Za-z]{0,3}", cell)
     if not found:
         return False
@@ -143,7 +143,7 @@ def is_round(cell: str) -> bool:
 
 
 def _rises(column: Column) -> bool:
-    """As an axis does. A few fractions in rising order may be chance."""
+    """Return whether the column rises as an axis does. A few fractions in order may be chance."""
     numerals = [numeral for cell in column.sample if (numeral := parse_numeral(cell))]
     if len(numerals) < max(2, len(column.sample)):
         return False

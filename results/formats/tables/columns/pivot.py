@@ -30,7 +30,7 @@ _VALUE_HEADERS = word_set("value values val result score")
 
 
 def metric_names_column(sheet: Sheet, options: ReadOptions) -> Column | None:
-    """The column whose cells name metrics, if the numeric columns' own headers do not."""
+    """Return the column whose cells name metrics, if the numeric columns' own headers do not."""
     numeric = sheet.with_role("metric")
     if not numeric or any(
         is_metric_name(column.header) and not _is_generic(column, options) for column in numeric
@@ -91,7 +91,7 @@ def headers_are_configs(sheet: Sheet, options: ReadOptions) -> bool:
 def fold_unit_columns(
     sheet: Sheet, options: ReadOptions, by_metric: bool, warnings: list[Problem]
 ) -> Column | None:
-    """Takes `time_unit` and `unit` out of the dimensions, and gives their units to the metrics.
+    """Take `time_unit` and `unit` out of the dimensions, and give their units to the metrics.
 
     With `by_metric` the metrics are still rows, so `unit` is returned instead.
     """
@@ -121,7 +121,7 @@ def fold_unit_columns(
 
 
 def _described_by(column: Column, units: list[str], sheet: Sheet, options: ReadOptions) -> list[Column]:
-    """The metrics that a column of units is about."""
+    """Return the metrics that a column of units is about."""
     bare = [each for each in sheet.with_role("metric") if not each.unit and not _has_units(each)]
     stem = set(words(column.name)[:-1])
     if stem and not is_metric_name(" ".join(words(column.name)[:-1])):

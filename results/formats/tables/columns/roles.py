@@ -1,4 +1,4 @@
-"""Which columns are dimensions, metrics and notes: from the options, the memory, the names and the cells."""
+"""Tells dimensions, metrics and notes apart: from the options, the hints, the names and the cells."""
 
 import re
 
@@ -38,7 +38,7 @@ def name_unnamed(sheet: Sheet, options: ReadOptions) -> None:
 
 
 def give_roles(options: ReadOptions, hints: ColumnHints, columns: list[Column]) -> None:
-    """The roles that were asked for or remembered."""
+    """Give the roles that the options or the hints state."""
     chosen = chosen_roles(options)
     for column in columns:
         key = column.keys[0]
@@ -71,7 +71,7 @@ def guess_roles(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> None:
 
 
 def _belies_its_name(sheet: Sheet, column: Column) -> bool:
-    """Timings under `system`, beside `user`; throughputs under `release`, beside `debug`."""
+    """Return whether a label's name heads measurements, as `system` does beside `user`."""
     if column.kind not in (Kind.LABEL, Kind.COUNT) or not column.numbers == len(column.sample) > 0:
         return False
     if column is sheet.columns[0] or column.name in _NUMBERED_LABELS or any(map(is_round, column.sample)):
@@ -88,7 +88,7 @@ def _belies_its_name(sheet: Sheet, column: Column) -> bool:
 
 
 def _is_stamp(column: Column) -> bool:
-    """A column named `commit` or `hash` may also hold the timings of a test of that name."""
+    """Return whether it holds dates or commits, and not the timings of a test named `commit`."""
     timings = bool(column.sample) and all(re.fullmatch(r"\d{1,4}\.\d+", cell) for cell in column.sample)
     return column.kind is Kind.STAMP and not timings
 
@@ -109,7 +109,7 @@ def _is_failure(cell: str) -> bool:
 
 
 def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | None:
-    """None for a column of numbers that might be a setting."""
+    """Return the role, or None for a column of numbers that might be a setting."""
     if column.kind is Kind.NOTE or is_outcome(column.name, column.sample):
         return "note"
     if _is_row_number(sheet, column):
@@ -133,7 +133,7 @@ def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | N
 
 
 def _numbers_processes(sheet: Sheet, column: Column) -> bool:
-    """`fork` or `pid`, beside `iteration`."""
+    """Return whether it is `fork` or `pid`, beside `iteration`."""
     is_whole = numbers_runs(column.name) and all(cell.isdecimal() for cell in column.sample)
     return is_whole and any(numbers_iterations(other.name) for other in sheet.columns)
 
@@ -146,7 +146,7 @@ def _role_of_text_named_as_metric(column: Column) -> Role:
 
 
 def _is_spoiled_metric(sheet: Sheet, column: Column) -> bool:
-    """Mostly text, but where a metric would stand: better an error than a silent dimension."""
+    """Return whether text stands where a metric would: better an error than a silent dimension."""
     if any(map(VERSION.fullmatch, column.sample)):
         return False
     if column.numbers and column.kind is Kind.EITHER:

@@ -63,7 +63,7 @@ def understand(
     lenient: bool,
     warnings: list[Problem],
 ) -> tuple[Rows, set[str]]:
-    """The rows, and the keys of the columns whose roles are now settled."""
+    """Return the rows, and the keys of the columns whose roles are now settled."""
     if not sheet.columns:
         raise NoResultsError(NO_NUMBERS)
     title = name_titles(sheet, options, hints, warnings)
@@ -107,7 +107,7 @@ def _normalise_dates(sheet: Sheet, warnings: list[Problem]) -> None:
 
 
 def _fill_blank_labels(sheet: Sheet, warnings: list[Problem]) -> None:
-    """People leave a label out, or merge cells, to mean "as above". Programs mean null."""
+    """Fill in labels that people left out to mean "as above". Programs mean null."""
     keys = sheet.with_role("dimension", "repeat")
     outer = keys[:-1] or [key for key in keys if key is sheet.columns[0] and not key.numbers]
     gapped = [key for key in outer if key.cells.null_count() and key.cells[0] and not key.is_marked]
@@ -150,7 +150,7 @@ def _reshape(
     lenient: bool,
     warnings: list[Problem],
 ) -> str | None:
-    """Leaves one column for each metric. Returns the dimension that was made of headers, if any."""
+    """Leave one column for each metric, and return the dimension that was made of headers."""
     names = None if options.across and not sheet.find("metric") else metric_names_column(sheet, options)
     units = fold_unit_columns(sheet, options, names is not None, warnings)
     wide = None
@@ -221,7 +221,7 @@ def _rows(sheet: Sheet, dialect: Dialect, options: ReadOptions, warnings: list[P
 
 
 def _failures(measured: list[Column], options: ReadOptions) -> pl.Expr:
-    """A `timeout` in place of a number is a failed run, even where `missing` lists it."""
+    """Return why each row failed: a `timeout` in a cell counts, even where `missing` lists it."""
     failures = list(filter(says_failure, options.missing))
     reasons = [
         pl.when(column.cells.is_in(failures)).then(f"`{column.name}` is " + pl.lit(column.cells))
@@ -238,7 +238,7 @@ def _dimension_text(column: Column) -> pl.Series:
 
 
 def _holds_counts(column: Column) -> bool:
-    """And not versions, in which `8.0` must stay as it is."""
+    """Return whether it holds counts, and not versions, in which `8.0` must stay as it is."""
     if column.is_marked or "build" in words(column.name):
         return False
     if column.kind in (Kind.COUNT, Kind.REPEAT):
@@ -252,7 +252,7 @@ def _holds_counts(column: Column) -> bool:
 
 
 def _captioned(metric: Metric, captions: list[str]) -> Metric:
-    """An unnamed metric's unit and direction, from a title such as `response time in milliseconds`."""
+    """Give an unnamed metric the unit and direction of a title such as `time in milliseconds`."""
     for caption in captions:
         found = [canonical_unit(each[1] or each[2]) for each in _CAPTION_UNIT.finditer(caption[:500])]
         unit = next(filter(None, found), None) or customary_unit(caption)

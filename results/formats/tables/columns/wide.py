@@ -121,7 +121,7 @@ def _guess_columns(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> li
 
 
 def _are_configs(numeric: list[Column], unknown: list[Column]) -> bool:
-    """Unknown names alone prove nothing: most metrics have one."""
+    """Return whether the headers name configurations. Most metrics have unknown names too."""
     names = [split_unit(column.header)[0] for column in numeric]
     if not any(column.is_named for column in numeric):
         return have_one_magnitude(numeric)
@@ -157,7 +157,7 @@ def _warn_if_doubtful(sheet: Sheet, hints: ColumnHints, warnings: list[Problem])
 
 
 def _corner(sheet: Sheet) -> Column | None:
-    """In `1 2 8 threads` above rows of labels, the label column's header names the other headers."""
+    """Return the label column whose header names the other headers, as in `1 2 8 threads`."""
     if not all(is_number(column.header) for column in sheet.with_role("metric")):
         return None
     counts = [column for column in sheet.with_role("dimension") if column.kind is Kind.COUNT]
@@ -194,7 +194,7 @@ def _as_value(column: Column) -> str:
 
 
 def stack(sheet: Sheet, wide: Wide) -> None:
-    """One row for each cell of the wide columns, in file order. Other metrics get rows of their own."""
+    """Make a row of each cell of the wide columns, in file order. Other metrics get their own rows."""
     if name_key(wide.across) == "metric" or name_key(wide.across) == name_key(wide.value):
         raise InputError(
             f"`across` may not be `{wide.across}`: that is the name of a metric, or reports' word for one"

@@ -64,14 +64,14 @@ def _split(unsplit: list[Record], method: Method) -> list[Record]:
 
 
 def _is_sentence(record: Record, row: Record) -> bool:
-    """Words that neither line up with a row's columns nor are known names only happen to be as many."""
+    """Return whether the words neither line up with a row's columns nor are known names."""
     if len(record.cells) < 2 or has_gaps(record.text) or known_names(record) * 2 >= len(record.cells):
         return False
     return len(record.text.strip()) * 4 < len(row.text.strip()) * 3
 
 
 def _as_header(record: Record, width: int) -> Record:
-    """A line of words, split in whichever way gives the rows' width. A header may be one cell short."""
+    """Split a line of words in whichever way gives the rows' width, or one cell less."""
     for wanted in (width, width - 1):
         for cells in (_at_gaps(record.text), _at_spaces(record.text), _with_units(record.text)):
             if len(cells) == wanted:
@@ -91,7 +91,7 @@ def _at_spaces(text: str) -> list[str]:
 
 
 def _with_units(text: str) -> list[str]:
-    """At every space, except within `12 ms`, `12 ± 1` and `time (ms)`."""
+    """Split at every space, except within `12 ms`, `12 ± 1` and `time (ms)`."""
     cells: list[str] = []
     for word in _at_spaces(text):
         follows_number = bool(cells) and is_number(cells[-1])
@@ -104,7 +104,7 @@ def _with_units(text: str) -> list[str]:
 
 
 def _around_numbers(text: str) -> list[str]:
-    """Each number is a cell, and the words between are one."""
+    """Split so that each number is a cell, and the words between are one."""
     cells: list[str] = []
     for part in _at_gaps(text):
         in_label = False
@@ -119,7 +119,7 @@ def _around_numbers(text: str) -> list[str]:
 
 
 def _at_gutters(paragraph: list[Record]) -> Splitter:
-    """Where every line has two spaces. This alone can tell which cell is empty."""
+    """Split where every line has two spaces. This alone can tell which cell is empty."""
     lines = [r.text for r in paragraph if r.kind == "cells" and has_gaps(r.text)]
     widest = max(map(len, lines), default=0)
     if len(lines) < 2 or widest > _WIDEST_ALIGNED_LINE or any("\t" in line for line in lines):

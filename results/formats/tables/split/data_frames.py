@@ -11,7 +11,7 @@ _TOP = re.compile(r"(.*)\n(.*)\n(.*)")
 
 
 def with_index_names(text: str) -> str:
-    """A printed frame has its index's names on a line of their own, under those of the columns."""
+    """Join a printed frame's header with the line under it, which names its index."""
     if not (top := _TOP.match(text)):
         return text
     first, second, third = top.groups()
@@ -39,7 +39,7 @@ def _or_left(left: str, cell: str) -> str:
 
 
 def with_one_header(records: list[Record]) -> list[Record]:
-    """In a CSV file or a workbook, each level of the columns has a line, and then the index has one."""
+    """Join the header lines of a saved frame: one for each level, then one for the index."""
     levels = next((count for count, record in enumerate(records[:5]) if record.has_number), 0)
     if levels < 3 or len({len(record.cells) for record in records[: levels + 1]}) > 1:
         return records

@@ -32,7 +32,7 @@ _SAMPLED_LINES = (40, 2000)
 
 
 def without_excel_hint(text: str) -> tuple[str, str | None]:
-    """The text without a first line such as `sep=;`, and the separator that it names."""
+    """Return the text without a first line such as `sep=;`, and the separator that it names."""
     hint = _EXCEL_HINT.match(text)
     return ("\n" * hint[0].count("\n") + text[hint.end() :], hint[1]) if hint else (text, None)
 
@@ -92,7 +92,7 @@ def _fittest(lines: list[str], options: ReadOptions) -> Dialect | None:
 
 
 def _is_tabs_alone(records: list[Record]) -> bool:
-    """Whether tabs set all cells apart, so that spaces are only ever part of a label."""
+    """Return whether tabs set all cells apart, so that spaces are only ever part of a label."""
     rows = [record for record in records if record.kind == "cells" and record.has_number]
     lone = [record for record in records if record.kind == "cells" and len(record.cells) == 1]
     return len(rows) > len(lone) / 2 and not any(
@@ -123,7 +123,7 @@ def _is_table(records: list[Record], fit: Fitness, dialect: Dialect) -> bool:
 
 
 def _is_description(rows: list[Record]) -> bool:
-    """Lines of `name = 5` or `name: 5` are settings, or describe a machine, unless they name speeds."""
+    """Return whether the rows are settings such as `name = 5`, and do not name speeds."""
     labels = [row.cells[0] for row in rows if row.cells[0].endswith((":", "=")) or row.cells[1] in ("=", ":")]
     speeds = [
         label
@@ -148,7 +148,7 @@ def _is_one_column(lines: list[str], options: ReadOptions) -> bool:
 
 
 def _by_header(lines: list[str]) -> Dialect:
-    """No row holds a number. If there is a header, the reader can still say what is wrong under it."""
+    """Tell the dialect by its header where no row holds a number, to say what is wrong under it."""
     written = [text for kind, text in map(line_kind, lines) if kind == "cells"]
     for text in written[:5]:
         for separator in [*_SEPARATORS, " "]:

@@ -28,7 +28,7 @@ def same_header(record: Record, header: Record) -> bool:
 
 
 def is_header(record: Record, below: Sequence[Record], dialect: Dialect) -> bool:
-    """Whether the record names the columns of `below`, the records that follow it."""
+    """Return whether the record names the columns of `below`, the records that follow it."""
     row = next((each for each in below if each.has_number), None)
     if record.has_number:
         return row is below[0] and _is_numeric_header(record, below) if row else False
@@ -73,7 +73,7 @@ def _rank(record: Record, row: Record) -> tuple[bool, bool, int]:
 
 
 def _is_numeric_header(record: Record, below: Sequence[Record]) -> bool:
-    """`test,1,2,4` or `1 2 8 concurrency`: a header that could be taken for a row."""
+    """Return whether it is a header that looks like a row, such as `test,1,2,4`."""
     row = below[0]
     numbers = [cell for cell, number in zip(record.cells, record.numbers, strict=True) if number]
     if len(set(numbers)) < len(numbers) or abs(record.width - row.width) > 1:
@@ -135,7 +135,7 @@ def with_units(header: Record, units: Record) -> list[str]:
 
 
 def with_groups(header: Record, groups: Record) -> list[str] | None:
-    """Column names with the row of group names above them, where they would be the same without it."""
+    """Return column names with the row of group names above them, where they would be the same without it."""
     if len(set(header.filled)) == len(header.filled) or len(groups.filled) < 2:
         return None
     names, group = [], ""
@@ -147,7 +147,7 @@ def with_groups(header: Record, groups: Record) -> list[str] | None:
 
 
 def is_preamble(record: Record, below: Sequence[Record], dialect: Dialect) -> bool:
-    """Details such as `Host,db1` and `Threads,8`, above a table of their own."""
+    """Return whether it is a detail such as `Host,db1`, above a table of its own."""
     if len(record.filled) > 2 and not record.has_number:
         return False
     if not record.has_number and is_metric_name(record.filled[-1]):

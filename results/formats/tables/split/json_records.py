@@ -33,7 +33,7 @@ def looks_like_json(text: str) -> bool:
 
 
 def read_json(text: str, warnings: list[Problem]) -> tuple[str, Sheet | list[Record]]:
-    """The format's name, and a sheet; or, for arrays of arrays, rows whose header is still to be found."""
+    """Return the format's name and a sheet, or records for arrays of arrays, which name no header."""
     text = storable_json(text)
     located = _values(text, 0, "")
     format_name = "jsonl" if len(located) > 1 else "json"
@@ -68,7 +68,7 @@ def _values(text: str, position: int, closer: str) -> Located:
 
 
 def _data_frame(document: dict[str, Any]) -> Located:
-    """The forms of pandas' `to_json`: `split`, `table` and `columns`."""
+    """Read the forms of pandas' `to_json`: `split`, `table` and `columns`."""
     names, data = document.get("columns"), document.get("data")
     if isinstance(names, list) and isinstance(data, list) and all(isinstance(name, str) for name in names):
         if all(isinstance(row, list) and len(row) == len(names) for row in data):
@@ -188,7 +188,7 @@ def _sheet(located: Located, warnings: list[Problem]) -> Sheet:
 
 
 def _repeats(row: dict[str, Any], left_out: dict[str, None]) -> list[dict[str, str | None]]:
-    """Lists of numbers are a record's repeats. Copying its other metrics to each would fake n."""
+    """Make a row of each item in lists of numbers. Copying other metrics to each would fake n."""
     lists = {key: cell for key, cell in row.items() if isinstance(cell, list)}
     if not lists:
         return [row]

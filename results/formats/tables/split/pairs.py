@@ -22,7 +22,7 @@ _LONGEST_LINE = 4000
 
 
 def read_pairs(head: str, text: str, warnings: list[Problem]) -> Sheet | None:
-    """The sheet, if most lines are of this kind and have the same fields."""
+    """Return the sheet, if most lines are of this kind and have the same fields."""
     sample = [line for kind, line in map(line_kind, head.split("\n")[:_SAMPLED_LINES]) if kind == "cells"]
     for split in (_assigned, _alternating, _labelled):
         found = [pairs for line in sample if (pairs := split(line[:_LONGEST_LINE]))]

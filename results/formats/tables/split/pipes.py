@@ -22,7 +22,7 @@ _ENTITY = re.compile(r"&#?\w{1,8};")
 
 
 def has_drawn_table(lines: list[str]) -> bool:
-    """Whether there is a row between bars, or one with bars next to a rule that has joints."""
+    """Return whether there is a row between bars, or one with bars next to a rule that has joints."""
     if not any(map("".join(lines).__contains__, _BARS)):
         return False
     for index, line in enumerate(lines):
@@ -34,7 +34,7 @@ def has_drawn_table(lines: list[str]) -> bool:
 
 
 def page_without_fences(text: str) -> str | None:
-    """The text outside code fences, if there are fences and that text has a table of numbers."""
+    """Return the text outside code fences, if there are fences and that text has a table of numbers."""
     if "```" not in text and "~~~" not in text:
         return None
     lines = text.split("\n")
@@ -74,7 +74,7 @@ def _is_framed(line: str) -> bool:
 
 
 def _fenced_remarks(lines: list[str]) -> set[int]:
-    """The lines of code fences that hold no table."""
+    """Return the lines of code fences that hold no table."""
     fences = [index for index, line in enumerate(lines) if is_fence(line)]
     spans = zip(fences[::2], fences[1::2], strict=False)
     return {

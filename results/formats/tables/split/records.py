@@ -37,7 +37,7 @@ class Record:
 
     @property
     def width(self) -> int:
-        """How many cells there are, up to the last that holds something."""
+        """Return how many cells there are, up to the last that holds something."""
         width = len(self.cells)
         while width and not self.cells[width - 1]:
             width -= 1
@@ -51,7 +51,7 @@ class Dialect:
 
     @property
     def is_strict(self) -> bool:
-        """Whether a program wrote it, so that a row of the wrong width is a fault and not a remark."""
+        """Return whether a program wrote it, so that a row of the wrong width is a fault and not a remark."""
         return self.separator in (",", ";")
 
 
@@ -64,7 +64,7 @@ def is_fence(text: str) -> bool:
 
 
 def line_kind(text: str) -> tuple[RecordKind, str]:
-    """What a line is before it is split, and its text without a comment mark."""
+    """Return what a line is before it is split, and its text without a comment mark."""
     if not text or text.isspace() or is_fence(text):
         return "blank", ""
     if is_rule(text):

@@ -20,7 +20,7 @@ def is_workbook(data: bytes) -> bool:
 
 
 def split_workbook(data: bytes, skip: int) -> dict[str, list[Record]]:
-    """Records by worksheet."""
+    """Return the records of each worksheet."""
     try:
         check_package(data)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
@@ -63,7 +63,7 @@ def _record(number: int, cells: list[str]) -> Record:
 
 
 def _align(records: list[Record]) -> None:
-    """Drops the empty columns at the sides, and gives all rows one length."""
+    """Drop the empty columns at the sides, and give all rows one length."""
     rows = [record for record in records if record.cells]
     left = min((row.cells.index(row.filled[0]) for row in rows), default=0)
     right = max((row.width for row in rows), default=0)

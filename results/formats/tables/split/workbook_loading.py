@@ -18,12 +18,12 @@ _MAIN = f"{{{SHEET_MAIN_NS}}}"
 
 
 def unescaped(text: str) -> str:
-    """OOXML writes a carriage return as `_x000D_`, and the first `_` of such a text as `_x005F_`."""
+    """Undo OOXML's escapes, such as `_x000D_` for a carriage return and `_x005F_` for `_`."""
     return storable(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text))
 
 
 def _read_strings(reader: Any) -> None:
-    """With their escapes: openpyxl undoes that of `_` alone, after which the others cannot be told."""
+    """Read shared strings with their escapes. openpyxl undoes only one, which hides the others."""
     if part := reader.package.find(SHARED_STRINGS):
         with reader.archive.open(part.PartName[1:]) as stream:
             for _, node in iterparse(stream):
@@ -49,7 +49,7 @@ def visible_worksheets(data: bytes) -> list[Any]:
 
 
 def _check_formulas(xml: bytes, title: str, awaits_calculation: bool) -> None:
-    """A library cannot calculate a formula. It saves no value, or 0 and a request to calculate on opening."""
+    """Refuse formulas that were never calculated. A library saves no value for them, or 0."""
     if not _FORMULA_TAG.search(xml):
         return
     for _, node in iterparse(BytesIO(xml)):

@@ -39,7 +39,7 @@ def check_package(data: bytes) -> None:
 
 
 def _count_tags(archive: ZipFile, part: ZipInfo) -> int:
-    """Also holds the part to its declared size: reading it in one call would inflate all that is there."""
+    """Count a part's tags, and hold it to its declared size as it inflates."""
     longer = copy(part)
     longer.file_size += 1
     tags, size, tail = 0, 0, b""

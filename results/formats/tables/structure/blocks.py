@@ -27,7 +27,7 @@ def gather_sheets(
     warnings: list[Problem],
     rest: pl.DataFrame | None = None,
 ) -> list[Sheet]:
-    """`rest` has more rows for a layout of one block: their lines, and then their cells."""
+    """Return a sheet for each header. `rest` has more lines and cells for a layout of one block."""
     warnings += layout.warnings
     groups: dict[tuple[str, ...], list[Block]] = {}
     for block in layout.blocks:
@@ -57,7 +57,7 @@ def gather_sheets(
 
 
 def _has_label(sheet: Sheet) -> bool:
-    """Whether a column is, or will be, named `test`."""
+    """Return whether a column is, or will be, named `test`."""
     return any(
         column.name == LABEL or (not column.numbers and (not column.is_named or column.kind is Kind.COUNT))
         for column in sheet.columns
@@ -121,7 +121,7 @@ def _given_names(given: list[str], cells: Sequence[pl.Series], first: Record) ->
 
 
 def _legend_keys(cells: Sequence[pl.Series], legend: dict[str, str]) -> list[str]:
-    """Without a header, a `col-N` legend counts the numeric columns."""
+    """Name the numeric columns of a block without a header, from a `col-N` legend."""
     keys = [key for key in legend if re.fullmatch(r"col-?\d+", key)]
     numeric = [index for index, column in enumerate(cells) if keys and not _is_label(column)]
     placed = dict(zip(numeric, keys, strict=True)) if len(keys) == len(numeric) else {}
@@ -129,7 +129,7 @@ def _legend_keys(cells: Sequence[pl.Series], legend: dict[str, str]) -> list[str
 
 
 def _titles(blocks: list[Block], options: ReadOptions) -> list[str | None]:
-    """What sets each block's title apart. A title that they all share is only a caption."""
+    """Return what sets each block's title apart. A title that they all share is only a caption."""
     lines = [
         [_bare(record) for record in block.titles if _bare(record).lower() != "absolute"] for block in blocks
     ]

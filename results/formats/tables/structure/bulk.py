@@ -21,7 +21,7 @@ _PIECE = 2**19  # characters
 
 
 def read_in_bulk(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Layout, pl.DataFrame] | None:
-    """The head's layout and the other rows, or None if they are not simply more of the same."""
+    """Return the head's layout and the other rows, or None if they are not simply more of the same."""
     separator = dialect.separator
     head = HEAD.match(text)
     if not head or not separator or separator in " \n" or not separator.isascii() or head[0].count('"') % 2:
@@ -84,7 +84,7 @@ def _read_rest(text: str, start: int, separator: str, block: Block) -> pl.DataFr
 
 
 def _has_only_rows(frame: pl.DataFrame, block: Block) -> bool:
-    """From the few distinct first cells. Then only the last line, which may be a total, needs a look."""
+    """Return whether the distinct first cells show that only the last line can be a total."""
     first, last = frame.to_series(1), frame.to_series(-1)
     if first.has_nulls() or last.has_nulls():
         return False
@@ -93,7 +93,7 @@ def _has_only_rows(frame: pl.DataFrame, block: Block) -> bool:
 
 
 def _has_padding(data: bytes, separator: str) -> bool:
-    """Whether a cell has space around it, or is an empty pair of quotes."""
+    """Return whether a cell has space around it, or is an empty pair of quotes."""
     if data.isascii() and not any(sign.encode() in data for sign in ' \t\v\f\r"' if sign != separator):
         return False
     mark = f"\\x{ord(separator):02x}"
@@ -102,7 +102,7 @@ def _has_padding(data: bytes, separator: str) -> bool:
 
 
 def _without_gaps(frame: pl.DataFrame, data: bytes, separator: str, block: Block) -> pl.DataFrame | None:
-    """Drops blank lines, comments and repeated headers. Other oddities are left to the slow path."""
+    """Drop blank lines, comments and repeated headers. Other oddities are left to the slow path."""
     _, *columns = frame.columns
     sample = next(row for row in block.rows if row.has_number)
     probe = pl.col(columns[max(index for index, number in enumerate(sample.numbers) if number)])

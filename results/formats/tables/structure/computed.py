@@ -40,13 +40,13 @@ def is_relative_title(title: str) -> bool:
 
 
 def is_ratio_row(record: Record, first_row: Record, after_rule: bool) -> bool:
-    """Where the first row is labelled so too, ratios are what the table is about."""
+    """Return whether it is labelled as a ratio, in a table that is not about ratios."""
     pattern = _RATIO_WORD if after_rule else _RATIO_LABEL
     return bool(pattern.search(record.text)) and not pattern.search(first_row.text)
 
 
 def find_summaries(rows: Sequence[Record], warnings: list[Problem]) -> set[int]:
-    """The indexes of totals and the like. They stand last in a block, or last before a gap in it."""
+    """Return the indexes of totals and the like. They stand last in a block, or last before a gap in it."""
     found: set[int] = set()
     measured: list[Record] = []
     start = unclosed = 0  # where, in `measured`, the rows since the last summary begin; and where, in `rows`
@@ -75,7 +75,7 @@ def summary_word(record: Record) -> str | None:
 
 
 def is_summary(record: Record, above: Sequence[Record], *, after_rule: bool) -> bool:
-    """`sum` and `max` are also names of tests, so the word alone is not enough: the arithmetic must hold."""
+    """Return whether it sums up the rows above. `sum` also names tests, so the figures must agree."""
     word = summary_word(record)
     if word is None or not above:
         return False

@@ -174,7 +174,7 @@ class _Scanner:
         return bool(shared or self._pending or headers.known_names(record) == len(record.filled))
 
     def _is_row(self, index: int, record: Record) -> bool:
-        """A line with no number is still a row if it stands as one: its fault must be reported."""
+        """Return whether a line stands as a row. One with no number may, so that its fault is reported."""
         if record.has_number:
             return True
         previous = self._blocks[-1].rows[-1] if self._blocks else self._header

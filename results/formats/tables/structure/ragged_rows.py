@@ -13,7 +13,7 @@ from results.formats.values.numerals import is_missing, is_number
 def square(
     header: list[str] | None, rows: list[Record], dialect: Dialect, warnings: list[Problem]
 ) -> tuple[list[str], list[list[str]]]:
-    """Headers, empty where a column has none, and rows of that many cells."""
+    """Return headers, empty where a column has none, and rows of that many cells."""
     check_width(max(row.width for row in rows), len(rows))
     label_last = sum(map(_has_label_last, rows)) * 2 > len(rows)
     padded = dialect.separator == "\t" and _is_padded(header, rows)
@@ -56,7 +56,10 @@ def _squeezed(cells: list[str]) -> list[str]:
 
 
 def _is_padded(header: list[str] | None, rows: list[Record]) -> bool:
-    """Whether two tabs in a row only line the columns up. Otherwise there is an empty cell between them."""
+    """Return whether two tabs in a row only line the columns up.
+
+    Otherwise there is an empty cell between them.
+    """
     widths = {len(_squeezed(row.cells)) for row in rows}
     if len(widths) > 1:
         return False

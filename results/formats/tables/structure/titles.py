@@ -19,7 +19,7 @@ def bare_title(text: str) -> str:
 def name_titles(
     sheet: Sheet, options: ReadOptions, hints: ColumnHints, warnings: list[Problem]
 ) -> str | None:
-    """The titles' dimension, if the user named it, now or for an earlier upload."""
+    """Return the titles' dimension, if the user named it, now or for an earlier upload."""
     if options.title:
         return options.title if sheet.titles else None
     name = hints.title
@@ -34,7 +34,7 @@ def name_titles(
 
 
 def _recall(sheet: Sheet, name: str, hints: ColumnHints) -> bool:
-    """A lone title may be a caption, and a comment a remark, so these count only if they were seen before."""
+    """Take a lone title or a comment as the titles' dimension, if an earlier upload had it."""
     if column := sheet.titles:
         if column.kind is Kind.STAMP and not column.cells.is_in(hints.titles).any():
             return False
