@@ -41,7 +41,7 @@ def follow_correction(old: Upload, new: Upload, **_: Any) -> None:
 
 def _new_overview(dataset: Dataset) -> Report:
     slug = former_names.free_report_name(dataset.project, dataset.slug, "-overview")
-    report = Report.objects.create(project=dataset.project, slug=slug, overview_of=dataset)
+    report: Report = Report.objects.create(project=dataset.project, slug=slug, overview_of=dataset)
     report.datasets.add(dataset)
     revise_over_newest(report)
     return report

@@ -44,7 +44,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[Problem]]:
         # chardet names none for a log with terminal codes.
         encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
         text = data.decode(encoding or "utf-8", "replace")
-        if encoding == "Windows-1252":
+        if encoding == "Windows-1252" and not data.isascii():
             message = "the file is not UTF-8, and was read as Windows-1252; `encoding` names another"
             warnings.append(Problem(message))
     text = text.rstrip("\0\x1a")  # padding after a crash, and the DOS end-of-file mark

@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from dataclasses import asdict
 
 import polars as pl
 import pytest
@@ -120,12 +119,12 @@ def test_references_in_one_paragraph_keep_their_lines():
 def test_each_documented_variable_sets_its_own_limit_and_has_its_default(monkeypatch):
     source = (CHECKOUT / "results/formats/limits.py").read_text()
     manual = dict(re.findall(r"^\| `(\w+)` \| `(\d+)`", (CHECKOUT / "docs/limits.md").read_text(), re.M))
-    defaults, changed = asdict(limits.__wrapped__()), set()
+    defaults, changed = vars(limits.__wrapped__()), set()
     for variable in re.findall(r"BENCHSITE_\w+", source):
         monkeypatch.setenv(variable, manual[variable])
-        assert asdict(limits.__wrapped__()) == defaults
+        assert vars(limits.__wrapped__()) == defaults
         monkeypatch.setenv(variable, "7")
-        changed |= {name for name, value in asdict(limits.__wrapped__()).items() if value != defaults[name]}
+        changed |= {name for name, value in vars(limits.__wrapped__()).items() if value != defaults[name]}
         monkeypatch.setenv(variable, "")
     assert changed == defaults.keys()
 

@@ -36,7 +36,7 @@ AWKWARD_JSON = [None, True, 2**63, -(2**63) - 1, 10**400, 1e308, [], [[]], [2**6
 @pytest.fixture
 def world(owner, member, monkeypatch, settings):
     settings.COMMENT_RATE = ""
-    monkeypatch.setattr(waiting, "_places", threading.Semaphore(0))  # no job runs, so `wait` must not
+    monkeypatch.setattr(waiting, "_slots", threading.Semaphore(0))  # no job runs, so `wait` must not
     made = World(owner, member, "public", AREAS.values())
     User.objects.filter(pk=owner.user.pk).update(is_superuser=True)
     return made

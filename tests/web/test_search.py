@@ -37,7 +37,7 @@ def found(person, query):
     """The API and the home page must agree."""
     slugs = [each["slug"] for each in ok(person.api("GET", f"/search?{query}"))["results"]]
     hits = person.browser.get(f"/?{query}").context["hits"]
-    assert sorted(hit.reader.report.slug for hit in hits) == sorted(slugs)
+    assert sorted(hit.access.report.slug for hit in hits) == sorted(slugs)
     return slugs
 
 

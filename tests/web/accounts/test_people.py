@@ -13,7 +13,7 @@ from benchsite.accounts.members import active_owners, set_role
 from benchsite.accounts.models import Kind, Project, Role, User
 from benchsite.accounts.resending import make_once
 from benchsite.invitations import accepting, inviting
-from benchsite.invitations.targets import Place
+from benchsite.invitations.targets import InvitationTarget
 from benchsite.web.errors import RefusedError
 from tests.running import wait_until
 from tests.web.accounts.doing import invite, make_member, roles, sign_in, who, with_password
@@ -145,7 +145,7 @@ def test_of_two_racing_requests_the_second_is_refused():
     race("handing-over", hand_over, deactivate, second_role=None)
 
     a, b = (User.objects.create(username=name, is_superuser=True) for name in "ab")
-    invitation = inviting.invite(Place(), a)
+    invitation = inviting.invite(InvitationTarget(), a)
     assert loses_the_race(lambda: accepting.join(invitation, "c"), lambda: accepting.join(invitation, "d"))
     assert not User.objects.filter(username="d").exists()
     assert loses_the_race(lambda: people.set_kind(a, Kind.REGULAR, None), lambda: people.deactivate(b, None))
