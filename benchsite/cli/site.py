@@ -1,6 +1,7 @@
 """Starting Django for the commands that work on the site's own database."""
 
 import argparse
+import gc
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -24,12 +25,16 @@ def set_up() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchsite.settings")
     _check_url("DATABASE_URL", DATABASE_SCHEMES, "postgres://USER:PASSWORD@HOST/DATABASE")
     _check_url("REDIS_URL", REDIS_SCHEMES, "redis://HOST:6379/0")
+    gc.disable()  # all that is imported stays, and searching it for garbage takes a fifth of the start
     try:
         django.setup()
     except OSError as error:
         raise CommandError(f"The data directory cannot be used: {error}. Set BENCHSITE_DATA_DIR.") from None
     except (ImproperlyConfigured, ValueError) as error:
         raise CommandError(f"A setting in the environment cannot be used: {error}") from None
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _check_url(variable: str, schemes: set[str], example: str) -> None:
