@@ -1,13 +1,43 @@
+import gc
 import sys
 
 import pytest
 
 from results.formats.limits import limits
 
+# Tests that share a server run in one process, which starts it once.
+SHARED_SERVERS = {"cluster", "embedded", "chromium", "client_site", "capped_server"}
 
-def pytest_collection_modifyitems(items):
-    """The slowest first, so that no worker is left alone with them at the end."""
-    items.sort(key=lambda item: item.get_closest_marker("system") is None)
+
+def pytest_addoption(parser):
+    parser.addoption("--second-database", action="store_true", help="only the tests marked `each_database`")
+    parser.addoption("--every-database", action="store_true", help="as if every database test were so marked")
+
+
+@pytest.hookimpl(tryfirst=True)  # xdist reads the groups in a hook of its own
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("second_database"):
+        items[:] = filter(runs_on_each_database, items)
+    for item in items:
+        if server := shared_server_of(item):
+            item.add_marker(pytest.mark.xdist_group(server))
+    # The slowest first, so that no process is left alone with them at the end.
+    items.sort(key=lambda item: (not item.get_closest_marker("system"), "db" not in item.fixturenames))
+
+
+def runs_on_each_database(item):
+    if item.config.getoption("every_database"):
+        return "db" in item.fixturenames or item.get_closest_marker("django_db")
+    return item.get_closest_marker("each_database")
+
+
+def shared_server_of(item):
+    chosen = item.callspec.params.get("site") if hasattr(item, "callspec") else None
+    return min(SHARED_SERVERS & {*item.fixturenames, chosen}, default=None)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks all the modules and tests
 
 
 @pytest.fixture(autouse=True)

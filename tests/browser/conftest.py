@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.programs import require
+from tests.programs import find, require
 from tests.running import embedded_site
 
 expect.set_options(timeout=60_000)
@@ -15,7 +15,7 @@ _projects = count()
 
 @pytest.fixture(scope="package")
 def chromium():
-    executable = require("chromium")
+    executable = find("chromium-headless-shell") or require("chromium")  # the shell takes half the time
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=["--disable-background-networking"])
 

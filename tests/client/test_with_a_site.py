@@ -44,9 +44,14 @@ _numbers = itertools.count()
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def client_site(tmp_path_factory):
     with embedded_site(tmp_path_factory.mktemp("site")) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def site(client_site):
+    return client_site
 
 
 @pytest.fixture(scope="module")

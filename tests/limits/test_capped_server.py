@@ -66,7 +66,7 @@ def reply_on(connection):
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def capped_server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("capped")
     settings = {"BENCHSITE_UPLOAD_WAIT_SECONDS": "0", "BENCHSITE_SECRET_KEY": SECRET_KEY}
     # polars starts threads, each with memory of its own, by the number of cores.
@@ -84,9 +84,9 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def site(server):
-    server.cap()
-    return server
+def site(capped_server):
+    capped_server.cap()
+    return capped_server
 
 
 @pytest.fixture

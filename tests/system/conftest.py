@@ -12,20 +12,20 @@ from tests.system.services import Redis, throwaway_postgres  # noqa: E402
 LOG_TAIL = 6000
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def postgres():
     with throwaway_postgres(require("initdb")) as server:
         yield server
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def _cluster(postgres, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     with Redis(require("redis-server"), folder) as redis, Cluster(folder, postgres, redis) as site:
         yield site
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def _embedded(tmp_path_factory):
     with Embedded(tmp_path_factory.mktemp("embedded")) as site:
         yield site

@@ -33,10 +33,13 @@ def installing_environment():
     return kept | {"PIP_CONSTRAINT": pins, "PIP_BUILD_CONSTRAINT": pins, "PIP_COMPILE": "0"}
 
 
-def install(requirement, venv, *options):
+def install(requirement, venv):
+    """Borrows the dependencies and the build backend. Only the test of scripts/start installs those."""
     run(sys.executable, "-m", "venv", "--without-pip", venv)
-    pip = [sys.executable, "-m", "pip", "--python", venv / "bin" / "python"]
-    run(*pip, "install", *options, requirement, env=installing_environment())
+    [packages] = venv.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))  # this leaves the checkout out
+    options = ["--no-deps", "--no-build-isolation", "--ignore-installed"]
+    run(venv / "bin" / "python", "-m", "pip", "install", *options, requirement, env=installing_environment())
     return venv / "bin" / "benchsite"
 
 
@@ -53,14 +56,10 @@ def test_a_wheel_built_from_what_the_image_is_given(source, tmp_path):
     context.mkdir()
     for name in (rule[1:] for rule in rules if rule.startswith("!")):
         (source / name).rename(context / name)
-    run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", context, env=installing_environment())
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path / "dist", context)
     shutil.rmtree(context)
     [wheel] = (tmp_path / "dist").glob("*.whl")
-    # The other two tests install the dependencies; this one borrows them, which leaves the checkout out.
-    benchsite = install(wheel, tmp_path / "venv", "--no-deps")
-    [packages] = (tmp_path / "venv").glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    check_installed(benchsite, tmp_path / "elsewhere")
+    check_installed(install(wheel, tmp_path / "venv"), tmp_path / "elsewhere")
 
 
 def test_pip_install_from_git(source, tmp_path):

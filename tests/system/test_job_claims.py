@@ -13,7 +13,7 @@ from benchsite.jobs.models import Job
 from benchsite.jobs.queue import due_jobs, enqueue
 from tests.web.cast import run_next_job
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.each_database]
 
 
 @pytest.fixture

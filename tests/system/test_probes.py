@@ -8,7 +8,7 @@ from benchsite.jobs.queue import enqueue
 from benchsite.operation import tallies
 from tests.system.scraping import Scraped
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.each_database]
 
 AUTHORISED = {"Authorization": "Bearer right"}
 

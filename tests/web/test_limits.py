@@ -16,6 +16,8 @@ from tests.limits.hostile import parquet_of_zeros
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok
 from tests.web.test_project_archive import exported, imported, members_of, zipped
 
+pytestmark = pytest.mark.each_database
+
 COSTLY = {
     "exports": [f"{REPORT}/export.txt", f"/api/v1{REPORT}/tables/main/export.csv", "/api/v1/openapi.json"],
     "pictures": [f"{REPORT}/charts/none.svg", f"/api/v1{REPORT}/charts/none.png"],

@@ -20,6 +20,8 @@ from reports.search.search import Search
 from results.models import Dataset
 from tests.web.cast import PROJECT, REPORT, ok
 
+pytestmark = pytest.mark.each_database
+
 WORDS = ["everywhere"] * 6 + ["读取表", "100%", "a_b", 'say"so', "io"]
 
 

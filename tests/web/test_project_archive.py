@@ -18,6 +18,8 @@ from results.models import Blob
 from tests.running import CHECKOUT
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, SCAN_RATIO, TEXT, Person, ok, run_jobs
 
+pytestmark = pytest.mark.each_database
+
 COPY = "/projects/copy/reports/study"
 WITH_CONFIG = TEXT + "\n[config](my.cnf)\n"
 

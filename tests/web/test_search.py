@@ -7,6 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from reports.search import views
 from tests.web.cast import PROJECT, REPORT, RESULTS, TEXT, ok
 
+pytestmark = pytest.mark.each_database
+
 ATOM = {"": "http://www.w3.org/2005/Atom"}
 RICH = """\
 ---
