@@ -8,3 +8,4 @@ import os
 
 # Before polars is imported. Its allocator would hold freed pages a second longer, and raise a job's peak.
 os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing uses them, and they spin as numpy is imported

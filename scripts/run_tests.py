@@ -37,7 +37,7 @@ def run_pytest(arguments: list[str], **variables: str) -> int:
     # One more than the cores, because the tests of real processes spend their time waiting.
     parallel = [f"--numprocesses={min((os.cpu_count() or 1) + 1, MOST_WORKERS)}", "--dist=loadgroup"]
     # The cores are full already. The servers that tests start keep their threads.
-    environment = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ, **variables}
+    environment = {"POLARS_MAX_THREADS": "1", **os.environ, **variables}
     with subprocess.Popen([sys.executable, "-m", "pytest", *parallel, *arguments], env=environment) as child:
         # pytest stops the servers that its tests started when interrupted, but not when terminated.
         for ending in (signal.SIGTERM, signal.SIGHUP):

@@ -1,5 +1,7 @@
 import gc
+import os
 import sys
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -14,6 +16,13 @@ def pytest_addoption(parser):
     parser.addoption("--every-database", action="store_true", help="as if every database test were so marked")
 
 
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):  # xdist's workers inherit it
+        folder = TemporaryDirectory(prefix="benchsite-template-")
+        os.environ["BENCHSITE_TEST_TEMPLATE"] = folder.name
+        config.add_cleanup(folder.cleanup)
+
+
 @pytest.hookimpl(tryfirst=True)  # xdist reads the groups in a hook of its own
 def pytest_collection_modifyitems(config, items):
     if config.getoption("second_database"):
@@ -23,6 +32,14 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.xdist_group(server))
     # The slowest first, so that no process is left alone with them at the end.
     items.sort(key=lambda item: (not item.get_closest_marker("system"), "db" not in item.fixturenames))
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Importing every module takes longer than the second database's tests do."""
+    is_brief = config.getoption("second_database") and not config.getoption("every_database")
+    if is_brief and collection_path.match("test_*.py") and "each_database" not in collection_path.read_text():
+        return True
+    return None
 
 
 def runs_on_each_database(item):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import requests
+from filelock import FileLock
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 BENCHSITE = Path(sys.executable).with_name("benchsite")
@@ -37,6 +39,16 @@ def clean_environment(folder, **settings):
         "BENCHSITE_DATA_DIR": str(folder / "data"),
         **settings,
     }
+
+
+def migrated(folder):
+    """Gives a site in `folder` an empty database, made once: migrating takes longer than starting."""
+    template = Path(os.environ["BENCHSITE_TEST_TEMPLATE"])
+    with FileLock(template / "lock"):
+        if not (template / "data").exists():
+            run(BENCHSITE, "migrate", env=clean_environment(template))
+    shutil.copytree(template / "data", folder / "data")
+    return folder
 
 
 def run(*command, **options) -> str:
@@ -147,6 +159,6 @@ def served(command, folder, environment, benchsite=BENCHSITE, seconds=DEADLINE):
         yield Site(url, server.log, server, environment, benchsite)
 
 
-def embedded_site(tmp_path, *serve_args):
-    """`with embedded_site(tmp_path, "--demo") as site`: SQLite, and jobs run inside the server."""
-    return served([BENCHSITE, "serve", "--port", "0", *serve_args], tmp_path, clean_environment(tmp_path))
+def embedded_site(folder):
+    """SQLite, and jobs run inside the server."""
+    return served([BENCHSITE, "serve", "--port", "0"], folder, clean_environment(migrated(folder)))

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.test_accessibility import violations
 from tests.browser.test_writing import button
 from tests.oidc_provider import running_provider
-from tests.running import BENCHSITE, clean_environment, served, wait_until
+from tests.running import BENCHSITE, clean_environment, migrated, served, wait_until
 from tests.system.services import free_port
 from tests.web.cast import RESULTS, TEXT
 
@@ -312,7 +312,7 @@ def test_sign_in_again_by_openid_connect_with_drafts_open(chromium, tmp_path):
     port, report = str(free_port()), "/projects/p/reports/study"
     with running_provider() as provider:
         environment = clean_environment(
-            tmp_path,
+            migrated(tmp_path),
             BENCHSITE_PUBLIC_URL=f"http://127.0.0.1:{port}",
             BENCHSITE_OIDC_ISSUER=f"http://localhost:{provider.server_port}",
             BENCHSITE_OIDC_CLIENT_ID="benchsite",

@@ -20,7 +20,7 @@ from results.admission import admitted
 from results.formats.memory_budget import reserve
 from tests.limits import hostile
 from tests.limits.hostile import MIB, SMALL
-from tests.running import BENCHSITE, DEADLINE, Client, Process, clean_environment, run
+from tests.running import BENCHSITE, DEADLINE, Client, Process, clean_environment, migrated, run
 
 pytestmark = [pytest.mark.system, pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")]
 
@@ -67,7 +67,7 @@ def reply_on(connection):
 
 @pytest.fixture(scope="module")
 def capped_server(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("capped")
+    folder = migrated(tmp_path_factory.mktemp("capped"))
     settings = {"BENCHSITE_UPLOAD_WAIT_SECONDS": "0", "BENCHSITE_SECRET_KEY": SECRET_KEY}
     # polars starts threads, each with memory of its own, by the number of cores.
     environment = clean_environment(folder, TMPDIR=str(folder), POLARS_MAX_THREADS="2", **settings)

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.programs import require
+from tests.running import migrated
 
 pytest.register_assert_rewrite("tests.system.main_job", "tests.system.lab")
 
@@ -12,22 +13,24 @@ from tests.system.services import Redis, throwaway_postgres  # noqa: E402
 LOG_TAIL = 6000
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def postgres():
     with throwaway_postgres(require("initdb")) as server:
         yield server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def _cluster(postgres, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     with Redis(require("redis-server"), folder) as redis, Cluster(folder, postgres, redis) as site:
         yield site
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def _embedded(tmp_path_factory):
-    with Embedded(tmp_path_factory.mktemp("embedded")) as site:
+    folder = tmp_path_factory.mktemp("embedded")
+    migrated(folder / "serve")
+    with Embedded(folder) as site:
         yield site
 
 

@@ -4,22 +4,16 @@ import subprocess
 
 import pytest
 
-from tests.running import BENCHSITE, Process, clean_environment, embedded_site
-from tests.system.main_job import browser, do_main_job, follow_greeting
+from tests.running import BENCHSITE, Process, clean_environment, migrated
+from tests.system.main_job import browser
 from tests.system.services import free_port
 
 pytestmark = pytest.mark.system
 
 
-def test_the_greeting_and_the_main_job(tmp_path):
-    with embedded_site(tmp_path, "--demo") as site:
-        follow_greeting(site)
-        do_main_job(site)
-
-
 def test_it_works_by_its_public_https_address_behind_a_proxy(tmp_path):
     public, port = "https://bench.example", free_port()
-    environment = clean_environment(tmp_path, BENCHSITE_PUBLIC_URL=public)
+    environment = clean_environment(migrated(tmp_path), BENCHSITE_PUBLIC_URL=public)
     command = [BENCHSITE, "serve", "--port", str(port)]
     with Process(command, tmp_path / "serve.log", env=environment) as server:
         path = server.wait_for_log(f"{public}(/accounts/link/\\w+)\n")[1]

@@ -43,32 +43,43 @@ def install(requirement, venv):
     return venv / "bin" / "benchsite"
 
 
-def check_installed(benchsite, folder):
+def installed_files(benchsite):
+    [packages] = benchsite.parent.parent.glob("lib/*/site-packages")
+    return {
+        path.relative_to(packages): path.read_bytes()
+        for path in packages.rglob("*")
+        if path.is_file() and path.name not in ("RECORD", "direct_url.json")
+    }
+
+
+def install_from_git(source, folder):
+    git = [require("git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for command in (["init"], ["add", "--all"], ["commit", "--message=Everything"]):
+        run(*git, *command, cwd=source, env=clean_environment(folder))
+    return install(f"git+{source.as_uri()}", folder / "from-git")
+
+
+def install_what_the_image_is_given(source, folder):
+    rules = (source / ".dockerignore").read_text().splitlines()
+    context = folder / "context"
+    context.mkdir()
+    for name in (rule[1:] for rule in rules if rule.startswith("!")):
+        (source / name).rename(context / name)
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder / "dist", context)
+    shutil.rmtree(context)
+    [wheel] = (folder / "dist").glob("*.whl")
+    return install(wheel, folder / "from-wheel")
+
+
+def test_git_and_the_image_s_wheel_install_the_same_files_and_those_serve(source, tmp_path):
+    benchsite = install_from_git(source, tmp_path)
+    assert installed_files(install_what_the_image_is_given(source, tmp_path)) == installed_files(benchsite)
+    shutil.rmtree(source)
+    folder = tmp_path / "elsewhere"
     with served([benchsite, "serve", *SERVE_OPTIONS], folder, clean_environment(folder), benchsite) as site:
         assert "site-packages/benchsite/examples" in site.output
         follow_greeting(site)
         do_main_job(site)
-
-
-def test_a_wheel_built_from_what_the_image_is_given(source, tmp_path):
-    rules = (source / ".dockerignore").read_text().splitlines()
-    context = tmp_path / "context"
-    context.mkdir()
-    for name in (rule[1:] for rule in rules if rule.startswith("!")):
-        (source / name).rename(context / name)
-    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path / "dist", context)
-    shutil.rmtree(context)
-    [wheel] = (tmp_path / "dist").glob("*.whl")
-    check_installed(install(wheel, tmp_path / "venv"), tmp_path / "elsewhere")
-
-
-def test_pip_install_from_git(source, tmp_path):
-    git = [require("git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    for command in (["init"], ["add", "--all"], ["commit", "--message=Everything"]):
-        run(*git, *command, cwd=source, env=clean_environment(tmp_path))
-    benchsite = install(f"git+{source.as_uri()}", tmp_path / "venv")
-    shutil.rmtree(source)
-    check_installed(benchsite, tmp_path / "elsewhere")
 
 
 def test_scripts_start_installs_once_and_serves(source, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 from tests import releases
 from tests.releases.answers import DATASET, REPORT, answer, client_of, serving, without_additions
-from tests.running import BENCHSITE, CHECKOUT, clean_environment, run
+from tests.running import BENCHSITE, CHECKOUT, clean_environment, migrated, run
 
 pytestmark = pytest.mark.system
 
@@ -61,7 +61,7 @@ def test_its_database_opens_whole_and_can_be_worked_in(release, database, tmp_pa
 
 @each_release
 def test_its_project_archive_imports(release, tmp_path):
-    environment, (_, answers) = clean_environment(tmp_path), kept_in(release, "sqlite")
+    environment, (_, answers) = clean_environment(migrated(tmp_path)), kept_in(release, "sqlite")
     run(BENCHSITE, "import-project", release / "project.zip", env=environment)
     contents = {
         path: then for path, then in answers["owner"].items() if "/tables/" in path or "sha256" in then

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.running import DEADLINE, wait_until
+from tests.running import DEADLINE, migrated, wait_until
 from tests.system.deployments import Embedded, is_running, parent_of
 from tests.system.lab import Lab, speeds
 
@@ -51,6 +51,7 @@ def complaints(service):
 
 
 def test_the_embedded_site_stops_cleanly_and_comes_back_with_its_data_and_sessions(tmp_path):
+    migrated(tmp_path / "serve")
     with Embedded(tmp_path, processes=2) as site:
         lab, member = Lab(site), site.member
 

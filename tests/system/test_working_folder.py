@@ -6,7 +6,7 @@ from importlib.metadata import packages_distributions
 import pytest
 
 from tests.programs import require
-from tests.running import BENCHSITE, Client, Process, clean_environment, run, served
+from tests.running import BENCHSITE, Client, Process, clean_environment, migrated, run, served
 from tests.system.services import Redis, free_port
 
 
@@ -31,7 +31,7 @@ def test_serve_its_children_and_the_commands(folder):
 
 def test_gunicorn_and_the_worker(folder):
     with Redis(require("redis-server"), folder) as redis:
-        options = {"env": clean_environment(folder, REDIS_URL=redis.url), "cwd": folder}
+        options = {"env": clean_environment(migrated(folder), REDIS_URL=redis.url), "cwd": folder}
         token = run(BENCHSITE, "token", "kim", "--create-user", **options).strip()
         address = f"127.0.0.1:{free_port()}"
         gunicorn = ["gunicorn", "--config=python:benchsite.gunicorn", f"--bind={address}", "--workers=1"]

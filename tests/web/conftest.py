@@ -1,8 +1,13 @@
+from unittest.mock import patch
+
 import pytest
 
 from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Project, Role
+from reports.analysis.compute import compute
 from tests.web.cast import Person
+
+_computed = {}
 
 
 @pytest.fixture(autouse=True)
@@ -28,8 +33,17 @@ def anonymous():
 @pytest.fixture
 def study(owner):
     """A private report over one small upload."""
-    owner.upload()
-    return owner.save()
+    with patch("reports.tasks.compute", compute_once):
+        owner.upload()
+        return owner.save()
+
+
+def compute_once(document, *inputs):
+    """Hundreds of tests start from the same study and its overview."""
+    blocks = tuple(document.blocks)
+    if blocks not in _computed:
+        _computed[blocks] = compute(document, *inputs)
+    return _computed[blocks]
 
 
 @pytest.fixture

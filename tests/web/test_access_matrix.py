@@ -17,8 +17,8 @@ METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 MORE_BLOCKS = "\n```table\nid: why\nfrom: runs\n```\n```chart\nid: bars\nuse: main\n```\n[config](my.cnf)\n"
 
 
-def all_rules():
-    return [rule for area in AREAS.values() for rule in area.rules(Readers("private"))]
+def all_rules(visibility="private"):
+    return [rule for area in AREAS.values() for rule in area.rules(Readers(visibility))]
 
 
 def all_routes(resolver=None, prefix=""):
@@ -30,7 +30,7 @@ def all_routes(resolver=None, prefix=""):
 class World:
     """The report `study`, with the tables `main` and `why` and the chart `bars`, and one of each reader."""
 
-    def __init__(self, owner, member, visibility, areas):
+    def __init__(self, owner, member, visibility):
         self.owner = owner
         ok(owner.api("PUT", f"{REPORT}/attachments/my.cnf", "threads = 8\n"), 201)
         owner.save(TEXT.replace("id: main", "id: main\ndrill: why") + MORE_BLOCKS)
@@ -48,7 +48,7 @@ class World:
             "block": "main",
             "username": "viewer",
         }
-        for area in areas:
+        for area in AREAS.values():
             getattr(area, "prepare", lambda _: None)(self)
 
     def request(self, name, rule, **ids):
@@ -83,12 +83,11 @@ def test_every_route_is_listed():
 
 
 @pytest.mark.parametrize("visibility", ["private", "internal", "public"])
-@pytest.mark.parametrize("area", AREAS)
-def test_each_route_admits_whom_it_should(owner, member, area, visibility):
-    world = World(owner, member, visibility, [AREAS[area]])
+def test_each_route_admits_whom_it_should(owner, member, visibility):
+    world = World(owner, member, visibility)
     wrong = [
         f"{name}: {rule.method} {rule.route} was {got}"
-        for rule in AREAS[area].rules(Readers(visibility))
+        for rule in all_rules(visibility)
         # What members can do does not hang on the visibility, except that a viewer may comment as anyone may.
         for name in sorted(EVERYONE if visibility == "private" else EVERYONE - MEMBERS | {"viewer"})
         if (got := outcome(world.request(name, rule))) != ("allowed" if name in rule.allowed else "refused")
@@ -97,7 +96,7 @@ def test_each_route_admits_whom_it_should(owner, member, area, visibility):
 
 
 def test_no_route_takes_a_method_that_is_not_listed(owner, member):
-    world = World(owner, member, "private", AREAS.values())
+    world = World(owner, member, "private")
     listed = {(rule.method, rule.route) for rule in all_rules()}
     ids = {rule.route: rule.ids for rule in all_rules()}
     statuses = {
@@ -112,7 +111,7 @@ def test_no_route_takes_a_method_that_is_not_listed(owner, member):
 
 
 def test_what_is_private_looks_like_what_does_not_exist(owner, member):
-    world = World(owner, member, "private", AREAS.values())
+    world = World(owner, member, "private")
     for rule in (rule for rule in all_rules() if P in rule.route):
         for name in ("outsider", "anonymous"):
             private, absent = world.request(name, rule), world.request(name, rule, project="none")
