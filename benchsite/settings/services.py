@@ -34,10 +34,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 
 def _verifying(url: str) -> str:
-    """Make a `rediss:
-
-    ` URL check certificates. kombu would not, and redis-py takes only one spelling.
-    """
+    """Make a `rediss://` URL check certificates. kombu would not, and redis-py takes only one spelling."""
     if not url.startswith("rediss://"):
         return url
     address, _, query = url.partition("?")

@@ -14,11 +14,12 @@ from tests.web.cast import REPORT, TEXT, Person, ok
 
 AREAS = {each.name: import_module(f"{access.__name__}.{each.name}") for each in iter_modules(access.__path__)}
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+NAMES_A_PROJECT = re.compile(r":(project|secret)>")  # other routes admit the same people at any visibility
 MORE_BLOCKS = "\n```table\nid: why\nfrom: runs\n```\n```chart\nid: bars\nuse: main\n```\n[config](my.cnf)\n"
 
 
-def all_rules(visibility="private"):
-    return [rule for area in AREAS.values() for rule in area.rules(Readers(visibility))]
+def all_rules():
+    return [rule for area in AREAS.values() for rule in area.rules(Readers("private"))]
 
 
 def all_routes(resolver=None, prefix=""):
@@ -30,7 +31,7 @@ def all_routes(resolver=None, prefix=""):
 class World:
     """The report `study`, with the tables `main` and `why` and the chart `bars`, and one of each reader."""
 
-    def __init__(self, owner, member, visibility):
+    def __init__(self, owner, member, visibility, areas):
         self.owner = owner
         ok(owner.api("PUT", f"{REPORT}/attachments/my.cnf", "threads = 8\n"), 201)
         owner.save(TEXT.replace("id: main", "id: main\ndrill: why") + MORE_BLOCKS)
@@ -48,7 +49,7 @@ class World:
             "block": "main",
             "username": "viewer",
         }
-        for area in AREAS.values():
+        for area in areas:
             getattr(area, "prepare", lambda _: None)(self)
 
     def request(self, name, rule, **ids):
@@ -83,11 +84,13 @@ def test_every_route_is_listed():
 
 
 @pytest.mark.parametrize("visibility", ["private", "internal", "public"])
-def test_each_route_admits_whom_it_should(owner, member, visibility):
-    world = World(owner, member, visibility)
+@pytest.mark.parametrize("area", AREAS)
+def test_each_route_admits_whom_it_should(owner, member, area, visibility):
+    world = World(owner, member, visibility, [AREAS[area]])
     wrong = [
         f"{name}: {rule.method} {rule.route} was {got}"
-        for rule in all_rules(visibility)
+        for rule in AREAS[area].rules(Readers(visibility))
+        if visibility == "private" or NAMES_A_PROJECT.search(rule.route)
         # What members can do does not hang on the visibility, except that a viewer may comment as anyone may.
         for name in sorted(EVERYONE if visibility == "private" else EVERYONE - MEMBERS | {"viewer"})
         if (got := outcome(world.request(name, rule))) != ("allowed" if name in rule.allowed else "refused")
@@ -96,7 +99,7 @@ def test_each_route_admits_whom_it_should(owner, member, visibility):
 
 
 def test_no_route_takes_a_method_that_is_not_listed(owner, member):
-    world = World(owner, member, "private")
+    world = World(owner, member, "private", AREAS.values())
     listed = {(rule.method, rule.route) for rule in all_rules()}
     ids = {rule.route: rule.ids for rule in all_rules()}
     statuses = {
@@ -111,7 +114,7 @@ def test_no_route_takes_a_method_that_is_not_listed(owner, member):
 
 
 def test_what_is_private_looks_like_what_does_not_exist(owner, member):
-    world = World(owner, member, "private")
+    world = World(owner, member, "private", AREAS.values())
     for rule in (rule for rule in all_rules() if P in rule.route):
         for name in ("outsider", "anonymous"):
             private, absent = world.request(name, rule), world.request(name, rule, project="none")

@@ -8,7 +8,7 @@ from django.test import Client
 
 from tests.running import clean_environment
 from tests.web.access import S
-from tests.web.test_access_matrix import World, all_rules
+from tests.web.test_access_matrix import AREAS, World, all_rules
 
 PROBES = ("healthz", "readyz", "metrics")  # answered before any other middleware
 
@@ -34,7 +34,7 @@ def test_plain_http_is_redirected_only_when_the_proxy_says_that_it_was(settings)
 
 
 def test_every_route_sends_the_policies_and_no_session_can_write_without_the_csrf_token(owner, member):
-    world = World(owner, member, "private")
+    world = World(owner, member, "private", AREAS.values())
     for person in world.people.values():
         # The API too, with the session in place of a token.
         person.browser.handler.enforce_csrf_checks, person._script = True, person.browser

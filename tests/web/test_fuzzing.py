@@ -21,9 +21,9 @@ from benchsite.accounts.models import User
 from benchsite.web.chunked import with_checked_bodies
 from reports.pages import waiting
 from tests.running import CHECKOUT
-from tests.web.access import Rule
+from tests.web.access import Readers, Rule
 from tests.web.cast import ok
-from tests.web.test_access_matrix import World, all_rules
+from tests.web.test_access_matrix import AREAS, World
 
 SHORT_RUN = 2  # requests for each operation; a longer run adds those that break the schema
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", SHORT_RUN))
@@ -37,7 +37,7 @@ AWKWARD_JSON = [None, True, 2**63, -(2**63) - 1, 10**400, 1e308, [], [[]], [2**6
 def world(owner, member, monkeypatch, settings):
     settings.COMMENT_RATE = ""
     monkeypatch.setattr(waiting, "_slots", threading.Semaphore(0))  # no job runs, so `wait` must not
-    made = World(owner, member, "public")
+    made = World(owner, member, "public", AREAS.values())
     User.objects.filter(pk=owner.user.pk).update(is_superuser=True)
     return made
 
@@ -75,7 +75,7 @@ def undone():
 
 
 def rules_by_operation():
-    rules = all_rules("public")
+    rules = (rule for area in AREAS.values() for rule in area.rules(Readers("public")))
     return {(rule.method, "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", rule.route)): rule for rule in rules}
 
 

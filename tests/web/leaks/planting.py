@@ -10,7 +10,7 @@ from benchsite.accounts.models import Project, Role
 from reports.comments.models import Comment, Mailbox
 from reports.models import Link, Report
 from tests.web.cast import PROJECT, REPORT, Person, ok, run_jobs
-from tests.web.test_access_matrix import World
+from tests.web.test_access_matrix import AREAS, World
 
 # Each word is `zq` and what it marks.
 SHOWN = {"zqtitle", "zqtag", "zqprose", "zqlabel", "zqlinkedfile", "shown ratio"}
@@ -104,7 +104,7 @@ class Planted:
     """`ids` fill routes with what the report's readers may have, and `hidden` with what they may not."""
 
     def __init__(self, owner, member):
-        world = World(owner, member, "private")
+        world = World(owner, member, "private", AREAS.values())
         self.owner, self.ids, project = owner, world.ids, Project.objects.get(slug="perf")
         self.people = {
             "owner": owner,
