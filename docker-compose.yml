@@ -1,7 +1,7 @@
 # echo "POSTGRES_PASSWORD=$(openssl rand -hex 24)" > .env
 # docker compose up --build --detach --wait
 # docker compose exec web benchsite link admin --create-user --admin
-# Other settings go in .env too: see docs/deployment.md.
+# Other settings go in .env too: see docs/settings.md.
 
 x-benchsite: &benchsite
   build: .

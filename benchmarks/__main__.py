@@ -130,7 +130,7 @@ def save(runs: Runs, machine: str) -> None:
     saved = Runs.read(SAVED_RUNS) if SAVED_RUNS.exists() else Runs()
     saved.update(runs)
     saved.write(SAVED_RUNS)
-    figures = f"{machine}\n\n{summary.tables(Runs.read(SAVED_RUNS))}"
+    figures = f"{machine}\n\n{summary.expectations(Runs.read(SAVED_RUNS))}"
     PAGE.write_text(summary.with_figures(PAGE.read_text(encoding="utf-8"), figures), encoding="utf-8")
     say(f"Rewrote {SAVED_RUNS.relative_to(CHECKOUT)} and {PAGE.relative_to(CHECKOUT)}.")
 

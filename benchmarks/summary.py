@@ -1,4 +1,4 @@
-"""The table of medians and verdicts, and its place in the docs."""
+"""The medians as tables: beside their targets for the terminal, and by themselves for the docs."""
 
 import os
 import platform
@@ -22,6 +22,15 @@ def tables(runs: Runs) -> str:
         if rows := [row for target in TARGETS.values() if (row := row_of(target, setup, runs))]:
             parts.append(f"### {setup.capitalize()}\n\n{_aligned([HEADINGS, *rows])}")
     return "\n\n".join(parts)
+
+
+def expectations(runs: Runs) -> str:
+    """Return the docs' table: times and memory on each set-up, and production's yardstick."""
+    rows = [["Work", *map(str.capitalize, SETUPS), "Yardstick"]]
+    for target in (each for each in TARGETS.values() if each.unit != COUNT):
+        found = [row_of(target, setup, runs) or [""] * len(HEADINGS) for setup in SETUPS]
+        rows.append([target.figure, *(row[3] for row in found), found[0][4]])
+    return _aligned(rows)
 
 
 def row_of(target: Target, setup: str, runs: Runs) -> list[str] | None:

@@ -1,4 +1,4 @@
-"""How much input may ask for, as the environment sets it: see docs/limits.md. The site uses the same."""
+"""How much input may ask for, as the environment sets it: see docs/settings.md. The site uses the same."""
 
 import os
 from functools import cache

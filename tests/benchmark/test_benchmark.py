@@ -124,6 +124,6 @@ def test_a_scaled_run_cannot_be_saved(capsys):
 
 
 def test_the_docs_give_the_figures_of_the_saved_runs():
-    tables = summary.tables(Runs.read(SAVED_RUNS))
-    assert all(figure in tables for figure in TARGETS)
-    assert tables in PAGE.read_text()
+    runs = Runs.read(SAVED_RUNS)
+    assert all(figure in summary.tables(runs) for figure in TARGETS)
+    assert summary.expectations(runs) in PAGE.read_text()

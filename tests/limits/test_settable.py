@@ -118,7 +118,7 @@ def test_references_in_one_paragraph_keep_their_lines():
 
 def test_each_documented_variable_sets_its_own_limit_and_has_its_default(monkeypatch):
     source = (CHECKOUT / "results/formats/limits.py").read_text()
-    manual = dict(re.findall(r"^\| `(\w+)` \| `(\d+)`", (CHECKOUT / "docs/limits.md").read_text(), re.M))
+    manual = dict(re.findall(r"^\| `(\w+)` \| `(\d+)`", (CHECKOUT / "docs/settings.md").read_text(), re.M))
     defaults, changed = vars(limits.__wrapped__()), set()
     for variable in re.findall(r"BENCHSITE_\w+", source):
         monkeypatch.setenv(variable, manual[variable])

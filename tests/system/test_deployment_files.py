@@ -92,7 +92,7 @@ def test_the_worker_has_a_way_out_to_the_mail_server():
 def test_every_setting_is_documented():
     names = [*settings_in_the_code(), *re.findall(r"\$\{(\w+)", read("docker-compose.yml"))]
     assert "REDIS_URL" in names
-    docs = "".join(map(read, CHECKOUT.glob("docs/*.md")))
+    docs = read("docs/settings.md")
     assert [name for name in names if f"| `{name}` |" not in docs] == []
 
 
