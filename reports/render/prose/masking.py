@@ -21,12 +21,13 @@ _NAME = (
     r"|(?:api|access|secret|private)[_-]?key|(?<![a-z])(?:pass|pw|auth)|secret|token)"
 )
 _IN_EVERY_NAME = (b"pass", b"pw", b"auth", b"key", b"secret", b"token")
-_QUOTED = r"""(?:"(?:\\.|[^"\\\r\n]){0,1000}+"|'(?:\\.|[^'\\\r\n]){0,1000}+')"""
+# Groups are atomic and not possessive, which Python gets wrong before 3.11.5.
+_QUOTED = r"""(?:"(?>(?:\\.|[^"\\\r\n]){0,1000})"|'(?>(?:\\.|[^'\\\r\n]){0,1000})')"""
 _CLOSED = r"""(?![^\s,;)}\]>/])"""
 # A string; or up to a space, the next parameter, a closing tag, or the end of a string that the word is in.
 _WORD = (
     rf"(?:{_QUOTED}{_CLOSED}|(?:{_QUOTED}|\S)"
-    rf"""(?:(?![;&,]\w{{1,40}}=|</|["'`]{_CLOSED})(?:{_QUOTED}|\\ |\S))*+)"""
+    rf"""(?>(?:(?![;&,]\w{{1,40}}=|</|["'`]{_CLOSED})(?:{_QUOTED}|\\ |\S))*))"""
 )
 _LINE_START = r"^(?:\xef\xbb\xbf)?[ \t#;/|-]*+(?:(?:export|set|env|setenv|diset \w++)[ \t]++)?"
 _SETTING = rf"{_LINE_START}[\w.-]{{0,60}}?{_NAME}"
@@ -41,7 +42,7 @@ _ANY_CASE = [
     rf"{_SETTING}[ \t|]++(?![=:])({_QUOTED}|\S++)[ \t|]*+(?:#|\r?$)",
     rf"login[ \t]++\S++[ \t]++password[ \t]++({_WORD})",
     rf"(?:requirepass|masterauth)[ \t]++(?![=:])({_WORD})",
-    rf"""(?<![\w-])--?[\w.-]{{0,60}}?{_NAME}(?:["'],)?(?:[ \t]|\\\r?\n)++(?![-=:])({_WORD})""",
+    rf"""(?<![\w-])--?[\w.-]{{0,60}}?{_NAME}(?:["'],)?(?>(?:[ \t]|\\\r?\n)+)(?![-=:])({_WORD})""",
     # SQL
     rf"identified\s++(?:(?:with|via)\s++\S++\s++)?(?:by|as|using)\s++({_QUOTED})",
     rf"password(?:\s?\([ \t]*+|[ \t]++(?:for \S++[ \t]*+=[ \t]*+)?)({_QUOTED})",
@@ -49,14 +50,14 @@ _ANY_CASE = [
     rf"{_NAME}>\s*+(<!\[cdata\[.{{0,1000}}?\]\]>|[^<\r\n]{{1,1000}}+)\s*+</",
     rf"""{_NAME}["']?(?:>([^<\r\n]{{1,1000}}+)</"""
     rf"""|,?\s++["']?value["']?[ \t]*+[=:][ \t]*+({_QUOTED}|[^\r\n]++))""",
-    rf"{_NAME}:[ \t]*+[|>][+-]?\r?\n([ \t]++)([^\r\n]*+(?:\r?\n\1[^\r\n]*+)*+)",
+    rf"{_NAME}:[ \t]*+[|>][+-]?\r?\n([ \t]++)([^\r\n]*+(?>(?:\r?\n\1[^\r\n]*+)*))",
     # URLs, Go's and Oracle's connection strings, and .pgpass
     r"""://[^\s:/@"]{0,100}+:(?!\d++[/,"])([^\s"]{1,200})@""",
     r"""(?<=\w):([^\s:"]{1,200}?)@(?:tcp|unix)\(""",
     r"""(?:sqlplus|userid=)[^\r\n/]{0,100}+/([^\s@]++)""",
     r"^[\w.*/-]++:(?:\d{4,5}|\*):[\w.*-]++:[a-z_*][\w.@-]*+:([^\r\n]++)",
     r"""authorization["']?[ \t]*+[=:][ \t]*+["']?\w++[ \t]++([^\s"']++)""",
-    r"private key-----\s*+((?:[^-]|-(?!----))++)",
+    r"private key-----\s*+((?>(?:[^-]++|-(?!----))+))",
 ]
 # Options whose meaning depends on the program: to mysql, -P is the port.
 _OPTIONS = {

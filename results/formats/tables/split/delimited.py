@@ -45,4 +45,4 @@ def _quoted_cells(text: str, position: int, separator: str) -> tuple[list[str], 
 @lru_cache(maxsize=16)
 def _cell_pattern(separator: str) -> re.Pattern[str]:
     mark = re.escape(separator)
-    return re.compile(rf' *+"((?:[^"]++|"")*+)" *+(?={mark}|\n|\Z)|([^{mark}\n]*+)')
+    return re.compile(rf' *+"((?>(?:[^"]++|"")*))" *+(?={mark}|\n|\Z)|([^{mark}\n]*+)')

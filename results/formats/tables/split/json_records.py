@@ -20,8 +20,8 @@ Located = list[tuple[int | None, Any]]  # values, each with its line where that 
 
 NO_RECORDS = "the file is JSON, but holds no records of results and is no known tool's output"
 
-_START = re.compile(r"(?:\s|```\w*|(?:#|//)[^\n]*+)*+(?:\{\s*[\"}]|\[\s*(?:[{\[\]]|\"[^\"\n]*\"\s*[,\]]))")
-_BETWEEN = re.compile(r"(?:[\s,]|```\w*|(?:#|//)[^\n]*+)*+")
+_START = re.compile(r"(?>(?:\s++|```\w*|(?:#|//).*)*)(?:\{\s*[\"}]|\[\s*(?:[{\[\]]|\"[^\"\n]*\"\s*[,\]]))")
+_BETWEEN = re.compile(r"(?:[\s,]++|```\w*|(?:#|//).*)*")
 _WRAPPERS = word_set("dims dimensions values metrics params parameters labels tags results result")
 _DEEPEST = 8
 # Numbers keep their text, so that version 9.10 stays 9.10.
