@@ -12,6 +12,7 @@ from benchsite.accounts.tokens import issue_token
 from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
 from benchsite.jobs.runners import runnable_jobs
+from reports.revisions.scheduling import COMPUTE_WHEN_IDLE
 
 PROJECT = "/projects/perf"
 DATASET = f"{PROJECT}/datasets/runs"
@@ -34,19 +35,24 @@ compare: {along: config, base: old}
 SCAN_RATIO = {"block": "main", "dims": {"test": "scan"}, "metric": "qps", "of": "new", "to": "old"}
 
 
-def run_next_job():
-    if job := runnable_jobs().first():
+def run_next_job(*left_out):
+    if job := runnable_jobs().exclude(task__in=left_out).first():
         app.tasks[job.task].apply([job.pk], throw=True)
     return job is not None
 
 
-def run_jobs():
+def run_jobs(*left_out):
     """Every job through its Celery task, without waiting for it to be due."""
     with patch("reports.revisions.scheduling.LONGEST_WAIT", timedelta(0)):
         while True:
             Job.objects.filter(state=Job.State.QUEUED).update(due_at=timezone.now())
-            if not run_next_job():
+            if not run_next_job(*left_out):
                 return
+
+
+def run_awaited_jobs():
+    """All but those of overviews that no one has opened."""
+    run_jobs(COMPUTE_WHEN_IDLE)
 
 
 def ok(response, status=200):
@@ -84,13 +90,13 @@ class Person:
 
     def upload(self, *args, status=201, **kwargs):
         reply = ok(self.send(*args, **kwargs), status)
-        run_jobs()
+        run_awaited_jobs()
         return reply
 
     def save(self, text=TEXT, query=""):
         response = self.api("PUT", REPORT + query, text)
         assert response.status_code in (200, 201), response.content
-        run_jobs()
+        run_awaited_jobs()
         return self.report()
 
     def report(self):
@@ -98,7 +104,7 @@ class Person:
 
     def share(self, **settings):
         reply = ok(self.api("PATCH", REPORT, settings))
-        run_jobs()
+        run_awaited_jobs()
         return reply
 
     def new_link(self, role="view", **fields):

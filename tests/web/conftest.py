@@ -39,7 +39,7 @@ def study(owner):
 
 
 def compute_once(document, *inputs):
-    """Hundreds of tests start from the same study and its overview."""
+    """Hundreds of tests start from the same study."""
     blocks = tuple(document.blocks)
     if blocks not in _computed:
         _computed[blocks] = compute(document, *inputs)

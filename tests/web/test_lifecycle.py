@@ -62,6 +62,7 @@ def test_a_renamed_datasets_overview_follows_it(owner):
         owner.upload(RESULTS.replace("97", "102"), dataset=f"{PROJECT}/datasets/sysbench")["report_url"]
         == url
     )
+    run_jobs()
     page = ok(owner.browser.get(url))
     assert "Overview of sysbench" in page
     assert "1.02" in page

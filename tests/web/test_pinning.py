@@ -153,6 +153,7 @@ def test_a_save_adds_a_newly_named_dataset_but_not_one_that_was_only_renamed(own
     owner.upload()
     owner.upload(U.replace("secret", "other"), dataset=f"{PROJECT}/datasets/more")
     overview = f"{PROJECT}/reports/runs-overview"
+    run_jobs()
     ok(owner.api("PATCH", overview, {"visibility": "public"}))
     owner.upload(U, "name=u.csv")
     ok(owner.api("PUT", f"{DATASET}/name", {"slug": "renamed"}))

@@ -46,6 +46,7 @@ def history(owner, member):
     owner.send(RESULTS.replace("97", "150"), "name=results.csv&batch=b")
     owner.save(WITH_CONFIG, "?batch=b&visibility=private")
     owner.share(visibility="public", revision=shared)
+    run_jobs()
 
 
 def exported(person, project=PROJECT):

@@ -151,6 +151,7 @@ def test_an_overview_takes_no_written_reports_name_and_can_be_rewritten(owner):
     ok(owner.api("PUT", f"{PROJECT}/reports/runs-overview", "# Mine"), 201)
     assert owner.upload()["report_url"].endswith("/runs-overview-2")
     path = f"{PROJECT}/reports/runs-overview-2"
+    run_jobs()
     ok(owner.api("PUT", path, ok(owner.api("GET", f"{path}/source")) + "\nMy words.\n"))
     owner.upload(RESULTS.replace("97", "102"))
     page = ok(owner.browser.get(path))

@@ -114,6 +114,7 @@ def test_a_stream_of_uploads_makes_a_revision_only_now_and_then(owner, study):
 
 
 def test_a_second_job_leaves_a_finished_revision_as_it_is(owner, study):
+    run_jobs()
     before = list(StoredBlock.objects.order_by("pk").values_list("pk", flat=True))
     enqueue(scheduling.COMPUTE_REVISION, Report.objects.get(slug="study").latest_id)
     run_jobs()

@@ -20,6 +20,7 @@ def current(person):
 
 
 def overview_cells(person, block):
+    run_jobs()
     return ok(person.api("GET", f"{OVERVIEW}/tables/{block}"))["cells"]
 
 
@@ -36,6 +37,7 @@ def test_one_call_gives_a_private_overview_with_ratios_and_a_chart(owner, outsid
     assert (reply["rows"], reply["dimensions"], reply["warnings"]) == (4, ["test", "config"], [])
     assert reply["metrics"] == [{"name": "qps", "unit": "1/s", "better": "higher"}]
     path = urlsplit(reply["report_url"]).path
+    run_jobs()
     page = ok(owner.browser.get(path))
     assert "0.97" in page
     assert "<canvas" in page
