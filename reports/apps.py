@@ -2,12 +2,12 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
-WITH_RECEIVERS_OR_JOBS = ("revisions.following", "sharing.former_editors", "sharing.sharing", "tasks")
+WITH_RECEIVERS = ("revisions.following", "sharing.former_editors", "sharing.sharing")
 
 
 class ReportsConfig(AppConfig):
     name = "reports"
 
     def ready(self) -> None:
-        for module in WITH_RECEIVERS_OR_JOBS:
+        for module in WITH_RECEIVERS:
             import_module(f"reports.{module}")

@@ -119,7 +119,7 @@ def _read_alike(shape: str, format_name: str, uploads: dict[int, _Listed]) -> Al
     if len(uploads) > 1:
         counts = [upload.row_count for upload in uploads.values()]
         indexes = pl.Series(np.repeat(np.array(list(uploads), np.uint32), counts))
-    return Alike(Shape.from_json(json.loads(shape)), frame.with_columns(indexes.alias(UPLOAD)))
+    return Shape.from_json(json.loads(shape)), frame.with_columns(indexes.alias(UPLOAD))
 
 
 def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:

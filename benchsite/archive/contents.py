@@ -115,34 +115,3 @@ KINDS = [
     Kind("locked_discussions", Lock, "report__project", "report"),
 ]
 SET_LAST: dict[type[Model], tuple[str, ...]] = {Report: ("latest", "pinned")}
-
-# By label, with the reason.
-IN_ANOTHER_FORM = {
-    "accounts.User": "in people.jsonl, without password, address or rights",
-    "results.Blob": "as plain files",
-}
-LEFT_OUT = {
-    "accounts.Token": "a secret",
-    "accounts.Submission": "a secret",
-    "accounts.SignInLink": "a secret",
-    "accounts.ResetLink": "a secret",
-    "accounts.ResetRequest": "a person's own",
-    "accounts.AddressChange": "a person's own",
-    "accounts.Identity": "a way to sign in to one site",
-    "invitations.Invitation": "a secret",
-    "sessions.Session": "a secret",
-    "comments.Mailbox": "a person's own",
-    "comments.Notification": "a person's own",
-    "results.Batch": "not yet published",
-    "results.StagedFile": "not yet published",
-    "jobs.Job": "queued again on import",
-    "operation.SigningKey": "a secret",
-    "operation.Tally": "the site's own",
-    "finding.SearchEntry": "made again on import",
-    "accounts.User_groups": "unused",
-    "accounts.User_user_permissions": "unused",
-    "auth.Group": "unused",
-    "auth.Group_permissions": "unused",
-    "auth.Permission": "unused",
-    "contenttypes.ContentType": "unused",
-}

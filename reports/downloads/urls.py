@@ -1,6 +1,6 @@
 from django.urls import path
 
-from reports.downloads import api, views
+from reports.downloads import api, downloads, views
 from reports.routing import REPORT, for_readers
 
 WHOLE = "/export.<name:suffix>"
@@ -9,9 +9,9 @@ TABLE = f"/tables/<name:block>{WHOLE}"
 CHART = "/charts/<name:block>.<slug:suffix>"
 
 urlpatterns = [
-    *for_readers(WHOLE, views.report, "export"),
-    *for_readers(TABLE, views.table, "export-table"),
-    *for_readers(CHART, views.chart, "export-chart"),
+    *for_readers(WHOLE, views.as_view(downloads.report_download), "export"),
+    *for_readers(TABLE, views.as_view(downloads.table_download), "export-table"),
+    *for_readers(CHART, views.as_view(downloads.chart_download), "export-chart"),
     path(f"api/v1/{REPORT}{WHOLE}", api.ReportExport.as_view()),
     path(f"api/v1/{REPORT}{TABLE}", api.TableExport.as_view()),
     path(f"api/v1/{REPORT}{CHART}", api.ChartExport.as_view()),

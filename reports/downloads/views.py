@@ -1,25 +1,21 @@
 """The exports under a report's own address, and under its secret links."""
 
+from collections.abc import Callable
+
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from reports.access import ReportAccess, get_access, get_link_access, get_preview_access
 from reports.downloads import downloads
+from reports.routing import ReportView
 
 
-@require_safe
-def report(request: HttpRequest, access: ReportAccess, suffix: str) -> HttpResponse:
-    return downloads.report_download(_anew(request, access), request.GET, suffix)
+def as_view(download: Callable[..., HttpResponse]) -> ReportView:
+    @require_safe
+    def view(request: HttpRequest, access: ReportAccess, **rest: str) -> HttpResponse:
+        return download(_anew(request, access), request.GET, **rest)
 
-
-@require_safe
-def table(request: HttpRequest, access: ReportAccess, block: str, suffix: str) -> HttpResponse:
-    return downloads.table_download(_anew(request, access), request.GET, block, suffix)
-
-
-@require_safe
-def chart(request: HttpRequest, access: ReportAccess, block: str, suffix: str) -> HttpResponse:
-    return downloads.chart_download(_anew(request, access), request.GET, block, suffix)
+    return view
 
 
 def _anew(request: HttpRequest, access: ReportAccess) -> downloads.Authorise:

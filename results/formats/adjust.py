@@ -48,15 +48,13 @@ def chosen_roles(options: ReadOptions) -> dict[str, Role]:
     return roles
 
 
-def apply_roles(
-    rows: Rows, options: ReadOptions, hints: ColumnHints, settled: Collection[str], lenient: bool
-) -> Rows:
+def apply_roles(rows: Rows, options: ReadOptions, hints: ColumnHints, settled: Collection[str]) -> Rows:
     """Give columns their roles, except those in `settled`, which a table's reader has dealt with."""
     chosen, present = chosen_roles(options), _roles(rows)
     known = {name_key(name) for name in present}.union(settled)
     named = [*options.dims, *options.metrics, *options.notes, *options.ignore, options.repeat or ""]
     named = [name for name in named if name_key(name) in chosen]
-    if not lenient and (unknown := [name for name in named if name_key(name) not in known]):
+    if not options.lenient and (unknown := [name for name in named if name_key(name) not in known]):
         raise InputError(no_such("column", unknown[0], [*present, *rows.ignored]))
     for name, role in present.items():
         key = name_key(name)
@@ -174,13 +172,11 @@ def respell(rows: Rows, hints: ColumnHints) -> Rows:
     )
 
 
-def describe_metrics(
-    rows: Rows, options: ReadOptions, hints: ColumnHints, *, guess: bool, lenient: bool
-) -> Rows:
+def describe_metrics(rows: Rows, options: ReadOptions, hints: ColumnHints, *, guess: bool) -> Rows:
     """Settle units and directions. Only tables need a `guess`: a tool's reader knows its metrics."""
     names = [metric.name for metric in rows.metrics]
     for name in (*options.unit, *options.better):
-        if not lenient and not find_name(name, [*names, *rows.ignored]):
+        if not options.lenient and not find_name(name, [*names, *rows.ignored]):
             raise InputError(no_such("metric", name, names))
     units = {name_key(name): canonical_unit(unit) or storable(unit) for name, unit in options.unit.items()}
     directions = {name_key(name): better for name, better in options.better.items()}

@@ -94,10 +94,8 @@ class RowsBuilder:
             record[PROCESS], self._optional_columns[PROCESS] = process, pl.UInt32()
         for name, spread in (spreads or {}).items():
             if spread is not None:
-                record[spread_column(name)], self._optional_columns[spread_column(name)] = (
-                    spread,
-                    pl.Float64(),
-                )
+                record[spread_column(name)] = spread
+                self._optional_columns[spread_column(name)] = pl.Float64()
         self._records.append(record)
 
     def warn(self, message: str, line: int | None = None) -> None:

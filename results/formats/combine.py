@@ -23,6 +23,7 @@ from results.formats.values.units import conversion_factor
 
 UPLOAD = "upload"  # a column: the row's index in Dataset.files
 MOST_CHUNKS = 32  # joining them takes a second copy of the rows, so a few are left as they are
+Alike = tuple[Shape, pl.DataFrame]  # the rows of several files of one shape, with the UPLOAD column
 
 
 @dataclass(frozen=True)
@@ -51,25 +52,17 @@ class Dataset:
         )
 
 
-@dataclass(frozen=True)
-class Alike:
-    """The rows of several files of one shape, with the UPLOAD column."""
-
-    shape: Shape
-    frame: pl.DataFrame
-
-
 def combine(parts: Sequence[Part], shape: Shape) -> Dataset:
     """Return the parts, in the order given, under the spellings and units of `shape`."""
     groups = [
-        Alike(part.shape, part.frame.with_columns(pl.lit(index, pl.UInt32).alias(UPLOAD)))
+        (part.shape, part.frame.with_columns(pl.lit(index, pl.UInt32).alias(UPLOAD)))
         for index, part in enumerate(parts)
     ]
     return combine_alike(groups, [part.name for part in parts], shape)
 
 
 def combine_alike(groups: Sequence[Alike], files: list[str], shape: Shape) -> Dataset:
-    frames = [_conformed(group, shape) for group in groups]
+    frames = [_conformed(*group, shape) for group in groups]
     frame = pl.concat([Dataset.without_rows(shape).frame, *frames], how="diagonal")
     if max(frame.n_chunks("all")) > MOST_CHUNKS:
         frame = frame.rechunk()
@@ -86,19 +79,19 @@ def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
     return combine(sorted(parts, key=lambda part: natural_key(part.name)), shape)
 
 
-def _conformed(part: Alike, shape: Shape) -> pl.DataFrame:
-    columns = [pl.col(name) for name in (*BOOKKEEPING, *optional_columns(part.frame), UPLOAD)]
+def _conformed(given: Shape, frame: pl.DataFrame, shape: Shape) -> pl.DataFrame:
+    columns = [pl.col(name) for name in (*BOOKKEEPING, *optional_columns(frame), UPLOAD)]
     for column, own, shared in (
-        (dim_column, part.shape.dimensions, shape.dimensions),
-        (note_column, part.shape.notes, shape.notes),
+        (dim_column, given.dimensions, shape.dimensions),
+        (note_column, given.notes, shape.notes),
     ):
         spelling = {name_key(name): name for name in shared}
         columns += [pl.col(column(name)).alias(column(spelling[name_key(name)])) for name in own]
     metrics = {name_key(metric.name): metric for metric in shape.metrics}
-    for metric in part.shape.metrics:
+    for metric in given.metrics:
         target = metrics[name_key(metric.name)]
         values = pl.col(metric_column(metric.name))
         if metric.unit and target.unit and metric.unit != target.unit:
             values = values * conversion_factor(metric.unit, target.unit)
         columns.append(values.alias(metric_column(target.name)))
-    return part.frame.select(columns)
+    return frame.select(columns)

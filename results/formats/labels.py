@@ -14,7 +14,7 @@ from results.formats.text import counted, excerpt, storable
 PATH = "path"
 
 
-def add_labels(rows: Rows, path: str, options: ReadOptions, lenient: bool) -> Rows:
+def add_labels(rows: Rows, path: str, options: ReadOptions) -> Rows:
     check_text(sum(map(len, options.label.values())) * rows.frame.height)
     for name, text in options.label.items():
         rows = _label(rows, name, text)
@@ -24,7 +24,7 @@ def add_labels(rows: Rows, path: str, options: ReadOptions, lenient: bool) -> Ro
             rows = _extract_from_path(rows, path, pattern)
         elif column := find_name(source, [*rows.dimensions, *rows.notes]):
             rows = _extract_from_column(rows, column, pattern)
-        elif not lenient:
+        elif not options.lenient:
             raise InputError(no_such("dimension", source, [*rows.dimensions, PATH]))
     return rows
 

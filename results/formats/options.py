@@ -38,6 +38,7 @@ class ReadOptions:
     encoding: str | None = None
     missing: list[str] = field(default_factory=list)
     skip: int = 0
+    lenient: bool = False  # they cover many files, and so may name a column that this one lacks
 
 
 def parse_options(pairs: Iterable[tuple[str, str]]) -> ReadOptions:

@@ -31,15 +31,12 @@ def read(
     *,
     lenient: bool = False,
 ) -> Rows:
-    """Return the file's rows, or an InputError that says why there are none.
-
-    With `lenient`, an option may name a column that the file lacks: one set of options covers many files.
-    """
-    options = options or ReadOptions()
+    """Return the file's rows, or raise an InputError that says why there are none."""
+    options = replace(options or ReadOptions(), lenient=lenient)
     reserve(len(data))
     source = Source(storable(name), data, options.encoding, options.skip)
     try:
-        rows = _read(source, options, hints or ColumnHints(), lenient)
+        rows = _read(source, options, hints or ColumnHints())
     except InputError as error:
         raise type(error)(*map(_fit_to_show, error.problems)) from None
     return replace(rows, warnings=list(dict.fromkeys(map(_fit_to_show, rows.warnings))))
@@ -50,7 +47,7 @@ def format_names() -> list[str]:
     return [*TABLE_FORMATS, *tool_formats()]
 
 
-def _read(source: Source, options: ReadOptions, hints: ColumnHints, lenient: bool) -> Rows:
+def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
     if options.format and options.format not in format_names():
         raise InputError(no_such("format", options.format, format_names()))
     is_text = not is_workbook(source.data)
@@ -64,12 +61,12 @@ def _read(source: Source, options: ReadOptions, hints: ColumnHints, lenient: boo
         admit_irregular(log.text)
         rows = read_first(tools, log, options)
     else:
-        rows, settled = read_table(source, options, hints, lenient)
-    rows = add_labels(rows, source.name, options, lenient)
+        rows, settled = read_table(source, options, hints)
+    rows = add_labels(rows, source.name, options)
     check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
-    rows = respell(apply_roles(rows, options, hints, settled, lenient), hints)
+    rows = respell(apply_roles(rows, options, hints, settled), hints)
     rows = with_nested_repeats(rows, options, hints)
-    rows = describe_metrics(rows, options, hints, guess=not tools, lenient=lenient)
+    rows = describe_metrics(rows, options, hints, guess=not tools)
     rows = drop_unusable(rows if tools else mark_outcomes(rows), is_table=not tools)
     rows = guard_passwords(rows, source.text if is_text else "")
     return replace(rows, warnings=[*source.warnings, *rows.warnings, *same_key_warnings(rows)])

@@ -9,7 +9,7 @@ import pytest
 from django.apps import apps
 
 from benchsite.accounts.models import Project, Token, User
-from benchsite.archive.contents import IN_ANOTHER_FORM, INDEX, KINDS, LEFT_OUT
+from benchsite.archive.contents import INDEX, KINDS
 from benchsite.archive.importing import import_archive
 from benchsite.archive.reading import ArchiveError
 from reports.comments.models import Lock
@@ -82,6 +82,38 @@ def zipped(members, *, checksums=False):
 def scan(person, report=COPY, query=""):
     cells = ok(person.api("GET", f"{report}/tables/main?wait=0&{query}"))["cells"]
     return next(cell["value"] for cell in cells if cell["kind"] == "ratio" and cell["dims"]["test"] == "scan")
+
+
+# Models that are no kind of record, each with the reason.
+IN_ANOTHER_FORM = {
+    "accounts.User": "in people.jsonl, without password, address or rights",
+    "results.Blob": "as plain files",
+}
+LEFT_OUT = {
+    "accounts.Token": "a secret",
+    "accounts.Submission": "a secret",
+    "accounts.SignInLink": "a secret",
+    "accounts.ResetLink": "a secret",
+    "accounts.ResetRequest": "a person's own",
+    "accounts.AddressChange": "a person's own",
+    "accounts.Identity": "a way to sign in to one site",
+    "invitations.Invitation": "a secret",
+    "sessions.Session": "a secret",
+    "comments.Mailbox": "a person's own",
+    "comments.Notification": "a person's own",
+    "results.Batch": "not yet published",
+    "results.StagedFile": "not yet published",
+    "jobs.Job": "queued again on import",
+    "operation.SigningKey": "a secret",
+    "operation.Tally": "the site's own",
+    "finding.SearchEntry": "made again on import",
+    "accounts.User_groups": "unused",
+    "accounts.User_user_permissions": "unused",
+    "auth.Group": "unused",
+    "auth.Group_permissions": "unused",
+    "auth.Permission": "unused",
+    "contenttypes.ContentType": "unused",
+}
 
 
 def test_every_model_is_exported_or_left_out_for_a_reason():

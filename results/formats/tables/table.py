@@ -32,9 +32,7 @@ MOST_TABLES = 200
 LONGEST_PLAIN_HEAD = 4 * 2**20  # characters
 
 
-def read_table(
-    source: Source, options: ReadOptions, hints: ColumnHints, lenient: bool
-) -> tuple[Rows, set[str]]:
+def read_table(source: Source, options: ReadOptions, hints: ColumnHints) -> tuple[Rows, set[str]]:
     """Return the rows, and the name_keys of the columns whose roles are settled."""
     warnings: list[Problem] = []
     dialect, sheets = _sheets(source, options, warnings)
@@ -46,7 +44,7 @@ def read_table(
     settled: set[str] = set()
     for sheet in sheets:
         try:
-            rows, keys = understand(sheet, dialect, options, hints, lenient, warnings)
+            rows, keys = understand(sheet, dialect, options, hints, warnings)
         except NoResultsError:
             if sheet is sheets[-1] and not parts:
                 raise

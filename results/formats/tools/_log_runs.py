@@ -20,6 +20,7 @@ from results.formats.tools._skips import Skips
 SETTINGS = "settings"
 MOST_REASONS = 5
 MOST_METRICS = 300
+MOST_PERCENT_FAILED = 1  # of requests, which a tool's figures count and which are often the quickest
 TAKEN_AS_REPEATS = "runs that state the same parameters are taken as repeats; if they differ, split the file"
 
 Key = tuple[tuple[str, str], ...]
@@ -124,6 +125,14 @@ class Log:
 
     def warn(self, message: str, line: int) -> None:
         self._skips.add(message, line)
+
+    def judge_requests(self, run: Run, failed: float, total: float, what: str) -> None:
+        """Mark the run as failed if too many requests did, or else warn of any. `what` follows `3 of 9`."""
+        tally = f"{failed:.0f} of {total:.0f} {what}"
+        if failed * 100 > total * MOST_PERCENT_FAILED:
+            run.failed = run.failed or tally
+        elif failed:
+            self.warn(f"{tally}, and the figures count them", run.line)
 
     def is_unfinished(self, line: int) -> bool:
         """Return whether the file stops in this line, before its line end."""

@@ -2,7 +2,6 @@
 
 import re
 
-from results.formats.tools._failed_requests import judge_requests
 from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE, rate
 
@@ -44,7 +43,7 @@ def _parse(log: Log) -> None:
         elif match := START.search(text):
             log.current(line).notes["date"] = match[1]
         elif match := TRANSACTIONS.search(text):
-            judge_requests(log, log.current(line), rolled_back, int(match[1]), "transactions failed")
+            log.judge_requests(log.current(line), rolled_back, int(match[1]), "transactions failed")
             rolled_back = 0
         elif "This session ended with errors" in text:
             log.current(line).failed = "the session ended with errors"

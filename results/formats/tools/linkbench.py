@@ -3,7 +3,6 @@
 import re
 
 from results.formats.rows import Metric
-from results.formats.tools._failed_requests import judge_requests
 from results.formats.tools._log_runs import Log, Run, log_format
 from results.formats.tools._logs import COUNT, VALUE, latency, rate
 
@@ -56,7 +55,7 @@ def _parse(log: Log) -> None:
         else:
             _phase_end(log, text, line)
             if match := DONE.search(text):
-                judge_requests(log, log.current(line), errors, int(match[1]), "requests failed")
+                log.judge_requests(log.current(line), errors, int(match[1]), "requests failed")
                 errors = 0
 
 

@@ -3,7 +3,6 @@
 import re
 
 from results.formats.rows import Metric
-from results.formats.tools._failed_requests import judge_requests
 from results.formats.tools._log_runs import Log, Run, log_format
 from results.formats.tools._logs import COUNT, VALUE, latency, rate
 
@@ -96,7 +95,7 @@ def _parse(log: Log) -> None:
         tried = processed + failed + (run.get(SKIPPED) or 0)
         if tried < asked:
             run.failed = run.failed or "not every transaction was processed"
-        judge_requests(log, run, failed, tried, "transactions failed")
+        log.judge_requests(run, failed, tried, "transactions failed")
     for run in log.runs:
         _count_from_start(log, run)
 

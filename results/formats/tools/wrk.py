@@ -3,7 +3,6 @@
 import re
 
 from results.formats.rows import Metric
-from results.formats.tools._failed_requests import judge_requests
 from results.formats.tools._log_runs import Log, Run, log_format
 from results.formats.tools._logs import (
     COUNT,
@@ -101,7 +100,7 @@ def _judge(log: Log, run: Run) -> None:
     if requests == 0:
         run.failed = "no request was answered"
     what = "were errors or timed out" if bad and late else "timed out" if late else "were errors"
-    judge_requests(log, run, min(bad + late, requests), requests, f"responses {what}")
+    log.judge_requests(run, min(bad + late, requests), requests, f"responses {what}")
 
 
 FORMAT = log_format("wrk", SIGNATURES, _parse)

@@ -4,7 +4,6 @@ import re
 from itertools import pairwise
 
 from results.formats.rows import Metric
-from results.formats.tools._failed_requests import judge_requests
 from results.formats.tools._log_runs import Log, Run, log_format
 from results.formats.tools._logs import VALUE, latency, percentile, rate
 
@@ -135,7 +134,7 @@ def _judge(log: Log, run: Run) -> None:
     rows = list(run.summaries.values())
     errors = sum(row.values.get(ERRORS) or 0 for row in rows)
     succeeded = sum(row.values.pop(SUCCEEDED, 0) or 0 for row in rows)
-    judge_requests(log, run, errors, errors + succeeded, "operations did not return OK")
+    log.judge_requests(run, errors, errors + succeeded, "operations did not return OK")
 
 
 FORMAT = log_format("ycsb", SIGNATURES, _parse)

@@ -56,12 +56,7 @@ _CAPTION_DIRECTION = re.compile(r"(?i)\b(?:(higher|more|bigger|larger)|lower|les
 
 
 def understand(
-    sheet: Sheet,
-    dialect: Dialect,
-    options: ReadOptions,
-    hints: ColumnHints,
-    lenient: bool,
-    warnings: list[Problem],
+    sheet: Sheet, dialect: Dialect, options: ReadOptions, hints: ColumnHints, warnings: list[Problem]
 ) -> tuple[Rows, set[str]]:
     """Return the rows, and the keys of the columns whose roles are now settled."""
     if not sheet.columns:
@@ -80,7 +75,7 @@ def understand(
     for column in sheet.with_role("dimension", "repeat", "note"):
         column.cells = tidy_text(column.cells)
     _fill_blank_labels(sheet, warnings)
-    across = _reshape(sheet, dialect, options, hints, lenient, warnings)
+    across = _reshape(sheet, dialect, options, hints, warnings)
     for column in sheet.with_role("dimension", "repeat", "note"):
         if column.role == "dimension":
             _warn_of_case(column, warnings)
@@ -143,12 +138,7 @@ def _warn_of_case(column: Column, warnings: list[Problem]) -> None:
 
 
 def _reshape(
-    sheet: Sheet,
-    dialect: Dialect,
-    options: ReadOptions,
-    hints: ColumnHints,
-    lenient: bool,
-    warnings: list[Problem],
+    sheet: Sheet, dialect: Dialect, options: ReadOptions, hints: ColumnHints, warnings: list[Problem]
 ) -> str | None:
     """Leave one column for each metric, and return the dimension that was made of headers."""
     names = None if options.across and not sheet.find("metric") else metric_names_column(sheet, options)
@@ -162,7 +152,7 @@ def _reshape(
         if units:
             sheet.columns.append(units)
     elif not names and (dialect.format != "line" or options.across):
-        wide = find_wide(sheet, options, hints, lenient, warnings)
+        wide = find_wide(sheet, options, hints, warnings)
     if wide:
         stack(sheet, wide)
     if names:

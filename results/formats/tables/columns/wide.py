@@ -44,16 +44,14 @@ class Wide:
     are_repeats: bool = False  # the headers are `run 1`, `run 2` and so on
 
 
-def find_wide(
-    sheet: Sheet, options: ReadOptions, hints: ColumnHints, lenient: bool, warnings: list[Problem]
-) -> Wide | None:
+def find_wide(sheet: Sheet, options: ReadOptions, hints: ColumnHints, warnings: list[Problem]) -> Wide | None:
     numeric = sheet.with_role("metric")
     listed = [column for name in options.metrics if (column := sheet.find(name))]
     if options.across:
         _free_the_name(sheet, options.across, options)
         if not sheet.find(options.across):
             return Wide(options.across, options.value or VALUE, listed or numeric)
-        if lenient:
+        if options.lenient:
             return None
         raise InputError(f"`across` names a new dimension, but the table has a column `{options.across}`")
     if listed or sheet.find(options.value) or any(column.is_marked for column in numeric):
