@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import Contains
 from rest_framework import serializers
 
 from benchsite.accounts.access import Visitor, memberships_of
@@ -56,10 +58,13 @@ class Search:
         if not (self._terms or self._tag):
             return list(readable.order_by("-seen").values_list("pk", flat=True)[:most])
         entries = SearchEntry.objects.filter(trigrams.narrowing([*self._terms, self._tag]))
-        is_own = Q(revision__report__project__in=list(self._roles))
+        report = readable.filter(revisions=OuterRef("pk"), seen=OuterRef("pk"))
+        is_own = Q(project__in=self._own_projects())
         for term in self._terms:
-            entries = entries.filter(Q(words__contains=term) | Q(is_own, name__contains=term))
-        is_seen = Exists(readable.filter(pk=OuterRef("revision__report"), seen=OuterRef("pk")))
+            in_words, in_name = (Q(Contains(OuterRef(field), term)) for field in ("words", "name"))
+            report = report.filter(in_words | (is_own & in_name))
+        # Inside a function, PostgreSQL asks it of the newest entries in turn, and does not join them all.
+        is_seen = Coalesce(Exists(report), False)
         found = entries.filter(is_seen, tags__contains=self._tag).order_by("-pk")
         return list(found.values_list("revision__report", flat=True)[:most])
 
@@ -94,8 +99,11 @@ class Search:
         return ReportAccess(report, self._visitor, Role(role) if role else None)
 
     def _seen(self, field: str) -> Any:
-        is_member = Q(project__in=Membership.objects.filter(user=self._visitor.pk or 0).values("project"))
-        return Case(When(is_member, then=F(f"latest__{field}")), default=F(f"pinned__{field}"))
+        is_own = Q(project__in=self._own_projects())
+        return Case(When(is_own, then=F(f"latest__{field}")), default=F(f"pinned__{field}"))
+
+    def _own_projects(self) -> Any:
+        return Membership.objects.filter(user=self._visitor.pk or 0).values("project")
 
 
 def for_listing(reports: QuerySet[Report]) -> QuerySet[Report]:

@@ -8,7 +8,7 @@ import sqlite3
 from typing import Any
 
 from django.db import DatabaseError, connection, connections, transaction
-from django.db.models import Q
+from django.db.models import BooleanField, Q
 from django.db.models.expressions import RawSQL
 
 SHORTEST_INDEXED = 3
@@ -32,9 +32,9 @@ def narrowing(texts: list[str]) -> Q:
     """Return a filter for the search entries that may hold all of these texts."""
     texts = [text for text in texts if len(text) >= SHORTEST_INDEXED]
     if texts and connection.vendor == "postgresql":
-        holds = " AND ".join([f"{_text()} LIKE %s"] * len(texts))
+        holds = " AND ".join([f"{_text(f'{ENTRIES}.')} LIKE %s"] * len(texts))
         patterns = [f"%{connection.ops.prep_for_like_query(text)}%" for text in texts]
-        return Q(pk__in=RawSQL(f"SELECT revision_id FROM {ENTRIES} WHERE {holds}", patterns))
+        return Q(RawSQL(holds, patterns, BooleanField()))
     if texts and SQLITE_HAS_TRIGRAMS:
         trigrams = dict.fromkeys(text[at : at + 3] for text in texts for at in range(len(text) - 2))
         spread = list(trigrams)[:: len(trigrams) // MOST_TRIGRAMS + 1]

@@ -3,6 +3,7 @@
 Where repeats shared a process, the test is of the processes, with the variance that `processes` gives them.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -91,9 +92,11 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
         from scipy.special import stdtr
 
         indexes, degrees, difference, error = (column.to_numpy() for column in inputs.get_columns())
-        p[indexes] = 2 * stdtr(degrees, -np.abs(difference) / error)
-        q[indexes] = benjamini_hochberg(p[indexes])
-        margin[indexes] = t_quantile(degrees) * error
+        with ThreadPoolExecutor() as pool:  # scipy finds each quantile by a search
+            quantiles = pool.submit(t_quantile, degrees)
+            p[indexes] = 2 * stdtr(degrees, -np.abs(difference) / error)
+            q[indexes] = benjamini_hochberg(p[indexes])
+        margin[indexes] = quantiles.result() * error
     ratios = ratios.with_columns(
         pl.Series(name, column, nan_to_null=True) for name, column in (("p", p), ("q", q), ("margin", margin))
     ).with_columns(_interval(shift, pl.col("margin")))
