@@ -41,9 +41,9 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[Problem]]:
     if encoding:
         text = _decode_as(data, encoding)
     else:
-        # chardet names none for a log with terminal codes.
-        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-        text = data.decode(encoding or "utf-8", "replace")
+        telling = _SNIFFED_CHARACTERS if data.isascii() else len(data)
+        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=telling)["encoding"]
+        text = data.decode(encoding or "utf-8", "replace")  # it names none for a log with terminal codes
         if encoding == "Windows-1252" and not data.isascii():
             message = "the file is not UTF-8, and was read as Windows-1252; `encoding` names another"
             warnings.append(Problem(message))

@@ -176,6 +176,12 @@ def test_a_short_file_keeps_its_letters(encoding, label):
     assert table(f"test,qps\n{label},1\n".encode(encoding)).frame["d:test"].to_list() == [label]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_letter_at_the_end_of_a_long_file_is_kept(encoding):
+    text = "test,qps\n" + "".join(f"t{number},1\n" for number in range(40_000)) + "café,2\n"
+    assert table(text.encode(encoding)).frame["d:test"][-1] == "café"
+
+
 def test_a_small_file_may_not_stand_for_a_huge_table():
     data = f'{{"test": "{"x" * 100_000}", "qps": {[1] * 3000}}}'
     assert "characters" in refusal(data, kind=TooLargeError).message
