@@ -13,6 +13,7 @@ from results.formats.text import storable
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SNIFFED_CHARACTERS = 8192
+_BLANKED = bytes.maketrans(b"\b\x1a\x1b", b"   ")  # logs have these, but chardet takes them for binary
 _SIGNATURES = {
     b"\x89PNG": "a PNG image",
     b"\xff\xd8\xff": "a JPEG image",
@@ -41,9 +42,9 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[Problem]]:
     if encoding:
         text = _decode_as(data, encoding)
     else:
-        telling = _SNIFFED_CHARACTERS if data.isascii() else len(data)
-        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=telling)["encoding"]
-        text = data.decode(encoding or "utf-8", "replace")  # it names none for a log with terminal codes
+        sample = (data[:_SNIFFED_CHARACTERS] if data.isascii() else data).translate(_BLANKED).rstrip(b"\0")
+        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+        text = data.decode(encoding or "utf-8", "replace")
         if encoding == "Windows-1252" and not data.isascii():
             message = "the file is not UTF-8, and was read as Windows-1252; `encoding` names another"
             warnings.append(Problem(message))

@@ -182,6 +182,12 @@ def test_a_letter_at_the_end_of_a_long_file_is_kept(encoding):
     assert table(text.encode(encoding)).frame["d:test"][-1] == "café"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ending", ["\x1a", "\x1b[0m", "\0" * 100], ids=["DOS", "colour", "crash"])
+def test_control_characters_do_not_hide_the_encoding(encoding, ending):
+    assert table(f"test,qps\ncafé,1\n{ending}".encode(encoding)).frame["d:test"].to_list() == ["café"]
+
+
 def test_a_small_file_may_not_stand_for_a_huge_table():
     data = f'{{"test": "{"x" * 100_000}", "qps": {[1] * 3000}}}'
     assert "characters" in refusal(data, kind=TooLargeError).message
