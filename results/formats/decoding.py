@@ -42,7 +42,8 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[Problem]]:
     if encoding:
         text = _decode_as(data, encoding)
     else:
-        sample = (data[:_SNIFFED_CHARACTERS] if data.isascii() else data).translate(_BLANKED).rstrip(b"\0")
+        sample = data[:_SNIFFED_CHARACTERS] if data.isascii() else data
+        sample = sample.translate(_BLANKED).replace(bytes(4), b"")  # and a crash leaves zeros
         encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
         text = data.decode(encoding or "utf-8", "replace")
         if encoding == "Windows-1252" and not data.isascii():
