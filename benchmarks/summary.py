@@ -12,6 +12,7 @@ from benchmarks.runs import MEASURED, SETUPS, YARDSTICK, Runs
 from benchmarks.targets import COUNT, MEGABYTES, TARGETS, Target
 
 HEADINGS = ["Line", "Figure", "Target", "Measured", "Yardstick", "Ratio", "Result"]
+SCALING = 2  # this line repeats the time of line 1
 START, END = "<!-- scripts/benchmark writes from here -->", "<!-- to here -->"
 
 
@@ -27,7 +28,7 @@ def tables(runs: Runs) -> str:
 def expectations(runs: Runs) -> str:
     """Return the docs' table: times and memory on each set-up, and production's yardstick."""
     rows = [["Work", *map(str.capitalize, SETUPS), "Yardstick"]]
-    for target in (each for each in TARGETS.values() if each.unit != COUNT):
+    for target in (each for each in TARGETS.values() if each.unit != COUNT and each.line != SCALING):
         found = [row_of(target, setup, runs) or [""] * len(HEADINGS) for setup in SETUPS]
         rows.append([target.figure, *(row[3] for row in found), found[0][4]])
     return _aligned(rows)

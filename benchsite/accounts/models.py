@@ -15,7 +15,7 @@ NAME_TAKEN = "That user name is taken."
 class Kind(models.TextChoices):
     EXTERNAL = "external"  # reads no internal reports, and starts no projects
     REGULAR = "regular"
-    ADMINISTRATOR = "administrator"  # manages accounts, which gives no sight of anyone's projects
+    ADMINISTRATOR = "administrator"  # manages accounts, but reads no more projects than others do
 
 
 class User(AbstractUser):
