@@ -28,7 +28,7 @@ OIDC_ISSUER = env.str("BENCHSITE_OIDC_ISSUER", "")
 OIDC_CLIENT_ID = env.str("BENCHSITE_OIDC_CLIENT_ID", "")
 OIDC_CLIENT_SECRET = env.str("BENCHSITE_OIDC_CLIENT_SECRET", "")
 OIDC_NAME = text("BENCHSITE_OIDC_NAME", "single sign-on")
-OIDC_SIGN_UP = [each.strip().lower() for each in (text("BENCHSITE_OIDC_SIGN_UP", "invited")).split(",")]
+OIDC_SIGN_UP = [each.strip().lower() for each in text("BENCHSITE_OIDC_SIGN_UP", "invited").split(",")]
 
 if OIDC_SIGN_UP not in (["invited"], ["anyone"]) and not all(
     each.startswith("@") and len(each) > 1 for each in OIDC_SIGN_UP

@@ -11,7 +11,7 @@ from django.db.models.lookups import Contains
 from rest_framework import serializers
 
 from benchsite.accounts.access import Visitor, memberships_of
-from benchsite.accounts.models import Membership, Role
+from benchsite.accounts.models import Role
 from benchsite.web.api import Fields
 from reports.access import ReportAccess, readable_reports
 from reports.models import Report
@@ -42,6 +42,7 @@ class Search:
     def __init__(self, visitor: Visitor, q: str = "", tag: str = "", project: str = "") -> None:
         self._visitor = visitor
         memberships = memberships_of(visitor)
+        self._is_own = Q(project__in=memberships.values("project"))
         memberships = memberships.filter(project__slug=project) if project else memberships
         self._roles = dict(memberships.values_list("project", "role"))
         terms = (folded(phrase or word) for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', q))
@@ -59,10 +60,9 @@ class Search:
             return list(readable.order_by("-seen").values_list("pk", flat=True)[:most])
         entries = SearchEntry.objects.filter(trigrams.narrowing([*self._terms, self._tag]))
         report = readable.filter(revisions=OuterRef("pk"), seen=OuterRef("pk"))
-        is_own = Q(project__in=self._own_projects())
         for term in self._terms:
             in_words, in_name = (Q(Contains(OuterRef(field), term)) for field in ("words", "name"))
-            report = report.filter(in_words | (is_own & in_name))
+            report = report.filter(in_words | (self._is_own & in_name))
         # Inside a function, PostgreSQL asks it of the newest entries in turn, and does not join them all.
         is_seen = Coalesce(Exists(report), False)
         found = entries.filter(is_seen, tags__contains=self._tag).order_by("-pk")
@@ -99,11 +99,7 @@ class Search:
         return ReportAccess(report, self._visitor, Role(role) if role else None)
 
     def _seen(self, field: str) -> Any:
-        is_own = Q(project__in=self._own_projects())
-        return Case(When(is_own, then=F(f"latest__{field}")), default=F(f"pinned__{field}"))
-
-    def _own_projects(self) -> Any:
-        return Membership.objects.filter(user=self._visitor.pk or 0).values("project")
+        return Case(When(self._is_own, then=F(f"latest__{field}")), default=F(f"pinned__{field}"))
 
 
 def for_listing(reports: QuerySet[Report]) -> QuerySet[Report]:
