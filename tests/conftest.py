@@ -8,7 +8,8 @@ import pytest
 from results.formats.limits import limits
 
 # Tests that share a server run in one process, which starts it once.
-SHARED_SERVERS = {"cluster", "embedded", "chromium", "client_site", "capped_server"}
+# A module with a server of its own has an `xdist_group` mark instead.
+SHARED_SERVERS = {"cluster", "embedded", "chromium"}
 
 
 def pytest_addoption(parser):

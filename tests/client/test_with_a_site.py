@@ -19,7 +19,7 @@ from benchsite.client.commands import EXPORTS
 from tests.running import embedded_site, run
 from tests.web.cast import RESULTS
 
-pytestmark = pytest.mark.system
+pytestmark = [pytest.mark.system, pytest.mark.xdist_group("client")]
 
 SORT = "test,config,qps\nsort,old,10\nsort,new,30\n"
 REPORT = """\
@@ -44,14 +44,9 @@ _numbers = itertools.count()
 
 
 @pytest.fixture(scope="module")
-def client_site(tmp_path_factory):
+def site(tmp_path_factory):
     with embedded_site(tmp_path_factory.mktemp("site")) as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def site(client_site):
-    return client_site
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,11 @@ from tests.limits import hostile
 from tests.limits.hostile import MIB, SMALL
 from tests.running import BENCHSITE, DEADLINE, Client, Process, clean_environment, migrated, run
 
-pytestmark = [pytest.mark.system, pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")]
+pytestmark = [
+    pytest.mark.system,
+    pytest.mark.xdist_group("capped"),
+    pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit"),
+]
 
 SPARE_MEMORY, CPU_SECONDS = 600 * MIB, 10  # for one request
 UPLOADS = "/projects/perf/datasets/runs/uploads"
@@ -66,7 +70,7 @@ def reply_on(connection):
 
 
 @pytest.fixture(scope="module")
-def capped_server(tmp_path_factory):
+def server(tmp_path_factory):
     folder = migrated(tmp_path_factory.mktemp("capped"))
     settings = {"BENCHSITE_UPLOAD_WAIT_SECONDS": "0", "BENCHSITE_SECRET_KEY": SECRET_KEY}
     # polars starts threads, each with memory of its own, by the number of cores.
@@ -84,9 +88,9 @@ def capped_server(tmp_path_factory):
 
 
 @pytest.fixture
-def site(capped_server):
-    capped_server.cap()
-    return capped_server
+def site(server):
+    server.cap()
+    return server
 
 
 @pytest.fixture
