@@ -23,7 +23,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import Bundle, read_bundle
 from results.formats.limits import limits
 from results.formats.memory_budget import IRREGULAR_WEIGHT, reserve
-from results.formats.options import ASSIGNMENTS, HELP, option_pairs, parse_options
+from results.formats.options import ASSIGNMENTS, HELP, PATTERNS, option_pairs, parse_options
 from results.formats.output import Understood
 from results.formats.problems import InputError, TooLargeError
 from results.formats.shape import Shape
@@ -32,7 +32,8 @@ from results.refusals import refusing_bad_input
 from results.serializers import BatchQuery, DatasetJson, Exclusion, KeptUploads, UploadJson, UploadReply
 
 READ_OPTIONS = [
-    OpenApiParameter(name, str, description=text, many=name in ASSIGNMENTS) for name, text in HELP.items()
+    OpenApiParameter(name, str, description=text, many=name in (*ASSIGNMENTS, *PATTERNS))
+    for name, text in HELP.items()
 ]
 MULTIPART = {
     "type": "object",

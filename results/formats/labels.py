@@ -1,15 +1,17 @@
-"""Dimensions that the user adds: `label`, and `extract` from the path or from another dimension."""
+"""Dimensions that the user adds: `label`, `paths`, and `extract` from the path or from another dimension."""
 
 from dataclasses import replace
 
 import polars as pl
 
+from results.formats.name_patterns import NamePatterns
 from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, Problem, no_such
-from results.formats.rows import LINE, Rows, dim_column, name_key, note_column
+from results.formats.rows import LINE, TIME, Rows, dim_column, name_key, note_column
 from results.formats.sheet import check_text, check_width
 from results.formats.text import counted, excerpt, storable
+from results.formats.tools import tool_formats
 
 PATH = "path"
 
@@ -18,6 +20,8 @@ def add_labels(rows: Rows, path: str, options: ReadOptions) -> Rows:
     check_text(sum(map(len, options.label.values())) * rows.frame.height)
     for name, text in options.label.items():
         rows = _label(rows, name, text)
+    if options.paths:
+        rows = _label_by_path(rows, path, NamePatterns("paths", options.paths))
     for source, expression in options.extract:
         pattern = Pattern("extract", expression)
         if name_key(source) == PATH:
@@ -37,6 +41,15 @@ def _label(rows: Rows, name: str, text: str) -> Rows:
     name, text = storable(name.strip()), storable(text)
     rows, name = _add_dimension(rows, name, pl.repeat(text, rows.frame.height, eager=True), "the label")
     return replace(rows, labels=rows.labels | {name: text})
+
+
+def _label_by_path(rows: Rows, path: str, patterns: NamePatterns) -> Rows:
+    if (parts := patterns.parts(path)) is None:
+        message = f"`paths` does not match `{path}`, so the rows have no dimension from it"
+        return replace(rows, warnings=[*rows.warnings, Problem(message)])
+    for name, text in parts.items():
+        rows = _label(rows, name, text)
+    return rows
 
 
 def _extract_from_path(rows: Rows, path: str, pattern: Pattern) -> Rows:
@@ -74,11 +87,29 @@ def _extract_from_column(rows: Rows, source: str, pattern: Pattern) -> Rows:
     return rows
 
 
+def _with_tool_giving_way(rows: Rows, name: str, values: pl.Series) -> Rows:
+    """Rename a tool's column that says otherwise than the user: `version` to `sysbench_version`."""
+    own = find_name(name, [*rows.dimensions, *rows.notes])
+    if not own or rows.format not in tool_formats() or own in (*rows.labels, TIME):
+        return rows
+    column, new = dim_column if own in rows.dimensions else note_column, f"{rows.format}_{own}"
+    if not (rows.frame[column(own)] != values).any() or find_name(new, [*rows.dimensions, *rows.notes]):
+        return rows
+    return replace(
+        rows,
+        frame=rows.frame.rename({column(own): column(new)}),
+        dimensions=[new if each == own else each for each in rows.dimensions],
+        notes=[new if each == own else each for each in rows.notes],
+        repeat=new if rows.repeat == own else rows.repeat,
+    )
+
+
 def _add_dimension(rows: Rows, name: str, values: pl.Series, origin: str) -> tuple[Rows, str]:
     if name_key(name) == "metric":
         raise InputError(f"{origin} may not make a dimension `metric`: reports use that word")
     if find_name(name, [metric.name for metric in rows.metrics]):
         raise InputError(f"{origin} makes a dimension `{name}`, but the file has a metric of that name")
+    rows = _with_tool_giving_way(rows, name, values)
     frame, dimensions, notes = rows.frame, rows.dimensions, rows.notes
     if note := find_name(name, notes):
         frame = frame.rename({note_column(note): dim_column(note)})

@@ -12,6 +12,9 @@ HELP = {
     "value": "The metric in the cells of those columns",
     "columns": "Names for a file with no header, comma-separated",
     "title": "The dimension that block titles go into",
+    "paths": "`{server}/t{threads}.*`: a pattern whose names take dimensions from paths. Repeatable",
+    "include": "A glob: only these files of a folder or archive are read. Repeatable",
+    "exclude": "A glob: these files of a folder or archive are not read. Repeatable",
     "extract": "`path=REGEX` or `DIM=REGEX`: named groups become dimensions. Repeatable",
     "interval": "Seconds per sample, where the file has no times",
     "line": "A regular expression whose named groups are the columns, for any other log",
@@ -24,3 +27,4 @@ HELP = {
     "skip": "How many lines to pass over at the top",
 }
 ASSIGNMENTS = ("label", "better", "unit", "extract")
+PATTERNS = ("paths", "include", "exclude")  # repeatable too

@@ -1,5 +1,6 @@
 """Read options: the same names as query fields, form fields, flags and front matter."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import isfinite
@@ -8,11 +9,13 @@ from typing import Any, get_args
 from results.formats.limits import limits
 from results.formats.option_names import ASSIGNMENTS as ASSIGNMENTS
 from results.formats.option_names import HELP as HELP
+from results.formats.option_names import PATTERNS as PATTERNS
 from results.formats.problems import InputError, no_such
 from results.formats.rows import Better
 from results.formats.text import storable
 
 LISTS = ("dims", "metrics", "notes", "ignore", "columns", "missing")
+_NEXT_LABEL = re.compile(r"[,;](?= ?[^\W\d][\w.-]{0,60} ?=)")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,9 @@ class ReadOptions:
     value: str | None = None
     columns: list[str] = field(default_factory=list)
     title: str | None = None
+    paths: list[str] = field(default_factory=list)
+    include: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
     extract: list[tuple[str, str]] = field(default_factory=list)
     interval: float | None = None
     line: str | None = None
@@ -53,6 +59,10 @@ def parse_options(pairs: Iterable[tuple[str, str]]) -> ReadOptions:
             continue
         if name in LISTS:
             found.setdefault(name, []).extend(part.strip() for part in text.split(",") if part.strip())
+        elif name in PATTERNS:
+            found.setdefault(name, []).append(text)
+        elif name == "label":
+            found.setdefault(name, {}).update(_labels(text))
         elif name == "extract":
             found.setdefault(name, []).append(_assignment(name, text))
         elif name in ASSIGNMENTS:
@@ -64,6 +74,13 @@ def parse_options(pairs: Iterable[tuple[str, str]]) -> ReadOptions:
     if sum(len(expression) for _, expression in found.get("extract", [])) > most:
         raise InputError(f"`extract` is over the limit of {most:,} characters in all")
     return ReadOptions(**found)
+
+
+def _labels(text: str) -> list[tuple[str, str]]:
+    """Read `build=8.4.8, tier=2G` as two labels, but `flags=a=1,b=2` and `cpu=Xeon, 8 cores` as one."""
+    parts = _NEXT_LABEL.split(text)
+    labels = [_assignment("label", part) for part in (parts if parts[0].count("=") == 1 else [text])]
+    return [(name, value.strip()) for name, value in labels]
 
 
 def _assignment(option: str, text: str) -> tuple[str, str]:
