@@ -6,7 +6,6 @@ from dataclasses import replace
 import polars as pl
 
 from results.formats.column_hints import ColumnHints, Role
-from results.formats.labels import find_name
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, no_such
 from results.formats.processes import numbers_requests
@@ -17,6 +16,7 @@ from results.formats.rows import (
     Metric,
     Rows,
     dim_column,
+    find_name,
     metric_column,
     name_key,
     note_column,

@@ -8,7 +8,7 @@ from results.formats.name_patterns import NamePatterns
 from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, Problem, no_such
-from results.formats.rows import LINE, TIME, Rows, dim_column, name_key, note_column
+from results.formats.rows import LINE, TIME, Rows, dim_column, find_name, name_key, note_column
 from results.formats.sheet import check_text, check_width
 from results.formats.text import counted, excerpt, storable
 from results.formats.tools import tool_formats
@@ -31,10 +31,6 @@ def add_labels(rows: Rows, path: str, options: ReadOptions) -> Rows:
         elif not options.lenient:
             raise InputError(no_such("dimension", source, [*rows.dimensions, PATH]))
     return rows
-
-
-def find_name(wanted: str, names: list[str]) -> str | None:
-    return next((name for name in names if name_key(name) == name_key(wanted)), None)
 
 
 def _label(rows: Rows, name: str, text: str) -> Rows:

@@ -102,3 +102,7 @@ class Rows:
             warnings=[Problem(**each) for each in stored["warnings"]],
             chosen=frozenset(stored["chosen"]),
         )
+
+
+def find_name(wanted: str, names: list[str]) -> str | None:
+    return next((name for name in names if name_key(name) == name_key(wanted)), None)
