@@ -11,11 +11,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchsite.accounts.access import editable_project, get_project, signed_in
-from benchsite.accounts.models import Role
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from benchsite.web.bodies import body_of
-from results import batches, corrections, storage, uploads
+from results import batches, storage, uploads
 from results.access import get_dataset, get_upload
 from results.admission import admitted
 from results.bodies import FilesBody, contents, pairs_of, parts_of
@@ -23,13 +22,13 @@ from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import Bundle, read_bundle
 from results.formats.limits import limits
 from results.formats.memory_budget import IRREGULAR_WEIGHT, reserve
-from results.formats.options import ASSIGNMENTS, HELP, PATTERNS, option_pairs, parse_options
+from results.formats.options import ASSIGNMENTS, HELP, PATTERNS, parse_options
 from results.formats.output import Understood
 from results.formats.problems import InputError, TooLargeError
 from results.formats.shape import Shape
 from results.models import Upload
 from results.refusals import refusing_bad_input
-from results.serializers import BatchQuery, DatasetJson, Exclusion, KeptUploads, UploadJson, UploadReply
+from results.serializers import BatchQuery, DatasetJson, KeptUploads, UploadJson, UploadReply
 
 READ_OPTIONS = [
     OpenApiParameter(name, str, description=text, many=name in (*ASSIGNMENTS, *PATTERNS))
@@ -59,25 +58,6 @@ class Datasets(Endpoint):
         return page(
             request, get_project(request.user, project).datasets.all(), lambda each: DatasetJson(each).data
         )
-
-
-@extend_schema(tags=["datasets"])
-class OneDataset(Endpoint):
-    @extend_schema(operation_id="get_dataset", responses=DatasetJson)
-    def get(self, request: Request, project: str, dataset: str) -> Response:
-        """A dataset's dimensions and metrics."""
-        return Response(DatasetJson(get_dataset(request.user, project, dataset)).data)
-
-    @extend_schema(operation_id="correct_dataset", request=OpenApiTypes.OBJECT, responses=DatasetJson)
-    def patch(self, request: Request, project: str, dataset: str) -> Response:
-        """Correct roles, units or directions: `{"dims": ["size"], "better": {"score": "higher"}}`.
-
-        Every current upload is read again with these read options.
-        """
-        found = get_dataset(request.user, project, dataset, Role.EDITOR)
-        with refusing_bad_input():
-            corrections.correct(found, option_pairs(body_of(request)), signed_in(request.user))
-        return Response(DatasetJson(found).data)
 
 
 @extend_schema(tags=["datasets"])
@@ -138,16 +118,6 @@ class Kept(Endpoint):
         editable_project(user, project)
         batches.keep(user, project, batch, **KeptUploads.read(request))
         return Response(status=204)
-
-
-@extend_schema(tags=["datasets"])
-class OneUpload(Endpoint):
-    @extend_schema(operation_id="exclude_upload", request=Exclusion, responses=UploadJson)
-    def patch(self, request: Request, project: str, dataset: str, upload: int) -> Response:
-        """Leave an upload out of every report, with a reason, or bring it back."""
-        found = get_upload(request.user, project, dataset, upload, Role.EDITOR)
-        corrections.set_exclusion(found, Exclusion.read(request)["reason"])
-        return Response(UploadJson(found).data)
 
 
 @extend_schema(tags=["datasets"])

@@ -1,7 +1,5 @@
 """The JSON of datasets and uploads."""
 
-from typing import Any
-
 from rest_framework import serializers
 
 from benchsite.web.api import LARGEST_ID, Fields
@@ -90,13 +88,3 @@ class UploadReply(Fields):
     visible_in = serializers.ListField(
         child=serializers.URLField(), help_text="Reports that now show this data to non-members"
     )
-
-
-class Exclusion(Fields):
-    excluded = serializers.BooleanField()
-    reason = serializers.CharField(max_length=500, default="", allow_blank=True)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if attrs["excluded"] and not attrs["reason"]:
-            raise serializers.ValidationError({"reason": "say why the upload is excluded"})
-        return {"reason": attrs["reason"] if attrs["excluded"] else ""}

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from benchsite.web.addresses import PROJECT
-from results import api, upload_views, views
+from results import api, correction_api, upload_views, views
 
 DATASET = f"{PROJECT}/datasets/<name:dataset>"
 UPLOAD = f"{DATASET}/uploads/<id:upload>"
@@ -16,6 +16,6 @@ urlpatterns = [
     path(f"api/v1/{PROJECT}/datasets", api.Datasets.as_view()),
     path(f"api/v1/{PROJECT}/batches/<name:batch>/kept", api.Kept.as_view()),
     path(f"api/v1/{DATASET}/uploads", api.Uploads.as_view(), name="api-uploads"),
-    path(f"api/v1/{UPLOAD}", api.OneUpload.as_view()),
+    path(f"api/v1/{UPLOAD}", correction_api.OneUpload.as_view()),
     path(f"api/v1/{UPLOAD}/file", api.OriginalFile.as_view(), name="upload-file"),
 ]

@@ -12,10 +12,10 @@ from benchsite.accounts.models import Role
 from results import corrections
 from results.access import get_dataset, get_upload
 from results.column_forms import ROLES, column_options, column_rows
+from results.correction_api import Exclusion
 from results.formats.column_hints import ColumnHints
 from results.formats.problems import InputError
 from results.formats.shape import Shape
-from results.serializers import Exclusion
 
 UPLOADS_PER_PAGE = 100
 

@@ -15,7 +15,7 @@ from reports.models import FormerName
 from reports.trash import lifecycle
 from reports.trash.lifecycle import deleted_things, restore
 from results.access import get_dataset
-from results.api import OneDataset
+from results.correction_api import OneDataset
 
 
 class NewName(Fields):
