@@ -105,7 +105,8 @@ def load(taken: Snapshot) -> DatasetRows:
         indexes[upload.shape_text, upload.format].append(index)
     groups = [_read_alike(*kind, {index: found[index] for index in alike}) for kind, alike in indexes.items()]
     rows = combine_alike(groups, [upload.name for upload in found], Shape.from_json(taken["shape"]))
-    return replace(rows, excluded=[each["name"] for each in taken.get("excluded", [])])
+    excluded = [each["name"] for each in taken.get("excluded", [])]
+    return replace(rows, excluded=excluded, formats=[upload.format for upload in found])
 
 
 def _read_alike(shape: str, format_name: str, uploads: dict[int, _Listed]) -> Alike:

@@ -4,12 +4,14 @@ import re
 
 import polars as pl
 
+from reports.analysis.data import METRIC
 from reports.analysis.errors import BlockError
 from results.formats.problems import no_such
 from results.formats.values.natural import natural_key
 from results.formats.values.units import conversion_factor
 
 METHODS = ("natural", "size", "appearance", "reverse")
+RANKINGS = ("best", "worst", "lowest", "highest")  # these go by the results
 _VERSION_NAME = re.compile(r"version|release|kernel|build|config|^ver$|^tag$", re.IGNORECASE)
 _VERSION = re.compile(
     r"(?P<product>[^0-9]*)[0-9]+(?P<dotted>(?:\.[0-9]+)*)(?:[-+._~]?[A-Za-z0-9][-+._~\w]*)?"
@@ -25,7 +27,9 @@ def ordered(name: str, values: pl.Series, wanted: list[str | None] | str | None)
     distinct = values.drop_nulls().unique(maintain_order=True)
     levels: list[str | None]
     if isinstance(wanted, str) and wanted not in METHODS:
-        raise BlockError(no_such("order", wanted, METHODS), "order", name)
+        raise BlockError(
+            no_such("order", wanted, METHODS + (RANKINGS if name != METRIC else ())), "order", name
+        )
     if wanted == "appearance":
         levels = distinct.to_list()
     elif wanted == "natural" or (wanted != "size" and (are_versions(name, distinct) or are_dates(distinct))):

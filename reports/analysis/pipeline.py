@@ -14,6 +14,7 @@ from reports.analysis.repeats.repeats import refuse_unlike_rows, settle_repeats
 from reports.analysis.stages import axes, compare, derive, fold, select, shares
 from reports.analysis.stages.join import join
 from reports.analysis.stages.judged import without_spare_cells
+from reports.analysis.stages.names import part_names
 from reports.analysis.stages.pareto import with_front
 from reports.analysis.stages.reduce import needs_blank_rows, reduce
 from reports.analysis.stages.summary import summaries
@@ -27,6 +28,7 @@ from results.formats.limits import limits
 def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callable[[str], Data]) -> Data:
     """Run the stages that work on rows. On a dataset without rows they check names and nothing else."""
     placed, named = placed_names(spec), all_names(spec)
+    source = source.with_parts(spec, named)
     data = source.rows(spec, named)
     if not needs_blank_rows(data, spec):
         data = derive.drop_rows_without_inputs(data, spec)
@@ -52,8 +54,10 @@ def arrange(spec: Block, data: Data) -> Layout:
             raise BlockError("a scatter chart needs one metric for `x` and another for `y`", "type")
         if spec.pareto and spec.type != "scatter":
             raise BlockError("`pareto` needs `type: scatter`", "pareto")
-    elif isinstance(spec, TableBlock) and set(spec.show) == {"ratios"} and spec.compare is None:
+    elif isinstance(spec, TableBlock) and set(spec.show) - {"summary"} == {"ratios"} and not spec.compare:
         raise BlockError("there are no ratios to show without `compare`", "show")
+    elif isinstance(spec, TableBlock) and set(spec.show) == {"summary"} and not spec.summary:
+        raise BlockError("there is no summary to show without `summary`", "show")
     layout = place(data, spec)
     changes.wanted_dimension(data, spec, layout)
     return layout
@@ -66,7 +70,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         raise BlockError(f"the dataset `{spec.dataset}` has no rows", "from")
     if layout.along == METRIC:
         data = compare.in_like_units(data)
-    data = refuse_unlike_rows(data, spec, layout)
+    data = refuse_unlike_rows(data, spec, layout, part_names(spec))
     data = shares.with_absent_parts(data, spec, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))
@@ -125,14 +129,15 @@ def _refuse_too_many_panels(table: Table) -> None:
 
 
 def _is_relative(spec: Block) -> bool:
-    return spec.compare is not None and not (isinstance(spec, TableBlock) and set(spec.show) == {"values"})
+    only_values = isinstance(spec, TableBlock) and "values" in spec.show and "ratios" not in spec.show
+    return spec.compare is not None and not only_values
 
 
 def _shown(spec: Block) -> list[Kind]:
     compared: list[Kind] = ["ratio", "share"] if _is_relative(spec) else []
     if isinstance(spec, TableBlock):
-        values: list[Kind] = [] if set(spec.show) == {"ratios"} else ["value"]
-        return [*values, *compared, "summary"]
+        values: list[Kind] = ["value"] if "values" in spec.show or not spec.show else []
+        return ["summary"] if set(spec.show) == {"summary"} else [*values, *compared, "summary"]
     return ["summary"] if spec.summary else compared or ["value"]
 
 

@@ -20,7 +20,8 @@ FIRST_NEW_ID = 2**31  # above any stored cell's, so that no thread is taken to b
 def baseline_axis(table: Table) -> Axis | None:
     """Return the compared dimension; in a table that compares nothing, the one that goes across."""
     name = table.layout.along or next(iter(table.layout.cols), None)
-    if table.chart or table.style.display == "share" or name in (None, METRIC, *table.layout.summarised):
+    lacks_cells = table.chart or table.shown == ["summary"]
+    if lacks_cells or table.style.display == "share" or name in (None, METRIC, *table.layout.summarised):
         return None
     return table.axes[name] if name and (_has_values(table) or _common_base(table) is not None) else None
 

@@ -129,4 +129,4 @@ def _part(upload: ListedUpload, folder: Path) -> Part:
         raise error.in_file(upload.path) from None
     except pl.exceptions.PolarsError:
         raise InputError(Problem("this is not a Parquet file", file=upload.rows)) from None
-    return Part(name, Shape.of(rows), rows.frame)
+    return Part(name, Shape.of(rows), rows.frame, rows.format)

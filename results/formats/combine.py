@@ -1,7 +1,7 @@
 """Many files' rows as one dataset."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -31,6 +31,7 @@ class Part:
     name: str
     shape: Shape
     frame: pl.DataFrame
+    format: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Dataset:
     frame: pl.DataFrame
     excluded: list[str] = field(default_factory=list)  # files that are left out, for their names' counts
     lost: list[str] = field(default_factory=list)  # a sentence for each run whose file holds no results
+    formats: list[str] = field(default_factory=list)  # of each file, where they are known
+
+    def format_of(self, index: int) -> str:
+        return self.formats[index] if self.formats else ""
 
     @classmethod
     def without_rows(cls, shape: Shape) -> "Dataset":
@@ -58,7 +63,8 @@ def combine(parts: Sequence[Part], shape: Shape) -> Dataset:
         (part.shape, part.frame.with_columns(pl.lit(index, pl.UInt32).alias(UPLOAD)))
         for index, part in enumerate(parts)
     ]
-    return combine_alike(groups, [part.name for part in parts], shape)
+    dataset = combine_alike(groups, [part.name for part in parts], shape)
+    return replace(dataset, formats=[part.format for part in parts])
 
 
 def combine_alike(groups: Sequence[Alike], files: list[str], shape: Shape) -> Dataset:
@@ -74,7 +80,7 @@ def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
     """Return what uploading these files to an empty dataset would give."""
     if gap := find_unit_gap((name, measured(rows)) for name, rows in files):
         raise InputError(gap)
-    parts = [Part(name, Shape.of(rows), rows.frame) for name, rows in files]
+    parts = [Part(name, Shape.of(rows), rows.frame, rows.format) for name, rows in files]
     shape = Shape.of_all(part.shape for part in parts)
     return combine(sorted(parts, key=lambda part: natural_key(part.name)), shape)
 

@@ -68,8 +68,8 @@ def _compiled(option: str, pattern: str, over_paths: bool) -> tuple["re2._Regexp
     short = rf"((?:\d+(?:\.\d+)*|{character})+?)"
     body, expression, names = pattern.removeprefix(LEAVE_OUT), ["(?s)"], []
     if over_paths:
-        word_start = "" if body.startswith(("/", "./")) else r"(?:[^/]*?(?:\b|_))??"
-        body, expression = body.removeprefix("./").removeprefix("/"), ["(?s)(?:.*/)?", word_start]
+        start = "" if body.startswith("/") else r"(?:.*/)?(?:[^/]*?(?:\b|_))??"
+        body, expression = body.removeprefix("./").removeprefix("/"), ["(?s)", start]
     for found in _PIECE.finditer(body):
         if found[0] in "{}" or (found["name"] is not None and not found["name"].strip()):
             raise InputError(

@@ -24,7 +24,7 @@ from results.formats.problems import InputError
         (["!rel.*"], "mrg.x", ""),
         (["!rel.*", "{kind}.{step}"], "rel.x", None),
         (["a.csv"], "data.csv", None),
-        (["/a.csv"], "x_a.csv", None),
+        (["/a.csv"], "x/a.csv", None),
         (["runs/*.csv"], "runs/a/b.csv", None),
     ],
 )

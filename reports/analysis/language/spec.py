@@ -124,6 +124,8 @@ class Block(Keys):
     )
     dataset: str = Field("", alias="from")
     use: str | None = None
+    paths: Many[str] = Field([], description="Patterns over files' names, whose `{names}` become dimensions")
+    split: dict[str, Many[str]] = Field({}, description="The same over a dimension's values")
     where: dict[str, Annotated[Condition, BeforeValidator(_as_condition)]] = {}
     group: dict[str, Group] = {}
     repeats: Many[str] = Field(
@@ -151,7 +153,7 @@ class Block(Keys):
 
 
 class TableBlock(Block):
-    show: Many[Literal["values", "ratios"]] = ["values", "ratios"]
+    show: Many[Literal["values", "ratios", "summary"]] = ["values", "ratios"]
     rows: Many[str] | None = None
     cols: Many[str] | None = None
     drill: Annotated[Drill, _or_key("block")] | None = None

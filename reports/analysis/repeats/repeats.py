@@ -7,7 +7,7 @@ import polars as pl
 
 from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, METRIC, Data, describe_row
 from reports.analysis.errors import BlockError, likely_typos
-from reports.analysis.kinds import BUILD, LOAD, WORKLOAD
+from reports.analysis.kinds import is_work
 from reports.analysis.language.cures import split_or_pool
 from reports.analysis.language.spec import Block
 from reports.analysis.layout import Layout, folded_names, key_columns, placed_names
@@ -88,8 +88,11 @@ def _unlike_files(data: Data, spec: Block, files: Files, unlike: pl.DataFrame) -
     )
 
 
-def refuse_unlike_rows(data: Data, spec: Block, layout: Layout) -> Data:
-    """Refuse a cell whose rows differ in more than being repeats, or a ratio of unlike work."""
+def refuse_unlike_rows(data: Data, spec: Block, layout: Layout, own: Sequence[str]) -> Data:
+    """Refuse a cell whose rows differ in more than being repeats, or a ratio of unlike work.
+
+    `own` are the dimensions that the block makes, which need no warning.
+    """
     frame = data.frame.with_columns(pl.lit(0).alias(_ONE_CELL))
     cell = [_ONE_CELL, *key_columns(layout, without=METRIC)]
     along = dim_column(layout.along) if layout.along and layout.along != METRIC else None
@@ -102,17 +105,13 @@ def refuse_unlike_rows(data: Data, spec: Block, layout: Layout) -> Data:
         if not values and along:
             values = _values_in_one_group(frame, [each for each in cell if each != along], column)
             fault = f"`{name}` changes with `{layout.along}`: {quoted(values)}"
-            is_alias = layout.along in (FILE, FILE_GROUP) or not _is_work(name)
+            is_alias = layout.along in (FILE, FILE_GROUP) or not is_work(name)
             if values and is_alias and not _values_in_one_group(frame, [along], column):
-                data = data.warned(fault)
+                data = data if name in own else data.warned(fault)
                 continue
         if values:
             raise BlockError(f"{fault}. {split_or_pool(spec, name, [name])}; or use `where` or `reduce`")
     return data
-
-
-def _is_work(name: str) -> bool:
-    return bool(LOAD.search(name) or WORKLOAD.fullmatch(name)) and not BUILD.search(name)
 
 
 def _values_in_one_group(frame: pl.DataFrame, keys: list[str], column: str) -> list[str | None]:

@@ -11,8 +11,9 @@ from reports.analysis.data import FILE, FILE_GROUP, METRIC, Data
 from reports.analysis.errors import BlockError, likely_typos
 from reports.analysis.language.spec import Block, ChartBlock
 from reports.analysis.layout import Layout
-from reports.analysis.ordering import ordered
+from reports.analysis.ordering import RANKINGS, ordered
 from reports.analysis.stages import baseline
+from reports.analysis.stages.ranking import ranked
 from reports.analysis.table import Axis
 from results.formats.problems import quoted
 from results.formats.rows import dim_column, name_key
@@ -38,8 +39,10 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
     for name in (key for key in data.nameable if key in layout.keys):
         column = data.frame[dim_column(name)]
         wanted: Any = orders.get(name, data.groups.get(name))
+        if wanted in RANKINGS:
+            wanted = ranked(data, name, wanted, layout)
         # The order of what is compared chooses its baseline, so the alphabet's is not good enough.
-        is_open = name in (layout.along, FILE, FILE_GROUP) and not isinstance(wanted, str)
+        is_open = name in (layout.along, FILE, FILE_GROUP) and not isinstance(orders.get(name), str)
         firsts = baseline.first_rows(data, name) if is_open else column.to_frame()
         if found := baseline.precedences(data, name, firsts) if is_open else {}:
             first = wanted or []

@@ -12,6 +12,7 @@ from reports.analysis.layout import placed_names
 from reports.analysis.ordering import are_dates, are_versions, sizes
 from reports.analysis.repeats.file_groups import Files
 from reports.analysis.repeats.second_rows import with_conflicting_lines
+from reports.analysis.stages.names import with_paths, with_split
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.problems import no_such
 from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key
@@ -66,10 +67,22 @@ class Lookup:
 class Source:
     """A dataset, with what the blocks that read it can share."""
 
-    def __init__(self, dataset: Dataset) -> None:
-        self._dataset = dataset
+    def __init__(self, dataset: Dataset, warnings: Sequence[str] = ()) -> None:
+        self._dataset, self._warnings = dataset, warnings
         self.files = Files(dataset)
         self._rows: dict[tuple[bool, bool], Lookup] = {}
+        self._with_parts: dict[str, Source] = {}
+
+    def with_parts(self, spec: Block, named: set[str]) -> "Source":
+        """Return the dataset after the block's `paths` and `split`."""
+        if not (spec.paths or spec.split):
+            return self
+        key = repr((spec.paths, spec.split, [name_key(name) in named for name in spec.split]))
+        if key not in self._with_parts:
+            dataset, of_paths = with_paths(self._dataset, spec.paths)
+            dataset, of_split = with_split(dataset, spec.split, named)
+            self._with_parts = {key: Source(dataset, [*of_paths, *of_split])}  # each may copy the rows
+        return self._with_parts[key]
 
     def rows(self, spec: Block, named: set[str]) -> Data:
         """Return the summary rows, or the per-interval samples if the block names `time`; never both."""
@@ -84,7 +97,7 @@ class Source:
             lookup = Lookup(self.files.with_groups(lookup.frame))
         if FILE_LINE in named and dim_column(FILE_LINE) not in lookup.frame.columns:
             lookup = Lookup(lookup.frame.with_columns(pl.lit(None, pl.String).alias(dim_column(FILE_LINE))))
-        data = _as_data(self._dataset, lookup.frame)
+        data = _as_data(self._dataset, lookup.frame).warned(*self._warnings)
         if not wants_samples:
             why = "has samples but no summary, unlike its repeats; make that run again, or remove the file"
             data = data.not_judged(*(f"`{name}` {why}" for name in self.files.unfinished))
