@@ -1,7 +1,7 @@
 """The `benchsite` command.
 
-`main` parses the arguments, and then imports only the module of the subcommand. `read`, `compare` and
-`render` use the pure packages alone. The others start Django through `site`, or are the `client`'s.
+`main` parses the arguments, and then imports only the module of the subcommand. `read`, `compare`, `draft`
+and `render` use the pure packages alone. The others start Django through `site`, or are the `client`'s.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from benchsite.cli import render, users
 from benchsite.cli.errors import CommandError
@@ -86,9 +87,13 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("--json", action="store_true", help="print the cells, as the API gives them")
     client.add_read_options(compare)
 
-    render.add_arguments(
-        command("render", "render:render", "Compute a report from its files; needs no server")
-    )
+    draft = command("draft", "draft:draft", "Write a report of some results, to edit; needs no server")
+    draft.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, folder or archive")
+    draft.add_argument("-o", "--output", type=Path, metavar="REPORT.md", help="default: standard output")
+    client.add_read_options(draft)
+
+    text = "Compute a report from its files, or the draft of some results; needs no server"
+    render.add_arguments(command("render", "render:render", text))
     client.add_commands(commands, _check_locally)
     return parser
 

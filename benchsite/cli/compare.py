@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -12,12 +13,14 @@ from benchsite.cli.compare_files import read_sides
 from benchsite.cli.errors import explaining_errors
 from benchsite.client import console
 from reports.analysis import pipeline
-from reports.analysis.data import FILE, FILE_GROUP, METRIC
+from reports.analysis.data import FILE, FILE_GROUP, METRIC, has_any
 from reports.analysis.errors import BlockError, spelled
 from reports.analysis.language.document import parse
-from reports.analysis.language.spec import Compare, TableBlock
+from reports.analysis.language.spec import TableBlock
+from reports.analysis.layout import placed_names
 from reports.analysis.overview import overview_source
 from reports.analysis.stages import select
+from reports.analysis.stages.names import with_paths, with_split
 from reports.analysis.stages.select import is_result
 from reports.analysis.table import Table
 from reports.render.table.cells_json import table_json
@@ -26,7 +29,7 @@ from results.formats.combine import Dataset
 from results.formats.options import parse_options
 from results.formats.output import aligned
 from results.formats.problems import InputError, quoted
-from results.formats.rows import dim_column, metric_column
+from results.formats.rows import dim_column, metric_column, name_key
 
 DATASET = "results"
 
@@ -37,12 +40,12 @@ def compare(arguments: argparse.Namespace) -> None:
     sides = read_sides(arguments.paths, parse_options(arguments.options), by_file=by_file)
     console.warn([warning.to_json() for warning in sides.warnings])
     along = sides.dimension if by_file else arguments.along
-    comparison = {"along": along} if along else _likeliest(sides.dataset).model_dump(exclude_defaults=True)
+    dataset, keys = (sides.dataset, {"compare": {"along": along}}) if along else _as_overview(sides.dataset)
     if arguments.base is not None:
-        comparison = {"along": comparison["along"], "base": sides.named(arguments.base)}
-    keys = {"compare": comparison, "center": arguments.center}
+        keys["compare"] = {"along": keys["compare"]["along"], "base": sides.named(arguments.base)}
+    keys |= {"center": arguments.center, **({"order": {along: sides.names}} if by_file else {})}
     try:
-        tables = list(_tables(sides.dataset, keys | ({"order": {along: sides.names}} if by_file else {})))
+        tables = list(_tables(dataset, keys))
     except BlockError as error:
         raise InputError(str(error)) from None
     if arguments.json:
@@ -52,11 +55,21 @@ def compare(arguments: argparse.Namespace) -> None:
         sys.stdout.buffer.write(f"{text}\n".encode())
 
 
-def _likeliest(dataset: Dataset) -> Compare:
-    """Return what the site's overview of these files would compare."""
-    for block in parse(overview_source(DATASET, dataset)).blocks.values():
-        if block.spec.compare:
-            return block.spec.compare
+def _as_overview(dataset: Dataset) -> tuple[Dataset, dict[str, Any]]:
+    """Return the rows that the site's overview of these files would compare, and the keys that say how."""
+    for spec in (block.spec for block in parse(overview_source(DATASET, dataset)).blocks.values()):
+        if spec.compare:
+            dataset, _ = with_split(with_paths(dataset, spec.paths)[0], spec.split)
+            rows = dataset.frame.filter(
+                has_any(each for each in dataset.shape.metrics if each.name in spec.metrics)
+            )
+            unplaced = [
+                name
+                for name in dataset.shape.key_dimensions.values()
+                if name_key(name) not in placed_names(spec) and rows[dim_column(name)].n_unique() > 1
+            ]
+            shape = replace(dataset.shape, repeats=[*dataset.shape.repeats, *unplaced])
+            return replace(dataset, shape=shape), {"compare": spec.compare.model_dump(exclude_defaults=True)}
     dimensions = [name for name in dataset.shape.dimensions if name not in dataset.shape.repeats]
     hint = f", or --along one of {quoted(dimensions)}" if dimensions else ""
     raise InputError(f"nothing here looks like builds or settings to compare; give two files{hint}")

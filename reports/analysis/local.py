@@ -39,7 +39,7 @@ def read_report(path: Path, params: Mapping[str, str] | None = None) -> LocalRep
             datasets = exported.load(path.parent)
         else:
             document = parse(source, dict(params or {}))
-            datasets, warnings = _listed_datasets(document, path.parent)
+            datasets, warnings = listed_datasets(document, path.parent)
             check_names(document, {name: dataset.shape for name, dataset in datasets.items()})
     except InputError as error:
         raise InputError(*(replace(each, file=each.file or str(path)) for each in error.problems)) from None
@@ -48,7 +48,7 @@ def read_report(path: Path, params: Mapping[str, str] | None = None) -> LocalRep
     return LocalReport(source, document, compute(document, datasets), warnings, path, exported)
 
 
-def _listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Dataset], list[Problem]]:
+def listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Dataset], list[Problem]]:
     if unlisted := [name for name in document.datasets if name not in document.front.data]:
         raise InputError(f"the front matter lists no files under `data.{unlisted[0]}`")
     datasets, warnings = {}, []

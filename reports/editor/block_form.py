@@ -16,10 +16,12 @@ from reports.analysis.language.markup import fenced
 from reports.analysis.language.spec import Block
 from reports.analysis.ordering import ordered
 from reports.analysis.overview import overview_source
+from reports.analysis.overview.file_sets import UNNAMED
 from reports.analysis.repeats.file_groups import Files
+from reports.analysis.stages.names import with_paths, with_split
 from reports.analysis.stages.select import is_result, with_file_names
 from results.formats.combine import Dataset
-from results.formats.rows import SAMPLE, TIME, dim_column
+from results.formats.rows import SAMPLE, TIME, dim_column, metric_column
 
 MOST_BASELINES = 500
 KINDS = {"table": "Table", "bar": "Bar chart", "line": "Line chart"}
@@ -34,8 +36,14 @@ class BlockForm:
     """The form's choices. Each is the one given if that still makes sense, and otherwise a guess."""
 
     name: str
-    dataset: Dataset
+    stored: Dataset
     given: QueryDict
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        """Return the rows with the dimensions that the overview finds in names, if they have the metrics."""
+        rows, _ = with_split(with_paths(self.stored, self._suggested.paths)[0], self._suggested.split)
+        return rows if all(rows.frame[metric_column(name)].count() for name in self.metrics) else self.stored
 
     @property
     def kind(self) -> str:
@@ -53,13 +61,14 @@ class BlockForm:
 
     @cached_property
     def metrics(self) -> list[str]:
-        known = [metric.name for metric in self.dataset.shape.metrics]
+        known = [metric.name for metric in self.stored.shape.metrics]
         chosen = [name for name in known if name in self.given.getlist("metrics") and self._is_answered]
-        return chosen or self._suggested.metrics[:1] or known[:1]
+        return chosen or [name for name in (*self._suggested.metrics, UNNAMED, *known) if name in known][:1]
 
     @cached_property
     def along(self) -> str:
         suggested = self._suggested.compare.along if self._suggested.compare else ""
+        suggested = suggested if suggested in self.dimensions else ""
         return self._choice("along", ["", *self.dimensions], suggested) if self._is_answered else suggested
 
     @cached_property
@@ -92,6 +101,8 @@ class BlockForm:
         if title := " ".join(self.given.get("title", "").split()):
             keys["title"] = title
         keys["from"] = self.name
+        if self.dataset is not self.stored:
+            keys |= self._suggested.model_dump(include={"paths", "split"}, exclude_defaults=True)
         keys |= {"metrics": self.metrics} if is_table else {"type": self.kind, "y": self.metrics}
         if self.along:
             keys["compare"] = {"along": self.along, "base": self._written_base()}
@@ -123,7 +134,7 @@ class BlockForm:
 
     @cached_property
     def _suggested(self) -> Block:
-        blocks = parse(overview_source(self.name, self.dataset)).blocks.values()
+        blocks = parse(overview_source(self.name, self.stored)).blocks.values()
         return next((block.spec for block in blocks), Block())
 
     def _choice(self, field: str, choices: Any, otherwise: str) -> str:

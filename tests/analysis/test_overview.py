@@ -13,7 +13,7 @@ FILES = [path for folder in (FIXTURES, CORPUS) for path in sorted(folder.glob("*
 
 def overview(data):
     computed = report(overview_source("d", data), d=data)
-    assert (computed.errors, computed.references) == ({}, {})
+    assert (computed.errors, [each.error for each in computed.references.values() if each.error]) == ({}, [])
     assert any(cells(table, "value") or cells(table, "ratio") for table in computed.tables.values())
     return computed.tables
 
@@ -34,7 +34,7 @@ def test_new_is_compared_with_old():
     files = [(name, (CORPUS / "go-bench" / name).read_bytes()) for name in ("new.txt", "old.txt")]
     ratios = cells(next(iter(overview(read(files, [])).values())), "ratio")
     assert [(each["of"], each["to"], each["verdict"]) for each in ratios] == [
-        ("new.txt", "old.txt", verdict) for verdict in ("changed", "inconclusive")
+        ("new", "old", verdict) for verdict in ("changed", "inconclusive")
     ]
 
 

@@ -106,8 +106,11 @@ def test_the_split_keeps_repeats_together_and_ratios_whole():
     )
     split, _ = cures(mistake(block("compare: config"), d=data).message)
     for computed in (table(f"compare: config; {split}", data), overview(data)["qps"]):
-        found = [(each["dims"]["file_group"], each["value"], each["n"]) for each in cells(computed, "ratio")]
-        assert found == [("mysql57", 2, 2), ("mysql80", 2, 2)]
+        found = [
+            (set(each["dims"].values()) - {"x"}, each["value"], each["n"])
+            for each in cells(computed, "ratio")
+        ]
+        assert found == [({"mysql57"}, 2, 2), ({"mysql80"}, 2, 2)]
 
 
 def test_joined_blocks_are_split_alike():

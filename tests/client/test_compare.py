@@ -1,3 +1,5 @@
+from operator import itemgetter
+
 import pytest
 from scipy import stats
 
@@ -41,7 +43,9 @@ def test_the_numbers_are_those_of_the_sites_overview(cli, files):
     )
     table = next(iter(compute(parse(overview_source("d", dataset)), {"d": dataset}).tables.values()))
     found = cells(cli("compare", *files, "--json"))
-    assert found == [cell for cell in table_json(table)["cells"] if cell["kind"] == "ratio"]
+    numbers = itemgetter("dims", "value", "low", "high", "q", "verdict")
+    on_site = [cell for cell in table_json(table)["cells"] if cell["kind"] == "ratio"]
+    assert [*map(numbers, found)] == [*map(numbers, on_site)]
     assert found[0]["value"] == pytest.approx(stats.gmean(NEW) / stats.gmean(OLD))
 
 

@@ -41,7 +41,9 @@ def with_paths(dataset: Dataset, written: Sequence[str]) -> tuple[Dataset, list[
     columns = (metric_column(metric.name) for metric in dataset.shape.metrics)
     alike = pl.any_horizontal(False, *(pl.col(c).is_not_null() for c in columns if kept.frame[c].count()))
     others = dataset.frame.filter(~is_kept, alike)[UPLOAD].unique().sort()
-    missed = [dataset.files[index] for index in others if not patterns.covers(dataset.files[index])]
+    formats = {dataset.format_of(index) for index, each in enumerate(parts) if each is not None}
+    missed = [dataset.files[index] for index in others if dataset.format_of(index) in formats]
+    missed = [name for name in missed if not patterns.covers(name)]
     count = counted(len(missed), "file")
     return kept, [
         f"`paths` matches no name of {count} with such results, like `{each}`" for each in missed[:1]
@@ -78,7 +80,7 @@ def with_split(
             message = f"`{alike[0]}` and `{other}` would become one; give a name to what tells them apart"
             raise BlockError(message, "split", written)
         if own_name or not (alike or name_key(source) in named):
-            rest = cells.replace({value: None for value in parts}) if parts else cells
+            rest = cells.replace(dict.fromkeys(parts)) if parts else cells
             dataset = replace(dataset, frame=dataset.frame.with_columns(rest))
         for name in patterns.names:
             column = {value: each.get(name) for value, each in parts.items()}

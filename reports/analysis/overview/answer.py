@@ -1,0 +1,137 @@
+"""The sentences that open an overview. Their numbers are references to the cells that it computed."""
+
+import re
+from typing import Any
+
+import polars as pl
+
+from reports.analysis.data import MARKS, METRIC
+from reports.analysis.table import Axis, Table
+from results.formats.text import counted
+
+MOST_NAMED = 3
+_UNQUOTABLE = re.compile(r"[{}$`\n]")
+Cell = dict[str, Any]
+
+
+def answer(tables: list[Table], is_ranked: bool) -> str:
+    """Say what the headline's table and chart show, or nothing if no cell can be quoted."""
+    names = (level for table in tables for axis in table.axes.values() for level in (axis.name, *axis.levels))
+    if not tables or _UNQUOTABLE.search("".join(filter(None, names))):
+        return ""
+    for table in tables:
+        if table.is_relative and (text := _comparison(table, is_ranked)):
+            return " ".join(filter(None, [text, _extremes(table), _caution(tables[0])]))
+    return _range(tables[0])
+
+
+def code(text: str) -> str:
+    """Return a name as Markdown that shows just that text."""
+    text = " ".join(text.split())
+    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`"
+
+
+def _comparison(table: Table, is_ranked: bool) -> str:
+    cells = _usable(table, "summary" if table.layout.summarised else "ratio")
+    if table.layout.summarised and len(table.layout.cols) > 1:  # a summary for each column of a pair
+        cells = cells.unique("pair", keep="last", maintain_order=True)
+    if cells.is_empty() or cells["to"].n_unique() > 1 or cells["pair"].is_duplicated().any():
+        return ""
+    metric, along, rivals = table.metrics[0], table.along, cells.sort("pair").to_dicts()
+    assert along is not None
+    base = _side(along, rivals[0]["to"])
+    if len(rivals) > MOST_NAMED:
+        ends = sorted(rivals, key=lambda cell: cell["value"])
+        kept = [*rivals[: MOST_NAMED - 1], rivals[-1]] if is_ranked else [ends[0], ends[-1], rivals[-1]]
+        rivals = [cell for cell in rivals if cell in kept]
+    ratios = [f"{_reference(table, cell)} for {_side(along, cell['of'])}" for cell in rivals]
+    direction = f" ({metric.better} is better)" if metric.sign else ""
+    measured = f"{code(metric.name)}{direction}"
+    if is_ranked and all(pair.to == 0 for pair in table.pairs):
+        end = "highest" if metric.sign > 0 else "lowest"
+        lead = f"{base} has the {end} {measured} of {len(along.levels)}. Against it, that is"
+    else:
+        lead = f"Against {base}, {measured} is"
+    fixed = [name for name in table.layout.cols if name != along.name]
+    where = f", at {_place(table, rivals[0], fixed)}" if fixed else ""
+    means = "geometric means" if rivals[1:] else "a geometric mean"
+    over = f", as {means} over {counted(rivals[0]['n'], 'result')}" if table.layout.summarised else ""
+    return f"{lead} {_listed(ratios)}{where}{over}."
+
+
+def _extremes(table: Table) -> str:
+    """Name the rows in which the last side lies furthest from the baseline."""
+    cells = _usable(table, "ratio").filter(pl.col("pair") == pl.col("pair").max()).sort("value")
+    names = [name for name in table.layout.placed if name not in (METRIC, table.layout.along)]
+    if cells.height < 2 or not table.along or not names:
+        return ""
+    low, high = (
+        f"{_reference(table, cell)} ({_place(table, cell, names)})" for cell in cells[[0, -1]].to_dicts()
+    )
+    return f"{_side(table.along, cells['of'][0])} ranges from {low} to {high}."
+
+
+def _caution(table: Table) -> str:
+    values = table.cells.filter(pl.col("kind") == "value", pl.col("value").is_not_null())
+    is_single = values.height and values["n"].max() == 1 and not values["processes"].count()
+    return "Each number is one run, so a small difference may be noise." if is_single else ""
+
+
+def _range(table: Table) -> str:
+    cells, metric = _usable(table, "value").sort("value"), table.metrics[0]
+    if cells.is_empty():
+        return ""
+    names = [name for name in table.layout.placed if name != METRIC]
+    unit = f" {code(metric.unit)}" if metric.unit and metric.unit != "1/s" else ""
+    low, high = (
+        f"{_reference(table, cell)}{unit}" + (f" ({_place(table, cell, names)})" if cells.height > 1 else "")
+        for cell in cells[[0, -1]].to_dicts()
+    )
+    return f"{code(metric.name)} " + (f"ranges from {low} to {high}." if cells.height > 1 else f"is {low}.")
+
+
+def _usable(table: Table, kind: str) -> pl.DataFrame:
+    """Return the first metric's cells that have a number and did not fail."""
+    return table.shown_cells.filter(
+        pl.col("kind") == kind,
+        pl.col("value").is_not_null(),
+        pl.col(MARKS).is_null(),
+        pl.col(table.axes[METRIC].column) == 0,
+    )
+
+
+def _place(table: Table, cell: Cell, names: list[str]) -> str:
+    axes = (table.axes[name] for name in names)
+    return ", ".join(_side(axis, cell[axis.column]) for axis in axes if axis.label_of(cell[axis.column]))
+
+
+def _side(axis: Axis, index: int) -> str:
+    """Name a value, with its dimension before a bare number."""
+    text = axis.label_of(index) or ""
+    return code(f"{axis.label} {text}" if re.fullmatch(r"[\d.]+\w?", text) else text)
+
+
+def _reference(table: Table, cell: Cell) -> str:
+    keys = {}
+    for name in table.layout.placed:
+        axis, is_pair = table.axes[name], name == table.layout.along and cell["pair"] is not None
+        if (index := cell["of" if is_pair else axis.column]) is not None:
+            keys["of" if is_pair else name] = axis.levels[index]
+    if cell["stat"]:
+        keys["stat"] = cell["stat"]
+    elif cell["kind"] == "value" and table.is_relative:
+        keys["kind"] = "value"
+    listed = ", ".join(f"{_quoted(name)}={_quoted(text)}" for name, text in keys.items())
+    return f"{{{{ {table.id}[{listed}] }}}}" if keys else f"{{{{ {table.id} }}}}"
+
+
+def _quoted(text: str | None) -> str:
+    if text is None:
+        return "null"
+    is_plain = re.fullmatch(r"[\w.+-]+", text) and text != "null"
+    return text if is_plain else '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+
+
+def _listed(texts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))

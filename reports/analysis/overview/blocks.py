@@ -1,0 +1,182 @@
+"""The keys of the tables and charts that suit a design."""
+
+from typing import Any
+
+import polars as pl
+
+from reports.analysis.data import METRIC
+from reports.analysis.kinds import LOAD
+from reports.analysis.ordering import sizes
+from reports.analysis.overview.alignment import shared_start
+from reports.analysis.overview.design import FAMILY, Design
+from results.formats.rows import Metric, dim_column
+
+Keys = dict[str, Any]
+MOST_COLUMNS = 24
+MOST_ACROSS = 8  # ranked rivals; more go down the page
+MOST_BARS = 60
+MOST_PANELS = 12
+MOST_SERIES = 12
+MOST_LINES = 60  # of a table of several metrics; a longer one shows only its summaries
+LONGEST_LABEL = 24
+
+
+def shared(design: Design) -> Keys:
+    """Return the keys that a design's table and chart have in common."""
+    comparison, keys = design.comparison, Keys()
+    if pooled := [*comparison.incidental, *comparison.pooled]:
+        keys["repeats"] = pooled
+    if design.over:
+        keys["reduce"] = {"over": design.over, "stat": "median"}
+    if (along := comparison.along) is None:
+        return keys
+    if _has_families(design):
+        keys["compare"] = {"along": along, "within": FAMILY}
+    else:
+        if design.is_ranked:
+            keys["order"] = {along: "best" if design.metric.sign else "lowest"}
+        keys["compare"] = against(along, design.base)
+    return keys | ({"rename": {along: labels}} if (labels := _labels(design, along)) else {})
+
+
+def against(along: str, base: str | None) -> Keys:
+    return {
+        "along": along,
+        "base": {"value": base} if base in ("first", "previous", "best") else base or "first",
+    }
+
+
+def table(design: Design) -> Keys:
+    along, rest = design.comparison.along, design.comparison.rest
+    if along is None:
+        return _crossed(design, rest) if rest else {"rows": design.constant[:1]}
+    if _has_families(design) or not rest:
+        return {"rows": [*rest, along]}
+    count, rows = design.count(along), design.count(*rest)
+    if design.is_ranked and MOST_ACROSS < count <= MOST_BARS and rows <= min(count, MOST_COLUMNS):
+        return {"show": ["values"], "rows": [along], "cols": rest}
+    scale = _scale(design)
+    if scale and len(rest) > 1 and rows > MOST_COLUMNS >= design.count(scale) * (2 * count - 1):
+        return {
+            "rows": [name for name in rest if name != scale],
+            "cols": [along, scale],
+            "summary": ["geomean"],
+        }
+    return {"rows": rest, "summary": ["geomean"]}
+
+
+def together(design: Design, metrics: list[Metric]) -> Keys:
+    """Return the keys of a table of several metrics. It has ratios too, or `check` would skip them."""
+    along, rest = design.comparison.along, design.comparison.rest
+    if along is None:
+        return {"rows": rest, "cols": [METRIC]} if rest else {"rows": [METRIC], "cols": []}
+    if _has_families(design) or (not rest and design.count(along) > MOST_ACROSS):
+        return {"rows": [*rest, along], "cols": [METRIC]}
+    if rest and len(metrics) * design.count(*rest) > MOST_LINES:
+        is_tall = design.count(along) > max(MOST_ACROSS, len(metrics))
+        places = {"rows": [along, *rest], "cols": [METRIC]} if is_tall else {"rows": [METRIC, *rest]}
+        return {"show": ["summary"], "summary": ["geomean"], **places}
+    return {"rows": [METRIC, *rest]}
+
+
+def chart(design: Design) -> Keys:
+    """Return a chart's keys, or none for a lone value or more labels than a reader can take in."""
+    along, rest = design.comparison.along, design.comparison.rest
+    if along is None or _has_families(design) or not rest:
+        return _plain_chart(design, [*rest, *filter(None, [along])])
+    scale = _scale(design)
+    others = [name for name in rest if name != scale]
+    if scale and design.count(along) <= MOST_SERIES and design.count(*others) <= MOST_PANELS:
+        return {"compare": None, **_line(design, scale), "series": [along], "facet": others}
+    if design.count(along) * design.count(*rest) <= 2 * MOST_BARS and design.count(along) <= MOST_ACROSS:
+        return {"type": "bar", "x": rest}
+    return summary_chart(design)
+
+
+def summary_chart(design: Design) -> Keys:
+    along = design.comparison.along or ""
+    if design.apart in design.comparison.rest:  # a summary runs only over the dataset's own dimensions
+        return {}
+    is_line = not design.is_ranked and design.count(along) > MOST_SERIES
+    return {"type": "line" if is_line else "bar", "x": [along], "summary": ["geomean"]}
+
+
+def over_time(design: Design) -> Keys:
+    """Return the keys of a chart of the samples themselves, if a reader could take it in."""
+    along, rest = design.comparison.along, design.comparison.rest
+    series, facet = ([along], rest) if along else (rest, [])
+    if design.count(*series) > MOST_SERIES or design.count(*facet) > MOST_PANELS:
+        return {}
+    keys = {"type": "line", "x": [design.over], "series": series, "facet": facet}
+    return {"reduce": None, "compare": None, **keys}
+
+
+def _has_families(design: Design) -> bool:
+    along = design.comparison.along or ""
+    return FAMILY in design.comparison.rest and design.count(FAMILY, along) == design.count(along)
+
+
+def _scale(design: Design) -> str | None:
+    """Return the dimension that was swept: a load, or else other amounts than a count from 1."""
+    found = []
+    for name in design.comparison.rest:
+        amounts = sizes(design.values(name))
+        if amounts is not None and design.is_numeric(name) and len(amounts) == design.count(name):
+            is_count = amounts.sort().diff().drop_nulls().eq(1).all()
+            if LOAD.search(name) or (len(amounts) > 2 and not is_count):
+                found.append(name)
+    return max(found, key=lambda name: (design.count(name) > 2, bool(LOAD.search(name))), default=None)
+
+
+def _line(design: Design, scale: str) -> Keys:
+    amounts = design.values(scale).cast(pl.Float64, strict=False).sort()
+    is_wide = not amounts.has_nulls() and len(amounts) > 3 and amounts[-1] >= 30 * amounts[0] > 0
+    return {"type": "line", "x": [scale], **({"log": ["x"]} if is_wide else {})}
+
+
+def _crossed(design: Design, names: list[str]) -> Keys:
+    """Lay out values that nothing divides: across goes a small dimension that most rows have all of."""
+    for name in sorted(names, key=lambda each: each == _scale(design))[::-1] if names[1:] else []:
+        rows = [each for each in names if each != name]
+        if (
+            design.count(name) <= MOST_PANELS
+            and design.count(*names) > design.count(*rows) * design.count(name) / 2
+        ):
+            return {"rows": rows, "cols": [name]}
+    return {"rows": names}
+
+
+def _plain_chart(design: Design, names: list[str]) -> Keys:
+    for x in sorted(names, key=lambda each: each != _scale(design)):
+        series = [name for name in names if name != x]
+        is_scale = design.is_numeric(x) and len(design.values(x)) == design.count(x) > 2
+        if is_scale and design.count(*series) <= MOST_SERIES:
+            return {"compare": None, **_line(design, x), "series": series}
+    return {"compare": None, "type": "bar", "x": names} if 1 < design.count(*names) <= MOST_BARS else {}
+
+
+def _labels(design: Design, along: str) -> dict[str, str]:
+    """Return better headings: a version with its product, and a long name without what all share."""
+    if design.count(along) > MOST_COLUMNS or len(design.values(along)) < design.count(along):
+        return {}
+    products = [name for name in design.comparison.implied if name in design.parts]
+    if products and along in design.parts and design.count(products[0]) < design.count(along):
+        pairs = design.rows.select(dim_column(along), dim_column(products[0])).unique(maintain_order=True)
+        return {value: f"{product} {value}" for value, product in pairs.drop_nulls().iter_rows()}
+    values = design.values(along).to_list()
+    if max(map(len, values)) <= LONGEST_LABEL:
+        return {}
+    start = _whole_words(shared_start(values))
+    end = _whole_words(shared_start([value[start:][::-1] for value in values]))
+    short = [value[start : len(value) - end] for value in values]
+    return dict(zip(values, short, strict=True)) if all(short) and start + end > 3 else {}
+
+
+def _whole_words(text: str) -> int:
+    """Return the length up to the last separator, short of one inside a number."""
+    ends = (
+        at + 1
+        for at, each in enumerate(text)
+        if not each.isalnum() and not text[at - 1 : at + 1].replace(".", "0").isdigit()
+    )
+    return max(ends, default=0)

@@ -1,0 +1,191 @@
+"""What varies among some rows, and which of that is there to be compared."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import polars as pl
+
+from reports.analysis.data import FILE_GROUP, dim_columns, has_any
+from reports.analysis.kinds import BUILD, LOAD, WORKLOAD, is_work
+from reports.analysis.ordering import are_dates, are_versions, has_own_order, ordered, sizes
+from reports.analysis.repeats.file_groups import Files
+from reports.analysis.stages.select import with_file_names
+from results.formats.combine import UPLOAD, Dataset
+from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
+from results.formats.values.names import Kind, name_kind, words
+
+FAMILY = "family"  # the reader's name for the groups between separator lines
+MOST_TRIED = 12  # dimensions to compare along
+MOST_MOMENTS = 30  # more times than this in a file are a series
+LEAST_FILL = 0.3
+OLD_AND_NEW, BUILDS, SWITCHES, SETTINGS, PLACES, LOADS, LAST, NEVER = range(8)  # to compare along, best first
+_PART_OF_A_RUN = re.compile(r"^(?:direction|phase|rw|user|thread|title|try|position(?:_\d+)?|period)$")
+_PLACE = re.compile(r"^(?:host|hostname|machine|testbed|cpu|arch|os|platform)$")
+_BASELINE = re.compile(
+    r"(?<![a-z])(?:base|baseline|old|before|control|stock|vanilla|main|master|default|off|disabled|no)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    along: str | None
+    rest: list[str]  # these tell its rows apart
+    implied: list[str] = field(default_factory=list)  # these have one value on each side
+    incidental: list[str] = field(default_factory=list)  # these differ from run to run, and part no rows
+    pooled: list[str] = field(default_factory=list)  # times and ids, which are all that parts repeats
+    fill: float = 0  # the share of the possible ratios that there are
+
+
+class Design:
+    def __init__(
+        self,
+        dataset: Dataset,
+        metrics: Sequence[Metric],
+        parts: Collection[str],
+        preferred: str | None = None,
+    ) -> None:
+        """`dataset` has the rows of one set of files, and `parts` are its dimensions that came from names."""
+        self.metric, self.parts, self._preferred = metrics[0], parts, preferred
+        files, rows = Files(dataset), with_file_names(dataset)
+        if all(rows[metric_column(metric.name)].has_nulls() for metric in metrics):
+            rows = rows.filter(has_any(metrics))
+        self.apart = files.apart(rows, metrics)
+        self.rows = files.with_groups(rows) if self.apart == FILE_GROUP else rows
+        names = [*dataset.shape.key_dimensions.values(), *filter(None, [self.apart])]
+        self._values = {name: self.rows[dim_column(name)].unique(maintain_order=True) for name in names}
+        self._counted: dict[frozenset[str], int] = {}
+        self.constant = [name for name in names if len(self._values[name]) == self._values[name].count() == 1]
+        varying = [name for name in names if self.count(name) > 1]
+        self.over = TIME if self.rows[SAMPLE].any() else next(filter(self._is_series, varying), None)
+        self.varying = [name for name in varying if name != self.over]
+
+    def count(self, *names: str) -> int:
+        """Return how many combinations of their values there are."""
+        if len(names) < 2:
+            return len(self._values[names[0]]) if names else 1
+        if (key := frozenset(names)) not in self._counted:
+            self._counted[key] = self.rows.select(dim_columns(key)).n_unique()
+        return self._counted[key]
+
+    def values(self, name: str) -> pl.Series:
+        return self._values[name].drop_nulls()
+
+    def is_numeric(self, name: str) -> bool:
+        return sizes(self.values(name)) is not None and not are_versions(name, self.values(name))
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """Return the likeliest comparison, among those whose sides share rows."""
+        ranks = {name: self.rank(name) for name in self.varying if len(self.values(name)) > 1}
+        found = []
+        for name in sorted(ranks, key=ranks.__getitem__)[:MOST_TRIED]:
+            if ranks[name] < NEVER and (each := self._along(name)).fill:
+                rank = ranks[name] + 2.5 * (each.fill < LEAST_FILL and FAMILY not in self.varying)
+                # Rivals do the same work, so they lie closer together than tests do.
+                tie = self._spread(name) if ranks[name] == SETTINGS else self.count(name)
+                found.append(((name != self._preferred, rank, -len(each.implied), tie), each))
+        return min(found, key=lambda pair: pair[0])[1] if found else self._along(None)
+
+    @cached_property
+    def base(self) -> str | None:
+        """Return the value whose name says that it is the baseline, if any."""
+        along = self.comparison.along
+        levels = ordered(along, self.values(along), None) if along else []
+        named = [level for level in levels if level and _BASELINE.search(level)]
+        return min(named, key=len) if 0 < len(named) < len(levels) else None
+
+    @cached_property
+    def is_ranked(self) -> bool:
+        """Return whether the rivals have no order of their own: neither numbered, nor old and new."""
+        if (along := self.comparison.along) is None or (self.count(along) < 3 and self.base):
+            return False
+        values = self.values(along)
+        are_numbered = 2 * values.str.replace_all(r"[\d.]+", "0").n_unique() <= len(values)
+        is_dated = any(are_dates(self.values(name)) for name in self.comparison.implied)
+        is_history = name_kind(along) is Kind.STAMP or (is_dated and self.rank(along) > BUILDS)
+        return len(values) > 2 and not (are_numbered or is_history or has_own_order(along, values))
+
+    def rank(self, name: str) -> int:
+        values = self.values(name)
+        is_switch = len(values) <= 4 and len({bool(_BASELINE.search(value)) for value in values}) > 1
+        if is_switch and (name == self.apart or name in self.parts):
+            return OLD_AND_NEW
+        if BUILD.search(name) or (name in self.parts and are_versions(name, values)):
+            return BUILDS
+        if _PART_OF_A_RUN.search(name):
+            return NEVER
+        if self._is_stamp(name):
+            return LAST if are_dates(values) and self._is_of_files(name) else NEVER
+        if self.is_numeric(name):
+            return LOADS if LOAD.search(name) else LAST if name in self.parts else NEVER
+        if WORKLOAD.search(name) and name != self.apart:
+            # Beside a dimension that names the work, this one may name what did it.
+            beside = {"test": "title", "name": "test", "device": "test"}.get(name)
+            return SETTINGS if beside in self.varying else NEVER
+        return SWITCHES if is_switch else PLACES if _PLACE.search(name) else SETTINGS
+
+    def _along(self, along: str | None) -> Comparison:
+        side = [along] if along else []
+        others = [name for name in self.varying if name != along]
+        is_rival = (
+            along is not None and self.rank(along) <= PLACES
+        )  # a load that implies a build is confounded
+        implied = [
+            name for name in others if (is_rival or self._is_stamp(name)) and along and self._is_label(name)
+        ]
+        implied = [name for name in implied if self._follows(name, side)]
+        rest, incidental = [name for name in others if name not in implied], list[str]()
+        for name in sorted(rest, key=self._is_stamp)[::-1]:
+            left = [each for each in rest if each != name]
+            is_aside = self._is_stamp(name) or (name not in self.parts and self._is_of_files(name))
+            if is_aside and not is_work(name) and self._follows(name, left):
+                rest = left
+            elif (
+                is_aside
+                and (is_rival or self._is_stamp(name))
+                and self._is_label(name)
+                and self._follows(name, [*side, *left])
+            ):
+                rest, incidental = left, [name, *incidental]
+        stamps = [name for name in rest if self._is_stamp(name)]
+        left = [name for name in rest if name not in stamps]
+        pooled = stamps if along and self._fill(along, rest) < LEAST_FILL <= self._fill(along, left) else []
+        rest = sorted(left if pooled else rest, key=lambda name: not WORKLOAD.search(name))
+        return Comparison(along, rest, implied, incidental, pooled, self._fill(along, rest) if along else 0)
+
+    def _fill(self, along: str, rest: list[str]) -> float:
+        return (self.count(along, *rest) / self.count(*rest) - 1) / (self.count(along) - 1)
+
+    def _follows(self, name: str, others: list[str]) -> bool:
+        return self.count(name, *others) == self.count(*others)
+
+    def _is_label(self, name: str) -> bool:
+        """Return whether two sides of a ratio may differ in it. In a size or a test they may not."""
+        is_amount = self.is_numeric(name) and not BUILD.search(name)
+        return self._is_stamp(name) or not (
+            is_work(name) or is_amount or name == FAMILY or _PART_OF_A_RUN.search(name)
+        )
+
+    def _is_stamp(self, name: str) -> bool:
+        is_named_so = name_kind(name) is Kind.STAMP or words(name)[-1:] in (("id",), ("uuid",), ("pid",))
+        is_taken = BUILD.search(name) or WORKLOAD.search(name) or words(name)[-1:] in (("sha",), ("hash",))
+        return are_dates(self.values(name)) or (is_named_so and not is_taken)
+
+    def _is_of_files(self, name: str) -> bool:
+        return self.rows.select(UPLOAD, dim_column(name)).n_unique() == self.rows[UPLOAD].n_unique()
+
+    def _is_series(self, name: str) -> bool:
+        """Return whether it is the clock of a long log, in which nothing else changes with it."""
+        is_clock = name == TIME or are_dates(self.values(name)) or words(name)[-1:] == ("timestamp",)
+        if not is_clock or self.count(name) <= MOST_MOMENTS or self._is_of_files(name):
+            return False
+        others = [each for each in self._values if each != name]
+        return self.rows.height > MOST_MOMENTS * self.count(*others)
+
+    def _spread(self, name: str) -> float:
+        value = pl.col(metric_column(self.metric.name))
+        means = self.rows.filter(value > 0).group_by(dim_column(name)).agg(value.log().mean())
+        return float(means.select(value.std()).item() or 0)

@@ -1,0 +1,173 @@
+"""Writes the patterns of `paths` and `split` for some names."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import count
+
+from reports.analysis.data import METRIC
+from reports.analysis.overview.alignment import Piece, aligned, shared_start, varies
+from reports.analysis.overview.parts import name_by_look
+from reports.analysis.repeats import file_names
+from results.formats.name_patterns import LEAVE_OUT, NamePatterns, literal
+from results.formats.rows import name_key
+from results.formats.values.names import Kind, name_kind
+
+UNKNOWN = "part"  # starts the name of a part until its place in the design is known
+MOST_PATTERNS = 4
+_GLUED_BEFORE, _GLUED_AFTER = re.compile(r"[^\W\d_]+$"), re.compile(r"[^\W\d_]+")
+Known = Callable[[Piece], str | None]  # the name of a dimension that has these values; "*" if it implies them
+
+
+def over_paths(names: Sequence[str], known: Known, taken: Collection[str]) -> list[str]:
+    """Return patterns that tell these files apart. Repeats are `{run}`, or `*` where that name is taken."""
+    root = shared_start([name.split("/")[:-1] for name in names])
+    paths = [name.split("/")[len(root) :] for name in names]
+    namer = _Namer(names, known, taken)
+    depths = sorted({len(path) for path in paths}, reverse=True)
+    if len(depths) == 1:
+        return ["/".join(namer.pattern(list(level)) for level in zip(*paths, strict=True))]
+    top = literal("/" + "".join(f"{folder}/" for folder in root))
+    folders = f"{{{namer.fresh(UNKNOWN)}}}/"
+    ending = namer.pattern([path[-1] for path in paths])
+    return [top + folders * (depth - 1) + ending for depth in depths]
+
+
+def over_values(values: Sequence[str], taken: Collection[str]) -> str | None:
+    """Return a pattern that cuts most of these values into several parts, if they hold a design."""
+    [(depth, _)] = Counter(value.count("/") for value in values).most_common(1)
+    for tried in (values, [value for value in values if value.count("/") == depth]):
+        if 3 < len(tried) > len(values) / 2 and sum(map(varies, aligned(tried))) > 1:
+            return _Namer([], lambda _: None, taken).pattern(list(tried), over_paths=False)
+    return None
+
+
+def like(names: Sequence[str], parts: Mapping[str, Collection[str]], root: str) -> list[str]:
+    """Return patterns for files that are named after others' runs, whose parts have these values."""
+    finders = {
+        part: re.compile("|".join(map(_whole, sorted(values, key=len, reverse=True))))
+        for part, values in parts.items()
+    }
+    found = []
+    for name in names:
+        pattern, rest = "", name.removeprefix(root)
+        for part, finder in finders.items():
+            if match := finder.search(rest):
+                pattern, rest = f"{pattern}{literal(rest[: match.start()])}{{{part}}}", rest[match.end() :]
+        found.append(pattern and pattern + literal(rest))
+    patterns = sorted(set(found), key=lambda each: (-len(each), each))
+    if "" in patterns or len(patterns) > MOST_PATTERNS:
+        return []
+    read = map(NamePatterns("paths", patterns).parts, names)
+    return patterns if all(own and all(own[key] in parts[key] for key in own) for own in read) else []
+
+
+def covering(names: Sequence[str], avoided: Sequence[str]) -> list[str]:
+    """Return a few patterns that match all of the names, and none of those to be avoided."""
+    shared = Counter(pattern for name in names for pattern in set(_likenesses(name)))
+    is_safe: dict[str, bool] = {}
+    found = []
+    for name in names:
+        for pattern in sorted(
+            _likenesses(name), key=lambda each: (-shared[each], shared[each] == 1 and "*" in each)
+        ):
+            if pattern not in is_safe and (shared[pattern] > 1 or len(names) < 50):
+                is_safe[pattern] = not any(map(NamePatterns("paths", [pattern]).covers, avoided))
+            if is_safe.get(pattern):
+                found.append(pattern)
+                break
+        else:
+            found.append(literal(f"/{name}"))
+    return list(dict.fromkeys(found))
+
+
+def leaving_out(patterns: Iterable[str]) -> list[str]:
+    return [LEAVE_OUT + pattern for pattern in patterns]
+
+
+def _likenesses(name: str) -> Iterator[str]:
+    *folders, own = map(literal, name.split("/"))
+    yield own
+    for dot in re.finditer(r"(?<=\w)[-._](?=\w)", own):
+        yield f"{own[: dot.end()]}*"
+        yield f"*{own[dot.start() :]}"
+    yield from (f"{folder}/**" for folder in folders)
+
+
+def _whole(value: str) -> str:
+    start, end = (r"\d" if each.isdigit() else r"[A-Za-z]" for each in (value[0], value[-1]))
+    return rf"(?<!{start}){re.escape(value)}(?!{end})"
+
+
+class _Namer:
+    def __init__(self, names: Sequence[str], known: Known, taken: Collection[str]) -> None:
+        by_name = file_names.patterns(names)
+        self._groups = [by_name[name] for name in names]  # repeats share one
+        self._known, self._taken = known, {METRIC, *map(name_key, taken)}
+        self._earlier: list[Piece] = []
+
+    def fresh(self, name: str) -> str:
+        names = (name if number == 1 else f"{name}_{number}" for number in count(1))
+        self._taken.add(name := next(each for each in names if name_key(each) not in self._taken))
+        return name
+
+    def pattern(self, texts: Piece, *, over_paths: bool = True) -> str:
+        pieces = aligned(texts)
+        if len(pieces) == 1:
+            return literal(texts[0])
+        before, written = pieces[0][0], list[str]()
+        for part, following in zip(pieces[1::2], pieces[2::2], strict=True):
+            after = following[0]
+            name = name_by_look(set(part), before, after)
+            if name in (None, "version", "size") and all(text[0].isdigit() for text in part):
+                # `pg15` and `4k` say more than the bare numbers.
+                glued = _GLUED_BEFORE.search(before) if name != "size" else None
+                unit = _GLUED_AFTER.match(after) if all(text[-1].isdigit() for text in part) else None
+                start, end = (each[0] if each else "" for each in (glued, unit))
+                part = [start + text + end for text in part]
+                before, after = before.removesuffix(start), after.removeprefix(end)
+            lead = literal(before)
+            if not over_paths and (last := _last_words(part)):
+                part, lead = last, "*." if not written else f"{lead}*."
+            is_long = bool(after) and any(after in text and not _is_number(text) for text in part)
+            name = self._name(part, name)
+            written.append(lead + ("*" if name == "*" else f"{{{name}{'+' * is_long}}}"))
+            before = after
+        return "".join(written) + literal(before)
+
+    def _name(self, part: Piece, by_look: str | None) -> str:
+        if known := self._known(part):
+            return known
+        if any(_are_one(part, other) for other in self._earlier):
+            return "*"
+        self._earlier.append(part)
+        if self._groups and self._numbers_repeats(part):
+            if by_look == "date" and len(set(self._groups)) == 1 and max(map(len, part)) <= len("2026-01-01"):
+                return self.fresh(by_look)  # with nothing else to compare, days are what the folder is about
+            return self.fresh("run") if "run" not in self._taken and all(map(str.isdigit, part)) else "*"
+        is_free = by_look and name_kind(by_look) is not Kind.REPEAT
+        return self.fresh(by_look if by_look and is_free else UNKNOWN)
+
+    def _numbers_repeats(self, part: Piece) -> bool:
+        """Return whether the part varies among repeats, and is a count or a time in every name."""
+        are_counts = all(file_names.ANY in group for group in self._groups)
+        return (
+            are_counts
+            and len(set(zip(self._groups, part, strict=True))) > len(set(self._groups))
+            and (len({re.sub(r"\d+", "0", text) for text in part}) == 1)
+        )
+
+
+def _last_words(values: Piece) -> Piece:
+    """Return the values without their packages, if all have one and none needs it."""
+    last = [value.rpartition(".")[2] for value in values]
+    is_enough = len(set(last)) == len(set(values)) and all(text[:1].isalpha() for text in last)
+    return last if is_enough and all("." in value for value in values) else []
+
+
+def _is_number(text: str) -> bool:
+    return text.replace(".", "").isdigit()
+
+
+def _are_one(part: Piece, other: Piece) -> bool:
+    return len(set(part)) == len(set(other)) == len(set(zip(part, other, strict=True)))
