@@ -107,7 +107,7 @@ class Report(Restorable):
 
 
 class Revision(models.Model):
-    """A text and the uploads that it reads. Its job fills in the rest once, and then nothing changes."""
+    """A text and the uploads that it reads. Its job fills in the rest, again only after an erasure."""
 
     report = models.ForeignKey(Report, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()
@@ -126,6 +126,7 @@ class Revision(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.COMPUTING)
     references = models.JSONField(default=list, help_text="[text, Resolved] for each in the prose")
     errors = models.JSONField(default=list, help_text="For members only")
+    erased_at = models.DateTimeField(null=True, help_text="When one of its uploads was last erased")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["report", "number"], name="revision_number")]

@@ -67,10 +67,12 @@ def _fill_in(revision: Revision) -> list[StoredBlock]:
 
 
 def _finish(revision: Revision) -> bool:
-    """Save the revision. Return False if another job got there first: a finished one never changes."""
+    """Save the revision. Return False if another job got there first, or an upload was erased meanwhile."""
     report = revision.report
     lock(report)
-    if not report.revisions.filter(pk=revision.pk, status=Status.COMPUTING).exists():
+    if not report.revisions.filter(
+        pk=revision.pk, status=Status.COMPUTING, erased_at=revision.erased_at
+    ).exists():
         return False
     revision.save()
     if report.stale:

@@ -14,19 +14,28 @@ from benchsite.web.api import Endpoint, Fields
 from benchsite.web.bodies import body_of
 from results import corrections
 from results.access import get_dataset, get_upload
+from results.admission import admitted
+from results.api import OriginalFile
+from results.bodies import FilesBody, contents, parts_of
+from results.formats.column_hints import REMEMBERED_PATTERNS
 from results.formats.options import option_pairs
 from results.refusals import refusing_bad_input
 from results.serializers import DatasetJson, UploadJson
 
 
-class Exclusion(Fields):
-    excluded = serializers.BooleanField()
+class UploadCorrection(Fields):
+    excluded = serializers.BooleanField(required=False)
     reason = serializers.CharField(max_length=500, default="", allow_blank=True)
+    labels = serializers.DictField(
+        child=serializers.CharField(), required=False, help_text="In place of those that it was given"
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if attrs["excluded"] and not attrs["reason"]:
+        if "excluded" not in attrs and ("labels" not in attrs or attrs["reason"]):
+            raise serializers.ValidationError("give `excluded` or `labels`")
+        if attrs.get("excluded") and not attrs["reason"]:
             raise serializers.ValidationError({"reason": "say why the upload is excluded"})
-        return {"reason": attrs["reason"] if attrs["excluded"] else ""}
+        return attrs | {"reason": attrs["reason"] if attrs.get("excluded") else ""}
 
 
 @extend_schema(tags=["datasets"])
@@ -40,19 +49,48 @@ class OneDataset(Endpoint):
     def patch(self, request: Request, project: str, dataset: str) -> Response:
         """Correct roles, units or directions: `{"dims": ["size"], "better": {"score": "higher"}}`.
 
-        Every current upload is read again with these read options.
+        Every current upload is read again with these read options. `paths` and `extract` take the place of
+        earlier ones, and are remembered for later uploads; an empty list clears them.
         """
         found = get_dataset(request.user, project, dataset, Role.EDITOR)
+        body = body_of(request)
+        cleared = [(name, "") for name in REMEMBERED_PATTERNS if name in body]
         with refusing_bad_input():
-            corrections.correct(found, option_pairs(body_of(request)), signed_in(request.user))
+            corrections.correct(found, [*cleared, *option_pairs(body)], signed_in(request.user))
         return Response(DatasetJson(found).data)
 
 
 @extend_schema(tags=["datasets"])
 class OneUpload(Endpoint):
-    @extend_schema(operation_id="exclude_upload", request=Exclusion, responses=UploadJson)
+    @extend_schema(operation_id="exclude_upload", request=UploadCorrection, responses=UploadJson)
     def patch(self, request: Request, project: str, dataset: str, upload: int) -> Response:
-        """Leave an upload out of every report, with a reason, or bring it back."""
+        """Leave an upload out of every report, with a reason, or bring it back; or give it other labels.
+
+        With other labels it is read again, and has another `id`.
+        """
         found = get_upload(request.user, project, dataset, upload, Role.EDITOR)
-        corrections.set_exclusion(found, Exclusion.read(request)["reason"])
+        user, asked = signed_in(request.user), UploadCorrection.read(request)
+        if "labels" in asked:
+            with refusing_bad_input():
+                [found] = corrections.relabel(found, asked["labels"], user).uploads
+        if "excluded" in asked:
+            corrections.set_exclusion(found, asked["reason"], user)
+        return Response(UploadJson(found).data)
+
+
+@extend_schema(tags=["datasets"])
+class ReplaceableFile(OriginalFile):
+    parser_classes = [FilesBody]
+
+    @extend_schema(
+        operation_id="replace_upload",
+        request={"application/octet-stream": OpenApiTypes.BINARY},
+        responses=UploadJson,
+    )
+    def put(self, request: Request, project: str, dataset: str, upload: int) -> Response:
+        """Put a corrected file in an upload's place, under its name, labels and read options."""
+        found = get_upload(request.user, project, dataset, upload, Role.EDITOR)
+        parts = parts_of(request)
+        with refusing_bad_input(), admitted():
+            [found] = corrections.replace_file(found, contents(parts), signed_in(request.user)).uploads
         return Response(UploadJson(found).data)

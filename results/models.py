@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django.db import models
@@ -7,6 +8,7 @@ from benchsite.accounts.models import Project, User
 from benchsite.web.addresses import LONGEST_NAME
 from benchsite.web.binary_queries import in_binary
 from benchsite.web.models import Restorable
+from results.formats.options import parse_options
 
 LONGEST_FILE_NAME = 1000
 FORMAT_VERSION = 1  # files in zlib, and rows in Parquet with the columns of formats.rows.Rows
@@ -41,6 +43,15 @@ class Dataset(Restorable):
         """Return the current uploads, and those that only the reports published with them read."""
         return self.uploads.filter(models.Q(replaced_at=None) | models.Q(reports__isnull=False)).distinct()
 
+    @property
+    def former_uploads(self) -> models.QuerySet["Upload"]:
+        """Return the uploads that were deleted or replaced, but not those that were only read again."""
+        same = {name: models.OuterRef(name) for name in ("first_seen_at", "sha256")}
+        later = Upload.objects.filter(
+            models.Q(replaced_at=None) | models.Q(replaced_at__gt=models.OuterRef("replaced_at")), **same
+        )
+        return self.uploads.exclude(replaced_at=None).exclude(models.Exists(later))
+
 
 class Bulky(models.Model):
     format_version = models.PositiveSmallIntegerField(default=FORMAT_VERSION)
@@ -63,7 +74,7 @@ class Blob(Bulky):
 
 
 class Upload(models.Model):
-    """One reading of one file. Only `replaced_at`, `bounds` and the exclusion ever change."""
+    """One reading of one file. Only `replaced_at`, `deleted_at`, `bounds` and the exclusion ever change."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="uploads")
     name = models.CharField(max_length=LONGEST_FILE_NAME)
@@ -73,7 +84,7 @@ class Upload(models.Model):
     sha256 = models.CharField(max_length=64)
     size = models.BigIntegerField()
     first_seen_at = models.DateTimeField(
-        help_text="When this identity first came; orders uploads of one name"
+        db_index=True, help_text="Kept by each upload that takes its place; orders uploads of one name"
     )
 
     options = models.JSONField(help_text="The read options given, as [name, text] pairs")
@@ -89,7 +100,8 @@ class Upload(models.Model):
 
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
-    replaced_at = models.DateTimeField(null=True)
+    replaced_at = models.DateTimeField(null=True, help_text="When it left the dataset, for any reason")
+    deleted_at = models.DateTimeField(null=True)
     excluded_because = models.CharField(max_length=500, blank=True, help_text="Empty unless it is excluded")
 
     class Meta:
@@ -109,10 +121,63 @@ class Upload(models.Model):
             models.Index(
                 fields=["dataset"], condition=~models.Q(excluded_because=""), name="excluded_uploads"
             ),
+            models.Index(fields=["dataset"], condition=~models.Q(deleted_at=None), name="deleted_uploads"),
         ]
 
     def __str__(self) -> str:
-        return self.name
+        return short_name(self.name)
+
+    def get_absolute_url(self) -> str:
+        return f"{self.dataset.get_absolute_url()}#uploads"
+
+    @property
+    def with_labels(self) -> str:
+        """Return its name, and the labels that tell it from others of that name."""
+        labels = ", ".join(f"{name}={text}" for name, text in self.given_labels.items())
+        return f"{self} ({labels})" if labels else str(self)
+
+    @property
+    def given_name(self) -> str:
+        """Return the name that it was sent under, which may be empty."""
+        return "" if self.name == self.sha256 else self.name
+
+    @property
+    def read_options(self) -> list[tuple[str, str]]:
+        return [(name, text) for name, text in self.options]
+
+    @property
+    def given_labels(self) -> dict[str, str]:
+        """Return the labels of the option `label`, without those from its path."""
+        return parse_options(pair for pair in self.read_options if pair[0] == "label").label
+
+    @property
+    def readings(self) -> models.QuerySet["Upload"]:
+        """Return it and the other readings of its file, under other labels or options."""
+        same = models.Q(first_seen_at=self.first_seen_at) | models.Q(identity=self.identity)
+        return self.dataset.uploads.filter(same, sha256=self.sha256)
+
+
+class UploadChange(models.Model):
+    """Who took an upload out of the reports, or put it back. A report's history tells it."""
+
+    class Kind(models.TextChoices):
+        DELETED = "deleted"
+        RESTORED = "restored"
+        EXCLUDED = "excluded"
+        BROUGHT_BACK = "brought back"
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="changes")
+    kind = models.CharField(max_length=20, choices=Kind)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.author} {self.kind} {self.upload}"
+
+
+def short_name(name: str) -> str:
+    """Return an upload's name for a page. One that was sent without a name is stored under its hash."""
+    return f"unnamed-{name[:6]}" if re.fullmatch("[0-9a-f]{64}", name) else name
 
 
 class Batch(models.Model):

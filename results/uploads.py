@@ -70,7 +70,7 @@ class Draft:
             content=digest(sha256, labels),
             sha256=sha256,
             size=len(file.data),
-            options=[list(pair) for pair in options],
+            options=[list(pair) for pair in file.hints.with_patterns(options)],
             format=file.rows.format,
             shape=Shape.of(file.rows).to_json(),
             row_count=file.rows.frame.height,

@@ -37,6 +37,7 @@ _SENTENCES = {
     Action.REPORT_PUBLISHED: "published revision {to} of {report}",
     Action.SHARING_RESTORED: "restored the sharing of {report}, which is {to}",
     Action.NAME_RELEASED: "released the former {to} name {from}",
+    Action.UPLOAD_ERASED: "erased upload {from} of the dataset {to}",
     Action.USER_CREATED: "made the {to} account {user}",
     Action.USER_CHANGED: "changed the account {user} from {from} to {to}",
     Action.USER_DEACTIVATED: "deactivated {user}",
@@ -81,7 +82,7 @@ def event_json(event: AccessEvent) -> dict[str, Any]:
 
 def _in_words(event: AccessEvent, fields: dict[str, Any]) -> str:
     # Names and revision numbers stand as they are: to a dict, 1 is True.
-    said = {} if event.action.endswith((".renamed", ".released", ".published")) else _WORDS
+    said = {} if event.action.endswith((".renamed", ".released", ".published", ".erased")) else _WORDS
     words = fields | {side: said.get(fields[side], fields[side]) for side in ("from", "to")}
     if fields["report"]:
         purpose = f"to {words['to']} {fields['report']}"

@@ -245,6 +245,7 @@ class Action(models.TextChoices):
     REPORT_PUBLISHED = "report.published"
     SHARING_RESTORED = "report.sharing_restored"
     NAME_RELEASED = "name.released"
+    UPLOAD_ERASED = "upload.erased"
     USER_CREATED = "user.created"
     USER_CHANGED = "user.changed"
     USER_DEACTIVATED = "user.deactivated"

@@ -43,12 +43,12 @@ _PUBLISHING = {
 }
 # Not invitations: one makes an account, which reaches beyond the project.
 _MANAGING = {
-    *_calls("PATCH DELETE", PROJECT, _DATASET, _REPORT, f"{_THREAD}/comments/<id:comment>"),
+    *_calls("PATCH DELETE", PROJECT, _DATASET, _UPLOAD, _REPORT, f"{_THREAD}/comments/<id:comment>"),
     *_calls("PUT DELETE", f"{PROJECT}/members/<str:username>", f"{_REPORT}/people/<str:username>"),
     *_calls("POST", f"{PROJECT}/restore", f"{PROJECT}/deleted", f"{_REPORT}/revisions/<id:number>/restore"),
     *_calls("POST", f"{_REPORT}/links", f"{_REPORT}/threads", f"{_THREAD}/comments"),
-    *_calls("PATCH", _UPLOAD, _THREAD, f"{_REPORT}/discussion"),
-    *_calls("PUT", f"{_DATASET}/name"),
+    *_calls("PATCH", _THREAD, f"{_REPORT}/discussion"),
+    *_calls("PUT", f"{_DATASET}/name", f"{_UPLOAD}/file"),
     *_calls("GET", f"{PROJECT}/former-names"),
     *_calls("DELETE", f"{PROJECT}/former-names/<id:former>"),
     *_calls("DELETE", _ATTACHMENT, f"{_REPORT}/links/<id:link>"),

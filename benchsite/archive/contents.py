@@ -9,7 +9,7 @@ from django.db.models import Model, QuerySet
 from benchsite.accounts.models import AccessEvent, Membership, Project
 from reports.comments.models import Comment, Lock, Thread
 from reports.models import Attachment, FormerName, Grant, Link, PublishedFile, Report, Revision, StoredBlock
-from results.models import Dataset, Upload
+from results.models import Dataset, Upload, UploadChange
 
 FORMAT, VERSION = "benchsite-project", 2
 INDEX, PEOPLE = "archive.json", "records/people.jsonl"
@@ -54,11 +54,12 @@ KINDS = [
         Upload,
         "dataset__project",
         "dataset name labels identity content sha256 size first_seen_at options format shape row_count "
-        "is_partial warnings format_version author created_at replaced_at excluded_because",
+        "is_partial warnings format_version author created_at replaced_at deleted_at excluded_because",
         {"original": (Stored.PACKED_BLOB, "uploads/{id}/{name}"), "rows": (Stored.BLOB, "rows/{id}.parquet")},
         left_out="bounds",
-        optional="is_partial",
+        optional="is_partial deleted_at",
     ),
+    Kind("upload_changes", UploadChange, "upload__dataset__project", "upload kind author created_at"),
     Kind(
         "reports",
         Report,
@@ -81,8 +82,9 @@ KINDS = [
         Revision,
         "report__project",
         "report number generated params title tags inputs attachments author created_at "
-        "status references errors",
+        "status references errors erased_at",
         {"source": (Stored.TEXT, "revisions/{id}.md")},
+        optional="erased_at",
     ),
     Kind(
         "tables",

@@ -42,6 +42,9 @@ class Archive:
             raise DamagedError(f"{INDEX} lists no files")
         self._checksums: dict[str, str] = index["sha256"]
 
+    def has(self, path: str) -> bool:
+        return path in self._checksums
+
     def file(self, path: str) -> bytes:
         data = self._unchecked(path)
         if hashlib.sha256(data).hexdigest() != self._checksums.get(path):

@@ -9,6 +9,8 @@ Records = list[tuple[str, dict[str, Any]]]
 
 
 def upgraded_records(archive: Archive, kind: Kind) -> Records:
+    if kind.name == "upload_changes" and not archive.has(kind.path):
+        return []
     records = archive.records(kind.path)
     if archive.version != 1:
         return records

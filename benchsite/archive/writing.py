@@ -8,11 +8,13 @@ from datetime import datetime
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import connection, transaction
 from django.utils import timezone
 
 from benchsite.accounts.models import Project, User
 from benchsite.archive.contents import FORMAT, INDEX, KINDS, PEOPLE, VERSION, Kind, Stored
+from benchsite.web.errors import RefusedError
 from results import storage
 from results.models import Blob
 
@@ -34,7 +36,10 @@ def write_archive(project: Project, file: IO[bytes]) -> None:
             for record in records[kind.name]:
                 for column, (stored, pattern) in kind.files.items():
                     path = pattern.format(id=record["id"], name=_file_name(record.get("name", "")))
-                    data = _content(kind, record, column, stored)
+                    try:
+                        data = _content(kind, record, column, stored)
+                    except ObjectDoesNotExist:
+                        raise RefusedError("An upload was erased meanwhile; export again.", 409) from None
                     record[column] = path if data else None
                     if data:
                         add(path, data)

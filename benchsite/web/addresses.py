@@ -4,6 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.urls import register_converter
 from django.urls.converters import IntConverter, StringConverter
+from django.utils.http import url_has_allowed_host_and_scheme
 
 LONGEST_NAME = 80
 
@@ -24,3 +25,11 @@ PROJECT = "projects/<name:project>"
 
 def absolute(request: HttpRequest, path: str) -> str:
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def form_page(request: HttpRequest) -> str:
+    """Return the page that a form was sent from, as `refusals.js` gives it: no Referer has a path."""
+    if request.path.startswith("/api/") or request.headers.get("HX-Request"):
+        return ""
+    page = request.POST.get("form_page", "")
+    return page if page.startswith("/") and url_has_allowed_host_and_scheme(page, None) else ""

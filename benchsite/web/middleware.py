@@ -3,11 +3,13 @@
 import re
 
 from django.conf import settings
+from django.contrib import messages
 from django.db import DataError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.deprecation import MiddlewareMixin
 from rest_framework.exceptions import ValidationError
 
+from benchsite.web.addresses import form_page
 from benchsite.web.errors import RefusedError, error_response, field_messages
 
 KEPT_IF_UNCHANGED = "private, no-cache"  # a browser may keep it, but must ask before each use
@@ -48,12 +50,17 @@ class SameUser(MiddlewareMixin):
 
 
 class RefusalsAsPages(MiddlewareMixin):
-    """Gives pages what the API's exception handler gives the API."""
+    """Sends a refused form back to its page, and otherwise does as the API's exception handler does."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         # From a field that no form has checked. PostgreSQL cannot even search for a NUL.
         if isinstance(error, DataError) and re.search(r"NUL \(0x00\)|\\u0000", str(error)):
             error = RefusedError("A field holds a NUL character.")
         if isinstance(error, ValidationError):
-            return error_response(request, 422, "; ".join(field_messages(error.detail)))
-        return error.response(request) if isinstance(error, RefusedError) else None
+            error = RefusedError("; ".join(field_messages(error.detail)))
+        if not isinstance(error, RefusedError):
+            return None
+        if page := form_page(request):
+            messages.error(request, str(error))
+            return HttpResponseRedirect(page)
+        return error.response(request)

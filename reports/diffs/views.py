@@ -10,6 +10,7 @@ from benchsite.accounts.access import signed_in
 from benchsite.web.errors import RefusedError
 from reports.access import ReportAccess
 from reports.diffs import history
+from reports.diffs.upload_changes import upload_changes
 from reports.pages.waiting import up_to_date
 from reports.publishing import has_other_audience, restore_text
 from reports.revisions.pinning import shared_revision
@@ -24,7 +25,8 @@ def history_page(request: HttpRequest, access: ReportAccess) -> HttpResponse:
     report = up_to_date(access).report
     page = Paginator(history.revisions_of(report), REVISIONS_PER_PAGE).get_page(request.GET.get("page"))
     pinned = shared_revision(report)
-    revisions = [history.described(revision, pinned) for revision in page]
+    changes = upload_changes(report, page)
+    revisions = [history.described(each, pinned) | {"uploads": changes[each.number]} for each in page]
     return render(request, "diffs/history.html", {"access": access, "page": page, "revisions": revisions})
 
 

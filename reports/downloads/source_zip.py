@@ -44,7 +44,7 @@ def source_zip(access: ReportAccess, revision: Revision) -> bytes:
 def _dataset(archive: Archive, snapshot: dict[str, Any]) -> ListedDataset:
     uploads = Upload.objects.select_related("dataset").in_bulk(snapshot["uploads"]).values()
     # The order of `storage.load`, on which "first appearance", and so the default baseline, depends.
-    ordered = sorted(uploads, key=lambda each: (natural_key(_given_name(each)), each.first_seen_at))
+    ordered = sorted(uploads, key=lambda each: (natural_key(each.given_name), each.first_seen_at))
     return ListedDataset(
         shape=Shape.from_json(snapshot["shape"]),
         uploads=[_upload(archive, upload) for upload in ordered],
@@ -57,7 +57,7 @@ def _upload(archive: Archive, upload: Upload) -> ListedUpload:
     blobs = Blob.objects.in_bulk([upload.original_id, upload.rows_id])
     data, rows = storage.unpacked(blobs[upload.original_id]), bytes(blobs[upload.rows_id].data)
     listed = ListedUpload(
-        name=_given_name(upload),
+        name=upload.given_name,
         path=archive.add(upload.name, data),
         sha256=upload.sha256,
         options=upload.options,
@@ -66,7 +66,3 @@ def _upload(archive: Archive, upload: Upload) -> ListedUpload:
     )
     same = reproducing(listed, data, storage.frame_of(rows), ColumnHints.from_json(upload.dataset.memory))
     return same or listed.model_copy(update={"rows": archive.add(f"{listed.path}.parquet", rows)})
-
-
-def _given_name(upload: Upload) -> str:
-    return "" if upload.name == upload.sha256 else upload.name

@@ -26,6 +26,7 @@ from reports.render.prose.references import Resolved
 from reports.render.table.presentation import Presentation
 from reports.render.table.view import View
 from reports.revisions import cache, stored
+from results.models import short_name
 
 BLOCKS_ON_A_SCREEN = 2
 
@@ -89,7 +90,8 @@ class Page:
         return attachments.text_of(self.access.mentioned_attachment(self.revision, name))
 
     def excluded_uploads(self) -> list[dict[str, str]]:
-        return [upload for snapshot in self.revision.inputs.values() for upload in snapshot["excluded"]]
+        uploads = (upload for snapshot in self.revision.inputs.values() for upload in snapshot["excluded"])
+        return [upload | {"name": short_name(upload["name"])} for upload in uploads]
 
     @cached_property
     def linked_cell(self) -> tuple[str, int] | None:

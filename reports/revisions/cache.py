@@ -1,4 +1,4 @@
-"""What this process has decoded or rendered of finished revisions, which never change.
+"""What this process has decoded or rendered of finished revisions, which only an erasure changes.
 
 Nothing here says who may have it: every request is authorised first, and then names what it was allowed.
 """
@@ -23,8 +23,8 @@ _makers: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
 
 def revision_key(revision: Revision) -> tuple[int, str]:
-    """Return a revision's cache key: its id and creation time, since a restored database reuses ids."""
-    return revision.pk, revision.created_at.isoformat()
+    """Return a revision's cache key: its id and a time, since a restored database reuses ids."""
+    return revision.pk, (revision.erased_at or revision.created_at).isoformat()
 
 
 def get_or_compute(

@@ -15,6 +15,7 @@ from reports.former_names import datasets_named
 from reports.models import Report
 from results import batches, uploads
 from results.exclusions import Exclusions
+from results.formats.column_hints import ColumnHints
 from results.formats.globs import indexes_in_list
 from results.formats.problems import InputError, Problem, counted_once
 from results.formats.rows import Metric
@@ -108,7 +109,10 @@ def _store(
 
 
 def _clashes(report: Report, dataset: Dataset, draft: Draft, own: set[Upload]) -> bool:
-    """Return whether the file copies someone else's, has other units, or would replace what others read."""
+    """Return whether the file copies someone else's, is read unlike them, or would replace what they read."""
+    options = [(name, text) for name, text in draft.upload.options]
+    if ColumnHints.from_json(dataset.memory).with_patterns(options) != options:
+        return True
     displaced = set(uploads.replaced_by(dataset, draft))
     if (twin := uploads.twin_of(dataset, draft)) and twin not in own:
         if twin.identity != draft.upload.identity:

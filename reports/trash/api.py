@@ -12,10 +12,12 @@ from benchsite.accounts.models import Project, Role
 from benchsite.web.api import LARGEST_ID, Endpoint, Fields, NameField, PageQuery, page, page_of
 from reports import former_names
 from reports.models import FormerName
-from reports.trash import lifecycle
+from reports.trash import erasing, lifecycle
 from reports.trash.lifecycle import deleted_things, restore
-from results.access import get_dataset
-from results.correction_api import OneDataset
+from results import corrections
+from results.access import get_dataset, get_upload
+from results.correction_api import OneDataset, OneUpload
+from results.models import Upload
 
 
 class NewName(Fields):
@@ -23,13 +25,24 @@ class NewName(Fields):
 
 
 class Restoration(Fields):
-    kind = serializers.ChoiceField(["report", "dataset"])
+    kind = serializers.ChoiceField(["report", "dataset", "upload"])
     id = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
 
 
 class Deleted(Restoration):
     slug = serializers.CharField()
     deleted_at = serializers.DateTimeField()
+
+
+class Restored(Fields):
+    id = serializers.IntegerField(
+        required=False, help_text="Of an upload; a new one if it had to be read again"
+    )
+    slug = serializers.CharField(help_text="Of an upload, its name")
+
+
+class PurgeQuery(Fields):
+    purge = serializers.BooleanField(default=False, help_text="Erase it for good. For owners.")
 
 
 class FormerNameJson(NewName):
@@ -51,6 +64,19 @@ class DeletableDataset(OneDataset):
         """Delete a dataset that no report names, and its overview. It can be restored."""
         found = get_dataset(request.user, project, dataset, Role.EDITOR)
         lifecycle.delete_dataset(found, signed_in(request.user))
+        return Response(status=204)
+
+
+@extend_schema(tags=["datasets"])
+class DeletableUpload(OneUpload):
+    """Adds DELETE to an upload. It is here because erasing one reaches into the reports."""
+
+    @extend_schema(operation_id="delete_upload", parameters=[PurgeQuery], responses={204: None})
+    def delete(self, request: Request, project: str, dataset: str, upload: int) -> Response:
+        """Take an upload out of its dataset. It can be restored, unless it is purged."""
+        purge = PurgeQuery.pick(request.query_params)["purge"]
+        found = get_upload(request.user, project, dataset, upload, Role.OWNER if purge else Role.EDITOR)
+        (erasing.erase if purge else corrections.delete)(found, signed_in(request.user))
         return Response(status=204)
 
 
@@ -95,7 +121,7 @@ class ProjectRestoration(Endpoint):
 class Trash(Endpoint):
     @extend_schema(operation_id="list_deleted", responses=page_of(Deleted))
     def get(self, request: Request, project: str) -> Response:
-        """The project's deleted reports and datasets. For editors."""
+        """The project's deleted reports, datasets and uploads. For editors."""
         things = deleted_things(get_project(request.user, project, Role.EDITOR))
         listed = [
             {"kind": kind, **row}
@@ -104,11 +130,16 @@ class Trash(Endpoint):
         ]
         return Response({"results": listed, "next": None})
 
-    @extend_schema(operation_id="restore", request=Restoration, responses=NewName)
+    @extend_schema(operation_id="restore", request=Restoration, responses=Restored)
     def post(self, request: Request, project: str) -> Response:
-        """Bring one back. A report is private until its sharing is confirmed; a taken name gets a number."""
+        """Bring one back. A report is private until its sharing is confirmed; a taken name gets a number.
+
+        An upload may also be one that was replaced. It takes the place of what replaced it.
+        """
         editable = get_project(request.user, project, Role.EDITOR)
         restored = restore(editable, signed_in(request.user), **Restoration.read(request))
+        if isinstance(restored, Upload):
+            return Response({"id": restored.pk, "slug": restored.name})
         return Response({"slug": restored.slug})
 
 

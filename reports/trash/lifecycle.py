@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Manager, QuerySet
+from django.db.models import F, Manager, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -15,8 +15,10 @@ from reports.models import Report
 from reports.revisions import pinning
 from reports.revisions.revisions import lock
 from reports.sharing import former_sharing
+from results import corrections
 from results.formats.problems import quoted
-from results.models import Dataset
+from results.models import Dataset, Upload
+from results.refusals import refusing_bad_input
 
 
 @transaction.atomic
@@ -115,10 +117,18 @@ def deleted_things(project: Project) -> dict[str, QuerySet[Any]]:
     return {
         "report": Report.everything.filter(project=project, overview_of=None).exclude(deleted_at=None),
         "dataset": Dataset.everything.filter(project=project).exclude(deleted_at=None),
+        "upload": _uploads_of(project).exclude(deleted_at=None).annotate(slug=F("name")),
     }
 
 
-def restore(project: Project, by: User, kind: str, id: int) -> Report | Dataset:
+def _uploads_of(project: Project) -> QuerySet[Upload]:
+    return Upload.objects.filter(dataset__project=project, dataset__deleted_at=None)
+
+
+def restore(project: Project, by: User, kind: str, id: int) -> Report | Dataset | Upload:
+    if kind == "upload":  # a replaced one too
+        with refusing_bad_input():
+            return corrections.restore(get_object_or_404(_uploads_of(project), pk=id), by).uploads[0]
     found: Report | Dataset = get_object_or_404(deleted_things(project)[kind], pk=id)
     if isinstance(found, Report):
         restore_report(found, by)

@@ -14,10 +14,10 @@ from benchsite.accounts.models import Project, Role
 from reports import former_names
 from reports.access import ReportAccess
 from reports.models import Report
-from reports.trash import lifecycle
+from reports.trash import erasing, lifecycle
 from reports.trash.api import NewName, Restoration
 from reports.trash.lifecycle import restore
-from results.access import get_dataset
+from results.access import get_dataset, get_upload
 from results.models import Dataset
 
 Thing = TypeVar("Thing", Report, Dataset, Project)
@@ -33,6 +33,14 @@ def manage_report(request: HttpRequest, access: ReportAccess) -> HttpResponse:
 def manage_dataset(request: HttpRequest, project: str, dataset: str) -> HttpResponse:
     found = get_dataset(request.user, project, dataset, Role.EDITOR)
     return _rename_or_delete(request, found, lifecycle.rename_dataset, lifecycle.delete_dataset)
+
+
+@require_POST
+def erase_upload(request: HttpRequest, project: str, dataset: str, upload: int) -> HttpResponse:
+    found = get_upload(request.user, project, dataset, upload, Role.OWNER)
+    erasing.erase(found, signed_in(request.user))
+    messages.success(request, f"Erased {found}. The revisions that read it are computed again without it.")
+    return redirect(found.dataset)
 
 
 @require_POST

@@ -1,12 +1,16 @@
 """What a dataset keeps from earlier uploads, so that later ones need no options."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+from results.formats.name_patterns import renamed
+from results.formats.options import ReadOptions, parse_options
 from results.formats.rows import Metric, Rows, dim_column, name_key
 
 Role = Literal["dimension", "repeat", "metric", "note", "ignore"]
 
+REMEMBERED_PATTERNS = ("paths", "extract")
 MOST_TITLES = 500
 LONGEST_TITLE = 300
 
@@ -31,6 +35,21 @@ class ColumnHints:
     titles: list[str] = field(default_factory=list)  # the latest values of that dimension
     # What `unit` said, by name_key. None in a report's zip, where every unit of `metrics` counts as said.
     units: dict[str, str] | None = None
+    patterns: dict[str, list[str]] = field(default_factory=dict)  # of REMEMBERED_PATTERNS, by option
+
+    def with_patterns(self, options: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Return read options with the remembered patterns, where they give none of their own."""
+        given = {name for name, text in options if text}
+        lacking = {name: texts for name, texts in self.patterns.items() if name not in given}
+        return [*options, *((name, text) for name, texts in lacking.items() for text in texts)]
+
+    def for_labels(self, options: ReadOptions) -> ReadOptions:
+        """Return the options that add dimensions: a label beats a path's part, and `paths` the remembered."""
+        known = parse_options(self.with_patterns([]))
+        paths = renamed(options.paths or known.paths, dict.fromkeys(options.label, ""))
+        if known.extract and not options.extract:
+            return replace(options, paths=paths, extract=known.extract, lenient=True)
+        return replace(options, paths=paths)
 
     def given_unit(self, key: str) -> str | None:
         """Return the unit of numbers that state none. What another file stated says nothing about them."""
@@ -74,6 +93,7 @@ class ColumnHints:
             titles=titles[:MOST_TITLES],
             units=(self.units or {})
             | {key: unit for key, unit in rows.given_units.items() if key in metrics},
+            patterns=self.patterns,
         )
 
     def _column(self, name: str, role: Role, rows: Rows) -> Column:

@@ -62,7 +62,7 @@ def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
         rows = read_first(tools, log, options)
     else:
         rows, settled = read_table(source, options, hints)
-    rows = add_labels(rows, source.name, options)
+    rows = add_labels(rows, source.name, hints.for_labels(options))
     check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
     rows = respell(apply_roles(rows, options, hints, settled), hints)
     rows = with_nested_repeats(rows, options, hints)

@@ -10,7 +10,7 @@ export const csrfToken = () => /(?:^|; )csrftoken=(\w+)/.exec(document.cookie)?.
 export const sessionHeaders = () => ({ "HX-Request": "true", "X-CSRFToken": csrfToken(), "Benchsite-User": meta("user") });
 
 // Storage that is blocked or full must not stop anyone from reading or writing.
-function stored(use) {
+export function stored(use) {
   try {
     return use();
   } catch (error) {

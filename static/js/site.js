@@ -1,5 +1,6 @@
-// What every page needs: the session's headers on htmx requests, errors in a toast, dialogs and copy buttons.
+// What every page needs: the session's headers on htmx requests, errors on their form or in a toast, dialogs and copy buttons.
 
+import { showRefusal } from "./refusals.js";
 import { csrfToken, forgetAllDrafts, sessionHeaders } from "./session.js";
 import "./submitting.js";
 
@@ -49,7 +50,8 @@ document.addEventListener("submit", ({ target }) => {
 document.addEventListener("htmx:response:error", ({ detail: { ctx } }) => {
   const isText = ctx.response.headers.get("Content-Type")?.startsWith("text/plain");
   if (ctx.response.status === 401) return offerSignIn(ctx.text);
-  toast(isText ? ctx.text : `The server answered ${ctx.response.status}. Try again in a moment.`);
+  const text = isText ? ctx.text : `The server answered ${ctx.response.status}. Try again in a moment.`;
+  if (ctx.sourceEvent.type !== "submit" || !showRefusal(ctx.sourceElement, text)) toast(text);
 });
 
 document.addEventListener("htmx:error", ({ detail: { error } }) => {

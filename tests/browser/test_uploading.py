@@ -18,26 +18,32 @@ def test_paste_a_table_fix_a_role_and_save(page, script, project):
     page.get_by_label("Role of cpu").select_option("ignore")
     expect(page.locator("#preview .typed th")).to_have_text(["test", "config", "qps (1/s)"])
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("td", has_text="0.97")).to_be_visible()
+    expect(page.locator("#article td", has_text="0.97")).to_be_visible()
     assert [metric["name"] for metric in script.get(f"{project}/datasets/runs").json()["metrics"]] == ["qps"]
 
 
 def test_drop_files_and_take_a_dimension_from_their_names(page, project):
     start(page, project)
+    bad = {"name": "bad.csv", "mimeType": "text/csv", "buffer": b"test,qps\na,1\nb,2\nc,abc\n"}
+    page.locator("#files").set_input_files(bad)
+    expect(page.locator("#preview .error")).to_contain_text("bad.csv:4")
+    expect(page.get_by_role("button", name="Save")).to_have_count(0)
+
     page.locator(".drop").evaluate(
         DROP, {"old.csv": "test,qps\nscan,100\n", "new.csv": "test,qps\nscan,80\n", "x.log": ""}
     )
     expect(page.locator("#preview")).to_contain_text("1 skipped")
-    page.get_by_text("Read options").click()
-    page.locator("[name=extract]").fill(r"path=(?P<config>\w+)\.csv")
+    page.get_by_text("Edit the pattern").click()
+    page.get_by_label("Patterns").fill("{side}.csv")
+    page.get_by_label("Name of side").fill("config")
     expect(page.get_by_label("Role of config")).to_be_visible()
-    page.get_by_role("button", name="Save").click()
-    expect(page.locator("td", has_text="0.80")).to_be_visible()
+    expect(page.locator("#first-table")).to_contain_text("0.80")
+    page.get_by_role("button", name="Save").dblclick()
+    expect(page.locator("#article td", has_text="0.80")).to_be_visible()
 
-
-def test_a_bad_file_shows_its_line_and_offers_no_save(page, project):
-    start(page, project)
-    bad = {"name": "bad.csv", "mimeType": "text/csv", "buffer": b"test,qps\na,1\nb,2\nc,abc\n"}
-    page.locator("[type=file]").set_input_files(bad)
-    expect(page.locator("#preview .error")).to_contain_text("bad.csv:4")
-    expect(page.get_by_role("button", name="Save")).to_have_count(0)
+    page.goto(f"{project}/datasets/runs")
+    page.get_by_text("Relabel").last.click()
+    page.get_by_label("Labels of new.csv").fill("qps=1")
+    page.get_by_role("button", name="Set the labels").click()
+    expect(page.locator("form .refusal")).to_contain_text("has a metric of that name")
+    expect(page.get_by_label("Labels of new.csv")).to_have_value("qps=1")

@@ -1,4 +1,4 @@
-from tests.web.access import EDITORS, MEMBERS, SIGNED_IN, D, P, Rule
+from tests.web.access import EDITORS, MEMBERS, OWNERS, SIGNED_IN, D, P, Rule
 from tests.web.cast import RESULTS
 
 U = f"{D}/uploads/<id:upload>"
@@ -17,6 +17,11 @@ def rules(readers):
         Rule("GET", D, MEMBERS),
         Rule("POST", f"{D}/columns", EDITORS),
         Rule("POST", f"{U}/exclusion", EDITORS, {"excluded": "false"}),
+        Rule("POST", f"{U}/replace", EDITORS, form),
+        *(Rule("POST", f"{U}/{action}", EDITORS) for action in ("relabel", "delete", "restore")),
+        Rule("POST", f"{U}/erase", OWNERS),
+        Rule("GET", f"{D}/paths", MEMBERS),
+        Rule("POST", f"{D}/paths", EDITORS, {"apply": ""}),
         *(
             Rule("GET", f"api/v1/{route}", MEMBERS)
             for route in (f"{P}/datasets", D, f"{D}/uploads", f"{U}/file")
@@ -28,4 +33,7 @@ def rules(readers):
         ),
         Rule("PUT", f"api/v1/{P}/batches/<name:batch>/kept", EDITORS, {"uploads": []}),
         Rule("PATCH", f"api/v1/{U}", EDITORS, {"excluded": False}),
+        Rule("PUT", f"api/v1/{U}/file", EDITORS, RESULTS),
+        Rule("DELETE", f"api/v1/{U}", EDITORS),
+        Rule("DELETE", f"api/v1/{U}", OWNERS, query="purge=1"),
     ]

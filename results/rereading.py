@@ -1,0 +1,108 @@
+"""Reading a stored upload again, with other options or other bytes, and putting that in its place."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from benchsite.accounts.models import User
+from benchsite.web.errors import RefusedError
+from results import storage
+from results.exclusions import Exclusions
+from results.formats import reader
+from results.formats.column_hints import REMEMBERED_PATTERNS, ColumnHints
+from results.formats.folders.bundle import ReadFile
+from results.formats.options import parse_options
+from results.formats.problems import InputError, Problem
+from results.formats.rows import name_key
+from results.models import Dataset, Upload
+from results.replacing import rows_kept
+from results.uploads import Draft, Options, digest, refresh, refuse_unit_gap, retire, twin_of
+
+ROLE_OPTIONS = ("dims", "metrics", "notes", "ignore", "repeat")
+
+
+def read_again(
+    upload: Upload, changes: Options, hints: ColumnHints, author: User, corrected: bytes | None = None
+) -> Draft:
+    """Read the upload's file, or a corrected one, under its name and with its options amended."""
+    options = amended(upload.read_options, changes)
+    data = storage.unpacked(upload.original) if corrected is None else corrected
+    try:
+        rows = reader.read(data, upload.given_name, parse_options(options), hints, lenient=True)
+    except InputError as error:
+        raise error.in_file(str(upload)) from None
+    if upload.is_partial:
+        rows = replace(rows, frame=rows_kept(rows, upload))
+        if rows.frame.is_empty() or (corrected is None and rows.frame.height != upload.row_count):
+            message = "a later file has replaced some of its runs, so the columns that name them must stay"
+            raise InputError(Problem(message, file=str(upload)))
+    original = upload.original if corrected is None else None
+    draft = Draft.of(ReadFile(upload.given_name, data, rows, hints), options, author, original)
+    new = draft.upload
+    new.is_partial = upload.is_partial
+    if (new.sha256, new.identity) == (upload.sha256, upload.identity):
+        new.content = upload.content
+    elif upload.is_partial:
+        new.content = digest(new.content, upload.pk)
+    return draft
+
+
+def differs(draft: Draft, upload: Upload) -> bool:
+    """Return whether a new reading gives other rows, or was made with other patterns."""
+    new = draft.upload
+    patterns = [[pair for pair in each.options if pair[0] in REMEMBERED_PATTERNS] for each in (new, upload)]
+    return new.content != upload.content or patterns[0] != patterns[1] or not draft.reads_as(upload)
+
+
+def amended(options: Options, changes: Options) -> Options:
+    """Return the options with the changes. Labels, patterns and a column's role replace earlier ones."""
+    given = {name_key(part) for name, text in changes if name in ROLE_OPTIONS for part in text.split(",")}
+    renewed = {name for name, _ in changes} & {"label", *REMEMBERED_PATTERNS}
+    kept = []
+    for name, text in options:
+        if name in ROLE_OPTIONS:
+            text = ",".join(part for part in text.split(",") if name_key(part) not in given)
+        if name not in renewed and (name, text) not in changes:
+            kept.append((name, text))
+    return [(name, text) for name, text in (*kept, *changes) if text]
+
+
+def label_changes(labels: Mapping[str, str]) -> Options:
+    """Return the changes that give an upload just these labels."""
+    changes = [("label", f"{name.strip()}={text.strip()}") for name, text in labels.items()]
+    for (_, pair), name in zip(changes, labels, strict=True):
+        if list(parse_options([("label", pair)]).label) != [name.strip()]:
+            raise InputError(f"`{pair}` does not read as one label; leave out its further `=`")
+    return changes or [("label", "")]
+
+
+def with_patterns_of(changes: Options, hints: ColumnHints) -> ColumnHints:
+    """Return the hints, with the patterns among the changes in place of those that they remember."""
+    given = {name for name, _ in changes if name in REMEMBERED_PATTERNS}
+    patterns = hints.patterns | {
+        option: [text for name, text in changes if name == option and text] for option in sorted(given)
+    }
+    return replace(hints, patterns={option: texts for option, texts in patterns.items() if texts})
+
+
+def lock_unchanged(dataset: Dataset, uploads: Collection[Upload]) -> None:
+    """Take the project's lock, and refuse if the dataset's uploads are no longer just these."""
+    dataset.project.lock()
+    dataset.refresh_from_db()
+    if set(dataset.current_uploads.values_list("pk", flat=True)) != {each.pk for each in uploads}:
+        raise RefusedError("An upload came or went while the files were read; try once more.", 409)
+
+
+def supersede(dataset: Dataset, successors: Mapping[Upload, Draft]) -> None:
+    """Store each draft in its upload's place. Callers hold the project's lock, and announce the change."""
+    if not successors:
+        return
+    for upload in successors:
+        upload.refresh_from_db(fields=["excluded_because"])
+        retire(upload)
+    exclusions = Exclusions(dataset)
+    for upload, draft in successors.items():
+        if twin_of(dataset, draft):  # two runs with the same bytes, which only labels had told apart
+            draft.upload.content = digest(draft.upload.content, upload.pk)
+        draft.save(dataset, [upload], exclusions)
+    refuse_unit_gap(dataset, list(successors.values()))
+    refresh(dataset, [draft.rows for draft in successors.values()], anew=True)
