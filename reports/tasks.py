@@ -39,7 +39,7 @@ def _fill_in(revision: Revision) -> list[StoredBlock]:
     datasets = storage.LoadedOnUse(revision.inputs)
     if revision.generated:
         [name] = datasets
-        revision.source = overview_source(name, datasets[name])
+        revision.source = overview_source(name, datasets[name], link=f"../datasets/{name}#paths")
     document = parse(revision.source, revision.params)
     fingerprints = reuse.fingerprints(revision, document)
     unchanged = reuse.unchanged_blocks(revision, fingerprints)

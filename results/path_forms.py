@@ -1,5 +1,6 @@
 """The form in which a person renames, merges or drops the parts of paths, and the patterns it stands for."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ from results.formats.problems import InputError
 from results.formats.values.natural import natural_key
 
 MOST_VALUES = 8
+RUN = "run"
 
 
 @dataclass(frozen=True)
@@ -40,19 +42,32 @@ class PathsForm:
         return cls(found, typed, names, frozenset(name for name in names if f"drop.{name}" in form))
 
     @property
-    def patterns(self) -> list[str]:
-        return renamed(self.typed, self.names | dict.fromkeys(self.dropped, ""))
-
-    @property
     def is_edited(self) -> bool:
-        return self.patterns != self.found
+        return renamed(self.typed, self._new_names) != self.found
 
     @property
-    def changes(self) -> list[tuple[str, str]]:
+    def _new_names(self) -> dict[str, str]:
+        return self.names | dict.fromkeys(self.dropped, "")
+
+    def changes(self, paths: Sequence[str]) -> list[tuple[str, str]]:
         """Return the correction that it asks for, if any. An empty pattern clears the others."""
+        if not self.is_edited:
+            return []
         if any(set(name) & set("{}") for name in self.names.values()):
             raise InputError("the name of a dimension may not hold a brace")
-        return [("paths", each) for each in self.patterns or [""]] if self.is_edited else []
+        names = self._new_names | dict.fromkeys(self._pooled(paths), RUN)
+        return [("paths", each) for each in renamed(self.typed, names) or [""]]
+
+    def _pooled(self, paths: Sequence[str]) -> set[str]:
+        """Return the dropped parts that alone tell some files apart, which are then to be repeats."""
+        values = defaultdict[tuple[object, ...], set[str]](set)
+        for parts in filter(
+            None, map(NamePatterns("paths", self.typed).parts, paths if self.dropped else [])
+        ):
+            kept = [pair for pair in parts.items() if pair[0] not in self.dropped]
+            for name in self.dropped & parts.keys() - {RUN}:
+                values[name, *kept].add(parts[name])
+        return {str(key[0]) for key, seen in values.items() if len(seen) > 1}
 
     def described(self, paths: Sequence[str]) -> dict[str, object]:
         """Return what the template shows: each part with its values, and the paths that no pattern covers."""
@@ -70,6 +85,7 @@ class PathsForm:
             )
         return {
             "form": self,
+            "pooled": sorted(self._pooled(paths)),
             "rows": rows,
             "unmatched": [path for path in paths if not patterns.covers(path)],
         }

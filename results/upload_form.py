@@ -68,7 +68,9 @@ class UploadForm:
         typed = [(name, line) for name in TYPED_OPTIONS for line in form.get(name, "").splitlines()]
         self._options = [*(pair for pair in typed if pair[1].strip()), *column_options(form)]
         self._labels = parse_options(self._options).label
-        self._changes = PathsForm.posted(form).changes
+        paths = PathsForm.posted(form)
+        names = [name for file in files for name in _unpacked(*file)] if paths.dropped else []
+        self._changes = paths.changes([*names, *(each.name for each in self._uploads)])
         self.hints = with_patterns_of(self._changes, ColumnHints.from_json(dataset.memory if dataset else {}))
         self.groups = _apart_by_name(files)
         bundles = [self._read(group, self._options) for group in self.groups]
@@ -215,7 +217,7 @@ class UploadForm:
     def dataset_after(self, plan: Plan) -> combine.Dataset:
         """Return the rows that the dataset would have. Of a large one, only those that the form touches."""
         parts = {
-            upload: combine.Part(upload.name, Shape.of(draft.rows), draft.rows.frame)
+            upload: combine.Part(upload.name, Shape.of(draft.rows), draft.rows.frame, draft.rows.format)
             for upload, draft in plan.successors.items()
             if upload not in plan.replaced or draft.upload.sha256 != upload.sha256 or not self._changes
         }
@@ -227,13 +229,13 @@ class UploadForm:
             is_gone = upload in plan.replaced or (upload in twins and upload.name in sent)
             if (is_small or upload in twins) and not is_gone and upload not in parts:
                 frame = storage.frame_of(upload.rows.data)
-                parts[upload] = combine.Part(upload.name, Shape.from_json(upload.shape), frame)
+                parts[upload] = combine.Part(upload.name, Shape.from_json(upload.shape), frame, upload.format)
         listed = [
             parts[up] for up in sorted(parts, key=lambda up: up.first_seen_at) if not up.excluded_because
         ]
         copies = {each.file.name for each in self.arrivals if each.twin and each.twin.name != each.file.name}
         listed += [
-            combine.Part(file.name, Shape.of(file.rows), file.rows.frame)
+            combine.Part(file.name, Shape.of(file.rows), file.rows.frame, file.rows.format)
             for file, _ in plan.added
             if file.name not in copies or self.choice == SIDES
         ]
@@ -269,15 +271,17 @@ def _name_for_paste(dataset: Dataset | None) -> str:
     return f"{PASTED}{max(numbers, default=0) + 1}"
 
 
+def _unpacked(name: str, data: bytes) -> dict[str, bytes]:
+    unpacker = Unpacker(several=True)
+    unpacker.add(name, data)
+    return unpacker.files
+
+
 def _apart_by_name(files: Sequence[tuple[str, bytes]]) -> list[Files]:
     """Return the files in as few groups as keep apart those of one name, archives' members included."""
     groups: list[tuple[Files, dict[str, bytes]]] = []
     for name, data in files:
-        held = {name: data}
-        if 1 < len(files) <= MOST_LOOSE_FILES:
-            unpacked = Unpacker(several=True)
-            unpacked.add(name, data)
-            held = unpacked.files
+        held = _unpacked(name, data) if 1 < len(files) <= MOST_LOOSE_FILES else {name: data}
         fitting = (each for each in groups if all(each[1].get(key, own) == own for key, own in held.items()))
         if (group := next(fitting, None)) is None:
             if len(groups) == MOST_LOOSE_FILES:

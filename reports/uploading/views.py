@@ -10,8 +10,9 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from benchsite.accounts.access import editable_project, memberships_of, signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.api import Fields, NameField
+from reports.analysis.overview import guessed_paths
 from reports.uploading.first_table import first_table
-from results import corrections
+from results import corrections, storage
 from results.access import get_dataset
 from results.admission import admitted
 from results.bodies import contents, form_parts
@@ -87,19 +88,20 @@ def dataset_paths(request: HttpRequest, project: str, dataset: str) -> HttpRespo
         request.user, project, dataset, Role.EDITOR if request.method == "POST" else Role.VIEWER
     )
     form = PathsForm.posted(request.POST.dict())
+    names = list(found.current_uploads.values_list("name", flat=True))
     if "apply" in request.POST:
         with refusing_bad_input():
-            changes = form.changes
+            changes = form.changes(names)
             outcome = corrections.correct(found, changes, signed_in(request.user)) if changes else Outcome()
         said = f"Read {counted(len(outcome.stored), 'file')} again. Later uploads are read the same way."
         return done(request, found, said if changes else "Nothing was changed.", outcome)
     if request.method == "GET":
         remembered = ColumnHints.from_json(found.memory).patterns.get("paths")
-        form = PathsForm.of(remembered or [])
+        form = PathsForm.of(remembered or guessed_paths(storage.load(storage.snapshot(found))))
     context = {
         "dataset": found,
         "can_edit": memberships_of(request.user).filter(project=found.project, role__in=EDITING).exists(),
-        "paths": form.described(list(found.current_uploads.values_list("name", flat=True))),
+        "paths": form.described(names),
     }
     return render(request, "results/dataset_paths.html", context)
 
@@ -134,7 +136,7 @@ def _described(request: HttpRequest, form: UploadForm) -> dict[str, Any]:
     except InputError as error:
         return context if isinstance(error, UndecidedError) else context | {"refusal": error}
     if not (paths := PathsForm.posted(request.POST.dict())).is_edited:
-        paths = PathsForm.of(form.hints.patterns.get("paths") or [])
+        paths = PathsForm.of(form.hints.patterns.get("paths") or guessed_paths(dataset))
     if paths.typed or paths.is_edited or len(form.arrivals) > len(form.groups):
         context["paths"] = paths.described(dataset.files)
     return context

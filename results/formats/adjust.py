@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from results.formats.column_hints import ColumnHints, Role
+from results.formats.name_patterns import NamePatterns
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem, no_such
 from results.formats.processes import numbers_requests
@@ -66,7 +67,18 @@ def apply_roles(rows: Rows, options: ReadOptions, hints: ColumnHints, settled: C
     if not rows.metrics:
         raise InputError("no metric is left; name one in `metrics`")
     keys = frozenset(chosen).union(name_key(split_unit(name)[0]) for name in named)
-    return replace(rows, repeat=_repeat(rows, options, hints), chosen=keys)
+    return _with_repeats_in_path(
+        replace(rows, repeat=_repeat(rows, options, hints), chosen=keys), options, hints
+    )
+
+
+def _with_repeats_in_path(rows: Rows, options: ReadOptions, hints: ColumnHints) -> Rows:
+    """Let a part of `paths` that is named `run` or `repeat` number repeats, beside the file's own."""
+    for name in rows.labels if options.repeat != "none" else []:
+        is_free = name in ("run", "repeat") and name != rows.repeat and not find_name(name, options.dims)
+        if is_free and name in NamePatterns("paths", hints.for_labels(options).paths).names:
+            return replace(rows, nested_repeat=name) if rows.repeat else replace(rows, repeat=name)
+    return rows
 
 
 def _roles(rows: Rows) -> dict[str, Role]:
