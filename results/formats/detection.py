@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from results.formats.memory_budget import admit_irregular
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import Rows
@@ -19,10 +20,20 @@ def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
     if tools and (page := page_without_fences(source.head)):
         outside = Source(source.name, page.encode())
         return [tool for tool in tools if tool.detect(outside)]
-    if tools and len(source.text) > HEAD_CHARACTERS:
+    if len(source.text) > HEAD_CHARACTERS:
         end = Source(source.name, source.text[-HEAD_CHARACTERS:].partition("\n")[2].encode())
-        tools += [tool for tool in formats if tool not in tools and tool.detect(end)]
+        late = [tool for tool in formats if tool not in tools and tool.detect(end)]
+        tools += late if tools else [tool for tool in late if _reads(tool, source)]
     return tools
+
+
+def _reads(tool: Format, source: Source) -> bool:
+    try:
+        admit_irregular(source.text)
+        tool.read(source, ReadOptions())
+    except InputError:
+        return False
+    return True
 
 
 def read_first(tools: list[Format], source: Source, options: ReadOptions) -> Rows:

@@ -72,7 +72,10 @@ def same_key_warnings(rows: Rows) -> list[Problem]:
     """Return one warning if two rows give the same metric for the same dimensions, repeat number included."""
     frame, columns = rows.frame, list(map(dim_column, rows.dimensions))
     keys = hashed(frame, columns)
-    if _are_distinct(keys):
+    has_only_values = not columns and (
+        len(rows.metrics) == 1 or {"real", "user"} <= {m.name for m in rows.metrics}
+    )
+    if has_only_values or _are_distinct(keys):  # bare numbers, or the output of `time`, can only be repeats
         return []
     is_conflicting = conflicting_rows(
         frame, columns, rows.metrics, pl.zeros(frame.height, pl.UInt32, eager=True)

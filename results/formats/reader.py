@@ -19,6 +19,7 @@ from results.formats.tables.split.workbook import is_workbook
 from results.formats.tables.table import TABLE_FORMATS, read_table
 from results.formats.text import storable
 from results.formats.tools import Format, tool_formats
+from results.formats.values.directions import with_shown_directions
 from results.formats.values.outcomes import mark_outcomes
 from results.formats.values.unusable import drop_unusable
 
@@ -67,7 +68,9 @@ def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
     rows = respell(apply_roles(rows, options, hints, settled), hints)
     rows = with_nested_repeats(rows, options, hints)
     rows = describe_metrics(rows, options, hints, guess=not tools)
-    rows = drop_unusable(rows if tools else mark_outcomes(rows), is_table=not tools)
+    if not tools:
+        rows = mark_outcomes(with_shown_directions(rows, options, hints))
+    rows = drop_unusable(rows, is_table=not tools)
     rows = guard_passwords(rows, source.text if is_text else "")
     return replace(rows, warnings=[*source.warnings, *rows.warnings, *same_key_warnings(rows)])
 

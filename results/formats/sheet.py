@@ -40,6 +40,7 @@ class Column:
     is_marked: bool = False  # the header states the role, as in `date [note]`
     is_chosen: bool = False  # the user gave the role, now or for an earlier upload
     origins: pl.Series | None = None  # for stacked columns, the header that each cell stood under
+    written_in: pl.Series | None = None  # for a value that is stated once, the rows that are no copies
 
     @property
     def keys(self) -> tuple[str, str]:
@@ -70,6 +71,8 @@ class Sheet:
     spelled_keys: set[str] = field(default_factory=set)  # of columns that were folded into others
     titles: Column | None = None  # the one of `columns` that holds block titles or worksheet names
     title_line: int | None = None
+    has_fields: bool = False  # each row was a record of `key: value` lines
+    own_rows: pl.Series | None = None  # those that are there only for metrics that are stated once
 
     def find(self, name: str | None) -> Column | None:
         return next((column for column in self.columns if name and name_key(name) in column.keys), None)

@@ -1,6 +1,7 @@
 """Reads a table of any dialect: the way into this package."""
 
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 import polars as pl
 
@@ -12,6 +13,8 @@ from results.formats.rows import LINE, Metric, Rows, metric_column
 from results.formats.sheet import Column, Sheet, check_width
 from results.formats.source import Source
 from results.formats.tables.columns.understand import understand
+from results.formats.tables.logs.bare_numbers import read_bare_numbers
+from results.formats.tables.logs.choice import Found, better_than, despite, instead_of_table
 from results.formats.tables.split.data_frames import with_index_names
 from results.formats.tables.split.dialects import ALIGNED, find_dialect, split, without_excel_hint
 from results.formats.tables.split.headers import is_known_name
@@ -24,6 +27,7 @@ from results.formats.tables.structure.blocks import gather_sheets
 from results.formats.tables.structure.bulk import HEAD, read_in_bulk
 from results.formats.tables.structure.layout import Layout, find_layout
 from results.formats.values.measures import scaled
+from results.formats.values.names import Kind
 from results.formats.values.units import exact_factor
 
 TABLE_FORMATS = ("csv", "tsv", "text", "markdown", "json", "jsonl", "xlsx", "line")
@@ -34,8 +38,35 @@ LONGEST_PLAIN_HEAD = 4 * 2**20  # characters
 
 def read_table(source: Source, options: ReadOptions, hints: ColumnHints) -> tuple[Rows, set[str]]:
     """Return the rows, and the name_keys of the columns whose roles are settled."""
+    is_free = options.format in (None, "text") and not (options.separator or options.columns or options.line)
+    if not is_free or is_workbook(source.data) or looks_like_json(source.head):
+        return _understood(_as_table(source, options), options, hints)
+    if sheet := read_bare_numbers(source):
+        return _understood(Found(ALIGNED, [sheet]), options, hints)
+    if found := instead_of_table(source, options):
+        return _understood(found, options, hints)
+    try:
+        found = _as_table(source, options)
+        if not (table := better_than(found, source, options)):
+            return _understood(found, options, hints)
+    except InputError as error:
+        if not (table := despite(error, source, options)):
+            raise
+    return _understood(table, options, hints)
+
+
+def _as_table(source: Source, options: ReadOptions) -> Found:
     warnings: list[Problem] = []
     dialect, sheets = _sheets(source, options, warnings)
+    own_name = PurePosixPath(source.name).name
+    for column in sheets[0].columns if dialect.format == "json" and "." in own_name else ():
+        if column.sample and all(cell.rpartition("/")[2] == own_name for cell in column.sample):
+            column.kind = Kind.NOTE  # where the script saved its results
+    return Found(dialect, sheets, warnings)
+
+
+def _understood(found: Found, options: ReadOptions, hints: ColumnHints) -> tuple[Rows, set[str]]:
+    dialect, sheets, warnings = found.dialect, found.sheets, found.warnings
     if len(sheets) > MOST_TABLES:
         raise TooLargeError(
             f"the file has {len(sheets):,} tables with different headers; the most is {MOST_TABLES}"
@@ -67,7 +98,7 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
         raise InputError("`from=line` needs a regular expression in `line`")
     if options.format in ("json", "jsonl") or (not options.format and looks_like_json(source.head)):
         admit_irregular(source.text, r"[,\[{]")
-        name, found = read_json(source.text, warnings)
+        name, found = read_json(source.text, warnings, has_names=bool(options.columns))
         dialect = Dialect(name)
         if isinstance(found, Sheet):
             return dialect, [found]

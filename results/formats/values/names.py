@@ -35,7 +35,7 @@ _COUNTS = word_set(
     "seed port year month week day step epoch build query instances"
 )
 _REPEATS = word_set("run repeat repetition rep trial iteration iter attempt round replicate sample")
-DATE_WORDS = word_set("date datetime timestamp ts when started finished created datum")
+DATE_WORDS = word_set("date datetime timestamp stamp ts when started finished created datum")
 _COMMITS = word_set("commit sha hash githash revision rev")
 _NOTES = word_set("note notes comment comments remark remarks description url link")
 _FILLERS = word_set("n num number no nr of count id index idx at utc")
@@ -43,9 +43,11 @@ _FILLERS = word_set("n num number no nr of count id index idx at utc")
 _PER_SECOND = word_set("qps tps rps ips iops fps")
 _PER_MINUTE = word_set("tpm nopm tpmc qpm")
 _THROUGHPUTS = _PER_SECOND | _PER_MINUTE
-_THROUGHPUTS |= word_set("throughput tput thrpt goodput bandwidth bw mbps gbps gflops flops")
+_THROUGHPUTS |= word_set("throughput tput thrpt goodput bandwidth bw mbps gbps mflops gflops tflops flops")
 _HIGHER = _THROUGHPUTS | word_set("speedup recall accuracy")
-_COSTS = word_set("latency latencies lat rtt ttfb ttft delay rss energy allocs allocations cycles overhead")
+_COSTS = word_set(
+    "latency latencies lat rtt ttfb ttft delay jitter rss resident energy allocs allocations cycles overhead"
+)
 _FAULTS = word_set("error errors err errs failures failed fails timeouts retries misses stall stalls aborts")
 _SOFT_COSTS = word_set("time duration elapsed runtime walltime wall real memory mem cost")
 SPREADS = word_set("stdev stddev std sd dev deviation variance var cv sem stderr ci mad iqr")
@@ -149,7 +151,7 @@ def is_spread(name: str) -> bool:
 
 def guess_better(name: str, unit: str | None) -> Better:
     parts, kind = words(name), unit_kind(unit)
-    if _UNDIRECTED.intersection(parts):
+    if _UNDIRECTED.intersection(parts) - ({"timeout"} if "errors" in parts else set()):
         return "none"
     if _FAULTS.intersection(parts):
         return "none" if parts == ("error",) else "lower"  # alone, it is as often a margin of error
@@ -238,6 +240,8 @@ def is_metric_name(header: str) -> bool:
 
 
 def _is_measure(parts: tuple[str, ...]) -> bool:
+    if parts[0] == "errors":
+        return True
     if parts[-1] in _LABELS or parts[-1] == "size" or parts[0] in ("target", "offered"):
         return False
     if parts[0] in ("max", "min") and parts[-1] in _COUNTS:

@@ -31,6 +31,7 @@ _POWERS = {"k": 3, "K": 3, "M": 6, "G": 9}
 _SPELLED_DURATION = re.compile(r"(?:([0-9]+)h ?)?([0-9]+)m(?:in)? ?([0-9]+(?:\.[0-9]+)?)s")
 _TIMEDELTA = re.compile(r"([0-9]{1,6}) days?,? ([0-9:.]+)")
 _CLOCK_DURATION = re.compile(r"(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:\.[0-9]+)?)")
+_CUSTOMARY = (12, 24, 25, 48, 96, 192, 384)
 _PLAIN = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,15})?")  # most cells, which need no parsing to be told
 
 
@@ -52,6 +53,15 @@ class Numeral:
 
 def is_number(cell: str) -> bool:
     return bool(_PLAIN.fullmatch(cell)) or parse_numeral(cell) is not None
+
+
+def is_round(cell: str) -> bool:
+    """Return whether a person would choose this number: 8, 48, 500, 4096, 16k."""
+    found = re.fullmatch(r"([0-9]{1,15})(?:\.0+)? ?[A-Za-z]{0,3}", cell)
+    if not found:
+        return False
+    number = int(found[1])
+    return number.bit_count() == 1 or number in _CUSTOMARY or len(str(number).rstrip("0")) <= 1
 
 
 def is_missing(cell: str) -> bool:

@@ -10,13 +10,12 @@ from results.formats.sheet import Column, Sheet
 from results.formats.tables.columns.likeness import have_one_magnitude
 from results.formats.text import word_set
 from results.formats.values.names import Kind, guess_better, is_unit_name, words
-from results.formats.values.numerals import is_number, parse_numeral
+from results.formats.values.numerals import is_number, is_round, parse_numeral
 from results.formats.values.units import conversion_factor, unit_kind
 
 _SIZES = word_set("size n length")
 _CLOCKS = word_set("time elapsed sec secs second seconds minute minutes hour hours")
 _MOST_LEVELS = 12
-_CUSTOMARY = (12, 24, 25, 48, 96, 192, 384)
 
 
 def distinct_rows(columns: list[Column]) -> int:
@@ -131,15 +130,6 @@ def _tells_apart(column: Column, keys: list[Column]) -> bool:
     if keys and all_round and not has_direction:
         return distinct == rows and column.is_named
     return distinct == rows and _rises(column)
-
-
-def is_round(cell: str) -> bool:
-    """Return whether a person would choose this number: 8, 48, 500, 4096, 16k."""
-    found = re.fullmatch(r"([0-9]{1,15})(?:\.0+)? ?[A-Za-z]{0,3}", cell)
-    if not found:
-        return False
-    number = int(found[1])
-    return number.bit_count() == 1 or number in _CUSTOMARY or len(str(number).rstrip("0")) <= 1
 
 
 def _rises(column: Column) -> bool:

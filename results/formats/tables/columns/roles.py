@@ -11,11 +11,13 @@ from results.formats.processes import numbers_iterations, numbers_runs
 from results.formats.rows import name_key
 from results.formats.sheet import LABEL, Column, Sheet
 from results.formats.tables.columns.likeness import move_together
-from results.formats.tables.columns.numeric_dimensions import distinct_rows, find_settings, is_axis, is_round
+from results.formats.tables.columns.marks import give_marks_roles, mark_of
+from results.formats.tables.columns.numeric_dimensions import find_settings, is_axis
+from results.formats.tables.columns.stated_once import find_stated_settings
 from results.formats.tables.split.headers import VERSION
 from results.formats.text import word_set
 from results.formats.values.names import Kind, guess_better, words
-from results.formats.values.numerals import is_number, parse_clock_duration
+from results.formats.values.numerals import is_number, is_round, parse_clock_duration
 from results.formats.values.outcomes import is_outcome
 
 _FAILURES = word_set("timeout timed oom error err fail failed failure crash crashed dnf skipped killed tbd")
@@ -51,23 +53,27 @@ def guess_roles(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> None:
     for column in [column for column in sheet.with_role(None) if _belies_its_name(sheet, column)]:
         column.kind = Kind.UNKNOWN
     guessed = sheet.with_role(None)
-    stamps = [column for column in sheet.with_role(None) if _is_stamp(column)]
+    marks = {
+        column: mark
+        for column in guessed
+        if not _numbers_processes(sheet, column) and (mark := mark_of(sheet, column))
+    }
     names_metrics = any(column.kind in (Kind.MEASURE, Kind.EITHER) for column in sheet.columns)
     for column in sheet.with_role(None):
-        if column not in stamps:
+        if column not in marks:
             column.role = _evident_role(sheet, column, names_metrics)
-    undecided = [column for column in sheet.with_role(None) if column not in stamps]
-    settings = [] if options.dims else find_settings(sheet, undecided)
-    for column in undecided:
-        column.role = "dimension" if column in settings else "metric"
-    if not options.dims and not stamps and is_axis(sheet, sheet.columns[0]) and sheet.columns[0] in guessed:
+    undecided = [column for column in sheet.with_role(None) if column not in marks]
+    stated = [column for column in undecided if column.written_in is not None]
+    for find, columns in (
+        (find_stated_settings, stated),
+        (find_settings, [c for c in undecided if c not in stated]),
+    ):
+        settings = find(sheet, columns) if columns and not options.dims else []
+        for column in columns:
+            column.role = "dimension" if column in settings else "metric"
+    if not options.dims and not marks and is_axis(sheet, sheet.columns[0]) and sheet.columns[0] in guessed:
         sheet.columns[0].role = "dimension"
-    keys = sheet.with_role("dimension", "repeat")
-    needed = bool(stamps) and (not keys or distinct_rows(keys) < len(sheet.lines))
-    for column in stamps:
-        # One that is the same all through may be what tells this upload from the next.
-        is_label = column.cells.n_unique() == 1 and column.keys[0] not in hints.columns
-        column.role = "dimension" if needed or is_label else "note"
+    give_marks_roles(sheet, marks, hints)
 
 
 def _belies_its_name(sheet: Sheet, column: Column) -> bool:
@@ -85,12 +91,6 @@ def _belies_its_name(sheet: Sheet, column: Column) -> bool:
     index = sheet.columns.index(column)
     beside = [other for other in sheet.columns[max(index - 1, 1) : index + 2] if other is not column]
     return any(other.numbers and move_together([column, other]) for other in beside)
-
-
-def _is_stamp(column: Column) -> bool:
-    """Return whether it holds dates or commits, and not the timings of a test named `commit`."""
-    timings = bool(column.sample) and all(re.fullmatch(r"\d{1,4}\.\d+", cell) for cell in column.sample)
-    return column.kind is Kind.STAMP and not timings
 
 
 def _is_numeric(column: Column) -> bool:
@@ -151,6 +151,8 @@ def _is_spoiled_metric(sheet: Sheet, column: Column) -> bool:
         return False
     if column.numbers and column.kind is Kind.EITHER:
         return True
+    if column.written_in is not None or sheet.has_fields:
+        return False
     index = sheet.columns.index(column)
     before = sheet.columns[index - 1]
     if (

@@ -30,6 +30,7 @@ from results.formats.tables.columns.pivot import (
     pivot,
 )
 from results.formats.tables.columns.roles import give_roles, guess_roles, name_unnamed
+from results.formats.tables.columns.stated_once import count_once
 from results.formats.tables.columns.wide import CONFIG, VALUE, Wide, find_wide, stack
 from results.formats.tables.split.records import Dialect
 from results.formats.tables.structure.titles import name_titles
@@ -64,8 +65,11 @@ def understand(
     title = name_titles(sheet, options, hints, warnings)
     name_unnamed(sheet, options)
     give_roles(options, hints, sheet.columns)
-    _normalise_dates(sheet, warnings)
+    of_dates = _normalise_dates(sheet)
     guess_roles(sheet, options, hints)
+    notes = {column.name for column in sheet.with_role("note")}
+    warnings += [warning for warning in of_dates if warning.column not in notes]
+    count_once(sheet)
     if not sheet.with_role("metric"):
         if any(column.numbers for column in sheet.columns) and (
             options.dims or options.ignore or options.notes
@@ -90,7 +94,8 @@ def understand(
     return rows, sheet.spelled_keys.union(*(column.keys for column in sheet.columns))
 
 
-def _normalise_dates(sheet: Sheet, warnings: list[Problem]) -> None:
+def _normalise_dates(sheet: Sheet) -> list[Problem]:
+    warnings: list[Problem] = []
     for column in sheet.with_role(None, "dimension", "note"):
         if column.is_marked:
             continue
@@ -99,6 +104,7 @@ def _normalise_dates(sheet: Sheet, warnings: list[Problem]) -> None:
             column.cells = dates
             if column.kind is not Kind.LABEL and column.is_named and not column.in_legend:
                 column.kind = Kind.STAMP
+    return warnings
 
 
 def _fill_blank_labels(sheet: Sheet, warnings: list[Problem]) -> None:

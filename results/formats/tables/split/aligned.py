@@ -73,13 +73,13 @@ def _is_sentence(record: Record, row: Record) -> bool:
 def _as_header(record: Record, width: int) -> Record:
     """Split a line of words in whichever way gives the rows' width, or one cell less."""
     for wanted in (width, width - 1):
-        for cells in (_at_gaps(record.text), _at_spaces(record.text), _with_units(record.text)):
+        for cells in (at_gaps(record.text), _at_spaces(record.text), with_units(record.text)):
             if len(cells) == wanted:
                 return Record(record.line, record.kind, record.text, cells)
-    return Record(record.line, record.kind, record.text, _at_gaps(record.text))
+    return Record(record.line, record.kind, record.text, at_gaps(record.text))
 
 
-def _at_gaps(text: str) -> list[str]:
+def at_gaps(text: str) -> list[str]:
     return _GAP.split(text.strip())
 
 
@@ -90,7 +90,7 @@ def _at_spaces(text: str) -> list[str]:
     ]
 
 
-def _with_units(text: str) -> list[str]:
+def with_units(text: str) -> list[str]:
     """Split at every space, except within `12 ms`, `12 ± 1` and `time (ms)`."""
     cells: list[str] = []
     for word in _at_spaces(text):
@@ -103,12 +103,12 @@ def _with_units(text: str) -> list[str]:
     return cells
 
 
-def _around_numbers(text: str) -> list[str]:
+def around_numbers(text: str) -> list[str]:
     """Split so that each number is a cell, and the words between are one."""
     cells: list[str] = []
-    for part in _at_gaps(text):
+    for part in at_gaps(text):
         in_label = False
-        for word in _with_units(part):
+        for word in with_units(part):
             is_word = not (is_number(word) or is_missing(word))
             if in_label and is_word:
                 cells[-1] += f" {word}"
@@ -123,7 +123,7 @@ def _at_gutters(paragraph: list[Record]) -> Splitter:
     lines = [r.text for r in paragraph if r.kind == "cells" and has_gaps(r.text)]
     widest = max(map(len, lines), default=0)
     if len(lines) < 2 or widest > _WIDEST_ALIGNED_LINE or any("\t" in line for line in lines):
-        return _at_gaps
+        return at_gaps
     ink = bytearray(b" " * widest)
     for line in lines:
         for word in re.finditer(r"\S+", line):
@@ -135,9 +135,9 @@ def _at_gutters(paragraph: list[Record]) -> Splitter:
 
 
 _METHODS: tuple[Method, ...] = (
-    lambda _: _at_gaps,
+    lambda _: at_gaps,
     _at_gutters,
-    lambda _: _around_numbers,
-    lambda _: _with_units,
+    lambda _: around_numbers,
+    lambda _: with_units,
     lambda _: _at_spaces,
 )

@@ -3,17 +3,29 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, count, islice
 from typing import Any
+
+import polars as pl
 
 from results.formats.json_text import decode_at, storable_json
 from results.formats.memory_budget import check_irregular
 from results.formats.problems import InputError, NoResultsError, Problem, quoted
 from results.formats.rows import name_key
 from results.formats.sheet import Sheet, check_text, check_width, line_series, new_sheet, text_series
+from results.formats.tables.split.json_arrays import by_position, is_grid, mark_positions
 from results.formats.tables.split.records import Record
 from results.formats.text import word_set
-from results.formats.values.names import Kind, is_metric_name, is_unit_name, name_kind
-from results.formats.values.numerals import is_number
+from results.formats.values.directions import is_stored_size
+from results.formats.values.names import (
+    Kind,
+    guess_better,
+    is_metric_name,
+    is_unit_name,
+    name_kind,
+    unit_in_name,
+)
+from results.formats.values.numerals import is_number, is_round
 from results.formats.values.outcomes import is_outcome
 
 Located = list[tuple[int | None, Any]]  # values, each with its line where that is known
@@ -32,7 +44,9 @@ def looks_like_json(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def read_json(text: str, warnings: list[Problem]) -> tuple[str, Sheet | list[Record]]:
+def read_json(
+    text: str, warnings: list[Problem], *, has_names: bool = False
+) -> tuple[str, Sheet | list[Record]]:
     """Return the format's name and a sheet, or records for arrays of arrays, which name no header."""
     text = storable_json(text)
     located = _values(text, 0, "")
@@ -40,7 +54,8 @@ def read_json(text: str, warnings: list[Problem]) -> tuple[str, Sheet | list[Rec
     if len(located) == 1 and isinstance(document := located[0][1], dict):
         located = _data_frame(document) or _records_in(document, located[0][0], warnings)
     elif len(located) == 1 and isinstance(document, list):
-        located = _values(text, _skip(text, 0) + 1, "]")
+        is_nested = not has_names and is_grid(document)
+        located = [(None, {"value": document})] if is_nested else _values(text, _skip(text, 0) + 1, "]")
     if located and all(isinstance(value, list) for _, value in located):
         lines = [line or 0 for line, _ in located]
         rows = [[_text(cell) or "" for cell in value] for _, value in located]
@@ -95,7 +110,12 @@ def _data_frame(document: dict[str, Any]) -> Located:
 def _records_in(
     document: dict[str, Any], line: int | None, warnings: list[Problem], depth: int = 0
 ) -> Located:
+    if records := _under_names(document):
+        return [(None, row) for row in records]
     tables = {key: value for key, value in document.items() if _is_table(value)}
+    named_in = [key for key, value in document.items() if _has_named_records(value)]
+    if not tables and len(named_in) == 1 and not _has_own_results(document):
+        tables = {key: _under_names(document[key]) or _named(document[key]) for key in named_in}
     lists = [value for value in document.values() if isinstance(value, list)]
     inner = [value for value in document.values() if isinstance(value, dict)]
     if tables:
@@ -129,14 +149,61 @@ def _records_in(
             depth + 1,
         )
     if len(inner) == len(document) > 1 and set(inner[0]).intersection(*inner):
-        return [(None, {"": key, **row}) for key, row in document.items()]
+        return [(None, row) for row in _named(document)]
     if any(
-        is_metric_name(key)
+        is_metric_name(key) or is_grid(cell)
         for key, cell in _flatten(document)
         if isinstance(cell, list) or is_number(cell or "")
     ):
         return [(line, document)]
     raise NoResultsError(NO_RECORDS)
+
+
+def _has_named_records(value: Any) -> bool:
+    """Return whether it is like `{"read": {"mean": 1}, "write": {"mean": 2}}`, at any depth."""
+    if not _is_level(value):
+        return False
+    return bool(_under_names(value)) or (len(value) > 1 and _share_a_metric([*value.values()]))
+
+
+def _has_own_results(document: dict[str, Any]) -> bool:
+    return any(
+        is_grid(cell) or (name_kind(key) is Kind.MEASURE and not isinstance(cell, dict))
+        for key, cell in document.items()
+    )
+
+
+def _is_level(value: Any) -> bool:
+    """Return whether its keys are names that a user gave, each of an object."""
+    if not isinstance(value, dict) or not value or not all(isinstance(each, dict) for each in value.values()):
+        return False
+    return sum(is_metric_name(key) or key.lower() in _WRAPPERS for key in value) * 2 < len(value)
+
+
+def _share_a_metric(records: list[dict[str, Any]]) -> bool:
+    measured = [
+        {key for key, cell in _flatten(record) if is_metric_name(key)} for record in records if record
+    ]
+    return bool(measured and set.intersection(*measured))
+
+
+def _named(document: dict[str, Any]) -> list[dict[str, Any]]:
+    return [{"": key, **row} for key, row in document.items()]
+
+
+def _under_names(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the records under two or more levels of names. The innermost names are tests."""
+    found: list[tuple[list[str], dict[str, Any]]] = [([], document)]
+    depth = 0
+    while depth < _DEEPEST and found and all(_is_level(value) for _, value in found):
+        found = [([*names, key], each) for names, value in found for key, each in value.items() if each]
+        depth += 1
+    if depth < 2 or len(found) < 2 or not _share_a_metric([record for _, record in found]):
+        return []
+    taken = {name_key(key) for _, record in found for key in record}
+    free = (name for name in chain(("test", "config"), map("label-{}".format, count(1))) if name not in taken)
+    test, *outer = islice(free, depth)
+    return [dict(zip([*outer, test], names, strict=True)) | record for names, record in found]
 
 
 def _is_table(value: Any) -> bool:
@@ -164,6 +231,7 @@ def _sheet(located: Located, warnings: list[Problem]) -> Sheet:
     rows: list[dict[str, str | None]] = []
     lines: list[int | None] = []
     left_out: dict[str, None] = {}
+    own_rows: list[int] = []
     for line, record in located:
         if not isinstance(record, dict):
             raise InputError(Problem("this is not a record, as the others are", line))
@@ -174,7 +242,9 @@ def _sheet(located: Located, warnings: list[Problem]) -> Sheet:
                 raise InputError(Problem(f"the record has two fields named `{header}`", line, header))
             headers.setdefault(key, header)
             row[key] = cell
-        for each in _repeats(row, left_out):
+        if positions := by_position(row, left_out):
+            own_rows.append(len(rows))
+        for each in positions or _repeats(row, left_out):
             rows.append(each)
             lines.append(line)
         check_width(len(headers), len(rows))
@@ -184,7 +254,21 @@ def _sheet(located: Located, warnings: list[Problem]) -> Sheet:
     present = dict.fromkeys(key for row in rows for key in row)
     check_text(sum(len(cell) for row in rows for cell in row.values() if cell))
     cells = [text_series([row.get(key) for row in rows]) for key in present]
-    return new_sheet([headers.get(key, key) for key in present], cells, line_series(lines), None)
+    sheet = new_sheet([headers.get(key, key) for key in present], cells, line_series(lines), None)
+    if own_rows:
+        mark_positions(sheet, rows, own_rows)
+    elif len(rows) == 1:
+        for column in sheet.columns:
+            column.written_in = pl.Series([True])
+    return sheet
+
+
+def _is_measured(key: str, cell: str | None) -> bool:
+    if name_kind(key) is Kind.MEASURE or not is_number(cell or ""):
+        return name_kind(key) is Kind.MEASURE
+    return guess_better(key, unit_in_name(key)) != "none" or (
+        is_stored_size(key) and not is_round(cell or "")
+    )
 
 
 def _repeats(row: dict[str, Any], left_out: dict[str, None]) -> list[dict[str, str | None]]:
@@ -203,10 +287,10 @@ def _repeats(row: dict[str, Any], left_out: dict[str, None]) -> list[dict[str, s
     if len(set(map(len, numeric.values()))) != 1 or "run" in row:
         numeric = {}
     left_out.update((key, None) for key in lists if key not in numeric)
-    labels = {key: cell for key, cell in single.items() if name_kind(key) is not Kind.MEASURE}
-    count = max(map(len, numeric.values()), default=1)
-    check_width(len(row), count)
-    check_irregular(count)
+    labels = {key: cell for key, cell in single.items() if not _is_measured(key, cell)}
+    height = max(map(len, numeric.values()), default=1)
+    check_width(len(row), height)
+    check_irregular(height)
     runs = enumerate(zip(*numeric.values(), strict=True), 1)
     repeats = [
         {**(labels if run > 1 else single), "run": str(run), **dict(zip(numeric, cells, strict=True))}

@@ -17,6 +17,7 @@ Pairs = list[tuple[str, str]]  # a label has no name
 _NAME = r"[^\W\d][\w/%.-]{0,40}+"
 _TOKEN = re.compile(rf'(?<![^\s,;])({_NAME})(?:=|: ++(?![^\s=]{{1,40}}=))("[^"]{{0,200}}"|\S+)|(\S+)')
 _LABELLED = re.compile(r"([^:=]{1,100}): +(\S.{0,40})")
+_MEASURED = re.compile(r"(?=[0.]*[1-9]\.?\d\.?\d)\d+\.\d+")  # a fraction with three digits or more
 _SAMPLED_LINES = 40
 _LONGEST_LINE = 4000
 
@@ -24,12 +25,12 @@ _LONGEST_LINE = 4000
 def read_pairs(head: str, text: str, warnings: list[Problem]) -> Sheet | None:
     """Return the sheet, if most lines are of this kind and have the same fields."""
     sample = [line for kind, line in map(line_kind, head.split("\n")[:_SAMPLED_LINES]) if kind == "cells"]
-    for split in (_assigned, _alternating, _labelled):
+    for split in (assigned_pairs, _alternating, _labelled):
         found = [pairs for line in sample if (pairs := split(line[:_LONGEST_LINE]))]
         if (
             len(found) * 2 <= len(sample)
             or len(found) + 1 < 0.8 * len(sample)
-            or (len(found) < 2 and split is not _assigned)
+            or (len(found) < 2 and split is not assigned_pairs)
         ):
             continue
         if (
@@ -48,7 +49,7 @@ def read_pairs(head: str, text: str, warnings: list[Problem]) -> Sheet | None:
     return None
 
 
-def _assigned(line: str) -> Pairs | None:
+def assigned_pairs(line: str) -> Pairs | None:
     if "\t" in line and "=" not in line:
         return None
     pairs: Pairs = []
@@ -90,7 +91,11 @@ def _alternating(line: str) -> Pairs | None:
 def _labelled(line: str) -> Pairs | None:
     found = _LABELLED.fullmatch(line.strip())
     numeral = parse_numeral(found[2]) if found else None
-    if not found or not numeral or unit_kind(numeral.unit) not in ("time", "count/time", "size/time"):
+    if not found or not numeral:
+        return None
+    if unit_kind(numeral.unit) not in ("time", "count/time", "size/time") and not _MEASURED.fullmatch(
+        found[2]
+    ):
         return None
     return [("", found[1].strip()), ("value", found[2])]
 

@@ -33,6 +33,15 @@ def has_drawn_table(lines: list[str]) -> bool:
     return False
 
 
+def has_bar(line: str) -> bool:
+    return bool(_BAR.search(line))
+
+
+def split_drawn_row(line: str) -> list[str]:
+    cells = [_plain(cell) for cell in _BAR.split(line.strip())]
+    return cells[1:-1] if _is_framed(line) else cells
+
+
 def page_without_fences(text: str) -> str | None:
     """Return the text outside code fences, if there are fences and that text has a table of numbers."""
     if "```" not in text and "~~~" not in text:
