@@ -24,7 +24,7 @@ from reports.revisions.revisions import Text, text_version
 from reports.sharing import sharing
 from reports.sharing.sharing import audience
 from results import batches, storage
-from results.formats.problems import InputError, Problem
+from results.formats.problems import InputError, Problem, condensed
 from results.formats.shape import Shape
 from results.models import Batch
 from results.refusals import refusing_bad_input
@@ -72,7 +72,7 @@ def save_report(
         if batch and batches.is_waiting(batch):
             sent.uploads, warnings = published_files.commit(report, document, batch, drafts)
             sent.attachments |= _attach(report, batch)
-            saved.warnings += warnings
+            saved.warnings += condensed(warnings)
             batch.delete()
         newest = Inputs.newest(report, source, document.datasets)
         # The others are there to be suggested for a mistyped name.

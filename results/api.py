@@ -14,7 +14,7 @@ from benchsite.accounts.access import editable_project, get_project, signed_in
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from benchsite.web.bodies import body_of
-from results import batches, storage, uploads
+from results import batches, folder_uploads, storage, uploads
 from results.access import get_dataset, get_upload
 from results.admission import admitted
 from results.bodies import FilesBody, contents, pairs_of, parts_of
@@ -24,11 +24,11 @@ from results.formats.limits import limits
 from results.formats.memory_budget import IRREGULAR_WEIGHT, reserve
 from results.formats.options import ASSIGNMENTS, HELP, PATTERNS, parse_options
 from results.formats.output import Understood
-from results.formats.problems import InputError, TooLargeError
+from results.formats.problems import InputError, TooLargeError, condensed
 from results.formats.shape import Shape
 from results.models import Upload
 from results.refusals import refusing_bad_input
-from results.serializers import BatchQuery, DatasetJson, KeptUploads, UploadJson, UploadReply
+from results.serializers import BatchQuery, DatasetJson, KeptUploads, MissingFiles, UploadJson, UploadReply
 
 READ_OPTIONS = [
     OpenApiParameter(name, str, description=text, many=name in (*ASSIGNMENTS, *PATTERNS))
@@ -47,6 +47,11 @@ class UploadQuery(BatchQuery):
     )
     part = serializers.BooleanField(
         default=False, help_text="With `batch`: these are some of a folder's files, so all may be skipped"
+    )
+    commit = serializers.BooleanField(
+        default=False,
+        help_text="With `batch`: store its files. The body may list them all, as "
+        '`{"files": [{"name": ..., "size": ..., "sha256": ...}]}`.',
     )
 
 
@@ -76,6 +81,7 @@ class Uploads(Endpoint):
         request={"application/octet-stream": OpenApiTypes.BINARY, "multipart/form-data": MULTIPART},
         responses={
             201: OpenApiResponse(UploadReply, "Stored"),
+            202: OpenApiResponse(MissingFiles, "With `commit`: nothing is stored until these have been sent"),
             200: OpenApiResponse(OpenApiTypes.OBJECT, "Already there: as for 201. With `dry_run`: the rows."),
         },
     )
@@ -90,18 +96,32 @@ class Uploads(Endpoint):
         with refusing_bad_input(), admitted():
             if query["name"] and len(parts) > 1:
                 raise InputError("`name` is for one file; several files go by their own names")
-            if query["part"] and (query["dry_run"] or not query["batch"]):
-                raise InputError("`part` needs `batch`, and no `dry_run`")
+            for step in ("part", "commit"):
+                if query[step] and (query["dry_run"] or not query["batch"]):
+                    raise InputError(f"`{step}` needs `batch`, and no `dry_run`")
             files = [(query["name"] or name, data) for name, data in contents(parts)]
-            # A whole batch is read as `benchsite render` would read it.
-            is_alone = query["batch"] and not query["part"]
-            hints = ColumnHints() if is_alone else uploads.hints_of(editable, dataset)
-            bundle = read_bundle(files, parse_options(options), hints, part=query["part"])
-            if query["dry_run"]:
-                return Response(_every_row(bundle))
-            if query["batch"]:
-                outcome = batches.stage_uploads(user, project, query["batch"], dataset, bundle, options)
+            hints = uploads.hints_of(editable, dataset)
+            if query["commit"]:
+                listed = folder_uploads.parse_list(b"".join(data for _, data in files))
+                try:
+                    bundle, outcome = folder_uploads.commit(
+                        user, project, query["batch"], dataset, listed, options
+                    )
+                except folder_uploads.IncompleteError as error:
+                    return Response(
+                        {"missing": error.missing, "part_bytes": folder_uploads.part_bytes()}, 202
+                    )
+            elif query["batch"] and not query["dry_run"]:
+                part_hints = hints if query["part"] else None
+                bundle, outcome = batches.stage_uploads(
+                    user, project, query["batch"], dataset, files, options, part_hints
+                )
             else:
+                bundle = read_bundle(
+                    files, parse_options(options), ColumnHints() if query["batch"] else hints
+                )
+                if query["dry_run"]:
+                    return Response(_every_row(bundle))
                 outcome = uploads.store(user, project, dataset, bundle, options)
         return Response(_reply(request, bundle, outcome), status=201 if outcome.stored else 200)
 
@@ -157,7 +177,7 @@ def _reply(request: Request, bundle: Bundle, outcome: uploads.Outcome) -> dict[s
         "repeat": next(iter(shape.repeats), None),
         "metrics": [metric.to_json() for metric in shape.metrics],
         "notes": shape.notes,
-        "warnings": [warning.to_json() for warning in outcome.warnings],
+        "warnings": [warning.to_json() for warning in condensed(outcome.warnings)],
         "skipped": [problem.to_json() for problem in bundle.skipped],
         "replaced": [upload.pk for upload in outcome.replaced],
         "uploads": UploadJson(held, many=True).data,

@@ -1,31 +1,27 @@
-"""Files that wait, unseen, until a report's PUT commits them all at once."""
+"""Files that wait, unseen, until a report's PUT or an upload's `commit` stores them all at once."""
 
 import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from operator import attrgetter
 
-import polars as pl
 from django.db import transaction
 from django.utils import timezone
 
 from benchsite.accounts.access import locked_project
 from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
-from results import storage, uploads
+from results import staging, storage, uploads
 from results.admission import admitted
-from results.formats import reader
 from results.formats.column_hints import ColumnHints
-from results.formats.folders.bundle import Bundle, ReadFile
-from results.formats.memory_budget import reserve
+from results.formats.folders.attempts import Attempt, Unread, described
+from results.formats.folders.bundle import Bundle, ReadFile, attempt_all, read_alone, settle_in_memory, unpack
+from results.formats.globs import COMPRESSED
 from results.formats.options import parse_options
 from results.formats.output import warnings_of
-from results.formats.problems import InputError
-from results.formats.rows import Rows
-from results.formats.shape import Shape
-from results.models import Batch, Blob, Dataset, StagedFile, Upload
+from results.formats.source import HEAD_CHARACTERS, Source
+from results.models import Batch, Dataset, StagedFile, Upload
+from results.twins import digest, tell_apart
 
 LIFE = timedelta(days=7)  # of a batch that nothing has been added to
 
@@ -36,7 +32,9 @@ def stage(user: User, project: str, name: str, files: Iterable[StagedFile]) -> N
     batch = _opened(user, project, name)
     for file in files:
         known_as = file.name or hashlib.sha256(storage.unpacked(file)).hexdigest()
-        file.batch, file.key = batch, uploads.digest(file.dataset, known_as, file.options)
+        sent_as = (staging.facts_of(file).get("sent") or [known_as])[0]
+        archive = [] if sent_as == known_as else [sent_as]
+        file.batch, file.key = batch, digest(file.dataset, known_as, file.options, *archive)
         batch.files.filter(key=file.key).delete()  # not updated: the order of ids says which was sent last
         file.save()
 
@@ -46,30 +44,52 @@ def stage_attachment(user: User, project: str, name: str, file_name: str, data: 
 
 
 def stage_uploads(
-    user: User, project: str, name: str, dataset: str, bundle: Bundle, options: uploads.Options
-) -> uploads.Outcome:
-    """Add read files to a batch. Return what storing them would give, as far as that is known yet."""
-    drafts = [uploads.Draft.of(file, options, user) for file in bundle.files]
+    user: User,
+    project: str,
+    name: str,
+    dataset: str,
+    files: Sequence[tuple[str, bytes]],
+    options: uploads.Options,
+    part_hints: ColumnHints | None,
+) -> tuple[Bundle, uploads.Outcome]:
+    """Read files into a batch. Return what storing them would give, as far as that is known yet.
+
+    A part is read with `part_hints`, and which of its files are side files is left to the commit.
+    A whole batch is read as `benchsite render` would read it.
+    """
+    parsed, hints = parse_options(options), part_hints or ColumnHints()
+    unpacked = unpack(files, parsed, several=part_hints is not None)
+    attempts: Sequence[Attempt]
+    if unpacked.several:
+        attempts = attempt_all(unpacked, parsed, hints)
+        read = [each for each in attempts if isinstance(each, ReadFile)]
+        skipped = [each.as_skipped for each in attempts if isinstance(each, Unread)]
+        bundle = Bundle(read, skipped) if part_hints else settle_in_memory(attempts, parsed, hints)
+        sent = {each: (each, hashlib.sha256(data).hexdigest()) for each, data in files}
+        plain = {COMPRESSED.sub("", each): origin for each, origin in sent.items()} | sent
+        origins = [plain.get(unpacked.archives.get(each.name, each.name)) for each in attempts]
+        receipts = [staging.receipt(dataset, options, each) for each in set(sent.values()) - set(origins)]
+    else:
+        bundle = read_alone(unpacked, parsed, hints)
+        attempts = [described(each, Source(each.name, each.data[:HEAD_CHARACTERS])) for each in bundle.files]
+        origins, receipts = [None], []
     staged = [
-        StagedFile(
-            dataset=dataset,
-            name=file.name,
-            options=list(options),
-            data=draft.original.data,
-            rows=draft.packed_rows,
-            columns=json.dumps(file.rows.to_json()),
-            hints=_digest_of(file.hints),
-        )
-        for file, draft in zip(bundle.files, drafts, strict=True)
+        staging.staged_file(each, dataset, options, hints, origin)
+        for each, origin in zip(attempts, origins, strict=True)
     ]
-    stage(user, project, name, staged)
+    stage(user, project, name, [*staged, *receipts])
     known = Dataset.objects.filter(project__slug=project, slug=dataset).first()
     outcome = uploads.Outcome(warnings=warnings_of(bundle))
-    for upload in (draft.upload for draft in drafts):
+    new = [
+        uploads.upload_of(file, hashlib.sha256(file.data).hexdigest(), len(file.data), options, user)
+        for file in bundle.files
+    ]
+    tell_apart(known, new, published=[])
+    for upload in new:
         twin = known and known.current_uploads.filter(content=upload.content, options=upload.options).first()
         outcome.uploads.append(twin or upload)
         outcome.stored += [] if twin else [upload]
-    return outcome
+    return bundle, outcome
 
 
 @transaction.atomic
@@ -88,53 +108,32 @@ def find(user: User, project: str, name: str) -> Batch | None:
 def drafts_of(batch: Batch, earlier: Iterable[Upload]) -> dict[str, list[uploads.Draft]]:
     """Read the batch's files, by dataset. Slow, so it is done before the transaction that commits them.
 
-    As in `benchsite render`, a file's columns take their roles only from the files before it by name. Those
+    As in `benchsite render`, a file's columns take their roles only from the report's other files. Those
     that were not sent again are among `earlier`, the report's files so far.
     """
-    drafts: dict[str, dict[str, uploads.Draft]] = {}
-    hints = defaultdict[str, ColumnHints](ColumnHints)
-    staged = list(batch.files.exclude(dataset="").defer("data", "rows", "columns").order_by("pk"))
-    sent = {(file.dataset, file.name) for file in staged}
-    unsent = [each for each in earlier if (each.dataset.slug, each.name) not in sent]
+    staged = defaultdict[str, list[StagedFile]](list)
+    for file in batch.files.exclude(dataset="").defer("data", "rows").order_by("pk"):
+        staged[file.dataset].append(file)
     kept = None if batch.kept is None else set(batch.kept)
-    held = 0
-    files: list[StagedFile | Upload] = [*staged, *unsent]
-    for file in sorted(files, key=attrgetter("name")):
-        if isinstance(file, Upload):
-            if kept is None or file.pk in kept:
-                hints[file.dataset.slug] = hints[file.dataset.slug].learn(_columns_of(file))
-            continue
-        if (whole := batch.files.filter(pk=file.pk).first()) is None:
-            continue  # sent again or committed meanwhile, which `is_waiting` finds
-        data, options = storage.unpacked(whole), [(name, text) for name, text in file.options]
-        reserve(held := held + len(data))
-        read = ReadFile(file.name, data, _rows_of(whole, data, hints[file.dataset]), hints[file.dataset])
-        hints[file.dataset] = read.hints.learn(read.rows)
-        draft = uploads.Draft.of(read, options, batch.author, Blob(data=whole.data))
-        drafts.setdefault(file.dataset, {})[draft.upload.identity] = draft  # the last one sent wins
-    return {dataset: list(each.values()) for dataset, each in drafts.items()}
+    listed = [each for each in earlier if kept is None or each.pk in kept]
+    drafts = {}
+    for dataset, files in staged.items():
+        sent = {file.name for file in files}
+        unsent = [each for each in listed if each.dataset.slug == dataset and each.name not in sent]
+        try:
+            found = staging.settled(files, unsent, ColumnHints(), batch.author).drafts
+        except StagedFile.DoesNotExist:
+            return {}  # sent again or committed meanwhile, which `is_waiting` finds
+        if found:  # of one name and labels, the last one sent wins
+            drafts[dataset] = list({draft.upload.identity: draft for draft in found}.values())
+    return drafts
 
 
-def _rows_of(file: StagedFile, data: bytes, hints: ColumnHints) -> Rows:
-    """Return the rows read on arrival, unless the files before this one now give it other hints."""
-    if file.hints == _digest_of(hints):
-        return Rows.from_json(json.loads(file.columns), storage.frame_of(file.rows))
-    try:
-        return reader.read(data, file.name, parse_options(file.options), hints, lenient=True)
-    except InputError as error:
-        raise error.in_file(file.name) from None
-
-
-def _digest_of(hints: ColumnHints) -> str:
-    return uploads.digest(hints.to_json())
-
-
-def _columns_of(upload: Upload) -> Rows:
-    shape = Shape.from_json(upload.shape)
-    repeat = next(iter(shape.repeats), None)
-    return Rows(
-        "", pl.DataFrame(), shape.dimensions, shape.metrics, shape.notes, repeat, labels=upload.labels
-    )
+def clear(batch: Batch, dataset: str) -> None:
+    """Remove a dataset's files, and the batch if that leaves it empty. Call it under the lock."""
+    batch.files.filter(dataset=dataset).delete()
+    if not batch.files.exists():
+        batch.delete()
 
 
 def is_waiting(batch: Batch) -> bool:

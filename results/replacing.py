@@ -11,7 +11,7 @@ import polars as pl
 from results import storage
 from results.formats.rows import Rows, dim_column, name_key, note_column
 from results.formats.shape import Shape
-from results.models import Upload
+from results.models import Blob, Upload
 
 RUN_DIMENSIONS = ("commit", "branch", "date", "testbed")
 HEAD_BYTES = 4096
@@ -29,7 +29,7 @@ class Replacement:
     """A new file, set against the uploads that have its name and labels."""
 
     def __init__(self, rows: Rows, head: bytes) -> None:
-        self._head = head
+        self._head, self._has_results = head, bool(rows.metrics)
         self._columns = _text_columns(rows.frame, Shape.of(rows))
 
     def left_of(self, earlier: Upload) -> pl.DataFrame | None:
@@ -37,7 +37,12 @@ class Replacement:
         theirs = _stored_bounds(earlier)
         if any(_are_apart(key, own, theirs[key]) for key, own in self._bounds.items() if key in theirs):
             return None
-        frame = storage.frame_of(earlier.rows.data)
+        others = {key: ends for key, ends in theirs.items() if key not in self._bounds}
+        if not self._has_results and any(
+            _marks_a_run(key, others[key]) for key in others.keys() - {"version"}
+        ):
+            return None  # a run that crashed cannot say which it was
+        frame = _frame_of(earlier)
         left = frame.filter(~_in_runs_of(self._columns, _text_columns(frame, Shape.from_json(earlier.shape))))
         return None if left.height == frame.height else left
 
@@ -96,12 +101,19 @@ def _bounds_of(columns: dict[str, pl.Series], head: bytes) -> Bounds:
     }
 
 
+def _frame_of(upload: Upload) -> pl.DataFrame:
+    """Load an upload's rows. Not through `upload.rows`, which would keep a whole folder's in memory."""
+    return storage.frame_of(Blob.objects.get(pk=upload.rows_id).data)
+
+
 def _stored_bounds(upload: Upload) -> Bounds:
     """Return an upload's bounds, and store them, so that no upload reads every earlier night's rows."""
     if upload.bounds is None:
-        frame = storage.frame_of(upload.rows.data)
+        frame = _frame_of(upload)
         columns = _text_columns(frame, Shape.from_json(upload.shape))
-        upload.bounds = _bounds_of(columns, storage.unpacked(upload.original)[:HEAD_BYTES])
+        upload.bounds = _bounds_of(
+            columns, storage.unpacked(Blob.objects.get(pk=upload.original_id))[:HEAD_BYTES]
+        )
         upload.save(update_fields=["bounds"])
     bounds: Bounds = upload.bounds
     return bounds

@@ -11,7 +11,7 @@ class BatchQuery(Fields):
     batch = serializers.CharField(
         default="",
         max_length=200,
-        help_text="A name of your choice. The batch is unseen until a report's PUT names it.",
+        help_text="A name of your choice. The batch is unseen until `commit`, or a report's PUT, names it.",
     )
 
 
@@ -20,6 +20,11 @@ class KeptUploads(Fields):
     attachments = serializers.ListField(
         child=serializers.CharField(max_length=64), default=list, help_text="The sha256 of each"
     )
+
+
+class MissingFiles(Fields):
+    missing = serializers.ListField(child=serializers.CharField(), help_text="Their names")
+    part_bytes = serializers.IntegerField(help_text="How much to send in one request")
 
 
 class MetricJson(Fields):

@@ -1,11 +1,9 @@
 """Storing files in a dataset: all of a call or none of it, and never the same file twice."""
 
 import hashlib
-import json
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import reduce
 
 import polars as pl
 from django.db import transaction
@@ -15,16 +13,20 @@ from benchsite.accounts.access import locked_project
 from benchsite.accounts.models import Project, User
 from results import storage
 from results.exclusions import Exclusions
+from results.formats import failed_runs
 from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import Bundle, ReadFile
+from results.formats.folders.kinds import remembered
 from results.formats.problems import InputError, Problem, counted_once, quoted
-from results.formats.rows import Rows, name_key
+from results.formats.rows import Rows
 from results.formats.shape import Shape
 from results.formats.text import counted
 from results.formats.unit_gaps import find_unit_gap, measured
 from results.models import FORMAT_VERSION, LONGEST_FILE_NAME, Blob, Dataset, Upload
 from results.replacing import HEAD_BYTES, Replacement
 from results.signals import Dependents, announce
+from results.twins import digest as digest
+from results.twins import tell_apart, with_labels
 
 Options = Sequence[tuple[str, str]]
 UNNAMED_METRIC = "value"
@@ -59,26 +61,12 @@ class Draft:
             packing = beside.submit(storage.packed_rows, file.rows.frame)
             sha256 = hashlib.sha256(file.data).hexdigest()
             original = original or Blob(data=storage.packed_original(file.data))
-        name = file.name or sha256
-        if len(name) > LONGEST_FILE_NAME:
-            raise InputError(f"the name `{name[:40]}…` is over {LONGEST_FILE_NAME:,} characters")
-        labels = sorted((name_key(key), value) for key, value in file.rows.labels.items())
-        upload = Upload(
-            name=name,
-            labels=file.rows.labels,
-            identity=digest(name, labels),
-            content=digest(sha256, labels),
-            sha256=sha256,
-            size=len(file.data),
-            options=[list(pair) for pair in file.hints.with_patterns(options)],
-            format=file.rows.format,
-            shape=Shape.of(file.rows).to_json(),
-            row_count=file.rows.frame.height,
-            warnings=[warning.to_json() for warning in file.rows.warnings],
-            format_version=FORMAT_VERSION,
-            author=author,
-        )
+        upload = upload_of(file, sha256, len(file.data), options, author)
         return cls(upload, file.rows, packing.result(), original, file.data[:HEAD_BYTES])
+
+    def whole(self) -> "Draft":
+        """Return it with all its rows and bytes, which a subclass may keep elsewhere."""
+        return self
 
     @property
     def warnings(self) -> list[Problem]:
@@ -92,27 +80,64 @@ class Draft:
         )
 
     def reads_as(self, stored: Upload) -> bool:
-        return self.upload.shape == stored.shape and self.rows.frame.equals(
+        return self.upload.shape == stored.shape and self.whole().rows.frame.equals(
             storage.frame_of(stored.rows.data)
         )
 
     def save(self, dataset: Dataset, earlier: Sequence[Upload], exclusions: Exclusions) -> Upload:
         """Store it as the successor of `earlier`, whose place in the order and whose exclusion it takes."""
-        upload = self.upload
+        upload, whole = self.upload, self.whole()
         upload.dataset = dataset
         upload.first_seen_at = min((each.first_seen_at for each in earlier), default=timezone.now())
         if earlier:
             upload.excluded_because = max(each.excluded_because for each in earlier)
         else:
-            upload.excluded_because = exclusions.reason_for(upload, self.rows, self.head)
+            upload.excluded_because = exclusions.reason_for(upload, whole.rows, whole.head)
         if same_bytes := next((each for each in earlier if each.sha256 == upload.sha256), None):
             upload.original_id = same_bytes.original_id
         else:
-            self.original.save()
-            upload.original = self.original
-        upload.rows = Blob.objects.create(data=self.packed_rows)
+            whole.original.save()
+            upload.original_id = whole.original.pk  # by id, so that no upload holds on to its bulk
+        upload.rows_id = Blob.objects.create(data=whole.packed_rows).pk
         upload.save()
         return upload
+
+
+def upload_of(file: ReadFile, sha256: str, size: int, options: Options, author: User) -> Upload:
+    check_name(name := file.name or sha256)
+    if file.rows.format == failed_runs.FORMAT:  # so that it reads the same without its folder
+        options = [*(pair for pair in options if pair[0] != "from"), ("from", failed_runs.FORMAT)]
+    return Upload(
+        name=name,
+        labels=file.rows.labels,
+        identity=with_labels(name, file.rows.labels),
+        content=with_labels(sha256, file.rows.labels),
+        sha256=sha256,
+        size=size,
+        options=[list(pair) for pair in file.hints.with_patterns(options)],
+        format=file.rows.format,
+        shape=Shape.of(file.rows).to_json(),
+        row_count=file.rows.frame.height,
+        warnings=[warning.to_json() for warning in file.rows.warnings],
+        format_version=FORMAT_VERSION,
+        author=author,
+    )
+
+
+def check_name(name: str) -> None:
+    if len(name) > LONGEST_FILE_NAME:
+        raise InputError(f"the name `{name[:40]}…` is over {LONGEST_FILE_NAME:,} characters")
+
+
+def told_apart(
+    dataset: Dataset | None,
+    drafts: Sequence[Draft],
+    unchanged: Sequence[Upload] = (),
+    published: Iterable[Upload] | None = None,
+) -> list[Draft]:
+    """Give each run its own `content`. Return the drafts with the copies last, after their originals."""
+    copies = tell_apart(dataset, [draft.upload for draft in drafts], unchanged, published=published)
+    return sorted(drafts, key=lambda draft: draft.upload.identity in copies)
 
 
 def hints_of(project: Project | None, dataset: str) -> ColumnHints:
@@ -125,7 +150,7 @@ def store(user: User, project: str, dataset_slug: str, bundle: Bundle, options: 
     drafts = [Draft.of(file, options, user) for file in bundle.files]
     with transaction.atomic():
         dataset, _ = locked_project(user, project).datasets.get_or_create(slug=dataset_slug)
-        return commit(dataset, drafts)
+        return commit(dataset, told_apart(dataset, drafts))
 
 
 def commit(dataset: Dataset, drafts: list[Draft]) -> Outcome:
@@ -144,7 +169,7 @@ def commit(dataset: Dataset, drafts: list[Draft]) -> Outcome:
     added = Shape.of_all(Shape.of(draft.rows) for draft in stored)
     outcome.warnings += _changed_dimensions(before, added, outcome.dependents)
     outcome.warnings += still_excluded(outcome.stored)
-    outcome.warnings += _pooled_unnamed(dataset, added, drafts[0].upload.options)
+    outcome.warnings += _pooled_unnamed(dataset, added, drafts[0].upload.options if drafts else [])
     return outcome
 
 
@@ -176,7 +201,7 @@ def refuse_unit_gap(dataset: Dataset, saved: Sequence[Draft]) -> None:
 
 
 def remember(dataset: Dataset, readings: Sequence[Rows]) -> None:
-    hints = reduce(ColumnHints.learn, readings, ColumnHints.from_json(dataset.memory)).to_json()
+    hints = remembered(ColumnHints.from_json(dataset.memory), readings).to_json()
     if hints != dataset.memory:
         dataset.memory = hints
         dataset.save(update_fields=["memory"])
@@ -196,8 +221,11 @@ def refresh(dataset: Dataset, added: Sequence[Rows], *, anew: bool) -> None:
 def replaced_by(dataset: Dataset, draft: Draft) -> dict[Upload, pl.DataFrame]:
     """Return the current uploads that the file would correct, each with its rows of other runs."""
     same_name = dataset.current_uploads.filter(identity=draft.upload.identity).defer("warnings", "options")
-    replacement = Replacement(draft.rows, draft.head)
-    changed = (each for each in same_name if each.content != draft.upload.content)
+    changed = [each for each in same_name if each.is_partial or each.sha256 != draft.upload.sha256]
+    if not changed:
+        return {}
+    whole = draft.whole()
+    replacement = Replacement(whole.rows, whole.head)
     return {each: left for each in changed if (left := replacement.left_of(each)) is not None}
 
 
@@ -278,7 +306,3 @@ def _pooled_unnamed(dataset: Dataset, added: Shape, options: Options) -> list[Pr
         return []
     message = "several uploads' unnamed numbers are pooled as `value`; if they differ, name each with `value`"
     return [Problem(message)]
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

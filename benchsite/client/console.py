@@ -9,6 +9,8 @@ import shutil
 import sys
 from typing import Any, TextIO
 
+from results.formats.summaries import once_per_kind
+
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CLEAR_LINE = "\r\x1b[K"
 _SHORTEST_SECRET = 8  # hiding a shorter "token" would only garble the message that says it is wrong
@@ -43,6 +45,8 @@ def note(line: str) -> None:
 
 
 def warn(problems: list[dict[str, Any]], kind: str = "warning") -> None:
+    """Print warnings and skipped files once for each kind, and errors, whose `kind` is empty, in full."""
+    problems = once_per_kind(problems) if kind else problems
     for line in dict.fromkeys(located(problem, kind) for problem in problems):
         note(line)
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from benchsite.client import console
 from benchsite.client.errors import ClientError
-from results.formats.globs import files_under
+from results.formats.globs import files_under, may_be_chosen
 
 LONGEST_ENCODED_NAME = 900  # Django passes over a part whose headers exceed 1,024 bytes, without a word
 
@@ -27,6 +27,13 @@ def local_files(paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         say_skipped(skipped)
         for file in files:
             yield "/".join(part for part in file.parts if part not in ("..", file.anchor)), file.read_bytes()
+
+
+def is_wanted(name: str, options: Iterable[Sequence[str]]) -> bool:
+    """Return whether the options `include` and `exclude` leave a use for the file."""
+    globs = [(option, text) for option, text in options if text]
+    include, exclude = ([text for option, text in globs if option == each] for each in ("include", "exclude"))
+    return may_be_chosen(name, include, exclude)
 
 
 def say_skipped(skipped: dict[Path, str]) -> None:

@@ -11,12 +11,12 @@ from typing import Any, Iterator
 
 from benchsite.client import console
 from benchsite.client.errors import BAD_INPUT, DONE, RefusedError
-from benchsite.client.files import multipart
+from benchsite.client.files import is_wanted, multipart
 from benchsite.client.names import checked_name, paths_of
 from benchsite.client.report_files import data_files, is_inside
 from benchsite.client.server import Reply, Server
 from benchsite.client.waiting import computed_report
-from results.formats.globs import lost_runs
+from results.formats.summaries import FAILED_RUN
 
 REQUEST_BYTES, REQUEST_FILES = 16 * 2**20, 500  # more than this goes in several requests
 STATE = ("revision", "shared_revision", "visibility")  # a publish that leaves these alone changed nothing
@@ -38,7 +38,7 @@ def publish(arguments: argparse.Namespace) -> int:
                 raise
     report = computed_report(server, publication.path, arguments.timeout)
     errors = [{"file": arguments.report, **each} for each in report["errors"]]
-    errors += [{"file": arguments.report, "line": None, "message": each} for each in publication.lost]
+    errors += publication.lost
     changed = any(publication.before.get(key) != report[key] for key in STATE)
     if arguments.json:
         outcome = {"changed": changed, "sent": publication.sent, "etag": saved.headers["ETag"].strip('"')}
@@ -67,7 +67,7 @@ class _Publication:
         self.sent: list[str] = []
         self.warnings: list[dict[str, Any]] = []
         self.skipped: list[dict[str, Any]] = []
-        self.lost: list[str] = []  # the site keeps no skipped file, so a later `check` cannot miss these
+        self.lost: list[dict[str, Any]] = []  # runs that left no results
 
     def stage(self) -> None:
         manifest = self._send_text("POST", "/manifest", self._params).json()
@@ -91,7 +91,10 @@ class _Publication:
             query.append(("revision", "newest"))
         etag = self._arguments.if_match
         reply = self._send_text("PUT", self.path, query, {"If-Match": f'"{etag}"'} if etag else {})
-        self.warnings += [self._on_disk(each) for each in reply.json()["warnings"]]
+        for warning in map(self._on_disk, reply.json()["warnings"]):
+            (self.lost if warning["message"].startswith(FAILED_RUN) else self.warnings).append(warning)
+        failed = {name for each in self.lost for name in each.get("files", [each["file"]])}
+        self.skipped = [each for each in self.skipped if each["file"] not in failed]
         return reply
 
     def _send_text(
@@ -113,6 +116,7 @@ class _Publication:
     def _stage_dataset(self, dataset: str, files: dict[str, Path], options: list[list[str]]) -> list[int]:
         """Send the files that the server lacks, and return the ids of those that it has."""
         path = f"{self._project}/datasets/{dataset}/uploads"
+        files = {name: file for name, file in files.items() if is_wanted(name, options)}
         console.progress(f"looking for changes in {dataset}")
         held = {
             (each["name"], each["sha256"]): each["id"]
@@ -120,7 +124,6 @@ class _Publication:
             if each["options"] == options and not each["is_partial"]
         }
         ids = {name: held.get((name, _sha256(file))) for name, file in files.items()}
-        reasons: dict[str, str] = {}
         for names in _requests({name: file for name, file in files.items() if ids[name] is None}):
             console.progress(f"sending {console.counted(len(names), 'file')} to {dataset}")
             query = [("batch", self._batch), *((name, text) for name, text in options)]
@@ -132,9 +135,7 @@ class _Publication:
             except RefusedError as error:
                 raise self._with_paths(error) from None
             self.skipped += map(self._on_disk, reply["skipped"])
-            reasons.update((each["file"], each["message"]) for each in reply["skipped"])
             self.sent += names
-        self.lost += lost_runs(reasons, (name for name in files if name not in reasons))
         return [each for each in ids.values() if each is not None]
 
     def _stage_attachments(self, names: list[str]) -> list[str]:
@@ -172,6 +173,8 @@ class _Publication:
     def _on_disk(self, problem: dict[str, Any]) -> dict[str, Any]:
         """Give a problem its local path. The server names a file from the report's folder."""
         name = problem.get("file")
+        if "files" in problem:
+            problem = {**problem, "files": [str(self._file.parent / each) for each in problem["files"]]}
         return {**problem, "file": str(self._file.parent / name if name else self._file)}
 
 

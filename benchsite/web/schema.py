@@ -13,6 +13,11 @@ class ProblemPlace(serializers.Serializer[Any]):
         allow_null=True, help_text="A table's column name, or a position in a line"
     )
     message = serializers.CharField()
+    files = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="All the files that have this kind of warning",
+    )
 
 
 class Problem(serializers.Serializer[Any]):

@@ -10,10 +10,11 @@ from reports.analysis.upload_list import UploadList
 from results.formats.column_hints import ColumnHints
 from results.formats.combine import Dataset, combine_files
 from results.formats.folders.bundle import ReadFile, read_bundle
-from results.formats.globs import GlobError, lost_runs, matching_files
+from results.formats.folders.copies import copies_among
+from results.formats.globs import GlobError, matching_files
 from results.formats.options import ReadOptions, option_pairs, parse_options
-from results.formats.problems import InputError, Problem, counted_once
-from results.formats.rows import name_key
+from results.formats.problems import InputError, Problem, condensed, counted_once
+from results.formats.rows import FAILED, name_key
 
 STDIN = "stdin"
 
@@ -65,17 +66,23 @@ def read_files(
     files: Iterable[tuple[str, bytes]], options: ReadOptions, hints: ColumnHints
 ) -> tuple[list[ReadFile], list[str], list[Problem]]:
     """Return the files that count, the runs lost, and warnings. As on the site, a copy never doubles n."""
-    bundle, warnings = read_bundle(files, options, hints), []
-    kept: dict[tuple[bytes, frozenset[tuple[str, str]]], ReadFile] = {}
-    for file in bundle.files:
-        labels = frozenset((name_key(name), value) for name, value in file.rows.labels.items())
-        if (first := kept.setdefault((file.data, labels), file)) is file:
-            warnings += [replace(each, file=file.name or STDIN) for each in file.rows.warnings]
-        else:
-            warnings.append(counted_once(file.name, first.name))
+    bundle = read_bundle(files, options, hints)
+    contents = (
+        (file.name, (file.data, frozenset((name_key(key), text) for key, text in file.rows.labels.items())))
+        for file in bundle.files
+    )
+    originals = {name: original for (name, _), original in copies_among(contents).items()}
+    kept = [file for file in bundle.files if file.name not in originals]
+    warnings = [replace(each, file=file.name or STDIN) for file in kept for each in file.rows.warnings]
+    warnings += [counted_once(*pair) for pair in originals.items()]
     warnings += [replace(each, message=f"skipped: {each.message}") for each in bundle.skipped]
-    reasons = {each.file or "": each.message for each in bundle.skipped}
-    return list(kept.values()), lost_runs(reasons, (file.name for file in kept.values())), warnings
+    lost = [
+        f"`{file.name}` holds no results ({file.rows.frame[FAILED][0]}); "
+        "make that run again, or remove the file"
+        for file in kept
+        if not file.rows.metrics
+    ]
+    return kept, lost, condensed(warnings)
 
 
 def data_files(

@@ -84,7 +84,7 @@ def _store(
     outcome, joining, exclusions = Outcome(), list[Draft](), Exclusions(dataset)
     by_name = {each.identity: each for each in had}
     first_names = {each.content: each.name for each in unchanged}
-    for draft in drafts:
+    for draft in uploads.told_apart(dataset, drafts, unchanged, published=had):
         upload, earlier = draft.upload, by_name.get(draft.upload.identity)
         if (first := first_names.setdefault(upload.content, upload.name)) != upload.name:
             outcome.warnings.append(counted_once(upload.name, first))

@@ -8,15 +8,14 @@ from __future__ import annotations
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
-from typing import Iterable, Iterator, Mapping, Sequence
+from typing import Iterator, Sequence
 
 ANY_DEPTH = "**"
 VERSION_CONTROL = {".git", ".hg", ".svn"}
 COMPRESSED = re.compile(r"\.(?:gz|gzip|bz2|xz)$", re.IGNORECASE)
-_MAY_BE_ARCHIVE = re.compile(r"(?:\.(?:zip|tgz|tbz2?|txz|tar(?:\.\w+)?)|\*)$", re.IGNORECASE)
+MAY_BE_ARCHIVE = re.compile(r"(?:\.(?:zip|tgz|tbz2?|txz|tar(?:\.\w+)?)|\*)$", re.IGNORECASE)
 _WILDCARD = re.compile(r"[*?[]")
-UNMATCHED = "the path does not match"  # starts the reason for a file that `extract` leaves out
-_NUMBER = re.compile(r"[0-9]+")
+NONE_CHOSEN = "`include` and `exclude` leave no file to read"
 _DANGLING = "a link that leads nowhere"
 
 
@@ -52,7 +51,7 @@ def indexes_in_list(globs: Sequence[str], uploads: Sequence[str]) -> tuple[list[
             patterns.append((index, path.parts))
         else:
             spelled.setdefault(path.as_posix(), index)
-        if _MAY_BE_ARCHIVE.search(glob):
+        if MAY_BE_ARCHIVE.search(glob):
             archives.append((index, (*path.parent.parts, ANY_DEPTH)))
     indexes = []
     used: set[str] = set()
@@ -64,19 +63,27 @@ def indexes_in_list(globs: Sequence[str], uploads: Sequence[str]) -> tuple[list[
     return indexes, [glob for glob in globs if glob not in used]
 
 
-def lost_runs(skipped: Mapping[str, str], read: Iterable[str]) -> list[str]:
-    """Describe the skipped files that are named like results, as those of a crashed run are."""
+def is_chosen(name: str, include: Sequence[str], exclude: Sequence[str]) -> bool:
+    """Return whether the read options `include` and `exclude` leave a file in."""
+    is_included = not include or any(_covers(glob, name) for glob in include)
+    return is_included and not any(_covers(glob, name) for glob in exclude)
 
-    def kind(name: str) -> str:
-        return _NUMBER.sub("0", COMPRESSED.sub("", PurePath(name).name))
 
-    like = {kind(name): name for name in read}
-    return [
-        f"`{name}` is named like `{like[kind(name)]}`, but was skipped ({why}); "
-        "make that run again, or remove the file"
-        for name, why in sorted(skipped.items())
-        if kind(name) in like and not why.startswith(UNMATCHED)
-    ]
+def may_be_chosen(name: str, include: Sequence[str], exclude: Sequence[str]) -> bool:
+    """Return whether a file is left in, or is an archive whose members may be."""
+    return is_chosen(name, [] if MAY_BE_ARCHIVE.search(name) else include, exclude)
+
+
+def _covers(glob: str, name: str) -> bool:
+    """Return whether the glob matches the end of the name, or of one of its folders."""
+    parts = [part for part in glob.split("/") if part not in ("", ".", "..")]
+    below = [] if parts[-1:] == ["*"] else [ANY_DEPTH]
+    for stars in ("*", f"*/{ANY_DEPTH}/*"):  # what `**` may stand for beside other characters
+        spread = "/".join(part if part == ANY_DEPTH else part.replace(ANY_DEPTH, stars) for part in parts)
+        pattern = [ANY_DEPTH, *spread.split("/"), *below]
+        if any(_matches(pattern, each.split("/")) for each in {name, COMPRESSED.sub("", name)}):
+            return True
+    return False
 
 
 def _matches(parts: Sequence[str], names: Sequence[str]) -> bool:

@@ -14,6 +14,7 @@ class Limits:
         file_mb = whole_number("BENCHSITE_MAX_FILE_MB", 256)
         self.file_bytes = file_mb * MIB
         self.archive_bytes = whole_number("BENCHSITE_MAX_ARCHIVE_MB", 4 * file_mb) * MIB
+        self.folder_bytes = whole_number("BENCHSITE_MAX_FOLDER_MB", 1024) * MIB
         self.files = whole_number("BENCHSITE_MAX_FILES", 10_000)
         self.columns = whole_number("BENCHSITE_MAX_COLUMNS", 1000)
         self.file_cells = whole_number("BENCHSITE_MAX_FILE_CELLS", 50_000_000)

@@ -12,7 +12,7 @@ import polars as pl
 
 from results.formats.combine import UPLOAD, Dataset, combine_files
 from results.formats.folders.bundle import Bundle
-from results.formats.problems import Problem
+from results.formats.problems import Problem, condensed
 from results.formats.role_marks import Marks, needed_marks
 from results.formats.rows import FAILED, LINE, Metric, dim_column, metric_column, name_key, note_column
 from results.formats.sheet import role_mark
@@ -33,8 +33,9 @@ class Understood:
         self.format = ", ".join(dict.fromkeys(file.rows.format for file in bundle.files))
         self.ignored = list(dict.fromkeys(name for file in bundle.files for name in file.rows.ignored))
         self.across = next((file.rows.across for file in bundle.files if file.rows.across), None)
-        self.warnings = warnings_of(bundle)
-        self.skipped = bundle.skipped
+        self.warnings = condensed(warnings_of(bundle))
+        self.skipped = condensed(bundle.skipped)
+        self._all_skipped = bundle.skipped
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -45,7 +46,7 @@ class Understood:
             "notes": self.shape.notes,
             "rows": [self._row_json(row) for row in self._dataset.frame.iter_rows(named=True)],
             "warnings": [warning.to_json() for warning in self.warnings],
-            "skipped": [problem.to_json() for problem in self.skipped],
+            "skipped": [problem.to_json() for problem in self._all_skipped],
         }
 
     def to_csv(self) -> str:

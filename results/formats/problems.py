@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, Self
 
+from results.formats.summaries import once_per_kind
+
 MOST_NAMES_LISTED = 12
 
 
@@ -16,10 +18,12 @@ class Problem:
     line: int | None = None
     column: str | int | None = None
     file: str | None = None
+    files: tuple[str, ...] | None = None  # all of them, where it stands for several
 
     def to_json(self) -> dict[str, Any]:
         location = {"line": self.line, "column": self.column, "message": self.message}
-        return location if self.file is None else {"file": self.file, **location}
+        placed = location if self.file is None else {"file": self.file, **location}
+        return {**placed, "files": self.files} if self.files else placed
 
     def __str__(self) -> str:
         if self.file:
@@ -45,6 +49,11 @@ class NoResultsError(InputError):
 
 class TooLargeError(InputError):
     """The input is over a documented limit."""
+
+
+def condensed(problems: Iterable[Problem]) -> list[Problem]:
+    """Return warnings or skipped files once for each kind, with a count and a few of the files."""
+    return [Problem(**each) for each in once_per_kind(problem.to_json() for problem in problems)]
 
 
 def no_such(kind: str, name: str, known: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from results.formats import failed_runs
 from results.formats.adjust import apply_roles, describe_metrics, respell
 from results.formats.column_hints import ColumnHints
 from results.formats.detection import detect_tools, read_first
@@ -19,6 +20,7 @@ from results.formats.tables.split.workbook import is_workbook
 from results.formats.tables.table import TABLE_FORMATS, read_table
 from results.formats.text import storable
 from results.formats.tools import Format, tool_formats
+from results.formats.unit_gaps import named_apart
 from results.formats.values.directions import with_shown_directions
 from results.formats.values.outcomes import mark_outcomes
 from results.formats.values.unusable import drop_unusable
@@ -49,6 +51,8 @@ def format_names() -> list[str]:
 
 
 def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
+    if options.format == failed_runs.FORMAT:
+        return add_labels(failed_runs.read_failed_run(source), source.name, hints.for_labels(options))
     if options.format and options.format not in format_names():
         raise InputError(no_such("format", options.format, format_names()))
     is_text = not is_workbook(source.data)
@@ -67,7 +71,7 @@ def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
     check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
     rows = respell(apply_roles(rows, options, hints, settled), hints)
     rows = with_nested_repeats(rows, options, hints)
-    rows = describe_metrics(rows, options, hints, guess=not tools)
+    rows = describe_metrics(named_apart(rows, hints, guess=not tools), options, hints, guess=not tools)
     if not tools:
         rows = mark_outcomes(with_shown_directions(rows, options, hints))
     rows = drop_unusable(rows, is_table=not tools)

@@ -11,7 +11,6 @@ import zipfile
 import openpyxl
 import pytest
 
-from results.formats import reader
 from results.formats.archives.unpack import Unpacker
 from results.formats.column_hints import ColumnHints
 from results.formats.combine import combine_files
@@ -229,19 +228,6 @@ def test_a_column_may_be_named_as_its_header_is_written():
     wide = zipped({"a.csv": b"test,old,new\nscan,3,4\n"})
     options = [("metrics", "old,new"), ("across", "build"), ("value", "qps")]
     assert bundle_of(("a", wide), options=options).files[0].rows.frame["d:build"].to_list() == ["old", "new"]
-
-
-def test_later_files_are_read_with_what_earlier_ones_taught(monkeypatch):
-    known = {}
-    read = reader.read
-
-    def spy(data, name, options, hints, **more):
-        known[name] = set(hints.metrics)
-        return read(data, name, options, hints, **more)
-
-    monkeypatch.setattr(reader, "read", spy)
-    bundle_of(("b.csv", B), ("a.csv", A))
-    assert known == {"a.csv": set(), "b.csv": {"qps"}}
 
 
 @pytest.mark.parametrize("names", [("a.csv", "b.csv"), ("b.csv", "a.csv")])

@@ -26,6 +26,9 @@ STRAYS = {
     "vars.txt": "Variable_name\tValue\nautocommit\tON\nback_log\t80\nport\t3306\n",
     "app.jsonl": '{"level":"error","msg":"refused","pid":1234,"code":111}\n'
     '{"level":"info","msg":"retry","pid":1234,"code":0}\n',
+    "counters.txt": "".join(f"Counter_{'x' * n}\t{n % 2 * 1237 * n}\n" for n in range(30))
+    + "Lock_time\t123\n",
+    "policy.json": '{"policy": {"phases": {"hot": {"max_age": 30, "shards": 1024}}}}',
     "go.log": "goos: linux\ngoarch: amd64\nBenchmarkScan\n--- FAIL: BenchmarkScan\nFAIL\n",
 }
 
@@ -62,13 +65,17 @@ def test_results_are_read_under_an_unlikely_name(name, text):
         ("a.txt", "test  qps\na  5\nb  abc\n"),
         ("a.md", "| case | old | new |\n|---|---|---|\n| a | 5 | abc |\n| b | 6 | 7 |\n"),
         ("a.out", "a,5,6\nb,6,7\nc,abc,8\n"),
-        ("a.jsonl", '{"test": "a", "qps": 5}\n{"test": "b", "qps": 6}\n{"test": "c", "qps": '),
+        ("a.jsonl", '{"test": "a", "qps": 5}\n{"test": "b", "qps": 6}\n{"test": "c", "qps": abc}'),
     ],
 )
-def test_a_table_with_a_bad_cell_is_fatal(name, text):
+def test_a_table_with_a_bad_cell_is_fatal_only_among_its_like(name, text):
+    assert [(problem.file, bool(problem.line)) for problem in folder(name, text).skipped] == [(name, True)]
+    files = [(f"old/{name}", text.replace("abc", "7").encode()), (f"new/{name}", text.encode())]
     with pytest.raises(InputError) as caught:
-        folder(name, text)
-    assert [(problem.file, bool(problem.line)) for problem in caught.value.problems] == [(name, True)]
+        read_bundle(files, ReadOptions(), ColumnHints())
+    assert [(problem.file, bool(problem.line)) for problem in caught.value.problems] == [
+        (f"new/{name}", True)
+    ]
 
 
 def test_by_itself_such_a_file_is_read():

@@ -249,7 +249,7 @@ def test_a_file_staged_during_the_commit_is_not_lost(owner, study, monkeypatch):
     assert owner.ratios() == {"scan": 1.5, "load": 1.2, "sort": 3}
 
 
-def test_a_staged_file_is_read_again_only_if_the_files_before_it_change_its_hints(owner, monkeypatch):
+def test_a_staged_file_is_read_again_only_if_a_like_file_gives_it_other_roles(owner, monkeypatch):
     names, read = [], reader.read
     monkeypatch.setattr(
         reader,
@@ -257,10 +257,11 @@ def test_a_staged_file_is_read_again_only_if_the_files_before_it_change_its_hint
         lambda data, name, *rest, **more: names.append(name) or read(data, name, *rest, **more),
     )
     stage(owner, "b.csv", SORT)
+    stage(owner, "c.csv", SORT.replace("qps", "QpS").replace("sort", "merge"))
     stage(owner, "a.csv", FASTER)
     commit(owner)
-    assert names == ["b.csv", "a.csv", "b.csv"]
-    assert owner.ratios() == {"scan": 1.5, "load": 1.2, "sort": 3}
+    assert names == ["b.csv", "c.csv", "a.csv", "c.csv"]
+    assert owner.ratios() == {"scan": 1.5, "load": 1.2, "sort": 3, "merge": 3}
 
 
 def test_a_batch_is_its_authors_alone(owner, member):

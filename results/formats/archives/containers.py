@@ -41,6 +41,10 @@ _DAMAGE = (
 )
 
 
+class UnopenedError(InputError):
+    """An archive or a compressed file is damaged, or of a kind that is not opened."""
+
+
 @dataclass(frozen=True)
 class Member:
     path: str
@@ -55,7 +59,7 @@ def reporting_damage(name: str) -> Iterator[None]:
         yield
     except _DAMAGE as error:
         message = f"cannot be unpacked: it is corrupt or cut short ({str(error) or 'no end'})"
-        raise InputError(Problem(message, file=name or None)) from error
+        raise UnopenedError(Problem(message, file=name or None)) from error
 
 
 def decompressing(data: bytes) -> Stream | None:
@@ -126,11 +130,13 @@ def _zip_path(entry: zipfile.ZipInfo) -> str:
 
 def _open_zip_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> Stream:
     if entry.flag_bits & _ZIP_ENCRYPTED:
-        raise InputError(Problem("the archive is encrypted; pack it without a password", file=name or None))
+        raise UnopenedError(
+            Problem("the archive is encrypted; pack it without a password", file=name or None)
+        )
     # zipfile inflates its other methods without bound, whatever size is asked of it.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         message = "the archive is compressed with a method other than deflate; use plain zip, or tar"
-        raise InputError(Problem(message, file=name or None))
+        raise UnopenedError(Problem(message, file=name or None))
     return archive.open(entry)
 
 

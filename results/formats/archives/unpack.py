@@ -2,13 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from io import BytesIO
 
 from results.formats.archives.containers import (
     ENTRIES_PER_FILE,
     Member,
     Stream,
+    UnopenedError,
     decompressing,
     is_archive,
     is_tar,
@@ -17,7 +19,7 @@ from results.formats.archives.containers import (
     too_many_files,
     zip_members,
 )
-from results.formats.globs import COMPRESSED
+from results.formats.globs import COMPRESSED, MAY_BE_ARCHIVE, is_chosen, may_be_chosen
 from results.formats.limits import MIB, limits, size_in_words
 from results.formats.memory_budget import reserve
 from results.formats.problems import InputError, Problem, TooLargeError
@@ -34,22 +36,40 @@ _CLUTTER = {
 _CLUTTER_PREFIXES = ("._", "~$", ".~lock.")
 
 
+class FileTooLargeError(TooLargeError):
+    """One file is over its limit, which says nothing of the others."""
+
+
 class Unpacker:
-    def __init__(self, *, several: bool, keeps_all: bool = False) -> None:
+    def __init__(
+        self,
+        *,
+        several: bool,
+        keeps_all: bool = False,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+    ) -> None:
+        self._include, self._exclude = include, exclude
         self._keeps_all = keeps_all  # clutter and inner archives too
         self.files: dict[str, bytes] = {}
+        self.archives: dict[str, str] = {}  # the one that held each member
         self.skipped: list[Problem] = []
+        # Among several, those that are damaged or too large: why, and the bytes of a compressed file.
+        self.refused: dict[str, tuple[InputError, bytes]] = {}
         self.several = several  # several files, or an archive
         self._limits = limits()
         self._bytes_left = self._limits.archive_bytes
+        self._inflated_bytes = 0
         self._file_count = 0
         self._entry_count = 0
 
     def add(self, name: str, data: bytes) -> None:
+        if self.several and not may_be_chosen(name, self._include, self._exclude):
+            return
         if self.several and self._skip_clutter(name):
             self._count_file()
             return
-        with reporting_damage(name):
+        with self._setting_aside(name, data), reporting_damage(name):
             if tar := _tar_in(data):
                 allowance = self._bytes_left + (self._limits.files + 4) * TAR_BYTES_PER_FILE
                 self._add_archive(name, tar_members(tar, allowance, self._too_large_in_all(name)))
@@ -61,6 +81,22 @@ class Unpacker:
                 self._count_file()
                 self._keep(plain_name, data)
 
+    @contextmanager
+    def _setting_aside(self, name: str, data: bytes = b"") -> Iterator[None]:
+        """Among several files, note one that cannot be opened, and take none of its members."""
+        is_alone, count = not self.several or self._keeps_all, len(self.files)
+        try:
+            yield
+        except (UnopenedError, FileTooLargeError) as error:
+            if is_alone:
+                raise
+            while len(self.files) > count:
+                self.files.popitem()
+            is_cut = isinstance(error, UnopenedError) and not MAY_BE_ARCHIVE.search(name)
+            self.refused[name] = error, data if is_cut else b""
+            if len(self.refused) > self._limits.files:
+                raise too_many_files() from None
+
     def _add_archive(self, archive_name: str, members: Iterator[Member]) -> None:
         self.several = True
         for member in members:
@@ -70,12 +106,21 @@ class Unpacker:
                 raise too_many_files()
             if member.is_folder:
                 continue
-            self._count_file()
             name = posixpath.join(posixpath.dirname(archive_name), path)
+            if not is_chosen(name, self._include, self._exclude):
+                continue
+            self._count_file()
+            self.archives[name] = self.archives[COMPRESSED.sub("", name)] = archive_name
             if member.open is None:
                 self._skip(name, "a link or a device, not a file")
-            elif not self._skip_clutter(name):
-                self._add_member(name, self._read(name, member.open, member.size))
+            elif self._skip_clutter(name):
+                continue
+            elif member.size > self._limits.file_bytes and not self._keeps_all:
+                self.refused[name] = file_too_large(name), b""
+            else:
+                data = self._read(name, member.open, member.size)
+                with self._setting_aside(name, data):
+                    self._add_member(name, data)
 
     def _add_member(self, name: str, data: bytes) -> None:
         with reporting_damage(name):
@@ -95,7 +140,12 @@ class Unpacker:
         found, size = BytesIO(), 0
         while chunk := stream.read(MIB // 4):
             size += len(chunk)
+            self._inflated_bytes += len(chunk)
             self._check_size(name, size)
+            if (
+                self._inflated_bytes > 2 * self._limits.archive_bytes
+            ):  # files that are set aside take time too
+                raise self._too_large_in_all(name)
             if size <= MOST_BYTES_ON_TRUST:
                 reserve(size)
                 found.write(chunk)
@@ -127,8 +177,7 @@ class Unpacker:
 
     def _check_size(self, name: str, size: int) -> None:
         if size > self._limits.file_bytes:
-            message = f"the file is over the limit of {size_in_words(self._limits.file_bytes)}, uncompressed"
-            raise TooLargeError(Problem(message, file=name or None))
+            raise file_too_large(name)
         if size > self._bytes_left:
             raise self._too_large_in_all(name)
 
@@ -153,6 +202,11 @@ class Unpacker:
         self.skipped.append(Problem(reason, file=name))
 
 
+def file_too_large(name: str) -> FileTooLargeError:
+    message = f"the file is over the limit of {size_in_words(limits().file_bytes)}, uncompressed"
+    return FileTooLargeError(Problem(message, file=name or None))
+
+
 def _tar_in(data: bytes) -> Stream | None:
     stream = decompressing(data) or BytesIO(data)
     start = stream.read(512)
@@ -164,5 +218,5 @@ def _relative_path(path: str, archive_name: str) -> str:
     path = _CONTROL_CHARACTER.sub("\ufffd", path.replace("\\", "/"))
     if _ABSOLUTE.match(path) or ".." in path.split("/"):
         message = f"the archive holds `{path}`, which is not a relative path inside it"
-        raise InputError(Problem(message, file=archive_name or None))
+        raise UnopenedError(Problem(message, file=archive_name or None))
     return posixpath.normpath(path)

@@ -1,37 +1,28 @@
 """Reads a results folder in one call: many files, compressed or in archives."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from operator import attrgetter
 
-from results.formats import reader
+from results.formats import failed_runs, reader
 from results.formats.archives.unpack import Unpacker
 from results.formats.column_hints import ColumnHints
-from results.formats.folders.non_results import (
-    reason_not_to_read,
-    reason_to_skip_table,
-    reason_to_skip_unreadable,
-)
-from results.formats.globs import UNMATCHED
-from results.formats.labels import PATH
+from results.formats.folders.attempts import Attempt, Attempts, Unread
+from results.formats.folders.attempts import ReadFile as ReadFile
+from results.formats.folders.kinds import Kinds, agrees, names_apart
+from results.formats.folders.sets import Sets, Verdict
+from results.formats.globs import NONE_CHOSEN
 from results.formats.limits import limits
 from results.formats.memory_budget import reserve
 from results.formats.options import ReadOptions
-from results.formats.patterns import Pattern
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, no_such
 from results.formats.rows import Rows, dim_column, name_key
 from results.formats.sheet import BYTES_PER_CELL
-from results.formats.source import Source
 from results.formats.values.names import split_unit
 
 MOST_FILES_REPORTED = 20
-
-
-@dataclass(frozen=True)
-class ReadFile:
-    name: str
-    data: bytes  # decompressed
-    rows: Rows
-    hints: ColumnHints  # those that it was read with
+ReadAgain = Callable[[Attempt, ColumnHints, str | None], Rows]  # with these hints, and perhaps this format
 
 
 @dataclass(frozen=True)
@@ -40,39 +31,31 @@ class Bundle:
     skipped: list[Problem]  # `file` is the name, `message` the reason
 
 
-def read_bundle(
-    files: Iterable[tuple[str, bytes]],
-    options: ReadOptions,
-    hints: ColumnHints,
-    *,
-    part: bool = False,  # the folder has other files, which may hold the results and the named columns
-) -> Bundle:
-    """Read every file. Those without results are listed; a fault in any other refuses them all."""
-    unpacked = _unpack(files, part)
+def read_bundle(files: Iterable[tuple[str, bytes]], options: ReadOptions, hints: ColumnHints) -> Bundle:
+    """Read every file. Side files are listed; a fault in one of a set of results refuses them all."""
+    unpacked = unpack(files, options)
     if not unpacked.several:
-        [(name, data)] = unpacked.files.items()
-        try:
-            return Bundle([ReadFile(name, data, reader.read(data, name, options, hints), hints)], [])
-        except InputError as error:
-            raise error.in_file(name) from error
-    bundle = _read_each(unpacked.files, options, hints)
-    skipped = sorted(unpacked.skipped + bundle.skipped, key=lambda problem: problem.file or "")
-    if part:
-        return Bundle(bundle.files, skipped)
-    if not bundle.files:
-        summary = f"none of the {len(skipped)} files holds results" if skipped else "the archive is empty"
-        raise NoResultsError(summary, *skipped[:MOST_FILES_REPORTED])
-    _check_named_columns(bundle.files, options)
-    return Bundle(bundle.files, skipped)
+        return read_alone(unpacked, options, hints)
+    return settle_in_memory(attempt_all(unpacked, options, hints), options, hints)
 
 
-def _unpack(files: Iterable[tuple[str, bytes]], part: bool) -> Unpacker:
+def read_alone(unpacked: Unpacker, options: ReadOptions, hints: ColumnHints) -> Bundle:
+    [(name, data)] = unpacked.files.items()
+    try:
+        return Bundle([ReadFile(name, data, reader.read(data, name, options, hints), hints)], [])
+    except InputError as error:
+        raise error.in_file(name) from error
+
+
+def unpack(files: Iterable[tuple[str, bytes]], options: ReadOptions, *, several: bool = False) -> Unpacker:
     # One file ahead and no more, so that the limits stop a lazy caller early.
     remaining = iter(files)
     first, second = next(remaining, None), next(remaining, None)
     if first is None:
         raise NoResultsError("there are no files to read")
-    unpacker = Unpacker(several=part or second is not None)
+    unpacker = Unpacker(
+        several=several or second is not None, include=options.include, exclude=options.exclude
+    )
     unpacker.add(*first)
     if second is not None:
         unpacker.add(*second)
@@ -81,58 +64,99 @@ def _unpack(files: Iterable[tuple[str, bytes]], part: bool) -> Unpacker:
     return unpacker
 
 
-def _read_each(files: dict[str, bytes], options: ReadOptions, hints: ColumnHints) -> Bundle:
-    patterns = {
-        text: Pattern("extract", text) for source, text in options.extract if name_key(source) == PATH
-    }
-    bundle = Bundle([], [])
-    faults: list[list[Problem]] = []
-    cells = 0
-    for name, data in sorted(files.items()):
-        if unmatched := [text for text, pattern in patterns.items() if pattern.search(name) is None]:
-            bundle.skipped.append(Problem(f"{UNMATCHED} `{unmatched[0]}`", file=name))
-            continue
-        try:
-            rows = _read_among_others(name, data, options, hints)
-        except NoResultsError as error:
-            bundle.skipped.append(Problem("; ".join(each.message for each in error.problems), file=name))
-        except TooLargeError as error:
-            raise error.in_file(name) from error
-        except InputError as error:
-            faults.append(error.in_file(name).problems)
-            if len(faults) == MOST_FILES_REPORTED:
-                break
-        else:
-            bundle.files.append(ReadFile(name, data, rows, hints))
-            cells += rows.frame.height * (len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
-            _check_cells_in_all(cells)
-            hints = hints.learn(rows)
-    if faults:
-        raise InputError(*(problem for problems in faults for problem in problems))
+def attempt_all(unpacked: Unpacker, options: ReadOptions, hints: ColumnHints) -> list[Attempt]:
+    attempts, cells = [], 0
+    for attempt in Attempts(options, hints).of_all(unpacked):
+        attempts.append(attempt)
+        if isinstance(attempt, ReadFile):
+            check_cells_in_all(cells := cells + cells_of(attempt.rows), limits().archive_bytes)
+            reserve(cells * BYTES_PER_CELL)
+    return attempts
+
+
+def cells_of(rows: Rows) -> int:
+    return rows.frame.height * (len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
+
+
+def check_cells_in_all(cells: int, most_bytes: int) -> None:
+    """Refuse too many cells: each file may be small and still stand for a huge table."""
+    most = limits().file_cells * max(most_bytes // limits().file_bytes, 1)
+    if cells > most:
+        raise TooLargeError(f"the files are over the limit of {most:,} cells in all")
+
+
+def settle_in_memory(attempts: Sequence[Attempt], options: ReadOptions, hints: ColumnHints) -> Bundle:
+    def again(file: Attempt, hints: ColumnHints, format_name: str | None) -> Rows:
+        given = replace(options, format=format_name or options.format)
+        return reader.read(file.data, file.name, given, hints, lenient=True)
+
+    bundle = settle(attempts, hints, again)
+    check_whole(bundle, options)
     return bundle
 
 
-def _check_cells_in_all(cells: int) -> None:
-    """Refuse too many cells: each file may be small and still stand for a huge table."""
-    most = limits().file_cells * max(limits().archive_bytes // limits().file_bytes, 1)
-    if cells > most:
-        raise TooLargeError(f"the files are over the limit of {most:,} cells in all")
-    reserve(cells * BYTES_PER_CELL)
+def settle(attempts: Sequence[Attempt], hints: ColumnHints, again: ReadAgain) -> Bundle:
+    """Decide what takes the whole folder. Of a file's rows, it needs only their `outline`."""
+
+    def reread(file: Attempt, hints: ColumnHints, format_name: str | None = None) -> ReadFile:
+        try:
+            rows = again(file, hints, format_name)
+        except InputError as error:
+            raise error.in_file(file.name) from error
+        read = (
+            file
+            if isinstance(file, ReadFile)
+            else ReadFile(file.name, file.data, rows, hints, index=file.index)
+        )
+        return replace(read, rows=rows, hints=hints)
+
+    in_order = sorted(attempts, key=attrgetter("name"))
+    kinds, unread = Kinds(hints), [each for each in in_order if isinstance(each, Unread)]
+    faults: list[InputError] = []
+    for file in (each for each in in_order if isinstance(each, ReadFile)):
+        kind = kinds.of(file)
+        try:
+            is_settled = file.is_stored or not kind.files or agrees(file.rows, kind.hints)
+            kind.files.append(file if is_settled else reread(file, kind.hints))
+            kind.hints = kind.hints.learn(kind.files[-1].rows)
+        except InputError as error:
+            faults.append(error)
+    bundle, sets = Bundle([], []), Sets(kinds.all, unread)
+    for each in unread:
+        verdict = sets.verdict(each)
+        if verdict is not Verdict.SIDE_FILE and (like := sets.kind_for(each)):
+            with suppress(InputError):  # its set's roles may be all that it lacked
+                like.files.append(reread(each, like.hints))
+                continue
+        if verdict is Verdict.BROKEN:
+            faults.append(
+                (TooLargeError if each.is_too_large else InputError)(*each.problems).in_file(each.name)
+            )
+        elif verdict is Verdict.FAILED_RUN:
+            bundle.files.append(reread(each, hints, failed_runs.FORMAT))
+        else:
+            bundle.skipped.append(each.as_skipped)
+    if faults:
+        raise type(faults[0])(*(each for fault in faults[:MOST_FILES_REPORTED] for each in fault.problems))
+    apart = names_apart(kinds.all, hints)
+    for file in (each for kind in kinds.all for each in kind.files):
+        known = replace(file.hints, metrics=file.hints.metrics | apart.get(id(file), {}))
+        bundle.files.append(reread(file, known) if id(file) in apart and not file.is_stored else file)
+    bundle.files.sort(key=attrgetter("name"))
+    return bundle
 
 
-def _read_among_others(name: str, data: bytes, options: ReadOptions, hints: ColumnHints) -> Rows:
-    if reason := reason_not_to_read(name):
-        raise NoResultsError(reason)
-    source = Source(name, data, options.encoding, options.skip)
-    try:
-        rows = reader.read(data, name, options, hints, lenient=True)
-    except InputError as error:
-        if type(error) is InputError and (reason := reason_to_skip_unreadable(source, options)):
-            raise NoResultsError(reason) from error
-        raise
-    if reason := reason_to_skip_table(source, rows):
-        raise NoResultsError(reason)
-    return rows
+def check_whole(bundle: Bundle, options: ReadOptions) -> None:
+    """Refuse a folder with no results, and an option that none of its files has a use for."""
+    if bundle.files:
+        _check_named_columns(bundle.files, options)
+    elif bundle.skipped:
+        faulty_first = sorted(bundle.skipped, key=lambda each: each.line is None)
+        summary = f"none of the {len(bundle.skipped)} files holds results"
+        raise NoResultsError(summary, *faulty_first[:MOST_FILES_REPORTED])
+    else:
+        is_filtered = options.include or options.exclude
+        raise NoResultsError(NONE_CHOSEN if is_filtered else "the archive is empty")
 
 
 def _check_named_columns(files: list[ReadFile], options: ReadOptions) -> None:

@@ -6,17 +6,14 @@ from pathlib import PurePosixPath
 
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError
-from results.formats.rows import Rows
+from results.formats.rows import Rows, metric_column
 from results.formats.source import Source
-from results.formats.tables.columns.likeness import are_config_names
 from results.formats.tables.split.dialects import find_dialect, split, without_excel_hint
 from results.formats.tables.split.json_records import looks_like_json
-from results.formats.tables.split.workbook import is_workbook
 from results.formats.tables.table import TABLE_FORMATS
 from results.formats.text import word_set
-from results.formats.tools import tool_formats
 from results.formats.values.names import Kind, guess_better, name_kind, words
-from results.formats.values.numerals import is_missing, is_number
+from results.formats.values.numerals import is_number
 
 _DOCUMENT = re.compile(r"(?:readme|license|licence|copying|changelog|contributing|todo)(?![a-z])")
 _PROGRAM_SUFFIXES = word_set(
@@ -28,9 +25,10 @@ _SETTINGS_STEMS = word_set(
     "config configuration settings options params parameters variables env environment meta metadata "
     "manifest package hardware sysinfo requirements"
 )
-_TABLE_SUFFIXES = word_set(".csv .tsv .xlsx")
-_TEST_HEADERS = word_set("test benchmark workload query threads clients")
 _SAMPLED_LINES = 200
+FEWEST_SETTINGS, MANY_SETTINGS = 8, 25
+_PAIR = re.compile(r"([^\W\d][\w .()/-]{0,80}?)(?: *[=|] *|: +|\t| +(?=\S+$))([^\t|=]*)")
+_NUMBER = re.compile(r"\d{1,30}(?:\.\d+)?(?![\d.:-])")
 
 # How a listing starts, or one of its lines.
 _LISTINGS = {
@@ -73,34 +71,23 @@ def reason_to_skip_table(source: Source, rows: Rows) -> str | None:
     """Return why a file that reads as a table is no table of results."""
     if rows.format not in TABLE_FORMATS or rows.format in ("line", "xlsx"):
         return None
-    is_measured = bool(rows.dimensions) and any(_names_a_speed(metric.name) for metric in rows.metrics)
-    return _listing(source, is_measured)
+    is_measured = bool(rows.dimensions) and any(names_a_speed(metric.name) for metric in rows.metrics)
+    is_nested = all(metric.name.count(".") > 2 for metric in rows.metrics) and rows.frame.height == 1
+    if is_nested and not is_measured and all(_is_set(f"{value:f}") for value in _values(rows)):
+        return _reason("settings")
+    return listing(source, is_measured)
 
 
-def reason_to_skip_unreadable(source: Source, options: ReadOptions) -> str | None:
-    """Return why a file that cannot be read was never a table of results. None if it is one, with a fault."""
-    if options.line or is_workbook(source.data):
-        return None
+def has_header_of_speeds(source: Source, options: ReadOptions) -> bool:
+    """Return whether a file that cannot be read starts like a table of results."""
     try:
-        if any(tool.detect(source) for tool in tool_formats().values()):
-            return None
         rows = _rows(source, options)
     except InputError:
-        return None
-    headers = [
-        row
+        return False
+    return any(
+        len(row) > 1 and not _has_number(row) and _has_number(below) and any(map(names_a_speed, row))
         for row, below in pairwise(rows[:20])
-        if len(row) > 1 and not _has_number(row) and _has_number(below)
-    ]
-    is_measured = any(_names_a_speed(cell) for row in headers for cell in row)
-    if reason := _listing(source, is_measured):
-        return reason
-    if is_measured or PurePosixPath(source.name.lower()).suffix in _TABLE_SUFFIXES:
-        return None
-    is_headed = any(
-        row[0].lower() in _TEST_HEADERS or (row[2:] and are_config_names(row[1:])) for row in headers
     )
-    return None if is_headed or _is_mostly_numbers(rows) else "the file holds no table of numbers"
 
 
 def _has_number(row: list[str]) -> bool:
@@ -111,17 +98,20 @@ def _reason(what: str) -> str:
     return f"this looks like {what}, not results; to have it read, upload it by itself"
 
 
-def _names_a_speed(name: str) -> bool:
+def names_a_speed(name: str) -> bool:
     is_timing = words(name)[-1:] in (("time",), ("elapsed",), ("ms",), ("seconds",))
     is_named = name_kind(name) is Kind.MEASURE and guess_better(name, None) != "none"
     return len(name.split()) < 4 and (is_timing or is_named)
 
 
-def _listing(source: Source, is_measured: bool) -> str | None:
+def listing(source: Source, is_measured: bool) -> str | None:
+    """Return what a file is a listing of, as a reason to skip it."""
     lines = [line.strip()[:400] for line in source.head.split("\n")[:_SAMPLED_LINES] if line.strip()]
     for what, pattern in _LISTING_PATTERNS.items():
         if any(map(pattern.match, lines[:3])) and not (is_measured and not pattern.match(lines[0])):
             return _reason(what)
+    if _is_dump(lines):
+        return _reason("settings or a status dump")
     if is_measured:
         return None
     path = PurePosixPath(source.name.lower())
@@ -133,6 +123,34 @@ def _listing(source: Source, is_measured: bool) -> str | None:
     return None
 
 
+def _is_dump(lines: list[str]) -> bool:
+    """Return whether it gives many names one value each, which look set or counted and not measured."""
+    pairs = [(found[1], found[2]) for line in lines if (found := _PAIR.fullmatch(line))]
+    values = dict(pairs)
+    if len(values) < FEWEST_SETTINGS or len(values) < 0.8 * len(pairs) or len(pairs) * 3 < len(lines):
+        return False
+    measured = [name for name, value in values.items() if not _is_set(value)]
+    fractions = sum("." in values[name] for name in measured)
+    if len(values) < MANY_SETTINGS and (fractions or any(map(names_a_speed, measured))):
+        return False
+    # Round numbers alone may be results, but not among this many words and zeros.
+    plain = sum(value == "0" or not _NUMBER.match(value) for value in values.values())
+    return plain * 4 >= len(values) and fractions * 10 <= len(values)
+
+
+def _is_set(value: str) -> bool:
+    """Return whether a value is a word, a round number or a power of two."""
+    if not (found := _NUMBER.match(value)):
+        return True
+    whole, _, fraction = found[0].partition(".")
+    digits = (whole + fraction).strip("0")
+    return len(digits) < 3 or (not fraction.strip("0") and int(whole).bit_count() == 1)
+
+
+def _values(rows: Rows) -> list[float]:
+    return [rows.frame[metric_column(metric.name)][0] or 0.0 for metric in rows.metrics]
+
+
 def _rows(source: Source, options: ReadOptions) -> list[list[str]]:
     if looks_like_json(source.head):  # its keys as a header, and its values as rows
         pairs = re.findall(r'"([^"\n]{1,60})" ?: ?"?([^",}\n]{0,40})', source.head)[:_SAMPLED_LINES]
@@ -140,10 +158,3 @@ def _rows(source: Source, options: ReadOptions) -> list[list[str]]:
     text, hinted = without_excel_hint(source.head)
     records = split(text, find_dialect(text, options, hinted))
     return [record.filled for record in records if record.kind == "cells"][:_SAMPLED_LINES]
-
-
-def _is_mostly_numbers(rows: list[list[str]]) -> bool:
-    """Return whether most cells are numbers, apart from a header and a label in each row."""
-    body = [[cell for cell in row if not is_missing(cell)] for row in rows[1:] if len(row) > 1]
-    numbers = sum(is_number(cell) for row in body for cell in row)
-    return numbers > 0.6 * sum(len(row) - 1 for row in body) > 0
