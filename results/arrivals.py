@@ -12,6 +12,7 @@ import polars as pl
 from results import storage
 from results.formats.duplicates import hashed
 from results.formats.folders.bundle import ReadFile
+from results.formats.folders.copies import copies_among, is_renamed
 from results.formats.rows import SAMPLE, Rows, dim_column, metric_column, name_key
 from results.formats.shape import Shape
 from results.models import Upload
@@ -58,12 +59,27 @@ def arrivals(files: Sequence[ReadFile], labels: dict[str, str], uploads: Sequenc
             replacement = Replacement(file.rows, file.data[:HEAD_BYTES])
             arrival.same_name = [each for each in namesakes if replacement.left_of(each) is not None]
         found.append(arrival)
+    _keep_only_copies(found, {name for name, each in by_name.items() if each})
     if len(files) <= MOST_LOOSE_FILES:
         sent_again = {upload for each in found for upload in (each.twin, *each.same_name)}
         for arrival in found:
             if not (arrival.twin or arrival.same_name):
                 _find_alike(arrival, (each for each in uploads if each not in sent_again))
     return found
+
+
+def _keep_only_copies(found: list[Arrival], stored: set[str]) -> None:
+    """Forget the twins of files that are runs of their own."""
+    originals = copies_among((each.file.name, each.file.data) for each in found)
+    sent = {each.file.name for each in found}
+    runs = [each for each in found if (each.file.name, each.file.data) not in originals]
+    fresh = [each for each in runs if each.file.name not in stored]
+    twins = {each.file.name: each.twin.name for each in fresh if each.twin and each.twin.name not in sent}
+    others = [each.file.name for each in fresh if each.file.name not in twins]
+    renamed = twins if is_renamed(twins, others, stored) else {}
+    for each in runs:
+        if each.twin and each.twin.name != each.file.name and each.file.name not in renamed:
+            each.twin = None
 
 
 def _keyed(labels: dict[str, str]) -> set[tuple[str, str]]:

@@ -7,7 +7,7 @@ from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from results import storage
 from results.exclusions import Exclusions
-from results.formats import reader
+from results.formats import failed_runs, reader
 from results.formats.column_hints import REMEMBERED_PATTERNS, ColumnHints
 from results.formats.folders.bundle import ReadFile
 from results.formats.options import parse_options
@@ -25,6 +25,8 @@ def read_again(
 ) -> Draft:
     """Read the upload's file, or a corrected one, under its name and with its options amended."""
     options = amended(upload.read_options, changes)
+    if corrected is not None:  # the file of a run that had failed now has its results
+        options = [pair for pair in options if pair != ("from", failed_runs.FORMAT)]
     data = storage.unpacked(upload.original) if corrected is None else corrected
     try:
         rows = reader.read(data, upload.given_name, parse_options(options), hints, lenient=True)

@@ -30,8 +30,15 @@ def tell_apart(
     shared = {each.identity: with_labels(each.sha256, each.labels) for each in called}
     originals = copies_among((each.name, shared[each.identity]) for each in called)
     own = {each.identity: digest(shared[each.identity], each.identity) for each in new}
-    stored = _current(dataset, "content", [*(shared[each] for each in own), *own.values()])
-    holders = {each.content: each for each in (*stored, *(published or ()), *unchanged)}
+    # Also by name, since a correction may have given an upload any `content`.
+    stored = [
+        *_current(dataset, content=[shared[each] for each in own]),
+        *_current(dataset, identity=[each.identity for each in new], sha256=[each.sha256 for each in new]),
+        *(published or ()),
+        *unchanged,
+    ]
+    same = {(each.identity, each.sha256): each.content for each in stored if not each.is_partial}
+    holders = {each.content: each for each in stored}
     copies = {each.identity for each in new if (each.name, shared[each.identity]) in originals}
     runs = [each for each in new if each.identity not in copies]
     absent = {content: each for content, each in holders.items() if each.identity not in shared}
@@ -39,10 +46,12 @@ def tell_apart(
     if published is not None:
         holders = {content: each for content, each in holders.items() if content not in absent}
     for upload in runs:
+        if known := same.get((upload.identity, upload.sha256)):
+            upload.content = known
+            continue
         first = holders.setdefault(content := shared[upload.identity], upload)
-        is_first = first.identity == upload.identity or originals.get((first.name, content)) == upload.name
-        is_apart = own[upload.identity] in holders or not (is_first or upload.identity in renamed)
-        upload.content = own[upload.identity] if is_apart else content
+        is_first = first is upload or originals.get((first.name, content)) == upload.name
+        upload.content = content if is_first or upload.identity in renamed else own[upload.identity]
     contents = {(each.name, shared[each.identity]): each.content for each in (*unchanged, *runs)}
     for upload in (each for each in new if each.identity in copies):
         content = shared[upload.identity]
@@ -54,7 +63,7 @@ def _renamed(dataset: Dataset | None, runs: Sequence[Upload], absent: dict[str, 
     """Return the identities of the files that are `absent` uploads under new names."""
     if dataset is None or not any(each.content in absent for each in runs):
         return set()
-    known = {each.identity for each in _current(dataset, "identity", [each.identity for each in runs])}
+    known = {each.identity for each in _current(dataset, identity=[each.identity for each in runs])}
     fresh = [each for each in runs if each.identity not in known]
     twins = {each.name: absent[each.content].name for each in fresh if each.content in absent}
     others = [each.name for each in fresh if each.content not in absent]
@@ -64,15 +73,17 @@ def _renamed(dataset: Dataset | None, runs: Sequence[Upload], absent: dict[str, 
     )
 
 
-def _current(dataset: Dataset | None, field: str, values: Sequence[str]) -> list[Upload]:
-    if dataset is None:
-        return []
-    uploads = dataset.current_uploads.only("name", "identity", "content", "dataset")
-    return [each for some in in_parts(values) for each in uploads.filter(**{f"{field}__in": some})]
+def _current(dataset: Dataset | None, **values: Sequence[str]) -> Iterator[Upload]:
+    """Yield the current uploads that have one of the values in each field. The lists run in step."""
+    for parts in zip(*map(in_parts, values.values()), strict=True) if dataset else ():
+        wanted = {f"{field}__in": part for field, part in zip(values, parts, strict=True)}
+        uploads = Upload.objects.filter(dataset=dataset, replaced_at=None, **wanted)
+        yield from uploads.only("name", "identity", "content", "sha256", "is_partial")
 
 
 def in_parts(values: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (values[start : start + IDS_PER_QUERY] for start in range(0, len(values), IDS_PER_QUERY))
+    size = IDS_PER_QUERY // 2
+    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def digest(*parts: object) -> str:

@@ -36,7 +36,7 @@ from results.rereading import (
     with_patterns_of,
 )
 from results.signals import announce
-from results.uploads import Draft, Options, Outcome, commit, digest, still_excluded
+from results.uploads import Draft, Options, Outcome, commit, digest, still_excluded, told_apart
 
 Files = list[tuple[str, bytes]]
 TYPED_OPTIONS = {name: text for name, text in HELP.items() if name not in (*ROLES, "better", "unit", "paths")}
@@ -250,7 +250,7 @@ class UploadForm:
                 lock_unchanged(dataset, self._uploads)
             remember_patterns(dataset, self._changes)
             supersede(dataset, plan.successors)
-            outcome = commit(dataset, drafts) if drafts else Outcome()
+            outcome = commit(dataset, told_apart(dataset, drafts)) if drafts else Outcome()
             foreseen = {*plan.replaced, *(each.twin for each in self.arrivals)}
             foreseen.update(draft.upload for draft in plan.successors.values())
             if not foreseen.issuperset(outcome.replaced):

@@ -21,7 +21,7 @@ from results.column_forms import ROLES, column_options, column_rows
 from results.correction_api import UploadCorrection
 from results.formats.column_hints import ColumnHints
 from results.formats.options import parse_options
-from results.formats.problems import InputError, quoted
+from results.formats.problems import InputError, condensed, quoted
 from results.formats.shape import Shape
 from results.formats.text import counted
 from results.models import Dataset
@@ -129,7 +129,7 @@ def done(request: HttpRequest, dataset: Dataset, said: str, outcome: Outcome) ->
 def tell(request: HttpRequest, said: str, outcome: Outcome) -> None:
     """Leave the messages of a change of data: what was done, its warnings, and whom it reaches."""
     messages.success(request, said)
-    for warning in outcome.warnings[-MOST_MESSAGES:]:
+    for warning in condensed(outcome.warnings)[-MOST_MESSAGES:]:
         messages.warning(request, str(warning))
     if keeping := {slug for each in outcome.replaced for slug in each.reports.values_list("slug", flat=True)}:
         reports = quoted(sorted(keeping))

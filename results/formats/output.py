@@ -35,7 +35,7 @@ class Understood:
         self.across = next((file.rows.across for file in bundle.files if file.rows.across), None)
         self.warnings = condensed(warnings_of(bundle))
         self.skipped = condensed(bundle.skipped)
-        self._all_skipped = bundle.skipped
+        self.all_skipped = bundle.skipped
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -46,7 +46,7 @@ class Understood:
             "notes": self.shape.notes,
             "rows": [self._row_json(row) for row in self._dataset.frame.iter_rows(named=True)],
             "warnings": [warning.to_json() for warning in self.warnings],
-            "skipped": [problem.to_json() for problem in self._all_skipped],
+            "skipped": [problem.to_json() for problem in self.all_skipped],
         }
 
     def to_csv(self) -> str:

@@ -167,7 +167,7 @@ def test_a_report_keeps_its_own_files_until_they_are_erased_and_then_reads_no_ot
 
 def test_a_dataset_remembers_its_patterns_and_skips_no_file_for_them(owner):
     files = {"a/1.csv": log(1), "a/2.csv": log(2), "b/1.csv": log(3), "odd.csv": log(4)}
-    ok(owner.send(zipped(files), "paths={old}/*"), 201)
+    ok(owner.send(zipped(files), "paths={old}.csv"), 201)
     assert "brace" in ok(owner.api("PATCH", DATASET, {"paths": "{"}), 422)["detail"]
     dataset = ok(owner.api("PATCH", DATASET, {"paths": ["{build}/{run}.csv"]}))
     assert (dataset["dimensions"], dataset["repeats"]) == (["test", "build", "run"], ["run"])
