@@ -39,7 +39,7 @@ def derived_files(dataset: Dataset, sets: list[FileSet]) -> list[int]:
         return []
     sizes = {each: each.rows(dataset).height * len(each.metrics) for each in sets if not each.are_samples}
     kept = [_Numbers(dataset, each) for each, size in sizes.items() if 0 < size <= MOST_NUMBERS]
-    derived: list[int] = []
+    derived, sources = list[int](), list(kept)
     # Of two that have the same numbers, the one that says less about them goes.
     for own in sorted(kept, key=lambda each: (each.frame.height, each.label_length)):
         others = [each.pool for each in kept if each is not own and not own.is_headline_of(each)]
@@ -49,8 +49,8 @@ def derived_files(dataset: Dataset, sets: list[FileSet]) -> list[int]:
     for _ in range(2):  # ratios in one format can hide the source of those in another
         count = len(derived)
         for nth in sorted(range(len(kept)), key=lambda nth: kept[nth].frame.height):
-            derived += (ratios := kept[nth].ratios(kept))
-            kept[nth] = kept[nth].without(ratios)
+            derived += (ratios := kept[nth].ratios(sources))
+            kept[nth], sources[nth] = kept[nth].without(ratios), sources[nth].without(ratios)
         if len(derived) == count:
             break
     is_shared = pl.Series(dataset.files).is_duplicated()  # no pattern could leave out just one of them
@@ -83,8 +83,8 @@ class _Numbers:
         return sum(int(self.frame[key].str.len_bytes().sum()) for key in self.keys)
 
     def is_headline_of(self, other: "_Numbers") -> bool:
-        """Return whether the author picked one metric out of a single table, and lost nothing by that."""
-        is_plain = len(other.files.files) == 1 and not other.files.is_of_a_tool
+        """Return whether the author picked one metric out of other tables, and lost nothing by that."""
+        is_plain = len(other.files.files) <= len(self.files.files) and not other.files.is_of_a_tool
         is_picked = bool(self.files.measure) and len(other.files.metrics) > 1
         return is_picked and is_plain and other.cells.height == other.frame.height
 
@@ -115,7 +115,7 @@ class _Numbers:
             ]
             if _are_in(pool, columns):
                 found.append(index)
-        return found + self._concatenations()
+        return found + self._concatenations() + self._rewritten()
 
     def _concatenations(self) -> list[int]:
         row = pl.struct(_CELL, _METRIC, _VALUE)
@@ -124,12 +124,25 @@ class _Numbers:
         is_long = pl.col("len") >= 1.5 * pl.col("len").median()
         return sizes.filter("twice", is_long)[UPLOAD].to_list() if sizes.height > 2 else []
 
+    def _rewritten(self) -> list[int]:
+        """Return the files with another's rows, in any order, under its name with more or another ending."""
+        row = pl.struct(_CELL, _METRIC, _VALUE).hash() // 2**24
+        contents = self.frame.group_by(UPLOAD, maintain_order=True).agg(content=row.sum())
+        names, found = self._dataset.files, []
+        for twins in contents.group_by("content").agg(UPLOAD)[UPLOAD].to_list():
+            stems = {names[index].rpartition(".")[0]: index for index in reversed(twins)}
+            known = {names[index]: index for index in twins}
+            for index in twins:
+                stem, _, ending = names[index].rpartition(".")
+                is_second = stem and ending.isalpha() and len(twins) == 2 and stems[stem] != index
+                found += [index] if stem in known or (is_second and self.frame.height > MOST_TRIED) else []
+        return found
+
     def ratios(self, sets: list["_Numbers"]) -> list[int]:
         """Return the files whose numbers are quotients of two others, or changes in percent."""
         if all(not COMPARISONS.isdisjoint(words(name)) for name in self.files.metrics):
-            return (
-                list(self.files.files) if any(each.frame.height for each in sets if each is not self) else []
-            )
+            has_source = any(set(each.files.files).difference(self.files.files) for each in sets)
+            return list(self.files.files) if has_source else []
         value = pl.col(_VALUE).filter(pl.col(_VALUE) != 0)
         files = self.cells.group_by(UPLOAD).agg(away=value.abs().log10().abs().median()).sort("away", UPLOAD)
         found, misses = list[int](), list[int]()

@@ -168,7 +168,7 @@ class Experiment:
             elif part in design.comparison.implied:
                 wanted = ["system"]
             else:
-                wanted = ["test", "workload", "case"]
+                wanted = ["test", "group", "case"]
             if name := next((each for each in wanted if each not in taken), None):
                 new_names[part] = name
                 taken.add(name)

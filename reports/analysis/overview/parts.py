@@ -5,13 +5,13 @@ from collections.abc import Collection
 
 from results.formats.values.names import Kind, name_kind
 
-DATE = r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_T ]?[0-2]\d(?:[-_:.]?[0-5]\d){1,2}Z?)?(?!\d)"
+DATE = r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_ ]?T?[0-2]\d(?:[-_:.]?[0-5]\d){1,2}Z?)?(?!\d)"
 _NUMBER = re.compile(r"\d+(?:\.\d+)?[A-Za-z]{0,3}")
 _LOOKS = {
     "date": re.compile(DATE),
     "size": re.compile(r"\d+(?:\.\d+)?(?:[KMGT]i?B?|B)?", re.IGNORECASE),
     "version": re.compile(r"(?:[A-Za-z]*-?\d+(?:\.\d+)+|v\d+)(?:[-+_~]?[A-Za-z0-9][-+_~.\w]*)?"),
-    "commit": re.compile(r"(?=\d*[a-f])[0-9a-f]{7,40}"),
+    "commit": re.compile(r"[0-9a-f]{7,40}"),
 }
 _SHORT_FOR = dict.fromkeys(["t", "th", "thr", "thd", "thread"], "threads") | {"c": "clients", "np": "procs"}
 _WORD_BEFORE = re.compile(r"(?:^|[^A-Za-z])([A-Za-z]+)([-_.= ]?)$")
