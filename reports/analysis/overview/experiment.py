@@ -159,9 +159,9 @@ class Experiment:
             *map(name_key, self.split)
         }
         for part in self.parts:
-            if not part.startswith(patterns.UNKNOWN) or part not in design.varying:
+            if not part.startswith(patterns.UNKNOWN):
                 continue
-            if design.is_numeric(part):
+            if part in design.varying and design.is_numeric(part):
                 wanted = ["n", "m"]
             elif part == design.comparison.along:
                 wanted = ["config", "variant"]
