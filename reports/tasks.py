@@ -6,7 +6,7 @@ from benchsite.jobs.claims import Claim, job
 from benchsite.jobs.queue import enqueue
 from reports.analysis.compute import compute
 from reports.analysis.language.document import parse
-from reports.analysis.overview import overview_source
+from reports.analysis.overview import Overview
 from reports.models import Report, Revision, Status, StoredBlock
 from reports.render.prose.references import resolve_references
 from reports.revisions import reuse, scheduling, stored
@@ -37,13 +37,16 @@ def compute_revision(claim: Claim) -> None:
 def _fill_in(revision: Revision) -> list[StoredBlock]:
     """Compute a revision's blocks. It returns before they are saved, which needs the tables' memory."""
     datasets = storage.LoadedOnUse(revision.inputs)
+    known = {}
     if revision.generated:
         [name] = datasets
-        revision.source = overview_source(name, datasets[name], link=f"../datasets/{name}#paths")
+        overview = Overview(name, datasets[name], link=f"../datasets/{name}#paths")
+        revision.source, known = overview.source, overview.tables
+        del overview  # it holds the rows
     document = parse(revision.source, revision.params)
     fingerprints = reuse.fingerprints(revision, document)
     unchanged = reuse.unchanged_blocks(revision, fingerprints)
-    known = {name: table for name, block in unchanged.items() if (table := stored.table_of(block))}
+    known |= {name: table for name, block in unchanged.items() if (table := stored.table_of(block))}
     computed = compute(document, datasets, known)
     references = resolve_references(document, computed)
 

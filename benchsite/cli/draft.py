@@ -12,7 +12,7 @@ from benchsite.cli.errors import CommandError, explaining_errors
 from reports.analysis.language.cures import yaml_line
 from reports.analysis.language.document import parse
 from reports.analysis.local import listed_datasets
-from reports.analysis.overview import overview_source
+from reports.analysis.overview import Overview
 from results.formats.combine import Dataset
 from results.formats.options import ASSIGNMENTS, PATTERNS
 from results.formats.output import terminal_text
@@ -27,19 +27,19 @@ def draft(arguments: argparse.Namespace) -> None:
     if output and output.exists():
         raise CommandError(f"{output} is already there; remove it, or name another file")
     folder = output.parent if output else Path()
-    source, _, warnings = drafted(arguments.paths, arguments.options, folder, output)
+    overview, _, warnings = drafted(arguments.paths, arguments.options, folder, output)
     if output:
-        output.write_bytes(source.encode())
+        output.write_bytes(overview.source.encode())
     else:
-        sys.stdout.buffer.write(source.encode())
+        sys.stdout.buffer.write(overview.source.encode())
     for warning in warnings:
         print(terminal_text(f"warning: {warning}"), file=sys.stderr)
 
 
 def drafted(
     paths: list[Path], options: list[tuple[str, str]], folder: Path, output: Path | None
-) -> tuple[str, dict[str, Dataset], list[Problem]]:
-    """Return the text of a report in `folder`, its datasets, and the warnings of reading them."""
+) -> tuple[Overview, dict[str, Dataset], list[Problem]]:
+    """Return a report for `folder`, its datasets, and the warnings of reading them."""
     for path in (*paths, folder):
         if not path.exists():
             raise CommandError(f"{path}: there is no such file or folder")
@@ -53,7 +53,7 @@ def drafted(
         data["read"] = _as_mapping(options)
     front = {"data": {name: data}}
     datasets, warnings = listed_datasets(parse(f"---\n{yaml_line('data', front['data'])}\n---\n"), folder)
-    return overview_source(name, datasets[name], front=front), datasets, warnings
+    return Overview(name, datasets[name], front=front), datasets, warnings
 
 
 def _glob(path: Path, folder: Path) -> str:

@@ -88,9 +88,10 @@ def _report(arguments: argparse.Namespace, output: Path | None) -> Iterator["Loc
 
     path, params = arguments.paths[0], given_params(arguments.param, "--param")
     if arguments.paths[1:] or not _is_report(path):
-        source, datasets, warnings = drafted(arguments.paths, arguments.options, Path(), output)
-        document = parse(source, params)
-        yield LocalReport(source, document, compute(document, datasets), warnings, Path(REPORT), None)
+        overview, datasets, warnings = drafted(arguments.paths, arguments.options, Path(), output)
+        document = parse(overview.source, params)
+        computed = compute(document, datasets, overview.tables)
+        yield LocalReport(overview.source, document, computed, warnings, Path(REPORT), None)
     elif arguments.options:
         raise CommandError(f"{path} is a report, whose read options go under `data` in its front matter")
     elif path.suffix.lower() != ".zip":

@@ -6,6 +6,8 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
+from reports.analysis.overview.markdown import code, listed
+from reports.analysis.processes import PROCESSES
 from reports.analysis.table import Axis, Table
 from results.formats.text import counted
 
@@ -21,15 +23,8 @@ def answer(tables: list[Table], is_ranked: bool) -> str:
         return ""
     for table in tables:
         if table.is_relative and (text := _comparison(table, is_ranked)):
-            return " ".join(filter(None, [text, _extremes(table), _caution(tables[0])]))
+            return f"{text} {_caution(tables[0])}".strip()
     return _range(tables[0])
-
-
-def code(text: str) -> str:
-    """Return a name as Markdown that shows just that text."""
-    text = " ".join(text.split())
-    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`"
 
 
 def _comparison(table: Table, is_ranked: bool) -> str:
@@ -40,24 +35,31 @@ def _comparison(table: Table, is_ranked: bool) -> str:
         return ""
     metric, along, rivals = table.metrics[0], table.along, cells.sort("pair").to_dicts()
     assert along is not None
-    base = _side(along, rivals[0]["to"])
-    if len(rivals) > MOST_NAMED:
-        ends = sorted(rivals, key=lambda cell: cell["value"])
-        kept = [*rivals[: MOST_NAMED - 1], rivals[-1]] if is_ranked else [ends[0], ends[-1], rivals[-1]]
-        rivals = [cell for cell in rivals if cell in kept]
-    ratios = [f"{_reference(table, cell)} for {_side(along, cell['of'])}" for cell in rivals]
-    direction = f" ({metric.better} is better)" if metric.sign else ""
-    measured = f"{code(metric.name)}{direction}"
-    if is_ranked and all(pair.to == 0 for pair in table.pairs):
-        end = "highest" if metric.sign > 0 else "lowest"
-        lead = f"{base} has the {end} {measured} of {len(along.levels)}. Against it, that is"
-    else:
-        lead = f"Against {base}, {measured} is"
+    base, direction = _side(along, rivals[0]["to"]), f" ({metric.better} is better)" if metric.sign else ""
     fixed = [name for name in table.layout.cols if name != along.name]
-    where = f", at {_place(table, rivals[0], fixed)}" if fixed else ""
-    means = "geometric means" if rivals[1:] else "a geometric mean"
-    over = f", as {means} over {counted(rivals[0]['n'], 'result')}" if table.layout.summarised else ""
-    return f"{lead} {_listed(ratios)}{where}{over}."
+    over = (
+        f"the geometric mean of {counted(rivals[0]['n'], 'ratio')}"
+        if table.layout.summarised
+        else "the ratio"
+    )
+    over += f" at {_place(table, rivals[0], fixed)}" if fixed else ""
+
+    def of(cells: list[Cell]) -> str:
+        return listed([f"{_reference(table, cell)} for {_side(along, cell['of'])}" for cell in cells])
+
+    measured = f"{code(metric.name)}{direction}"
+    if is_ranked and rivals[0]["to"] == 0:
+        named = rivals if len(rivals) <= MOST_NAMED else [*rivals[: MOST_NAMED - 1], rivals[-1]]
+        place = ", which is last" if len(rivals) > MOST_NAMED else ""
+        lead = (
+            f"Of {len(along.levels)}, {base} has the {'highest' if metric.sign > 0 else 'lowest'} {measured}."
+        )
+        return f"{lead} Against it, {over} is {of(named)}{place}."
+    named = rivals if len(rivals) <= MOST_NAMED else rivals[-1:]
+    text = f"For {measured}, {over} against {base} is {of(named)}."
+    ends = sorted(rivals[:-1], key=lambda cell: cell["value"])
+    others = f" The others lie from {of(ends[:1])} to {of(ends[-1:])}." if len(rivals) > MOST_NAMED else ""
+    return f"{text}{others} {_extremes(table)}".strip()
 
 
 def _extremes(table: Table) -> str:
@@ -73,8 +75,10 @@ def _extremes(table: Table) -> str:
 
 
 def _caution(table: Table) -> str:
-    values = table.cells.filter(pl.col("kind") == "value", pl.col("value").is_not_null())
-    is_single = values.height and values["n"].max() == 1 and not values["processes"].count()
+    values = table.cells.filter(kind="value")
+    if failed := values[MARKS].count():
+        return f"That leaves out {counted(failed, 'result')} of failed runs."
+    is_single = values["n"].max() == 1 and not values[PROCESSES].count()
     return "Each number is one run, so a small difference may be noise." if is_single else ""
 
 
@@ -131,7 +135,3 @@ def _quoted(text: str | None) -> str:
         return "null"
     is_plain = re.fullmatch(r"[\w.+-]+", text) and text != "null"
     return text if is_plain else '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
-
-
-def _listed(texts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))

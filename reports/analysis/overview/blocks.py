@@ -1,7 +1,5 @@
 """The keys of the tables and charts that suit a design."""
 
-from typing import Any
-
 import polars as pl
 
 from reports.analysis.data import METRIC
@@ -9,9 +7,9 @@ from reports.analysis.kinds import LOAD
 from reports.analysis.ordering import sizes
 from reports.analysis.overview.alignment import shared_start
 from reports.analysis.overview.design import FAMILY, Design
+from reports.analysis.overview.markdown import Keys
 from results.formats.rows import Metric, dim_column
 
-Keys = dict[str, Any]
 MOST_COLUMNS = 24
 MOST_ACROSS = 8  # ranked rivals; more go down the page
 MOST_BARS = 60

@@ -1,0 +1,90 @@
+"""A dataset's files: which are derived, and which of the rest are worth showing."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from reports.analysis.overview import file_sets, patterns
+from reports.analysis.overview.derived import derived_files
+from reports.analysis.overview.design import NEVER
+from reports.analysis.overview.experiment import Experiment
+from reports.analysis.overview.metrics import standing
+from results.formats.combine import Dataset
+from results.formats.rows import Metric, metric_column
+
+MOST_SETS = 4  # of results, and of samples, that are shown
+MOST_TRIED = 12  # sets, the largest first
+
+
+def guessed_paths(dataset: Dataset) -> list[str]:
+    """Return the overview's patterns as one list for all files, the most particular first."""
+    folder = Folder(dataset)
+    found = sorted(dict.fromkeys(text for each in folder.shown for text in each.paths), key=len, reverse=True)
+    return [*patterns.leaving_out(folder.covering(folder.derived)), *found] if found else []
+
+
+class Folder:
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        sets = file_sets.by_format(dataset)
+        self.derived = derived_files(dataset, sets)
+        gone = set(self.derived)
+        kept = (replace(each, files=tuple(i for i in each.files if i not in gone)) for each in sets)
+        self._sets = file_sets.for_tables((each for each in kept if each.files), dataset.files)
+
+    @cached_property
+    def shown(self) -> list[Experiment]:
+        """Return the main experiment, other results, and then samples."""
+        results = [each for each in self._sets if not each.are_samples][:MOST_TRIED]
+        samples = [each for each in self._sets if each.are_samples][:MOST_SETS]
+        found = sorted((Experiment(self.dataset, each) for each in results or samples[:1]), key=_interest)
+        if not found:
+            return []
+        main, *others = found
+        others = [each for each in others if len(others) < 3 or _is_telling(each)][: MOST_SETS - 1]
+        sets = [*(each.files for each in others), *(each for each in samples if each != main.files)]
+        others = [Experiment(self.dataset, each, main) for each in sets]
+        for each in others:
+            each.metrics = [
+                metric for metric in each.metrics if not _restates(each, metric, main)
+            ] or each.metrics
+        return [main, *others]
+
+    @property
+    def unshown(self) -> list[int]:
+        shown = {index for each in self.shown for index in each.files.files}
+        return sorted({index for each in self._sets for index in each.files} - shown)
+
+    def covering(self, indexes: list[int]) -> list[str]:
+        names = dict.fromkeys(self.dataset.files[index] for index in indexes)
+        return patterns.covering(list(names), [name for name in self.dataset.files if name not in names])
+
+
+def _is_telling(experiment: Experiment) -> bool:
+    return bool(experiment.design().comparison.along and experiment.metrics[0].sign)
+
+
+def _interest(experiment: Experiment) -> tuple[Any, ...]:
+    """Sort first what compares rivals, in many files, on a metric that has a direction."""
+    design, headline = experiment.design(), experiment.metrics[0]
+    along = design.comparison.along
+    size = len(experiment.files.files).bit_length() // 2
+    rank = design.rank(along) if along else NEVER
+    return (
+        rank == NEVER,
+        not experiment.files.is_of_a_tool,
+        -size,
+        standing(headline),
+        len(experiment.metrics),
+    )
+
+
+def _restates(experiment: Experiment, metric: Metric, main: Experiment) -> bool:
+    """Return whether a metric of other files has the numbers of the headline."""
+    headline = main.dataset.frame[metric_column(main.metrics[0].name)].drop_nulls().unique()
+    values = experiment.dataset.frame[metric_column(metric.name)]
+    return (
+        len(headline) > 5
+        and not experiment.files.are_samples
+        and headline.is_in(values.implode()).sum() > 0.5 * len(headline)
+    )
