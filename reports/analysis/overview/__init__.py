@@ -1,9 +1,9 @@
 """Writes the report that a dataset has before anyone writes one.
 
-`folder` sorts the files into `file_sets` by shape, less the `derived` ones. Each set is an `experiment`, with
-dimensions from names, for which `alignment`, `parts` and `patterns` write patterns, and with ranked `metrics`.
-A `design` says what to compare, `blocks` lays that out, and `writing` puts the `answer` before it. Every guess
-ends as a key in the text, and none is stored.
+`folder` sorts the files into `file_sets` by shape, less the `derived` ones. Each set is an `experiment`. It
+has ranked `metrics`, and dimensions from names, through `alignment`, `parts` and `patterns`. A `design` says
+what to compare, `blocks` lays that out, and `writing` puts the `answer` before it. Every guess ends as a key
+in the text, and none is stored.
 """
 
 from reports.analysis.overview.folder import guessed_paths as guessed_paths

@@ -39,10 +39,10 @@ def name_by_look(values: Collection[str], before: str, after: str) -> str | None
                 return _SHORT_FOR[text]
             if name_kind(text) in _NAMING and text != "time":
                 return _SHORT_FOR.get(text, text)
-    if look == "size" and any(value[-1].isalpha() for value in values):
+    if look != "size":
+        return look
+    has_unit = next_word and not next_gap and _LOOKS["size"].fullmatch(f"1{next_word}")
+    if has_unit or any(value[-1].isalpha() for value in values):
         return word.lower() if len(word) > 2 and not gap else look
-    if look == "size":  # bare numbers
-        is_sized = not next_gap and _LOOKS["size"].fullmatch(f"1{next_word}") and next_word
-        is_version = all("." in value for value in values) and not any(v.startswith("0.") for v in values)
-        return "size" if is_sized else "version" if is_version or (word == "v" and not gap) else None
-    return look
+    is_dotted = all("." in value and not value.startswith("0.") for value in values)
+    return "version" if is_dotted or (word == "v" and not gap) else None

@@ -15,7 +15,8 @@ from results.formats.values.names import Kind, name_kind
 
 UNKNOWN = "part"  # starts the name of a part until its place in the design is known
 MOST_PATTERNS = 4
-_GLUED_BEFORE, _GLUED_AFTER = re.compile(r"[^\W\d_]+$"), re.compile(r"[^\W\d_]+")
+_GLUED_BEFORE = re.compile(r"[^\W\d_]+$")
+_UNIT = re.compile(r"(?:[KMGT]i?B?|B|[mun]?s)(?![a-z])", re.IGNORECASE)
 Known = Callable[[Piece], str | None]  # the name of a dimension that has these values; "*" if it implies them
 
 
@@ -119,11 +120,12 @@ class _Namer:
         for part, following in zip(pieces[1::2], pieces[2::2], strict=True):
             after = following[0]
             name = name_by_look(set(part), before, after)
-            if name in (None, "version", "size") and all(text[0].isdigit() for text in part):
-                # `pg15` and `4k` say more than the bare numbers.
-                glued = _GLUED_BEFORE.search(before) if name != "size" else None
-                unit = _GLUED_AFTER.match(after) if all(text[-1].isdigit() for text in part) else None
-                start, end = (each[0] if each else "" for each in (glued, unit))
+            if all(text[0].isdigit() for text in part):
+                # `pg15` and `4k` say more than the bare numbers, but two parts must not touch.
+                glued = _GLUED_BEFORE.search(before) if name in (None, "version") else None
+                unit = _UNIT.match(after) if all(text[-1].isdigit() for text in part) else None
+                start = glued[0] if glued and not (written and glued[0] == before) else ""
+                end = unit[0] if unit and (unit[0] != after or following is pieces[-1]) else ""
                 part = [start + text + end for text in part]
                 before, after = before.removesuffix(start), after.removeprefix(end)
             lead = literal(before)

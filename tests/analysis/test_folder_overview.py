@@ -1,0 +1,222 @@
+"""What the overview makes of a folder's names and shapes."""
+
+import json
+import random
+from itertools import product
+
+import pytest
+
+from reports.analysis.overview import Overview, guessed_paths
+from reports.analysis.overview.patterns import over_paths
+from results.formats.name_patterns import NamePatterns
+from tests.analysis.reporting import ROOT, cell, cells, csv, dataset, read, report, values
+from tests.corpus import SHARED
+
+SYSBENCH = (ROOT / "examples/efficiency/sysbench/read_only.plain.1.txt").read_text()
+VMSTAT = (ROOT / "examples/efficiency/vmstat/read_only.plain.1.txt").read_text()
+QPS = {
+    "scan": (1523, 1891, 1377),
+    "get": (24605, 21381, 16756),
+    "put": (8117, 8843, 9310),
+    "sum": (412, 333, 507),
+}
+BUILDS = ("v1.9", "v1.10", "v2.0")
+
+
+def overview(files):
+    data = dataset(files) if isinstance(files, dict | str) else files
+    source = Overview("d", data).source
+    computed = report(source, d=data)
+    assert (computed.errors, [each.error for each in computed.references.values() if each.error]) == ({}, [])
+    assert [warning for table in computed.tables.values() for warning in table.warnings] == []
+    return source, computed
+
+
+def first(computed):
+    return next(iter(computed.tables.values()))
+
+
+def names(template, *parts):
+    return [template.format(*each) for each in product(*(part.split() for part in parts))]
+
+
+@pytest.mark.parametrize(
+    ("given", "pattern"),
+    [
+        (
+            names("r/{}/Tier{}_RW_{}th.txt", "8.0.4 8.4.1", "2G 12G", "1 16"),
+            "{version}/Tier{tier}_RW_{threads}th.txt",
+        ),
+        (names("{}_{}.log", "read_only write_only read_write", "c1 c16"), "{part}_c{clients}.log"),
+        (names("out-threads={}-sync={}.csv", "1 8", "on off"), "out-threads={threads}-sync={sync}.csv"),
+        (names("{}.txt", "go-pgx express falcon-gunicorn-sync falcon-gunicorn-gevent"), "{part}.txt"),
+        (names("mrg.{}", "l.i0 l.x q100.1 q100.2 q200.1 q200.2"), "mrg.{part}"),
+        (names("{}/{}/out.txt", "pg15 pg16", "run1 run2"), "{part}/run{run}/out.txt"),
+        (names("fio_{}k_qd{}.json", "4 128", "1 32"), "fio_{size}_qd{qd}.json"),
+        (names("{}_20260{}_1200.txt", "gcc clang", "301 302"), "{part}_*.txt"),
+        (names("{}/r.csv", "2026-03-01 2026-04-01"), "{date}/r.csv"),
+        (names("c{}r{}.txt", "8 16", "32 64"), "c{clients}r{part}.txt"),
+        (["a/mysql-8.0.1.txt", "a/mysql-8.4.0.txt", "a/pg-16.2.txt"], "{part}-{version}.txt"),
+        (["gcc/gcc_O2.txt", "icc/icc_O2.txt"], "{part}/*_O2.txt"),
+    ],
+)
+def test_names_line_up(given, pattern):
+    assert over_paths(given, lambda _: None, []) == [pattern]
+    assert all(map(NamePatterns("paths", [pattern]).parts, given))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_way_to_name_files_pools_two_runs_or_loses_one(seed):
+    chance = random.Random(seed)
+    pools = ["a a_b b-c.d", "1 2 3", "t2 t16", "8.0 8.0.1 v9", "x=1 x=a", "{é} [1] a*", "2G 512M", "old new"]
+    parts = [pool.split() for pool in chance.sample(pools, 3)]
+    template = "".join("{}" + chance.choice("/_-. ") for _ in parts) + "csv"
+    files = sorted({template.format(*each) for each in product(*parts) if chance.random() < 0.8})
+    _, computed = overview({name: f"test,qps\nx,{10 + nth * nth}" for nth, name in enumerate(files)})
+    found = cells(first(computed), "value")
+    assert sum(each["n"] for each in found) == len(files)
+    assert max(each["n"] for each in found) <= (3 if ["1", "2", "3"] in parts else 1)
+
+
+def test_a_sweep_is_drawn_over_threads_and_its_monitors_take_its_dimensions():
+    files = {}
+    for nth, name in enumerate(names("{}/mem{}_{}th", "my/8.0.4 my/8.4.1 ma/11.4", "2G 12G", "1 16 64")):
+        threads = name.rpartition("_")[2][:-2]
+        log = SYSBENCH.replace("Number of threads: ", f"Number of threads: {threads} #") + "\n" * nth
+        files |= {f"{name}.sysbench.txt": log.replace(" #", "\n"), f"{name}.vmstat.txt": VMSTAT + "\n" * nth}
+    source, computed = overview(files)
+    table, chart, *_, monitor, _ = computed.tables.values()
+    assert "`{system}/{version}/mem{mem}_{threads}th.sysbench.txt`" in source
+    assert [table.pair_name(index) for index in (0, 1)] == ["my 8.4.1 / my 8.0.4", "ma 11.4 / my 8.0.4"]
+    layout = chart.layout
+    assert (chart.chart.type, layout.rows, layout.cols, layout.facet) == (
+        "line",
+        ["threads"],
+        ["version"],
+        ["mem"],
+    )
+    assert {"version", "mem", "threads"} <= monitor.axes.keys()
+    assert len(guessed_paths(dataset(files))) == 2
+
+
+def wide(rows, separator=","):
+    return csv(",".join(["test", *BUILDS]), rows).replace(",", separator)
+
+
+def by_build(change=lambda value, own: value):
+    return {
+        f"{build}.csv": csv("test,qps", [(test, change(own[nth], own)) for test, own in QPS.items()])
+        for nth, build in enumerate(BUILDS)
+    }
+
+
+LONG = [(build, test, own[nth]) for test, own in QPS.items() for nth, build in enumerate(BUILDS)]
+DERIVED = {
+    "all.json": json.dumps(
+        [{"b": build, "test": test, "kqps": round(qps / 1000, 3)} for build, test, qps in LONG[:9]]
+    ),
+    "every.csv": csv("test,qps", [row[1:] for row in LONG]),
+    "v2.0.csv.sorted": csv("test,qps", sorted((test, own[2]) for test, own in QPS.items())),
+    "x.csv": csv("test,qps", [(test, round(own[2] / own[0], 2)) for test, own in QPS.items()]),
+    "y.csv": csv(
+        "test,v1.10,v2.0",
+        [(t, *(round(100 * (x / own[0] - 1), 1) for x in own[1:])) for t, own in QPS.items()],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DERIVED)
+def test_a_derived_file_is_left_out(name):
+    source, computed = overview(by_build() | {name: DERIVED[name]})
+    assert f"Left out, as copies or ratios of other files: `{name}`." in source
+    assert values(first(computed)) == [qps for *_, qps in LONG]
+    assert len(computed.tables) == 2
+
+
+def test_results_near_one_and_results_that_agree_are_not_derived():
+    chance = random.Random(1)
+    files = {
+        f"{name}.{ending}": csv("test,ms", [(f"t{n}", round(chance.uniform(0.9, 1.1), 2)) for n in range(30)])
+        for name, ending in product("abcd", ["csv"])
+    }
+    files["e.tsv"] = files["a.csv"].replace("ms", "mb").replace(",", "\t").replace("0.9", "1.0")
+    assert "Left out" not in overview(files)[0]
+    same = {
+        name: csv("test,bytes", [(test, own[0]) for test, own in QPS.items()])
+        for name in ("old.csv", "new.csv")
+    }
+    assert values(first(overview(same)[1]), "ratio") == [1] * 4
+
+
+def test_unlike_files_share_no_table_and_unnamed_numbers_take_their_files_name():
+    files = {
+        "qps.csv": wide((t, *own) for t, own in QPS.items()),
+        "latency.csv": wide((t, 2.5, 3.5, 4.5) for t in QPS),
+    }
+    _, computed = overview(files)
+    described = {
+        name: (table.metrics[0].better, len(values(table))) for name, table in computed.tables.items()
+    }
+    assert (described["qps"], described["latency"]) == (("higher", 12), ("lower", 12))
+
+
+def test_test_names_hold_a_design_and_rivals_are_ranked():
+    times = {"Orm": 3, "Jdbc": 1, "Dsl": 2}
+    rows = [
+        (f"a.{lib.lower()}.{lib}Bench.{t}", ms * own[0])
+        for lib, ms in times.items()
+        for t, own in QPS.items()
+    ]
+    source, computed = overview(csv("test,time_ms", rows))
+    assert first(computed).along.levels == ["Jdbc", "Dsl", "Orm"]
+    assert "Of 3, `Jdbc` has the lowest `time_ms`" in source
+    assert computed.numbers == ["2.00", "3.00"]
+
+
+def test_many_rivals_go_down_the_page_and_many_builds_across():
+    rivals = csv(
+        "framework,path,rps",
+        [(name, f"/{t}", own[0] * ord(name)) for name in "bacdefghij" for t, own in QPS.items()],
+    )
+    table = first(overview(rivals)[1])
+    assert (table.layout.rows, table.along.levels[0]) == (["framework"], "j")
+    builds = csv("build,test,qps", [(100 + n, t, own[0] + n) for n in range(30) for t, own in QPS.items()])
+    table, chart = overview(builds)[1].tables.values()
+    assert (table.layout.rows, table.layout.cols, chart.layout.rows) == (["test"], ["build"], ["build"])
+
+
+def test_times_and_ids_are_never_compared():
+    rows = [
+        (f"2026-03-01T10:0{n}:00Z", f"j{n}x", config, 1772359200.5 + n, qps)
+        for n, (config, qps) in enumerate([("old", 100), ("old", 102), ("new", 110), ("new", 113)])
+    ]
+    source, computed = overview(csv("started,job_id,config,reset_time,tps", rows))
+    assert cell(first(computed), "ratio")["value"] == pytest.approx(1.10391, abs=1e-5)
+    assert "reset_time" not in source
+
+
+def test_a_load_is_not_compared_where_the_build_changes_with_it():
+    _, computed = overview("test,config,threads,qps\nx,old,1,10\nx,new,16,90\n")
+    assert cells(first(computed), "ratio") == []
+
+
+@pytest.mark.parametrize(
+    ("study", "wanted", "ratio"),
+    [
+        ("servers", {"of": "8.4.8", "to": "8.0.45", "tier": "12G", "threads": "64"}, 1.083),
+        (
+            "mysql-versions",
+            {"of": "x.my9400_rel_o2nofp.z12a_c8r32.pk1", "test": "point-query_range=100"},
+            0.648,
+        ),
+        ("insert-benchmark", {"of": "pg124.cx5", "test": "l.i0"}, 1.001),
+    ],
+)
+def test_the_studies(study, wanted, ratio):
+    if not (folder := SHARED / "studies" / study).is_dir():
+        pytest.skip("../shared/studies is absent")
+    files = [
+        (str(path.relative_to(folder)), path.read_bytes()) for path in folder.rglob("*") if path.is_file()
+    ]
+    _, computed = overview(read(files, []))
+    assert cell(first(computed), "ratio", **wanted)["value"] == pytest.approx(ratio, abs=1e-3)
