@@ -54,6 +54,12 @@ document.addEventListener("htmx:response:error", ({ detail: { ctx } }) => {
   if (ctx.sourceEvent.type !== "submit" || !showRefusal(ctx.sourceElement, text)) toast(text);
 });
 
+// An answer from before this keystroke would put the older text back.
+document.addEventListener("input", ({ target }) => {
+  const redrawn = target.closest("div[hx-swap=innerMorph]");
+  if (redrawn) htmx.trigger(redrawn, "htmx:abort");
+});
+
 document.addEventListener("htmx:error", ({ detail: { error } }) => {
   if (error?.name !== "AbortError") toast("The server could not be reached. Nothing you typed is lost.");
 });

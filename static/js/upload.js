@@ -32,7 +32,7 @@ function preview() {
   const { project, dataset } = form.elements;
   stale.hidden = true;
   tooLarge.hidden = !over;
-  tooLarge.textContent = `This is ${over}. Nothing was sent. Send it with: benchsite upload ${project.value || "PROJECT"}/${dataset.value || "DATASET"} FOLDER`;
+  tooLarge.textContent = over && `This is ${over}. Nothing was sent. Send it with: benchsite upload ${project.value || "PROJECT"}/${dataset.value || "DATASET"} FOLDER`;
   if (!over && (files.length || form.elements.pasted.value.trim())) htmx.trigger(shown, "preview");
   else clearPreview();
 }

@@ -2,6 +2,7 @@
 
 import re
 from importlib import import_module
+from itertools import product
 from pkgutil import iter_modules
 
 import pytest
@@ -9,7 +10,7 @@ from django.db import transaction
 from django.urls import get_resolver
 
 from tests.web import access
-from tests.web.access import EVERYONE, MEMBERS, OWNERS, P, Readers, Rule, S
+from tests.web.access import EVERYONE, LINKS, MEMBERS, OWNERS, P, Readers, Rule, S
 from tests.web.cast import REPORT, TEXT, Person, ok
 
 AREAS = {each.name: import_module(f"{access.__name__}.{each.name}") for each in iter_modules(access.__path__)}
@@ -83,16 +84,27 @@ def test_every_route_is_listed():
     assert set(all_routes()) == {rule.route for rule in all_rules()}
 
 
-@pytest.mark.parametrize("visibility", ["private", "internal", "public"])
-@pytest.mark.parametrize("area", AREAS)
+def rules_to_try(area, visibility):
+    """A route that admits no one more to a public report is not tried on an internal one too."""
+    rules, on_private = (AREAS[area].rules(Readers(each)) for each in (visibility, "private"))
+    if visibility == "internal":
+        return [rule for rule in rules if rule not in on_private]
+    return [rule for rule in rules if visibility == "private" or NAMES_A_PROJECT.search(rule.route)]
+
+
+@pytest.mark.parametrize(
+    ("area", "visibility"),
+    [case for case in product(AREAS, ["private", "internal", "public"]) if rules_to_try(*case)],
+)
 def test_each_route_admits_whom_it_should(owner, member, area, visibility):
     world = World(owner, member, visibility, [AREAS[area]])
+    # What members can do does not hang on the visibility, except that a viewer may comment as anyone may.
+    # Between internal and public, only those who are not signed in see a difference.
+    people = {"private": EVERYONE, "internal": {"anonymous", "outsider", "viewer", *LINKS}}
     wrong = [
         f"{name}: {rule.method} {rule.route} was {got}"
-        for rule in AREAS[area].rules(Readers(visibility))
-        if visibility == "private" or NAMES_A_PROJECT.search(rule.route)
-        # What members can do does not hang on the visibility, except that a viewer may comment as anyone may.
-        for name in sorted(EVERYONE if visibility == "private" else EVERYONE - MEMBERS | {"viewer"})
+        for rule in rules_to_try(area, visibility)
+        for name in sorted(people.get(visibility, EVERYONE - MEMBERS | {"viewer"}))
         if (got := outcome(world.request(name, rule))) != ("allowed" if name in rule.allowed else "refused")
     ]
     assert wrong == []

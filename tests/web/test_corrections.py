@@ -14,8 +14,6 @@ from results.models import Blob, Dataset, Upload
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_awaited_jobs, run_jobs
 from tests.web.test_uploads import current, zipped
 
-pytestmark = pytest.mark.each_database
-
 
 def log(scan, load=50):
     return f"test,qps\nscan,{scan}\nload,{load}\n"

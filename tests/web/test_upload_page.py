@@ -6,9 +6,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from results.models import Dataset, Upload
-from tests.web.cast import DATASET, ok
+from tests.web.cast import DATASET, ok, run_jobs
 from tests.web.test_corrections import log, scans
-from tests.web.test_uploads import current, zipped
+from tests.web.test_uploads import OVERVIEW, current, zipped
 
 SYSBENCH = """\
 sysbench 1.0.20 (using system LuaJIT 2.1.0-beta3)
@@ -28,7 +28,7 @@ def post(person, action, *files, **fields):
     sent = [SimpleUploadedFile("f", data if isinstance(data, bytes) else data.encode()) for _, data in files]
     form = {"project": "perf", "dataset": "runs", "file": sent, "path": [path for path, _ in files]}
     return person.browser.post(
-        f"/upload/{action}", form | {key.replace("_", "."): v for key, v in fields.items()}
+        f"/upload/{action}", form | {key.replace("_", ".", "." not in key): v for key, v in fields.items()}
     )
 
 
@@ -113,3 +113,21 @@ def test_edited_paths_are_previewed_then_remembered_and_reach_the_files_that_are
     renaming = {"found": "s/{db}/{db}/*/*", "patterns": "s/{db}/{db}/*/*", "part.db": "server", "apply": ""}
     owner.browser.post(f"{DATASET}/paths", renaming)
     assert scans("server") == [("my 1", 10), ("pg 2", 15)]
+
+
+def test_a_guess_is_not_stored_and_a_dropped_part_that_told_files_apart_makes_them_repeats(owner):
+    runs = {"my/east": 10, "my/west": 40, "pg/east": 20, "pg/west": 80}
+    folder = ("f.zip", zipped({f"{path}/r.csv": log(qps) for path, qps in runs.items()}))
+    paths = post(owner, "preview", folder).context["paths"]
+    first, second = paths["rows"]
+    assert (first.values, second.values) == (["my", "pg"], ["east", "west"])
+    form = dict.fromkeys(("found", "patterns"), "\n".join(paths["form"].found))
+    form |= {f"part.{each.name}": each.name for each in paths["rows"]}
+    save(owner, folder, **form)
+    assert (Dataset.objects.get().memory["patterns"], current(owner)[0]["options"]) == ({}, [])
+    run_jobs()
+    assert 'href="../datasets/runs#paths"' in ok(owner.browser.get(OVERVIEW))
+
+    owner.browser.post(f"{DATASET}/paths", form | {f"drop.{second.name}": "on", "apply": ""})
+    dataset = ok(owner.api("GET", DATASET))
+    assert (dataset["dimensions"], dataset["repeats"]) == (["test", first.name, "run"], ["run"])
