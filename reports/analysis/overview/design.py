@@ -19,12 +19,18 @@ from results.formats.values.names import Kind, name_kind, words
 FAMILY = "family"  # the reader's name for the groups between separator lines
 MOST_TRIED = 12  # dimensions to compare along
 MOST_MOMENTS = 30  # more times than this in a file are a series
+MOST_SWITCHED = 4  # among more values, one that has a word such as `old` in it is no baseline
 LEAST_FILL = 0.3
 OLD_AND_NEW, BUILDS, SWITCHES, SETTINGS, PLACES, LOADS, LAST, NEVER = range(8)  # to compare along, best first
 _PART_OF_A_RUN = re.compile(r"^(?:direction|phase|rw|user|thread|title|try|position(?:_\d+)?|period)$")
 _PLACE = re.compile(r"^(?:host|hostname|machine|testbed|cpu|arch|os|platform)$")
+_RIVAL = re.compile(
+    r"^(?:framework|library|lib|server|database|db|compiler|language|lang|backend|algorithm|algo|codec)$",
+    re.I,
+)
+_TASK = re.compile(r"^(?:path|url|endpoint|route|dataset|input|problem|task)$", re.I)
 _BASELINE = re.compile(
-    r"(?<![a-z])(?:base|baseline|old|before|control|stock|vanilla|main|master|default|off|disabled|no)(?![a-z])",
+    r"(?<![a-z])(?:base|baseline|old|before|control|stock|vanilla|main|master|default|off|disabled|^no)(?![a-z])",
     re.IGNORECASE,
 )
 
@@ -95,12 +101,13 @@ class Design:
         along = self.comparison.along
         levels = ordered(along, self.values(along), None) if along else []
         named = [level for level in levels if level and _BASELINE.search(level)]
+        named = [level for level in named if len(levels) <= MOST_SWITCHED or _BASELINE.fullmatch(level)]
         return min(named, key=len) if 0 < len(named) < len(levels) else None
 
     @cached_property
     def is_ranked(self) -> bool:
         """Return whether the rivals have no order of their own: neither numbered, nor old and new."""
-        if (along := self.comparison.along) is None or (self.count(along) < 3 and self.base):
+        if (along := self.comparison.along) is None:
             return False
         values = self.values(along)
         are_numbered = 2 * values.str.replace_all(r"[\d.]+", "0").n_unique() <= len(values)
@@ -110,10 +117,12 @@ class Design:
 
     def rank(self, name: str) -> int:
         values = self.values(name)
-        is_switch = len(values) <= 4 and len({bool(_BASELINE.search(value)) for value in values}) > 1
+        is_switch = (
+            len(values) <= MOST_SWITCHED and len({bool(_BASELINE.search(value)) for value in values}) > 1
+        )
         if is_switch and (name == self.apart or name in self.parts):
             return OLD_AND_NEW
-        if BUILD.search(name) or (name in self.parts and are_versions(name, values)):
+        if BUILD.search(name) or _RIVAL.search(name) or (name in self.parts and are_versions(name, values)):
             return BUILDS
         if _PART_OF_A_RUN.search(name):
             return NEVER
@@ -125,7 +134,9 @@ class Design:
             # Beside a dimension that names the work, this one may name what did it.
             beside = {"test": "title", "name": "test", "device": "test"}.get(name)
             return SETTINGS if beside in self.varying else NEVER
-        return SWITCHES if is_switch else PLACES if _PLACE.search(name) else SETTINGS
+        if _PLACE.search(name) or _TASK.search(name):
+            return PLACES
+        return SWITCHES if is_switch else SETTINGS
 
     def _along(self, along: str | None) -> Comparison:
         side = [along] if along else []
@@ -153,7 +164,9 @@ class Design:
         stamps = [name for name in rest if self._is_stamp(name)]
         left = [name for name in rest if name not in stamps]
         pooled = stamps if along and self._fill(along, rest) < LEAST_FILL <= self._fill(along, left) else []
-        rest = sorted(left if pooled else rest, key=lambda name: not WORKLOAD.search(name))
+        rest = sorted(
+            left if pooled else rest, key=lambda name: (not WORKLOAD.search(name), bool(LOAD.search(name)))
+        )
         return Comparison(along, rest, implied, incidental, pooled, self._fill(along, rest) if along else 0)
 
     def _fill(self, along: str, rest: list[str]) -> float:
@@ -166,7 +179,7 @@ class Design:
         """Return whether two sides of a ratio may differ in it. In a size or a test they may not."""
         is_amount = self.is_numeric(name) and not BUILD.search(name)
         return self._is_stamp(name) or not (
-            is_work(name) or is_amount or name == FAMILY or _PART_OF_A_RUN.search(name)
+            _TASK.search(name) or is_work(name) or is_amount or name == FAMILY or _PART_OF_A_RUN.search(name)
         )
 
     def _is_stamp(self, name: str) -> bool:

@@ -13,6 +13,7 @@ from results.formats.combine import Dataset
 from results.formats.rows import Metric, metric_column
 
 MOST_SETS = 4  # of results, and of samples, that are shown
+MOST_ROWS = 1000  # of a set beside the main one that compares nothing
 MOST_TRIED = 12  # sets, the largest first
 
 
@@ -41,7 +42,9 @@ class Folder:
         if not found:
             return []
         main, *others = found
-        others = [each for each in others if len(others) < 3 or _is_telling(each)][: MOST_SETS - 1]
+        others = [each for each in others if _is_telling(each) or (len(others) < 3 and _is_short(each))][
+            : MOST_SETS - 1
+        ]
         sets = [*(each.files for each in others), *(each for each in samples if each != main.files)]
         others = [Experiment(self.dataset, each, main) for each in sets]
         for each in others:
@@ -64,6 +67,11 @@ def _is_telling(experiment: Experiment) -> bool:
     return bool(experiment.design().comparison.along and experiment.metrics[0].sign)
 
 
+def _is_short(experiment: Experiment) -> bool:
+    design = experiment.design()
+    return design.count(*design.varying) <= (MOST_ROWS if design.metric.sign else MOST_ROWS // 10)
+
+
 def _interest(experiment: Experiment) -> tuple[Any, ...]:
     """Sort first what compares rivals, in many files, on a metric that has a direction."""
     design, headline = experiment.design(), experiment.metrics[0]
@@ -80,11 +88,13 @@ def _interest(experiment: Experiment) -> tuple[Any, ...]:
 
 
 def _restates(experiment: Experiment, metric: Metric, main: Experiment) -> bool:
-    """Return whether a metric of other files has the numbers of the headline."""
-    headline = main.dataset.frame[metric_column(main.metrics[0].name)].drop_nulls().unique()
+    """Return whether a metric of other files has the numbers of the headline, or of its namesake."""
+    source = metric if metric in main.metrics else main.metrics[0]
+    known = main.dataset.frame[metric_column(source.name)].drop_nulls().unique()
     values = experiment.dataset.frame[metric_column(metric.name)]
+    is_telling = len(known) > 5 or metric in main.metrics
     return (
-        len(headline) > 5
+        is_telling
         and not experiment.files.are_samples
-        and headline.is_in(values.implode()).sum() > 0.5 * len(headline)
+        and 2 * known.is_in(values.implode()).sum() > len(known)
     )

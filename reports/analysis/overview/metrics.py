@@ -64,7 +64,9 @@ def leading(metrics: list[Metric], rows: pl.DataFrame) -> list[Metric]:
     chosen = metrics[:1]
     for metric in metrics[1:20]:
         values = rows[metric_column(metric.name)]
-        is_telling = standing(metric) <= max(2, standing(metrics[0])) and values.drop_nulls().n_unique() > 1
+        is_telling = (
+            standing(metric) <= max(2, standing(metrics[0])) and 2 * (values != 0).sum() > values.count() > 1
+        )
         is_telling |= len(metrics) <= MOST_LEADING and bool(metric.sign)
         kin = [each for each in chosen if _kind(each) == _kind(metric)]
         kin = [each for each in kin if len(metrics) > MOST_LEADING or metric.name.startswith(each.name)]

@@ -96,6 +96,7 @@ def refuse_unlike_rows(data: Data, spec: Block, layout: Layout, own: Sequence[st
     frame = data.frame.with_columns(pl.lit(0).alias(_ONE_CELL))
     cell = [_ONE_CELL, *key_columns(layout, without=METRIC)]
     along = dim_column(layout.along) if layout.along and layout.along != METRIC else None
+    aliases: dict[str, str] = {}
     for name in data.dimensions:
         column = dim_column(name)
         if name in layout.keys or frame[column].n_unique() == 1:
@@ -107,11 +108,13 @@ def refuse_unlike_rows(data: Data, spec: Block, layout: Layout, own: Sequence[st
             fault = f"`{name}` changes with `{layout.along}`: {quoted(values)}"
             is_alias = layout.along in (FILE, FILE_GROUP) or not is_work(name)
             if values and is_alias and not _values_in_one_group(frame, [along], column):
-                data = data if name in own else data.warned(fault)
+                aliases |= {} if name in own else {name: fault}
                 continue
         if values:
             raise BlockError(f"{fault}. {split_or_pool(spec, name, [name])}; or use `where` or `reduce`")
-    return data
+    return data.warned(
+        *(aliases.values() if len(aliases) < 2 else [f"{quoted(aliases)} change with `{layout.along}`"])
+    )
 
 
 def _values_in_one_group(frame: pl.DataFrame, keys: list[str], column: str) -> list[str | None]:
