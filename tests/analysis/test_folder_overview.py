@@ -61,7 +61,7 @@ def names(template, *parts):
     ],
 )
 def test_names_line_up(given, pattern):
-    assert over_paths(given, lambda _: None, []) == [pattern]
+    assert over_paths(given, lambda *_: None, []) == [pattern]
     assert all(map(NamePatterns("paths", [pattern]).parts, given))
 
 

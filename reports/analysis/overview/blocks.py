@@ -51,7 +51,7 @@ def table(design: Design) -> Keys:
     if _has_families(design) or not rest:
         return {"rows": [*rest, along]}
     count, rows = design.count(along), design.count(*rest)
-    if design.is_ranked and MOST_ACROSS < count <= MOST_BARS and rows <= min(count, MOST_COLUMNS):
+    if design.is_ranked and count > MOST_ACROSS and rows <= min(count, MOST_COLUMNS):
         return {"show": ["values"], "rows": [along], "cols": rest}
     scale = _scale(design)
     if scale and len(rest) > 1 and rows > MOST_COLUMNS >= design.count(scale) * (2 * count - 1):

@@ -88,10 +88,11 @@ class Design:
         ranks = {name: self.rank(name) for name in self.varying if len(self.values(name)) > 1}
         found = []
         for name in sorted(ranks, key=ranks.__getitem__)[:MOST_TRIED]:
-            if ranks[name] < NEVER and (each := self._along(name)).fill:
+            if ranks[name] < NEVER and (each := self._along(name)).fill > LEAST_FILL * (ranks[name] >= LOADS):
                 rank = ranks[name] + 2.5 * (each.fill < LEAST_FILL and FAMILY not in self.varying)
-                # Rivals do the same work, so they lie closer together than tests do.
-                tie = self._spread(name) if ranks[name] == SETTINGS else self.count(name)
+                # Rivals do the same work, and so lie closer than tests do. More often they have a file each.
+                spread = self.spread(name) / (10 if name in self.parts else 1)
+                tie = spread if ranks[name] == SETTINGS else self.count(name)
                 found.append(((name != self._preferred, rank, -len(each.implied), tie), each))
         return min(found, key=lambda pair: pair[0])[1] if found else self._along(None)
 
@@ -198,7 +199,8 @@ class Design:
         others = [each for each in self._values if each != name]
         return self.rows.height > MOST_MOMENTS * self.count(*others)
 
-    def _spread(self, name: str) -> float:
+    def spread(self, name: str) -> float:
+        """Return how far apart the results of its values lie."""
         value = pl.col(metric_column(self.metric.name))
         means = self.rows.filter(value > 0).group_by(dim_column(name)).agg(value.log().mean())
         return float(means.select(value.std()).item() or 0)

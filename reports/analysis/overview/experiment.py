@@ -8,11 +8,12 @@ from typing import Any
 
 import polars as pl
 
+from reports.analysis.data import dim_columns
 from reports.analysis.errors import BlockError
 from reports.analysis.kinds import WORKLOAD
 from reports.analysis.ordering import are_dates, sizes
 from reports.analysis.overview import patterns
-from reports.analysis.overview.alignment import Piece, shared_start
+from reports.analysis.overview.alignment import Piece
 from reports.analysis.overview.design import PLACES, Design
 from reports.analysis.overview.file_sets import UNNAMED, FileSet
 from reports.analysis.overview.metrics import by_interest
@@ -39,7 +40,8 @@ class Experiment:
         self.split: dict[str, list[str]] = {}
         self._designs: dict[tuple[Metric, ...], Design] = {}
         if not any(map(_NAMELESS.fullmatch, self.names)):
-            self._take(self._guessed_paths(), {})
+            self._read_paths()
+            self._merge_with_rival()
         along = self.design().comparison.along
         if not files.are_samples and (along is None or self.design().rank(along) >= PLACES):
             self._split_tests()
@@ -47,7 +49,7 @@ class Experiment:
 
     @property
     def parts(self) -> list[str]:
-        return [name for each in (self.paths, *self.split.values()) for name in NamePatterns("", each).names]
+        return _names_in(self.paths, self.split)
 
     def design(self, *metrics: Metric) -> Design:
         """Return the design of the rows that have these metrics, or the headline."""
@@ -86,59 +88,94 @@ class Experiment:
             dataset = replace(dataset, frame=frame, shape=shape)
         return dataset
 
-    def _take(self, paths: list[str], split: dict[str, list[str]]) -> None:
+    def _take(self, paths: list[str], split: dict[str, list[str]]) -> bool:
+        """Use these patterns, unless they lose a file, displace a column, or take words for counts."""
         try:
             dataset, _ = with_split(with_paths(self._plain, paths)[0], split)
-        except BlockError:  # the names did not line up after all, and the files stay apart
-            return
-        if dataset.frame.height == self._plain.frame.height and (paths, split) != (self.paths, self.split):
-            self.dataset, self.paths, self.split, self._designs = dataset, paths, split, {}
-
-    def _guessed_paths(self) -> list[str]:
-        if self._main and self._main.paths and (found := self._main._patterns_for(self.names)):
-            return found
-        shape, frame = self._plain.shape, self._plain.frame
-        keys = [
-            name
-            for name in shape.key_dimensions.values()
-            if name in self.files.dimensions and not are_dates(frame[dim_column(name)].drop_nulls().unique())
-        ]
-        files = Files(self._plain)
-        are_alone = len(self.names) > 1 and self.design().comparison.along is None
-        if len(self.names) < 2 or not (
-            are_alone or files.unlike(frame, keys, shape.repeats, self.metrics).height
-        ):
-            return []
-        constant = frame.group_by(UPLOAD).agg(
-            pl.when(pl.col(dim_column(key)).n_unique() == 1).then(pl.col(dim_column(key)).first())
-            for key in keys
+        except BlockError:
+            return False
+        parts = _names_in(paths, split)
+        counts = (dataset.frame[dim_column(name)] for name in parts if name in dataset.shape.repeats)
+        is_sound = (
+            dataset.frame.height == self._plain.frame.height
+            and {*dataset.shape.dimensions} <= {*self._plain.shape.dimensions, *parts}
+            and all(cells.str.contains(r"^\d+$").all() for cells in counts)
         )
-        by_name = {self._whole.files[index]: values for index, *values in constant.iter_rows()}
-        columns = {key: [by_name[name][nth] for name in self.names] for nth, key in enumerate(keys)}
+        if is_sound and (paths, split) != (self.paths, self.split):
+            self.dataset, self.paths, self.split, self._designs = dataset, paths, split, {}
+        return is_sound
 
-        def known(part: Piece) -> str | None:
-            same = (key for key, values in columns.items() if values == part)
-            implying = ("*" for values in columns.values() if _implies(values, part))
-            return next(same, None) or next(implying, None)
+    def _read_paths(self) -> None:
+        main = self._main
+        if (
+            main
+            and main.paths
+            and (found := patterns.like(self.names, main.names, main.paths))
+            and self._take(found, {})
+        ):
+            return
+        if len(self.names) < 2:
+            return
+        are_unlike = self._are_unlike(self._plain)
+        if not are_unlike and self.design().comparison.along:
+            return
+        taken = [*self.files.dimensions, *self._metric_names, *(["run"] if self._has_repeats else [])]
+        found = patterns.over_paths(self.names, self._known, taken)
+        new = [name for name in _names_in(found, {}) if name not in (*self.files.dimensions, "run")]
+        if not (new and (are_unlike or "date" in new) and self._take(found, {})):
+            return
+        # A part that few files share, such as a job's number, is needed only if nothing else parts them.
+        for name in new[::-1] if new[1:] else []:
+            if 2 * self.dataset.frame[dim_column(name)].n_unique() > len(self.names) > 8:
+                without = renamed(self.paths, {name: ""})
+                if not self._are_unlike(with_paths(self._plain, without)[0]):
+                    self._take(without, {})
 
-        metrics = (metric.name for metric in self._whole.shape.metrics)
-        taken = [*self.files.dimensions, *metrics, *self._derived, *(["run"] if self._has_repeats else [])]
-        found = patterns.over_paths(self.names, known, taken)
-        new = set(NamePatterns("paths", found).names) - {*self.files.dimensions, "run"}
-        are_unlike = files.unlike(frame, keys, shape.repeats, self.metrics).height
-        return found if new and (are_unlike or "date" in new) else []
+    def _are_unlike(self, dataset: Dataset) -> bool:
+        """Return whether files that are no repeats have the same keys, apart from dates."""
+        keys = [name for name in dataset.shape.key_dimensions.values() if name not in self._dates]
+        return not Files(dataset).unlike(dataset.frame, keys, dataset.shape.repeats, self.metrics).is_empty()
+
+    @cached_property
+    def _dates(self) -> list[str]:
+        frame = self._plain.frame
+        return [
+            name for name in self.files.dimensions if are_dates(frame[dim_column(name)].drop_nulls().unique())
+        ]
+
+    @cached_property
+    def _constants(self) -> dict[str, dict[str, str | None]]:
+        """Return each dimension's value in each file that has just one."""
+        keys = [name for name in self._plain.shape.key_dimensions.values() if name not in self._dates]
+        columns = pl.col(dim_columns(keys))
+        found = self._plain.frame.group_by(UPLOAD).agg(pl.when(columns.n_unique() == 1).then(columns.first()))
+        names = [self._whole.files[index] for index in found[UPLOAD]]
+        return {key: dict(zip(names, found[dim_column(key)], strict=True)) for key in keys}
+
+    def _known(self, names: Sequence[str], part: Piece) -> str | None:
+        columns = {key: [values[name] for name in names] for key, values in self._constants.items()}
+        same = (key for key, values in columns.items() if values == part)
+        return next(same, None) or next(("*" for values in columns.values() if _implies(values, part)), None)
 
     @property
     def _has_repeats(self) -> bool:
         return not self.files.dimensions.isdisjoint(self._plain.shape.repeats)
 
-    def _patterns_for(self, names: Sequence[str]) -> list[str]:
-        read = [NamePatterns("paths", self.paths).parts(name) or {} for name in self.names]
-        values = {part: {own[part] for own in read if part in own} for own in read[:1] for part in own}
-        root = "".join(
-            f"{folder}/" for folder in shared_start([n.split("/")[:-1] for n in [*self.names, *names]])
-        )
-        return patterns.like(names, values, root)
+    @property
+    def _metric_names(self) -> list[str]:
+        return [*(metric.name for metric in self._whole.shape.metrics), *self._derived]
+
+    def _merge_with_rival(self) -> None:
+        """Join to what is compared a part that mostly goes with it, as a library does with its machine."""
+        design = self.design()
+        along, rest = design.comparison.along, design.comparison.rest
+        for name in rest if along in self.parts else []:
+            if along and name in self.parts and not design.is_numeric(name):
+                others = [each for each in rest if each != name]
+                ratios = design.count(along, *rest) / design.count(*others) - 1
+                if ratios / (design.count(along, name) - 1) > 2 * design.comparison.fill:
+                    self._take(renamed(self.paths, {name: along}), {})
+                    return
 
     def _split_tests(self) -> None:
         design, paths = self.design(), self.paths
@@ -146,7 +183,7 @@ class Experiment:
             values = design.values(name)
             if name in (*self.parts, design.apart) or len(values) > MOST_SPLIT or sizes(values) is not None:
                 continue
-            taken = [*self.dataset.shape.dimensions, *(metric.name for metric in self._whole.shape.metrics)]
+            taken = [*self.dataset.shape.dimensions, *self._metric_names]
             if WORKLOAD.search(name) and (pattern := patterns.over_values(values.to_list(), taken)):
                 self._take(paths, {name: [pattern]})
                 return
@@ -154,8 +191,7 @@ class Experiment:
     def _name_unknown_parts(self) -> None:
         """Call what is compared `config`, and the rest by what they are to it."""
         design, new_names = self.design(), {}
-        metrics = (metric.name for metric in self._whole.shape.metrics)
-        taken = {*map(name_key, [*self.files.dimensions, *self.parts, *metrics])} - {
+        taken = {*map(name_key, [*self.files.dimensions, *self.parts, *self._metric_names])} - {
             *map(name_key, self.split)
         }
         for part in self.parts:
@@ -175,6 +211,10 @@ class Experiment:
         split = {name: renamed(texts, new_names) for name, texts in self.split.items()}
         self.along = new_names.get(design.comparison.along or "", design.comparison.along)
         self._take(renamed(self.paths, new_names), split)
+
+
+def _names_in(paths: list[str], split: dict[str, list[str]]) -> list[str]:
+    return [name for each in (paths, *split.values()) for name in NamePatterns("paths", each).names]
 
 
 def _implies(values: list[str | None], part: Piece) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 
 from reports.analysis.overview import file_sets, patterns
 from reports.analysis.overview.derived import derived_files
-from reports.analysis.overview.design import NEVER
 from reports.analysis.overview.experiment import Experiment
 from reports.analysis.overview.metrics import standing
 from results.formats.combine import Dataset
@@ -42,9 +41,9 @@ class Folder:
         if not found:
             return []
         main, *others = found
-        others = [each for each in others if _is_telling(each) or (len(others) < 3 and _is_short(each))][
-            : MOST_SETS - 1
-        ]
+        others = [
+            each for each in others if _is_telling(each) or (len(others) < 3 and _is_short(each, main))
+        ][: MOST_SETS - 1]
         sets = [*(each.files for each in others), *(each for each in samples if each != main.files)]
         others = [Experiment(self.dataset, each, main) for each in sets]
         for each in others:
@@ -67,9 +66,10 @@ def _is_telling(experiment: Experiment) -> bool:
     return bool(experiment.design().comparison.along and experiment.metrics[0].sign)
 
 
-def _is_short(experiment: Experiment) -> bool:
+def _is_short(experiment: Experiment, main: Experiment) -> bool:
     design = experiment.design()
-    return design.count(*design.varying) <= (MOST_ROWS if design.metric.sign else MOST_ROWS // 10)
+    is_a_peer = design.metric.sign or len(main.names) <= len(experiment.names) + 2
+    return bool(is_a_peer) and design.count(*design.varying) <= MOST_ROWS
 
 
 def _interest(experiment: Experiment) -> tuple[Any, ...]:
@@ -77,10 +77,11 @@ def _interest(experiment: Experiment) -> tuple[Any, ...]:
     design, headline = experiment.design(), experiment.metrics[0]
     along = design.comparison.along
     size = len(experiment.files.files).bit_length() // 2
-    rank = design.rank(along) if along else NEVER
+    is_idle = along is None or design.spread(along) < 1e-9
     return (
-        rank == NEVER,
+        is_idle,
         not experiment.files.is_of_a_tool,
+        not headline.sign,
         -size,
         standing(headline),
         len(experiment.metrics),

@@ -16,7 +16,18 @@ from results.formats.values.names import (
 )
 
 MOST_LEADING = 3
-MONITORED = ("us", "sy", "wa", "cs", "r/s", "w/s", "%util")  # of vmstat's and iostat's many columns
+MONITORED = (
+    "us",
+    "sy",
+    "wa",
+    "cs",
+    "r/s",
+    "w/s",
+    "%util",
+    "usr",
+    "dsk.read",
+    "dsk.writ",
+)  # of their many columns
 _EXTREMES = {"min", "max", "minimum", "maximum"}
 _EPOCH_SECONDS = 1.2e9, 2.2e9
 

@@ -1,8 +1,8 @@
 """Writes the patterns of `paths` and `split` for some names."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import count
 
 from reports.analysis.data import METRIC
@@ -17,11 +17,27 @@ UNKNOWN = "part"  # starts the name of a part until its place in the design is k
 MOST_PATTERNS = 4
 _GLUED_BEFORE = re.compile(r"[^\W\d_]+$")
 _UNIT = re.compile(r"(?:[KMGT]i?B?|B|[mun]?s)(?![a-z])", re.IGNORECASE)
-Known = Callable[[Piece], str | None]  # the name of a dimension that has these values; "*" if it implies them
+Known = Callable[
+    [Sequence[str], Piece], str | None
+]  # the name of a dimension that has these values; "*" if it implies them
 
 
 def over_paths(names: Sequence[str], known: Known, taken: Collection[str]) -> list[str]:
     """Return patterns that tell these files apart. Repeats are `{run}`, or `*` where that name is taken."""
+    found = _lined_up(names, known, taken)
+    # A few names of another form, say without the time, must not hide the parts of the many.
+    forms = [re.sub(r"[^\W_]|(?<=\d)\.(?=\d)", "", name) for name in names]
+    [(usual, count)] = Counter(forms).most_common(1)
+    if len(names) > count > 0.7 * len(names):
+        many = [name for name, form in zip(names, forms, strict=True) if form == usual]
+        few = sorted({*names} - {*many})
+        own = NamePatterns("paths", first := _lined_up(many, known, taken))
+        if len(own.names) > len(NamePatterns("paths", found).names) and not any(map(own.covers, few)):
+            return [*first, *others] if (others := like(few, many, first)) else found
+    return found
+
+
+def _lined_up(names: Sequence[str], known: Known, taken: Collection[str]) -> list[str]:
     root = shared_start([name.split("/")[:-1] for name in names])
     paths = [name.split("/")[len(root) :] for name in names]
     namer = _Namer(names, known, taken)
@@ -39,12 +55,17 @@ def over_values(values: Sequence[str], taken: Collection[str]) -> str | None:
     [(depth, _)] = Counter(value.count("/") for value in values).most_common(1)
     for tried in (values, [value for value in values if value.count("/") == depth]):
         if 3 < len(tried) > len(values) / 2 and sum(map(varies, aligned(tried))) > 1:
-            return _Namer([], lambda _: None, taken).pattern(list(tried), over_paths=False)
+            return _Namer([], lambda *_: None, taken).pattern(list(tried), over_paths=False)
     return None
 
 
-def like(names: Sequence[str], parts: Mapping[str, Collection[str]], root: str) -> list[str]:
-    """Return patterns for files that are named after others' runs, whose parts have these values."""
+def like(names: Sequence[str], others: Sequence[str], their_patterns: Sequence[str]) -> list[str]:
+    """Return patterns for files that are named after the runs of others."""
+    parts = defaultdict[str, set[str]](set)
+    for own in map(NamePatterns("paths", their_patterns).parts, others):
+        for part, value in (own or {}).items():
+            parts[part].add(value)
+    root = "".join(f"{folder}/" for folder in shared_start([n.split("/")[:-1] for n in [*others, *names]]))
     finders = {
         part: re.compile("|".join(map(_whole, sorted(values, key=len, reverse=True))))
         for part, values in parts.items()
@@ -104,7 +125,7 @@ class _Namer:
     def __init__(self, names: Sequence[str], known: Known, taken: Collection[str]) -> None:
         by_name = file_names.patterns(names)
         self._groups = [by_name[name] for name in names]  # repeats share one
-        self._known, self._taken = known, {METRIC, *map(name_key, taken)}
+        self._names, self._known, self._taken = names, known, {METRIC, *map(name_key, taken)}
         self._earlier: list[Piece] = []
 
     def fresh(self, name: str) -> str:
@@ -138,7 +159,7 @@ class _Namer:
         return "".join(written) + literal(before)
 
     def _name(self, part: Piece, by_look: str | None) -> str:
-        if known := self._known(part):
+        if known := self._known(self._names, part):
             return known
         if any(_are_one(part, other) for other in self._earlier):
             return "*"

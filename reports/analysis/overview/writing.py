@@ -153,7 +153,9 @@ class Overview:
 
     def _label(self, experiment: Experiment) -> str:
         [first, *others] = self._folder.covering(list(experiment.files.files))
-        return code(first.removeprefix("/")) + (" and others" if others else "")
+        return code(first.rpartition("/")[2] if first.startswith("/") else first) + (
+            " and others" if others else ""
+        )
 
     def _reading(self, experiment: Experiment, design: Design) -> Keys:
         keys = {"from": self._name, **experiment.keys, **blocks.shared(design)}
