@@ -9,7 +9,6 @@ from reports.analysis.overview.parts import DATE, name_by_look
 Piece = list[str]  # its text in each name
 Items = TypeVar("Items", str, list[str])
 LEAST_FILL = 0.6  # of the combinations of two parts, for them to be two
-LEAST_SHARED = 8  # of a sparse design, as where most compilers run on one machine only
 MOST_CUTS = 12  # that are tried from each end
 _TOKEN = re.compile(
     rf"{DATE}|\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{{7,40}}\b|\d+(?:\.\d+)*|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|.",
@@ -83,8 +82,7 @@ def _score(names: Tokens, cut: list[int], before: list[str], after: list[str]) -
         return 0
     fill = len(pairs) / (len(lefts) * len(rights))
     # With fewer pairs than values, no two values of one side share two of the other.
-    shared = len(pairs) + 1 - len(lefts) - len(rights)
-    if shared > 0 and (fill >= LEAST_FILL or shared >= max(LEAST_SHARED, len(pairs) / 4)):
+    if fill >= LEAST_FILL and len(pairs) >= len(lefts) + len(rights):
         return 1 + fill
     token = names[0][cut[0]]
     sides = ((lefts, "".join(before), token), (rights, token, "".join(after)))

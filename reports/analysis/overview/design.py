@@ -20,7 +20,7 @@ FAMILY = "family"  # the reader's name for the groups between separator lines
 MOST_TRIED = 12  # dimensions to compare along
 MOST_MOMENTS = 30  # more times than this in a file are a series
 MOST_SWITCHED = 4  # among more values, one that has a word such as `old` in it is no baseline
-LEAST_FILL = 0.3
+LEAST_FILL, MOSTLY = 0.3, 0.7
 OLD_AND_NEW, BUILDS, SWITCHES, SETTINGS, PLACES, LOADS, LAST, NEVER = range(8)  # to compare along, best first
 _PART_OF_A_RUN = re.compile(r"^(?:direction|phase|rw|user|thread|title|try|position(?:_\d+)?|period)$")
 _PLACE = re.compile(r"^(?:host|hostname|machine|testbed|cpu|arch|os|platform)$")
@@ -98,12 +98,17 @@ class Design:
 
     @cached_property
     def base(self) -> str | None:
-        """Return the value whose name says that it is the baseline, if any."""
+        """Return the value whose name says that it is the baseline; or among gaps, the most complete."""
         along = self.comparison.along
         levels = ordered(along, self.values(along), None) if along else []
         named = [level for level in levels if level and _BASELINE.search(level)]
         named = [level for level in named if len(levels) <= MOST_SWITCHED or _BASELINE.fullmatch(level)]
-        return min(named, key=len) if 0 < len(named) < len(levels) else None
+        if 0 < len(named) < len(levels):
+            return min(named, key=len)
+        if not (along and self.is_ranked and self.comparison.fill < MOSTLY):
+            return None
+        cells = self.rows.select(dim_columns([along, *self.comparison.rest])).unique(maintain_order=True)
+        return str(cells.drop_nulls(dim_column(along)).to_series().mode().min())
 
     @cached_property
     def is_ranked(self) -> bool:
@@ -151,17 +156,20 @@ class Design:
         implied = [name for name in implied if self._follows(name, side)]
         rest, incidental = [name for name in others if name not in implied], list[str]()
         for name in sorted(rest, key=self._is_stamp)[::-1]:
-            left = [each for each in rest if each != name]
+            left = [
+                each for each in rest if each != name and (self._is_stamp(name) or not self._is_stamp(each))
+            ]
             is_aside = self._is_stamp(name) or (name not in self.parts and self._is_of_files(name))
             if is_aside and not is_work(name) and self._follows(name, left):
-                rest = left
+                rest.remove(name)
             elif (
                 is_aside
                 and (is_rival or self._is_stamp(name))
                 and self._is_label(name)
                 and self._follows(name, [*side, *left])
             ):
-                rest, incidental = left, [name, *incidental]
+                rest.remove(name)
+                incidental.insert(0, name)
         stamps = [name for name in rest if self._is_stamp(name)]
         left = [name for name in rest if name not in stamps]
         pooled = stamps if along and self._fill(along, rest) < LEAST_FILL <= self._fill(along, left) else []

@@ -24,7 +24,9 @@ from results.formats.name_patterns import NamePatterns, renamed
 from results.formats.rows import Metric, dim_column, metric_column, name_key
 from results.formats.values.names import customary_unit, guess_better
 
+FEWEST_IDS = 8
 MOST_SPLIT = 5000  # values of a dimension
+_ID = r"^\d{3,}[1-9]$|^[0-9a-f]{7,}$"
 _NAMELESS = re.compile(r"[0-9a-f]{64}|")
 
 
@@ -65,9 +67,15 @@ class Experiment:
             pl.col(metric_column(name)).is_not_null() for name in self.files.metrics
         )
         alike = replace(self.files, files=tuple(range(len(whole.files)))).rows(whole).filter(has_metric)
+        matches = NamePatterns("paths", self.paths).covers
         others = [whole.files[index] for index in alike[UPLOAD].unique().sort()]
-        others = [name for name in others if name not in own]
-        paths = [*patterns.leaving_out(patterns.covering(others, self.names)), *self.paths]
+        others = [
+            name for name in [*others, *filter(matches, whole.files if self.paths else [])] if name not in own
+        ]
+        paths = [
+            *patterns.leaving_out(patterns.covering(list(dict.fromkeys(others)), self.names)),
+            *self.paths,
+        ]
         keys = {"paths": paths, "split": self.split, "derive": self._derived}
         return {key: value for key, value in keys.items() if value}
 
@@ -116,7 +124,7 @@ class Experiment:
             return
         if len(self.names) < 2:
             return
-        are_unlike = self._are_unlike(self._plain)
+        are_unlike = self._unlike(self._plain) > 0
         if not are_unlike and self.design().comparison.along:
             return
         taken = [*self.files.dimensions, *self._metric_names, *(["run"] if self._has_repeats else [])]
@@ -124,17 +132,27 @@ class Experiment:
         new = [name for name in _names_in(found, {}) if name not in (*self.files.dimensions, "run")]
         if not (new and (are_unlike or "date" in new) and self._take(found, {})):
             return
-        # A part that few files share, such as a job's number, is needed only if nothing else parts them.
-        for name in new[::-1] if new[1:] else []:
-            if 2 * self.dataset.frame[dim_column(name)].n_unique() > len(self.names) > 8:
-                without = renamed(self.paths, {name: ""})
-                if not self._are_unlike(with_paths(self._plain, without)[0]):
-                    self._take(without, {})
+        for name in new if new[1:] else []:
+            self._drop_if_id(name)
 
-    def _are_unlike(self, dataset: Dataset) -> bool:
-        """Return whether files that are no repeats have the same keys, apart from dates."""
+    def _drop_if_id(self, part: str) -> None:
+        """Do without a part that few files share, such as a job's number, if the others nearly suffice."""
+        values = self.dataset.frame[dim_column(part)].unique()
+        if not 2 * len(values) > len(self.names) > FEWEST_IDS:
+            return
+        without = renamed(self.paths, {part: ""})
+        unlike = self._unlike(with_paths(self._plain, without)[0])
+        if not unlike:
+            self._take(without, {})
+        elif 4 * unlike < len(self.names) and values.str.contains(_ID).sum() > 0.7 * len(values):
+            self._take(renamed(self.paths, {part: "id"}), {})
+
+    def _unlike(self, dataset: Dataset) -> int:
+        """Count the files that have another's keys, apart from dates, and are no repeats of it."""
         keys = [name for name in dataset.shape.key_dimensions.values() if name not in self._dates]
-        return not Files(dataset).unlike(dataset.frame, keys, dataset.shape.repeats, self.metrics).is_empty()
+        return (
+            Files(dataset).unlike(dataset.frame, keys, dataset.shape.repeats, self.metrics)[UPLOAD].n_unique()
+        )
 
     @cached_property
     def _dates(self) -> list[str]:

@@ -42,7 +42,7 @@ class Folder:
             return []
         main, *others = found
         others = [
-            each for each in others if _is_telling(each) or (len(others) < 3 and _is_short(each, main))
+            each for each in others if _is_telling(each, main) or (len(others) < 3 and _is_short(each, main))
         ][: MOST_SETS - 1]
         sets = [*(each.files for each in others), *(each for each in samples if each != main.files)]
         others = [Experiment(self.dataset, each, main) for each in sets]
@@ -62,8 +62,13 @@ class Folder:
         return patterns.covering(list(names), [name for name in self.dataset.files if name not in names])
 
 
-def _is_telling(experiment: Experiment) -> bool:
-    return bool(experiment.design().comparison.along and experiment.metrics[0].sign)
+def _compares(experiment: Experiment) -> bool:
+    design = experiment.design()
+    return design.comparison.along is not None and design.spread(design.comparison.along) > 1e-9
+
+
+def _is_telling(experiment: Experiment, main: Experiment) -> bool:
+    return _compares(experiment) and bool(experiment.metrics[0].sign or not main.metrics[0].sign)
 
 
 def _is_short(experiment: Experiment, main: Experiment) -> bool:
@@ -74,17 +79,15 @@ def _is_short(experiment: Experiment, main: Experiment) -> bool:
 
 def _interest(experiment: Experiment) -> tuple[Any, ...]:
     """Sort first what compares rivals, in many files, on a metric that has a direction."""
-    design, headline = experiment.design(), experiment.metrics[0]
-    along = design.comparison.along
-    size = len(experiment.files.files).bit_length() // 2
-    is_idle = along is None or design.spread(along) < 1e-9
+    headline, files = experiment.metrics[0], experiment.files
+    is_like_results = _compares(experiment), files.is_of_a_tool, bool(headline.sign)
+    size = len(files.files).bit_length() // 2
     return (
-        is_idle,
-        not experiment.files.is_of_a_tool,
-        not headline.sign,
+        *(not each for each in is_like_results),
         -size,
         standing(headline),
         len(experiment.metrics),
+        -experiment.dataset.frame.height,
     )
 
 

@@ -16,6 +16,7 @@ from results.formats.values.names import (
 )
 
 MOST_LEADING = 3
+GAINS, TIMES, COSTS, EXTREMES, OTHERS = range(5)
 MONITORED = (
     "us",
     "sy",
@@ -40,29 +41,22 @@ def by_interest(metrics: Iterable[Metric], rows: pl.DataFrame) -> list[Metric]:
     most = max(map(len, found.values()), default=0)
 
     def key(metric: Metric) -> tuple[bool | int, ...]:
-        values = found[metric]
+        values, rank = found[metric], standing(metric)
         is_flat = values.min() == values.max() and (len(values) > 3 or not values[0])
-        return (
-            is_flat,
-            is_aside(metric),
-            4 * (values != 0).sum() < most,
-            standing(metric),
-            2 * len(values) < most,
-        )
+        is_rare, is_partial = 4 * (values != 0).sum() < most, len(values) < 0.9 * most
+        return is_flat, is_aside(metric), is_rare, max(rank, COSTS), is_partial, rank
 
     return sorted(found, key=key)
 
 
 def standing(metric: Metric) -> int:
-    """Return 0 for a throughput, and more for what is less often a study's headline."""
-    parts = words(metric.name)
+    """Return how often such a metric is a study's headline, the likeliest first."""
+    is_extreme = not _EXTREMES.isdisjoint(words(metric.name))
     if not metric.sign:
-        return 4 if metric.name in MONITORED else 5
-    if not _EXTREMES.isdisjoint(parts):
-        return 3
-    if metric.sign > 0:
-        return 0
-    return 1 if is_time(metric.name, metric.unit) else 2
+        return OTHERS + is_extreme
+    if is_extreme:
+        return EXTREMES
+    return GAINS if metric.sign > 0 else TIMES if is_time(metric.name, metric.unit) else COSTS
 
 
 def is_aside(metric: Metric) -> bool:
@@ -76,7 +70,8 @@ def leading(metrics: list[Metric], rows: pl.DataFrame) -> list[Metric]:
     for metric in metrics[1:20]:
         values = rows[metric_column(metric.name)]
         is_telling = (
-            standing(metric) <= max(2, standing(metrics[0])) and 2 * (values != 0).sum() > values.count() > 1
+            standing(metric) <= max(COSTS, standing(metrics[0]))
+            and 2 * (values != 0).sum() > values.count() > 1
         )
         is_telling |= len(metrics) <= MOST_LEADING and bool(metric.sign)
         kin = [each for each in chosen if _kind(each) == _kind(metric)]

@@ -26,14 +26,14 @@ def over_paths(names: Sequence[str], known: Known, taken: Collection[str]) -> li
     """Return patterns that tell these files apart. Repeats are `{run}`, or `*` where that name is taken."""
     found = _lined_up(names, known, taken)
     # A few names of another form, say without the time, must not hide the parts of the many.
-    forms = [re.sub(r"[^\W_]|(?<=\d)\.(?=\d)", "", name) for name in names]
+    forms = [re.sub(r"[^\W_]|(?<=\d)\.(?=\d)", "", name.rpartition("/")[2]) for name in names]
     [(usual, count)] = Counter(forms).most_common(1)
     if len(names) > count > 0.7 * len(names):
         many = [name for name, form in zip(names, forms, strict=True) if form == usual]
         few = sorted({*names} - {*many})
         own = NamePatterns("paths", first := _lined_up(many, known, taken))
         if len(own.names) > len(NamePatterns("paths", found).names) and not any(map(own.covers, few)):
-            return [*first, *others] if (others := like(few, many, first)) else found
+            return [*first, *others] if (others := like(few, [*many, *few], [*first, *found])) else found
     return found
 
 
