@@ -9,6 +9,7 @@ from benchsite.accounts.log import record
 from benchsite.accounts.models import Action, Credential, Project, User
 from benchsite.web.addresses import LONGEST_NAME
 from benchsite.web.models import Restorable
+from reports.analysis.about_files import for_outsiders
 from results.models import Blob, Dataset, Upload
 
 LONGEST_ATTACHMENT_NAME = 300
@@ -133,6 +134,10 @@ class Revision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.report} revision {self.number}"
+
+    def source_for(self, is_member: bool) -> str:
+        """Return the text that a reader's page is made from."""
+        return for_outsiders(self.source) if self.generated and not is_member else self.source
 
 
 class StoredBlock(models.Model):

@@ -132,7 +132,7 @@ class AnchorResolver:
     @cached_property
     def _paragraphs(self) -> list[Paragraph]:
         numbers = {text: resolved["text"] for text, resolved in self.revision.references if resolved["text"]}
-        return paragraphs.paragraphs(self.revision.source, numbers)
+        return paragraphs.paragraphs(self.revision.source_for(self.access.is_member), numbers)
 
     def _paragraph(self, given: str | int) -> Paragraph:
         if isinstance(given, int):

@@ -22,7 +22,7 @@ def exported_report_of(
 
     return ExportedReport(
         revision.title,
-        revision.source,
+        revision.source_for(access.is_member),
         {block.position: block_of(access, block) for block in access.blocks(revision)},
         {text: Resolved(**resolved) for text, resolved in revision.references},
         attachment,

@@ -79,7 +79,11 @@ class Page:
         references = {text: Resolved(**resolved) for text, resolved in revision.references}
         passes: list[prose.Pass] = [number_paragraphs, Attached(self._attachment_url, self._attachment_text)]
         return prose.article(
-            revision.source, block_html, references, explain_errors=self.access.is_member, passes=passes
+            revision.source_for(self.access.is_member),
+            block_html,
+            references,
+            explain_errors=self.access.is_member,
+            passes=passes,
         )
 
     def _attachment_url(self, name: str) -> str | None:

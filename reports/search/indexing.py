@@ -61,7 +61,11 @@ def displayed_prose(revision: Revision) -> str:
     """Return the text of the HTML that a non-member is sent, which holds no more than they can read."""
     references = {text: Resolved(**resolved) for text, resolved in revision.references}
     article = prose.article(
-        revision.source, lambda _: "", references, explain_errors=False, passes=[_drop_images]
+        revision.source_for(is_member=False),
+        lambda _: "",
+        references,
+        explain_errors=False,
+        passes=[_drop_images],
     )
     return " ".join(unescape(re.sub(r"<[^>]*>", "", article.html)).split())
 

@@ -159,6 +159,19 @@ def test_an_overview_takes_no_written_reports_name_and_can_be_rewritten(owner):
     assert "1.02" in page
 
 
+def test_outsiders_do_not_get_the_names_of_the_files_that_an_overview_left_out(owner, anonymous):
+    owner.upload()
+    owner.upload("host,watts\n" + "".join(f"h{n},{n}.5\n" for n in range(1001)), name="secret.csv")
+    path = f"{PROJECT}/reports/runs-overview"
+    run_jobs()
+    ok(owner.api("PATCH", path, {"visibility": "public"}))
+    run_jobs()
+    for page in (path, f"{path}/export.html"):
+        assert "secret.csv" in ok(owner.browser.get(page))
+        shown = ok(anonymous.browser.get(page))
+        assert ("secret.csv" in shown, "Members see here" in shown) == (False, True)
+
+
 def test_a_large_table_is_sent_a_window_at_a_time_and_whole_on_its_own_page(owner):
     owner.upload(
         "test,config,qps\n"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from reports.analysis.about_files import CORRECT
 from reports.analysis.compute import compute
 from reports.analysis.data import FILE, FILE_LINE
 from reports.analysis.language.document import parse
@@ -51,7 +52,7 @@ class Overview:
             self._leader = axis.levels[0]
         rest = [
             *sections,
-            *(section for each in others for section in self._sections(each, self._label(each))),
+            *(section for each in others for section in self._sections(each, " in other files")),
         ]
         return [
             answer(tables, is_ranked),
@@ -73,7 +74,7 @@ class Overview:
             own = experiment.design(metric)
             keys = {**self._reading(experiment, own), "metrics": [metric.name]}
             table = blocks.table(own)
-            parts = [f"## {prose(metric.name)}{label and ' in ' + label}"]
+            parts = [f"## {prose(metric.name)}{label}"]
             parts.append(self._blocks.add("table", _slug(metric), keys | table))
             is_first = metric is metrics[0] and not label
             charts = [blocks.chart(own)] if is_first else []
@@ -85,7 +86,7 @@ class Overview:
                 parts.append(self._blocks.add("chart", f"{_slug(metric)}-chart", keys | chart))
             yield parts
         if others := [metric for metric in experiment.metrics if metric not in metrics]:
-            heading = f"## Other metrics{label and ' in ' + label}"
+            heading = f"## Other metrics{label}"
             yield [heading, self._together(experiment, others, "other-metrics")]
         yield from self._conflicts(experiment)
 
@@ -140,8 +141,8 @@ class Overview:
             said.append(f"Left out, as copies or ratios of other files: {self._files(folder.derived)}.")
         if folder.unshown:
             said.append(f"Not shown, as of another shape: {self._files(folder.unshown)}.")
-        if self._link and (main.paths or main.design().apart):
-            said.append(f"[Correct the names]({self._link})")
+        if self._link and (said or main.design().apart):
+            said.append(f"[{CORRECT}]({self._link})")
         return " ".join(said)
 
     def _files(self, indexes: list[int]) -> str:
@@ -149,12 +150,6 @@ class Overview:
         some = ", ".join(map(code, names[:MOST_NAMED])) + (" and others" if names[MOST_NAMED:] else "")
         return (
             some if len(indexes) == len(names) <= MOST_NAMED else f"{some} ({counted(len(indexes), 'file')})"
-        )
-
-    def _label(self, experiment: Experiment) -> str:
-        [first, *others] = self._folder.covering(list(experiment.files.files))
-        return code(first.rpartition("/")[2] if first.startswith("/") else first) + (
-            " and others" if others else ""
         )
 
     def _reading(self, experiment: Experiment, design: Design) -> Keys:
