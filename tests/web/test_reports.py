@@ -161,7 +161,7 @@ def test_an_overview_takes_no_written_reports_name_and_can_be_rewritten(owner):
 
 def test_outsiders_do_not_get_the_names_of_the_files_that_an_overview_left_out(owner, anonymous):
     owner.upload()
-    owner.upload("host,watts\n" + "".join(f"h{n},{n}.5\n" for n in range(1001)), name="secret.csv")
+    owner.upload("host,watts\n" + "".join(f"h{n},{n}.5\n" for n in range(1001)), "name=secret.csv")
     path = f"{PROJECT}/reports/runs-overview"
     run_jobs()
     ok(owner.api("PATCH", path, {"visibility": "public"}))

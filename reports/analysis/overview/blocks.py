@@ -51,8 +51,8 @@ def table(design: Design) -> Keys:
     if _has_families(design) or not rest:
         return {"rows": [*rest, along]}
     count, rows = design.count(along), design.count(*rest)
-    if design.is_ranked and count > MOST_ACROSS and rows <= min(count, MOST_COLUMNS):
-        return {"show": ["values"], "rows": [along], "cols": rest}
+    if _goes_down(design):
+        return {"show": ["values"], "rows": [along], "cols": rest, "color": "range"}
     scale = _scale(design)
     if scale and len(rest) > 1 and rows > MOST_COLUMNS >= design.count(scale) * (2 * count - 1):
         return {
@@ -86,6 +86,8 @@ def chart(design: Design) -> Keys:
     others = [name for name in rest if name != scale]
     if scale and design.count(along) <= MOST_SERIES and design.count(*others) <= MOST_PANELS:
         return {"compare": None, **_line(design, scale), "series": [along], "facet": others}
+    if _goes_down(design) and design.count(*rest) <= MOST_PANELS and design.count(along) <= MOST_BARS:
+        return {"compare": None, "type": "bar", "x": [along], "facet": rest}
     if design.count(along) * design.count(*rest) <= 2 * MOST_BARS and design.count(along) <= MOST_ACROSS:
         return {"type": "bar", "x": rest}
     return summary_chart(design)
@@ -107,6 +109,12 @@ def over_time(design: Design) -> Keys:
         return {}
     keys = {"type": "line", "x": [design.over], "series": series, "facet": facet}
     return {"reduce": None, "compare": None, **keys}
+
+
+def _goes_down(design: Design) -> bool:
+    """Return whether there are so many rivals, in so few tests, that they are better read as a list."""
+    count, rows = design.count(design.comparison.along or ""), design.count(*design.comparison.rest)
+    return design.is_ranked and count > MOST_ACROSS and rows <= min(count, MOST_COLUMNS)
 
 
 def _has_families(design: Design) -> bool:

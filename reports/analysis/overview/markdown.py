@@ -9,7 +9,7 @@ from reports.analysis.language.markup import fenced
 
 Keys = dict[str, Any]
 _EMPTY_TOO = ("rows", "cols", "series")  # whose default is not nothing
-_UNSET: Keys = {"compare": None, "repeats": [], "reduce": [], "metrics": []}
+_UNSET: Keys = {"compare": None, "repeats": [], "reduce": [], "metrics": [], "color": "band"}
 _UNSET_IN_TABLES: Keys = {"summary": [], "show": ["values", "ratios"], "rows": None, "cols": None}
 
 

@@ -79,7 +79,7 @@ class Overview:
             is_first = metric is metrics[0] and not label
             charts = [blocks.chart(own)] if is_first else []
             if is_first and "show" in table and "summary" not in charts[0]:
-                charts.insert(0, blocks.summary_chart(own))
+                charts.append(blocks.summary_chart(own) and {"hidden": True, **blocks.summary_chart(own)})
             if is_first and own.over:
                 charts.append(blocks.over_time(own))
             for chart in filter(None, charts):
