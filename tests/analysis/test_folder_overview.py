@@ -195,6 +195,29 @@ def test_times_and_ids_are_never_compared():
     assert "reset_time" not in source
 
 
+def test_a_crashed_run_is_named_and_amounts_that_were_set_together_make_one_axis():
+    files = {
+        f"{build}/c{n}.csv": f"clients,threads,tps\n{n},{n * 2},{n * gain}"
+        for build, gain in (("old", 10), ("new", 12))
+        for n in (1, 4, 16)
+    }
+    source, computed = overview(files | {"new/c64.csv": ""})
+    assert "leave out the failed runs of 1 file" in source
+    assert "Runs failed in `c64.csv`." in source
+    assert (computed.tables["tps-chart"].layout.rows, computed.tables["tps-chart"].layout.facet) == (
+        ["clients"],
+        [],
+    )
+
+
+def test_commits_come_in_the_order_of_their_dates():
+    data = dataset(
+        {"a.csv": "commit,date,qps\n0b77e1d,2026-03-02,5", "b.csv": "commit,date,qps\nf3a91c2,2026-03-01,4"}
+    )
+    computed = report(Overview("d", data).source, d=data)
+    assert first(computed).along.levels == ["f3a91c2", "0b77e1d"]
+
+
 def test_a_load_is_not_compared_where_the_build_changes_with_it():
     _, computed = overview("test,config,threads,qps\nx,old,1,10\nx,new,16,90\n")
     assert cells(first(computed), "ratio") == []

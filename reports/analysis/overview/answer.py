@@ -1,6 +1,7 @@
 """The sentences that open an overview. Their numbers are references to the cells that it computed."""
 
 import re
+from math import inf, log
 from typing import Any
 
 import polars as pl
@@ -16,15 +17,18 @@ _UNQUOTABLE = re.compile(r"[{}$`\n]")
 Cell = dict[str, Any]
 
 
-def answer(tables: list[Table], is_ranked: bool) -> str:
-    """Say what the headline's table and chart show, or nothing if no cell can be quoted."""
+def answer(tables: list[Table], is_ranked: bool, failed: int) -> str:
+    """Say what the headline's table and chart show. `failed` counts the files that have a failed run."""
     names = (level for table in tables for axis in table.axes.values() for level in (axis.name, *axis.levels))
-    if not tables or _UNQUOTABLE.search("".join(filter(None, names))):
-        return ""
-    for table in tables:
-        if table.is_relative and (text := _comparison(table, is_ranked)):
-            return f"{text} {_caution(tables[0])}".strip()
-    return _range(tables[0])
+    said = []
+    if tables and not _UNQUOTABLE.search("".join(filter(None, names))):
+        comparison = next(
+            filter(None, (_comparison(each, is_ranked) for each in tables if each.is_relative)), ""
+        )
+        said = [comparison, _caution(tables[0])] if comparison else [_range(tables[0])]
+    if failed:
+        said.append(f"These numbers leave out the failed runs of {counted(failed, 'file')}.")
+    return " ".join(filter(None, said))
 
 
 def _comparison(table: Table, is_ranked: bool) -> str:
@@ -59,12 +63,16 @@ def _comparison(table: Table, is_ranked: bool) -> str:
     text = f"For {measured}, {over} against {base} is {of(named)}."
     ends = sorted(rivals[:-1], key=lambda cell: cell["value"])
     others = f" The others lie from {of(ends[:1])} to {of(ends[-1:])}." if len(rivals) > MOST_NAMED else ""
-    return f"{text}{others} {_extremes(table)}".strip()
+    return f"{text}{others} {_extremes(table, max(named, key=_distance)['pair'])}".strip()
 
 
-def _extremes(table: Table) -> str:
-    """Name the rows in which the last side lies furthest from the baseline."""
-    cells = _usable(table, "ratio").filter(pl.col("pair") == pl.col("pair").max()).sort("value")
+def _distance(cell: Cell) -> float:
+    return abs(log(cell["value"])) if cell["value"] > 0 else inf
+
+
+def _extremes(table: Table, pair: int) -> str:
+    """Name the rows that have a pair's lowest and highest ratio."""
+    cells = _usable(table, "ratio").filter(pair=pair).sort("value")
     names = [name for name in table.layout.placed if name not in (METRIC, table.layout.along)]
     if cells.height < 2 or not table.along or not names:
         return ""
@@ -76,8 +84,6 @@ def _extremes(table: Table) -> str:
 
 def _caution(table: Table) -> str:
     values = table.cells.filter(kind="value")
-    if failed := values[MARKS].count():
-        return f"That leaves out {counted(failed, 'result')} of failed runs."
     is_single = values["n"].max() == 1 and not values[PROCESSES].count()
     return "Each number is one run, so a small difference may be noise." if is_single else ""
 

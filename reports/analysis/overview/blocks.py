@@ -33,6 +33,8 @@ def shared(design: Design) -> Keys:
     else:
         if design.is_ranked:
             keys["order"] = {along: "best" if design.metric.sign else "lowest"}
+        elif design.by_date:
+            keys["order"] = {along: design.by_date}
         keys["compare"] = against(along, design.base)
     return keys | ({"rename": {along: labels}} if (labels := _labels(design, along)) else {})
 

@@ -111,6 +111,16 @@ class Design:
         return str(cells.drop_nulls(dim_column(along)).to_series().mode().min())
 
     @cached_property
+    def by_date(self) -> list[str]:
+        """Return the compared values in the order of their dates, where they are commits."""
+        along, implied = self.comparison.along, self.comparison.implied
+        dates = [name for name in implied if are_dates(self.values(name))]
+        if not (along and dates and name_kind(along) is Kind.STAMP):
+            return []
+        pairs = self.rows.select(dim_columns([dates[0], along])).unique().drop_nulls()
+        return pairs.sort(pairs.columns).to_series(1).to_list()
+
+    @cached_property
     def is_ranked(self) -> bool:
         """Return whether the rivals have no order of their own: neither numbered, nor old and new."""
         if (along := self.comparison.along) is None:
@@ -160,7 +170,8 @@ class Design:
                 each for each in rest if each != name and (self._is_stamp(name) or not self._is_stamp(each))
             ]
             is_aside = self._is_stamp(name) or (name not in self.parts and self._is_of_files(name))
-            if is_aside and not is_work(name) and self._follows(name, left):
+            is_twin = any(self._are_twins(name, each) for each in left)
+            if is_twin or (is_aside and not is_work(name) and self._follows(name, left)):
                 rest.remove(name)
             elif (
                 is_aside
@@ -183,6 +194,11 @@ class Design:
 
     def _follows(self, name: str, others: list[str]) -> bool:
         return self.count(name, *others) == self.count(*others)
+
+    def _are_twins(self, one: str, other: str) -> bool:
+        """Return whether two amounts were set together, as pgbench's clients and threads often are."""
+        are_amounts = self.is_numeric(one) and self.is_numeric(other)
+        return are_amounts and 2 < self.count(one) == self.count(other) == self.count(one, other)
 
     def _is_label(self, name: str) -> bool:
         """Return whether two sides of a ratio may differ in it. In a size or a test they may not."""

@@ -21,7 +21,7 @@ from reports.analysis.repeats.file_groups import Files
 from reports.analysis.stages.names import with_paths, with_split
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.name_patterns import NamePatterns, renamed
-from results.formats.rows import Metric, dim_column, metric_column, name_key
+from results.formats.rows import FAILED, Metric, dim_column, metric_column, name_key
 from results.formats.values.names import customary_unit, guess_better
 
 FEWEST_IDS = 8
@@ -52,6 +52,11 @@ class Experiment:
     @property
     def parts(self) -> list[str]:
         return _names_in(self.paths, self.split)
+
+    @property
+    def failed(self) -> list[int]:
+        """Return the files that have a failed run."""
+        return self.dataset.frame.filter(pl.col(FAILED).is_not_null())[UPLOAD].unique().sort().to_list()
 
     def design(self, *metrics: Metric) -> Design:
         """Return the design of the rows that have these metrics, or the headline."""

@@ -73,7 +73,7 @@ def _is_telling(experiment: Experiment, main: Experiment) -> bool:
 
 def _is_short(experiment: Experiment, main: Experiment) -> bool:
     design = experiment.design()
-    is_a_peer = design.metric.sign or len(main.names) <= len(experiment.names) + 2
+    is_a_peer = design.metric.sign or len(main.names) < MOST_SETS
     return bool(is_a_peer) and design.count(*design.varying) <= MOST_ROWS
 
 

@@ -55,7 +55,7 @@ class Overview:
             *(section for each in others for section in self._sections(each, " in other files")),
         ]
         return [
-            answer(tables, is_ranked),
+            answer(tables, is_ranked, len(main.failed)),
             *first,
             self._understanding(main),
             *(part for each in rest for part in each),
@@ -137,6 +137,8 @@ class Overview:
             said.append(f"Rows that differ only in {listed([*map(code, comparison.pooled)])} are repeats.")
         if comparison.incidental:
             said.append(f"The runs also differ in {listed([*map(code, comparison.incidental)])}.")
+        if main.failed and len(folder.dataset.files) > 1:
+            said.append(f"Runs failed in {self._files(main.failed)}.")
         if folder.derived:
             said.append(f"Left out, as copies or ratios of other files: {self._files(folder.derived)}.")
         if folder.unshown:
