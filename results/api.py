@@ -1,5 +1,6 @@
 """The API of datasets and uploads."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.http import HttpResponse
@@ -165,7 +166,10 @@ def _every_row(bundle: Bundle) -> dict[str, Any]:
 
 def _reply(request: Request, bundle: Bundle, outcome: uploads.Outcome) -> dict[str, Any]:
     held = list({upload.content: upload for upload in outcome.uploads}.values())
-    shape = Shape.of_all(Shape.from_json(upload.shape) for upload in held)
+    shape = Shape()
+    for upload in held:
+        with suppress(InputError):  # units that clash in a batch are for its commit to settle
+            shape = shape.merged(Shape.from_json(upload.shape))
     first = held[0] if held else Upload()
     return {
         "id": first.pk,

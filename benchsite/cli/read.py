@@ -14,7 +14,9 @@ from results.formats.output import Understood, terminal_text
 
 @explaining_errors()
 def read(arguments: argparse.Namespace) -> None:
-    bundle = read_bundle(local_files(arguments.paths), parse_options(arguments.options), ColumnHints())
+    bundle = read_bundle(
+        local_files(arguments.paths, arguments.options), parse_options(arguments.options), ColumnHints()
+    )
     understood = Understood(bundle)
     if arguments.to == "json":
         print(json.dumps(understood.to_json(), allow_nan=False))

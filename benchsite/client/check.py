@@ -36,7 +36,7 @@ def check(arguments: argparse.Namespace) -> int:
         checked = arguments.check_locally(arguments)
     else:
         checked = _from_the_site(arguments)
-    judgement = judge(checked.tables, checked.errors, arguments.max_regression)
+    judgement = judge(checked.tables, checked.errors, arguments.max_regression, allow_new=arguments.allow_new)
     if arguments.summary:
         summary = gate_text.markdown(judgement, checked.title, checked.url)
         Path(arguments.summary).write_text(summary, encoding="utf-8")

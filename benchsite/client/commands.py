@@ -83,6 +83,7 @@ def add_commands(commands: Any, check_locally: Callable[[argparse.Namespace], An
     check.add_argument("target", metavar="PROJECT/REPORT|REPORT.md")
     check.add_argument("--table", action="append", default=[], metavar="ID", help="repeatable; default: all")
     check.add_argument("--max-regression", type=_fraction, default=0.05, metavar="5%", help="default: 5%%")
+    check.add_argument("--allow-new", action="store_true", help="pass a test that the baseline lacks")
     check.add_argument("--summary", metavar="FILE", help="write Markdown for a pull request")
     for sub in (publish, check):
         sub.add_argument("--param", action="append", default=[], metavar="NAME=VALUE", help="repeatable")

@@ -7,11 +7,12 @@ import os
 import re
 import shutil
 import sys
-from typing import Any, TextIO
+from typing import Any, Iterable, TextIO
 
 from results.formats.summaries import once_per_kind
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_BAR_WIDTH, _MOST_LISTED = 30, 8
 _CLEAR_LINE = "\r\x1b[K"
 _SHORTEST_SECRET = 8  # hiding a shorter "token" would only garble the message that says it is wrong
 
@@ -56,6 +57,18 @@ def progress(line: str) -> None:
     if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         sys.stderr.write(_CLEAR_LINE + plain(line)[: shutil.get_terminal_size().columns - 1])
         sys.stderr.flush()
+
+
+def progress_bar(label: str, done: float, total: float) -> None:
+    share = min(done / total, 1) if total else 1
+    progress(f"[{'#' * round(share * _BAR_WIDTH):<{_BAR_WIDTH}}] {share:4.0%} {label}")
+
+
+def listed(names: Iterable[str]) -> str:
+    """Join the first few names, and count the others."""
+    names = list(names)
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _write(stream: TextIO, text: str) -> None:

@@ -21,6 +21,14 @@ class UnreachableError(ClientError):
     exit_status = UNREACHABLE
 
 
+class CutError(UnreachableError):
+    """A request got no answer. If that `was_slow` to show, the site may still be at work on it."""
+
+    def __init__(self, message: str, was_slow: bool) -> None:
+        super().__init__(message)
+        self.was_slow = was_slow
+
+
 class RefusedError(ClientError):
     def __init__(self, status: int, message: str, problems: list[dict[str, Any]] | None = None) -> None:
         super().__init__(message, problems)

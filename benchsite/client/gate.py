@@ -15,6 +15,7 @@ POWER = 0.8  # how often the runs that an undecided ratio asks for would show a 
 LARGE_LOSS = 1 / 3  # never passes as noise
 UNKNOWN, UNDIRECTED = "unknown", "none"
 NOTHING_JUDGED = "no cell has a direction: a table needs `check`, or a ratio of a metric with `better`"
+NO_BASELINE = "baseline is missing"  # the note of such a ratio
 EXIT_STATUSES = {"passed": DONE, "failed": GATE_FAILED, "incomplete": BAD_INPUT, "undecided": BAD_INPUT}
 
 
@@ -28,6 +29,7 @@ class Judgement:
     regressions: list[dict[str, Any]] = field(default_factory=list)
     failed_checks: list[dict[str, Any]] = field(default_factory=list)
     missing: list[dict[str, Any]] = field(default_factory=list)
+    new: list[dict[str, Any]] = field(default_factory=list)  # of tests that the baseline lacks, if allowed
     undecided: list[dict[str, Any]] = field(default_factory=list)  # each with `more_runs`
     unknown_direction: list[dict[str, Any]] = field(default_factory=list)
     maybe_noise: list[dict[str, Any]] = field(default_factory=list)
@@ -43,7 +45,13 @@ class Judgement:
         return "undecided" if self.undecided or self.unknown_direction else "passed"
 
 
-def judge(tables: list[dict[str, Any]], errors: list[dict[str, Any]], max_regression: float) -> Judgement:
+def judge(
+    tables: list[dict[str, Any]],
+    errors: list[dict[str, Any]],
+    max_regression: float,
+    *,
+    allow_new: bool = False,
+) -> Judgement:
     """Judge tables, as `?check=1` gives them."""
     judgement = Judgement(max_regression, errors=list(errors))
     seen: set[str] = set()
@@ -72,9 +80,25 @@ def judge(tables: list[dict[str, Any]], errors: list[dict[str, Any]], max_regres
             elif better != UNDIRECTED:
                 _judge_ratio(cell, better, judgement)
         seen |= own
+    if allow_new:
+        _take_out_new(tables, judgement)
     if not (judgement.judged or judgement.conditions) and judgement.outcome == "passed":
         judgement.errors.append({"message": NOTHING_JUDGED})
     return judgement
+
+
+def _take_out_new(tables: list[dict[str, Any]], judgement: Judgement) -> None:
+    """Move the missing cells of tests for which the baseline has no metric at all."""
+
+    def baseline_of(cell: dict[str, Any]) -> str:
+        return repr((sorted(cell["dims"].items()), cell["to"]))
+
+    ratios = (cell for table in tables for cell in table["cells"] if cell["kind"] == "ratio")
+    measured = {baseline_of(cell) for cell in ratios if cell["to_value"] is not None}
+    missing, judgement.missing = judgement.missing, []
+    for cell in missing:
+        is_new = cell["kind"] == "ratio" and cell["note"] == NO_BASELINE and baseline_of(cell) not in measured
+        (judgement.new if is_new else judgement.missing).append(cell)
 
 
 def _better_way(metric: dict[str, Any]) -> str:

@@ -21,6 +21,7 @@ def headline(judgement: Judgement) -> str:
         (judgement.undecided, "undecided"),
         (judgement.unknown_direction, "of unknown direction"),
         (judgement.maybe_noise, "more that may be noise"),
+        (judgement.new, "new"),
     ):
         if found:
             parts.append(f"{len(found):,} {words}")
@@ -70,6 +71,7 @@ def _findings(judgement: Judgement) -> Iterator[tuple[str, str, str, str]]:
         ("undecided", judgement.undecided),
         ("unknown direction", judgement.unknown_direction),
         ("may be noise", judgement.maybe_noise),
+        ("new", judgement.new),
     ):
         for cell in cells:
             finding = _finding(cell)
@@ -79,6 +81,8 @@ def _findings(judgement: Judgement) -> Iterator[tuple[str, str, str, str]]:
                 finding += f"; about {runs} a side{apart} would settle it"
             elif cells is judgement.unknown_direction:
                 finding += "; set `better` to higher, lower or none"
+            elif cells is judgement.new:
+                finding = f"{cell['of_value']:g}, with no baseline"
             yield kind, cell["table"], _location(cell), finding
 
 

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import argparse
-import hashlib
 import json
 import os
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any
 
 from benchsite.client import console
 from benchsite.client.errors import BAD_INPUT, DONE, RefusedError
-from benchsite.client.files import is_wanted, multipart
+from benchsite.client.files import is_wanted, multipart, sha256_of
 from benchsite.client.names import checked_name, paths_of
+from benchsite.client.parts import CONFLICT, parts_of
 from benchsite.client.report_files import data_files, is_inside
 from benchsite.client.server import Reply, Server
 from benchsite.client.waiting import computed_report
 from results.formats.summaries import FAILED_RUN
 
-REQUEST_BYTES, REQUEST_FILES = 16 * 2**20, 500  # more than this goes in several requests
 STATE = ("revision", "shared_revision", "visibility")  # a publish that leaves these alone changed nothing
-CONFLICT = 409
 ATTEMPTS_AFTER_CONFLICT = 2
 
 
@@ -123,8 +121,10 @@ class _Publication:
             for each in self._server.listed(path)
             if each["options"] == options and not each["is_partial"]
         }
-        ids = {name: held.get((name, _sha256(file))) for name, file in files.items()}
-        for names in _requests({name: file for name, file in files.items() if ids[name] is None}):
+        ids = {name: held.get((name, sha256_of(file))) for name, file in files.items()}
+        for names in parts_of(
+            {name: file.stat().st_size for name, file in files.items() if ids[name] is None}
+        ):
             console.progress(f"sending {console.counted(len(names), 'file')} to {dataset}")
             query = [("batch", self._batch), *((name, text) for name, text in options)]
             if len(names) < len(files):
@@ -150,7 +150,7 @@ class _Publication:
                     self._warn(file, "there is no such file, so the one attached earlier stays")
             elif not is_inside(file, self._file.parent):
                 self._warn(file, "not sent, because it leads out of the report's folder")
-            elif held.get(name) == _sha256(file):
+            elif held.get(name) == sha256_of(file):
                 kept.append(held[name])
             else:
                 console.progress(f"sending {name}")
@@ -176,21 +176,3 @@ class _Publication:
         if "files" in problem:
             problem = {**problem, "files": [str(self._file.parent / each) for each in problem["files"]]}
         return {**problem, "file": str(self._file.parent / name if name else self._file)}
-
-
-def _sha256(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
-
-
-def _requests(files: dict[str, Path]) -> Iterator[list[str]]:
-    names: list[str] = []
-    total = 0
-    for name, file in files.items():
-        size = file.stat().st_size
-        if names and (total + size > REQUEST_BYTES or len(names) == REQUEST_FILES):
-            yield names
-            names, total = [], 0
-        names.append(name)
-        total += size
-    if names:
-        yield names

@@ -5,23 +5,25 @@ from __future__ import annotations
 import json
 import os
 import random
+import socket
 import ssl
 import time
 from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
 from http.client import HTTPException
-from typing import Any, Iterator, NamedTuple, Sequence
+from typing import Any, Callable, Iterator, NamedTuple, Sequence
 from urllib import request
 from urllib.error import URLError
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from benchsite.client import connections, console
-from benchsite.client.errors import ClientError, RefusedError, UnreachableError
+from benchsite.client.errors import ClientError, CutError, RefusedError, UnreachableError
 
 PASSING = (408, 429, 502, 503, 504)
 FIRST_PAUSE, LONGEST_PAUSE, LONGEST_RETRY_AFTER = 0.5, 30, 600  # seconds
 SHORTEST_TURN = 10  # seconds; the site asks for this or more when it works, but others come first
 SILENCE = 300  # seconds without a byte, after which a connection counts as lost
+SLOW = 10  # seconds; a request that timed out after this long may still be read
 MOST_REDIRECTS = 5
 PIECE = 2**18
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -45,7 +47,7 @@ class Reply(NamedTuple):
 
 class Server:
     def __init__(self, url: str, token: str, retries: int) -> None:
-        self._url, self._retries = _checked_url(url), retries
+        self._url, self.retries = _checked_url(url), retries
         if not (token.isascii() and token.isprintable()):
             raise ClientError("BENCHSITE_TOKEN holds characters that no token has.")
         self._headers = {"User-Agent": "benchsite"}
@@ -90,42 +92,59 @@ class Server:
         query: Sequence[tuple[str, Any]] = (),
         body: bytes | None = None,
         headers: dict[str, str] | None = None,
+        *,
+        progress: Callable[[float], None] | None = None,
+        resends: bool = True,
+        resends_slow: bool = True,
     ) -> Reply:
+        """Make a request, and repeat it after a passing fault, unless the caller wants a CutError for that.
+
+        `progress` is told the share of the body that has been sent.
+        """
         fields = urlencode(query, errors="replace")
         url = f"{self._url}/api/v1{quote(path)}" + (f"?{fields}" if fields else "")
-        attempt, patience = 0, float(LONGEST_RETRY_AFTER if self._retries else 0)
+        attempt, patience = 0, float(LONGEST_RETRY_AFTER if self.retries else 0)
         while True:
-            asked_pause, is_ours = 0.0, False
+            asked_pause, is_ours, started = 0.0, False, time.monotonic()
             try:
-                reply = self._following_redirects(method, url, body, headers or {})
+                reply = self._following_redirects(method, url, body, headers or {}, progress)
             except (OSError, HTTPException) as error:
                 cause = error.reason if isinstance(error, URLError) else error
                 trouble = f"{self._url} could not be reached: {cause}"
                 if isinstance(cause, ssl.SSLCertVerificationError):
                     raise UnreachableError(trouble) from None
+                is_cut, timed_out = True, isinstance(cause, socket.timeout)
             else:
                 if reply.status not in PASSING:
                     return _accepted(reply)
                 trouble = f"{self._url} answered {reply.status}"
                 asked_pause = _retry_after(reply.headers.get("Retry-After", ""))
                 is_ours = _is_problem(reply)
+                is_cut, timed_out = reply.status in (502, 504), reply.status == 504
+            was_slow = timed_out and time.monotonic() - started >= SLOW
+            if is_cut and (not resends or (was_slow and not resends_slow)):
+                raise CutError(trouble, was_slow)
             if asked_pause > LONGEST_RETRY_AFTER:
                 raise UnreachableError(f"{trouble}, and asks for a pause of {asked_pause:.0f} s")
             awaits_turn = is_ours and SHORTEST_TURN <= asked_pause <= patience
-            if attempt >= self._retries and not awaits_turn:
+            if attempt >= self.retries and not awaits_turn:
                 raise UnreachableError(trouble)
-            backoff = min(FIRST_PAUSE * 2 ** min(attempt, 10), LONGEST_PAUSE) * random.uniform(0.75, 1.25)
-            pause = max(asked_pause, backoff)
+            pause = max(asked_pause, backoff(attempt))
             console.note(f"{trouble}; trying again in {pause:.1f} s")
             time.sleep(pause)
             patience -= pause
             attempt += not awaits_turn
 
     def _following_redirects(
-        self, method: str, url: str, body: bytes | None, headers: dict[str, str]
+        self,
+        method: str,
+        url: str,
+        body: bytes | None,
+        headers: dict[str, str],
+        progress: Callable[[float], None] | None,
     ) -> Reply:
         for _ in range(MOST_REDIRECTS):
-            reply = self._send(method, url, body, headers)
+            reply = self._send(method, url, body, headers, progress)
             if not 300 <= reply.status < 400:
                 return reply
             url = urljoin(url, reply.headers.get("Location", ""))
@@ -138,11 +157,18 @@ class Server:
                 )
         raise UnreachableError(f"{self._url} redirects in a circle")
 
-    def _send(self, method: str, url: str, body: bytes | None, headers: dict[str, str]) -> Reply:
+    def _send(
+        self,
+        method: str,
+        url: str,
+        body: bytes | None,
+        headers: dict[str, str],
+        progress: Callable[[float], None] | None,
+    ) -> Reply:
         if body is not None:
             headers = {"Content-Type": "application/octet-stream", **headers}
             headers["Content-Length"] = str(len(body))
-        pieces = None if body is None else _with_progress(body)
+        pieces = None if body is None else _with_progress(body, progress)
         prepared = request.Request(url, pieces, {**self._headers, **headers}, method=method)
         with self._opener.open(prepared, timeout=SILENCE) as response:
             return Reply(response.status, response.headers, response.read())
@@ -161,12 +187,19 @@ def _checked_url(url: str) -> str:
     return url[: -len("/api/v1")] if url.endswith("/api/v1") else url
 
 
-def _with_progress(body: bytes) -> Iterator[bytes]:
+def backoff(attempt: int) -> float:
+    """Return the seconds to pause after so many earlier attempts."""
+    return float(min(FIRST_PAUSE * 2 ** min(attempt, 10), LONGEST_PAUSE) * random.uniform(0.75, 1.25))
+
+
+def _with_progress(body: bytes, progress: Callable[[float], None] | None) -> Iterator[bytes]:
     for start in range(0, len(body), PIECE):
-        if len(body) > PIECE:
-            console.progress(f"sending: {start / 2**20:.1f} of {len(body) / 2**20:.1f} MB")
+        if progress:
+            progress(start / len(body))
+        elif len(body) > PIECE:
+            console.progress_bar(f"{start / 2**20:.1f} of {len(body) / 2**20:.1f} MB", start, len(body))
         yield body[start : start + PIECE]
-    if len(body) > PIECE:
+    if len(body) > PIECE and not progress:
         console.progress("the server is reading")
 
 

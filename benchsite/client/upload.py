@@ -3,33 +3,31 @@
 from __future__ import annotations
 
 import argparse
-from typing import Any
+from pathlib import Path
+from typing import Any, Optional, Sequence, Tuple
 
 from benchsite.client import console
-from benchsite.client.errors import DONE, ClientError, RefusedError
-from benchsite.client.files import local_files, multipart
+from benchsite.client.errors import DONE, ClientError, CutError, RefusedError, UnreachableError
+from benchsite.client.files import content_of, local_paths, multipart
 from benchsite.client.names import paths_of
-from benchsite.client.server import Server
+from benchsite.client.parts import Folder
+from benchsite.client.server import Reply, Server
+from results.formats.globs import COMPRESSED, MAY_BE_ARCHIVE
+
+Files = Sequence[Tuple[str, Optional[Path]]]  # standard input has no path
+TOO_LARGE = 413
 
 
 def upload(arguments: argparse.Namespace) -> int:
     _, dataset = paths_of(arguments.target, "dataset")
     server = Server.from_environment(arguments.retries)
-    files = list(local_files(arguments.paths))
+    files = local_paths(arguments.paths, arguments.options)
     if not files:
         raise ClientError("There are no files to upload.")
     if len(files) > 1 and (arguments.name or "-" in arguments.paths):
         raise ClientError("--name and `-` are for one file; several files go by their own names.")
-    query = [*arguments.options, *([("dry_run", "1")] if arguments.dry_run else [])]
-    console.progress(f"sending {console.counted(len(files), 'file')}")
-    if len(files) > 1:
-        reply = server.call("POST", f"{dataset}/uploads", query, *multipart(files))
-    else:
-        name = arguments.name or files[0][0]
-        try:
-            reply = server.call("POST", f"{dataset}/uploads", [*query, ("name", name)], files[0][1])
-        except RefusedError as error:
-            raise (error.in_file(name or "stdin") if error.status in (413, 422) else error) from None
+    named = [(arguments.name or name, file) for name, file in files]
+    reply = _send(server, f"{dataset}/uploads", named, arguments)
     found = reply.json()
     if arguments.json:
         console.say_json(found if arguments.dry_run else {**found, "changed": reply.status == 201})
@@ -43,6 +41,46 @@ def upload(arguments: argparse.Namespace) -> int:
     return DONE
 
 
+def _send(server: Server, path: str, files: Files, arguments: argparse.Namespace) -> Reply:
+    """Send a small upload in one request, and a large folder or archive in parts."""
+    on_disk = {name: file for name, file in files if file and file.is_file()}
+    # A pipe can be read only once, and the site must see two files of one name side by side.
+    if arguments.dry_run or any(on_disk.get(name) != file or not file for name, file in files):
+        return _in_one_request(server, path, files, arguments, resends_slow=True)
+    folder = Folder(server, path, on_disk, arguments.options)
+    is_several = len(files) > 1 or bool(MAY_BE_ARCHIVE.search(files[0][0]))
+    if is_several and folder.is_large:
+        return folder.upload()
+    try:
+        return _in_one_request(server, path, files, arguments, resends_slow=False)
+    except CutError as error:
+        if not is_several and COMPRESSED.search(files[0][0]):
+            raise UnreachableError(f"{error}; the site may still be reading the file") from None
+        console.note(f"{error}; asking what has arrived")
+        return folder.upload() if is_several else folder.await_only()
+    except RefusedError as error:
+        if error.status != TOO_LARGE or len(files) == 1:
+            raise
+        return folder.upload()  # this site takes less in one request
+
+
+def _in_one_request(
+    server: Server, path: str, files: Files, arguments: argparse.Namespace, *, resends_slow: bool
+) -> Reply:
+    query = [*arguments.options, *([("dry_run", "1")] if arguments.dry_run else [])]
+    console.progress(f"sending {console.counted(len(files), 'file')}")
+    if len(files) > 1:
+        form = multipart((name, content_of(file)) for name, file in files)
+        return server.call("POST", path, query, *form, resends_slow=resends_slow)
+    [(name, file)] = files
+    try:
+        return server.call(
+            "POST", path, [*query, ("name", name)], content_of(file), resends_slow=resends_slow
+        )
+    except RefusedError as error:
+        raise (error.in_file(name or "stdin") if error.status in (TOO_LARGE, 422) else error) from None
+
+
 def _describe(found: dict[str, Any], outcome: str) -> None:
     console.warn(found["warnings"])
     console.warn(found.get("skipped", []), "skipped")
@@ -51,8 +89,8 @@ def _describe(found: dict[str, Any], outcome: str) -> None:
         f"{outcome} {console.counted(found['rows'], 'row')} of {found['format']}"
         + (f", replacing {console.counted(len(replaced), 'upload')}" if replaced else "")
     )
-    console.note(f"dimensions: {', '.join(found['dimensions']) or 'none'}")
-    console.note(f"metrics: {', '.join(map(_metric, found['metrics']))}")
+    console.note(f"dimensions: {console.listed(found['dimensions']) or 'none'}")
+    console.note(f"metrics: {console.listed(map(_metric, found['metrics']))}")
 
 
 def _metric(metric: dict[str, Any]) -> str:

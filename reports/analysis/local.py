@@ -58,7 +58,7 @@ def listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Dataset
         kept, lost, found = read_files(files, parse_options(options), ColumnHints())
         datasets[name] = replace(combine_files([(file.name, file.rows) for file in kept]), lost=lost)
         warnings += found
-    warnings += [Problem(f"skipped: {why}", file=str(path)) for path, why in sorted(skipped.items())]
+    warnings += condensed(Problem(f"skipped: {why}", file=str(path)) for path, why in sorted(skipped.items()))
     return datasets, warnings
 
 

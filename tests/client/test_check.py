@@ -57,6 +57,22 @@ def test_the_exit_status(check, old, new, better, status):
     assert outcome.status == status, outcome
 
 
+@pytest.mark.parametrize(
+    ("old", "more", "status"),
+    [
+        ([100], "", 0),
+        ([50], "", 1),
+        ([], "", 2),
+        ([100], "gone,old,1,5\n", 2),
+        ([100], "fresh,old,1,inf\n", 1),
+    ],
+)
+def test_allow_new_passes_only_a_test_that_the_baseline_lacks(check, old, more, status):
+    outcome = check(old, [100], "--allow-new", better="lower", more="fresh,new,1,7\n" + more)
+    assert outcome.status == status, outcome
+    assert status or "new: t0: test=fresh, score, new / old: 7, with no baseline" in outcome.out
+
+
 def test_it_lists_the_cells(check):
     assert check([100], [90]).out.splitlines() == [
         "regression: t0: test=scan, score, new / old: -10.00% (single-run)",

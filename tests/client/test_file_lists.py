@@ -61,7 +61,7 @@ def test_a_folder_and_a_report_read_linked_folders_and_say_what_they_leave_out(r
         )
         said = [line for line in outcome.err.splitlines() if "skipped" in line]
         names = ["runs/deep/loop", "runs/gone", "runs/itself", "runs/pipe", "runs/up"]
-        assert [name in line for name, line in zip(names, said, strict=True)] == [True] * 5
+        assert ([name in "".join(said) for name in names], len(said)) == ([True] * 5, 3)
 
 
 def test_an_upload_is_traced_to_the_glob_that_lists_it():

@@ -191,3 +191,11 @@ loaded = {name.partition(".")[0] for name in set(sys.modules) - before}
 print(loaded - sys.stdlib_module_names - {"benchsite", "reports", "results"})
 """
     assert run(sys.executable, "-c", code) == "set()\n"
+
+
+def test_a_slow_read_is_awaited_and_not_sent_again(cli, mock, write, monkeypatch):
+    monkeypatch.setattr(requests_module, "SLOW", 0)
+    site = mock((504, {}, {}), *[(202, {}, {"missing": ["a.csv"]})] * 3, FINE)
+    outcome = cli("upload", "perf/runs", write("a.csv", "test,qps").name, "--json")
+    assert outcome.json == {"fine": True, "changed": False}
+    assert [body for _, _, body in site.seen].count(b"test,qps") == 1

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from benchsite.client import publish
+from benchsite.client import parts, publish
 from benchsite.client.commands import EXPORTS
 from tests.running import embedded_site, run
 from tests.web.cast import RESULTS
@@ -138,7 +138,7 @@ def test_publish_sends_only_what_changed(api, project, publishing, write):
 def test_strays_copies_and_compressed_files_change_nothing_twice(
     api, project, publishing, write, monkeypatch
 ):
-    monkeypatch.setattr(publish, "REQUEST_FILES", 1)
+    monkeypatch.setattr(parts, "PART_FILES", 1)
     write("study/runs/README.md", "# Runs\n\nWe ran 3 tests.\n")
     write("study/runs/copy.csv", SORT)
     write("study/runs/c.csv.gz", gzip.compress(SORT.replace("sort", "join").encode()))
@@ -316,4 +316,4 @@ def test_publishing_a_run_that_left_no_results_is_2(cli, project, write):
     assert cli(*publishing).status == 0
     write("runs/r2.csv", "")
     outcome = cli(*publishing)
-    assert (outcome.status, "`runs/r2.csv` is named like `runs/r1.csv`" in outcome.err) == (2, True)
+    assert (outcome.status, "runs/r2.csv: counted as a failed run" in outcome.err) == (2, True)

@@ -130,6 +130,7 @@ def test_options_choose_the_files(options, read):
         ("a.csv", "a copy.csv", 1),
         ("a.csv", "a (1).csv", 1),
         ("a.csv", "a.csv.bak", 1),
+        ("2026-01-05.csv", "latest.csv", 1),
         ("pg/a.csv", "pg-backup/a.csv", 1),
     ],
 )

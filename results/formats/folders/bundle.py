@@ -16,7 +16,7 @@ from results.formats.globs import NONE_CHOSEN
 from results.formats.limits import limits
 from results.formats.memory_budget import reserve
 from results.formats.options import ReadOptions
-from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, no_such
+from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, condensed, no_such
 from results.formats.rows import Rows, dim_column, name_key
 from results.formats.sheet import BYTES_PER_CELL
 from results.formats.values.names import split_unit
@@ -151,7 +151,7 @@ def check_whole(bundle: Bundle, options: ReadOptions) -> None:
     if bundle.files:
         _check_named_columns(bundle.files, options)
     elif bundle.skipped:
-        faulty_first = sorted(bundle.skipped, key=lambda each: each.line is None)
+        faulty_first = sorted(condensed(bundle.skipped), key=lambda each: each.line is None)
         summary = f"none of the {len(bundle.skipped)} files holds results"
         raise NoResultsError(summary, *faulty_first[:MOST_FILES_REPORTED])
     else:

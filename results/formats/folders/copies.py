@@ -8,6 +8,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 LONGEST_ADDITION = 6  # in pieces
 _PIECE = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
 _WORD = re.compile(r"[^\W\d_]+")
+_COPY_WORDS = frozenset(("copy", "backup", "latest"))
 _COUNT = re.compile(r"(?<![\d.])\d{1,2}(?!\.?\d)")
 _DATE = re.compile(r"\d{4}")
 
@@ -21,12 +22,20 @@ def copies_among(files: Iterable[tuple[str, Hashable]]) -> dict[tuple[str, Hasha
     design = {word for name in single for word in _WORD.findall(name)}
     originals: dict[tuple[str, Hashable], str] = {}
     for content, names in twins.items():
-        for name in sorted(names, key=len) if len(names) > 1 else []:
-            for shorter, added, is_last in _shortened(name):
-                # A count, or a word that names other results too, is what a script adds.
-                if shorter in names and (is_last or " " in added or set(_WORD.findall(added)) - design):
-                    originals[name, content] = originals.get((shorter, content), shorter)
-                    break
+        # A name such as `latest.json` says that it is a copy, but not of what.
+        said = {name for name in names if _COPY_WORDS.intersection(_WORD.findall(name.lower())) - design}
+        plain = min(names - said, key=lambda name: (len(name), name), default=None)
+        for name in sorted(names, key=lambda name: (name in said, len(name))) if len(names) > 1 else []:
+            # A count, or a word that names other results too, is what a script adds.
+            shorter = (
+                rest
+                for rest, added, is_last in _shortened(name)
+                if rest in names
+                and (name in said or rest not in said)
+                and (is_last or " " in added or set(_WORD.findall(added)) - design)
+            )
+            if original := next(shorter, plain if name in said else None):
+                originals[name, content] = originals.get((original, content), original)
     return originals
 
 

@@ -12,7 +12,7 @@ from results.formats.tables.split.dialects import find_dialect, split, without_e
 from results.formats.tables.split.json_records import looks_like_json
 from results.formats.tables.table import TABLE_FORMATS
 from results.formats.text import word_set
-from results.formats.values.names import Kind, guess_better, name_kind, words
+from results.formats.values.names import Kind, guess_better, is_throughput, name_kind, words
 from results.formats.values.numerals import is_number
 
 _DOCUMENT = re.compile(r"(?:readme|license|licence|copying|changelog|contributing|todo)(?![a-z])")
@@ -99,9 +99,13 @@ def _reason(what: str) -> str:
 
 
 def names_a_speed(name: str) -> bool:
+    return len(name.split()) < 4 and _is_speed(name)  # a longer header is prose
+
+
+def _is_speed(name: str) -> bool:
     is_timing = words(name)[-1:] in (("time",), ("elapsed",), ("ms",), ("seconds",))
     is_named = name_kind(name) is Kind.MEASURE and guess_better(name, None) != "none"
-    return len(name.split()) < 4 and (is_timing or is_named)
+    return is_timing or is_named
 
 
 def listing(source: Source, is_measured: bool) -> str | None:
@@ -131,7 +135,10 @@ def _is_dump(lines: list[str]) -> bool:
         return False
     measured = [name for name, value in values.items() if not _is_set(value)]
     fractions = sum("." in values[name] for name in measured)
-    if len(values) < MANY_SETTINGS and (fractions or any(map(names_a_speed, measured))):
+    speeds = [name for name in measured if _is_speed(name)]
+    if len(speeds) * 10 >= len(values) or any(is_throughput(name, None) for name in speeds):
+        return False
+    if len(values) < MANY_SETTINGS and (fractions or speeds):
         return False
     # Round numbers alone may be results, but not among this many words and zeros.
     plain = sum(value == "0" or not _NUMBER.match(value) for value in values.values())

@@ -114,9 +114,10 @@ class Sets:
             if has_shape and (lines_up or files.is_measured):
                 return Verdict.BROKEN
         starts_alike = next(iter(file.lines), "") in files.openings
-        has_crashed = file.is_cut or file.is_message or has_shape or starts_alike
-        is_brief = is_namesake and 0 < len(file.lines) <= FEW_LINES
-        return Verdict.FAILED_RUN if (lines_up and has_crashed) or is_brief else Verdict.SIDE_FILE
+        is_brief = 0 < len(file.lines) <= FEW_LINES
+        is_unfinished = (has_shape or starts_alike) and (is_brief or files.is_measured)
+        has_crashed = file.is_cut or file.is_message or is_unfinished or (is_namesake and is_brief)
+        return Verdict.FAILED_RUN if lines_up and has_crashed else Verdict.SIDE_FILE
 
 
 def _ending(name: str) -> str:
