@@ -51,7 +51,8 @@ def test_a_start_is_a_note_in_one_record_and_in_repeats(text):
         ("test: a\nqps: 11\n\ncache: on\ntest: b\nqps: 12\n", [("a", None, 11), ("b", "on", 12)]),
         ("host: h\n\ntest: a\nqps: 11\n\ntest: b\nqps: 12\n", [("h", "a", 11), ("h", "b", 12)]),
         (
-            "threads: 1\ntest: a\nqps: 11\ntest: b\nqps: 12\nthreads: 2\ntest: a\nqps: 21\ntest: b\nqps: 22\n",
+            "threads: 1\ntest: a\nqps: 11\ntest: b\nqps: 12\n"
+            "threads: 2\ntest: a\nqps: 21\ntest: b\nqps: 22\n",
             [("1", "a", 11), ("1", "b", 12), ("2", "a", 21), ("2", "b", 22)],
         ),
         (
@@ -67,6 +68,8 @@ def test_a_start_is_a_note_in_one_record_and_in_repeats(text):
             "-[ RECORD 1 ]-+--\nquery | a\ntime  | 1.31\n-[ RECORD 2 ]-+--\nquery | b\ntime  | 2.31\n",
             [("a", 1.31), ("b", 2.31)],
         ),
+        ("Time: 1.25 s (cold)\nTime: 0.31 s (warm)\n", [(1.25, 0.31)]),
+        ("version: 8.0 (beta)\nqps: 11.5\n", [("8.0 (beta)", 11.5)]),
         ("heap: 1.234\nmerge: 2.345\n", [("heap", 1.234), ("merge", 2.345)]),
     ],
 )
@@ -75,9 +78,7 @@ def test_records(text, expected):
 
 
 def test_a_key_that_one_record_has_twice_is_not_averaged():
-    rows = table(
-        "Time: 2.51 s\nRate: 201.5 req/s\nMean: 10.1 ms\nWait: 10.2 ms (each)\nWait: 0.51 ms (all)\n"
-    )
+    rows = table("Time: 2.51 s\nRate: 201.5 req/s\nMean: 10.1 ms\nWait: 10.2 ms\nWait: 0.51 ms\n")
     assert tuples(rows) == [(2.51, 201.5, 10.1)]
     assert warned(rows, "`Wait`").line == 4
 
@@ -93,6 +94,9 @@ def test_a_bad_value_in_a_record_is_an_error():
         "host: a\nport: 5432\ntimeout: 30 s\nwarmup_time: 10\nduration: 60\nmode: fast\n",
         "processor : 0\nvendor : Otter\nmodel : A\ncpu MHz : 2100.1\n\n"
         "processor : 1\nvendor : Otter\nmodel : A\ncpu MHz : 2200.3\n",
+        "cpu: 8 cores\nnet: 10Gbit/s\n",
+        "    time     |usr sys| read  writ| int   csw \n"
+        + "13-03 01:20:31| 80   1|   0    88M|  91k   31k\n" * 3,
         "1712345678123\n",
         "1712345678\n1712345679\n1712345699\n",
     ],

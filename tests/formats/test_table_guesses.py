@@ -133,3 +133,13 @@ def test_other_forms_of_pandas_and_scripts():
 
 def test_assignments_in_a_label_are_no_fields():
     assert tuples(table("m=8 time=10,120\nm=8 time=20,100\n"))[0] == ("m=8 time=10", 120)
+
+
+def test_a_steady_measurement_with_outliers_is_no_setting():
+    rows = table("noop,call\n47,133\n" + "".join(f"28,{120 + n % 7}\n" for n in range(90)))
+    assert rows.dimensions == []
+
+
+def test_a_counter_in_a_file_without_a_header_is_no_metric():
+    rows = table("".join(f"{test};{n};2.8{n}\n" for test in "ab" for n in (1, 2, 3)))
+    assert [metric.name for metric in rows.metrics] == ["value"]

@@ -16,7 +16,7 @@ from results.formats.tables.columns.understand import understand
 from results.formats.tables.logs.bare_numbers import read_bare_numbers
 from results.formats.tables.logs.choice import Found, better_than, despite, instead_of_table
 from results.formats.tables.split.data_frames import with_index_names
-from results.formats.tables.split.dialects import ALIGNED, find_dialect, split, without_excel_hint
+from results.formats.tables.split.dialects import ALIGNED, NO_TABLE, find_dialect, split, without_excel_hint
 from results.formats.tables.split.headers import is_known_name
 from results.formats.tables.split.json_records import looks_like_json, read_json
 from results.formats.tables.split.line_pattern import match_lines
@@ -109,12 +109,14 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
     text, hinted = without_excel_hint(with_index_names(source.text))
     dialect = find_dialect(text, options, hinted)
     layout, rest = _layout(text, dialect, options)
+    is_guess = dialect == ALIGNED and not (options.format or options.separator or options.columns)
+    names = [cell for block in layout.blocks if block.header for cell in block.header.cells]
+    if is_guess and sum("|" in name for name in names) > 1:
+        raise NoResultsError(NO_TABLE)  # groups of columns between bars, which spaces would split wrongly
     try:
         return dialect, gather_sheets(layout, dialect, options, warnings, rest)
     except InputError as error:
         # Uneven lines of spaced words, under no header that means anything, were never a table.
-        is_guess = dialect == ALIGNED and not (options.format or options.separator or options.columns)
-        names = [cell for block in layout.blocks if block.header for cell in block.header.cells]
         if (
             type(error) is InputError
             and is_guess

@@ -16,6 +16,7 @@ from results.formats.values.units import conversion_factor, unit_kind
 _SIZES = word_set("size n length")
 _CLOCKS = word_set("time elapsed sec secs second seconds minute minutes hour hours")
 _MOST_LEVELS = 12
+_LOPSIDED = 50
 
 
 def distinct_rows(columns: list[Column]) -> int:
@@ -49,7 +50,7 @@ def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
             leaves_one = may_be_wide and len(undecided) - len(settings) - len(steady) == 2
             is_among_keys = (follows_labels and not leaves_one) or (index > last and index + 1 in key_indexes)
             if not is_among_keys:
-                is_setting = bool(known) and _completes_grid(column, keys + settings)
+                is_setting = (bool(known) or not column.is_named) and _completes_grid(column, keys + settings)
             elif len(settings) > 1 and _has_few_levels(column):
                 is_setting = True
             elif not (is_setting := _tells_apart(column, keys + settings)) and _is_steady(column):
@@ -120,7 +121,10 @@ def _tells_apart(column: Column, keys: list[Column]) -> bool:
     if has_direction and not is_clock:
         return distinct == rows and all_round and unit_kind(column.unit) != "time"
     if recurs:
-        is_grid = column.cells.unique_counts().n_unique() == 1
+        counts = column.cells.unique_counts().to_list()
+        if not all_round and max(counts) > _LOPSIDED * min(counts):
+            return False  # a steady measurement, with a few outliers
+        is_grid = len(set(counts)) == 1
         return (
             is_grid
             or _has_few_levels(column)

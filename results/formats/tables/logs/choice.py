@@ -84,18 +84,25 @@ def despite(error: InputError, source: Source, options: ReadOptions) -> Found | 
     if isinstance(error, TooLargeError) or not _admitted(source):
         return None
     has_no_table = isinstance(error, NoResultsError)
+    start = find_tables(source.head.split("\n")[:_SAMPLED_LINES])
+    if start and start.dialect.is_strict and not has_no_table and _starts_with_header(start):
+        return None
     if embedded := find_tables(source.lines):
         is_damaged = not has_no_table and _is_fault_of_table(error.problems[0].line, embedded)
         return None if is_damaged else _gathered(embedded, options)
     return _records(source) if has_no_table or not _is_mostly_rows(source) else None
 
 
+def _starts_with_header(embedded: Embedded) -> bool:
+    return (
+        next(r for r in embedded.records if r.kind == "cells" or not r.text.startswith("#")).kind == "cells"
+    )
+
+
 def _is_fault_of_table(line: int | None, embedded: Embedded) -> bool:
     """Return whether the file is a table with a fault, and not a log whose other lines were misread."""
     header = next(record for record in embedded.records if record.kind == "cells")
     others = {r.line: r.text for r in embedded.records if r.kind == "text" and not r.text.startswith("#")}
-    if embedded.dialect.is_strict and min(others, default=header.line) >= header.line:
-        return True
     if sum(any(map(str.isdigit, text)) for text in others.values()) > max(len(embedded.lines), 2):
         return False
     text = others.get(line or 0, "")

@@ -38,13 +38,21 @@ def is_speed(field: Field) -> bool:
     )
 
 
+def _is_plainly_measured(speed: Field) -> bool:
+    """Return whether it is like `qps: 120` or `time: 2 s`, and not `duration: 60` or `net: 10 Gbit/s`."""
+    kind = name_kind(speed.name)
+    return kind is Kind.MEASURE or (
+        not speed.value.isdecimal() and (kind is Kind.EITHER or "." in speed.value)
+    )
+
+
 def holds_results(fields: list[Field], records: int) -> bool:
     speeds = [each for each in fields if is_speed(each)]
     precise = sum(bool(_PRECISE.search(each.value)) for each in speeds)
     texts = sum(not each.is_number and not each.value[:1].isdigit() for each in fields)
     if precise and precise * 5 >= texts and precise * 20 >= len(fields):
         return True
-    plain = sum(name_kind(each.name) is Kind.MEASURE or not each.value.isdecimal() for each in speeds)
+    plain = sum(map(_is_plainly_measured, speeds))
     if plain and plain * 3 >= len(fields) and (records > 1 or plain * 2 >= len(fields) - texts):
         return True
     values = defaultdict(set)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from results.formats.rows import name_key
 from results.formats.tables.split.pairs import assigned_pairs
-from results.formats.values.names import is_time, words
+from results.formats.values.names import Kind, is_time, name_kind, split_unit, words
 from results.formats.values.numerals import is_number, parse_clock_duration
 from results.formats.values.stamps import names_start_or_end
 from results.formats.values.units import WORK, canonical_unit
@@ -21,6 +21,8 @@ _NAME = re.compile(r"(?=.*[^\W\d])[\w%#(][\w %#/().,:+±@\[\]'-]*")
 _REMARK = re.compile(r"(.*?\S) +(?:\[([^\[\]]*)\](.*)|\((.*)\))")
 _NUMBER_AND_WORD = re.compile(r"(\S+) ([^\W\d][\w/%-]*(?: per \w+)?)")
 _FORMAT_IN_NAME = re.compile(r" ?\([^()]*:[^()]*\)")  # `(h:mm:ss)`
+_KIND = re.compile(r"\(([^\d()]{1,40})\)$")
+_LONGEST_MEASUREMENT = 200  # with its remarks
 _MOST_WORDS = 8
 
 _SPAN = r"(?:\d+m)?\d[\d:]*(?:[.,]\d+)?s?"
@@ -60,7 +62,7 @@ def named_values(line: str, *, is_expanded: bool = False) -> list[tuple[str, str
     """Return the names and values that a stripped line states."""
     if len(line) > LONGEST_LINE:
         return []
-    for pattern in _TIME_LINES:
+    for pattern in _TIME_LINES if "user" in line or line.startswith(TIMES) else ():
         if found := pattern.fullmatch(line):
             return [_timed(name, value) for name, value in found.groupdict().items() if value]
     if is_expanded and (found := _EXPANDED.fullmatch(line)):
@@ -95,10 +97,17 @@ def _timed(name: str, value: str) -> tuple[str, str]:
 
 def _measurement(name: str, value: str) -> tuple[str, str]:
     """Take what follows a number off it: a remark, a noun, or a unit that only the name can hold."""
+    is_label = name_kind(name) is Kind.LABEL and not re.match(r"[\d.,]+ ?[mun]?s\b", value)
+    if is_label or len(value) > _LONGEST_MEASUREMENT:
+        return name, value
     number = value.removesuffix(".") if is_number(value[:-1]) else value
     if not is_number(number) and (found := _REMARK.fullmatch(number)):
         unit = canonical_unit((found[2] or found[4] or "").replace("#/", "/"))
         number = f"{found[1]} {unit}" if unit and is_number(f"{found[1]} {unit}") else found[1]
+        # `1.2 s (cold)` and `0.3 s (warm)` are no repeats.
+        if is_number(number) and (kind := _KIND.search(value)) and not canonical_unit(kind[1]):
+            stem, stated = split_unit(name)
+            name = f"{stem} ({kind[1]})" + (f" ({stated})" if stated else "")
     if is_number(number):
         return name, number
     is_duration = is_time(name, None) and not names_start_or_end(name)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from results.formats.limits import limits
 from results.formats.problems import Problem, quoted
 from results.formats.sheet import LABEL, Column, Sheet, check_width, line_series, new_sheet, text_series
 from results.formats.tables.logs.evidence import holds_results, is_speed
@@ -42,6 +43,8 @@ def is_mostly_fields(lines: list[str]) -> bool:
 def read_records(lines: list[str], warnings: list[Problem]) -> Sheet | None:
     """Return a row for each record, or None if the fields are no results."""
     fields, others = _scan(lines)
+    if len({each.key for each in fields}) > limits().columns:
+        return None
     fields, ambiguous = _without_strays(fields)
     counts = Counter(each.key for each in fields)
     recurring = [index for index, each in enumerate(fields) if counts[each.key] > 1]
