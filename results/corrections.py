@@ -104,7 +104,8 @@ def _put_in_place(upload: Upload, draft: Draft) -> Outcome:
         raise RefusedError(GONE, 409)
     if draft.is_same_as(upload):
         return Outcome([upload], dependents=announce(dataset, changed=False))
-    if (twin := twin_of(dataset, draft)) and twin != upload:
+    twin, is_corrected = twin_of(dataset, draft), draft.upload.sha256 != upload.sha256
+    if twin and twin != upload and (is_corrected or twin.name == upload.name):
         raise RefusedError(f"The same bytes and labels are already here as `{twin}`.", 409)
     if draft.upload.identity != upload.identity and replaced_by(dataset, draft):
         raise RefusedError(f"Another `{upload}` has these labels. Delete or relabel that one first.", 409)
@@ -133,7 +134,7 @@ def restore(upload: Upload, author: User) -> Outcome:
     """Bring back a deleted or replaced upload, as the dataset now reads files, in place of its successor."""
     hints = ColumnHints.from_json(upload.dataset.memory)
     reserve(upload.size)
-    draft = read_again(upload, hints.with_patterns([]), hints, author)
+    draft = read_again(upload, hints.with_patterns([]), hints, author, keep=False)
     with transaction.atomic():
         dataset = _locked(upload)
         if not upload.replaced_at:

@@ -1,6 +1,7 @@
 """Reading a stored upload again, with other options or other bytes, and putting that in its place."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from benchsite.accounts.models import User
@@ -12,26 +13,35 @@ from results.formats.column_hints import REMEMBERED_PATTERNS, ColumnHints
 from results.formats.folders.bundle import ReadFile
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem
-from results.formats.rows import name_key
+from results.formats.rows import Rows, name_key
+from results.formats.shape import Shape
 from results.models import Dataset, Upload
 from results.replacing import rows_kept
 from results.uploads import Draft, Options, digest, refresh, refuse_unit_gap, retire, twin_of
 
 ROLE_OPTIONS = ("dims", "metrics", "notes", "ignore", "repeat")
+_LABELLING = ("label", *REMEMBERED_PATTERNS)
 
 
 def read_again(
-    upload: Upload, changes: Options, hints: ColumnHints, author: User, corrected: bytes | None = None
+    upload: Upload,
+    changes: Options,
+    hints: ColumnHints,
+    author: User,
+    corrected: bytes | None = None,
+    *,
+    keep: bool = True,
 ) -> Draft:
-    """Read the upload's file, or a corrected one, under its name and with its options amended."""
+    """Read the upload's file, or a corrected one, under its name and with its options amended.
+
+    With `keep`, a change of labels or patterns alone leaves its columns as they are.
+    """
     options = amended(upload.read_options, changes)
     if corrected is not None:  # the file of a run that had failed now has its results
         options = [pair for pair in options if pair != ("from", failed_runs.FORMAT)]
     data = storage.unpacked(upload.original) if corrected is None else corrected
-    try:
-        rows = reader.read(data, upload.given_name, parse_options(options), hints, lenient=True)
-    except InputError as error:
-        raise error.in_file(str(upload)) from None
+    keeps_columns = keep and corrected is None and all(name in _LABELLING for name, _ in changes)
+    rows = _as_stored(upload, data, options, hints) if keeps_columns else _read(upload, data, options, hints)
     if upload.is_partial:
         rows = replace(rows, frame=rows_kept(rows, upload))
         if rows.frame.is_empty() or (corrected is None and rows.frame.height != upload.row_count):
@@ -48,6 +58,25 @@ def read_again(
     return draft
 
 
+def _read(upload: Upload, data: bytes, options: Options, hints: ColumnHints) -> Rows:
+    try:
+        return reader.read(data, upload.given_name, parse_options(options), hints, lenient=True)
+    except InputError as error:
+        raise error.in_file(str(upload)) from None
+
+
+def _as_stored(upload: Upload, data: bytes, options: Options, hints: ColumnHints) -> Rows:
+    """Read a file into the metrics that it has, though the dataset has since learnt from unlike files."""
+    metrics = Shape.from_json(upload.shape).metrics
+    alone = ColumnHints(metrics=hints.metrics, units=hints.units, patterns=hints.patterns)
+    for tried in (hints, alone):
+        with suppress(InputError):
+            rows = _read(upload, data, options, tried)
+            if rows.metrics == metrics and (upload.is_partial or rows.frame.height == upload.row_count):
+                return rows
+    return _read(upload, data, options, hints)
+
+
 def differs(draft: Draft, upload: Upload) -> bool:
     """Return whether a new reading gives other rows, or was made with other patterns."""
     new = draft.upload
@@ -58,7 +87,7 @@ def differs(draft: Draft, upload: Upload) -> bool:
 def amended(options: Options, changes: Options) -> Options:
     """Return the options with the changes. Labels, patterns and a column's role replace earlier ones."""
     given = {name_key(part) for name, text in changes if name in ROLE_OPTIONS for part in text.split(",")}
-    renewed = {name for name, _ in changes} & {"label", *REMEMBERED_PATTERNS}
+    renewed = {name for name, _ in changes} & {*_LABELLING}
     kept = []
     for name, text in options:
         if name in ROLE_OPTIONS:

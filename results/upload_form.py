@@ -259,7 +259,6 @@ class UploadForm:
         corrected = [plan.successors[each] for each in plan.replaced if each in plan.successors]
         corrected = [draft for draft in corrected if draft.upload not in outcome.replaced]
         outcome.stored += [draft.upload for draft in corrected]
-        outcome.warnings += [warning for draft in corrected for warning in draft.warnings]
         outcome.warnings += still_excluded(draft.upload for draft in corrected)
         outcome.replaced = [*plan.replaced, *plan.labelled]
         return outcome

@@ -77,6 +77,8 @@ def save(request: HttpRequest) -> HttpResponse:
             return _preview(request, _described(request, form) | {"refusal": error})
     except InputError as error:
         return _preview(request, {"problems": error.problems})
+    previewed = {warning.message for file in form.bundle.files for warning in file.rows.warnings}
+    outcome.warnings = [warning for warning in outcome.warnings if warning.message not in previewed]
     tell(request, _said(plan, outcome), outcome)
     return HttpResponse(status=204, headers={"HX-Redirect": outcome.dependents.overview})
 

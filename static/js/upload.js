@@ -16,7 +16,7 @@ const sizeInWords = (bytes) => (bytes < MIB ? `${Math.ceil(bytes / 1024)} kB` : 
 const requestBytes = () => files.reduce((sum, [path, file]) => sum + file.size + HEADER_BYTES + 2 * path.length, form.elements.pasted.value.length);
 
 function overLimit() {
-  const [mostBytes, mostFiles] = [Number(form.dataset.mostBytes), Number(form.dataset.mostFiles)];
+  const [mostBytes, mostFiles] = [Number(zone.dataset.mostBytes), Number(zone.dataset.mostFiles)];
   if (files.length > mostFiles) return `${files.length.toLocaleString("en")} files, and this page takes ${mostFiles.toLocaleString("en")}`;
   return requestBytes() > mostBytes ? `${sizeInWords(requestBytes())}, and this page takes ${sizeInWords(mostBytes)}` : "";
 }

@@ -29,6 +29,10 @@ def test_drop_files_and_take_a_dimension_from_their_names(page, project):
     expect(page.locator("#preview .error")).to_contain_text("bad.csv:4")
     expect(page.get_by_role("button", name="Save")).to_have_count(0)
 
+    page.locator(".drop").evaluate("zone => zone.dataset.mostFiles = 3")
+    page.locator(".drop").evaluate(DROP, dict.fromkeys("abcd", "x"))
+    expect(page.get_by_role("alert")).to_contain_text("benchsite upload")
+
     page.locator(".drop").evaluate(
         DROP, {"old.csv": "test,qps\nscan,100\n", "new.csv": "test,qps\nscan,80\n", "x.log": ""}
     )

@@ -179,6 +179,13 @@ def test_a_dataset_remembers_its_patterns_and_skips_no_file_for_them(owner):
     assert len(scans()) == 7
 
 
+def test_other_labels_leave_a_file_its_columns_whatever_the_dataset_has_learnt_since(owner):
+    first = ok(owner.send("test,qps,p99\nscan,1,2\n", "name=a.csv"), 201)
+    ok(owner.send("test,qps,p99\nload,3,4\n", "name=b.csv&ignore=p99"), 201)
+    again = ok(owner.api("PATCH", at(first), {"labels": {"host": "x"}}))
+    assert [each["name"] for each in Upload.objects.get(pk=again["id"]).shape["metrics"]] == ["qps", "p99"]
+
+
 def test_the_page_of_a_dataset_filters_its_uploads(owner):
     ok(owner.send(zipped({"a/x.csv": log(1), "b/x.csv": log(2)}), "label=tier=2G"), 201)
     listed = [owner.browser.get(DATASET, {"q": words}).context["uploads"] for words in ("B/ 2g", "12G")]
