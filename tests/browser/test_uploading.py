@@ -37,10 +37,8 @@ def test_drop_files_and_take_a_dimension_from_their_names(page, project):
         DROP, {"old.csv": "test,qps\nscan,100\n", "new.csv": "test,qps\nscan,80\n", "x.log": ""}
     )
     expect(page.locator("#preview")).to_contain_text("1 skipped")
-    page.get_by_text("Edit the pattern").click()
-    page.get_by_label("Patterns").fill("{side}.csv")
-    page.get_by_label("Name of side").fill("config")
-    expect(page.get_by_label("Role of config")).to_be_visible()
+    page.locator("#part-1").fill("side")
+    expect(page.get_by_label("Role of side")).to_be_visible()
     expect(page.locator("#first-table")).to_contain_text("0.80")
     page.get_by_role("button", name="Save").dblclick()
     expect(page.locator("#article td", has_text="0.80")).to_be_visible()
