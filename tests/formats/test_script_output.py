@@ -70,6 +70,11 @@ def test_a_start_is_a_note_in_one_record_and_in_repeats(text):
         ),
         ("Time: 1.25 s (cold)\nTime: 0.31 s (warm)\n", [(1.25, 0.31)]),
         ("version: 8.0 (beta)\nqps: 11.5\n", [("8.0 (beta)", 11.5)]),
+        ("Writing\nto disk\ntime =  3.5 , rate =  50.5  MiB/s\nDone\n", [(3.5, 50.5)]),
+        (
+            "a level=3 time=1.25\nok\nnext one\nb level=3 time=1.5\nok\nbye\n",
+            [("a", "3", 1.25), ("b", "3", 1.5)],
+        ),
         ("heap: 1.234\nmerge: 2.345\n", [("heap", 1.234), ("merge", 2.345)]),
     ],
 )
@@ -103,6 +108,18 @@ def test_a_bad_value_in_a_record_is_an_error():
 )
 def test_descriptions_settings_and_instants_are_no_results(text):
     refusal(text, kind=NoResultsError)
+
+
+def test_a_simulations_progress_is_no_table_of_results():
+    refusal(
+        "".join(
+            f"Writing a checkpoint now\n\n  Step   Time\n  {n}00    {n}.6\n\nEnergies (kJ)\n" for n in (4, 8)
+        )
+    )
+
+
+def test_a_message_under_one_repeat_does_not_set_it_apart():
+    assert table("time: 1.21\n" * 4 + "Deleting: a.dat\n" + "time: 1.22\n").dimensions == []
 
 
 def test_a_pid_file_is_no_result():

@@ -7,10 +7,11 @@ from results.formats.column_hints import ColumnHints
 from results.formats.sheet import Column, Sheet
 from results.formats.tables.columns.numeric_dimensions import distinct_rows
 from results.formats.values import stamps
-from results.formats.values.names import Kind
+from results.formats.values.names import Kind, words
 from results.formats.values.numerals import is_number
 
 _LONGEST_LABEL = 60
+_LONGEST_NAME = 4  # words
 
 
 class Mark(Enum):
@@ -46,12 +47,14 @@ def mark_of(sheet: Sheet, column: Column) -> Mark | None:
 
 
 def _is_remark(column: Column) -> bool:
-    """Return whether its text is too long for a label, or holds measurements that could not be read."""
+    """Return whether it is prose and no label, or holds measurements that could not be read."""
     if (column.numbers * 2 > len(column.sample) and column.kind is not Kind.UNKNOWN) or stamps.are_instants(
         column.name, column.sample
     ):
         return False
     texts = [cell for cell in column.sample if not is_number(cell)]
+    if texts and (len(words(column.name)) > _LONGEST_NAME or "warning" in words(column.name)):
+        return True
     return any(len(text) > _LONGEST_LABEL or re.match(r"\d[\d.,]*\w?[ :/]", text) for text in texts)
 
 

@@ -9,16 +9,17 @@ from results.formats.tables.logs.prefixes import without_prefix
 from results.formats.tables.split.aligned import around_numbers, at_gaps, has_gaps, with_units
 from results.formats.tables.split.delimited import split_delimited
 from results.formats.tables.split.dialects import ALIGNED, DRAWN
-from results.formats.tables.split.headers import is_units_row
+from results.formats.tables.split.headers import is_known_name, is_units_row, known_names
 from results.formats.tables.split.pipes import has_bar, split_drawn_row
 from results.formats.tables.split.records import Dialect, Record, is_rule
-from results.formats.values.names import Kind, is_metric_name, name_kind
+from results.formats.values.names import Kind, is_metric_name, name_kind, split_unit, unit_in_name
 from results.formats.values.numerals import is_missing, is_number, parse_numeral
 from results.formats.values.units import unit_kind
 
 Splitter = Callable[[str], list[str]]
 
 _NUMBER = re.compile(r"(?<![^\s,;|│])[-+]?\d[\d.,]*(?![^\s,;|│])")
+_NEAR = 5  # lines
 _LONGEST_NAME = 5  # words
 
 
@@ -152,41 +153,38 @@ def _without_colons(split: Splitter) -> Splitter:
 def _is_plausible(table: _Table, row: Record) -> bool:
     """Return whether the header is no sentence that happens to have as many words as the next line."""
     header = table.header
-    if table.dialect == ALIGNED and has_gaps(header.text) and has_gaps(row.text):
-        return True
-    if table.dialect not in (ALIGNED, DRAWN) and ", " in header.text:
-        return all(
-            name_kind(name) is not Kind.UNKNOWN for name in header.cells[-1:]
-        ) and not header.text.endswith(".")
-    if table.dialect != ALIGNED:
-        return True
-    known = sum(name_kind(name) is not Kind.UNKNOWN for name in header.cells)
-    return known * 2 > len(header.cells) and not re.search(r"[:=]|\.$", header.text)
+    if table.dialect == ALIGNED:
+        is_worded = known_names(header) * 2 > len(header.cells) and not header.text.endswith(".")
+        return is_worded or (has_gaps(header.text) and has_gaps(row.text))
+    return ", " not in header.text or (is_known_name(header.cells[-1]) and not header.text.endswith("."))
 
 
 def _continues(table: _Table, row: Record, lines: list[str]) -> bool:
-    """Return whether a line is a row. Right under one, so is a damaged row, whose fault must be told."""
-    first, last = table.model, table.rows[-1]
-    is_spaced_alike = table.dialect != ALIGNED or has_gaps(row.text) or not has_gaps(first.text)
-    is_as_wide = len(row.cells) == len(first.cells)
-    fits = _fits(row, first)
+    """Return whether a line is a row. Further from the last one, it must be more like it."""
+    model, last = table.model, table.rows[-1]
     if row.line == last.line + 1:
-        if fits or table.dialect == DRAWN:
-            return fits or has_bar(row.text)
-        is_brief = len(row.text.split()) <= len(last.text.split()) + 2 and len(row.cells) > 1
-        if table.dialect != ALIGNED:
-            return is_as_wide or (is_brief and ", " not in row.text and without_prefix(row.text) == row.text)
-        if has_gaps(first.text):
-            return (
-                is_spaced_alike
-                and (is_as_wide or is_brief)
-                and not re.match(r"[^:]*: .*", row.text if ":" not in first.text else "")
-            )
-        return is_brief and any(row.numbers[1:2]) and abs(len(row.cells) - len(first.cells)) < 2
-    if not fits or not is_spaced_alike or (":" in row.text) != (":" in first.text):
+        return _fits(row, model) or _is_damaged_row(table, row)
+    has_lost_gaps = table.dialect == ALIGNED and has_gaps(model.text) and not has_gaps(row.text)
+    if not _fits(row, model) or has_lost_gaps or (":" in row.text) != (":" in model.text):
         return False
-    is_near = all(not each.strip() or is_rule(each) for each in lines[last.line : row.line - 1][:5])
-    return is_near or table.dialect == DRAWN or sum(first.numbers) > 1 or _units(row) == _units(first) != []
+    is_near = all(
+        not each.strip() or is_rule(each) for each in lines[last.line : min(row.line - 1, last.line + _NEAR)]
+    )
+    return is_near or table.dialect == DRAWN or sum(model.numbers) > 1 or _units(row) == _units(model) != []
+
+
+def _is_damaged_row(table: _Table, row: Record) -> bool:
+    """Return whether a line right under a row is one too, whose fault must be told."""
+    model = table.model
+    is_as_wide = len(row.cells) == len(model.cells)
+    is_brief = len(row.cells) > 1 and len(row.text.split()) <= len(model.text.split()) + 2
+    if table.dialect == DRAWN:
+        return has_bar(row.text)
+    if table.dialect != ALIGNED:
+        return is_as_wide or (is_brief and ", " not in row.text and without_prefix(row.text) == row.text)
+    if has_gaps(model.text):
+        return has_gaps(row.text) and (is_as_wide or is_brief) and (":" in model.text or ": " not in row.text)
+    return is_brief and row.numbers[1] and abs(len(row.cells) - len(model.cells)) < 2
 
 
 def _fits(row: Record, first: Record) -> bool:
@@ -207,12 +205,14 @@ def _units(row: Record) -> list[str | None]:
 
 
 def _is_of_measurements(table: _Table) -> bool:
-    first = table.model
-    named = [name for name, number in zip(table.header.cells, first.numbers, strict=False) if number]
-    fitting = sum(_fits(row, first) for row in table.rows)
-    is_measured = any(map(is_metric_name, named)) or bool(_units(first)) or table.units is not None
-    if fitting * 2 <= len(table.rows) and len(table.rows) > 2:
+    model, header = table.model, table.header
+    named = [name for name, number in zip(header.cells, model.numbers, strict=False) if number]
+    fitting = sum(_fits(row, model) for row in table.rows)
+    if len(table.rows) > 2 and fitting * 2 <= len(table.rows):
         return False
-    if is_measured:
-        return fitting > 1 or table.dialect != ALIGNED or has_gaps(table.header.text)
-    return fitting > 1 and len(named) > 1 and name_kind(table.header.cells[0]) in (Kind.LABEL, Kind.COUNT)
+    has_units = bool(_units(model) or table.units) or any(split_unit(n)[1] or unit_in_name(n) for n in named)
+    if fitting == 1:  # `Step  Time` above one row tells of progress
+        is_set_apart = table.dialect != ALIGNED or has_gaps(header.text)
+        return is_set_apart and (has_units or Kind.MEASURE in map(name_kind, named))
+    compares = len(named) > 1 and name_kind(header.cells[0]) in (Kind.LABEL, Kind.COUNT)
+    return has_units or compares or any(map(is_metric_name, named))

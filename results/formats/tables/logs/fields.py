@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from results.formats.rows import name_key
+from results.formats.sheet import LABEL
 from results.formats.tables.split.pairs import assigned_pairs
 from results.formats.values.names import Kind, is_time, name_kind, split_unit, words
 from results.formats.values.numerals import is_number, parse_clock_duration
@@ -16,13 +17,13 @@ LONGEST_LINE = 1000
 _FIELD = re.compile(
     r"(?:[-*] )?(.{1,80}?)(?:[ .\t]{0,60}(?::(?=\s|$)|=(?!=))|(?<=[a-z)]):(?=[\d.]+[a-z ]*$))(.*)"
 )
+_BETWEEN_FIELDS = re.compile(r"[,;|] ")
 _EXPANDED = re.compile(r"(\w{1,80}) +\|(?: ([^|]*))?")  # psql's `\x`
 _NAME = re.compile(r"(?=.*[^\W\d])[\w%#(][\w %#/().,:+±@\[\]'-]*")
-_REMARK = re.compile(r"(.*?\S) +(?:\[([^\[\]]*)\](.*)|\((.*)\))")
+_REMARK = re.compile(r"(.{0,60}?\S) (?:\[([^\[\]]*)\](.*)|\((.*)\))")
 _NUMBER_AND_WORD = re.compile(r"(\S+) ([^\W\d][\w/%-]*(?: per \w+)?)")
 _FORMAT_IN_NAME = re.compile(r" ?\([^()]*:[^()]*\)")  # `(h:mm:ss)`
 _KIND = re.compile(r"\(([^\d()]{1,40})\)$")
-_LONGEST_MEASUREMENT = 200  # with its remarks
 _MOST_WORDS = 8
 
 _SPAN = r"(?:\d+m)?\d[\d:]*(?:[.,]\d+)?s?"
@@ -37,7 +38,7 @@ _TIME_LINES = [
         rf"(?P<real>{_SPAN}) total",
     )
 ]
-TIMED = re.compile(r"\nuser\s+\d\S*\nsys\s+\d|system \d[\d:.]*elapsed | user +\d\S* sys\b")
+TIMED = re.compile(r"\nuser\s+\d\S*\nsys\s+\d|system \d[\d:.]*elapsed | user +\d\S* sys(?:tem)?\b")
 EXIT = re.compile(r"Command (?:exited with non-zero status|terminated by signal) (\d+)")
 TIMES = ("real", "user", "sys")
 
@@ -67,16 +68,32 @@ def named_values(line: str, *, is_expanded: bool = False) -> list[tuple[str, str
             return [_timed(name, value) for name, value in found.groupdict().items() if value]
     if is_expanded and (found := _EXPANDED.fullmatch(line)):
         return [(found[1], (found[2] or "").strip())]
+    return _several(line) or _single(line)
+
+
+def _several(line: str) -> list[tuple[str, str]]:
+    """Read `zstd level=3 time=1.2` or `time = 1.2 s, rate = 5 MB/s`."""
+    if line.count("=") + line.count(": ") < 2:
+        return []
+    pairs = assigned_pairs(line) or []
+    if sum(bool(name) for name, _ in pairs) > 1:
+        is_call = not pairs[0][0] and not is_name(pairs[0][1])  # `Namespace(a=1, b=2, c=3)`
+        return [] if is_call else [(name or LABEL, value) for name, value in pairs]
+    parts = [_single(part.strip()) for part in _BETWEEN_FIELDS.split(line)]
+    return [pair for part in parts for pair in part] if len(parts) > 1 and all(parts) else []
+
+
+def _single(line: str) -> list[tuple[str, str]]:
     found = _FIELD.fullmatch(line)
     if not found or "  " in found[1].strip():
         return []
-    name, value = _FORMAT_IN_NAME.sub("", found[1]).strip(), found[2].strip().rstrip(",;")
+    name, value = _FORMAT_IN_NAME.sub("", found[1]).strip(), " ".join(found[2].rstrip(",;").split())
     is_row = sum(map(is_number, parts := value.split())) > 1 and all(
         is_number(p) or canonical_unit(p) for p in parts
     )
     if not value or len(name.split()) > _MOST_WORDS or (is_row and not is_number(value)):
         return []
-    if not is_name(name) or len([pair for pair in assigned_pairs(line) or () if pair[0]]) > 1:
+    if not is_name(name):
         return []
     return [_measurement(name, value[1:-1] if value[0] == value[-1] == '"' else value)]
 
@@ -84,7 +101,7 @@ def named_values(line: str, *, is_expanded: bool = False) -> list[tuple[str, str
 def is_name(text: str) -> bool:
     """Return whether it could name a value, unlike a piece of code or of a longer remark."""
     is_closed = text.count("(") == text.count(")") and text.count("[") == text.count("]")
-    return is_closed and "()" not in text and bool(_NAME.fullmatch(text))
+    return is_closed and not re.search(r"\(\)| \d{5,} ", text) and bool(_NAME.fullmatch(text))
 
 
 def _timed(name: str, value: str) -> tuple[str, str]:
@@ -97,8 +114,7 @@ def _timed(name: str, value: str) -> tuple[str, str]:
 
 def _measurement(name: str, value: str) -> tuple[str, str]:
     """Take what follows a number off it: a remark, a noun, or a unit that only the name can hold."""
-    is_label = name_kind(name) is Kind.LABEL and not re.match(r"[\d.,]+ ?[mun]?s\b", value)
-    if is_label or len(value) > _LONGEST_MEASUREMENT:
+    if name_kind(name) is Kind.LABEL and not re.match(r"[\d.,]+ ?[mun]?s\b", value):
         return name, value
     number = value.removesuffix(".") if is_number(value[:-1]) else value
     if not is_number(number) and (found := _REMARK.fullmatch(number)):

@@ -37,7 +37,9 @@ class _Record:
 
 
 def is_mostly_fields(lines: list[str]) -> bool:
-    return len({each.line for each in _scan(lines)[0]}) * 2 > len(lines)
+    """Return whether most lines state one value each."""
+    stated = Counter(each.line for each in _scan(lines)[0])
+    return sum(count == 1 for count in stated.values()) * 2 > len(lines)
 
 
 def read_records(lines: list[str], warnings: list[Problem]) -> Sheet | None:
@@ -216,12 +218,18 @@ def _sheet(shared: list[Field], records: list[_Record]) -> Sheet:
     sheet.has_fields = True
     if shared:
         sheet.own_rows = pl.Series([row is common for row in rows])
+    follows_speed = False
     for key, column in zip(names, sheet.columns, strict=True):
         column.lines = line_series([row[key].line if key in row else None for row in rows])
         is_written = pl.Series([key in row for row in written])
         if len(rows) == 1 or is_written.sum() < column.cells.count():
             column.written_in = is_written
-        if _has_measured_units(column):
+        first = next(row[key] for row in rows if key in row)
+        is_afterword = follows_speed and (key in common or column.cells.count() * 3 < len(records))
+        follows_speed |= key not in common and is_speed(first)
+        if is_afterword and not column.numbers and column.kind is Kind.UNKNOWN:
+            column.kind = Kind.NOTE  # a message under the records, or under a few of them
+        elif _has_measured_units(column):
             column.kind = Kind.MEASURE  # as in `Build: 12 s`
     return sheet
 

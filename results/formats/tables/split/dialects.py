@@ -124,7 +124,12 @@ def _is_table(records: list[Record], fit: Fitness, dialect: Dialect) -> bool:
 
 def _is_description(rows: list[Record]) -> bool:
     """Return whether the rows are settings such as `name = 5`, and do not name speeds."""
-    labels = [row.cells[0] for row in rows if row.cells[0].endswith((":", "=")) or row.cells[1] in ("=", ":")]
+    labels = [
+        row.cells[0]
+        for row in rows
+        if (row.cells[0].endswith((":", "=")) or row.cells[1] in ("=", ":"))
+        and sum(is_number(cell) and "." in cell for cell in row.cells) < 2
+    ]
     speeds = [
         label
         for label in labels
