@@ -75,6 +75,7 @@ def test_a_start_is_a_note_in_one_record_and_in_repeats(text):
             "a level=3 time=1.25\nok\nnext one\nb level=3 time=1.5\nok\nbye\n",
             [("a", "3", 1.25), ("b", "3", 1.5)],
         ),
+        ("app start time: 1674129575.308\napp end time: 1674129579.869\napp run time: 4.561\n", [(4.561,)]),
         ("heap: 1.234\nmerge: 2.345\n", [("heap", 1.234), ("merge", 2.345)]),
     ],
 )

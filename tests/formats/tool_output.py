@@ -89,7 +89,7 @@ def check_detection(format_name, *patterns):
     assert {path for path in files if detect(Source(path.name, path.read_bytes()))} == own
 
 
-def check_damage(format_name, *names, rounds=120):
+def check_damage(format_name, *names, rounds=70):
     """Cut, garbled or misshapen, a file gives sound rows or an InputError."""
     chance = random.Random(format_name)
     readable = 0

@@ -26,9 +26,7 @@ def mark_of(sheet: Sheet, column: Column) -> Mark | None:
         return Mark.RUN
     if column.kind in (Kind.LABEL, Kind.COUNT, Kind.REPEAT, Kind.NOTE) or column.in_legend:
         return None
-    if sheet.has_fields and (
-        column is sheet.titles or (column.kind is not Kind.LABEL and _is_remark(column))
-    ):
+    if sheet.has_fields and (column is sheet.titles or _is_remark(column)):
         return Mark.RUN if column.kind in (Kind.MEASURE, Kind.EITHER) else Mark.OTHER
     is_epoch = stamps.are_epochs(name, column.unit, cells, is_likely=True) and stamps.are_epochs(
         name, column.unit, cells, is_likely=_stands_as_clock(sheet, column)

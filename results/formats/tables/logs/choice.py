@@ -19,6 +19,7 @@ from results.formats.tables.structure.blocks import gather_sheets
 from results.formats.tables.structure.layout import find_layout
 from results.formats.values.names import Kind
 from results.formats.values.numerals import is_number
+from results.formats.values.stamps import names_start_or_end
 
 _SAMPLED_LINES = 200
 
@@ -48,7 +49,10 @@ def instead_of_table(source: Source, options: ReadOptions) -> Found | None:
 
 def _names_tests(sheet: Sheet) -> bool:
     """Return whether the keys may be tests, as in `read: 120 ops/s`."""
-    return all(column.numbers and column.kind is not Kind.COUNT for column in sheet.columns)
+    return all(
+        column.numbers and column.kind is not Kind.COUNT and not names_start_or_end(column.name)
+        for column in sheet.columns
+    )
 
 
 def better_than(found: Found, source: Source, options: ReadOptions) -> Found | None:
