@@ -120,7 +120,7 @@ def _share_of_same_values(rows: Rows, upload: Upload, keys: list[tuple[str, str]
     frames = rows.frame, storage.frame_of(upload.rows.data)
     columns = [[dim_column(pair[side]) for pair in keys] for side in (0, 1)]
     one, other = (
-        hashed(_results(frame), names).unique() for frame, names in zip(frames, columns, strict=True)
+        hashed(results_of(frame), names).unique() for frame, names in zip(frames, columns, strict=True)
     )
     if one.is_in(other.implode()).sum() < SHARE_OF_KEYS * min(len(one), len(other)):
         return None
@@ -131,5 +131,6 @@ def _share_of_same_values(rows: Rows, upload: Upload, keys: list[tuple[str, str]
     return same / max(rows.frame.height * len(rows.metrics), 1)
 
 
-def _results(frame: pl.DataFrame) -> pl.DataFrame:
+def results_of(frame: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows without the samples over time, unless there are no others."""
     return frame if frame[SAMPLE].all() else frame.filter(~pl.col(SAMPLE))

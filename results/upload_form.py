@@ -11,7 +11,7 @@ from benchsite.accounts.access import locked_project
 from benchsite.accounts.models import User
 from benchsite.web.errors import RefusedError
 from results import storage
-from results.arrivals import MOST_LOOSE_FILES, Arrival, arrivals
+from results.arrivals import MOST_LOOSE_FILES, Arrival, arrivals, results_of
 from results.column_forms import ROLES, column_options
 from results.corrections import remember_patterns
 from results.formats import combine
@@ -21,7 +21,7 @@ from results.formats.folders.bundle import Bundle, ReadFile, read_bundle
 from results.formats.memory_budget import reserve
 from results.formats.options import HELP, parse_options
 from results.formats.problems import InputError
-from results.formats.rows import find_name
+from results.formats.rows import Rows, find_name, metric_column
 from results.formats.shape import Shape
 from results.formats.values.natural import natural_key
 from results.models import Dataset, Upload
@@ -79,6 +79,7 @@ class UploadForm:
             files=[file for each in bundles for file in each.files],
             skipped=[problem for each in bundles for problem in each.skipped],
         )
+        self._first_rows = [each.files[0].rows for each in bundles]
         self.arrivals = arrivals(self.bundle.files, self._labels, self._uploads)
         self.contested = [each for each in self.arrivals if each.rivals]
 
@@ -145,12 +146,12 @@ class UploadForm:
         return self._form.get("side.earlier", "").strip()
 
     @property
-    def sides(self) -> list[tuple[str, int, str]]:
-        """Return each group's first file, its size, and the name of its side."""
+    def sides(self) -> list[tuple[str, str, str]]:
+        """Return each group's first file, a number to know it by, and the name of its side."""
         default = self._labels.get(self.dimension, "")
         return [
-            (group[0][0], len(group[0][1]), self._form.get(f"side.{index}", "").strip() or default)
-            for index, group in enumerate(self.groups)
+            (group[0][0], _first_number(rows), self._form.get(f"side.{index}", "").strip() or default)
+            for index, (group, rows) in enumerate(zip(self.groups, self._first_rows, strict=True))
         ]
 
     def plan(self) -> Plan:
@@ -262,6 +263,12 @@ class UploadForm:
         outcome.warnings += still_excluded(draft.upload for draft in corrected)
         outcome.replaced = [*plan.replaced, *plan.labelled]
         return outcome
+
+
+def _first_number(rows: Rows) -> str:
+    name = rows.metrics[0].name if rows.metrics else ""
+    values = list(results_of(rows.frame)[metric_column(name)].drop_nulls().head(1)) if name else []
+    return f"{name} {values[0]:g}" if values else "no results"
 
 
 def _name_for_paste(dataset: Dataset | None) -> str:

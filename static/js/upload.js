@@ -80,9 +80,12 @@ zone.addEventListener("drop", async (event) => {
   // The browser empties dataTransfer at the first await.
   const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
   const dropped = items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+  // Chromium calls the second `run.log` of a drop `run (1).log`.
+  const names = new Set(dropped.map(([, file]) => file?.name));
+  const trueName = ({ name }) => [name.replace(/ \(\d+\)/, ""), name].find((each) => names.has(each));
   const found = [];
   for (const [entry, file] of dropped) {
-    for await (const pair of entry?.isDirectory ? filesUnder(entry) : [[file.name, file]]) found.push(pair);
+    for await (const pair of entry?.isDirectory ? filesUnder(entry) : [[trueName(file), file]]) found.push(pair);
   }
   choose(found);
 });

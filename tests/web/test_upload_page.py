@@ -70,7 +70,8 @@ def test_a_second_log_of_one_name_becomes_a_named_side_and_its_correction_replac
 @pytest.mark.parametrize("in_zips", [False, True])
 def test_two_logs_of_one_name_that_are_dropped_together_need_names(owner, in_zips):
     files = [(f"{n}.zip", zipped({"r.csv": log(n)})) if in_zips else ("r.csv", log(n)) for n in (2, 1)]
-    assert "Give each side a name" in ok(post(owner, "save", *files))
+    page = ok(post(owner, "save", *files))
+    assert ("Give each side a name" in page, "with qps 2" in page) == (True, True)
     save(owner, *files, side_0="y", side_1="x", label="tier=2G, host=a")
     assert scans("build", "tier", "host") == [("y", "2G", "a", 2), ("x", "2G", "a", 1)]
 
