@@ -103,6 +103,7 @@ def test_a_bad_value_in_a_record_is_an_error():
         "cpu: 8 cores\nnet: 10Gbit/s\n",
         "    time     |usr sys| read  writ| int   csw \n"
         + "13-03 01:20:31| 80   1|   0    88M|  91k   31k\n" * 3,
+        "-[ RECORD 1 ]--+--\nbuffers_clean | 12\nbuffers_alloc | 345\nwal_lsn       | 0/16B3748\n",
         "1712345678123\n",
         "1712345678\n1712345679\n1712345699\n",
     ],

@@ -17,7 +17,7 @@ _EPOCH = re.compile(r"1[3-9][0-9]{8}((?:[0-9]{3}){0,3})(?:\.[0-9]+)?")
 _EPOCH_UNITS = ("s", "ms", "us", "ns")
 
 _RUN_ID = re.compile(r"(?:.* )?(?:p?pid|tid|uuid|guid|(?:job|process|session|trace) ?id)")
-_OTHER_ID = re.compile(r"(?:.* )?(?:[oxug]id|txid|lsn|(?:\w*rel|dat|db|user|query) ?id)")
+_OTHER_ID = re.compile(r"(?:.* )?(?:[oxug]id|txid|lsn|(?:\w*rel|\w*sys|dat|db|user|query) ?id)")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LSN_OR_HASH = re.compile(r"[0-9A-F]{1,8}/[0-9A-F]{6,8}|-?[0-9]{18,20}(?<!000)")
 
@@ -69,7 +69,7 @@ def are_run_ids(name: str, cells: Sequence[str]) -> bool:
     if not _RUN_ID.fullmatch(spaced):
         return name_kind(name) is Kind.UNKNOWN and _all(_UUID, cells)
     is_given = all(_UUID.fullmatch(cell) or re.match("[0-9]{4}", cell) for cell in cells)
-    return bool(cells) and (is_given or not spaced.endswith(" id"))
+    return is_given or not spaced.endswith(" id")
 
 
 def are_other_ids(name: str, cells: Sequence[str]) -> bool:

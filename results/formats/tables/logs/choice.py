@@ -12,7 +12,7 @@ from results.formats.tables.logs.fields import TIMED
 from results.formats.tables.logs.prefixes import without_prefix
 from results.formats.tables.logs.records import is_mostly_fields, read_records
 from results.formats.tables.split.aligned import has_gaps
-from results.formats.tables.split.dialects import ALIGNED
+from results.formats.tables.split.dialects import ALIGNED, NO_TABLE
 from results.formats.tables.split.pairs import read_pairs
 from results.formats.tables.split.records import Dialect, line_kind
 from results.formats.tables.structure.blocks import gather_sheets
@@ -33,7 +33,7 @@ class Found:
 
 def instead_of_table(source: Source, options: ReadOptions) -> Found | None:
     """Read a file that starts mostly with `key: value` lines or a logger's, or that `time` wrote to."""
-    head = [line for line in source.head.split("\n")[:_SAMPLED_LINES] if line_kind(line)[0] == "cells"]
+    head = _written_head(source)
     has_prefix = [without_prefix(line) != line for line in head]
     is_logged = any(has_prefix[:1]) and sum(has_prefix) * 2 > len(head)
     is_timed = any(map(TIMED.search, (source.head, source.text[-HEAD_CHARACTERS:])))
@@ -45,6 +45,10 @@ def instead_of_table(source: Source, options: ReadOptions) -> Found | None:
     if found and _names_tests(found.sheets[0]) and read_pairs(source.head, source.text, []):
         return None
     return found
+
+
+def _written_head(source: Source) -> list[str]:
+    return [line for line in source.head.split("\n")[:_SAMPLED_LINES] if line_kind(line)[0] == "cells"]
 
 
 def _names_tests(sheet: Sheet) -> bool:
@@ -94,6 +98,8 @@ def despite(error: InputError, source: Source, options: ReadOptions) -> Found | 
     if embedded := find_tables(source.lines):
         is_damaged = not has_no_table and _is_fault_of_table(error.problems[0].line, embedded)
         return None if is_damaged else _gathered(embedded, options)
+    if not has_no_table and is_mostly_fields(_written_head(source)) and not _records(source):
+        raise NoResultsError(NO_TABLE) from None
     return _records(source) if has_no_table or not _is_mostly_rows(source) else None
 
 
