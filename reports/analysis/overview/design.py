@@ -93,7 +93,11 @@ class Design:
                 # Rivals do the same work, and so lie closer than tests do. More often they have a file each.
                 spread = self.spread(name) / (10 if name in self.parts else 1)
                 tie = spread if ranks[name] == SETTINGS else self.count(name)
-                found.append(((name != self._preferred, rank, -len(each.implied), tie), each))
+                has_own_name = name in self.parts and any(
+                    other not in self.parts and self.count(other) == self.count(name)
+                    for other in each.implied
+                )
+                found.append(((name != self._preferred, rank, has_own_name, -len(each.implied), tie), each))
         return min(found, key=lambda pair: pair[0])[1] if found else self._along(None)
 
     @cached_property
