@@ -40,7 +40,8 @@ def _fill_in(revision: Revision) -> list[StoredBlock]:
     known = {}
     if revision.generated:
         [name] = datasets
-        overview = Overview(name, datasets[name], link=f"../datasets/{name}#paths")
+        links = f"../datasets/{name}#paths", f"{revision.report.slug}/edit"
+        overview = Overview(name, datasets[name], links=links)
         revision.source, known = overview.source, overview.tables
         del overview  # it holds the rows
     document = parse(revision.source, revision.params)

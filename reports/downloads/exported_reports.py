@@ -3,6 +3,7 @@
 from functools import cache
 
 from reports.access import ReportAccess
+from reports.analysis.about_files import without_link
 from reports.attachments import attachments
 from reports.downloads.threads import threads_of
 from reports.models import Revision, StoredBlock
@@ -22,7 +23,7 @@ def exported_report_of(
 
     return ExportedReport(
         revision.title,
-        revision.source_for(access.is_member),
+        without_link(revision.source_for(access.is_member)),
         {block.position: block_of(access, block) for block in access.blocks(revision)},
         {text: Resolved(**resolved) for text, resolved in revision.references},
         attachment,

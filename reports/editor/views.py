@@ -15,6 +15,7 @@ from benchsite.accounts.models import Project, Role
 from benchsite.web.api import Fields, NameField
 from benchsite.web.errors import RefusedError
 from reports.access import ReportAccess
+from reports.analysis.about_files import without_link
 from reports.diffs.text_changes import TextDiff, merged
 from reports.models import Report, Revision
 from reports.publishing import NEW_ONLY, has_other_audience, kept_params, save_report, typed_source
@@ -50,7 +51,11 @@ def new_report(request: HttpRequest, project: str) -> HttpResponse:
             return _save(request, found, slug, original, NEW_ONLY)
         except RefusedError as refusal:
             return _outcome(request, problems=[Problem(str(refusal))])
-    context = {"project": found, "source": original.source if original else BLANK_REPORT, "base": original}
+    context = {
+        "project": found,
+        "source": without_link(original.source) if original else BLANK_REPORT,
+        "base": original,
+    }
     return render(request, "editor/editor.html", context)
 
 

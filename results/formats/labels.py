@@ -40,10 +40,10 @@ def _label(rows: Rows, name: str, text: str) -> Rows:
 
 
 def _label_by_path(rows: Rows, path: str, patterns: NamePatterns) -> Rows:
-    if (parts := patterns.parts(path)) is None:
+    if not patterns.covers(path):
         message = f"`paths` does not match `{path}`, so the rows have no dimension from it"
         return replace(rows, warnings=[*rows.warnings, Problem(message)])
-    for name, text in parts.items():
+    for name, text in (patterns.parts(path) or {}).items():
         rows = _label(rows, name, text)
     return rows
 

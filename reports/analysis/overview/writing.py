@@ -33,9 +33,11 @@ def overview_source(name: str, dataset: Dataset) -> str:
 class Overview:
     """A dataset's report: its `source`, and those of its `tables` that the opening sentences needed."""
 
-    def __init__(self, name: str, dataset: Dataset, *, link: str = "", front: Keys | None = None) -> None:
-        """`link` is where a reader can correct the names, and `front` is more front matter."""
-        self._name, self._folder, self._link, self._blocks = name, Folder(dataset), link, Blocks()
+    def __init__(
+        self, name: str, dataset: Dataset, *, links: tuple[str, str] | None = None, front: Keys | None = None
+    ) -> None:
+        """`links` lead to the form for `paths` and to the editor, and `front` is more front matter."""
+        self._name, self._folder, self._links, self._blocks = name, Folder(dataset), links, Blocks()
         self._leader: str | None = None  # of ranked rivals, by the headline
         self.tables: dict[str, Table] = {}
         head = f"---\n{as_yaml({'title': f'Overview of {name}', **(front or {})})}---"
@@ -143,8 +145,10 @@ class Overview:
             said.append(f"Left out, as copies or ratios of other files: {self._files(folder.derived)}.")
         if folder.unshown:
             said.append(f"Not shown, as of another shape: {self._files(folder.unshown)}.")
-        if self._link and (said or main.design().apart):
-            said.append(f"[{CORRECT}]({self._link})")
+        if self._links and (said or len(main.names) > 1):
+            said = said or ["No dimension is guessed from the files' names."]
+            paths_form, editor = self._links
+            said.append(f"[{CORRECT}]({editor if main.split and not main.paths else paths_form})")
         return " ".join(said)
 
     def _files(self, indexes: list[int]) -> str:
