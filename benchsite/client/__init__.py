@@ -1,5 +1,6 @@
 """`upload`, `publish`, `check` and `export`, on the standard library of Python 3.8 alone.
 
 `commands` parses the arguments and runs the module of that name. Each talks to the site through `server`,
-which retries, and prints through `console`. `gate` judges the JSON of tables for `check`.
+which retries, and prints through `console`. `parts` sends a large folder, and `gate` judges the JSON of
+tables for `check`.
 """

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import argparse
 import hashlib
 import json
 import time
 from pathlib import Path
-from typing import Iterator, Sequence
+from typing import Iterator
 
 from benchsite.client import console
 from benchsite.client.errors import ClientError, CutError, RefusedError, UnreachableError
@@ -33,14 +34,15 @@ def parts_of(sizes: dict[str, int], most_bytes: int = PART_BYTES) -> Iterator[li
 
 class Folder:
     def __init__(
-        self, server: Server, path: str, files: dict[str, Path], options: Sequence[tuple[str, str]]
+        self, server: Server, path: str, files: dict[str, Path], arguments: argparse.Namespace
     ) -> None:
         self._server, self._path, self._files = server, path, files
         self._sizes = {name: file.stat().st_size for name, file in files.items()}
         self._hashes: dict[str, str] = {}
         # The same command comes to the same batch, and so goes on where it stopped.
-        batch = hashlib.sha256(json.dumps([path, str(Path.cwd()), options]).encode()).hexdigest()
-        self._query = [*options, ("batch", f"upload-{batch[:24]}")]
+        command = [path, str(Path.cwd()), arguments.paths, arguments.options]
+        batch = hashlib.sha256(json.dumps(command).encode()).hexdigest()
+        self._query = [*arguments.options, ("batch", f"upload-{batch[:24]}")]
 
     @property
     def is_large(self) -> bool:

@@ -47,7 +47,7 @@ def _send(server: Server, path: str, files: Files, arguments: argparse.Namespace
     # A pipe can be read only once, and the site must see two files of one name side by side.
     if arguments.dry_run or any(on_disk.get(name) != file or not file for name, file in files):
         return _in_one_request(server, path, files, arguments, resends_slow=True)
-    folder = Folder(server, path, on_disk, arguments.options)
+    folder = Folder(server, path, on_disk, arguments)
     is_several = len(files) > 1 or bool(MAY_BE_ARCHIVE.search(files[0][0]))
     if is_several and folder.is_large:
         return folder.upload()

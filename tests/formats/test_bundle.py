@@ -99,7 +99,11 @@ def test_a_workbook_is_a_file():
 @archives
 def test_stray_files_are_listed(pack):
     stray = {"empty.txt": b"", "plot.png": PNG, "__MACOSX/._a.csv": A, "x/.DS_Store": A, ".git/HEAD": A}
-    stray |= {"in.zip": zipped({"b.csv": B}), "in.tar.gz": tgz({"b.csv": B})}
+    stray |= {
+        "in.zip": zipped({"b.csv": B}),
+        "in.tar.gz": tgz({"b.csv": B}),
+        "cut.tgz": tgz({"b.csv": B})[:20],
+    }
     bundle = bundle_of(("all", pack({"a.csv": A, **stray})))
     assert names(bundle) == ["a.csv"]
     assert list(skipped(bundle)) == sorted(stray)

@@ -26,6 +26,7 @@ from results.formats.problems import InputError, Problem, TooLargeError
 
 TAR_BYTES_PER_FILE = 4096  # headers and padding, which do not count as a file's size
 MOST_BYTES_ON_TRUST = 64 * MIB  # of a compressed file; more is measured before it is held
+INNER_ARCHIVE = "an archive inside an archive is not unpacked; upload it by itself"
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
@@ -128,7 +129,7 @@ class Unpacker:
             plain_name, data = (name, data) if is_a_tar else self._inflated(name, data)
         if not self._keeps_all and (is_a_tar or is_archive(data, plain_name)):
             self._spend(name, len(data))
-            self._skip(name, "an archive inside an archive is not unpacked; upload it by itself")
+            self._skip(name, INNER_ARCHIVE)
         else:
             self._keep(plain_name, data)
 

@@ -7,9 +7,10 @@ from itertools import islice
 from typing import Any
 
 from results.formats import reader
-from results.formats.archives.unpack import Unpacker
+from results.formats.archives.unpack import INNER_ARCHIVE, Unpacker
 from results.formats.column_hints import ColumnHints
 from results.formats.folders import non_results
+from results.formats.globs import MAY_BE_ARCHIVE
 from results.formats.labels import PATH
 from results.formats.name_patterns import NamePatterns
 from results.formats.options import ReadOptions
@@ -89,7 +90,8 @@ class Attempts:
         for each in unpacked.skipped:
             yield side_file(each.file or "", each.message)
         for name, (error, data) in unpacked.refused.items():
-            yield self.unopened(name, error, data)
+            is_inner_archive = name in unpacked.archives and MAY_BE_ARCHIVE.search(name)
+            yield side_file(name, INNER_ARCHIVE) if is_inner_archive else self.unopened(name, error, data)
         for name, data in sorted(unpacked.files.items()):
             yield self.of(name, data, unpacked.archives.get(name, ""))
 
