@@ -63,6 +63,15 @@ def test_a_file_that_gives_no_rows_is_judged_by_the_others(others, name, data, v
     assert (failed, list(skipped(bundle))) == (([name], []) if verdict == "failed" else ([], [name]))
 
 
+def test_results_that_look_like_settings_are_read_beside_their_like_or_as_a_table():
+    def listed(value):
+        return "".join(f"case_{'x' * n} {value if n % 2 else 1371}\n" for n in range(10)).encode()
+
+    assert len(folder({"old/a.txt": listed(977), "new/a.txt": listed(0)}).files) == 2
+    log = b"".join(b"option_%s = off\n" % (b"x" * n) for n in range(30)) + b"\ntest  qps\nscan  5\nload  7\n"
+    assert names(folder({"a.log": log, "status.txt": listed(0)})) == ["a.log"]
+
+
 def test_a_file_over_the_limit_refuses_only_its_own_set(set_limits):
     set_limits(file_bytes=1000)
     assert "over the limit" in skipped(folder({**RUNS, "core": PNG * 99}))["core"]

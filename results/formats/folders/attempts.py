@@ -50,6 +50,7 @@ class Unread:
     problems: list[Problem]
     data: bytes = b""
     is_side_file: bool = False  # whatever the others are
+    is_readable: bool = False  # it has a table, which does not look like results
     is_too_large: bool = False
     is_faulty: bool = False  # it holds a table or a tool's results, with a fault
     is_cut: bool = False  # empty, or it ends before its syntax does
@@ -106,7 +107,7 @@ class Attempts:
         except InputError as error:
             return self._unread(source, error)
         if reason := non_results.reason_to_skip_table(source, rows):
-            return self._unread(source, NoResultsError(reason))
+            return replace(self._unread(source, NoResultsError(reason)), is_readable=True)
         return described(ReadFile(name, data, rows, self._hints, archive), source)
 
     def unopened(self, name: str, error: InputError, data: bytes = b"") -> Unread:
@@ -133,7 +134,11 @@ class Attempts:
             return replace(unread, is_cut=is_blank, data=source.data if is_blank else b"")
         tool = next((name for name, each in tool_formats().items() if each.detect(source)), "")
         names_a_speed = bool(tool) or non_results.has_header_of_speeds(source, self._options)
-        if is_faulty and not tool and (reason := non_results.listing(source, names_a_speed)):
+        if (
+            is_faulty
+            and not tool
+            and (reason := non_results.listing(source, names_a_speed, has_table=names_a_speed))
+        ):
             unread = replace(unread, problems=[Problem(reason)], is_faulty=False)
         lines = source.head.strip().split("\n", MOST_LINES)
         return replace(

@@ -124,7 +124,7 @@ def settle(attempts: Sequence[Attempt], hints: ColumnHints, again: ReadAgain) ->
     bundle, sets = Bundle([], []), Sets(kinds.all, unread)
     for each in unread:
         verdict = sets.verdict(each)
-        if verdict is not Verdict.SIDE_FILE and (like := sets.kind_for(each)):
+        if like := sets.kind_for(each):
             with suppress(InputError):  # its set's roles may be all that it lacked
                 like.files.append(reread(each, like.hints))
                 continue

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError
-from results.formats.rows import Rows, metric_column
+from results.formats.rows import LINE, Rows, metric_column
 from results.formats.source import Source
 from results.formats.tables.split.dialects import find_dialect, split, without_excel_hint
 from results.formats.tables.split.json_records import looks_like_json
@@ -28,6 +28,7 @@ _SETTINGS_STEMS = word_set(
 _SAMPLED_LINES = 200
 FEWEST_SETTINGS, MANY_SETTINGS = 8, 25
 _PAIR = re.compile(r"([^\W\d][\w .()/-]{0,80}?)(?: *[=|] *|: +|\t| +(?=\S+$))([^\t|=]*)")
+_FRACTION = re.compile(r"\d+\.\d+(?![\dKMGT])")  # but no size, such as 15.2G
 _NUMBER = re.compile(r"\d{1,30}(?:\.\d+)?(?![\d.:-])")
 
 # How a listing starts, or one of its lines.
@@ -75,7 +76,16 @@ def reason_to_skip_table(source: Source, rows: Rows) -> str | None:
     is_nested = all(metric.name.count(".") > 2 for metric in rows.metrics) and rows.frame.height == 1
     if is_nested and not is_measured and all(_is_set(f"{value:f}") for value in _values(rows)):
         return _reason("settings")
-    return listing(source, is_measured)
+    return listing(source, is_measured, has_table=_is_main_table(source, rows))
+
+
+def _is_main_table(source: Source, rows: Rows) -> bool:
+    """Return whether the rows are what a log is for, whatever settings it echoes: speeds, or its end."""
+    if rows.frame.height < 2:
+        return False
+    if sum(names_a_speed(metric.name) for metric in rows.metrics) * 2 >= len(rows.metrics):
+        return True
+    return len(rows.metrics) > 1 and (rows.frame[LINE][-1] or 0) >= 0.9 * source.text.count("\n")
 
 
 def has_header_of_speeds(source: Source, options: ReadOptions) -> bool:
@@ -108,13 +118,13 @@ def _is_speed(name: str) -> bool:
     return is_timing or is_named
 
 
-def listing(source: Source, is_measured: bool) -> str | None:
+def listing(source: Source, is_measured: bool, *, has_table: bool) -> str | None:
     """Return what a file is a listing of, as a reason to skip it."""
     lines = [line.strip()[:400] for line in source.head.split("\n")[:_SAMPLED_LINES] if line.strip()]
     for what, pattern in _LISTING_PATTERNS.items():
         if any(map(pattern.match, lines[:3])) and not (is_measured and not pattern.match(lines[0])):
             return _reason(what)
-    if _is_dump(lines):
+    if not has_table and _is_dump(lines):
         return _reason("settings or a status dump")
     if is_measured:
         return None
@@ -134,7 +144,7 @@ def _is_dump(lines: list[str]) -> bool:
     if len(values) < FEWEST_SETTINGS or len(values) < 0.8 * len(pairs) or len(pairs) * 3 < len(lines):
         return False
     measured = [name for name, value in values.items() if not _is_set(value)]
-    fractions = sum("." in values[name] for name in measured)
+    fractions = sum(bool(_FRACTION.match(values[name])) for name in measured)
     speeds = [name for name in measured if _is_speed(name)]
     if len(speeds) * 10 >= len(values) or any(is_throughput(name, None) for name in speeds):
         return False

@@ -78,9 +78,13 @@ class Sets:
         self._has_speeds = any(each.is_measured for sets in self._by_ending.values() for each in sets)
 
     def kind_for(self, file: Unread) -> Kind | None:
-        """Return the kind of table whose header the file has."""
-        alike = (each.kind for each in self._near(file) if each.has_shape_of(file))
-        return None if file.tool else next(alike, None)
+        """Return the kind of table that the file may yet be read as, being one of its set."""
+        for each in [] if file.tool else self._near(file):
+            if file.is_readable and masked_name(file.name) in each.names:
+                return each.kind
+            if each.has_shape_of(file) and self._verdict(file, each) is not Verdict.SIDE_FILE:
+                return each.kind
+        return None
 
     def verdict(self, file: Unread) -> Verdict:
         is_unopened = file.is_faulty and MAY_BE_ARCHIVE.search(file.name)
