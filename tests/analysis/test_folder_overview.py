@@ -148,6 +148,15 @@ def test_results_near_one_and_results_that_agree_are_not_derived():
     assert values(first(overview(same)[1]), "ratio") == [1] * 4
 
 
+def test_files_that_share_only_their_settings_are_no_copies():
+    settings = "".join(f",{number}" for number in (60137, 48211, 27093, 91733))
+    files = {
+        f"{name}.csv": f"test,a,b,c,d,qps\nx{settings},{qps}" for name, qps in (("old", 1523), ("new", 1891))
+    }
+    files["other.csv"] = f"host,a,b,c,d,qps\nh{settings},2417"
+    assert "Left out" not in overview(dataset(files, metrics="a,b,c,d,qps"))[0]
+
+
 def test_unlike_files_share_no_table_and_unnamed_numbers_take_their_files_name():
     files = {
         "qps.csv": wide((t, *own) for t, own in QPS.items()),
@@ -204,6 +213,7 @@ def test_a_crashed_run_is_named_and_amounts_that_were_set_together_make_one_axis
     source, computed = overview(files | {"new/c64.csv": ""})
     assert "leave out the failed runs of 1 file" in source
     assert "Runs failed in `c64.csv`." in source
+    assert "`{config}/c{clients}.csv`" in source
     assert (computed.tables["tps-chart"].layout.rows, computed.tables["tps-chart"].layout.facet) == (
         ["clients"],
         [],

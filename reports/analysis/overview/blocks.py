@@ -36,6 +36,8 @@ def shared(design: Design) -> Keys:
         elif design.by_date:
             keys["order"] = {along: design.by_date}
         keys["compare"] = against(along, design.base)
+    if _product(design, along):
+        keys["changes"] = "none"  # one product's version does not follow another's
     return keys | ({"rename": {along: labels}} if (labels := _labels(design, along)) else {})
 
 
@@ -163,14 +165,19 @@ def _plain_chart(design: Design, names: list[str]) -> Keys:
     return {"compare": None, "type": "bar", "x": names} if 1 < design.count(*names) <= MOST_BARS else {}
 
 
+def _product(design: Design, along: str) -> str | None:
+    """Return the part of the names that groups what is compared, as servers do their versions."""
+    groups = (name for name in design.comparison.implied if design.count(name) < design.count(along))
+    return next((name for name in groups if {name, along} <= {*design.parts}), None)
+
+
 def _labels(design: Design, along: str) -> dict[str, str]:
     """Return better headings: a version with its product, and a long name without what all share."""
     if design.count(along) > MOST_COLUMNS or len(design.values(along)) < design.count(along):
         return {}
-    products = [name for name in design.comparison.implied if name in design.parts]
-    if products and along in design.parts and design.count(products[0]) < design.count(along):
-        pairs = design.rows.select(dim_column(along), dim_column(products[0])).unique(maintain_order=True)
-        return {value: f"{product} {value}" for value, product in pairs.drop_nulls().iter_rows()}
+    if product := _product(design, along):
+        pairs = design.rows.select(dim_column(along), dim_column(product)).unique(maintain_order=True)
+        return {value: f"{name} {value}" for value, name in pairs.drop_nulls().iter_rows()}
     values = design.values(along).to_list()
     if max(map(len, values)) <= LONGEST_LABEL:
         return {}

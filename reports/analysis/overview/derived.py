@@ -37,7 +37,9 @@ def derived_files(dataset: Dataset, sets: list[FileSet]) -> list[int]:
     """Return the indexes of the derived files."""
     if len(set(dataset.files)) < 2:
         return []
-    sizes = {each: each.rows(dataset).height * len(each.metrics) for each in sets if not each.are_samples}
+    sizes = {
+        each: each.narrowed(dataset).frame.height * len(each.metrics) for each in sets if not each.are_samples
+    }
     kept = [_Numbers(dataset, each) for each, size in sizes.items() if 0 < size <= MOST_NUMBERS]
     derived, sources = list[int](), list(kept)
     # Of two that have the same numbers, the one that says less about them goes.
@@ -63,7 +65,7 @@ class _Numbers:
     def __init__(self, dataset: Dataset, files: FileSet) -> None:
         self._dataset, self.files = dataset, files
         self.keys = [dim_column(n) for n in dataset.shape.key_dimensions.values() if n in files.dimensions]
-        rows = files.rows(dataset)
+        rows = files.narrowed(dataset).frame
         self.frame = (
             rows.with_columns(hashed(rows, self.keys).alias(_CELL))
             .unpivot(
@@ -97,10 +99,12 @@ class _Numbers:
     def pool(self) -> Floats:
         """Return the numbers, and the means and medians of each cell: in a file, and over its repeats."""
         names, value = self._dataset.files, pl.col(_VALUE)
-        group = pl.Series("group", [*map(patterns(names).get, names)]).gather(self.frame[UPLOAD])
-        found = [self.frame[_VALUE]]
+        # A number that never changes is a setting, which unrelated files have too.
+        frame = self.frame.filter((value.n_unique() > 1).over(_METRIC) | (pl.len() == 1).over(_METRIC))
+        group = pl.Series("group", [*map(patterns(names).get, names)]).gather(frame[UPLOAD])
+        found = [frame[_VALUE]]
         for files in (UPLOAD, "group"):
-            cells = self.frame.with_columns(group).group_by(files, _CELL, _METRIC)
+            cells = frame.with_columns(group).group_by(files, _CELL, _METRIC)
             found += cells.agg(a=value.mean(), b=value.median()).select("a", "b").get_columns()
         return pl.concat(found).unique().to_numpy()
 
@@ -111,11 +115,19 @@ class _Numbers:
             columns = [
                 each[_VALUE].unique(maintain_order=True).to_numpy()
                 for (name,), each in own.group_by(_METRIC)
-                if not is_spread(name)
+                if name in self._telling
             ]
             if _are_in(pool, columns):
                 found.append(index)
         return found + self._concatenations() + self._rewritten()
+
+    @cached_property
+    def _telling(self) -> set[str]:
+        """Return the columns that decide whether a file is a copy: those with a direction, if any has one."""
+        metrics = [
+            m for m in self._dataset.shape.metrics if m.name in self.files.metrics and not is_spread(m.name)
+        ]
+        return {metric_column(metric.name) for metric in [each for each in metrics if each.sign] or metrics}
 
     def _concatenations(self) -> list[int]:
         row = pl.struct(_CELL, _METRIC, _VALUE)

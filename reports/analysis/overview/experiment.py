@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from reports.analysis.data import dim_columns
+from reports.analysis.data import dim_columns, has_any
 from reports.analysis.errors import BlockError
 from reports.analysis.kinds import WORKLOAD
 from reports.analysis.ordering import are_dates, sizes
@@ -35,7 +35,7 @@ class Experiment:
         """Files that are named after the runs of `main`, as its monitors are, take its dimensions."""
         self.files, self._whole, self._main = files, whole, main
         self.names = list(dict.fromkeys(whole.files[index] for index in files.files))
-        self._plain = self.dataset = self._named(replace(whole, frame=files.rows(whole)))
+        self._plain = self.dataset = self._named(files.narrowed(whole))
         self.metrics = by_interest(self._plain.shape.metrics, self._plain.frame)
         self.along: str | None = main.along if main else None  # so that all tables compare the same
         self.paths: list[str] = []
@@ -68,19 +68,21 @@ class Experiment:
     def keys(self) -> dict[str, Any]:
         """Return the keys by which a block reads these rows, and no others."""
         whole, own = self._whole, set(self.names)
-        has_metric = pl.any_horizontal(
-            pl.col(metric_column(name)).is_not_null() for name in self.files.metrics
+        has_metric = has_any(each for each in whole.shape.metrics if each.name in self.files.metrics)
+        alike = set(
+            whole.frame.lazy()
+            .filter(has_metric, self.files.kind(whole))
+            .select(UPLOAD)
+            .unique()
+            .collect()[UPLOAD]
         )
-        alike = replace(self.files, files=tuple(range(len(whole.files)))).rows(whole).filter(has_metric)
         matches = NamePatterns("paths", self.paths).covers
-        others = [whole.files[index] for index in alike[UPLOAD].unique().sort()]
-        others = [
-            name for name in [*others, *filter(matches, whole.files if self.paths else [])] if name not in own
-        ]
-        paths = [
-            *patterns.leaving_out(patterns.covering(list(dict.fromkeys(others)), self.names)),
-            *self.paths,
-        ]
+        others = dict.fromkeys(
+            name
+            for index, name in enumerate(whole.files)
+            if name not in own and (index in alike or (self.paths and matches(name)))
+        )
+        paths = [*patterns.leaving_out(patterns.covering(list(others), self.names)), *self.paths]
         keys = {"paths": paths, "split": self.split, "derive": self._derived}
         return {key: value for key, value in keys.items() if value}
 
@@ -177,7 +179,7 @@ class Experiment:
 
     def _known(self, names: Sequence[str], part: Piece) -> str | None:
         columns = {key: [values[name] for name in names] for key, values in self._constants.items()}
-        same = (key for key, values in columns.items() if values == part)
+        same = (key for key, values in columns.items() if any(values) and all(map(_agree, values, part)))
         return next(same, None) or next(("*" for values in columns.values() if _implies(values, part)), None)
 
     @property
@@ -238,6 +240,10 @@ class Experiment:
 
 def _names_in(paths: list[str], split: dict[str, list[str]]) -> list[str]:
     return [name for each in (paths, *split.values()) for name in NamePatterns("paths", each).names]
+
+
+def _agree(value: str | None, text: str) -> bool:
+    return value in (text, None)  # a crashed run states nothing
 
 
 def _implies(values: list[str | None], part: Piece) -> bool:

@@ -27,11 +27,17 @@ class FileSet:
     def is_of_a_tool(self) -> bool:
         return self.format in tool_formats()
 
-    def rows(self, dataset: Dataset) -> pl.DataFrame:
-        kind = pl.col(SAMPLE) if self.are_samples else is_result(dataset)
-        is_own = pl.col(UPLOAD).is_in(self.files) if len(self.files) < len(dataset.files) else True
-        is_kept = dataset.frame.select(kind & is_own).to_series()
-        return dataset.frame if is_kept.all() else dataset.frame.filter(is_kept)
+    def kind(self, dataset: Dataset) -> pl.Expr:
+        return pl.col(SAMPLE) if self.are_samples else is_result(dataset)
+
+    def narrowed(self, dataset: Dataset) -> Dataset:
+        """Return just these files' rows and metrics: a dataset of several tools is mostly empty."""
+        metrics = [metric for metric in dataset.shape.metrics if metric.name in self.metrics]
+        others = (metric_column(each.name) for each in dataset.shape.metrics if each.name not in self.metrics)
+        frame = dataset.frame.drop(others)
+        is_kept = frame.select(self.kind(dataset) & pl.col(UPLOAD).is_in(self.files)).to_series()
+        frame = frame if is_kept.all() else frame.filter(is_kept)
+        return replace(dataset, shape=replace(dataset.shape, metrics=metrics), frame=frame)
 
     def has_shape_of(self, other: "FileSet") -> bool:
         """Return whether the columns are the same, but for a few metrics that a run may lack."""

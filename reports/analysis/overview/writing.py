@@ -22,8 +22,8 @@ from results.formats.combine import Dataset
 from results.formats.rows import Metric, dim_column, metric_column
 from results.formats.text import counted
 
-MOST_NAMED = 3
-_READING = ("from", "paths", "split", "repeats", "reduce", "derive", "order", "compare", "rename")
+LONGEST_LIST = 80  # characters
+_READING = ("from", "paths", "split", "repeats", "reduce", "derive", "order", "compare", "changes", "rename")
 
 
 def overview_source(name: str, dataset: Dataset) -> str:
@@ -152,11 +152,10 @@ class Overview:
         return " ".join(said)
 
     def _files(self, indexes: list[int]) -> str:
-        names = [each.removeprefix("/") for each in self._folder.covering(indexes)]
-        some = ", ".join(map(code, names[:MOST_NAMED])) + (" and others" if names[MOST_NAMED:] else "")
-        return (
-            some if len(indexes) == len(names) <= MOST_NAMED else f"{some} ({counted(len(indexes), 'file')})"
-        )
+        names = [code(each.removeprefix("/")) for each in self._folder.covering(indexes)]
+        if len(", ".join(names)) > LONGEST_LIST:
+            return f"{counted(len(indexes), 'file')}, such as {min(names, key=len)}"
+        return ", ".join(names) + (f" ({counted(len(indexes), 'file')})" if len(indexes) > len(names) else "")
 
     def _reading(self, experiment: Experiment, design: Design) -> Keys:
         keys = {"from": self._name, **experiment.keys, **blocks.shared(design)}

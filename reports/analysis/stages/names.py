@@ -31,7 +31,7 @@ def with_paths(dataset: Dataset, written: Sequence[str]) -> tuple[Dataset, list[
     is_kept = pl.Series([each is not None for each in parts], dtype=pl.Boolean).gather(dataset.frame[UPLOAD])
     if not is_kept.is_empty() and not is_kept.any():
         raise BlockError(f"no file's name matches; the first is `{dataset.files[0]}`", "paths")
-    kept = dataset if is_kept.all() else replace(dataset, frame=dataset.frame.filter(is_kept))
+    kept = dataset if is_kept.all() else _with_rows(dataset, is_kept)
     for name in patterns.names:
         values = pl.Series([(each or {}).get(name) for each in parts], dtype=pl.String)
         kept = _with_dimension(kept, name, values.gather(kept.frame[UPLOAD]), "paths")
@@ -87,6 +87,14 @@ def with_split(
             part = cells.replace_strict(column, default=None, return_dtype=pl.String) if parts else cells
             dataset = _with_dimension(dataset, name, part, "split", written)
     return dataset, warnings
+
+
+def _with_rows(dataset: Dataset, is_kept: pl.Series) -> Dataset:
+    """Keep some rows. Other tools' metrics become constants, which polars stores once."""
+    columns = [metric_column(metric.name) for metric in dataset.shape.metrics]
+    empty = [name for name in columns if not (dataset.frame[name].is_not_null() & is_kept).any()]
+    frame = dataset.frame.drop(empty).filter(is_kept)
+    return replace(dataset, frame=frame.with_columns(pl.lit(None, pl.Float64).alias(name) for name in empty))
 
 
 def _patterns(written: Sequence[str], *path: str) -> NamePatterns:
