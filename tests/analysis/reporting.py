@@ -58,12 +58,12 @@ def datasets_of(document, folder):
     return {name: read(files, pairs) for name, files, pairs in data_files(document, folder)}
 
 
-def report(source, folder=None, params=None, **datasets):
+def report(source, folder=None, params=None, known=None, **datasets):
     document = parse(dedent(source).lstrip("\n"), params)
     datasets = {name: dataset(data) if isinstance(data, str) else data for name, data in datasets.items()}
     datasets |= datasets_of(document, folder) if folder else {}
     check_names(document, {name: data.shape for name, data in datasets.items()})
-    computed = compute(document, datasets)
+    computed = compute(document, datasets, known)
     return Report(document, computed.tables, computed.errors, resolve_references(document, computed))
 
 

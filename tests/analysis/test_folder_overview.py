@@ -25,8 +25,8 @@ BUILDS = ("v1.9", "v1.10", "v2.0")
 
 def overview(files):
     data = dataset(files) if isinstance(files, dict | str) else files
-    source = Overview("d", data).source
-    computed = report(source, d=data)
+    written = Overview("d", data)
+    source, computed = written.source, report(written.source, known=written.tables, d=data)
     assert (computed.errors, [each.error for each in computed.references.values() if each.error]) == ({}, [])
     assert [warning for table in computed.tables.values() for warning in table.warnings] == []
     return source, computed

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from reports.analysis.overview import overview_source
+from reports.analysis.overview import Overview
 from tests.analysis.reporting import ROOT, cells, csv, dataset, everything_rendered, read, report
 from tests.corpus import CORPUS, needs_corpus
 
@@ -12,7 +12,8 @@ FILES = [path for folder in (FIXTURES, CORPUS) for path in sorted(folder.glob("*
 
 
 def overview(data):
-    computed = report(overview_source("d", data), d=data)
+    written = Overview("d", data)
+    computed = report(written.source, known=written.tables, d=data)
     assert (computed.errors, [each.error for each in computed.references.values() if each.error]) == ({}, [])
     assert any(cells(table, "value") or cells(table, "ratio") for table in computed.tables.values())
     return computed.tables

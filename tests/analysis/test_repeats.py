@@ -196,8 +196,8 @@ def test_repeats_of_each_stated_size_are_compared():
 
 
 def test_samples_of_two_logs_are_not_one_series():
-    log = (ROOT / "examples/efficiency/vmstat/read_only.plain.1.txt").read_text()
-    data = dataset({"pg15/vm.txt": log, "pg16/vm.txt": log + "\n"}, interval=1)
+    logs = ((ROOT / f"examples/efficiency/vmstat/read_only.plain.{n}.txt").read_text() for n in (1, 2))
+    data = dataset(dict(zip(("pg15/vm.txt", "pg16/vm.txt"), logs, strict=True)), interval=1)
     assert "nothing says" in mistake(block("reduce: {over: time, stat: mean}; metrics: cs"), d=data).message
     assert len(cells(overview(data)["sample-medians"], "value", metric="cs")) == 2
 

@@ -38,9 +38,9 @@ def test_params_can_be_given(tmp_path, render):
 
 def test_a_copy_of_a_file_counts_once(tmp_path, render):
     (tmp_path / "same.csv").write_text(ROWS)
-    _, out, err = render(write_report(tmp_path), "--to", "json")
+    _, out, _ = render(write_report(tmp_path), "--to", "json")
     assert {cell["n"] for cell in json.loads(out)["tables"]["main"]["cells"]} == {1}
-    assert "same.csv: the same bytes" in err
+    assert "has the same rows as another file, and counts once" in out
 
 
 def test_a_number_that_is_not_there_fails_the_command_and_not_the_rest(tmp_path, render):

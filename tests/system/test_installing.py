@@ -94,7 +94,9 @@ def test_scripts_start_installs_once_and_serves(source, tmp_path):
     assert (folder / "relative" / "benchsite.sqlite3").exists()
 
     def installs():
-        done = subprocess.run([start, "--help"], env=environment, capture_output=True, text=True, check=True)
+        stopping = environment | {"PIP_TIMEOUT": "not a number"}  # once is enough
+        done = subprocess.run([start, "--help"], env=stopping, capture_output=True, text=True)
+        assert done.returncode == 0 or "Installing" in done.stderr
         return "Installing" in done.stderr
 
     assert not installs()

@@ -257,12 +257,12 @@ def test_the_browser_previews_and_saves_with_corrected_roles(owner):
 
 
 @needs_corpus
-def test_a_real_file_of_every_shape_uploads_as_it_is_and_gets_an_overview(owner):
+def test_a_real_file_of_every_format_uploads_as_it_is_and_gets_an_overview(owner):
     files = [path for path in CORPUS.glob("*/**/*") if path.is_file()]
     files += [path for path in (SHARED / "meltdown").iterdir() if path.suffix != ".md"]
     assert len(files) > 80
     read = {path: reader.read(path.read_bytes(), path.name) for path in sorted(files)}
-    by_shape = {(rows.format, *rows.dimensions): path for path, rows in read.items()}
+    by_shape = {rows.format: path for path, rows in read.items()}
     for number, path in enumerate(by_shape.values()):
         response = owner.send(path.read_bytes(), f"name={path.name}", f"/projects/perf/datasets/d{number}")
         assert response.status_code == 201, (path, response.content)

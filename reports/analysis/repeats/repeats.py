@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, METRIC, Data, describe_row
+from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, METRIC, Data, describe_row, dim_columns
 from reports.analysis.errors import BlockError, likely_typos
 from reports.analysis.kinds import is_work
 from reports.analysis.language.cures import split_or_pool
@@ -15,8 +15,9 @@ from reports.analysis.ordering import are_dates
 from reports.analysis.repeats.file_groups import CELL, ROW, Files, are_apart, differing
 from reports.analysis.repeats.second_rows import with_conflict_gaps
 from results.formats.combine import UPLOAD
+from results.formats.duplicates import hashed
 from results.formats.problems import quoted
-from results.formats.rows import STATED, TIME, Metric, dim_column, name_key
+from results.formats.rows import STATED, TIME, Metric, dim_column, metric_column, name_key
 from results.formats.values.names import DATE_WORDS
 
 _ONE_CELL = "one cell"
@@ -47,9 +48,27 @@ def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metr
         if not (name_key(name) in folded and len(data.files) > 1 and _is_clock(data, name))
     ]
     unlike = files.unlike(data.frame, keys, data.repeats, metrics, pooled)
+    if not unlike.is_empty() and (twins := _twins(data, keys, unlike)):
+        data = data.with_frame(data.frame.filter(~pl.col(UPLOAD).is_in(twins)))
+        data = data.warned(f"`{data.files[twins[0]]}` has the same rows as another file, and counts once")
+        unlike = files.unlike(data.frame, keys, data.repeats, metrics, pooled)
     if not unlike.is_empty():
         raise BlockError(_unlike_files(data, spec, files, unlike), "from")
     return data if FILE_LINE in apart | pooled else with_conflict_gaps(data, spec, metrics)
+
+
+def _twins(data: Data, keys: list[str], unlike: pl.DataFrame) -> list[int]:
+    """Return the files that say just what an earlier one does. Whatever they are, the cells are the same."""
+    rows = data.frame.filter(pl.col(UPLOAD).is_in(unlike[UPLOAD].implode()))
+    columns = [
+        *dim_columns(keys),
+        *dim_columns(data.repeats),
+        *(metric_column(m.name) for m in data.metrics),
+        STATED,
+    ]
+    rows = rows.select(UPLOAD, hashed(rows, columns).alias(ROW))
+    contents = rows.group_by(UPLOAD, maintain_order=True).agg(pl.col(ROW).sort())
+    return contents.filter(~pl.col(ROW).is_first_distinct())[UPLOAD].to_list()
 
 
 def _is_clock(data: Data, name: str) -> bool:
