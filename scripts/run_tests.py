@@ -28,14 +28,14 @@ def main(arguments: list[str]) -> int:
     if status:
         return status
     print("\nThe tests that differ by database, on SQLite", flush=True)
-    status = run_pytest(["--second-database", *arguments])
+    status = run_pytest(["--second-database", *arguments], spare=0)
     none_chosen = arguments and status == pytest.ExitCode.NO_TESTS_COLLECTED
     return 0 if none_chosen else status
 
 
-def run_pytest(arguments: list[str], **variables: str) -> int:
-    # One more than the cores, because the tests of real processes spend their time waiting.
-    parallel = [f"--numprocesses={min((os.cpu_count() or 1) + 1, MOST_WORKERS)}", "--dist=loadgroup"]
+def run_pytest(arguments: list[str], spare: int = 1, **variables: str) -> int:
+    # More than the cores, because the tests of real processes spend their time waiting.
+    parallel = [f"--numprocesses={min((os.cpu_count() or 1) + spare, MOST_WORKERS)}", "--dist=loadgroup"]
     # The cores are full already. The servers that tests start keep their threads.
     environment = {"POLARS_MAX_THREADS": "1", **os.environ, **variables}
     with subprocess.Popen([sys.executable, "-m", "pytest", *parallel, *arguments], env=environment) as child:

@@ -67,7 +67,7 @@ def workbook(part):
 # By name: what makes the body, the query, the status, and words of the refusal.
 UPLOADS = {
     "gzip": (lambda: gzipped(bytes(MIB), 4096), "", 413, "limit of 256 MB"),
-    "zip": (lambda: zip_of_zeros("a2.csv", 2000), "", 413, "limit of 256 MB"),
+    "zip": (lambda: zip_of_zeros("new/a.csv", 2000), "", 413, "limit of 256 MB"),
     "zip that lies": (lambda: zip_of_zeros("z.csv", 2000, stated=1)[:-1], "", 422, "corrupt"),
     "tar": (lambda: tar_of_zeros(".git/x", 4096), "", 413, "1,024 MB in all"),
     "gzip in a zip": (lambda: zipped({"a.gz": gzipped(bytes(MIB), 4096)}), "", 413, "limit of 256 MB"),

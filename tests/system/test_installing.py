@@ -5,8 +5,10 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from importlib.metadata import distribution
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.programs import require
 from tests.running import CHECKOUT, DEADLINE, clean_environment, run, served
@@ -34,13 +36,32 @@ def installing_environment():
 
 
 def install(requirement, venv):
-    """Borrows the dependencies and the build backend. Only the test of scripts/start installs those."""
+    """Borrows the dependencies and the build backend."""
     run(sys.executable, "-m", "venv", "--without-pip", venv)
     [packages] = venv.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))  # this leaves the checkout out
     options = ["--no-deps", "--no-build-isolation", "--ignore-installed"]
     run(venv / "bin" / "python", "-m", "pip", "install", *options, requirement, env=installing_environment())
     return venv / "bin" / "benchsite"
+
+
+def lend_dependencies(folder):
+    """Links what benchsite says that it needs, and no more. `.ci/run` has installed those from nothing."""
+    folder.mkdir()
+    waiting, seen = [Requirement("benchsite")], set()
+    while waiting:
+        wanted = waiting.pop()
+        found = distribution(wanted.name)
+        for extra in {(found.name, each) for each in ("", *wanted.extras)} - seen:
+            seen.add(extra)
+            needs = map(Requirement, found.requires or [])
+            waiting += [
+                each for each in needs if not each.marker or each.marker.evaluate({"extra": extra[1]})
+            ]
+        for top in {path.parts[0] for path in found.files} - {"..", "__pycache__"}:
+            if found.name != "benchsite" and not (folder / top).exists():
+                (folder / top).symlink_to(found.locate_file(top))
+    return folder
 
 
 def installed_files(benchsite):
@@ -85,6 +106,7 @@ def test_git_and_the_image_s_wheel_install_the_same_files_and_those_serve(source
 def test_scripts_start_installs_once_and_serves(source, tmp_path):
     start, folder = source / "scripts" / "start", tmp_path / "elsewhere"
     environment = installing_environment() | {"BENCHSITE_DATA_DIR": "relative", "PYTHON": sys.executable}
+    environment["PYTHONPATH"] = str(lend_dependencies(tmp_path / "lent"))
     benchsite = source / ".venv" / "bin" / "benchsite"
     with served([start, *SERVE_OPTIONS], folder, environment, benchsite, seconds=5 * DEADLINE) as site:
         assert "Installing" in site.output

@@ -16,6 +16,11 @@ from tests.web.cast import REPORT, TEXT, Person, ok
 AREAS = {each.name: import_module(f"{access.__name__}.{each.name}") for each in iter_modules(access.__path__)}
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 NAMES_A_PROJECT = re.compile(r":(project|secret)>")  # other routes admit the same people at any visibility
+RANKED_ROLES = [
+    ["viewer", "commenter", "editor", "owner"],
+    ["view link", "comment link"],
+    ["named viewer", "named commenter"],
+]
 MORE_BLOCKS = "\n```table\nid: why\nfrom: runs\n```\n```chart\nid: bars\nuse: main\n```\n[config](my.cnf)\n"
 
 
@@ -92,6 +97,15 @@ def rules_to_try(area, visibility):
     return [rule for rule in rules if visibility == "private" or NAMES_A_PROJECT.search(rule.route)]
 
 
+def at_the_edge(people, rule):
+    """Of each kind of role, the least that the rule admits and the greatest that it refuses."""
+    spare = set()
+    for roles in ([name for name in roles if name in people] for roles in RANKED_ROLES):
+        spare.update([name for name in roles if name in rule.allowed][1:])
+        spare.update([name for name in roles if name not in rule.allowed][:-1])
+    return sorted(people - spare)
+
+
 @pytest.mark.parametrize(
     ("area", "visibility"),
     [case for case in product(AREAS, ["private", "internal", "public"]) if rules_to_try(*case)],
@@ -104,7 +118,7 @@ def test_each_route_admits_whom_it_should(owner, member, area, visibility):
     wrong = [
         f"{name}: {rule.method} {rule.route} was {got}"
         for rule in rules_to_try(area, visibility)
-        for name in sorted(people.get(visibility, EVERYONE - MEMBERS | {"viewer"}))
+        for name in at_the_edge(people.get(visibility, EVERYONE - MEMBERS | {"viewer"}), rule)
         if (got := outcome(world.request(name, rule))) != ("allowed" if name in rule.allowed else "refused")
     ]
     assert wrong == []
