@@ -155,3 +155,16 @@ def test_warnings_come_once_for_each_kind():
     assert str(first) == "1.csv:1: 1 cell of `m1` missing (5 files, also 2.csv, 3.csv, ...)"
     assert (len(first.files), rest) == (5, other)
     assert condensed([first, *rest]) == [first, *rest]
+
+
+def test_a_long_text_is_searched_only_at_its_ends(monkeypatch):
+    monkeypatch.setattr("results.formats.folders.attempts.LONG_BYTES", 1000)
+    noise, table = "still waiting for the server\n" * 3000, "\ntest  qps\nscan  12\nget  15\n\n"
+    files = {"end.log": noise * 2 + table, "deep.txt": noise + table + noise}
+    bundle = read_bundle(
+        [(name, text.encode()) for name, text in files.items()], ReadOptions(), ColumnHints()
+    )
+    assert ([each.name for each in bundle.files], [each.file for each in bundle.skipped]) == (
+        ["end.log"],
+        ["deep.txt"],
+    )

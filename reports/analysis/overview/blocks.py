@@ -4,9 +4,9 @@ import polars as pl
 
 from reports.analysis.data import METRIC
 from reports.analysis.kinds import LOAD
-from reports.analysis.ordering import sizes
+from reports.analysis.ordering import are_versions, sizes
 from reports.analysis.overview.alignment import shared_start
-from reports.analysis.overview.design import FAMILY, Design
+from reports.analysis.overview.design import BUILDS, FAMILY, Design
 from reports.analysis.overview.markdown import Keys
 from results.formats.rows import Metric, dim_column
 
@@ -166,9 +166,13 @@ def _plain_chart(design: Design, names: list[str]) -> Keys:
 
 
 def _product(design: Design, along: str) -> str | None:
-    """Return the part of the names that groups what is compared, as servers do their versions."""
+    """Return the dimension that groups what is compared, as servers do their versions."""
     groups = (name for name in design.comparison.implied if design.count(name) < design.count(along))
-    return next((name for name in groups if {name, along} <= {*design.parts}), None)
+    is_versions = are_versions(along, design.values(along))
+    return next(
+        (name for name in groups if name in design.parts or (is_versions and design.rank(name) == BUILDS)),
+        None,
+    )
 
 
 def _labels(design: Design, along: str) -> dict[str, str]:

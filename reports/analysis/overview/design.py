@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
 
 import polars as pl
 
@@ -92,7 +93,7 @@ class Design:
                 rank = ranks[name] + 2.5 * (each.fill < LEAST_FILL and FAMILY not in self.varying)
                 # Rivals do the same work, and so lie closer than tests do. More often they have a file each.
                 spread = self.spread(name) / (10 if name in self.parts else 1)
-                tie = spread if ranks[name] == SETTINGS else self.count(name)
+                tie = (spread if spread > 1e-9 else inf) if ranks[name] == SETTINGS else self.count(name)
                 has_own_name = name in self.parts and any(
                     other not in self.parts and self.count(other) == self.count(name)
                     for other in each.implied

@@ -17,12 +17,13 @@ from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError
 from results.formats.rows import Rows, dim_column, name_key
-from results.formats.source import Source
+from results.formats.source import HEAD_CHARACTERS, Source
 from results.formats.tables.split.json_records import looks_like_json
 from results.formats.tables.split.workbook import is_workbook
 from results.formats.tools import tool_formats
 from results.formats.values.outcomes import says_failure
 
+LONG_BYTES = 8 * 2**20
 MOST_LINES = 100  # that are compared with those of other files
 _WORD = re.compile(r"[^\W\d_]+")
 _JSON_KEY = re.compile(r'"([^"\n]{1,60})" ?:')
@@ -101,6 +102,7 @@ class Attempts:
             return side_file(name, reason)
         source = Source(name, data, self._options.encoding, self._options.skip)
         try:
+            self._try_ends(source)
             rows = reader.read(data, name, self._options, self._hints, lenient=True)
         except TooLargeError as error:
             return self.unopened(name, error)
@@ -109,6 +111,22 @@ class Attempts:
         if reason := non_results.reason_to_skip_table(source, rows):
             return replace(self._unread(source, NoResultsError(reason)), is_readable=True)
         return described(ReadFile(name, data, rows, self._hints, archive), source)
+
+    def _try_ends(self, source: Source) -> None:
+        """Raise NoResultsError for a long text with none at either end: searching all of it takes minutes."""
+        if len(source.data) <= LONG_BYTES or self._options.line or self._options.skip or not _is_text(source):
+            return
+        head = source.head.rpartition("\n")[0]
+        ends = head + "\n" + source.text[-HEAD_CHARACTERS:].partition("\n")[2]
+        if not head or looks_like_json(head) or any(each.detect(source) for each in tool_formats().values()):
+            return
+        try:
+            reader.read(
+                ends.encode(), source.name, replace(self._options, encoding=None), self._hints, lenient=True
+            )
+        except InputError as error:
+            if isinstance(error, NoResultsError) and (error.problems[0].line or 0) <= head.count("\n"):
+                raise
 
     def unopened(self, name: str, error: InputError, data: bytes = b"") -> Unread:
         """Describe a file that is over a limit, a damaged archive, or damaged compressed `data`."""
