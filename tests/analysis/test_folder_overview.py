@@ -57,6 +57,8 @@ def names(template, *parts):
         (names("{}/r.csv", "2026-03-01 2026-04-01"), "{date}/r.csv"),
         (names("c{}r{}.txt", "8 16", "32 64"), "c{clients}r{part}.txt"),
         (["a/mysql-8.0.1.txt", "a/mysql-8.4.0.txt", "a/pg-16.2.txt"], "{part}-{version}.txt"),
+        (names("bench_{}_{}.log", "13 18", "read write"), "bench_{version}_{part}.log"),
+        (names("{}/s{}/r.txt", "a/x b/y/z", "1 100"), "/{part}/**/{part_2}/r.txt"),
         (["gcc/gcc_O2.txt", "icc/icc_O2.txt"], "{part}/*_O2.txt"),
     ],
 )
@@ -220,12 +222,29 @@ def test_a_crashed_run_is_named_and_amounts_that_were_set_together_make_one_axis
     )
 
 
+def test_a_crashed_repeat_leaves_the_others_repeats():
+    files = {f"{build}/out.{n}.csv": f"test,qps\nx,{10 + n}" for build in ("a", "b") for n in (1, 2, 3)}
+    source, _ = overview(files | {"b/out.2.csv": ""})
+    assert "`{config}/out.{run}.csv`" in source
+
+
 def test_commits_come_in_the_order_of_their_dates():
     data = dataset(
         {"a.csv": "commit,date,qps\n0b77e1d,2026-03-02,5", "b.csv": "commit,date,qps\nf3a91c2,2026-03-01,4"}
     )
     computed = report(Overview("d", data).source, d=data)
     assert first(computed).along.levels == ["f3a91c2", "0b77e1d"]
+
+
+def test_a_long_sweep_goes_down_the_page_and_files_with_the_same_metric_are_shown():
+    sweep = csv("n,num_processes,time_s", [(n, p, round(n / p, 2)) for n in (100, 900) for p in range(1, 12)])
+    others = {f"{name}.csv": f"{name},time_s\na,7.5" for name in ("host", "test", "case")}
+    _, computed = overview({"mpi.csv": sweep} | others)
+    assert (first(computed).layout.rows, computed.tables["time_s-chart"].layout.cols) == (
+        ["num_processes"],
+        ["n"],
+    )
+    assert "time_s-4" in computed.tables
 
 
 def test_a_load_is_not_compared_where_the_build_changes_with_it():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from results.formats import reader
 from results.formats.problems import NoResultsError
 from results.formats.rows import FAILED
 from tests.formats.reading import metrics, refusal, table, tuples, values, warned
@@ -223,3 +224,8 @@ def test_timed_commands_keep_their_titles_and_failures():
     rows = table(f"== gcc\nsum 42\n{TIME}== tcc\nCommand exited with non-zero status 1\n{TIME}")
     assert [row[0] for row in tuples(rows)] == ["gcc", "tcc"]
     assert rows.frame[FAILED].is_null().to_list() == [True, False]
+
+
+def test_a_named_field_may_pad_its_number():
+    rows = reader.read(b"impl=a  threads=1 qps=  3.06\nimpl=bb threads=2 qps= 13.21\n")
+    assert (rows.dimensions, rows.frame["m:qps"].to_list()) == (["impl", "threads"], [3.06, 13.21])

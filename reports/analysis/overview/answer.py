@@ -1,6 +1,7 @@
 """The sentences that open an overview. Their numbers are references to the cells that it computed."""
 
 import re
+from contextlib import suppress
 from math import inf, log
 from typing import Any
 
@@ -13,19 +14,22 @@ from reports.analysis.table import Axis, Table
 from results.formats.text import counted
 
 MOST_NAMED = 3
-_UNQUOTABLE = re.compile(r"[{}$`\n]")
+_UNQUOTABLE = re.compile(r"[{}`\n]")
 Cell = dict[str, Any]
+
+
+class _UnquotableError(Exception):
+    """A name has characters that a reference cannot hold."""
 
 
 def answer(tables: list[Table], is_ranked: bool, failed: int) -> str:
     """Say what the headline's table and chart show. `failed` counts the files that have a failed run."""
-    names = (level for table in tables for axis in table.axes.values() for level in (axis.name, *axis.levels))
     said = []
-    if tables and not _UNQUOTABLE.search("".join(filter(None, names))):
+    with suppress(_UnquotableError):
         comparison = next(
             filter(None, (_comparison(each, is_ranked) for each in tables if each.is_relative)), ""
         )
-        said = [comparison, _caution(tables[0])] if comparison else [_range(tables[0])]
+        said = [comparison, _caution(tables[0])] if comparison else [_range(each) for each in tables[:1]]
     if failed:
         said.append(f"These numbers leave out the failed runs of {counted(failed, 'file')}.")
     return " ".join(filter(None, said))
@@ -63,7 +67,9 @@ def _comparison(table: Table, is_ranked: bool) -> str:
     text = f"For {measured}, {over} against {base} is {of(named)}."
     ends = sorted(rivals[:-1], key=lambda cell: cell["value"])
     others = f" The others lie from {of(ends[:1])} to {of(ends[-1:])}." if len(rivals) > MOST_NAMED else ""
-    return f"{text}{others} {_extremes(table, max(named, key=_distance)['pair'])}".strip()
+    with suppress(_UnquotableError):
+        others += f" {_extremes(table, max(named, key=_distance)['pair'])}"
+    return f"{text}{others}".strip()
 
 
 def _distance(cell: Cell) -> float:
@@ -139,5 +145,7 @@ def _reference(table: Table, cell: Cell) -> str:
 def _quoted(text: str | None) -> str:
     if text is None:
         return "null"
+    if _UNQUOTABLE.search(text):
+        raise _UnquotableError
     is_plain = re.fullmatch(r"[\w.+-]+", text) and text != "null"
     return text if is_plain else '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'

@@ -3,10 +3,9 @@
 import polars as pl
 
 from reports.analysis.data import METRIC
-from reports.analysis.kinds import LOAD
 from reports.analysis.ordering import are_versions, sizes
 from reports.analysis.overview.alignment import shared_start
-from reports.analysis.overview.design import BUILDS, FAMILY, Design
+from reports.analysis.overview.design import BUILDS, FAMILY, Design, is_load
 from reports.analysis.overview.markdown import Keys
 from results.formats.rows import Metric, dim_column
 
@@ -58,9 +57,11 @@ def table(design: Design) -> Keys:
     if _goes_down(design):
         return {"show": ["values"], "rows": [along], "cols": rest, "color": "range"}
     scale = _scale(design)
-    if scale and len(rest) > 1 and rows > MOST_COLUMNS >= design.count(scale) * (2 * count - 1):
+    others = [name for name in rest if name != scale]
+    is_swept = scale and others and rows > 0.7 * design.count(*others) * design.count(scale)
+    if scale and is_swept and rows > MOST_COLUMNS >= design.count(scale) * (2 * count - 1):
         return {
-            "rows": [name for name in rest if name != scale],
+            "rows": others,
             "cols": [along, scale],
             "summary": ["geomean"],
         }
@@ -86,6 +87,13 @@ def chart(design: Design) -> Keys:
     along, rest = design.comparison.along, design.comparison.rest
     if along is None or _has_families(design) or not rest:
         return _plain_chart(design, [*rest, *filter(None, [along])])
+    if (
+        is_load(along)
+        and design.is_numeric(along)
+        and design.count(along) > 2
+        and design.count(*rest) <= MOST_SERIES
+    ):
+        return {"compare": None, **_line(design, along), "series": rest}
     scale = _scale(design)
     others = [name for name in rest if name != scale]
     if scale and design.count(along) <= MOST_SERIES and design.count(*others) <= MOST_PANELS:
@@ -116,9 +124,10 @@ def over_time(design: Design) -> Keys:
 
 
 def _goes_down(design: Design) -> bool:
-    """Return whether there are so many rivals, in so few tests, that they are better read as a list."""
+    """Return whether there are so many rivals or loads, in so few tests, that a list reads better."""
     count, rows = design.count(design.comparison.along or ""), design.count(*design.comparison.rest)
-    return design.is_ranked and count > MOST_ACROSS and rows <= min(count, MOST_COLUMNS)
+    is_listed = design.is_ranked or is_load(design.comparison.along or "")
+    return is_listed and count > MOST_ACROSS and rows <= min(count, MOST_COLUMNS)
 
 
 def _has_families(design: Design) -> bool:
@@ -133,9 +142,9 @@ def _scale(design: Design) -> str | None:
         amounts = sizes(design.values(name))
         if amounts is not None and design.is_numeric(name) and len(amounts) == design.count(name):
             is_count = amounts.sort().diff().drop_nulls().eq(1).all()
-            if LOAD.search(name) or (len(amounts) > 2 and not is_count):
+            if is_load(name) or (len(amounts) > 2 and not is_count):
                 found.append(name)
-    return max(found, key=lambda name: (design.count(name) > 2, bool(LOAD.search(name))), default=None)
+    return max(found, key=lambda name: (design.count(name) > 2, is_load(name)), default=None)
 
 
 def _line(design: Design, scale: str) -> Keys:
@@ -167,7 +176,11 @@ def _plain_chart(design: Design, names: list[str]) -> Keys:
 
 def _product(design: Design, along: str) -> str | None:
     """Return the dimension that groups what is compared, as servers do their versions."""
-    groups = (name for name in design.comparison.implied if design.count(name) < design.count(along))
+    groups = (
+        name
+        for name in design.comparison.implied
+        if design.count(name) < design.count(along) and along != design.apart
+    )
     is_versions = are_versions(along, design.values(along))
     return next(
         (name for name in groups if name in design.parts or (is_versions and design.rank(name) == BUILDS)),

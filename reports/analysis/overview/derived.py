@@ -22,6 +22,7 @@ from results.formats.rows import dim_column, metric_column
 from results.formats.values.names import COMPARISONS, is_spread, words
 
 MOST_NUMBERS = 300_000  # of one set; a larger one is taken for no summary, and for no source of one
+MOST_SETS = 24  # the largest; each is set against all the others
 MOST_TRIED = 40  # numbers of a file
 MOST_MISSES = 8  # files of a set that prove to be no ratios, before the rest are let be
 LEAST_SHARE, MOST_CHANCE = 0.8, 1e-4
@@ -40,7 +41,10 @@ def derived_files(dataset: Dataset, sets: list[FileSet]) -> list[int]:
     sizes = {
         each: each.narrowed(dataset).frame.height * len(each.metrics) for each in sets if not each.are_samples
     }
-    kept = [_Numbers(dataset, each) for each, size in sizes.items() if 0 < size <= MOST_NUMBERS]
+    searched = sorted(
+        (each for each in sizes if 0 < sizes[each] <= MOST_NUMBERS), key=lambda each: -sizes[each]
+    )
+    kept = [_Numbers(dataset, each) for each in searched[:MOST_SETS]]
     derived, sources = list[int](), list(kept)
     # Of two that have the same numbers, the one that says less about them goes.
     for own in sorted(kept, key=lambda each: (each.frame.height, each.label_length)):
@@ -152,13 +156,16 @@ class _Numbers:
 
     def ratios(self, sets: list["_Numbers"]) -> list[int]:
         """Return the files whose numbers are quotients of two others, or changes in percent."""
+        if self.files.is_of_a_tool:
+            return []
         if all(not COMPARISONS.isdisjoint(words(name)) for name in self.files.metrics):
             has_source = any(set(each.files.files).difference(self.files.files) for each in sets)
             return list(self.files.files) if has_source else []
         value = pl.col(_VALUE).filter(pl.col(_VALUE) != 0)
-        files = self.cells.group_by(UPLOAD).agg(away=value.abs().log10().abs().median()).sort("away", UPLOAD)
+        away, are_counts = value.abs().log10().abs().median(), (value % 1 == 0).all()
+        files = self.cells.group_by(UPLOAD).agg(away=away, are_counts=are_counts).sort("away", UPLOAD)
         found, misses = list[int](), list[int]()
-        for index in files.filter(pl.col("away") < 2)[UPLOAD]:
+        for index in files.filter(pl.col("away") < 2, ~pl.col("are_counts"))[UPLOAD]:
             own = self.cells.filter(pl.col(UPLOAD) == index, ~pl.col(_VALUE).is_in([0.0, 1.0]))
             own = own.gather_every(own.height // MOST_TRIED + 1)
             labels, values = own.select(_METRIC, *self.keys).rows(), own[_VALUE].to_numpy()

@@ -1,9 +1,9 @@
 """What varies among some rows, and which of that is there to be compared."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from math import inf
 
 import polars as pl
@@ -15,13 +15,14 @@ from reports.analysis.repeats.file_groups import Files
 from reports.analysis.stages.select import with_file_names
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
+from results.formats.text import word_set
 from results.formats.values.names import Kind, name_kind, words
 
 FAMILY = "family"  # the reader's name for the groups between separator lines
 MOST_TRIED = 12  # dimensions to compare along
 MOST_MOMENTS = 30  # more times than this in a file are a series
 MOST_SWITCHED = 4  # among more values, one that has a word such as `old` in it is no baseline
-LEAST_FILL, MOSTLY = 0.3, 0.7
+LEAST_FILL, MOSTLY = 0.3, 0.9
 OLD_AND_NEW, BUILDS, SWITCHES, SETTINGS, PLACES, LOADS, LAST, NEVER = range(8)  # to compare along, best first
 _PART_OF_A_RUN = re.compile(r"^(?:direction|phase|rw|user|thread|title|try|position(?:_\d+)?|period)$")
 _PLACE = re.compile(r"^(?:host|hostname|machine|testbed|cpu|arch|os|platform)$")
@@ -29,11 +30,17 @@ _RIVAL = re.compile(
     r"^(?:framework|library|lib|server|database|db|compiler|language|lang|backend|algorithm|algo|codec)$",
     re.I,
 )
+_PARALLEL = word_set("procs processes cores cpus nodes ranks gpus")
+_WORK = r"(?i)^(?:load|run|prepare|read|write|insert|update|select|workload)"  # starts a test's name
 _TASK = re.compile(r"^(?:path|url|endpoint|route|dataset|input|problem|task)$", re.I)
 _BASELINE = re.compile(
     r"(?<![a-z])(?:base|baseline|old|before|control|stock|vanilla|main|master|default|off|disabled|^no)(?![a-z])",
     re.IGNORECASE,
 )
+
+
+def is_load(name: str) -> bool:
+    return bool(LOAD.search(name) or _PARALLEL.intersection(words(name)))
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,7 @@ class Design:
         self,
         dataset: Dataset,
         metrics: Sequence[Metric],
-        parts: Collection[str],
+        parts: Sequence[str],
         preferred: str | None = None,
     ) -> None:
         """`dataset` has the rows of one set of files, and `parts` are its dimensions that came from names."""
@@ -63,6 +70,8 @@ class Design:
         self.rows = files.with_groups(rows) if self.apart == FILE_GROUP else rows
         names = [*dataset.shape.key_dimensions.values(), *filter(None, [self.apart])]
         self._values = {name: self.rows[dim_column(name)].unique(maintain_order=True) for name in names}
+        self.is_numeric, self._is_stamp = cache(self._has_amounts), cache(self._has_stamps)
+        self._is_of_files = cache(self._has_one_value_a_file)
         self._counted: dict[frozenset[str], int] = {}
         self.constant = [name for name in names if len(self._values[name]) == self._values[name].count() == 1]
         varying = [name for name in names if self.count(name) > 1]
@@ -80,19 +89,22 @@ class Design:
     def values(self, name: str) -> pl.Series:
         return self._values[name].drop_nulls()
 
-    def is_numeric(self, name: str) -> bool:
+    def _has_amounts(self, name: str) -> bool:
         return sizes(self.values(name)) is not None and not are_versions(name, self.values(name))
 
     @cached_property
     def comparison(self) -> Comparison:
         """Return the likeliest comparison, among those whose sides share rows."""
-        ranks = {name: self.rank(name) for name in self.varying if len(self.values(name)) > 1}
+        usual = (name for name in self.varying if 4 * self.rows[dim_column(name)].count() >= self.rows.height)
+        ranks = {name: self.rank(name) for name in usual if len(self.values(name)) > 1}
         found = []
         for name in sorted(ranks, key=ranks.__getitem__)[:MOST_TRIED]:
             if ranks[name] < NEVER and (each := self._along(name)).fill > LEAST_FILL * (ranks[name] >= LOADS):
-                rank = ranks[name] + 2.5 * (each.fill < LEAST_FILL and FAMILY not in self.varying)
-                # Rivals do the same work, and so lie closer than tests do. More often they have a file each.
-                spread = self.spread(name) / (10 if name in self.parts else 1)
+                is_sparse = each.fill < LEAST_FILL and FAMILY not in self.varying
+                rank = max(ranks[name], PLACES) if is_sparse else ranks[name], is_sparse, ranks[name]
+                # Rivals do the same work, and so lie closer than tests do. More often they have a file each,
+                # and most often a folder.
+                spread = self.spread(name) * ((1 + self.parts.index(name)) / 10 if name in self.parts else 1)
                 tie = (spread if spread > 1e-9 else inf) if ranks[name] == SETTINGS else self.count(name)
                 has_own_name = name in self.parts and any(
                     other not in self.parts and self.count(other) == self.count(name)
@@ -150,21 +162,20 @@ class Design:
         if self._is_stamp(name):
             return LAST if are_dates(values) and self._is_of_files(name) else NEVER
         if self.is_numeric(name):
-            return LOADS if LOAD.search(name) else LAST if name in self.parts else NEVER
+            return LOADS if is_load(name) else LAST if name in self.parts else NEVER
         if WORKLOAD.search(name) and name != self.apart:
             # Beside a dimension that names the work, this one may name what did it.
             beside = {"test": "title", "name": "test", "device": "test"}.get(name)
             return SETTINGS if beside in self.varying else NEVER
-        if _PLACE.search(name) or _TASK.search(name):
+        if _PLACE.search(name) or _TASK.search(name) or 2 * values.str.contains(_WORK).sum() > len(values):
             return PLACES
         return SWITCHES if is_switch else SETTINGS
 
     def _along(self, along: str | None) -> Comparison:
         side = [along] if along else []
         others = [name for name in self.varying if name != along]
-        is_rival = (
-            along is not None and self.rank(along) <= PLACES
-        )  # a load that implies a build is confounded
+        # A load that implies a build is confounded with it.
+        is_rival = along is not None and self.rank(along) <= PLACES
         implied = [
             name for name in others if (is_rival or self._is_stamp(name)) and along and self._is_label(name)
         ]
@@ -189,9 +200,7 @@ class Design:
         stamps = [name for name in rest if self._is_stamp(name)]
         left = [name for name in rest if name not in stamps]
         pooled = stamps if along and self._fill(along, rest) < LEAST_FILL <= self._fill(along, left) else []
-        rest = sorted(
-            left if pooled else rest, key=lambda name: (not WORKLOAD.search(name), bool(LOAD.search(name)))
-        )
+        rest = sorted(left if pooled else rest, key=lambda name: (not WORKLOAD.search(name), is_load(name)))
         return Comparison(along, rest, implied, incidental, pooled, self._fill(along, rest) if along else 0)
 
     def _fill(self, along: str, rest: list[str]) -> float:
@@ -212,12 +221,12 @@ class Design:
             _TASK.search(name) or is_work(name) or is_amount or name == FAMILY or _PART_OF_A_RUN.search(name)
         )
 
-    def _is_stamp(self, name: str) -> bool:
+    def _has_stamps(self, name: str) -> bool:
         is_named_so = name_kind(name) is Kind.STAMP or words(name)[-1:] in (("id",), ("uuid",), ("pid",))
         is_taken = BUILD.search(name) or WORKLOAD.search(name) or words(name)[-1:] in (("sha",), ("hash",))
         return are_dates(self.values(name)) or (is_named_so and not is_taken)
 
-    def _is_of_files(self, name: str) -> bool:
+    def _has_one_value_a_file(self, name: str) -> bool:
         return self.rows.select(UPLOAD, dim_column(name)).n_unique() == self.rows[UPLOAD].n_unique()
 
     def _is_series(self, name: str) -> bool:

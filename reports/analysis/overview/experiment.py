@@ -37,6 +37,9 @@ class Experiment:
         self.names = list(dict.fromkeys(whole.files[index] for index in files.files))
         self._plain = self.dataset = self._named(files.narrowed(whole))
         self.metrics = by_interest(self._plain.shape.metrics, self._plain.frame)
+        # A file with no results may be no run at all, and must not keep the others from lining up.
+        self._measured = self._uploads_with_results(self._plain)
+        self._lined_up = list(dict.fromkeys(whole.files[index] for index in self._measured))
         self.along: str | None = main.along if main else None  # so that all tables compare the same
         self.paths: list[str] = []
         self.split: dict[str, list[str]] = {}
@@ -96,6 +99,10 @@ class Experiment:
         better = known[UNNAMED].better if known[UNNAMED].sign else guess_better(name, unit)
         return {name: {"expr": UNNAMED, **({"unit": unit} if unit else {}), "better": better}}
 
+    def _uploads_with_results(self, dataset: Dataset) -> list[int]:
+        has_results = dataset.frame.select(has_any(dataset.shape.metrics)).to_series()
+        return dataset.frame[UPLOAD].filter(has_results).unique().sort().to_list()
+
     def _named(self, dataset: Dataset) -> Dataset:
         for name, keys in self._derived.items():
             frame = dataset.frame.with_columns(pl.col(metric_column(UNNAMED)).alias(metric_column(name)))
@@ -112,7 +119,7 @@ class Experiment:
         parts = _names_in(paths, split)
         counts = (dataset.frame[dim_column(name)] for name in parts if name in dataset.shape.repeats)
         is_sound = (
-            dataset.frame.height == self._plain.frame.height
+            self._uploads_with_results(dataset) == self._measured
             and {*dataset.shape.dimensions} <= {*self._plain.shape.dimensions, *parts}
             and all(cells.str.contains(r"^\d+$").all() for cells in counts)
         )
@@ -125,17 +132,17 @@ class Experiment:
         if (
             main
             and main.paths
-            and (found := patterns.like(self.names, main.names, main.paths))
+            and (found := patterns.like(self._lined_up, main._lined_up, main.paths))
             and self._take(found, {})
         ):
             return
-        if len(self.names) < 2:
+        if len(self._lined_up) < 2:
             return
         are_unlike = self._unlike(self._plain) > 0
         if not are_unlike and self.design().comparison.along:
             return
         taken = [*self.files.dimensions, *self._metric_names, *(["run"] if self._has_repeats else [])]
-        found = patterns.over_paths(self.names, self._known, taken)
+        found = patterns.over_paths(self._lined_up, self._known, taken, self.names)
         new = [name for name in _names_in(found, {}) if name not in (*self.files.dimensions, "run")]
         if not (new and (are_unlike or "date" in new) and self._take(found, {})):
             return
@@ -145,7 +152,7 @@ class Experiment:
     def _drop_if_id(self, part: str) -> None:
         """Do without a part that few files share, such as a job's number, if the others nearly suffice."""
         values = self.dataset.frame[dim_column(part)].unique()
-        if not 2 * len(values) > len(self.names) > FEWEST_IDS:
+        if 2 * len(values) <= len(self.names) or (len(self.names) <= FEWEST_IDS and part != "date"):
             return
         without = renamed(self.paths, {part: ""})
         unlike = self._unlike(with_paths(self._plain, without)[0])
@@ -227,7 +234,7 @@ class Experiment:
             elif part == design.comparison.along:
                 wanted = ["config", "variant"]
             elif part in design.comparison.implied:
-                wanted = ["system"]
+                wanted = ["system", "group"]
             else:
                 wanted = ["test", "group", "case"]
             if name := next((each for each in wanted if each not in taken), None):

@@ -1,5 +1,6 @@
 """Sorts a dataset's files by shape, since only files of one shape may share a table."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ from results.formats.rows import SAMPLE, dim_column, metric_column
 from results.formats.tools import tool_formats
 from results.formats.values.names import STATISTICS, Kind, guess_better, name_kind, words
 
+_FORM = re.compile(r"(json|csv|)$")
 UNNAMED = "value"  # the metric of a file whose numbers have no name
 
 
@@ -46,7 +48,7 @@ class FileSet:
 
 
 def by_format(dataset: Dataset) -> list[FileSet]:
-    """Return the sets of files that have one shape and one format."""
+    """Return the sets of files that one tool wrote, or that have one shape and one format."""
     shape = dataset.shape
     columns = {dim_column(name): name for name in shape.dimensions}
     columns |= {metric_column(metric.name): metric.name for metric in shape.metrics}
@@ -60,7 +62,15 @@ def by_format(dataset: Dataset) -> list[FileSet]:
         kind = FileSet((), dimensions, metrics, dataset.format_of(row[UPLOAD]), row[SAMPLE], measure)
         alike.setdefault(kind, []).append(row[UPLOAD])
     sets = (replace(kind, files=tuple(files)) for kind, files in alike.items())
-    return _merged(sets, lambda one, other: one.format == other.format and one.has_shape_of(other))
+
+    def belong(one: FileSet, other: FileSet) -> bool:
+        # A tool may write the same results as text, JSON and CSV.
+        forms = {_FORM.findall(dataset.files[each.files[0]].lower())[0] for each in (one, other)}
+        return one.format == other.format and (
+            len(forms) == 1 if one.is_of_a_tool else one.has_shape_of(other)
+        )
+
+    return _merged(sets, belong)
 
 
 def for_tables(sets: Iterable[FileSet], names: list[str]) -> list[FileSet]:
@@ -68,7 +78,7 @@ def for_tables(sets: Iterable[FileSet], names: list[str]) -> list[FileSet]:
 
     def belong(one: FileSet, other: FileSet) -> bool:
         is_failed = not one.metrics or not other.metrics
-        if one.format == other.format and (is_failed or one.is_of_a_tool):
+        if one.is_of_a_tool and one.format == other.format:
             return True
         has_same_names = not {names[i] for i in one.files}.isdisjoint(names[i] for i in other.files)
         return is_failed or one.has_shape_of(other) or (has_same_names and bool(one.metrics & other.metrics))

@@ -68,7 +68,9 @@ def _compares(experiment: Experiment) -> bool:
 
 
 def _is_telling(experiment: Experiment, main: Experiment) -> bool:
-    return _compares(experiment) and bool(experiment.metrics[0].sign or not main.metrics[0].sign)
+    has_headline = main.metrics[0].sign and main.metrics[0] in experiment.metrics
+    is_as_directed = experiment.metrics[0].sign or not main.metrics[0].sign
+    return bool(has_headline or (is_as_directed and _compares(experiment)))
 
 
 def _is_short(experiment: Experiment, main: Experiment) -> bool:
@@ -80,7 +82,8 @@ def _is_short(experiment: Experiment, main: Experiment) -> bool:
 def _interest(experiment: Experiment) -> tuple[Any, ...]:
     """Sort first what compares rivals, in many files, on a metric that has a direction."""
     headline, files = experiment.metrics[0], experiment.files
-    is_like_results = _compares(experiment), files.is_of_a_tool, bool(headline.sign)
+    compares, is_directed = _compares(experiment), bool(headline.sign)
+    is_like_results = compares and is_directed, files.is_of_a_tool and is_directed, compares, is_directed
     size = len(files.files).bit_length() // 2
     return (
         *(not each for each in is_like_results),

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from reports.analysis.data import has_any
+from results.formats.combine import UPLOAD
 from results.formats.rows import Metric, metric_column
 from results.formats.values.names import (
     Kind,
@@ -38,12 +40,18 @@ def by_interest(metrics: Iterable[Metric], rows: pl.DataFrame) -> list[Metric]:
     found = {metric: rows[metric_column(metric.name)].drop_nulls() for metric in metrics}
     found = {metric: values for metric, values in found.items() if len(values)}
     found = {metric: values for metric, values in found.items() if not _is_stamp(metric, values)} or found
+    files = rows[UPLOAD].n_unique()
     most = max(map(len, found.values()), default=0)
 
     def key(metric: Metric) -> tuple[bool | int, ...]:
         values, rank = found[metric], standing(metric)
         is_flat = values.min() == values.max() and (len(values) > 3 or not values[0])
         is_rare, is_partial = 4 * (values != 0).sum() < most, len(values) < 0.9 * most
+        if (
+            rank == GAINS
+            and len(values) == rows.filter(has_any([metric]))[UPLOAD].n_unique() >= 0.9 * files > 1
+        ):
+            is_rare = is_partial = False  # a run's one overall throughput, beside the times of its parts
         return is_flat, is_aside(metric), is_rare, max(rank, COSTS), is_partial, rank
 
     return sorted(found, key=key)
@@ -73,6 +81,7 @@ def leading(metrics: list[Metric], rows: pl.DataFrame) -> list[Metric]:
             standing(metric) <= max(COSTS, standing(metrics[0]))
             and 2 * (values != 0).sum() > values.count() > 1
         )
+        is_telling &= not rows.select(pl.col(values.name).std() < 0.005 * pl.col(values.name).mean()).item()
         is_telling |= len(metrics) <= MOST_LEADING and bool(metric.sign)
         kin = [each for each in chosen if _kind(each) == _kind(metric)]
         kin = [each for each in kin if len(metrics) > MOST_LEADING or metric.name.startswith(each.name)]

@@ -45,4 +45,11 @@ def name_by_look(values: Collection[str], before: str, after: str) -> str | None
     if has_unit or any(value[-1].isalpha() for value in values):
         return word.lower() if len(word) > 2 and not gap else look
     is_dotted = all("." in value and not value.startswith("0.") for value in values)
+    # A sweep spans a factor of two at least, and releases such as 13 and 18 do not.
+    numbers = (
+        [int(value) for value in values]
+        if are_whole and (gap or not word) and max(map(len, values)) < 5
+        else [0]
+    )
+    is_dotted |= 4 < min(numbers) < max(numbers) < 2 * min(numbers)
     return "version" if is_dotted or (word == "v" and not gap) else None

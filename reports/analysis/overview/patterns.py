@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 
 from reports.analysis.data import METRIC
@@ -22,32 +22,49 @@ Known = Callable[
 ]  # the name of a dimension that has these values; "*" if it implies them
 
 
-def over_paths(names: Sequence[str], known: Known, taken: Collection[str]) -> list[str]:
-    """Return patterns that tell these files apart. Repeats are `{run}`, or `*` where that name is taken."""
-    found = _lined_up(names, known, taken)
+def over_paths(
+    names: Sequence[str], known: Known, taken: Collection[str], lost: Sequence[str] = ()
+) -> list[str]:
+    """Return patterns that tell these files apart. Repeats are `{run}`, or `*` where that name is taken.
+
+    `lost` are the names of runs that left no results, and so fill gaps in the counts.
+    """
+    groups = file_names.patterns([*names, *lost])
+    found = _lined_up(names, groups, known, taken)
     # A few names of another form, say without the time, must not hide the parts of the many.
     forms = [re.sub(r"[^\W_]|(?<=\d)\.(?=\d)", "", name.rpartition("/")[2]) for name in names]
     [(usual, count)] = Counter(forms).most_common(1)
     if len(names) > count > 0.7 * len(names):
         many = [name for name, form in zip(names, forms, strict=True) if form == usual]
         few = sorted({*names} - {*many})
-        own = NamePatterns("paths", first := _lined_up(many, known, taken))
+        own = NamePatterns("paths", first := _lined_up(many, groups, known, taken))
         if len(own.names) > len(NamePatterns("paths", found).names) and not any(map(own.covers, few)):
             return [*first, *others] if (others := like(few, [*many, *few], [*first, *found])) else found
     return found
 
 
-def _lined_up(names: Sequence[str], known: Known, taken: Collection[str]) -> list[str]:
+def _lined_up(
+    names: Sequence[str], groups: Mapping[str, str], known: Known, taken: Collection[str]
+) -> list[str]:
     root = shared_start([name.split("/")[:-1] for name in names])
     paths = [name.split("/")[len(root) :] for name in names]
-    namer = _Namer(names, known, taken)
+    namer = _Namer(names, groups, known, taken)
     depths = sorted({len(path) for path in paths}, reverse=True)
     if len(depths) == 1:
         return ["/".join(namer.pattern(list(level)) for level in zip(*paths, strict=True))]
-    top = literal("/" + "".join(f"{folder}/" for folder in root))
-    folders = f"{{{namer.fresh(UNKNOWN)}}}/"
-    ending = namer.pattern([path[-1] for path in paths])
-    return [top + folders * (depth - 1) + ending for depth in depths]
+    # Levels that the deep and the shallow paths end in alike are parts; of those above, one may be enough.
+    shallow, deep = ([path for path in paths if len(path) == depth] for depth in (depths[-1], depths[0]))
+    count = 1
+    while count < depths[-1] - 1 and {path[-count - 1] for path in shallow} & {
+        path[-count - 1] for path in deep
+    }:
+        count += 1
+    folder = f"{{{namer.fresh(name_by_look({path[0] for path in paths}, '', '') or UNKNOWN)}}}/"
+    ending = "/".join(namer.pattern([path[at] for path in paths]) for at in range(-count, 0))
+    top, above = literal("/" + "".join(f"{each}/" for each in root)), {tuple(path[:-count]) for path in paths}
+    if depths[-1] > count and len({path[0] for path in above}) == len(above):
+        return [f"{top}{folder}**/{ending}"]
+    return [top + folder * (depth - count) + ending for depth in depths]
 
 
 def over_values(values: Sequence[str], taken: Collection[str]) -> str | None:
@@ -55,7 +72,7 @@ def over_values(values: Sequence[str], taken: Collection[str]) -> str | None:
     [(depth, _)] = Counter(value.count("/") for value in values).most_common(1)
     for tried in (values, [value for value in values if value.count("/") == depth]):
         if 3 < len(tried) > len(values) / 2 and sum(map(varies, aligned(tried))) > 1:
-            return _Namer([], lambda *_: None, taken).pattern(list(tried), over_paths=False)
+            return _Namer([], {}, lambda *_: None, taken).pattern(list(tried), over_paths=False)
     return None
 
 
@@ -122,9 +139,10 @@ def _whole(value: str) -> str:
 
 
 class _Namer:
-    def __init__(self, names: Sequence[str], known: Known, taken: Collection[str]) -> None:
-        by_name = file_names.patterns(names)
-        self._groups = [by_name[name] for name in names]  # repeats share one
+    def __init__(
+        self, names: Sequence[str], groups: Mapping[str, str], known: Known, taken: Collection[str]
+    ) -> None:
+        self._groups = [groups[name] for name in names]  # repeats share one
         self._names, self._known, self._taken = names, known, {METRIC, *map(name_key, taken)}
         self._earlier: list[Piece] = []
 

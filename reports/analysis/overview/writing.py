@@ -38,7 +38,7 @@ class Overview:
     ) -> None:
         """`links` lead to the form for `paths` and to the editor, and `front` is more front matter."""
         self._name, self._folder, self._links, self._blocks = name, Folder(dataset), links, Blocks()
-        self._leader: str | None = None  # of ranked rivals, by the headline
+        self._base: str | None = None  # of the headline
         self.tables: dict[str, Table] = {}
         head = f"---\n{as_yaml({'title': f'Overview of {name}', **(front or {})})}---"
         parts = self._parts(head) if self._folder.shown else ["This dataset has no results."]
@@ -50,8 +50,13 @@ class Overview:
         first = next(sections)
         self.tables = compute(parse("\n\n".join([head, *first])), {self._name: self._folder.dataset}).tables
         tables = list(self.tables.values())
-        if tables and is_ranked and (axis := tables[0].along):
-            self._leader = axis.levels[0]
+        if (
+            tables
+            and (axis := tables[0].along)
+            and tables[0].pairs
+            and (to := tables[0].pairs[0].to) is not None
+        ):
+            self._base = axis.levels[to]
         rest = [
             *sections,
             *(section for each in others for section in self._sections(each, " in other files")),
@@ -159,9 +164,12 @@ class Overview:
 
     def _reading(self, experiment: Experiment, design: Design) -> Keys:
         keys = {"from": self._name, **experiment.keys, **blocks.shared(design)}
-        along = design.comparison.along or ""
-        if "order" in keys and self._leader in design.values(along).to_list():
-            keys["compare"] = blocks.against(along, self._leader)  # so that every table has one baseline
+        along, is_open = (
+            design.comparison.along or "",
+            "order" in keys or experiment is not self._folder.shown[0],
+        )
+        if is_open and "base" in keys.get("compare", {}) and self._base in design.values(along).to_list():
+            keys["compare"] = blocks.against(along, self._base)  # so that every table has one baseline
         return {key: keys[key] for key in _READING if key in keys}
 
 

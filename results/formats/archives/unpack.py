@@ -169,6 +169,7 @@ class Unpacker:
         self._spend(name, len(data))
         if self.files.setdefault(name, data) != data:
             message = "two different files have this name" if name else "several files need a name each"
+            message += "; put each archive in a folder of its own" if name in self.archives else ""
             raise InputError(Problem(message, file=name or None))
 
     def _spend(self, name: str, size: int) -> None:

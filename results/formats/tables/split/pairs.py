@@ -15,7 +15,8 @@ from results.formats.values.units import canonical_unit, unit_kind
 Pairs = list[tuple[str, str]]  # a label has no name
 
 _NAME = r"[^\W\d][\w/%.-]{0,40}+"
-_TOKEN = re.compile(rf'(?<![^\s,;])({_NAME})(?:=|: ++(?![^\s=]{{1,40}}=))("[^"]{{0,200}}"|\S+)|(\S+)')
+_EQUALS = r"=(?: ++(?=[-+]?\d[^\s=]{0,40}+(?!=)))?"  # printf pads a number
+_TOKEN = re.compile(rf'(?<![^\s,;])({_NAME})(?:{_EQUALS}|: ++(?![^\s=]{{1,40}}=))("[^"]{{0,200}}"|\S+)|(\S+)')
 _LABELLED = re.compile(r"([^:=]{1,100}): +(\S.{0,40})")
 _MEASURED = re.compile(r"(?=[0.]*[1-9]\.?\d\.?\d)\d+\.\d+")  # a fraction with three digits or more
 _SAMPLED_LINES = 40
