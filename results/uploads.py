@@ -18,7 +18,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import Bundle, ReadFile
 from results.formats.folders.kinds import remembered
 from results.formats.problems import InputError, Problem, counted_once, quoted
-from results.formats.rows import Rows
+from results.formats.rows import UNNAMED_METRIC, Rows
 from results.formats.shape import Shape
 from results.formats.text import counted
 from results.formats.unit_gaps import find_unit_gap, measured
@@ -29,7 +29,6 @@ from results.twins import digest as digest
 from results.twins import tell_apart, with_labels
 
 Options = Sequence[tuple[str, str]]
-UNNAMED_METRIC = "value"
 
 
 @dataclass

@@ -20,7 +20,7 @@ from reports.analysis.language.spec import TableBlock
 from reports.analysis.layout import placed_names
 from reports.analysis.overview import overview_source
 from reports.analysis.stages import select
-from reports.analysis.stages.names import with_paths, with_split
+from reports.analysis.stages.names import with_parts
 from reports.analysis.stages.select import is_result
 from reports.analysis.table import Table
 from reports.render.table.cells_json import table_json
@@ -59,7 +59,7 @@ def _as_overview(dataset: Dataset) -> tuple[Dataset, dict[str, Any]]:
     """Return the rows that the site's overview of these files would compare, and the keys that say how."""
     for spec in (block.spec for block in parse(overview_source(DATASET, dataset)).blocks.values()):
         if spec.compare:
-            dataset, _ = with_split(with_paths(dataset, spec.paths)[0], spec.split)
+            dataset, _ = with_parts(dataset, spec.paths, spec.split)
             rows = dataset.frame.filter(
                 has_any(each for each in dataset.shape.metrics if each.name in spec.metrics)
             )

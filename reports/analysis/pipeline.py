@@ -70,7 +70,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         raise BlockError(f"the dataset `{spec.dataset}` has no rows", "from")
     if layout.along == METRIC:
         data = compare.in_like_units(data)
-    data = refuse_unlike_rows(data, spec, layout, part_names(spec))
+    data = refuse_unlike_rows(data, spec, layout, part_names(spec.paths, spec.split))
     data = shares.with_absent_parts(data, spec, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))

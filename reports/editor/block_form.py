@@ -16,12 +16,11 @@ from reports.analysis.language.markup import fenced
 from reports.analysis.language.spec import Block
 from reports.analysis.ordering import ordered
 from reports.analysis.overview import overview_source
-from reports.analysis.overview.file_sets import UNNAMED
 from reports.analysis.repeats.file_groups import Files
-from reports.analysis.stages.names import with_paths, with_split
+from reports.analysis.stages.names import with_parts
 from reports.analysis.stages.select import is_result, with_file_names
 from results.formats.combine import Dataset
-from results.formats.rows import SAMPLE, TIME, dim_column, metric_column
+from results.formats.rows import SAMPLE, TIME, UNNAMED_METRIC, dim_column, metric_column
 
 MOST_BASELINES = 500
 KINDS = {"table": "Table", "bar": "Bar chart", "line": "Line chart"}
@@ -42,7 +41,7 @@ class BlockForm:
     @cached_property
     def dataset(self) -> Dataset:
         """Return the rows with the dimensions that the overview finds in names, if they have the metrics."""
-        rows, _ = with_split(with_paths(self.stored, self._suggested.paths)[0], self._suggested.split)
+        rows, _ = with_parts(self.stored, self._suggested.paths, self._suggested.split)
         return rows if all(rows.frame[metric_column(name)].count() for name in self.metrics) else self.stored
 
     @property
@@ -63,7 +62,10 @@ class BlockForm:
     def metrics(self) -> list[str]:
         known = [metric.name for metric in self.stored.shape.metrics]
         chosen = [name for name in known if name in self.given.getlist("metrics") and self._is_answered]
-        return chosen or [name for name in (*self._suggested.metrics, UNNAMED, *known) if name in known][:1]
+        return (
+            chosen
+            or [name for name in (*self._suggested.metrics, UNNAMED_METRIC, *known) if name in known][:1]
+        )
 
     @cached_property
     def along(self) -> str:

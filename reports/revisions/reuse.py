@@ -20,7 +20,7 @@ def fingerprints(revision: Revision, document: Document) -> dict[str, str]:
         for name, block in document.blocks.items()
     }
     return {
-        name: digest(build_digest(), document.params, [own[each] for each in with_joined(name, document)])
+        name: digest(build_digest(), document.params, [own[each] for each in _with_joined(name, document)])
         for name, block in document.blocks.items()
         if not (isinstance(block.spec, TableBlock) and block.spec.drill)
     }
@@ -37,7 +37,7 @@ def unchanged_blocks(revision: Revision, wanted: dict[str, str]) -> dict[str, St
         return {block.name: block for block in blocks.filter(pk__in=same)}
 
 
-def with_joined(name: str, document: Document) -> list[str]:
+def _with_joined(name: str, document: Document) -> list[str]:
     names = [name]
     for each in names:
         joined = document.blocks[each].spec.join

@@ -21,7 +21,7 @@ def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
         outside = Source(source.name, page.encode())
         return [tool for tool in tools if tool.detect(outside)]
     if len(source.text) > HEAD_CHARACTERS:
-        end = Source(source.name, source.text[-HEAD_CHARACTERS:].partition("\n")[2].encode())
+        end = Source(source.name, source.tail.encode())
         late = [tool for tool in formats if tool not in tools and tool.detect(end)]
         tools += late if tools else [tool for tool in late if _reads(tool, source)]
     return tools

@@ -20,6 +20,7 @@ STATED = "stated"  # as a JSON object: the parameters and facts that a tool stat
 PROCESS = "process"  # rows of one file with the same number shared a process; null where none is known
 
 TIME = "time"
+UNNAMED_METRIC = "value"  # of a file whose numbers have no name
 
 
 # Prefixes keep users' names apart from ours, and from polars' own reading of `*` and `^...$`.

@@ -43,6 +43,11 @@ class Source:
         """Return enough of the start to tell a format by."""
         return self.text[:HEAD_CHARACTERS]
 
+    @property
+    def tail(self) -> str:
+        """Return as much of a long file's end, without the line that it cuts."""
+        return self.text[-HEAD_CHARACTERS:].partition("\n")[2]
+
     @cached_property
     def lines(self) -> list[str]:
         """Return the lines. Line N of the file is `lines[N - 1]`."""

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from posixpath import commonprefix
 
 from reports.analysis.overview.parts import DATE, name_by_look
 
 Piece = list[str]  # its text in each name
-Items = TypeVar("Items", str, list[str])
 LEAST_FILL = 0.6  # of the combinations of two parts, for them to be two
 MOST_CUTS = 12  # that are tried from each end
 _TOKEN = re.compile(
@@ -20,11 +19,6 @@ _SEPARATORS = re.compile(r"[^\w*]|_")
 def aligned(names: Sequence[str]) -> list[Piece]:
     """Return the pieces from left to right. No two parts touch, and none is ever empty."""
     return [["".join(tokens) for tokens in piece] for piece in _pieces([_TOKEN.findall(n) for n in names])]
-
-
-def shared_start(sequences: Sequence[Items]) -> Items:
-    first, last = min(sequences), max(sequences)
-    return first[: next((at for at, item in enumerate(first) if item != last[at]), len(first))]
 
 
 def varies(piece: Piece) -> bool:
@@ -53,7 +47,7 @@ def _pieces(names: Tokens) -> list[Tokens]:
 
 def _common_start(names: Tokens) -> int:
     """Return how many tokens all names start with, less any that belong to the part which follows."""
-    count = len(shared_start(names))
+    count = len(commonprefix(names))
     while count and any(len(name) == count or _is_separator(name[count]) for name in names):
         count -= 1
     return count

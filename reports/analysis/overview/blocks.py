@@ -1,10 +1,11 @@
 """The keys of the tables and charts that suit a design."""
 
+from posixpath import commonprefix
+
 import polars as pl
 
 from reports.analysis.data import METRIC
 from reports.analysis.ordering import are_versions, sizes
-from reports.analysis.overview.alignment import shared_start
 from reports.analysis.overview.design import BUILDS, FAMILY, Design, is_load
 from reports.analysis.overview.markdown import Keys
 from results.formats.rows import Metric, dim_column
@@ -155,7 +156,10 @@ def _line(design: Design, scale: str) -> Keys:
 
 def _crossed(design: Design, names: list[str]) -> Keys:
     """Lay out values that nothing divides: across goes a small dimension that most rows have all of."""
-    for name in sorted(names, key=lambda each: each == _scale(design))[::-1] if names[1:] else []:
+    if len(names) < 2:
+        return {"rows": names}
+    scale = _scale(design)
+    for name in sorted(names, key=lambda each: each == scale)[::-1]:
         rows = [each for each in names if each != name]
         if (
             design.count(name) <= MOST_PANELS
@@ -198,8 +202,8 @@ def _labels(design: Design, along: str) -> dict[str, str]:
     values = design.values(along).to_list()
     if max(map(len, values)) <= LONGEST_LABEL:
         return {}
-    start = _whole_words(shared_start(values))
-    end = _whole_words(shared_start([value[start:][::-1] for value in values]))
+    start = _whole_words(commonprefix(values))
+    end = _whole_words(commonprefix([value[start:][::-1] for value in values]))
     short = [value[start : len(value) - end] for value in values]
     return dict(zip(values, short, strict=True)) if all(short) and start + end > 3 else {}
 

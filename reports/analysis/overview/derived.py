@@ -164,7 +164,7 @@ class _Numbers:
         value = pl.col(_VALUE).filter(pl.col(_VALUE) != 0)
         away, are_counts = value.abs().log10().abs().median(), (value % 1 == 0).all()
         files = self.cells.group_by(UPLOAD).agg(away=away, are_counts=are_counts).sort("away", UPLOAD)
-        found, misses = list[int](), list[int]()
+        found, misses = list[int](), 0
         for index in files.filter(pl.col("away") < 2, ~pl.col("are_counts"))[UPLOAD]:
             own = self.cells.filter(pl.col(UPLOAD) == index, ~pl.col(_VALUE).is_in([0.0, 1.0]))
             own = own.gather_every(own.height // MOST_TRIED + 1)
@@ -172,8 +172,8 @@ class _Numbers:
             if any(each.divides_into(values, labels, [index, *found]) for each in sets):
                 found.append(index)
             else:
-                misses.append(index)
-            if len(misses) == MOST_MISSES:
+                misses += 1
+            if misses == MOST_MISSES:
                 break
         if not found:
             return []

@@ -1,6 +1,5 @@
 """A set of files, with the dimensions that their names and their tests' names hold."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -15,19 +14,19 @@ from reports.analysis.ordering import are_dates, sizes
 from reports.analysis.overview import patterns
 from reports.analysis.overview.alignment import Piece
 from reports.analysis.overview.design import PLACES, Design
-from reports.analysis.overview.file_sets import UNNAMED, FileSet
+from reports.analysis.overview.file_sets import FileSet
 from reports.analysis.overview.metrics import by_interest
 from reports.analysis.repeats.file_groups import Files
-from reports.analysis.stages.names import with_paths, with_split
+from reports.analysis.repeats.file_names import is_nameless
+from reports.analysis.stages.names import part_names, with_parts, with_paths
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.name_patterns import NamePatterns, renamed
-from results.formats.rows import FAILED, Metric, dim_column, metric_column, name_key
+from results.formats.rows import FAILED, UNNAMED_METRIC, Metric, dim_column, metric_column, name_key
 from results.formats.values.names import customary_unit, guess_better
 
 FEWEST_IDS = 8
 MOST_SPLIT = 5000  # values of a dimension
 _ID = r"^\d{3,}[1-9]$|^[0-9a-f]{7,}$"
-_NAMELESS = re.compile(r"[0-9a-f]{64}|")
 
 
 class Experiment:
@@ -44,7 +43,7 @@ class Experiment:
         self.paths: list[str] = []
         self.split: dict[str, list[str]] = {}
         self._designs: dict[tuple[Metric, ...], Design] = {}
-        if not any(map(_NAMELESS.fullmatch, self.names)):
+        if not any(map(is_nameless, self.names)):
             self._read_paths()
             self._merge_with_rival()
         along = self.design().comparison.along
@@ -54,7 +53,7 @@ class Experiment:
 
     @property
     def parts(self) -> list[str]:
-        return _names_in(self.paths, self.split)
+        return part_names(self.paths, self.split)
 
     @property
     def failed(self) -> list[int]:
@@ -95,9 +94,9 @@ class Experiment:
         known = {name_key(metric.name): metric for metric in self._whole.shape.metrics}
         if not (name := self.files.measure) or name_key(name) in map(name_key, self._whole.shape.dimensions):
             return {}
-        unit = known[UNNAMED].unit or customary_unit(name)
-        better = known[UNNAMED].better if known[UNNAMED].sign else guess_better(name, unit)
-        return {name: {"expr": UNNAMED, **({"unit": unit} if unit else {}), "better": better}}
+        unit = known[UNNAMED_METRIC].unit or customary_unit(name)
+        better = known[UNNAMED_METRIC].better if known[UNNAMED_METRIC].sign else guess_better(name, unit)
+        return {name: {"expr": UNNAMED_METRIC, **({"unit": unit} if unit else {}), "better": better}}
 
     def _uploads_with_results(self, dataset: Dataset) -> list[int]:
         has_results = dataset.frame.select(has_any(dataset.shape.metrics)).to_series()
@@ -105,7 +104,9 @@ class Experiment:
 
     def _named(self, dataset: Dataset) -> Dataset:
         for name, keys in self._derived.items():
-            frame = dataset.frame.with_columns(pl.col(metric_column(UNNAMED)).alias(metric_column(name)))
+            frame = dataset.frame.with_columns(
+                pl.col(metric_column(UNNAMED_METRIC)).alias(metric_column(name))
+            )
             shape = replace(dataset.shape, metrics=[Metric(name, keys.get("unit"), keys["better"])])
             dataset = replace(dataset, frame=frame, shape=shape)
         return dataset
@@ -113,10 +114,10 @@ class Experiment:
     def _take(self, paths: list[str], split: dict[str, list[str]]) -> bool:
         """Use these patterns, unless they lose a file, displace a column, or take words for counts."""
         try:
-            dataset, _ = with_split(with_paths(self._plain, paths)[0], split)
+            dataset, _ = with_parts(self._plain, paths, split)
         except BlockError:
             return False
-        parts = _names_in(paths, split)
+        parts = part_names(paths, split)
         counts = (dataset.frame[dim_column(name)] for name in parts if name in dataset.shape.repeats)
         is_sound = (
             self._uploads_with_results(dataset) == self._measured
@@ -143,7 +144,7 @@ class Experiment:
             return
         taken = [*self.files.dimensions, *self._metric_names, *(["run"] if self._has_repeats else [])]
         found = patterns.over_paths(self._lined_up, self._known, taken, self.names)
-        new = [name for name in _names_in(found, {}) if name not in (*self.files.dimensions, "run")]
+        new = [name for name in part_names(found, {}) if name not in (*self.files.dimensions, "run")]
         if not (new and (are_unlike or "date" in new) and self._take(found, {})):
             return
         for name in new if new[1:] else []:
@@ -243,10 +244,6 @@ class Experiment:
         split = {name: renamed(texts, new_names) for name, texts in self.split.items()}
         self.along = new_names.get(design.comparison.along or "", design.comparison.along)
         self._take(renamed(self.paths, new_names), split)
-
-
-def _names_in(paths: list[str], split: dict[str, list[str]]) -> list[str]:
-    return [name for each in (paths, *split.values()) for name in NamePatterns("paths", each).names]
 
 
 def _agree(value: str | None, text: str) -> bool:

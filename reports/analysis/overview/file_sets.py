@@ -8,12 +8,11 @@ import polars as pl
 
 from reports.analysis.stages.select import is_result
 from results.formats.combine import UPLOAD, Dataset
-from results.formats.rows import SAMPLE, dim_column, metric_column
+from results.formats.rows import SAMPLE, UNNAMED_METRIC, dim_column, metric_column
 from results.formats.tools import tool_formats
 from results.formats.values.names import STATISTICS, Kind, guess_better, name_kind, words
 
 _FORM = re.compile(r"(json|csv|)$")
-UNNAMED = "value"  # the metric of a file whose numbers have no name
 
 
 @dataclass(frozen=True)
@@ -50,15 +49,14 @@ class FileSet:
 def by_format(dataset: Dataset) -> list[FileSet]:
     """Return the sets of files that one tool wrote, or that have one shape and one format."""
     shape = dataset.shape
-    columns = {dim_column(name): name for name in shape.dimensions}
-    columns |= {metric_column(metric.name): metric.name for metric in shape.metrics}
+    columns = [*map(dim_column, shape.dimensions), *(metric_column(each.name) for each in shape.metrics)]
     rows = dataset.frame.lazy().filter(pl.col(SAMPLE) | is_result(dataset))
-    filled = rows.group_by(UPLOAD, SAMPLE).agg(pl.col(list(columns)).count() > 0).sort(UPLOAD, SAMPLE)
+    filled = rows.group_by(UPLOAD, SAMPLE).agg(pl.col(columns).count() > 0).sort(UPLOAD, SAMPLE)
     alike: dict[FileSet, list[int]] = {}
     for row in filled.collect().iter_rows(named=True):
         dimensions = frozenset(name for name in shape.dimensions if row[dim_column(name)])
         metrics = frozenset(metric.name for metric in shape.metrics if row[metric_column(metric.name)])
-        measure = _measure_in(dataset.files[row[UPLOAD]]) if metrics == {UNNAMED} else ""
+        measure = _measure_in(dataset.files[row[UPLOAD]]) if metrics == {UNNAMED_METRIC} else ""
         kind = FileSet((), dimensions, metrics, dataset.format_of(row[UPLOAD]), row[SAMPLE], measure)
         alike.setdefault(kind, []).append(row[UPLOAD])
     sets = (replace(kind, files=tuple(files)) for kind, files in alike.items())

@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count
+from posixpath import commonprefix
 
 from reports.analysis.data import METRIC
-from reports.analysis.overview.alignment import Piece, aligned, shared_start, varies
+from reports.analysis.overview.alignment import Piece, aligned, varies
 from reports.analysis.overview.parts import name_by_look
 from reports.analysis.repeats import file_names
 from results.formats.name_patterns import LEAVE_OUT, NamePatterns, literal
@@ -46,7 +47,7 @@ def over_paths(
 def _lined_up(
     names: Sequence[str], groups: Mapping[str, str], known: Known, taken: Collection[str]
 ) -> list[str]:
-    root = shared_start([name.split("/")[:-1] for name in names])
+    root = commonprefix([name.split("/")[:-1] for name in names])
     paths = [name.split("/")[len(root) :] for name in names]
     namer = _Namer(names, groups, known, taken)
     depths = sorted({len(path) for path in paths}, reverse=True)
@@ -82,7 +83,7 @@ def like(names: Sequence[str], others: Sequence[str], their_patterns: Sequence[s
     for own in map(NamePatterns("paths", their_patterns).parts, others):
         for part, value in (own or {}).items():
             parts[part].add(value)
-    root = "".join(f"{folder}/" for folder in shared_start([n.split("/")[:-1] for n in [*others, *names]]))
+    root = "".join(f"{folder}/" for folder in commonprefix([n.split("/")[:-1] for n in [*others, *names]]))
     finders = {
         part: re.compile("|".join(map(_whole, sorted(values, key=len, reverse=True))))
         for part, values in parts.items()

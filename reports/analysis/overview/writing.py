@@ -86,7 +86,8 @@ class Overview:
             is_first = metric is metrics[0] and not label
             charts = [blocks.chart(own)] if is_first else []
             if is_first and "show" in table and "summary" not in charts[0]:
-                charts.append(blocks.summary_chart(own) and {"hidden": True, **blocks.summary_chart(own)})
+                summary = blocks.summary_chart(own)
+                charts.append(summary and {"hidden": True, **summary})
             if is_first and own.over:
                 charts.append(blocks.over_time(own))
             for chart in filter(None, charts):
@@ -108,11 +109,11 @@ class Overview:
         )
         design = experiment.design(moving[0])
         parts = [f"## {prose(experiment.files.format)} over time" if label and is_monitor else "## Over time"]
-        where = _busy(design, moving)
-        if is_monitor or not blocks.over_time(design):
+        where, chart = _busy(design, moving), blocks.over_time(design)
+        if is_monitor or not chart:
             keys = {"title": "Median of the samples", **where}
             parts.append(self._together(experiment, moving[: len(MONITORED)], "sample-medians", keys))
-        if chart := blocks.over_time(design):
+        if chart:
             keys = {**self._reading(experiment, design), **where, "metrics": [moving[0].name], **chart}
             parts.append(self._blocks.add("chart", f"{_slug(moving[0])}-over-time", keys))
         return parts
@@ -144,8 +145,8 @@ class Overview:
             said.append(f"Rows that differ only in {listed([*map(code, comparison.pooled)])} are repeats.")
         if comparison.incidental:
             said.append(f"The runs also differ in {listed([*map(code, comparison.incidental)])}.")
-        if main.failed and len(folder.dataset.files) > 1:
-            said.append(f"Runs failed in {self._files(main.failed)}.")
+        if len(folder.dataset.files) > 1 and (failed := main.failed):
+            said.append(f"Runs failed in {self._files(failed)}.")
         if folder.derived:
             said.append(f"Left out, as copies or ratios of other files: {self._files(folder.derived)}.")
         if folder.unshown:

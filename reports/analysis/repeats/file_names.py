@@ -24,9 +24,14 @@ _LAST_WORD = re.compile(r"([A-Za-z]*)([-_. =#]?)$")
 _LONGEST_WORD = 20
 
 
+def is_nameless(name: str) -> bool:
+    """Return whether the file came without a name. The site stores such a file under its hash."""
+    return bool(_HASH.fullmatch(name))
+
+
 def patterns(names: Iterable[str]) -> dict[str, str]:
     """Return each name with ANY for its time and its count, so that repeats come to one pattern."""
-    timeless = {name: NAMELESS if _HASH.fullmatch(name) else _TIME.sub(ANY, name) for name in names}
+    timeless = {name: NAMELESS if is_nameless(name) else _TIME.sub(ANY, name) for name in names}
     numbers = defaultdict[str, set[int]](set)
     for name in set(timeless.values()):
         for pattern, number in _possible_counts(name):

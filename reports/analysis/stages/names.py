@@ -6,9 +6,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from reports.analysis.data import METRIC
+from reports.analysis.data import METRIC, has_any
 from reports.analysis.errors import BlockError, spelled
-from reports.analysis.language.spec import Block
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.name_patterns import NamePatterns
 from results.formats.problems import InputError
@@ -17,9 +16,18 @@ from results.formats.text import counted
 from results.formats.values.names import Kind, name_kind
 
 
-def part_names(spec: Block) -> list[str]:
-    """Return the dimensions that the block's patterns make."""
-    return [name for each in (spec.paths, *spec.split.values()) for name in _patterns(each, "paths").names]
+def part_names(paths: Sequence[str], split: Mapping[str, Sequence[str]]) -> list[str]:
+    """Return the dimensions that the patterns make."""
+    return [name for each in (paths, *split.values()) for name in NamePatterns("paths", each).names]
+
+
+def with_parts(
+    dataset: Dataset, paths: Sequence[str], split: Mapping[str, Sequence[str]], named: Collection[str] = ()
+) -> tuple[Dataset, list[str]]:
+    """Return the rows after `paths` and then `split`; and warnings."""
+    dataset, of_paths = with_paths(dataset, paths)
+    dataset, of_split = _with_split(dataset, split, named)
+    return dataset, [*of_paths, *of_split]
 
 
 def with_paths(dataset: Dataset, written: Sequence[str]) -> tuple[Dataset, list[str]]:
@@ -38,8 +46,7 @@ def with_paths(dataset: Dataset, written: Sequence[str]) -> tuple[Dataset, list[
     if is_kept.all():
         return kept, []
     # Files of another kind, such as a run's vmstat, are not missed.
-    columns = (metric_column(metric.name) for metric in dataset.shape.metrics)
-    alike = pl.any_horizontal(False, *(pl.col(c).is_not_null() for c in columns if kept.frame[c].count()))
+    alike = has_any(each for each in dataset.shape.metrics if kept.frame[metric_column(each.name)].count())
     others = dataset.frame.filter(~is_kept, alike)[UPLOAD].unique().sort()
     formats = {dataset.format_of(index) for index, each in enumerate(parts) if each is not None}
     missed = [dataset.files[index] for index in others if dataset.format_of(index) in formats]
@@ -50,8 +57,8 @@ def with_paths(dataset: Dataset, written: Sequence[str]) -> tuple[Dataset, list[
     ]
 
 
-def with_split(
-    dataset: Dataset, split: Mapping[str, Sequence[str]], named: Collection[str] = ()
+def _with_split(
+    dataset: Dataset, split: Mapping[str, Sequence[str]], named: Collection[str]
 ) -> tuple[Dataset, list[str]]:
     """Return the rows with the parts of the values; and warnings.
 

@@ -12,7 +12,7 @@ from reports.analysis.layout import placed_names
 from reports.analysis.ordering import are_dates, are_versions, sizes
 from reports.analysis.repeats.file_groups import Files
 from reports.analysis.repeats.second_rows import with_conflicting_lines
-from reports.analysis.stages.names import with_paths, with_split
+from reports.analysis.stages.names import with_parts
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.problems import no_such
 from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key
@@ -79,9 +79,8 @@ class Source:
             return self
         key = repr((spec.paths, spec.split, [name_key(name) in named for name in spec.split]))
         if key not in self._with_parts:
-            dataset, of_paths = with_paths(self._dataset, spec.paths)
-            dataset, of_split = with_split(dataset, spec.split, named)
-            self._with_parts = {key: Source(dataset, [*of_paths, *of_split])}  # each may copy the rows
+            dataset, warnings = with_parts(self._dataset, spec.paths, spec.split, named)
+            self._with_parts = {key: Source(dataset, warnings)}  # each may copy the rows
         return self._with_parts[key]
 
     def rows(self, spec: Block, named: set[str]) -> Data:

@@ -17,7 +17,7 @@ from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError
 from results.formats.rows import Rows, dim_column, name_key
-from results.formats.source import HEAD_CHARACTERS, Source
+from results.formats.source import Source
 from results.formats.tables.split.json_records import looks_like_json
 from results.formats.tables.split.workbook import is_workbook
 from results.formats.tools import tool_formats
@@ -117,7 +117,7 @@ class Attempts:
         if len(source.data) <= LONG_BYTES or self._options.line or self._options.skip or not _is_text(source):
             return
         head = source.head.rpartition("\n")[0]
-        ends = head + "\n" + source.text[-HEAD_CHARACTERS:].partition("\n")[2]
+        ends = head + "\n" + source.tail
         if not head or looks_like_json(head) or any(each.detect(source) for each in tool_formats().values()):
             return
         try:
