@@ -1,0 +1,79 @@
+"""Which rows are a run, in what order runs come, and which of them are the main line."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import polars as pl
+
+from results.formats.combine import UPLOAD
+from results.formats.rows import dim_column, name_key
+from results.formats.shape import Shape
+
+MAIN_BRANCHES = ("main", "master")
+_REF_PREFIXES = ("refs/heads/", "refs/remotes/", "origin/")
+_AFTER_ALL_DATES = datetime.max.replace(tzinfo=UTC)
+
+
+class RunKey(NamedTuple):
+    """What the rows of a run share. Each is None where they do not have it."""
+
+    commit: str | None
+    branch: str | None
+    date: str | None
+    testbed: str | None
+
+    @property
+    def is_a_run(self) -> bool:
+        return bool(self.commit or self.date)
+
+
+RUN_DIMENSIONS = COMMIT, BRANCH, DATE, TESTBED = RunKey._fields
+
+
+def run_dimensions(shape: Shape) -> dict[str, str]:
+    """Return the dataset's spelling of each of RUN_DIMENSIONS that it has."""
+    spellings = {name_key(name): name for name in shape.dimensions}
+    return {name: spellings[name] for name in RUN_DIMENSIONS if name in spellings}
+
+
+def is_history(shape: Shape) -> bool:
+    return not {COMMIT, DATE}.isdisjoint(run_dimensions(shape))
+
+
+def run_columns(shape: Shape) -> list[pl.Expr]:
+    """Return a column for each of RUN_DIMENSIONS, under that name; null where the dataset lacks it."""
+    spellings = run_dimensions(shape)
+    return [
+        (pl.col(dim_column(spellings[name])) if name in spellings else pl.lit(None, pl.String)).alias(name)
+        for name in RUN_DIMENSIONS
+    ]
+
+
+def is_main_line(branch: str | None, main_branch: str = "") -> bool:
+    """Return whether a run is on the main line. One with no branch is, so an imported history goes on."""
+    for prefix in _REF_PREFIXES:
+        branch = branch and branch.removeprefix(prefix)
+    return not branch or branch in ([main_branch] if main_branch else MAIN_BRANCHES)
+
+
+def moment(date: str | None) -> datetime | None:
+    """Return the instant that a run's `date` names, or None if it is no ISO 8601 date."""
+    try:
+        found = datetime.fromisoformat(date or "")
+        return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def by_arrival(frame: pl.DataFrame, shape: Shape, arrival: Sequence[int] = ()) -> list[RunKey]:
+    """Return the rows' runs as they arrived. `arrival` ranks the files, if not their own order."""
+    firsts = frame.select(*run_columns(shape), UPLOAD).unique(maintain_order=True)
+    if arrival:
+        firsts = firsts.sort(pl.Series(arrival).gather(firsts[UPLOAD]), maintain_order=True)
+    return list(dict.fromkeys(map(RunKey._make, firsts.drop(UPLOAD).iter_rows())))
+
+
+def in_order(arrived: Sequence[RunKey]) -> list[RunKey]:
+    """Sort runs by date, oldest first. Those of one date, and those with none, keep their order."""
+    return sorted(arrived, key=lambda run: moment(run.date) or _AFTER_ALL_DATES)
