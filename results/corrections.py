@@ -160,8 +160,8 @@ def _put_back(upload: Upload, draft: Draft, displaced: list[Upload]) -> Outcome:
         supersede(dataset, {upload: draft})
         back = draft.upload
     else:
-        upload.replaced_at = upload.deleted_at = None
-        upload.save(update_fields=["replaced_at"])
+        upload.replaced_at = upload.deleted_at = upload.changed = None
+        upload.save(update_fields=["replaced_at", "changed"])
         refuse_unit_gap(dataset, [draft])
         refresh(dataset, [], anew=True)
     return Outcome([back], [back], displaced, still_excluded([back]), announce(dataset, changed=True))
@@ -178,7 +178,8 @@ def set_exclusion(upload: Upload, reason: str, author: User) -> Outcome:
         upload.changes.create(kind=kind, author=author)
     upload.excluded_because = reason
     # Its other readings too, which reports may have as their own files.
-    (dataset.uploads.filter(content=upload.content) | upload.readings).update(excluded_because=reason)
+    readings = dataset.uploads.filter(content=upload.content) | upload.readings
+    changed |= bool(readings.exclude(excluded_because=reason).update(excluded_because=reason, changed=None))
     return Outcome([upload], dependents=announce(dataset, changed=changed))
 
 

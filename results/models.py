@@ -20,6 +20,10 @@ class Dataset(Restorable):
     shape = models.JSONField(default=dict, help_text="formats.shape.Shape of the current uploads")
     memory = models.JSONField(default=dict, help_text="formats.column_hints.ColumnHints")
     updated_at = models.DateTimeField(auto_now=True)
+    sequence = models.PositiveIntegerField(default=0, help_text="Rises with each change to what counts")
+    last_erasure = models.PositiveIntegerField(
+        default=0, help_text="The sequence number at which an upload was last erased, leaving no row"
+    )
 
     class Meta:
         constraints = [
@@ -74,7 +78,7 @@ class Blob(Bulky):
 
 
 class Upload(models.Model):
-    """One reading of one file. Only `replaced_at`, `deleted_at`, `bounds` and the exclusion ever change."""
+    """One reading of one file. Only `bounds`, and whether and since when it counts, ever change."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="uploads")
     name = models.CharField(max_length=LONGEST_FILE_NAME)
@@ -103,6 +107,11 @@ class Upload(models.Model):
     replaced_at = models.DateTimeField(null=True, help_text="When it left the dataset, for any reason")
     deleted_at = models.DateTimeField(null=True)
     excluded_because = models.CharField(max_length=500, blank=True, help_text="Empty unless it is excluded")
+    changed = models.PositiveIntegerField(
+        null=True,
+        help_text="The dataset's sequence number when it last came, left, was excluded or was brought back. "
+        "A writer sets it to null, and `signals.announce` numbers it.",
+    )
 
     class Meta:
         constraints = [
@@ -122,6 +131,7 @@ class Upload(models.Model):
                 fields=["dataset"], condition=~models.Q(excluded_because=""), name="excluded_uploads"
             ),
             models.Index(fields=["dataset"], condition=~models.Q(deleted_at=None), name="deleted_uploads"),
+            models.Index(fields=["dataset", "changed"], name="uploads_by_change"),
         ]
 
     def __str__(self) -> str:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from django.db.models import TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from isal import isal_zlib
 
@@ -94,19 +94,31 @@ class _Listed(NamedTuple):
 
 def load(taken: Snapshot) -> DatasetRows:
     """Return the rows of a snapshot's uploads, as one dataset."""
-    listed = Upload.objects.annotate(shape_text=Cast("shape", TextField())).values_list(*_Listed._fields)
-    found = [_Listed(*row) for ids in _batches(taken["uploads"]) for row in listed.filter(pk__in=ids)]
-    if len(found) != len(taken["uploads"]):
-        raise LookupError("an upload that the revision reads is not in the database")
+    rows = load_uploads(taken["uploads"], Shape.from_json(taken["shape"]))
+    return replace(rows, excluded=[each["name"] for each in taken.get("excluded", [])])
+
+
+def _listed(uploads: QuerySet[Upload]) -> list[_Listed]:
+    rows = uploads.annotate(shape_text=Cast("shape", TextField())).values_list(*_Listed._fields)
+    return [_Listed(*row) for row in rows]
+
+
+def load_uploads(uploads: QuerySet[Upload] | Sequence[int], shape: Shape) -> DatasetRows:
+    """Return these uploads' rows as one dataset, with their `ids`. `shape` has all their columns."""
+    if isinstance(uploads, QuerySet):
+        found = _listed(uploads)
+    else:
+        found = [each for ids in _batches(uploads) for each in _listed(Upload.objects.filter(pk__in=ids))]
+        if len(found) != len(uploads):
+            raise LookupError("an upload that is to be read is not in the database")
     found.sort(key=_Listed.order)
     indexes = defaultdict[tuple[str, str], list[int]](list)
     for index, upload in enumerate(found):
         require_known_format(f"The upload `{upload.name}`", upload.format_version)
         indexes[upload.shape_text, upload.format].append(index)
     groups = [_read_alike(*kind, {index: found[index] for index in alike}) for kind, alike in indexes.items()]
-    rows = combine_alike(groups, [upload.name for upload in found], Shape.from_json(taken["shape"]))
-    excluded = [each["name"] for each in taken.get("excluded", [])]
-    return replace(rows, excluded=excluded, formats=[upload.format for upload in found])
+    rows = combine_alike(groups, [upload.name for upload in found], shape)
+    return replace(rows, formats=[each.format for each in found], ids=[each.id for each in found])
 
 
 def _read_alike(shape: str, format_name: str, uploads: dict[int, _Listed]) -> Alike:

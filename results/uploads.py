@@ -184,8 +184,8 @@ def withdraw(dataset: Dataset, uploads: Sequence[Upload]) -> None:
 
 
 def retire(upload: Upload) -> None:
-    upload.replaced_at = timezone.now()
-    upload.save(update_fields=["replaced_at"])
+    upload.replaced_at, upload.changed = timezone.now(), None
+    upload.save(update_fields=["replaced_at", "changed"])
 
 
 def refuse_unit_gap(dataset: Dataset, saved: Sequence[Draft]) -> None:
@@ -214,7 +214,7 @@ def refresh(dataset: Dataset, added: Sequence[Rows], *, anew: bool) -> None:
     else:
         shapes = [Shape.from_json(dataset.shape), *map(Shape.of, added)]
     dataset.shape = Shape.of_all(shapes).to_json()
-    dataset.save()
+    dataset.save(update_fields=["shape", "updated_at"])
 
 
 def replaced_by(dataset: Dataset, draft: Draft) -> dict[Upload, pl.DataFrame]:

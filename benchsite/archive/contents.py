@@ -48,7 +48,13 @@ KINDS = [
     Kind("project", Project, "pk", "slug created_at deleted_at"),
     Kind("members", Membership, "project", "project user role"),
     Kind("access_log", AccessEvent, "project", "project at by action user details"),
-    Kind("datasets", Dataset, "project", "project slug shape memory updated_at deleted_at"),
+    Kind(
+        "datasets",
+        Dataset,
+        "project",
+        "project slug shape memory updated_at deleted_at",
+        left_out="sequence last_erasure",
+    ),
     Kind(
         "uploads",
         Upload,
@@ -56,7 +62,7 @@ KINDS = [
         "dataset name labels identity content sha256 size first_seen_at options format shape row_count "
         "is_partial warnings format_version author created_at replaced_at deleted_at excluded_because",
         {"original": (Stored.PACKED_BLOB, "uploads/{id}/{name}"), "rows": (Stored.BLOB, "rows/{id}.parquet")},
-        left_out="bounds",
+        left_out="bounds changed",
         optional="is_partial deleted_at",
     ),
     Kind("upload_changes", UploadChange, "upload__dataset__project", "upload kind author created_at"),

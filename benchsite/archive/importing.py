@@ -30,7 +30,8 @@ from reports.render.prose.media_types import media_type
 from reports.revisions import stored
 from reports.revisions.scheduling import COMPUTE_REVISION, FOLLOW_DATA
 from results import storage
-from results.models import Blob, Upload
+from results.models import Blob, Dataset, Upload
+from results.signals import announce
 
 _BAD_RECORD = (
     *(AttributeError, KeyError, TypeError, ValueError, OverflowError),
@@ -176,6 +177,10 @@ def _as_stored(row: Model, data: bytes, how: Stored) -> str | bytes | Blob:
 
 
 def _resume_jobs(project: Project) -> None:
+    fresh = list(Report.everything.filter(project=project, stale=False).values_list("pk", flat=True))
+    for dataset in Dataset.everything.filter(project=project):
+        announce(dataset, changed=True)
+    Report.everything.filter(pk__in=fresh).update(stale=False)
     unfinished = Revision.objects.filter(report__project=project, status=Status.COMPUTING)
     for revision in unfinished.values_list("pk", flat=True):
         enqueue(COMPUTE_REVISION, revision)

@@ -92,7 +92,7 @@ def _store(
             outcome.uploads.append(earlier)
             outcome.warnings += draft.warnings
         elif _clashes(report, dataset, draft, own):
-            upload.replaced_at = timezone.now()
+            upload.replaced_at, upload.changed = timezone.now(), 0
             outcome.stored.append(draft.save(dataset, [earlier] if earlier else [], exclusions))
             outcome.uploads.append(upload)
             message = f"only this report reads it, since it clashes with other files in `{dataset.slug}`"

@@ -38,6 +38,8 @@ def erase(upload: Upload, by: User) -> None:
     in_use = dataset.uploads.filter(original__in=blobs).values("original")
     Blob.objects.filter(pk__in=blobs).exclude(pk__in=in_use).only("pk").delete()
     log.record(dataset.project, by, Action.UPLOAD_ERASED, before=upload.pk, after=dataset.slug)
+    dataset.last_erasure = dataset.sequence + 1
+    dataset.save(update_fields=["last_erasure"])
     announce(dataset, changed=True)
 
 

@@ -42,6 +42,7 @@ class Dataset:
     excluded: list[str] = field(default_factory=list)  # files that are left out, for their names' counts
     lost: list[str] = field(default_factory=list)  # a sentence for each run whose file holds no results
     formats: list[str] = field(default_factory=list)  # of each file, where they are known
+    ids: list[int] = field(default_factory=list)  # of each file's upload, on a site
 
     def format_of(self, index: int) -> str:
         return self.formats[index] if self.formats else ""
