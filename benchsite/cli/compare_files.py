@@ -1,5 +1,6 @@
 """The arguments of `benchsite compare` as one dataset."""
 
+import glob
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import polars as pl
 
 from benchsite.client.files import local_files
 from reports.analysis.data import FILE
-from reports.analysis.local import STDIN, read_files
+from reports.analysis.local import STDIN, as_listed, read_files
 from results.formats.column_hints import ColumnHints
 from results.formats.combine import UPLOAD, Dataset, combine_files
 from results.formats.options import ReadOptions
@@ -31,7 +32,8 @@ def read_sides(paths: list[str], options: ReadOptions, *, by_file: bool) -> Side
     """Read the arguments. With `by_file` each is one side, and a folder's files are its tests or repeats."""
     if not by_file:
         files, _, warnings = read_files(local_files(paths), options, ColumnHints())
-        return Sides(combine_files([(file.name, file.rows) for file in files]), warnings, [])
+        dataset = combine_files([(file.name, file.rows) for file in files])
+        return Sides(as_listed(dataset, [_glob(path) for path in paths]), warnings, [])
     names = [_name_of(path) for path in paths]
     if len(set(names)) < len(names):
         raise InputError("a file is given twice")
@@ -55,8 +57,16 @@ def read_sides(paths: list[str], options: ReadOptions, *, by_file: bool) -> Side
 
 def _inside(path: str, name: str) -> str:
     """Return a file's name within its folder, which is the same on every side."""
-    folder = "".join(f"{part}/" for part in Path(path).parts if part not in ("..", Path(path).anchor))
-    return name.removeprefix(folder)
+    return name.removeprefix("".join(f"{part}/" for part in _parts(path)))
+
+
+def _glob(path: str) -> str:
+    """Return what matches the names of an argument's files."""
+    return "/".join([*map(glob.escape, _parts(path)), *(["**"] if Path(path).is_dir() else [])])
+
+
+def _parts(path: str) -> list[str]:
+    return [part for part in Path(path).parts if part not in ("..", Path(path).anchor)]
 
 
 def _name_of(path: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from reports.analysis.errors import BlockError, spelled
+from results.formats.combine import UPLOAD
 from results.formats.rows import Metric, dim_column, metric_column
 
 METRIC = "metric"  # stands for the metrics wherever a block names dimensions
@@ -32,6 +33,7 @@ class Data:
     warnings: list[str] = field(default_factory=list)
     unjudged: list[str] = field(default_factory=list)  # why `benchsite check` cannot pass the block
     listed: list[int] = field(default_factory=list)  # for each file, its index in the front matter's list
+    run_ranks: dict[str, dict[str, int]] = field(default_factory=dict)  # commits and dates, oldest first
 
     @property
     def nameable(self) -> list[str]:
@@ -60,6 +62,14 @@ class Data:
 
     def with_frame(self, frame: pl.DataFrame) -> "Data":
         return replace(self, frame=frame)
+
+    def with_own_files(self) -> "Data":
+        """Return it without the files that none of its rows come from."""
+        used = self.frame[UPLOAD].unique().sort()
+        if len(used) == len(self.files):
+            return self
+        frame = self.frame.with_columns(used.search_sorted(self.frame[UPLOAD]).cast(pl.UInt32).alias(UPLOAD))
+        return replace(self, frame=frame, files=[self.files[index] for index in used], listed=[])
 
     def warned(self, *messages: str) -> "Data":
         return replace(self, warnings=list(dict.fromkeys([*self.warnings, *messages])))

@@ -45,6 +45,7 @@ def folded_names(spec: Block) -> set[str]:
 def all_names(spec: Block) -> set[str]:
     """Return every name in the block that could be a dimension's."""
     names = [*spec.where, *spec.order, *(rule.by for rule in spec.group.values())]
+    names += [spec.last.over] if spec.last and spec.last.over else []
     names += [
         name
         for text in [*(d.expr for d in spec.derive.values()), *spec.check.values()]

@@ -1,6 +1,6 @@
 """A report computed with no server, from the files that its front matter names under `data`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.combine import Dataset, combine_files
 from results.formats.folders.bundle import ReadFile, read_bundle
 from results.formats.folders.copies import copies_among
-from results.formats.globs import GlobError, matching_files
+from results.formats.globs import GlobError, indexes_in_list, matching_files
 from results.formats.options import ReadOptions, option_pairs, parse_options
 from results.formats.problems import InputError, Problem, condensed, counted_once
 from results.formats.rows import FAILED, name_key
@@ -56,10 +56,16 @@ def listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Dataset
     skipped: dict[Path, str] = {}
     for name, files, options in data_files(document, folder, skipped):
         kept, lost, found = read_files(files, parse_options(options), ColumnHints())
-        datasets[name] = replace(combine_files([(file.name, file.rows) for file in kept]), lost=lost)
+        dataset = replace(combine_files([(file.name, file.rows) for file in kept]), lost=lost)
+        datasets[name] = as_listed(dataset, document.front.data[name].files)
         warnings += found
     warnings += condensed(Problem(f"skipped: {why}", file=str(path)) for path, why in sorted(skipped.items()))
     return datasets, warnings
+
+
+def as_listed(dataset: Dataset, globs: Sequence[str]) -> Dataset:
+    """Return the dataset with its files arriving in the order of the globs that brought them."""
+    return replace(dataset, arrival=indexes_in_list(globs, dataset.files)[0])
 
 
 def read_files(

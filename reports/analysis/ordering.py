@@ -16,7 +16,7 @@ _VERSION_NAME = re.compile(r"version|release|kernel|build|config|^ver$|^tag$", r
 _VERSION = re.compile(
     r"(?P<product>[^0-9]*)[0-9]+(?P<dotted>(?:\.[0-9]+)*)(?:[-+._~]?[A-Za-z0-9][-+._~\w]*)?"
 )
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9:.]+Z?)?)?")
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9:.]+(?:Z|[-+][0-9:]+)?)?)?")
 _QUANTITY = re.compile(r"(?P<number>[0-9]+(?:\.[0-9]+)?) ?(?P<unit>[^\s0-9.]*)")
 _MULTIPLES = {"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 LONGEST_VERSION = 80

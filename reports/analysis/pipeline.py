@@ -73,6 +73,7 @@ def tabulate(spec: Block, data: Data) -> Table:
     data = refuse_unlike_rows(data, spec, layout, part_names(spec.paths, spec.split))
     data = shares.with_absent_parts(data, spec, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
+    data = data.with_own_files()
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))
     values = gaps.blanked(with_failed_runs(values, data, layout), data, layout)
     data = data.with_frame(data.frame.clear())  # only its names are needed from here

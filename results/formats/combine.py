@@ -43,6 +43,8 @@ class Dataset:
     lost: list[str] = field(default_factory=list)  # a sentence for each run whose file holds no results
     formats: list[str] = field(default_factory=list)  # of each file, where they are known
     ids: list[int] = field(default_factory=list)  # of each file's upload, on a site
+    # A rank for each file, the same for files that came together. Without it they came in their own order.
+    arrival: list[int] = field(default_factory=list)
 
     def format_of(self, index: int) -> str:
         return self.formats[index] if self.formats else ""

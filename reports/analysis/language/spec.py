@@ -13,7 +13,7 @@ def listed(value: Any) -> Any:
 
 def _or_key(key: str) -> BeforeValidator:
     """Let `key: x` be written as just `x`."""
-    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str | int) else value)
 
 
 Many = Annotated[list[T], BeforeValidator(listed)]
@@ -38,6 +38,11 @@ def _as_condition(value: Any) -> Any:
     if not isinstance(value, dict):
         return {"in": listed(value)}
     return {**value, "in": listed(value["in"])} if "in" in value else value
+
+
+class Last(Keys):
+    over: str | None = Field(None, description="An ordered dimension; default: the runs")
+    n: int = Field(ge=1)
 
 
 class Group(BaseModel):
@@ -127,6 +132,7 @@ class Block(Keys):
     paths: Many[str] = Field([], description="Patterns over files' names, whose `{names}` become dimensions")
     split: dict[str, Many[str]] = Field({}, description="The same over a dimension's values")
     where: dict[str, Annotated[Condition, BeforeValidator(_as_condition)]] = {}
+    last: Annotated[Last, _or_key("n")] | None = Field(None, description="Keeps the newest so many runs")
     group: dict[str, Group] = {}
     repeats: Many[str] = Field(
         [], description="What may differ between repeats: dimensions, `file`, parameters"

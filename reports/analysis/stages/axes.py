@@ -50,6 +50,9 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
                 level: precedence for level, precedence in found.items() if level not in first
             }
             wanted = list(dict.fromkeys([*first, *found]))
+        elif name in data.run_ranks and (wanted == "reverse" or not isinstance(wanted, str)):
+            runs = list(data.run_ranks[name])
+            wanted = runs[::-1] if wanted == "reverse" else list(dict.fromkeys([*(wanted or []), *runs]))
         levels = ordered(name, firsts.to_series(), wanted)
         axes[name] = _axis(name, levels, spec)
         codes.append(column.replace_strict(levels, range(len(levels)), return_dtype=pl.UInt32))

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import polars as pl
 
 from reports.analysis.data import FILE, FILE_GROUP, METRIC, Data, dim_columns
+from reports.analysis.history.runs import COMMIT
 from reports.analysis.language.spec import Compare
 from reports.analysis.layout import Layout
 from reports.analysis.ordering import has_own_order
 from reports.analysis.table import Axis
 from results.formats.combine import UPLOAD
 from results.formats.globs import indexes_in_list
-from results.formats.rows import dim_column
+from results.formats.rows import dim_column, name_key
 
 _AGES = dict.fromkeys(["old", "before", "base", "baseline", "main", "master"], -1) | {"new": 1, "after": 1}
 _WORD = re.compile(r"[A-Za-z]+Base|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # `HBase` is one
@@ -25,7 +26,7 @@ _UNNAMED = re.compile(r"[0-9a-f]{64}")
 
 
 class Precedence(NamedTuple):
-    listed: int  # which of the front matter's globs brought its file
+    listed: int  # which of the front matter's globs brought its file; or its run's rank
     age: int  # below 0 where its name says old, and above where new
     file: str
 
@@ -54,9 +55,11 @@ def precedences(data: Data, name: str, firsts: pl.DataFrame) -> dict[str, Preced
     listed = pl.Series("listed", data.listed or [0] * len(data.files), pl.UInt32)
     found = found.with_columns(listed.gather(found[UPLOAD])).sort("listed", maintain_order=True)
     levels, uploads, ranks = found.unique(column, keep="first", maintain_order=True).get_columns()
+    files = [data.files[upload] for upload in uploads]
+    if runs := data.run_ranks.get(name):
+        return _of_runs(runs, levels.to_list(), ranks.to_list(), files) if name_key(name) == COMMIT else {}
     if has_own_order(name, levels) and not (name in (FILE, FILE_GROUP) and ranks.n_unique() > 1):
         return {}
-    files = [data.files[upload] for upload in uploads]
     ages = _ages(levels.to_list())
     if not any(ages):
         ages = _ages(files)
@@ -67,6 +70,24 @@ def precedences(data: Data, name: str, firsts: pl.DataFrame) -> dict[str, Preced
         zip(levels, map(Precedence, ranks, ages, files), strict=True), key=lambda pair: pair[1][:2]
     )
     return dict(ordered)
+
+
+def _of_runs(
+    runs: dict[str, int], commits: list[str], listed: list[int], files: list[str]
+) -> dict[str, Precedence]:
+    """Return commits in their runs' order, unless their files give each a place of its own.
+
+    A gate's `old.csv` stays the baseline of `new.csv`, even if it was measured later.
+    """
+    ages = _ages(commits)
+    sides = dict(
+        zip(commits, map(Precedence, listed, ages if any(ages) else _ages(files), files), strict=True)
+    )
+    if len({side[:2] for side in sides.values()}) == len(sides):
+        return dict(sorted(sides.items(), key=lambda pair: pair[1]))
+    return {
+        commit: Precedence(rank, 0, sides[commit].file) for commit, rank in runs.items() if commit in sides
+    }
 
 
 def doubts(

@@ -1,4 +1,4 @@
-"""The first stages: which rows a block reads (`from`, `where`), and `group`."""
+"""The first stages: which rows a block reads (`from`, `where`, `last`), and `group`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,7 +12,9 @@ from reports.analysis.layout import placed_names
 from reports.analysis.ordering import are_dates, are_versions, sizes
 from reports.analysis.repeats.file_groups import Files
 from reports.analysis.repeats.second_rows import with_conflicting_lines
+from reports.analysis.stages.last import keep_last
 from reports.analysis.stages.names import with_parts
+from reports.analysis.stages.run_axes import run_ranks
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.problems import no_such
 from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key
@@ -102,7 +104,8 @@ class Source:
             data = data.not_judged(*(f"`{name}` {why}" for name in self.files.unfinished))
         if FILE_GROUP in data.implicit and FILE_GROUP in placed_names(spec):  # so that `join` matches on it
             data = replace(data, dimensions=[*data.dimensions, FILE_GROUP])
-        return _where(data, spec, lookup)
+        data = keep_last(_where(data, spec, lookup), spec.last, self._dataset)
+        return replace(data, run_ranks=run_ranks(data.frame, self._dataset))
 
     def _frame(self, slug: str, wants_samples: bool, names_period: bool) -> pl.DataFrame:
         frame = with_file_names(self._dataset)
