@@ -9,11 +9,10 @@ from functools import cached_property
 import polars as pl
 
 from results import storage
-from results.formats.rows import Rows, dim_column, name_key, note_column
+from results.formats.rows import RUN_DIMENSIONS, Rows, dim_column, name_key, note_column
 from results.formats.shape import Shape
 from results.models import Blob, Upload
 
-RUN_DIMENSIONS = ("commit", "branch", "date", "testbed")
 HEAD_BYTES = 4096
 _SAID = re.compile(
     rf"^[^\w\n]*({'|'.join(RUN_DIMENSIONS)}) *[:=] *(\S+(?: +\S+)*)", re.IGNORECASE | re.MULTILINE

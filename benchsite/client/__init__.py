@@ -2,5 +2,6 @@
 
 `commands` parses the arguments and runs the module of that name. Each talks to the site through `server`,
 which retries, and prints through `console`. `parts` sends a large folder, and `gate` judges the JSON of
-tables for `check`.
+tables for `check`. For `upload`, `checkout` names the run, `verdicts` waits until the site has judged it, and
+`run_text` puts that in words.
 """

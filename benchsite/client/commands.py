@@ -11,6 +11,7 @@ from benchsite.client.errors import UNREACHABLE, ClientError
 from results.formats.option_names import ASSIGNMENTS, HELP
 
 EXPORTS = ("html", "blog.html", "md", "md.zip", "txt", "xlsx", "json", "zip")
+RUN_LABELS = ("commit", "branch", "date", "testbed")
 INTERRUPTED = 130
 SETTINGS = "The site's address and your token come from BENCHSITE_URL and BENCHSITE_TOKEN."
 
@@ -48,23 +49,28 @@ def run(arguments: argparse.Namespace) -> int:
 def add_commands(commands: Any, check_locally: Callable[[argparse.Namespace], Any] | None = None) -> None:
     """Add the client's commands. `check_locally` computes a report file, if benchsite is installed."""
 
-    def command(name: str, text: str, *, waits: bool = True) -> argparse.ArgumentParser:
+    def command(name: str, text: str) -> argparse.ArgumentParser:
         sub: argparse.ArgumentParser = commands.add_parser(
             name, help=text, description=text, epilog=SETTINGS, allow_abbrev=False
         )
         sub.set_defaults(client_command=name)
         sub.add_argument("--json", action="store_true", help="print the outcome, or the errors, as JSON")
         sub.add_argument("--retries", type=int, default=4, metavar="N", help="default: %(default)s")
-        if waits:
-            text = "how long to wait for the report; default: %(default)s"
-            sub.add_argument("--timeout", type=_seconds, default=600, metavar="SECONDS", help=text)
+        text = "how long to wait for the site to compute; default: %(default)s"
+        sub.add_argument("--timeout", type=_seconds, default=600, metavar="SECONDS", help=text)
         return sub
 
-    upload = command("upload", "Send results to a dataset", waits=False)
+    upload = command("upload", "Send results to a dataset")
     upload.add_argument("target", metavar="PROJECT/DATASET")
     upload.add_argument("paths", nargs="+", metavar="PATH", help="a file, folder or archive, or - for stdin")
     upload.add_argument("--name", help="a single file's name; one of the same name is replaced")
     upload.add_argument("--dry-run", action="store_true", help="store nothing, and say how it is read")
+    runs = upload.add_argument_group("runs")
+    runs.add_argument("--git", action="store_true", help="take commit, branch and date from the CI or git")
+    for name in RUN_LABELS:
+        runs.add_argument(f"--{name}", help=f"short for --label {name}={name.upper()}")
+    runs.add_argument("--check", action="store_true", help="exit 1 if the run is worse than its history")
+    runs.add_argument("--summary", metavar="FILE", help="with --check: write Markdown for a pull request")
     add_read_options(upload)
 
     publish = command("publish", "Send a report with the files that changed, and print its URL")

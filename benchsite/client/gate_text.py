@@ -44,9 +44,10 @@ def lines(judgement: Judgement) -> list[str]:
 
 def markdown(judgement: Judgement, title: str, url: str | None) -> str:
     parts = [f"### Benchmarks {headline(judgement)}"]
-    parts.append(f"[{_code(title)}](<{plain(url).replace('>', '%3E')}>)" if url else _code(title))
+    parts.append(f"[{code_span(title)}](<{plain(url).replace('>', '%3E')}>)" if url else code_span(title))
     rows = [
-        [kind, *(_code(text).replace("|", "\\|") for text in texts)] for kind, *texts in _findings(judgement)
+        [kind, *(code_span(text).replace("|", "\\|") for text in texts)]
+        for kind, *texts in _findings(judgement)
     ]
     if rows:
         table = [["Finding", "Table", "Cell", "Change"], ["---"] * 4, *rows[:MOST_MARKDOWN_ROWS]]
@@ -54,8 +55,8 @@ def markdown(judgement: Judgement, title: str, url: str | None) -> str:
     if len(rows) > MOST_MARKDOWN_ROWS:
         parts.append(f"And {len(rows) - MOST_MARKDOWN_ROWS:,} more.")
     if judgement.errors:
-        parts.append("\n".join(f"- {_code(located(error))}" for error in judgement.errors))
-    return "\n\n".join([*parts, *_passed_over(judgement, _code)]) + "\n"
+        parts.append("\n".join(f"- {code_span(located(error))}" for error in judgement.errors))
+    return "\n\n".join([*parts, *_passed_over(judgement, code_span)]) + "\n"
 
 
 def _passed_over(judgement: Judgement, written: Callable[[str], str]) -> list[str]:
@@ -102,7 +103,7 @@ def _finding(cell: dict[str, Any]) -> str:
     return f"{cell['value'] - 1:+.2%} ({', '.join(filter(None, [cell['verdict'], interval, cell['note']]))})"
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     """Write text as a code span, in which nothing is markup, a link, or a mention of someone."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {plain(text)} {fence}" if "`" in text else f"`{plain(text) or ' '}`"

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import argparse
+import re
+import time
 from pathlib import Path
 from typing import Any, Optional, Sequence, Tuple
 
-from benchsite.client import console
+from benchsite.client import console, gate_text
+from benchsite.client.checkout import Tested, git_labels
+from benchsite.client.commands import RUN_LABELS
 from benchsite.client.errors import DONE, ClientError, CutError, RefusedError, UnreachableError
 from benchsite.client.files import content_of, local_paths, multipart
 from benchsite.client.names import paths_of
 from benchsite.client.parts import Folder
 from benchsite.client.server import Reply, Server
+from benchsite.client.verdicts import check_runs
 from results.formats.globs import COMPRESSED, MAY_BE_ARCHIVE
 
 Files = Sequence[Tuple[str, Optional[Path]]]  # standard input has no path
@@ -19,6 +24,11 @@ TOO_LARGE = 413
 
 
 def upload(arguments: argparse.Namespace) -> int:
+    if arguments.summary:
+        # Whatever stops this run, an earlier run's "passed" must not be left standing.
+        Path(arguments.summary).write_text(gate_text.UNFINISHED, encoding="utf-8")
+    if (arguments.summary and not arguments.check) or (arguments.check and arguments.dry_run):
+        raise ClientError("--summary needs --check, and --check cannot judge a --dry-run.")
     _, dataset = paths_of(arguments.target, "dataset")
     server = Server.from_environment(arguments.retries)
     files = local_paths(arguments.paths, arguments.options)
@@ -27,10 +37,12 @@ def upload(arguments: argparse.Namespace) -> int:
     if len(files) > 1 and (arguments.name or "-" in arguments.paths):
         raise ClientError("--name and `-` are for one file; several files go by their own names.")
     named = [(arguments.name or name, file) for name, file in files]
+    arguments.options = [*arguments.options, *_run_labels(named, arguments)]
     reply = _send(server, f"{dataset}/uploads", named, arguments)
-    found = reply.json()
+    found = reply.json() if arguments.dry_run else {**reply.json(), "changed": reply.status == 201}
     if arguments.json:
-        console.say_json(found if arguments.dry_run else {**found, "changed": reply.status == 201})
+        if not arguments.check:
+            console.say_json(found)
     elif arguments.dry_run:
         _describe({**found, "rows": len(found["rows"])}, "would store")
     else:
@@ -38,7 +50,21 @@ def upload(arguments: argparse.Namespace) -> int:
         for url in found["visible_in"]:
             console.note(f"non-members see this data in {url}")
         console.say(found["report_url"])
-    return DONE
+    return check_runs(server, f"{dataset}/uploads", found, arguments) if arguments.check else DONE
+
+
+def _run_labels(files: Files, arguments: argparse.Namespace) -> list[tuple[str, str]]:
+    """Return the labels for --commit and its like, and from --git those that nothing else gives."""
+    labels = {name: text for name in RUN_LABELS if (text := getattr(arguments, name)) is not None}
+    if arguments.git:
+        typed = ",".join(text for option, text in arguments.options if option == "label")
+        given = {*labels, *re.findall(r"(?:^|[,;]) *(\w+) *=", typed.lower())}
+        written_at = max(file.stat().st_mtime if file else time.time() for _, file in files)
+        labels.update(git_labels([name for name in Tested._fields if name not in given], written_at))
+    for name, text in labels.items():
+        if not text.strip() or re.search("[,;].*=", text):  # the site would read `main,a=1` as two labels
+            raise ClientError(f"`{text}` cannot be a {name}: give another with --{name}.")
+    return [("label", f"{name}={text}") for name, text in labels.items()]
 
 
 def _send(server: Server, path: str, files: Files, arguments: argparse.Namespace) -> Reply:

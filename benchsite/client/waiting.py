@@ -1,4 +1,4 @@
-"""Waiting until a report reflects all data uploaded so far."""
+"""Waiting until a report, or a run's verdicts, reflect all data uploaded so far."""
 
 from __future__ import annotations
 
@@ -14,16 +14,30 @@ PAUSE = 0.5  # a busy server answers at once instead of holding the reply
 
 
 def computed_report(server: Server, path: str, seconds: float) -> dict[str, Any]:
-    deadline = time.monotonic() + seconds
+    report = _awaited(server, path, time.monotonic() + seconds, "the report")
+    if report.get("status") == "computing":
+        raise UnreachableError(
+            f"{report['url']} is still being computed after {seconds:g} s; is a worker running?"
+        )
+    if report.get("status") not in ("ready", "failed"):
+        raise UnreachableError(NOT_THE_SITE)
+    return report
+
+
+def judged_run(server: Server, path: str, deadline: float) -> dict[str, Any]:
+    run = _awaited(server, path, deadline, "the verdicts")
+    if run.get("status") == "computing":
+        raise UnreachableError("The run is stored, but not judged by the timeout; is a worker running?")
+    if "whole_run" not in run:
+        raise UnreachableError(NOT_THE_SITE)
+    return run
+
+
+def _awaited(server: Server, path: str, deadline: float, what: str) -> dict[str, Any]:
+    """Return the first reply that is not `computing`, or the last one before the deadline."""
     while True:
-        console.progress("waiting for the report")
-        report = server.get(path, wait=f"{min(max(deadline - time.monotonic(), 0), LONGEST_HELD):.1f}")
-        if report.get("status") in ("ready", "failed"):
-            return report
-        if report.get("status") != "computing":
-            raise UnreachableError(NOT_THE_SITE)
-        if time.monotonic() >= deadline:
-            raise UnreachableError(
-                f"{report['url']} is still being computed after {seconds:g} s; is a worker running?"
-            )
+        console.progress(f"waiting for {what}")
+        found = server.get(path, wait=f"{min(max(deadline - time.monotonic(), 0), LONGEST_HELD):.1f}")
+        if found.get("status") != "computing" or time.monotonic() >= deadline:
+            return found
         time.sleep(PAUSE)

@@ -8,10 +8,20 @@ from results.formats.name_patterns import NamePatterns
 from results.formats.options import ReadOptions
 from results.formats.patterns import Pattern
 from results.formats.problems import InputError, Problem, no_such
-from results.formats.rows import LINE, TIME, Rows, dim_column, find_name, name_key, note_column
+from results.formats.rows import (
+    LINE,
+    RUN_DIMENSIONS,
+    TIME,
+    Rows,
+    dim_column,
+    find_name,
+    name_key,
+    note_column,
+)
 from results.formats.sheet import check_text, check_width
 from results.formats.text import counted, excerpt, storable
 from results.formats.tools import tool_formats
+from results.formats.values.dates import normalise_dates
 
 PATH = "path"
 
@@ -19,6 +29,9 @@ PATH = "path"
 def add_labels(rows: Rows, path: str, options: ReadOptions) -> Rows:
     check_text(sum(map(len, options.label.values())) * rows.frame.height)
     for name, text in options.label.items():
+        if name_key(name) == "date":
+            rows, text = _with_iso_date(rows, name, text)
+        rows = _give_way_to_run(rows, name, text)
         rows = _label(rows, name, text)
     if options.paths:
         rows = _label_by_path(rows, path, NamePatterns("paths", options.paths))
@@ -37,6 +50,40 @@ def _label(rows: Rows, name: str, text: str) -> Rows:
     name, text = storable(name.strip()), storable(text)
     rows, name = _add_dimension(rows, name, pl.repeat(text, rows.frame.height, eager=True), "the label")
     return replace(rows, labels=rows.labels | {name: text})
+
+
+def _with_iso_date(rows: Rows, name: str, text: str) -> tuple[Rows, str]:
+    """Spell a date as a column's would be, since runs are ordered by it."""
+    warnings: list[Problem] = []
+    [text] = normalise_dates(name, pl.Series([storable(text)]), pl.Series([None]), warnings)
+    if not warnings and not text[:4].isdigit():
+        warnings.append(Problem(f"{excerpt(text)} is no date, so it cannot order runs", None, name))
+    return replace(rows, warnings=[*rows.warnings, *warnings]), text
+
+
+def _give_way_to_run(rows: Rows, name: str, text: str) -> Rows:
+    """Keep the file's own commit, branch, date or testbed as a note, where a label gives another.
+
+    As a dimension it would part each run's series from the last one's. One that tells rows apart stays.
+    """
+    own = find_name(name, [*rows.dimensions, *rows.notes])
+    if not own or name_key(name) not in RUN_DIMENSIONS or own in rows.labels:
+        return rows
+    cells = rows.frame[dim_column(own) if own in rows.dimensions else note_column(own)]
+    is_tool = rows.format in tool_formats()
+    new = f"{rows.format if is_tool else 'file'}_{own}"
+    tells_apart = own in rows.dimensions and cells.drop_nulls().n_unique() > 1
+    if tells_apart or not (cells != text).any() or find_name(new, [*rows.dimensions, *rows.notes]):
+        return rows
+    said = Problem(f"the label `{name}` beats the file's own, which is kept as the note `{new}`", None, own)
+    return replace(
+        rows,
+        frame=rows.frame.rename({cells.name: note_column(new)}),
+        dimensions=[each for each in rows.dimensions if each != own],
+        notes=[*(each for each in rows.notes if each != own), new],
+        repeat=None if rows.repeat == own else rows.repeat,
+        warnings=rows.warnings if is_tool else [*rows.warnings, said],
+    )
 
 
 def _label_by_path(rows: Rows, path: str, patterns: NamePatterns) -> Rows:

@@ -20,6 +20,7 @@ STATED = "stated"  # as a JSON object: the parameters and facts that a tool stat
 PROCESS = "process"  # rows of one file with the same number shared a process; null where none is known
 
 TIME = "time"
+RUN_DIMENSIONS = ("commit", "branch", "date", "testbed")
 UNNAMED_METRIC = "value"  # of a file whose numbers have no name
 
 

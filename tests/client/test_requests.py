@@ -199,3 +199,30 @@ def test_a_slow_read_is_awaited_and_not_sent_again(cli, mock, write, monkeypatch
     outcome = cli("upload", "perf/runs", write("a.csv", "test,qps").name, "--json")
     assert outcome.json == {"fine": True, "changed": False}
     assert [body for _, _, body in site.seen].count(b"test,qps") == 1
+
+
+def test_upload_check_asks_once_for_each_run_and_gives_up_at_the_timeout(mock, cli, write):
+    uploads = [{"id": each, "format": "csv"} for each in (1, 2, 3)]
+    stored, computing = (201, {}, {"uploads": uploads, "metrics": []}), (202, {}, {"status": "computing"})
+
+    def judged(verdict, *ids):
+        whole, results = {"verdict": verdict, "change": 2}, [{"verdict": "same", "value": 1}]
+        return 200, {}, {"id": ids[0], "uploads": ids, "whole_run": whole, "results": results, "failed": []}
+
+    command = ("upload", "p/d", write("a.csv", "1"), "--check", "--json")
+    site = mock(stored, computing, judged("same", 1, 2), judged("worse", 3))
+    outcome = cli(*command)
+    assert (outcome.status, [run["id"] for run in outcome.json["runs"]]) == (1, [3, 1])
+    assert [path.split("/")[-2] for path, *_ in site.seen[1:]] == ["1", "1", "3"]
+    mock(stored, computing)
+    summary = write("summary.md", "passed")
+    assert cli(*command, "--timeout", "0", "--summary", summary).status == 3
+    assert "incomplete" in summary.read_text()
+
+
+@pytest.mark.parametrize(
+    "flags", [["--branch", "main,fork=1"], ["--branch", ""], ["--summary", "a.md"], ["--check", "--dry-run"]]
+)
+def test_upload_sends_nothing_with_flags_that_would_mislead(mock, cli, write, flags):
+    site = mock()
+    assert (cli("upload", "p/d", write("a.csv", "1"), *flags).status, site.seen) == (2, [])

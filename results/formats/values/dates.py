@@ -17,7 +17,7 @@ _DATE = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
     r"(?:(?P<year_first>(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?)"
     r"|(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>(?:19|20)?\d\d)"
-    rf"|{_DAY}[ -]{_MONTH},?[ -](?:\d\d)?\d\d|{_MONTH} +{_DAY},? (?:{_CLOCK} )?\d{{4}})"
+    rf"|{_DAY}[ -]{_MONTH},?[ -](?:\d\d)?\d\d|{_MONTH} +{_DAY},? (?:{_CLOCK} )?\d{{4}}(?: [+-]\d{{4}})?)"
     rf"(?:(?:t|,? |_| at ){_CLOCK})?",
     re.IGNORECASE | re.ASCII,
 )
