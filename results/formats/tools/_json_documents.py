@@ -12,9 +12,9 @@ from results.formats.source import Source
 _START = re.compile(r'^[ \t]*(?=\{\s{0,200}"|\[\s{0,200}\{)', re.MULTILINE)
 
 
-def documents(source: Source) -> Iterator[Any]:
-    """Yield each JSON document that starts a line, or follows another."""
-    text, position = storable_json(source.text), 0
+def documents(source: Source, prefix: str = "") -> Iterator[Any]:
+    """Yield each JSON document that starts a line, or follows another or the file's `prefix`."""
+    text, position = storable_json(source.text.removeprefix(prefix)), 0
     decoder = json.JSONDecoder(strict=False, parse_int=_integer)
     while True:
         if not text.startswith(("{", "["), position) or position == 0:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from results.formats.json_text import storable_json
@@ -171,10 +171,10 @@ def _results(lines: list[_Line], directions: dict[str, Better]) -> Iterator[Resu
         found = _PROCS.fullmatch(name)
         if found and (not ran_on_one or "/" not in name or found[1] in names):
             name, procs = found[1], found[2]
-        test, params = _split_params(name.removeprefix("Benchmark").split("/"))
+        test, params = split_name(name)
         yield Result(
-            test.removeprefix("_") or name,
-            {_metric(unit, directions): value for unit, value in line.values.items()},
+            test,
+            {unit_metric(unit, directions): value for unit, value in line.values.items()},
             line.number,
             full_name=line.name,
             dims={"pkg": line.config.get("pkg"), "procs": procs},
@@ -186,18 +186,19 @@ def _results(lines: list[_Line], directions: dict[str, Better]) -> Iterator[Resu
         )
 
 
-def _split_params(parts: Iterable[str]) -> tuple[str, dict[str, str]]:
+def split_name(name: str) -> tuple[str, dict[str, str]]:
+    """Split `BenchmarkEncode/format=json/warm` into `Encode/warm` and its parameters."""
     kept, params = [], {}
-    for part in parts:
+    for part in name.removeprefix("Benchmark").split("/"):
         key, _, value = part.partition("=")
         if key.isidentifier() and value and "=" not in value and key not in params:
             params[key] = value
         else:
             kept.append(part)
-    return "/".join(kept), params
+    return "/".join(kept).removeprefix("_") or name, params
 
 
-def _metric(name: str, directions: dict[str, Better]) -> Metric:
+def unit_metric(name: str, directions: dict[str, Better]) -> Metric:
     """Return the metric that a unit names. `p99-ns` and `L1-B/op` end in the unit proper."""
     if name in STANDARD and name not in directions:
         return STANDARD[name]
