@@ -21,6 +21,7 @@ from reports.analysis.layout import placed_names
 from reports.analysis.overview import overview_source
 from reports.analysis.stages import select
 from reports.analysis.stages.names import with_parts
+from reports.analysis.stages.run_axes import moving_with
 from reports.analysis.stages.select import is_result
 from reports.analysis.table import Table
 from reports.render.table.cells_json import table_json
@@ -93,6 +94,8 @@ def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:
             for name in dataset.shape.dimensions
             if name != along and name not in dataset.shape.repeats and own[dim_column(name)].n_unique() > 1
         ]
+        moving = moving_with([name_key(along)], own, dataset.shape.dimensions)
+        rows = [name for name in rows if name not in moving]
         apart = source.files.apart(own, [metric for metric in metrics if metric.name in group])
         if apart and along not in {apart, FILE} - {*dataset.shape.dimensions}:
             rows.append(apart)

@@ -34,6 +34,9 @@ class Data:
     unjudged: list[str] = field(default_factory=list)  # why `benchsite check` cannot pass the block
     listed: list[int] = field(default_factory=list)  # for each file, its index in the front matter's list
     run_ranks: dict[str, dict[str, int]] = field(default_factory=dict)  # commits and dates, oldest first
+    valueless: list[pl.DataFrame] = field(
+        default_factory=list
+    )  # the keys of rows dropped for lack of a value
 
     @property
     def nameable(self) -> list[str]:

@@ -18,7 +18,7 @@ from reports.analysis.stages.names import part_names
 from reports.analysis.stages.pareto import with_front
 from reports.analysis.stages.reduce import needs_blank_rows, reduce
 from reports.analysis.stages.summary import summaries
-from reports.analysis.stages.valueless import with_failed_runs
+from reports.analysis.stages.valueless import with_failed_runs, with_valueless_baselines
 from reports.analysis.stats import changes, statistics
 from reports.analysis.table import CELL_COLUMNS, Axis, Chart, Kind, Pair, Style, Table
 from reports.analysis.table_limits import refuse_too_many, refuse_too_sparse, refuse_too_wide
@@ -86,6 +86,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         parts.append(shares.shares(values, layout))
     elif spec.compare and layout.along:
         ratios, pairs = compare.ratios(values, spec.compare, layout, all_axes[layout.along], data.metrics)
+        ratios = with_valueless_baselines(ratios, data, layout.along, all_axes)
         parts.append(statistics.with_verdicts(ratios, spec.stats, spec.band))
         if not pairs:
             if "value" not in _shown(spec):

@@ -16,6 +16,7 @@ from results.formats.rows import Metric, dim_column
 FORMAT_VERSION = 1
 Kind = Literal["value", "ratio", "share", "summary"]
 ARITHMETIC = "arithmetic"  # a column of cells: true where the mean stands in for the geometric mean
+NO_BASELINE = "baseline is missing"  # a ratio's note, by which `benchsite check` knows a new test
 
 # Beside these, a cell has one column per axis, which holds an index in that axis's `levels`.
 CELL_COLUMNS: dict[str, pl.DataType] = {
@@ -59,15 +60,20 @@ class Axis:
     column: str
     levels: list[str | None]
     renamed: dict[str, str] = field(default_factory=dict)
+    label_length: int | None = None  # where the start of a level stands for it on the page
 
     def label_of(self, code: int) -> str | None:
+        name = self._name_of(code)
+        return name and name[: self.label_length]
+
+    def _name_of(self, code: int) -> str | None:
         level = self.levels[code]
         return level if level is None else self.renamed.get(level, level)
 
     def as_displayed(self, used: set[int]) -> "Axis":
         """Return it under the displayed names, and with a blank for each level that is not `used`."""
-        levels = [self.label_of(code) if code in used else "" for code in range(len(self.levels))]
-        return Axis(self.name if self.name == METRIC else self.label, self.label, self.column, levels)
+        levels = [self._name_of(code) if code in used else "" for code in range(len(self.levels))]
+        return replace(self, name=self.name if self.name == METRIC else self.label, levels=levels, renamed={})
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.analysis.reporting import block, csv, dataset, mistake, report, table, values
+from tests.analysis.reporting import block, cells, csv, dataset, html, mistake, report, table, values
 
 NIGHTS = {"f3a": 100, "0b7": 101, "9c0": 102, "41d": 70}  # oldest first
 
@@ -105,3 +105,64 @@ def test_a_baseline_that_was_measured_later_stays_the_baseline():
         {"old.csv": "commit,date,qps\nb,2026-03-02,10\n", "new.csv": "commit,date,qps\na,2026-03-01,5\n"}
     )
     assert values(report(block("compare: commit; rows: []"), d=data).tables["t"], "ratio") == [0.5]
+
+
+@pytest.mark.parametrize("along", ["commit", "date"])
+def test_what_moves_with_the_placed_run_dimension_needs_no_place(along):
+    data = nights("commit,branch,date,test,qps", "{commit},b{day},2026-03-0{day},read,{qps}")
+    computed = table(f"compare: {{along: {along}, base: previous}}", data)
+    assert values(computed, "ratio") == pytest.approx([101 / 100, 102 / 101, 70 / 102])
+    assert (computed.layout.rows, computed.warnings) == (["test"], [])
+    assert values(table(f"type: line; x: {along}", data, "chart")) == list(NIGHTS.values())
+
+
+def test_reruns_of_a_commit_are_its_repeats_and_leave_it_in_its_place():
+    data = history("a main 2026-03-01 x86 1", "b main 2026-03-02 x86 5", "a main 2026-03-03 x86 4")
+    found = cells(table("type: line; x: commit", data, "chart"), "value")
+    assert [(each["value"], each["n"]) for each in found] == [(pytest.approx(2), 2), (5, 1)]
+    assert values(table("type: line; x: date", data, "chart")) == [1, 5, 4]
+
+
+@pytest.mark.parametrize(
+    ("x", "other", "differing"),
+    [
+        ("commit", "a main 2026-03-02 arm 2", "testbed"),
+        ("commit", "a pr-1 2026-03-02 x86 2", "branch"),
+        ("date", "b main 2026-03-01 x86 2", "commit"),
+        ("date", "a pr-1 2026-03-01 x86 2", "branch"),
+    ],
+)
+def test_runs_that_may_differ_are_never_pooled(x, other, differing):
+    data = history("a main 2026-03-01 x86 1", other)
+    assert f"differ in `{differing}`" in mistake(block(f"x: {x}", "chart"), d=data).message
+
+
+def test_runs_without_a_commit_are_no_reruns():
+    data = dataset(
+        {"a.csv": "date,qps\n2026-03-01,1\n2026-03-02,2\n", "b.csv": history("a b 2026-03-03 c 3")}
+    )
+    assert "differ in `date`" in mistake(block("x: commit", "chart"), d=data).message
+
+
+def test_whole_hashes_and_timestamps_are_short_on_the_page_and_whole_in_addresses():
+    one, other = "ab" * 20, "cd" * 20
+    data = history(f"{one} main 2026-03-01T02:00:00Z x86 1", f"{other} main 2026-03-02T02:00:00Z x86 2")
+    computed = report(block("rows: [date, commit]") + f"\n{{{{ t[commit={other}] }}}}", d=data)
+    assert computed.numbers == ["2"]
+    for seen in (computed.tables["t"], computed.tables["t"].for_readers()):
+        assert f">{one[:10]}<" in html(seen)
+        assert ">2026-03-01<" in html(seen)
+        assert values(seen, commit=one, date="2026-03-01T02:00:00Z") == [1]
+    alike = history(f"{one} main 2026-03-01 x86 1", f"{one[:-1]}0 main 2026-03-02 x86 2")
+    assert f">{one}<" in html(table("rows: commit", alike))
+
+
+@pytest.mark.parametrize(
+    ("row", "keys"),
+    [(",", "show: ratios"), (",3", "metrics: qps"), ("1,0", "derive: {each: qps / ms}; metrics: each")],
+)
+def test_a_baseline_row_without_the_value_is_not_a_missing_one(row, keys):
+    data = f"test,config,qps,ms\na,old,1,1\na,new,1,1\nb,old,{row}\nb,new,1,1\nc,new,1,1\n"
+    computed = table(f"compare: config; {keys}", data)
+    assert {each["note"] for each in cells(computed, "ratio", test="b")} == {"baseline has no value"}
+    assert {each["note"] for each in cells(computed, "ratio", test="c")} == {"baseline is missing"}

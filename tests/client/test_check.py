@@ -65,6 +65,7 @@ def test_the_exit_status(check, old, new, better, status):
         ([], "", 2),
         ([100], "gone,old,1,5\n", 2),
         ([100], "fresh,old,1,inf\n", 1),
+        ([100], "fresh,old,1,\n", 2),
     ],
 )
 def test_allow_new_passes_only_a_test_that_the_baseline_lacks(check, old, more, status):

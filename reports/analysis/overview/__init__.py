@@ -3,7 +3,7 @@
 `folder` sorts the files into `file_sets` by shape, less the `derived` ones. Each set is an `experiment`. It
 has ranked `metrics`, and dimensions from names, through `alignment`, `parts` and `patterns`. A `design` says
 what to compare, `blocks` lays that out, and `writing` puts the `answer` before it. Every guess ends as a key
-in the text, and none is stored.
+in the text, and none is stored. A history skips all this, and shows its `recent_runs`.
 """
 
 from reports.analysis.overview.folder import guessed_paths as guessed_paths

@@ -6,6 +6,7 @@ from typing import Any
 
 from reports.analysis.language.cures import yaml_line
 from reports.analysis.language.markup import fenced
+from results.formats.rows import Metric
 
 Keys = dict[str, Any]
 _EMPTY_TOO = ("rows", "cols", "series")  # whose default is not nothing
@@ -51,6 +52,11 @@ def _can_use(keys: Keys, parent: Keys) -> bool:
         and is_same
         and all(parent.get(key, {}).keys() <= keys.get(key, {}).keys() for key in ("order", "rename"))
     )
+
+
+def slug(metric: Metric) -> str:
+    """Make an id from the metric's name, so that comments stay with it as metrics come and go."""
+    return re.sub(r"[^A-Za-z0-9_]+", "_", metric.name)[:50]
 
 
 def as_yaml(keys: Keys) -> str:

@@ -1,7 +1,7 @@
 """Puts an overview's sections together."""
 
-import re
 from collections.abc import Iterator
+from functools import cached_property
 
 import polars as pl
 
@@ -14,8 +14,9 @@ from reports.analysis.overview.answer import answer
 from reports.analysis.overview.design import Design
 from reports.analysis.overview.experiment import Experiment
 from reports.analysis.overview.folder import Folder
-from reports.analysis.overview.markdown import Blocks, Keys, as_yaml, code, listed, prose
+from reports.analysis.overview.markdown import Blocks, Keys, as_yaml, code, listed, prose, slug
 from reports.analysis.overview.metrics import MONITORED, leading
+from reports.analysis.overview.recent_runs import RecentRuns
 from reports.analysis.repeats.second_rows import with_conflicting_lines
 from reports.analysis.table import Table
 from results.formats.combine import Dataset
@@ -27,28 +28,47 @@ _READING = ("from", "paths", "split", "repeats", "reduce", "derive", "order", "c
 
 
 def overview_source(name: str, dataset: Dataset) -> str:
-    return Overview(name, dataset).source
+    """Return the overview as a comparison, even of a history."""
+    return Overview(name, dataset, compares=True).source
 
 
 class Overview:
-    """A dataset's report: its `source`, and those of its `tables` that the opening sentences needed."""
+    """A dataset's report: its `source`, and the `tables` that it opens with."""
 
     def __init__(
-        self, name: str, dataset: Dataset, *, links: tuple[str, str] | None = None, front: Keys | None = None
+        self,
+        name: str,
+        dataset: Dataset,
+        *,
+        links: tuple[str, str] | None = None,
+        front: Keys | None = None,
+        main_branch: str = "",
+        compares: bool = False,
     ) -> None:
         """`links` lead to the form for `paths` and to the editor, and `front` is more front matter."""
-        self._name, self._folder, self._links, self._blocks = name, Folder(dataset), links, Blocks()
+        self._name, self._dataset, self._links, self._blocks = name, dataset, links, Blocks()
         self._base: str | None = None  # of the headline
         self.tables: dict[str, Table] = {}
         head = f"---\n{as_yaml({'title': f'Overview of {name}', **(front or {})})}---"
-        parts = self._parts(head) if self._folder.shown else ["This dataset has no results."]
+        if not compares and (history := RecentRuns.of(dataset, main_branch)):
+            parts = [part for section in history.parts(name, self._blocks) for part in section]
+            self._compute([head, *parts[:3]])
+        else:
+            parts = self._parts(head) if self._folder.shown else ["This dataset has no results."]
         self.source = "\n\n".join([head, *filter(None, parts)]) + "\n"
+
+    @cached_property
+    def _folder(self) -> Folder:
+        return Folder(self._dataset)
+
+    def _compute(self, parts: list[str]) -> None:
+        self.tables = compute(parse("\n\n".join(parts)), {self._name: self._dataset}).tables
 
     def _parts(self, head: str) -> list[str]:
         main, *others = self._folder.shown
         sections, is_ranked = self._sections(main, ""), main.design().is_ranked
         first = next(sections)
-        self.tables = compute(parse("\n\n".join([head, *first])), {self._name: self._folder.dataset}).tables
+        self._compute([head, *first])
         tables = list(self.tables.values())
         if (
             tables
@@ -82,7 +102,7 @@ class Overview:
             keys = {**self._reading(experiment, own), "metrics": [metric.name]}
             table = blocks.table(own)
             parts = [f"## {prose(metric.name)}{label}"]
-            parts.append(self._blocks.add("table", _slug(metric), keys | table))
+            parts.append(self._blocks.add("table", slug(metric), keys | table))
             is_first = metric is metrics[0] and not label
             charts = [blocks.chart(own)] if is_first else []
             if is_first and "show" in table and "summary" not in charts[0]:
@@ -91,7 +111,7 @@ class Overview:
             if is_first and own.over:
                 charts.append(blocks.over_time(own))
             for chart in filter(None, charts):
-                parts.append(self._blocks.add("chart", f"{_slug(metric)}-chart", keys | chart))
+                parts.append(self._blocks.add("chart", f"{slug(metric)}-chart", keys | chart))
             yield parts
         if others := [metric for metric in experiment.metrics if metric not in metrics]:
             heading = f"## Other metrics{label}"
@@ -115,7 +135,7 @@ class Overview:
             parts.append(self._together(experiment, moving[: len(MONITORED)], "sample-medians", keys))
         if chart:
             keys = {**self._reading(experiment, design), **where, "metrics": [moving[0].name], **chart}
-            parts.append(self._blocks.add("chart", f"{_slug(moving[0])}-over-time", keys))
+            parts.append(self._blocks.add("chart", f"{slug(moving[0])}-over-time", keys))
         return parts
 
     def _together(
@@ -172,11 +192,6 @@ class Overview:
         if is_open and "base" in keys.get("compare", {}) and self._base in design.values(along).to_list():
             keys["compare"] = blocks.against(along, self._base)  # so that every table has one baseline
         return {key: keys[key] for key in _READING if key in keys}
-
-
-def _slug(metric: Metric) -> str:
-    """Make an id from the metric's name, so that comments stay with it as metrics come and go."""
-    return re.sub(r"[^A-Za-z0-9_]+", "_", metric.name)[:50]
 
 
 def _busy(design: Design, metrics: list[Metric]) -> Keys:

@@ -14,6 +14,7 @@ from reports.analysis.layout import Layout, folded_names, key_columns, placed_na
 from reports.analysis.ordering import are_dates
 from reports.analysis.repeats.file_groups import CELL, ROW, Files, are_apart, differing
 from reports.analysis.repeats.second_rows import with_conflict_gaps
+from reports.analysis.stages.run_axes import moving_with
 from results.formats.combine import UPLOAD
 from results.formats.duplicates import hashed
 from results.formats.problems import quoted
@@ -28,7 +29,9 @@ def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metr
 
     It comes before every stage that pools rows. `metrics` are those that the block reads.
     """
-    pooled = {name_key(name) for name in spec.repeats}
+    pooled, folded = {name_key(name) for name in spec.repeats}, folded_names(spec)
+    moving = {name_key(name) for name in moving_with(placed_names(spec), data.frame, data.dimensions)}
+    unplaced = pooled | (moving - folded)
     data = replace(
         data.warned(
             *(
@@ -36,10 +39,9 @@ def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metr
                 for typo in likely_typos("dimension", pooled, map(name_key, data.nameable))
             )
         ),
-        dimensions=[name for name in data.dimensions if name_key(name) not in pooled],
-        repeats=[*data.repeats, *(name for name in data.dimensions if name_key(name) in pooled)],
+        dimensions=[name for name in data.dimensions if name_key(name) not in unplaced],
+        repeats=[*data.repeats, *(name for name in data.dimensions if name_key(name) in unplaced)],
     )
-    folded = folded_names(spec)
     apart = placed_names(spec) | folded
     keys = [name for name in data.nameable if name in data.dimensions or name_key(name) in apart]
     keys = [

@@ -14,6 +14,7 @@ from reports.analysis.layout import Layout
 from reports.analysis.ordering import RANKINGS, ordered
 from reports.analysis.stages import baseline
 from reports.analysis.stages.ranking import ranked
+from reports.analysis.stages.run_axes import label_length
 from reports.analysis.table import Axis
 from results.formats.problems import quoted
 from results.formats.rows import dim_column, name_key
@@ -92,7 +93,8 @@ def _axis(name: str, levels: list[str | None], spec: Block) -> Axis:
     wanted = anywhere | own
     present = set(levels) if wanted else set()
     renamed = {old: new for old, new in wanted.items() if old in present}
-    axis = Axis(name, anywhere.get(name, name), dim_column(name), levels, renamed)
+    length = None if renamed else label_length(name, levels)
+    axis = Axis(name, anywhere.get(name, name), dim_column(name), levels, renamed, length)
     if renamed and len({axis.label_of(code) for code in range(len(levels))}) < len(levels):
         raise BlockError(f"two values of `{name}` would have the same name; `group` joins values", "rename")
     return axis

@@ -14,7 +14,7 @@ from reports.analysis.layout import Layout, key_columns
 from reports.analysis.processes import PROCESSES
 from reports.analysis.stages.fold import LOG_MEAN, LOG_VARIANCE
 from reports.analysis.stages.pareto import require_directions
-from reports.analysis.table import ARITHMETIC, Axis, Pair
+from reports.analysis.table import ARITHMETIC, NO_BASELINE, Axis, Pair
 from reports.analysis.table_limits import joined_height, refuse_too_many
 from results.formats.problems import no_such
 from results.formats.rows import Metric, dim_column, metric_column
@@ -110,7 +110,7 @@ def _divided(cells: pl.DataFrame, sign: pl.Expr) -> pl.DataFrame:
     ]
     absent = [
         pl.when(of.is_null()).then(pl.col("of note").fill_null("missing")),
-        pl.when(to.is_null()).then(("baseline: " + pl.col("to note")).fill_null("baseline is missing")),
+        pl.when(to.is_null()).then(("baseline: " + pl.col("to note")).fill_null(NO_BASELINE)),
     ]
     runs = [pl.coalesce(f"{side} {PROCESSES}", f"{side} n", 0) for side in ("of", "to")]
     shares_processes = pl.coalesce(f"of {PROCESSES}", f"to {PROCESSES}").is_not_null()

@@ -105,7 +105,7 @@ class Source:
         if FILE_GROUP in data.implicit and FILE_GROUP in placed_names(spec):  # so that `join` matches on it
             data = replace(data, dimensions=[*data.dimensions, FILE_GROUP])
         data = keep_last(_where(data, spec, lookup), spec.last, self._dataset)
-        return replace(data, run_ranks=run_ranks(data.frame, self._dataset))
+        return replace(data, run_ranks=run_ranks(data.frame, self._dataset, placed_names(spec)))
 
     def _frame(self, slug: str, wants_samples: bool, names_period: bool) -> pl.DataFrame:
         frame = with_file_names(self._dataset)

@@ -1,6 +1,7 @@
 """Rows that lack a value. A run that crashed or never ended has none, and must not vanish with it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -16,6 +17,7 @@ from reports.analysis.data import (
 )
 from reports.analysis.language.spec import Block
 from reports.analysis.layout import Layout, folded_names, key_columns, placed_names
+from reports.analysis.table import NO_BASELINE, Axis
 from results.formats.combine import UPLOAD
 from results.formats.problems import quoted
 from results.formats.rows import FAILED, Metric, dim_column, metric_column, name_key
@@ -34,6 +36,9 @@ def rows_with_values(data: Data, spec: Block, metrics: list[Metric]) -> Data:
     is_share = bool(spec.compare and spec.compare.display == "share")  # a part with no row would count as 0
     if not is_share:
         data = data.not_judged(*_mostly_missing(data, names, metrics))
+    if spec.compare and names:
+        keys = data.frame.lazy().filter(~has_value).select(dim_columns(names)).unique().collect()
+        data = replace(data, valueless=[*data.valueless, keys]) if keys.height else data
     if not data.frame.select((is_lost.any() | is_share) & has_value.any()).item():
         return data.with_frame(data.frame.filter(has_value))
 
@@ -76,6 +81,26 @@ def _mostly_missing(data: Data, names: list[str], metrics: list[Metric]) -> Iter
         for row in found.head(1).iter_rows(named=True):
             where = describe_row(row, [name for name in names if row[dim_column(name)] is not None])
             yield f"{row['lacking']:,} of the {row['len']:,} repeats of {where} have no `{metric.name}`"
+
+
+def with_valueless_baselines(
+    ratios: pl.DataFrame, data: Data, along: str, axes: dict[str, Axis]
+) -> pl.DataFrame:
+    """Say so where a missing baseline did have a row. `check` must not take that test for a new one."""
+    for keys in data.valueless if along != METRIC else []:
+        known = [axis for axis in axes.values() if axis.column in keys.columns]
+        codes = keys.select(
+            pl.col(axis.column)
+            .replace_strict(axis.levels, range(len(axis.levels)), default=None, return_dtype=pl.UInt32)
+            .alias("to" if axis.name == along else axis.column)
+            for axis in known
+        )
+        if known:
+            had_row = pl.struct(codes.columns).is_in(codes.to_struct().implode())
+            is_valueless = had_row & (pl.col("note") == NO_BASELINE)
+            note = pl.when(is_valueless).then(pl.lit("baseline has no value")).otherwise("note")
+            ratios = ratios.with_columns(note.alias("note"))
+    return ratios
 
 
 def with_failed_runs(values: pl.DataFrame, data: Data, layout: Layout) -> pl.DataFrame:

@@ -15,6 +15,7 @@ import polars as pl
 from reports.analysis.data import MARKS, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.groups import Floats
+from reports.analysis.history.runs import COMMIT, moment
 from reports.analysis.language.spec import Block, Thresholds
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.ordering import are_dates, are_versions
@@ -130,7 +131,9 @@ def _oldest_first(axis: Axis, spec: Block) -> list[int]:
     """Return the axis's indexes in time's order: showing the newest first must not flip a drop."""
     codes = {level: code for code, level in enumerate(axis.levels) if level is not None}
     levels = pl.Series(list(codes), dtype=pl.String)
-    if are_dates(levels) or are_versions(axis.name, levels):
+    if are_dates(levels) and all(map(moment, codes)):
+        return [codes[level] for level in sorted(codes, key=lambda level: str(moment(level)))]
+    if are_dates(levels) or (are_versions(axis.name, levels) and name_key(axis.name) != COMMIT):
         return [codes[level] for level in sorted(codes, key=natural_key)]
     orders = {name_key(name): order for name, order in spec.order.items()}
     return list(codes.values())[:: -1 if orders.get(name_key(axis.name)) == "reverse" else 1]

@@ -38,7 +38,11 @@ class View:
     def numbers(self, table: Table) -> Table:
         """Return the table with this view's baseline and form of number, and all its rows."""
         axis = baseline_axis(table) if self.base else None
-        if axis and (chosen := [code for code in baselines(table) if axis.label_of(code) == self.base]):
+        if axis and (
+            chosen := [
+                code for code in baselines(table) if self.base in (axis.label_of(code), axis.levels[code])
+            ]
+        ):
             table = rebased(table, chosen[0])
         if self.show not in show_choices(table):
             return table

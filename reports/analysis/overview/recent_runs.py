@@ -1,0 +1,176 @@
+"""The overview of a history: its main line's newest runs, as they were measured and with no verdicts.
+
+Everything here rests on the rows that its blocks select, so older uploads need not be loaded.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from reports.analysis.data import FILE_GROUP, METRIC, dim_columns, has_any
+from reports.analysis.history.runs import (
+    BRANCH,
+    COMMIT,
+    DATE,
+    TESTBED,
+    is_history,
+    is_main_line,
+    moment,
+    run_columns,
+    run_dimensions,
+)
+from reports.analysis.kinds import WORKLOAD
+from reports.analysis.overview.markdown import Blocks, Keys, code, listed, prose, slug
+from reports.analysis.overview.metrics import by_interest, is_aside
+from reports.analysis.repeats.file_groups import Files
+from reports.analysis.stages.last import newest_runs
+from reports.analysis.stages.select import is_result, with_file_names
+from results.formats.combine import Dataset
+from results.formats.rows import Metric, dim_column, metric_column
+
+RUNS_CHARTED, RUNS_LISTED = 30, 5  # of each testbed
+FEWEST_RUNS = 3
+IDLE_DAYS = 10  # two commits that were run on fewer days are two sides, and no history
+MOST_SECTIONS = 4
+MOST_LINES = 6  # in a panel
+MOST_PANELS = 200  # in all
+WIDE = 10  # lines that are so many times apart need a logarithmic axis
+
+
+class RecentRuns:
+    def __init__(self, dataset: Dataset, main_branch: str = "") -> None:
+        """`dataset` is a history."""
+        self._dataset, self._names = dataset, run_dimensions(dataset.shape)
+        rows = with_file_names(dataset).filter(is_result(dataset))
+        self._all_branches = newest_runs(rows, dataset, RUNS_CHARTED)
+        if BRANCH in self._names:
+            branches = rows[dim_column(self._names[BRANCH])]
+            found = branches.unique().to_list()
+            main = [each for each in found if len(found) == 1 or is_main_line(each, main_branch)]
+            rows = rows.filter(branches.is_in(pl.Series(main, dtype=pl.String).implode(), nulls_equal=True))
+        self._rows = newest_runs(rows, dataset, RUNS_CHARTED)
+        self._metrics = by_interest(dataset.shape.metrics, self._rows)
+        files = Files(replace(dataset, frame=self._rows))
+        self._apart = files.apart(self._rows, self._metrics)
+        if self._apart == FILE_GROUP:
+            self._rows = files.with_groups(self._rows)
+
+    @classmethod
+    def of(cls, dataset: Dataset, main_branch: str = "") -> "RecentRuns | None":
+        """Return None for a dataset that is better shown as a comparison."""
+        if not is_history(dataset.shape):
+            return None
+        found = cls(dataset, main_branch)
+        return found if found._metrics and found._recur() else None
+
+    def _recur(self) -> bool:
+        """Return whether there are runs enough, and the same series come back from one to the next."""
+        runs = self._rows.select(run_columns(self._dataset.shape))
+        dates = runs[DATE].drop_nulls().unique()
+        day_of = {date: at.date().isoformat() for date in dates if (at := moment(date))}
+        days = runs[DATE].replace_strict(day_of, default=None, return_dtype=pl.String)
+        commits = runs[COMMIT].drop_nulls().n_unique()
+        # Pull requests show that two commits of the main line are the start of a history.
+        with_others = self._all_branches.select(run_columns(self._dataset.shape))[COMMIT].drop_nulls()
+        by_commit = commits >= FEWEST_RUNS or (commits == 2 and with_others.n_unique() > 2)
+        steps = runs[COMMIT] if by_commit else days
+        count = steps.drop_nulls().n_unique()
+        if not by_commit and count < (IDLE_DAYS if commits == 2 else FEWEST_RUNS):
+            return False
+        names = [*self._testbed, *self._varying(self._rows)]
+        series = self._rows.select(
+            pl.struct(steps.is_null(), *dim_columns(names)).alias("series"), step=steps
+        )
+        runs_of_a_series = series.n_unique() / series["series"].n_unique()
+        # With dates alone, sides that were each measured on a few days are still sides.
+        return runs_of_a_series > (min(count / 2, 2) if by_commit else max(count / 2, 2))
+
+    def parts(self, name: str, blocks: Blocks) -> Iterator[list[str]]:
+        """Yield the opening, and then each section's heading and blocks."""
+        keys: Keys = {"from": name}
+        said = f"The newest runs{' of each testbed' if self._count(self._rows, self._testbed) > 1 else ''}"
+        if branch := self._names.get(BRANCH):
+            branches = self._rows[dim_column(branch)].unique().sort(nulls_last=True).to_list()
+            keys["where"] = {branch: branches}
+            said += f" on {listed([code(each) for each in branches if each])}" if any(branches) else ""
+        yield [f"{said}: up to {RUNS_LISTED} in a table, and up to {RUNS_CHARTED} in a chart."]
+
+        newest = newest_runs(self._rows, self._dataset, RUNS_LISTED)
+        current = [each for each in self._metrics if newest[metric_column(each.name)].count()]
+        leading = ([each for each in current if not is_aside(each)] or current)[:MOST_SECTIONS]
+        room = MOST_PANELS
+        for metric in leading:
+            section = [f"## {prose(metric.name)}"]
+            section.append(blocks.add("table", slug(metric), keys | self._table([metric])))
+            chart = self._chart(metric)
+            panels = self._count(self._rows.filter(has_any([metric])), chart["facet"])
+            if panels <= room:
+                room -= panels
+                section.append(blocks.add("chart", f"{slug(metric)}-chart", keys | chart))
+            else:
+                section.append(f"Its charts are left out, since there would be {panels:,} more.")
+            yield section
+        if others := [each for each in current if each not in leading]:
+            yield ["## Other metrics", blocks.add("table", "other-metrics", keys | self._table(others))]
+
+    def _table(self, metrics: list[Metric]) -> Keys:
+        rows = self._rows.filter(has_any(metrics))
+        cols = self._telling_runs_apart(fewest=2)
+        return {
+            "last": RUNS_LISTED,
+            "metrics": [metric.name for metric in metrics],
+            "order": dict.fromkeys(cols, "reverse"),
+            "changes": "none",
+            "facet": self._testbed,
+            "rows": [*self._varying(rows), *([METRIC] if len(metrics) > 1 else [])] or [METRIC],
+            "cols": cols,
+        }
+
+    def _chart(self, metric: Metric) -> Keys:
+        """Return a chart with a panel, and so a scale, for each test. A few settings are lines within it."""
+        rows, value = self._rows.filter(has_any([metric])), pl.col(metric_column(metric.name))
+        names = self._varying(rows)
+        few = [
+            each for each in names if not WORKLOAD.search(each) and self._count(rows, [each]) <= MOST_LINES
+        ]
+        facet = [*self._testbed, *(each for each in names if each not in few[-1:])]
+        levels = rows.group_by(pl.lit(0), *dim_columns([*facet, *few[-1:]])).agg(value.median())
+        is_wide = (value.max() > WIDE * value.min()).over(pl.first(), *dim_columns(facet)).any()
+        is_log = rows.select(value.min() > 0).item() and levels.select(is_wide).item()
+        return {
+            "last": RUNS_CHARTED,
+            "metrics": [metric.name],
+            "changes": "none",
+            "type": "line",
+            "x": self._telling_runs_apart(fewest=1),
+            "series": few[-1:],
+            "facet": facet,
+            "log": ["y"] if is_log else [],
+        }
+
+    def _telling_runs_apart(self, fewest: int) -> list[str]:
+        """Return the date, and then the commit and the branch as far as they are needed."""
+        rows = self._rows
+        names = [self._names[each] for each in (DATE, COMMIT, BRANCH) if each in self._names]
+        names = [name for name in names if rows[dim_column(name)].count()]
+        if DATE in self._names and not all(map(moment, rows[dim_column(self._names[DATE])].unique())):
+            names.sort(key=lambda name: name != self._names.get(COMMIT))  # such dates give no order
+        fewest = min(fewest, sum(name != self._names.get(BRANCH) for name in names))
+        runs = self._count(rows, [*self._testbed, *names])
+        choices = (names[:count] for count in range(fewest, len(names) + 1))
+        return next(each for each in choices if self._count(rows, [*self._testbed, *each]) == runs)
+
+    @property
+    def _testbed(self) -> list[str]:
+        return [self._names[TESTBED]] if TESTBED in self._names else []
+
+    def _varying(self, rows: pl.DataFrame) -> list[str]:
+        """Return what tells the series of one testbed apart, the tests first."""
+        names = [*self._dataset.shape.key_dimensions.values(), *filter(None, [self._apart])]
+        names = [each for each in names if each not in self._names.values() and self._count(rows, [each]) > 1]
+        return sorted(names, key=lambda name: not WORKLOAD.search(name))
+
+    @staticmethod
+    def _count(rows: pl.DataFrame, names: list[str]) -> int:
+        return rows.select(dim_columns(names)).n_unique() if names else 1
