@@ -9,18 +9,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchsite.accounts.access import signed_in
-from benchsite.accounts.models import Role
+from benchsite.accounts.models import Role, User
 from benchsite.web.api import Endpoint, Fields
-from benchsite.web.bodies import body_of
 from results import corrections
-from results.access import get_dataset, get_upload
+from results.access import get_upload
 from results.admission import admitted
 from results.api import OriginalFile
 from results.bodies import FilesBody, contents, parts_of
 from results.formats.column_hints import REMEMBERED_PATTERNS
 from results.formats.options import option_pairs
+from results.models import Dataset
 from results.refusals import refusing_bad_input
-from results.serializers import DatasetJson, UploadJson
+from results.serializers import UploadJson
 
 
 class UploadCorrection(Fields):
@@ -38,26 +38,11 @@ class UploadCorrection(Fields):
         return attrs | {"reason": attrs["reason"] if attrs.get("excluded") else ""}
 
 
-@extend_schema(tags=["datasets"])
-class OneDataset(Endpoint):
-    @extend_schema(operation_id="get_dataset", responses=DatasetJson)
-    def get(self, request: Request, project: str, dataset: str) -> Response:
-        """A dataset's dimensions and metrics."""
-        return Response(DatasetJson(get_dataset(request.user, project, dataset)).data)
-
-    @extend_schema(operation_id="correct_dataset", request=OpenApiTypes.OBJECT, responses=DatasetJson)
-    def patch(self, request: Request, project: str, dataset: str) -> Response:
-        """Correct roles, units or directions: `{"dims": ["size"], "better": {"score": "higher"}}`.
-
-        Every current upload is read again with these read options. `paths` and `extract` take the place of
-        earlier ones, and are remembered for later uploads; an empty list clears them.
-        """
-        found = get_dataset(request.user, project, dataset, Role.EDITOR)
-        body = body_of(request)
-        cleared = [(name, "") for name in REMEMBERED_PATTERNS if name in body]
-        with refusing_bad_input():
-            corrections.correct(found, [*cleared, *option_pairs(body)], signed_in(request.user))
-        return Response(DatasetJson(found).data)
+def correct_dataset(dataset: Dataset, body: dict[str, Any], by: User) -> None:
+    """Read every current upload again with the read options of a PATCH."""
+    cleared = [(name, "") for name in REMEMBERED_PATTERNS if name in body]
+    with refusing_bad_input():
+        corrections.correct(dataset, [*cleared, *option_pairs(body)], by)
 
 
 @extend_schema(tags=["datasets"])

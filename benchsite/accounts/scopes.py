@@ -11,6 +11,7 @@ _UPLOAD = f"{_DATASET}/uploads/<id:upload>"
 _REPORT = f"{PROJECT}/reports/<name:report>"
 _TABLE = f"{_REPORT}/tables/<name:block>"
 _ATTACHMENT = f"{_REPORT}/attachments/<path:name>"
+_FINDING = f"{PROJECT}/findings/<id:finding>"
 _THREAD = f"{_REPORT}/threads/<id:thread>"
 
 
@@ -19,7 +20,8 @@ def _calls(methods: str, *routes: str) -> set[Call]:
 
 
 _ANYONE = _calls("GET", "openapi.json", "blocks.schema.json")
-_UPLOADING = _calls("POST", f"{_DATASET}/uploads")
+_JUDGING = _calls("GET", f"{_DATASET}/runs/<path:run>", f"{_UPLOAD}/run")
+_UPLOADING = _calls("POST", f"{_DATASET}/uploads") | _JUDGING
 _READING = _calls(
     "GET",
     *("projects", "search"),  # `memberships_of` and `readable_reports` hold these to the token's project
@@ -27,7 +29,8 @@ _READING = _calls(
         f"{PROJECT}/{each}"
         for each in ("members", "access-log", "archive.zip", "deleted", "datasets", "reports")
     ),
-    *(_DATASET, f"{_DATASET}/uploads", f"{_UPLOAD}/file"),
+    *(_DATASET, f"{_DATASET}/uploads", f"{_UPLOAD}/file", f"{_DATASET}/runs", f"{_DATASET}/notes"),
+    *(f"{PROJECT}/findings", _FINDING, f"{_FINDING}/comments"),
     *(_REPORT, _TABLE, f"{_TABLE}/drill", _ATTACHMENT, _THREAD),
     *(
         f"{_REPORT}/{each}"
@@ -48,13 +51,16 @@ _MANAGING = {
     *_calls("POST", f"{PROJECT}/restore", f"{PROJECT}/deleted", f"{_REPORT}/revisions/<id:number>/restore"),
     *_calls("POST", f"{_REPORT}/links", f"{_REPORT}/threads", f"{_THREAD}/comments"),
     *_calls("PATCH", _THREAD, f"{_REPORT}/discussion"),
+    *_calls("PATCH", _FINDING),
+    *_calls("POST", f"{_FINDING}/comments", f"{_DATASET}/notes"),
+    *_calls("DELETE", f"{_FINDING}/comments/<id:comment>", f"{_DATASET}/notes/<id:note>"),
     *_calls("PUT", f"{_DATASET}/name", f"{_UPLOAD}/file"),
     *_calls("GET", f"{PROJECT}/former-names"),
     *_calls("DELETE", f"{PROJECT}/former-names/<id:former>"),
     *_calls("DELETE", _ATTACHMENT, f"{_REPORT}/links/<id:link>"),
 }
 ALLOWED: dict[str, set[Call]] = {
-    Scope.READ: _ANYONE | _READING,
+    Scope.READ: _ANYONE | _READING | _JUDGING,
     Scope.UPLOAD: _ANYONE | _UPLOADING,
     Scope.PUBLISH: _ANYONE | _READING | _UPLOADING | _PUBLISHING,
     Scope.FULL: _ANYONE | _READING | _UPLOADING | _PUBLISHING | _MANAGING,

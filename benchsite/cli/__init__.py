@@ -1,7 +1,8 @@
 """The `benchsite` command.
 
-`main` parses the arguments, and then imports only the module of the subcommand. `read`, `compare`, `draft`
-and `render` use the pure packages alone. The others start Django through `site`, or are the `client`'s.
+`main` parses the arguments, and then imports only the module of the subcommand. `read`, `compare`,
+`history`, `draft` and `render` use the pure packages alone. The others start Django through `site`, or are
+the `client`'s.
 """
 
 import argparse
@@ -86,6 +87,12 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("--center", choices=["geomean", "median", "mean", "min", "max"], default="geomean")
     compare.add_argument("--json", action="store_true", help="print the cells, as the API gives them")
     client.add_read_options(compare)
+
+    history = command("history", "history:history", "Judge each run by those before it; needs no server")
+    history.add_argument("paths", nargs="+", metavar="FILE", help="a file, folder or archive, or - for stdin")
+    history.add_argument("--main-branch", default="", metavar="NAME", help="default: main or master")
+    history.add_argument("--json", action="store_true", help="print every run, as the API gives it")
+    client.add_read_options(history)
 
     draft = command("draft", "draft:draft", "Write a report of some results, to edit; needs no server")
     draft.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, folder or archive")

@@ -13,7 +13,7 @@ from benchsite.cli.compare_files import read_sides
 from benchsite.cli.errors import explaining_errors
 from benchsite.client import console
 from reports.analysis import pipeline
-from reports.analysis.data import FILE, FILE_GROUP, METRIC, has_any
+from reports.analysis.data import FILE, FILE_GROUP, METRIC, has_any, is_result
 from reports.analysis.errors import BlockError, spelled
 from reports.analysis.language.document import parse
 from reports.analysis.language.spec import TableBlock
@@ -22,7 +22,6 @@ from reports.analysis.overview import overview_source
 from reports.analysis.stages import select
 from reports.analysis.stages.names import with_parts
 from reports.analysis.stages.run_axes import moving_with
-from reports.analysis.stages.select import is_result
 from reports.analysis.table import Table
 from reports.render.table.cells_json import table_json
 from reports.render.table.text import table_text

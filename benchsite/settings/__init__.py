@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "results",
     "reports",
     "reports.comments",
+    "reports.history",
     "reports.search",
     "benchsite.invitations",
     "benchsite.signin",

@@ -23,8 +23,10 @@ register_converter(IdConverter, "id")
 PROJECT = "projects/<name:project>"
 
 
-def absolute(request: HttpRequest, path: str) -> str:
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+def absolute(request: HttpRequest | None, path: str) -> str:
+    if settings.PUBLIC_URL or request is None:
+        return f"{settings.PUBLIC_URL}{path}"
+    return request.build_absolute_uri(path)
 
 
 def form_page(request: HttpRequest) -> str:

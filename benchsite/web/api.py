@@ -37,15 +37,15 @@ class Fields(serializers.Serializer[Any]):
 
     @classmethod
     def read(cls, request: Request) -> dict[str, Any]:
-        return cls._checked(body_of(request))
+        return cls.checked(body_of(request))
 
     @classmethod
     def pick(cls, data: Mapping[str, Any]) -> dict[str, Any]:
         """Validate these fields of a form or a query, which hold others too, and send blanks as empty."""
-        return cls._checked({name: data[name] for name in cls().get_fields() if data.get(name, "") != ""})
+        return cls.checked({name: data[name] for name in cls().get_fields() if data.get(name, "") != ""})
 
     @classmethod
-    def _checked(cls, data: dict[str, Any]) -> dict[str, Any]:
+    def checked(cls, data: dict[str, Any]) -> dict[str, Any]:
         serializer = cls(data=data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from reports.analysis.errors import BlockError, spelled
-from results.formats.combine import UPLOAD
-from results.formats.rows import Metric, dim_column, metric_column
+from results.formats.combine import UPLOAD, Dataset
+from results.formats.rows import SAMPLE, Metric, dim_column, metric_column
 
 METRIC = "metric"  # stands for the metrics wherever a block names dimensions
 # Dimensions that every dataset has, unless it has columns of these names.
@@ -16,6 +16,7 @@ FILE_GROUP = "file_group"  # a file together with its repeats
 FILE_LINE = "file_line"  # the line of a row that disagrees with another of its key; null for the rest
 MARKS = "marks"  # a column: the failed checks of a row, joined by MARK_SEPARATOR; null if none
 MARK_SEPARATOR = "\x1f"
+PERIOD, SINCE_BOOT = "period", "since boot"
 FAILED_RUN = "failed"  # the mark of a run that its tool reported as failed
 BUILT_IN_MARKS = (FAILED_RUN, "noisy", "zero", "pareto", "change-point")
 
@@ -83,6 +84,13 @@ class Data:
 
 def dim_columns(names: Iterable[str]) -> list[str]:
     return [dim_column(name) for name in names]
+
+
+def is_result(dataset: Dataset) -> pl.Expr:
+    """Match what is neither a sample nor the average since boot that vmstat and iostat print first."""
+    if PERIOD in dataset.shape.dimensions and dataset.frame[SAMPLE].any():
+        return ~pl.col(SAMPLE) & pl.col(dim_column(PERIOD)).ne_missing(SINCE_BOOT)
+    return ~pl.col(SAMPLE)
 
 
 def has_any(metrics: Iterable[Metric]) -> pl.Expr:

@@ -10,7 +10,7 @@ import polars as pl
 import yaml
 from django.http import QueryDict
 
-from reports.analysis.data import FILE, FILE_GROUP, METRIC
+from reports.analysis.data import FILE, FILE_GROUP, METRIC, is_result
 from reports.analysis.language.document import parse
 from reports.analysis.language.markup import fenced
 from reports.analysis.language.spec import Block
@@ -18,7 +18,7 @@ from reports.analysis.ordering import ordered
 from reports.analysis.overview import overview_source
 from reports.analysis.repeats.file_groups import Files
 from reports.analysis.stages.names import with_parts
-from reports.analysis.stages.select import is_result, with_file_names
+from reports.analysis.stages.select import with_file_names
 from results.formats.combine import Dataset
 from results.formats.rows import SAMPLE, TIME, UNNAMED_METRIC, dim_column, metric_column
 

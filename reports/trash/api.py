@@ -16,7 +16,7 @@ from reports.trash import erasing, lifecycle
 from reports.trash.lifecycle import deleted_things, restore
 from results import corrections
 from results.access import get_dataset, get_upload
-from results.correction_api import OneDataset, OneUpload
+from results.correction_api import OneUpload
 from results.models import Upload
 
 
@@ -56,7 +56,7 @@ def names_of(project: Project) -> QuerySet[FormerName]:
 
 
 @extend_schema(tags=["datasets"])
-class DeletableDataset(OneDataset):
+class DeletableDataset(Endpoint):
     """Adds DELETE to a dataset. It is here because only the reports know whether one is in use."""
 
     @extend_schema(operation_id="delete_dataset", responses={204: None})

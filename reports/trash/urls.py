@@ -16,7 +16,6 @@ urlpatterns = [
     path(f"{PROJECT}/former-names/<id:former>/release", views.release_name, name="release-name"),
     path(f"api/v1/{PROJECT}/former-names", api.FormerNames.as_view()),
     path(f"api/v1/{PROJECT}/former-names/<id:former>", api.OneFormerName.as_view()),
-    path(f"api/v1/{DATASET}", api.DeletableDataset.as_view()),
     path(f"api/v1/{UPLOAD}", api.DeletableUpload.as_view()),
     path(f"api/v1/{DATASET}/name", api.DatasetName.as_view()),
     path(f"api/v1/{PROJECT}", api.OneProject.as_view()),

@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from benchsite import gunicorn
-from reports.pages.waiting import MOST_WAITERS
+from benchsite.web.waiting import MOST_WAITERS
 from reports.queries import LONGEST_WAIT
 from tests.programs import require
 from tests.running import CHECKOUT, clean_environment, run

@@ -18,8 +18,8 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.db import close_old_connections, transaction
 
 from benchsite.accounts.models import User
+from benchsite.web import waiting
 from benchsite.web.chunked import with_checked_bodies
-from reports.pages import waiting
 from tests.running import CHECKOUT
 from tests.web.access import Readers, Rule
 from tests.web.cast import ok

@@ -109,6 +109,7 @@ LEFT_OUT = {
     "operation.SigningKey": "a secret",
     "operation.Tally": "the site's own",
     "finding.SearchEntry": "made again on import",
+    **dict.fromkeys(("history.Run", "history.RunUpload", "history.Series", "history.Change"), "made again"),
     "accounts.User_groups": "unused",
     "accounts.User_user_permissions": "unused",
     "auth.Group": "unused",

@@ -1,5 +1,6 @@
 """Which rows are a run, in what order runs come, and which of them are the main line."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from results.formats.rows import dim_column, name_key
 from results.formats.shape import Shape
 
 MAIN_BRANCHES = ("main", "master")
+LONGEST_KEY = 200  # characters of a commit, a branch, a date or a testbed
 _REF_PREFIXES = ("refs/heads/", "refs/remotes/", "origin/")
 _AFTER_ALL_DATES = datetime.max.replace(tzinfo=UTC)
 
@@ -64,6 +66,11 @@ def moment(date: str | None) -> datetime | None:
         return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
+
+
+def run_name(commit: str | None, date: str | None) -> str:
+    """Return what a page calls a run: its commit, short if that is a hash, or else its date."""
+    return commit[:7] if commit and re.fullmatch("[0-9a-f]{12,}", commit) else commit or date or ""
 
 
 def by_arrival(frame: pl.DataFrame, shape: Shape, arrival: Sequence[int] = ()) -> list[RunKey]:

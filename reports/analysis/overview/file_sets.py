@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from reports.analysis.stages.select import is_result
+from reports.analysis.data import is_result
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.rows import SAMPLE, UNNAMED_METRIC, dim_column, metric_column
 from results.formats.tools import tool_formats

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from reports.analysis.data import FILE_GROUP, METRIC, dim_columns, has_any
+from reports.analysis.data import FILE_GROUP, METRIC, dim_columns, has_any, is_result
 from reports.analysis.history.runs import (
     BRANCH,
     COMMIT,
@@ -25,7 +25,7 @@ from reports.analysis.overview.markdown import Blocks, Keys, code, listed, prose
 from reports.analysis.overview.metrics import by_interest, is_aside
 from reports.analysis.repeats.file_groups import Files
 from reports.analysis.stages.last import newest_runs
-from reports.analysis.stages.select import is_result, with_file_names
+from reports.analysis.stages.select import with_file_names
 from results.formats.combine import Dataset
 from results.formats.rows import Metric, dim_column, metric_column
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from reports.analysis.data import FAILED_RUN, FILE, FILE_GROUP, FILE_LINE, MARKS, Data
+from reports.analysis.data import FAILED_RUN, FILE, FILE_GROUP, FILE_LINE, MARKS, PERIOD, Data, is_result
 from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError, likely_typos
 from reports.analysis.language.spec import Block, Condition
 from reports.analysis.layout import placed_names
@@ -20,8 +20,6 @@ from results.formats.problems import no_such
 from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key
 from results.formats.values.natural import natural_key
 
-PERIOD, SINCE_BOOT = "period", "since boot"
-
 
 def with_file_names(dataset: Dataset) -> pl.DataFrame:
     if FILE in dataset.shape.dimensions:
@@ -30,13 +28,6 @@ def with_file_names(dataset: Dataset) -> pl.DataFrame:
         return dataset.frame.with_columns(pl.lit(dataset.files[0], pl.String).alias(dim_column(FILE)))
     names = pl.Series(dim_column(FILE), dataset.files, dtype=pl.String)
     return dataset.frame.with_columns(names.gather(dataset.frame[UPLOAD]))
-
-
-def is_result(dataset: Dataset) -> pl.Expr:
-    """Match what is neither a sample nor the average since boot that vmstat and iostat print first."""
-    if PERIOD in dataset.shape.dimensions and dataset.frame[SAMPLE].any():
-        return ~pl.col(SAMPLE) & pl.col(dim_column(PERIOD)).ne_missing(SINCE_BOOT)
-    return ~pl.col(SAMPLE)
 
 
 class Lookup:

@@ -44,7 +44,9 @@ def test_an_upload_token_is_refused_on_every_other_route(owner, project):
         address = re.sub(r"<\w+:\w+>", "1", route.replace("<name:project>", "perf")).removeprefix("api/v1")
         if not route.endswith(".json") and script.status(method, address) != 403:
             admitted.add((method, address))
-    assert admitted == {("POST", f"{PROJECT}/datasets/1/uploads")}
+    dataset = f"{PROJECT}/datasets/1"
+    gate = {("GET", f"{dataset}/uploads/1/run"), ("GET", f"{dataset}/runs/1")}
+    assert admitted == {("POST", f"{dataset}/uploads"), *gate}
 
 
 class NewRoute(Endpoint):

@@ -19,6 +19,7 @@ MEMBERS_ONLY = {
     *("zqfiltered", "zqunrenamed", "zqfilename", "zqfrontmatter", "zqhiddenrow", "zqerror", "zqreference"),
     *("zqearliertitle", "zqearlierprose", "zqnewerrow", "zqnewerfile", "zqunlinkedfile", "zqdiffcontext"),
     *("zqmembersthread", "zqwaiting", "zqvaulttitle", "zqvaultprose", "zqvaulttag", "zqvaultthread"),
+    *("zqseries", "zqtriage", "zqnote"),
     *("absolute value", "filtered value", "newer ratio"),
 }
 _NUMBERS = {

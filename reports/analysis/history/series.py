@@ -1,0 +1,225 @@
+"""Each run's values: one for each series, as the median of its repeats."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reports.analysis.data import dim_columns, is_result
+from reports.analysis.history.runs import (
+    LONGEST_KEY,
+    RUN_DIMENSIONS,
+    RunKey,
+    by_arrival,
+    run_columns,
+    run_dimensions,
+)
+from reports.analysis.repeats.file_names import ANY, patterns
+from results.formats.combine import UPLOAD, Dataset
+from results.formats.rows import FAILED, Metric, metric_column, name_key
+from results.formats.shape import Shape
+from results.formats.values.names import is_difference, is_spread
+
+MOST_RUNS = 20_000  # of one file
+MOST_SERIES = 50_000  # likewise
+MOST_FAILURES = 100  # listed for a run
+COMMITS_SEEN = 10  # to tell which dimensions only describe runs
+VALUES = np.dtype([("series", "<i8"), ("file", "<i4"), ("sign", "i1"), ("value", "<f8")])
+_RUN, _DIMS, _FILE = "run", "dims", "file"
+_HASH = re.compile(r"[0-9a-f]{7,40}")
+
+
+def hashed(text: str) -> int:
+    """Return 53 bits, which JSON keeps whole."""
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) >> 11
+
+
+class Series(NamedTuple):
+    dims: dict[str, str]
+    metric: str
+
+    @property
+    def key(self) -> int:
+        """Return a number that stands for it in every run. Findings store it, so it must never change."""
+        dims = sorted((name_key(name), value) for name, value in self.dims.items())
+        return hashed(ascii([name_key(self.metric), *dims]))
+
+    @property
+    def label(self) -> str:
+        """Return its dimensions in a line. A number alone would not say what it counts."""
+        return " ".join(
+            value if any(map(str.isalpha, value)) else f"{name}={value}" for name, value in self.dims.items()
+        )
+
+    @property
+    def name(self) -> str:
+        return f"{self.label} {self.metric}".lstrip()
+
+
+@dataclass
+class Run:
+    key: RunKey
+    values: NDArray[np.void]  # VALUES, in order. Files that may not be repeats each have their own.
+    files: list[str]  # their names, less what changes from run to run
+    failed: list[dict[str, Any]] = field(default_factory=list)
+    uploads: list[int] = field(default_factory=list)  # indexes in Dataset.files
+
+    @cached_property
+    def series(self) -> NDArray[np.int64]:
+        return np.ascontiguousarray(self.values["series"])
+
+    @cached_property
+    def by_file(self) -> NDArray[np.int64]:
+        """Return a key for each value that stands for its series in its file."""
+        keys: NDArray[np.int64] = np.array([*map(hashed, self.files)], np.int64)[self.values["file"]]
+        return keys ^ self.series
+
+    @cached_property
+    def shared(self) -> NDArray[np.intp]:
+        """Return the indexes of the values whose series is in several files."""
+        same = np.flatnonzero(self.series[1:] == self.series[:-1])
+        return np.union1d(same, same + 1)
+
+
+@dataclass
+class Measured:
+    runs: list[Run]  # as they arrived
+    series: dict[int, Series]
+    refused: dict[int, str]  # why a file is in no run, by its index
+
+
+def sign_of(metric: Metric) -> int:
+    """Return which way is better. A deviation only qualifies another metric, and is not judged."""
+    return 0 if is_spread(metric.name) or is_difference(metric.name) else metric.sign
+
+
+def constants(dataset: Dataset) -> dict[RunKey, dict[str, str]]:
+    """Return the other dimensions that have one value in each run with a commit."""
+    names = _series_dimensions(dataset.shape)
+    columns = pl.col(dim_columns(names))
+    rows = dataset.frame.select(*run_columns(dataset.shape), columns).drop_nulls(RUN_DIMENSIONS[0])
+    single = rows.group_by(RUN_DIMENSIONS).agg(pl.when(columns.n_unique() == 1).then(columns.first()))
+    size = len(RUN_DIMENSIONS)
+    return {RunKey._make(row[:size]): _present(names, row[size:]) for row in single.iter_rows()}
+
+
+def describing(newest_first: Iterable[tuple[str | None, Mapping[str, str]]]) -> list[str]:
+    """Return the dimensions that are new with each commit, as a build's number is, from runs' `constants`.
+
+    They describe a run. In a series they would make each run's series new, and nothing would be judged.
+    """
+    commits: dict[str, list[Mapping[str, str]]] = {}
+    for commit, own in newest_first:
+        if commit and commit not in commits and len(commits) == COMMITS_SEEN:
+            break
+        if commit:
+            commits.setdefault(commit, []).append(own)
+    runs = [own for each in commits.values() for own in each]
+    names = {name for own in runs for name in own} if len(commits) > 2 else set()
+    return sorted(
+        name
+        for name in names
+        if len({own[name] for each in commits.values() for own in each[:1] if name in own})
+        >= 0.8 * len(commits)
+    )
+
+
+def measure(dataset: Dataset, described_by: Collection[str] = ()) -> Measured:
+    """Return the dataset's runs. Where a run has one value of `described_by`, its series leave that out."""
+    shape, names = dataset.shape, _series_dimensions(dataset.shape)
+    dims = dim_columns(names)
+    rows = dataset.frame.filter(is_result(dataset)).with_columns(run_columns(shape))
+    rows = rows.filter(pl.any_horizontal(pl.col("commit", "date").is_not_null())).with_columns(
+        pl.when(pl.col(column).n_unique().over(RUN_DIMENSIONS) > 1).then(column)
+        for column in dim_columns(name for name in names if name in described_by)
+    )
+    rows = rows.with_columns(pl.struct(pl.lit(0).alias(_DIMS), *dims).rank("dense").alias(_DIMS))
+    refused = _too_large(rows, shape)
+    rows = rows.filter(~pl.col(UPLOAD).is_in(list(refused)))
+    keys = by_arrival(rows, shape, dataset.arrival)
+    numbered = pl.DataFrame(keys, dict.fromkeys(RUN_DIMENSIONS, pl.String), orient="row").with_row_index(_RUN)
+    rows = rows.join(numbered, on=RUN_DIMENSIONS, nulls_equal=True, maintain_order="left")
+    runs = [Run(key, np.empty(0, VALUES), []) for key in keys]
+    rows = _with_files(rows, runs, dataset.files)
+    for number, reason, *values in (
+        rows.drop_nulls(FAILED).select(_RUN, FAILED, *dims).unique(maintain_order=True).iter_rows()
+    ):
+        if len(failed := runs[number].failed) < MOST_FAILURES:
+            failed.append({"dims": _present(names, values), "reason": reason})
+    return Measured(runs, _fill_in(runs, rows.filter(pl.col(FAILED).is_null()), shape), refused)
+
+
+def _fill_in(runs: list[Run], rows: pl.DataFrame, shape: Shape) -> dict[int, Series]:
+    """Give the runs their values. Return the series, in the order of the rows."""
+    names, found, frames = _series_dimensions(shape), {}, []
+    for metric in shape.metrics:
+        value = pl.col(metric_column(metric.name)).alias("value")
+        measured = rows.filter(value.is_not_null())
+        distinct = measured.select(_DIMS, *dim_columns(names)).unique(_DIMS, maintain_order=True)
+        series = [Series(_present(names, row[1:]), metric.name) for row in distinct.iter_rows()]
+        keys = [each.key for each in series]
+        found |= dict(zip(keys, series, strict=True))
+        key = pl.col(_DIMS).replace_strict(distinct[_DIMS], keys, return_dtype=pl.Int64).alias("series")
+        medians = measured.group_by(_RUN, key, _FILE).agg(value.median())
+        frames += [medians.with_columns(sign=sign_of(metric))] if series else []
+    if frames:
+        frame = pl.concat(frames).sort(_RUN, "series", _FILE)
+        values = frame.select(VALUES.names).to_numpy(structured=True).astype(VALUES)
+        starts = np.searchsorted(frame[_RUN].to_numpy(), np.arange(1, len(runs)))
+        for run, own in zip(runs, np.split(values, starts), strict=True):
+            run.values = own
+    return found
+
+
+def _with_files(rows: pl.DataFrame, runs: list[Run], names: list[str]) -> pl.DataFrame:
+    """Give the runs their files, and each row its file's index among those."""
+    places = []
+    for number, uploads in rows.group_by(_RUN).agg(pl.col(UPLOAD).unique().sort()).iter_rows():
+        run = runs[number]
+        own = [_without_commit(names[index], run.key.commit or "") for index in uploads]
+        pattern = patterns(own)
+        run.uploads, run.files = uploads, sorted(set(pattern.values()))
+        indexes = {name: index for index, name in enumerate(run.files)}
+        places += [(number, index, indexes[pattern[name]]) for index, name in zip(uploads, own, strict=True)]
+    files = pl.DataFrame(places, dict.fromkeys((_RUN, UPLOAD, _FILE), pl.UInt32), orient="row")
+    return rows.join(files, on=[_RUN, UPLOAD], maintain_order="left")
+
+
+def _without_commit(name: str, commit: str) -> str:
+    return _HASH.sub(lambda found: ANY if commit[:7] == found[0][:7] else found[0], name)
+
+
+def _too_large(rows: pl.DataFrame, shape: Shape) -> dict[int, str]:
+    values = [pl.col(metric_column(metric.name)) for metric in shape.metrics]
+    counts = rows.group_by(UPLOAD).agg(
+        runs=pl.struct(RUN_DIMENSIONS).n_unique(),
+        characters=pl.max_horizontal(pl.col(RUN_DIMENSIONS).str.len_chars().max()),
+        series=pl.sum_horizontal(
+            0, *(pl.col(_DIMS).filter(each.is_not_null()).n_unique() for each in values)
+        ),
+    )
+    limits = {
+        "series": (MOST_SERIES, "series"),
+        "runs": (MOST_RUNS, "runs"),
+        "characters": (LONGEST_KEY, "characters in a commit, branch, date or testbed"),
+    }
+    return {
+        row[UPLOAD]: f"it has {row[count]:,} {what}, over the limit of {most:,} for a history"
+        for row in counts.iter_rows(named=True)
+        for count, (most, what) in limits.items()
+        if row[count] > most
+    }
+
+
+def _series_dimensions(shape: Shape) -> list[str]:
+    return [name for name in shape.key_dimensions.values() if name not in run_dimensions(shape).values()]
+
+
+def _present(names: list[str], values: Iterable[str | None]) -> dict[str, str]:
+    return {name: value for name, value in zip(names, values, strict=True) if value is not None}

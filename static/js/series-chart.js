@@ -1,0 +1,117 @@
+// Draws a series run by run, with the expected band and the marks of findings and notes. A point leads to its run.
+
+const canvas = document.getElementById("series-chart");
+const points = JSON.parse(document.getElementById("points").textContent);
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).format;
+const percent = (change) => new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1, signDisplay: "exceptZero" }).format(change - 1);
+const MARK_ROWS = 2;
+const ROW_PIXELS = 14;
+
+function color(name, share = 100) {
+  canvas.style.color = `color-mix(in srgb, var(--${name}) ${share}%, transparent)`;
+  return getComputedStyle(canvas).color;
+}
+
+// A line for each mark, and its text above the plot where there is room. The tooltip has them all.
+const marks = {
+  id: "marks",
+  beforeDatasetsDraw({ ctx, chartArea, scales, width }, _, tones) {
+    const taken = Array(MARK_ROWS).fill(0);
+    ctx.save();
+    ctx.font = `11px ${Chart.defaults.font.family}`;
+    points.forEach((point, index) => point.marks.forEach(({ kind, text }) => {
+      const x = scales.x.getPixelForValue(index);
+      const short = text.length > 28 ? `${text.slice(0, 27)}…` : text;
+      const length = ctx.measureText(short).width;
+      const left = Math.min(x + 3, width - length);
+      const row = taken.findIndex((end) => end <= left);
+      const y = chartArea.top - (row + 1) * ROW_PIXELS;
+      ctx.strokeStyle = tones[kind] ?? tones.quiet;
+      ctx.setLineDash(tones[kind] ? [] : [3, 3]);
+      ctx.stroke(new Path2D(`M${x} ${chartArea.bottom} V${left < x ? chartArea.top : y}`));
+      if (row < 0) return;
+      taken[row] = left + length + 8;
+      ctx.fillStyle = tones.ink;
+      ctx.fillText(short, left, y + 10);
+    }));
+    ctx.restore();
+  },
+};
+
+function lines({ value, expected, change, verdict, whole_run: whole, marks }) {
+  return [
+    value === undefined ? "Not in this run" : `${number(value)} ${canvas.dataset.unit}`,
+    expected != null && `${change === null ? "" : `${percent(change)} `}against ${number(expected)} expected: ${verdict === "unknown" ? "not judged" : verdict}`,
+    ["worse", "better"].includes(whole.verdict) && `The whole run is ${whole.verdict}: ${percent(whole.change)}`,
+    ...marks.map(({ text }) => text),
+  ].filter(Boolean);
+}
+
+function draw() {
+  const tones = Object.fromEntries(["worse", "better", "quiet", "ink", "paper"].map((name) => [name, color(name)]));
+  const onLine = (name) => points.map((point, x) => ({ x, y: point[name] })).filter(({ x, y }) => y != null && !points[x].branch);
+  const moved = ({ verdict, whole_run: whole }) => [verdict, whole.verdict].find((each) => each === "worse" || each === "better");
+  const values = points.flatMap(({ value }) => value ?? []);
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  // A wide band is cut off, so that it does not flatten the values.
+  const room = Math.max(0.3 * (most - least), 0.08 * Math.abs(most)) || 1;
+  const plain = { pointRadius: 0, pointHoverRadius: 0, borderWidth: 0 };
+  Chart.getChart(canvas)?.destroy();
+  new Chart(canvas, {
+    type: "line",
+    plugins: [marks],
+    data: {
+      datasets: [
+        {
+          data: points.map(({ value }, x) => ({ x, y: value ?? null })),
+          showLine: false,
+          pointRadius: points.map((point) => (moved(point) || point.is_anchor ? 5 : canvas.clientWidth > 500 ? 2 : 1)),
+          pointStyle: points.map((point) => (moved(point) ? "triangle" : "circle")),
+          pointRotation: points.map((point) => (moved(point) === "worse" ? 180 : 0)),
+          backgroundColor: points.map((point) => tones[moved(point)] ?? (point.is_anchor ? tones.paper : tones.ink)),
+          borderColor: points.map((point) => (point.is_anchor ? tones.ink : (tones[moved(point)] ?? tones.ink))),
+          pointHoverRadius: 6,
+          clip: false,
+        },
+        // Dashed across runs that lack the series.
+        { ...plain, data: onLine("value"), borderColor: tones.quiet, borderWidth: 1.2, segment: { borderDash: ({ p0, p1 }) => (p1.parsed.x - p0.parsed.x > 1 ? [3, 3] : undefined) } },
+        { ...plain, data: onLine("high"), stepped: "middle", fill: "+1", backgroundColor: color("quiet", 18) },
+        { ...plain, data: onLine("low"), stepped: "middle" },
+      ],
+    },
+    options: {
+      animation: false,
+      maintainAspectRatio: false,
+      layout: { padding: { top: MARK_ROWS * ROW_PIXELS, right: 8 } },
+      interaction: { mode: "nearest", axis: "x", intersect: false },
+      onHover: (_, near) => (canvas.style.cursor = near.length ? "pointer" : ""),
+      onClick: (_, [near]) => near && location.assign(points[near.element.$context.parsed.x].url),
+      scales: {
+        x: { type: "linear", min: 0, max: Math.max(points.length - 1, 1), grid: { display: false }, ticks: { color: tones.quiet, precision: 0, maxRotation: 0, autoSkipPadding: 16, callback: (x) => points[x]?.date.slice(0, 10) } },
+        y: {
+          ...(values.length && { min: least < 0 ? least - room : Math.max(least - room, 0), max: most + room }),
+          title: { display: true, text: canvas.dataset.unit, color: tones.quiet },
+          grid: { color: color("faint-line") },
+          ticks: { color: tones.quiet, includeBounds: false, callback: number },
+        },
+      },
+      plugins: {
+        marks: tones,
+        legend: { display: false },
+        tooltip: {
+          displayColors: false,
+          filter: ({ datasetIndex }) => datasetIndex === 0,
+          callbacks: {
+            title: ([item]) => item && [points[item.dataIndex].name, points[item.dataIndex].branch, points[item.dataIndex].date].filter(Boolean).join(" · "),
+            label: ({ dataIndex }) => lines(points[dataIndex]),
+          },
+        },
+      },
+    },
+  });
+}
+
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+darkScheme.addEventListener("change", draw);
+draw();

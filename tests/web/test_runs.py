@@ -1,0 +1,190 @@
+import json
+from unittest.mock import patch
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from benchsite.accounts.models import Scope
+from benchsite.accounts.tokens import issue_token
+from benchsite.cli import main
+from benchsite.jobs.models import Job
+from reports.history.models import History, Run
+from tests.web.cast import PROJECT, ok, run_awaited_jobs
+from tests.web.nights import HEADER, LEVELS, NIGHTLY, commit, date, moved, rows, run_of, send_night, send_rows
+
+pytestmark = pytest.mark.each_database
+
+
+@pytest.fixture
+def history(owner):
+    return send_rows(owner, rows(range(12)))
+
+
+def listed(person, query=""):
+    run_awaited_jobs()
+    return ok(person.api("GET", f"{NIGHTLY}/runs?wait=0&{query}"))["results"]
+
+
+def test_a_branch_is_judged_by_the_main_line_and_never_joins_it(owner, history):
+    for night in (12, 13, 14, 15):
+        send_night(owner, night, "branch=pr-7", scan=1.1)
+    send_night(owner, 16, "branch=main")
+
+    run = run_of(owner, 15)
+    assert (moved(run), run["main_line"], run["earlier_runs"]) == ({"scan": "worse"}, False, 12)
+    scan = run["results"][0]
+    assert scan["change"] == pytest.approx(1.1, abs=0.02) == scan["value"] / scan["expected"]
+    assert scan["low"] < scan["expected"] < scan["high"] < scan["value"]
+    assert moved(run_of(owner, 16)) == {}
+    assert [each["commit"] for each in listed(owner, "branch=pr-7")] == [commit(n) for n in (15, 14, 13, 12)]
+    assert "results" not in listed(owner)[0]
+
+
+def test_nights_in_any_order_get_the_verdicts_of_the_command(owner, tmp_path, capsys):
+    nights = {night: rows([night], scan=1.5 if night > 8 else 1) for night in range(14)}
+    for some in ([13], [3, 4, 5, 12], [9], [0, 1, 2, 6, 7], [11, 8, 10]):
+        send_rows(owner, "".join(nights[night] for night in some), f"name=part-{some[0]}x.csv")
+    (tmp_path / "all.csv").write_text(HEADER + "".join(nights.values()))
+
+    assert main(["history", str(tmp_path / "all.csv"), "--json"]) == 0
+    local = json.loads(capsys.readouterr().out)["runs"]
+    assert [run["commit"] for run in local] == [commit(night) for night in nights]
+    assert moved(local[9]) == {"scan": "worse"}
+    for run in local:
+        assert run.items() <= run_of(owner, run["commit"]).items()
+
+
+def test_without_dates_runs_are_in_order_of_arrival(owner):
+    for name in ("f3a91c2", "0b77e1d", "9c04aa8"):
+        owner.upload(f"commit,test,qps\n{name},read,10\n", f"name={name}.csv", NIGHTLY)
+    owner.upload("commit,test,qps\nf3a91c2,read,11\n", "name=f3a91c2.csv", NIGHTLY)
+    assert [run["commit"] for run in listed(owner)] == ["9c04aa8", "0b77e1d", "f3a91c2"]
+
+
+def test_a_rerun_replaces_or_repeats_or_follows_its_commit(owner, history):
+    send_night(owner, 12, scan=2)
+    send_night(owner, 12)
+    assert moved(run_of(owner, 12)) == {}
+    send_night(owner, 12, name="again.csv", scan=1.02)
+    assert (moved(run_of(owner, 12)), len(listed(owner))) == ({}, 13)
+    send_night(owner, 13, f"commit={commit(12)}", scan=2)
+    assert (run_of(owner, 12)["date"], moved(run_of(owner, 12))) == (date(13), {"scan": "worse"})
+
+
+def test_files_that_are_not_repeats_stay_apart_even_while_one_is_still_to_come(owner):
+    for night in range(7):
+        send_night(owner, night, name=f"{commit(night)}/mysql.csv")
+        send_night(owner, night, name=f"{commit(night)}/pg.csv", **dict.fromkeys(LEVELS, 3))
+    send_night(owner, 7, name=f"{commit(7)}/mysql.csv", scan=1.5)
+    first, last = run_of(owner, 0), run_of(owner, 7)
+    assert sorted(round(each["value"], -2) for each in first["results"][:2]) == [1000, 3000]
+    assert [each["dims"] for each in last["results"] if each["verdict"] != "same"] == [
+        {"test": "scan", "file": "*/mysql.csv"}
+    ]
+
+
+def test_testbeds_are_judged_apart(owner):
+    for bed, factor in (("fast", 1), ("slow", 3)):
+        send_rows(owner, rows(range(8), scan=factor), f"name=h.csv&label=testbed={bed}")
+        send_night(owner, 8, f"testbed={bed}", scan=3)
+    assert [moved(run_of(owner, 8, f"testbed={bed}")) for bed in ("fast", "slow")] == [{"scan": "worse"}, {}]
+
+
+def test_a_renamed_test_is_new_and_its_old_name_is_missing(owner, history):
+    send_rows(owner, rows([12]).replace("scan", "full scan"), "name=12.csv")
+    run = run_of(owner, 12)
+    assert (moved(run), [each["dims"] for each in run["missing"]]) == (
+        {"full scan": "unknown"},
+        [{"test": "scan"}],
+    )
+
+
+def test_a_build_number_describes_a_run_but_a_kernel_is_part_of_the_series(owner):
+    for night in range(12):
+        send_night(owner, night, f"build={night + 100} kernel=k{night % 2}", scan=2 if night == 11 else 1)
+    [scan] = [each for each in run_of(owner, 11)["results"] if each["verdict"] != "same"]
+    assert (scan["dims"], scan["verdict"]) == ({"kernel": "k1", "test": "scan"}, "worse")
+
+
+def test_a_failed_row_is_listed_and_has_no_value(owner, history):
+    text = f"commit,date,test,time_ns,status\nabc,{date(12)},scan,1,failed\nabc,{date(12)},load,200,ok\n"
+    owner.upload(text, "name=12.csv", NIGHTLY)
+    run = run_of(owner, "abc")
+    assert [each["dims"] for each in run["failed"]] == [{"test": "scan"}]
+    assert [each["dims"] for each in run["results"]] == [{"test": "load"}]
+
+
+def test_verdicts_follow_a_corrected_direction_and_the_main_branch(owner):
+    send_rows(owner, rows(range(8)) + rows([8], scan=2), "name=h.csv&label=branch=trunk")
+    assert moved(run_of(owner, 8))["scan"] == "unknown"
+    assert "has no run on main or master" in ok(owner.browser.get(PROJECT))
+    assert ok(owner.api("PATCH", NIGHTLY, {"main_branch": "trunk"}))["main_branch"] == "trunk"
+    assert moved(run_of(owner, 8)) == {"scan": "worse"}
+    ok(owner.api("PATCH", NIGHTLY, {"better": {"time_ns": "higher"}}))
+    assert moved(run_of(owner, 8)) == {"scan": "better"}
+
+
+@pytest.mark.parametrize(
+    ("method", "query", "body"),
+    [("PATCH", "", {"excluded": True, "reason": "hot"}), ("DELETE", "", ""), ("DELETE", "?purge=1", "")],
+)
+def test_a_run_goes_with_its_upload(owner, history, method, query, body):
+    upload = send_night(owner, 12, scan=2)["id"]
+    send_night(owner, 13)
+    assert owner.api(method, f"{NIGHTLY}/uploads/{upload}{query}", body).status_code < 300
+    assert run_of(owner, 13)["earlier_runs"] == 12
+    assert not Run.objects.filter(commit=commit(12)).exists()
+    ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/run?wait=0"), 404)
+
+
+def test_the_gate_waits_for_its_own_upload_and_says_when_judging_failed(owner, history):
+    upload = ok(owner.send(HEADER + rows([11], scan=2), "name=history.csv", NIGHTLY), 201)["id"]
+    assert ok(owner.api("GET", f"{NIGHTLY}/runs/{commit(11)}?wait=0"), 202) == {"status": "computing"}
+    Job.objects.update(attempts=3)
+    run_awaited_jobs()
+    ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/run?wait=0"), 422)
+    owner.upload(HEADER + rows([11], scan=2), "name=history.csv", NIGHTLY, status=200)
+    assert moved(ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/run?wait=0"))) == {"scan": "worse"}
+
+
+def test_an_upload_past_the_limit_is_not_judged_and_holds_up_no_other(owner, history):
+    with patch("reports.analysis.history.series.MOST_RUNS", 2):
+        upload = send_rows(owner, rows([12, 13, 14]), "name=many.csv")["id"]
+        send_night(owner, 15)
+    assert "3 runs, over the limit" in ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/run"), 422)["detail"]
+    assert run_of(owner, 15)["earlier_runs"] == 12
+
+
+def test_an_upload_token_reads_only_the_runs_of_its_own_user(owner, member):
+    send_rows(owner, rows(range(3)))
+    editor = member("editor")
+    token = {"Authorization": f"Bearer {issue_token(editor.user, 'ci', scope=Scope.UPLOAD)[1]}"}
+    send_night(editor, 3)
+    paths = [
+        f"{NIGHTLY}/runs/{commit(3)}",
+        f"{NIGHTLY}/runs/{commit(2)}",
+        f"{NIGHTLY}/runs",
+        f"{PROJECT}/findings",
+    ]
+    assert [editor.api("GET", path, headers=token).status_code for path in paths] == [200, 404, 403, 403]
+
+
+def test_a_history_of_an_earlier_release_is_judged_when_someone_looks(owner, history):
+    History.objects.all().delete()
+    assert "being judged" in ok(owner.browser.get(PROJECT))
+    assert run_of(owner, 11)["earlier_runs"] == 11
+
+
+def test_judging_a_night_takes_the_same_queries_however_long_the_history(owner):
+    def queries(night):
+        ok(owner.send(HEADER + rows([night]), f"name={night}x.csv", NIGHTLY), 201)
+        with CaptureQueriesContext(connection) as made:
+            run_awaited_jobs()
+        return len(made)
+
+    with patch("reports.history.verdicts.WINDOW", 8), patch("reports.analysis.history.judging.WINDOW", 8):
+        send_rows(owner, rows(range(10)))
+        early = queries(10)
+        send_rows(owner, rows(range(11, 40)), "name=more.csv")
+        assert queries(40) == early
