@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("reports.comments.urls")),
     path("", include("reports.editor.urls")),
     path("", include("reports.history.urls")),
+    path("", include("reports.alerts.urls")),
     path("", include("reports.uploading.urls")),
     path("", include("reports.diffs.urls")),
     path("", include("reports.downloads.urls")),

@@ -174,7 +174,7 @@ class ResetLink(Credential):
 
 
 class Mailed(models.Model):
-    """Something that a job sends by mail."""
+    """Something that a job sends, by mail or to a webhook."""
 
     failed_mailings = models.PositiveSmallIntegerField(default=0)
 

@@ -12,6 +12,7 @@ _REPORT = f"{PROJECT}/reports/<name:report>"
 _TABLE = f"{_REPORT}/tables/<name:block>"
 _ATTACHMENT = f"{_REPORT}/attachments/<path:name>"
 _FINDING = f"{PROJECT}/findings/<id:finding>"
+_WEBHOOK = f"{PROJECT}/webhooks/<id:webhook>"
 _THREAD = f"{_REPORT}/threads/<id:thread>"
 
 
@@ -27,7 +28,7 @@ _READING = _calls(
     *("projects", "search"),  # `memberships_of` and `readable_reports` hold these to the token's project
     *(
         f"{PROJECT}/{each}"
-        for each in ("members", "access-log", "archive.zip", "deleted", "datasets", "reports")
+        for each in ("members", "access-log", "archive.zip", "deleted", "datasets", "reports", "watch")
     ),
     *(_DATASET, f"{_DATASET}/uploads", f"{_UPLOAD}/file", f"{_DATASET}/runs", f"{_DATASET}/notes"),
     *(f"{PROJECT}/findings", _FINDING, f"{_FINDING}/comments"),
@@ -55,6 +56,10 @@ _MANAGING = {
     *_calls("POST", f"{_FINDING}/comments", f"{_DATASET}/notes"),
     *_calls("DELETE", f"{_FINDING}/comments/<id:comment>", f"{_DATASET}/notes/<id:note>"),
     *_calls("PUT", f"{_DATASET}/name", f"{_UPLOAD}/file"),
+    *_calls("PUT", f"{PROJECT}/watch"),
+    *_calls("GET POST", f"{PROJECT}/webhooks"),  # even to read: an address may be a secret
+    *_calls("GET DELETE", _WEBHOOK),
+    *_calls("POST", f"{_WEBHOOK}/test"),
     *_calls("GET", f"{PROJECT}/former-names"),
     *_calls("DELETE", f"{PROJECT}/former-names/<id:former>"),
     *_calls("DELETE", _ATTACHMENT, f"{_REPORT}/links/<id:link>"),

@@ -1,9 +1,7 @@
 """Building mail, and the jobs that send it and try again."""
 
-import logging
 from collections.abc import Callable, Mapping
 from email.utils import make_msgid
-from typing import TypeVar
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -11,12 +9,8 @@ from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
 from benchsite.accounts.models import Mailed
-from benchsite.jobs.claims import Claim, job
-from benchsite.jobs.queue import enqueue
+from benchsite.jobs.retries import Row, retried_job
 
-logger = logging.getLogger(__name__)
-
-Row = TypeVar("Row", bound=Mailed)
 RETRY_SECONDS = (60, 300, 1500)  # a mail server is seldom back within a job's own few retries
 
 
@@ -46,29 +40,5 @@ def has_failed(row: Mailed) -> bool:
 
 
 def mail_job(task: str, model: type[Row]) -> Callable[[Callable[[Row], None]], None]:
-    """Register a function that mails one row as the job `task`, which is queued again if sending fails.
-
-    Celery's own retry would bypass the job table.
-    """
-    rows = model._default_manager
-
-    def give_up(pk: int) -> None:
-        rows.filter(pk=pk).update(failed_mailings=len(RETRY_SECONDS) + 1)
-
-    def register(send: Callable[[Row], None]) -> None:
-        @job(task, give_up)
-        def deliver(claim: Claim) -> None:
-            failed = None
-            if row := rows.filter(pk=claim.subject).first():
-                try:
-                    send(row)
-                except OSError as error:  # smtplib's errors too
-                    failed = row
-                    logger.warning("%s(%s) could not be mailed: %r", task, claim.subject, error)
-            with claim.finishing():
-                if failed:
-                    rows.filter(pk=claim.subject).update(failed_mailings=failed.failed_mailings + 1)
-                    if failed.failed_mailings < len(RETRY_SECONDS):
-                        enqueue(task, claim.subject, RETRY_SECONDS[failed.failed_mailings])
-
-    return register
+    """Register a function that mails one row as the job `task`."""
+    return retried_job(task, model, RETRY_SECONDS)

@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "reports",
     "reports.comments",
     "reports.history",
+    "reports.alerts",
     "reports.search",
     "benchsite.invitations",
     "benchsite.signin",

@@ -1,5 +1,6 @@
-"""The database, Redis and the mail server."""
+"""The database, Redis, the mail server, and where webhooks may go."""
 
+from ipaddress import ip_network
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -64,3 +65,12 @@ if SENDS_MAIL:
     globals().update(env.email("EMAIL_URL"))
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"benchsite@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
+
+try:
+    WEBHOOK_NETWORKS = [
+        ip_network(each.strip()) for each in env.list("BENCHSITE_WEBHOOK_NETWORKS", default=[])
+    ]
+except ValueError as error:
+    raise ImproperlyConfigured(
+        f"BENCHSITE_WEBHOOK_NETWORKS takes networks such as 10.1.0.0/16: {error}"
+    ) from None

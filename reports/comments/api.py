@@ -13,6 +13,7 @@ from reports.access import LINK_HEADER, get_api_access
 from reports.comments import guests, inbox, posting, revising
 from reports.comments import serializers as json
 from reports.comments.access import Participant
+from reports.comments.entries import entry_of
 from reports.comments.models import Notification, Thread
 from reports.comments.presenting import ThreadView, comment_json, current_resolver
 
@@ -130,18 +131,19 @@ class Discussion(Endpoint):
 class Inbox(Endpoint):
     @extend_schema(operation_id="inbox", parameters=[PageQuery], responses=page_of(json.NotificationJson))
     def get(self, request: Request) -> Response:
-        """Replies, mentions and comments to approve, in threads that the caller can still read."""
+        """Replies, mentions, findings and comments to approve, as far as the caller can still read them."""
 
         def described(notification: Notification) -> dict[str, Any]:
-            entry = inbox.Entry(notification)
+            entry, comment = entry_of(notification), notification.comment
             return {
                 "id": notification.pk,
                 "reason": entry.reason,
                 "unread": not notification.read,
                 "title": entry.title,
                 "url": absolute(request, entry.path),
-                "thread": notification.comment.thread_id,
-                "comment": comment_json(notification.comment),
+                "thread": comment and comment.thread_id,
+                "comment": comment and comment_json(comment),
+                "finding": notification.finding_id,
             }
 
-        return page(request, inbox.with_reports(signed_in(request.user)), described)
+        return page(request, inbox.with_subjects(signed_in(request.user)), described)

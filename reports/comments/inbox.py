@@ -1,6 +1,5 @@
-"""Telling people of replies, mentions, and comments that wait for their approval."""
+"""Telling people of replies, mentions, findings, and comments that wait for their approval."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
@@ -31,10 +30,14 @@ def announce(comment: Comment, *, only_mentions: bool = False) -> None:
         concerned |= Q(pk__in=others.values("author"))
     people = people_who_see(comment).filter(concerned).exclude(pk=comment.author_id or 0)
     for user in people.exclude(pk__in=comment.notifications.values("user")):
-        is_mention = user.username in comment.mentions
-        notification = Notification.objects.create(user=user, comment=comment, is_mention=is_mention)
-        if mailbox_for(notification):
-            enqueue(MAIL_NOTIFICATION, notification.pk)
+        notify(user, comment=comment, is_mention=user.username in comment.mentions)
+
+
+def notify(user: User, **about: Any) -> None:
+    """Put an entry in a user's inbox, and queue its mail if they want that."""
+    notification = Notification.objects.create(user=user, **about)
+    if mailbox_for(notification):
+        enqueue(MAIL_NOTIFICATION, notification.pk)
 
 
 def _ask_for_approval(comment: Comment) -> None:
@@ -60,16 +63,20 @@ def mailbox_for(notification: Notification) -> Mailbox | None:
 
 
 def notifications_of(user: User) -> QuerySet[Notification]:
-    """Return the notifications whose comment the user can read now."""
+    """Return the notifications whose comment or finding the user can read now."""
     if not user.is_active:
         return Notification.objects.none()
     edited = memberships_of(user).filter(role__in=APPROVERS).values("project")
     is_theirs_to_approve = Q(for_approval=True, comment__approved=False, **{f"{_PROJECT}__in": edited})
-    return Notification.objects.filter(
+    of_comments = Q(
         Q(for_approval=False, comment__approved=True) | is_theirs_to_approve,
         Exists(comments_open_to(user).filter(pk=OuterRef("comment"))),
-        user=user,
     )
+    of_findings = Q(
+        finding__dataset__project__in=memberships_of(user).values("project"),
+        finding__dataset__deleted_at=None,
+    )
+    return Notification.objects.filter(of_comments | of_findings, user=user)
 
 
 def unread_count(user: User) -> int:
@@ -82,52 +89,27 @@ def unread_count(user: User) -> int:
 @receiver(member_removed)
 def forget_project(project: Project, user: User, **_: Any) -> None:
     """Delete a former member's notifications, in public threads too. Queued mail then sends nothing."""
-    Notification.objects.filter(user=user, **{_PROJECT: project}).delete()
+    Notification.objects.filter(
+        Q(**{_PROJECT: project}) | Q(finding__dataset__project=project), user=user
+    ).delete()
 
 
-def with_reports(user: User) -> QuerySet[Notification]:
-    """Return `notifications_of` the user, with all that an `Entry` reads."""
+def with_subjects(user: User) -> QuerySet[Notification]:
+    """Return `notifications_of` the user, with all that `entries.entry_of` reads."""
     report = "comment__thread__report"
     revisions = [f"{report}__latest", f"{report}__pinned"]
     return (
         notifications_of(user)
         .annotate(as_member=Exists(memberships_of(user).filter(project=OuterRef(f"{report}__project"))))
         .select_related("comment__author", f"{report}__project", *revisions)
+        .select_related("finding__dataset__project", "finding__assignee", "finding_comment__author", "by")
         .defer(*(f"{each}__{name}" for each in revisions for name in ("source", "inputs", "references")))
+        .defer("finding__series", "finding__dataset__shape", "finding__dataset__memory")
     )
 
 
-@dataclass(frozen=True)
-class Entry:
-    notification: Notification  # from `with_reports`
-
-    @property
-    def title(self) -> str:
-        """Return the title that the user sees. A newer revision's is as unpublished as its numbers."""
-        report = self.notification.comment.thread.report
-        revision = report.latest if self.notification.as_member else report.pinned  # type: ignore[attr-defined]
-        return revision.title if revision else report.slug
-
-    @property
-    def path(self) -> str:
-        thread = self.notification.comment.thread
-        return f"{thread.report.get_absolute_url()}#thread-{thread.pk}"
-
-    @property
-    def headline(self) -> str:
-        comment = self.notification.comment
-        author = f"{comment.author_name} (guest)" if comment.by_guest else comment.author_name
-        deed = {"approval": "waits for approval", "mention": "mentioned you", "reply": "replied"}[self.reason]
-        return f"{author} {deed} in {self.title}"
-
-    @property
-    def reason(self) -> str:
-        if self.notification.for_approval:
-            return "approval"
-        return "mention" if self.notification.is_mention else "reply"
-
-
 def mark_thread_read(notification: Notification) -> None:
-    """Mark every notification of the thread as read, since whoever opens it sees all of it."""
-    thread = notification.comment.thread_id
-    Notification.objects.filter(user=notification.user_id, comment__thread=thread).update(read=True)
+    """Mark every notification of its thread or finding as read, since whoever opens that sees all of it."""
+    comment = notification.comment
+    alike = Q(comment__thread=comment.thread_id) if comment else Q(finding=notification.finding_id)
+    Notification.objects.filter(alike, user=notification.user_id).update(read=True)

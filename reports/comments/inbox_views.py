@@ -13,6 +13,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from benchsite.accounts.access import signed_in
 from benchsite.web.addresses import absolute
 from reports.comments import inbox, mail
+from reports.comments.entries import entry_of
 from reports.comments.models import Mailbox, Wanted
 
 PAGE_SIZE = 50
@@ -31,15 +32,15 @@ def inbox_page(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         inbox.notifications_of(user).update(read=True)
         return redirect("inbox")
-    page = Paginator(inbox.with_reports(user).order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "comments/inbox.html", {"page": page, "entries": [*map(inbox.Entry, page)]})
+    page = Paginator(inbox.with_subjects(user).order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "comments/inbox.html", {"page": page, "entries": [*map(entry_of, page)]})
 
 
 @require_GET
 def open_notification(request: HttpRequest, notification: int) -> HttpResponse:
-    found = get_object_or_404(inbox.with_reports(signed_in(request.user)), pk=notification)
+    found = get_object_or_404(inbox.with_subjects(signed_in(request.user)), pk=notification)
     inbox.mark_thread_read(found)
-    return redirect(inbox.Entry(found).path)
+    return redirect(entry_of(found).path)
 
 
 @get_or_post

@@ -13,7 +13,8 @@ from benchsite.jobs import mail
 from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
 from reports.comments import inbox
-from reports.comments.models import Mailbox, Notification
+from reports.comments.entries import entry_of
+from reports.comments.models import Mailbox, News, Notification
 
 MAIL_CONFIRMATION = "comments.mail_confirmation"
 LONGEST_SUBJECT = 150
@@ -45,14 +46,18 @@ def confirmation_mail(mailbox_id: int) -> EmailMessage | None:
 def notification_mail(queued: Notification) -> EmailMessage | None:
     """Build a notification's mail, unless it is by now read, unreadable or unwanted."""
     mailbox = None if queued.read else inbox.mailbox_for(queued)
-    notification = inbox.with_reports(mailbox.user).filter(pk=queued.pk).first() if mailbox else None
+    notification = inbox.with_subjects(mailbox.user).filter(pk=queued.pk).first() if mailbox else None
     if mailbox is None or notification is None:
         return None
-    headline = " ".join(inbox.Entry(notification).headline.split())
+    entry = entry_of(notification)
+    headline = " ".join(entry.headline.split())
     unsubscribe = _url(mailbox, "unsubscribe", mailbox.key)
     context = {
         "headline": headline,
-        "lines": notification.comment.body.splitlines(),
+        "lines": entry.body.splitlines(),
+        "watched": entry.reason == News.FINDING
+        and notification.finding
+        and _url(mailbox, "project", notification.finding.dataset.project.slug),
         # Through the inbox, which asks for a sign-in where the report itself would say 404.
         "url": _url(mailbox, "notification", notification.pk),
         "preferences": _url(mailbox, "email"),

@@ -31,10 +31,15 @@ def accepted(who: Participant, comment: Comment, body: str) -> list[str]:
 
     An outsider names only people they have seen, or a mention would tell them who has an account.
     """
-    written = dict.fromkeys(match["name"] for match in _MENTION.finditer(comment_html(body)) if match["name"])
     people = people_who_see(comment) if who.is_commenter else _known_to(who, comment)
-    named = people.filter(username__in=list(written)[:MOST_MENTIONS])
+    named = people.filter(username__in=written_names(body))
     return sorted(named.values_list("username", flat=True))
+
+
+def written_names(body: str) -> list[str]:
+    """Return the first names that a text mentions outside its code and links."""
+    names = dict.fromkeys(match["name"] for match in _MENTION.finditer(comment_html(body)) if match["name"])
+    return list(names)[:MOST_MENTIONS]
 
 
 def body_html(body: str, mentions: Collection[str]) -> SafeString:

@@ -1,6 +1,7 @@
 from django.db import models
 
 from benchsite.accounts.models import Mailed, User, digest_of
+from reports.history.models import Finding, FindingComment
 from reports.models import Link, Report, Revision, Visibility
 
 
@@ -93,27 +94,42 @@ class Lock(models.Model):
         return f"lock on {self.report}"
 
 
+class News(models.TextChoices):
+    COMMENT = "comment"
+    FINDING = "finding"
+    ASSIGNMENT = "assignment"
+
+
 class Notification(Mailed):
     """An entry in a user's inbox. It grants nothing: access is checked when it is shown or mailed."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
-    comment = models.ForeignKey(Comment, models.CASCADE, related_name="notifications")
-    is_mention = models.BooleanField()
+    news = models.CharField(max_length=10, choices=News, default=News.COMMENT, db_default=News.COMMENT)
+    # It is of a report's comment, or else of a finding.
+    comment = models.ForeignKey(Comment, models.CASCADE, null=True, related_name="notifications")
+    finding = models.ForeignKey(Finding, models.CASCADE, null=True, related_name="+")
+    finding_comment = models.ForeignKey(FindingComment, models.CASCADE, null=True, related_name="+")
+    by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+", help_text="Who assigned it")
+    created_at = models.DateTimeField(auto_now_add=True, null=True)
+    is_mention = models.BooleanField(default=False, help_text="Or an assignment to this user")
     for_approval = models.BooleanField(default=False, help_text="To an editor, while a guest's comment waits")
     read = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["user", "comment", "for_approval"], name="notified_once")
+            models.UniqueConstraint(fields=["user", "comment", "for_approval"], name="notified_once"),
+            models.UniqueConstraint(
+                fields=["user", "finding"], condition=models.Q(news=News.FINDING), name="told_of_finding_once"
+            ),
         ]
 
     def __str__(self) -> str:
-        return f"{self.comment} for {self.user}"
+        return f"notification {self.pk} for {self.user}"
 
 
 class Wanted(models.TextChoices):
     ALL = "all", "Everything in my inbox"
-    MENTIONS = "mentions", "Only mentions"
+    MENTIONS = "mentions", "Only mentions, and findings assigned to me"
     NOTHING = "nothing", "Nothing"
 
 

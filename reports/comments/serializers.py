@@ -6,6 +6,7 @@ from django.conf import settings
 from rest_framework import serializers
 
 from benchsite.web.api import LARGEST_ID, Fields
+from reports.comments.entries import REASONS
 from reports.comments.models import Audience
 from reports.models import Visibility
 from reports.queries import RevisionQuery
@@ -158,9 +159,10 @@ class ThreadJson(Resolution):
 
 class NotificationJson(Fields):
     id = serializers.IntegerField()
-    reason = serializers.ChoiceField(["mention", "reply", "approval"])
+    reason = serializers.ChoiceField(REASONS)
     unread = serializers.BooleanField()
-    title = serializers.CharField(help_text="Of the revision that the caller sees")
-    url = serializers.URLField(help_text="The thread, on the report's page")
-    thread = serializers.IntegerField()
-    comment = CommentJson()
+    title = serializers.CharField(help_text="Of the finding, or of the revision that the caller sees")
+    url = serializers.URLField(help_text="The finding's page, or the thread on the report's")
+    thread = serializers.IntegerField(allow_null=True)
+    comment = CommentJson(allow_null=True, help_text="Null for a finding")
+    finding = serializers.IntegerField(allow_null=True)

@@ -17,6 +17,7 @@ import requests
 from benchsite.client import parts, publish
 from benchsite.client.commands import EXPORTS
 from tests.running import embedded_site, run
+from tests.web import nights
 from tests.web.cast import RESULTS
 
 pytestmark = [pytest.mark.system, pytest.mark.xdist_group("client")]
@@ -317,3 +318,35 @@ def test_publishing_a_run_that_left_no_results_is_2(cli, project, write):
     write("runs/r2.csv", "")
     outcome = cli(*publishing)
     assert (outcome.status, "runs/r2.csv: counted as a failed run" in outcome.err) == (2, True)
+
+
+def test_one_line_gates_a_pull_request_with_an_upload_token(cli, site, api, project, write, monkeypatch):
+    def gate(*flags, **factors):
+        lines = [f"{test},{value}\n" for test, value in nights.values(30, **factors).items()]
+        results = write("results.csv", "test,time_ns\n" + "".join(lines))
+        return cli("upload", f"{project}/nightly", results, "--check", "--summary", "summary.md", *flags)
+
+    first = gate("--commit", "0123456", "--date", "2020-01-01 12:00:00 +0200")
+    assert first.status == 0, first.err
+    assert (
+        "0123456 (2020-01-01T10:00:00Z): not judged, as the history of its 4 series is too short" in first.out
+    )
+    token = api.post("/tokens", json={"scope": "upload", "project": project}).json()["token"]
+    monkeypatch.setenv("BENCHSITE_TOKEN", token)
+    cli("upload", f"{project}/nightly", write("history.csv", nights.HEADER + nights.rows(range(20))))
+    for name, value in {"GITLAB_CI": "true", "CI_MERGE_REQUEST_IID": "7", "CI_COMMIT_SHA": "12e4567"}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+    pull_request = ("--git", "--date", nights.date(30))
+
+    slow = gate(*pull_request, scan=1.5)
+    assert (slow.status, "worse: test=scan, time_ns: +" in slow.out) == (1, True), slow
+    assert f"{site.url}/projects/{project}/datasets/nightly/runs/" in Path("summary.md").read_text()
+    again = gate(*pull_request, "--json", scan=1.5)
+    assert (again.status, again.json["changed"], again.json["outcome"]) == (1, False, "failed")
+    [judged] = again.json["runs"]
+    assert (judged["commit"], judged["branch"], judged["main_line"]) == ("12e4567", "mr-7", False)
+    assert gate(*pull_request, "--commit", "mended").status == 0
+    assert gate(*pull_request, "--commit", "crashed", "--from", "failed").status == 2
+    assert "left no results" in Path("summary.md").read_text()
+    assert gate().status == 2  # in no run

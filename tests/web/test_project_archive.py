@@ -103,6 +103,8 @@ LEFT_OUT = {
     "sessions.Session": "a secret",
     "comments.Mailbox": "a person's own",
     "comments.Notification": "a person's own",
+    "alerts.Watch": "a person's own",
+    **dict.fromkeys(("alerts.Webhook", "alerts.Delivery"), "a secret"),
     "results.Batch": "not yet published",
     "results.StagedFile": "not yet published",
     "jobs.Job": "queued again on import",
