@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Callable, Iterator
-from math import exp
+from datetime import date, timedelta
+from math import exp, prod
 from pathlib import Path
 
 Row = tuple[str | int | float, ...]
@@ -93,6 +94,26 @@ def history() -> Iterator[Row]:
                 )
 
 
+def nightly() -> Iterator[Row]:
+    yield "commit", "branch", "date", "test", "qps"
+    # Each new level by its first night: a loss that was reverted, a gain, and a loss that lasts.
+    changes = {
+        "insert": {25: 0.8, 37: 1.25},
+        "range-sum": {48: 1.3},
+        "update-index": {78: 0.7},
+        "delete": {78: 0.85},
+    }
+    runs = [(night, "main") for night in range(90)] + [(89, "pr-412")]
+    for night, branch in runs:
+        commit, machine = f"{noise.getrandbits(28):07x}", about(1, 0.02)
+        day = date(2026, 9, 1) + timedelta(days=night)
+        for test, (qps, *_) in TESTS.items():
+            level = prod(by for first, by in changes.get(test, {}).items() if night >= first)
+            level *= 0.75 if (branch, test) == ("pr-412", "point-query") else 1
+            hour = "02" if branch == "main" else "14"
+            yield commit, branch, f"{day}T{hour}:00:00Z", test, round(about(qps * level * machine, 0.01))
+
+
 def stalls() -> Iterator[Row]:
     yield "time", "default", "throttled"
     for second in range(1, 3601):
@@ -107,5 +128,5 @@ def text_of(kind: Callable[[], Iterator[Row]]) -> str:
 
 
 if __name__ == "__main__":
-    for kind in (versions, steps, histogram, history, stalls):
+    for kind in (versions, steps, histogram, history, nightly, stalls):
         (Path(__file__).parent / kind.__name__ / "generated.csv").write_text(text_of(kind))

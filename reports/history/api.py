@@ -13,6 +13,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from benchsite.accounts.access import get_project, signed_in
 from benchsite.accounts.models import Role, Scope, Token
+from benchsite.accounts.resending import fingerprint
 from benchsite.web.addresses import absolute
 from benchsite.web.api import PAGE_SIZE, Endpoint, PageQuery, page, page_of
 from benchsite.web.bodies import body_of
@@ -68,7 +69,7 @@ class HistoryDataset(DeletableDataset):
         It also takes a history's `main_branch` and `repository`.
         """
         found, body = get_dataset(request.user, project, dataset, Role.EDITOR), dict(body_of(request))
-        own = {name: body.pop(name) for name in triage.HistorySettings().fields if name in body}
+        own = {name: body.pop(name) for name in triage.HistorySettings().get_fields() if name in body}
         asked = triage.HistorySettings.checked(own)
         if body or not asked:
             correct_dataset(found, body, signed_in(request.user))
@@ -230,7 +231,8 @@ class FindingComments(Endpoint):
     def post(self, request: Request, project: str, finding: int) -> Response:
         """Add to a finding's thread. For commenters."""
         found = get_finding(request.user, project, finding, Role.COMMENTER)
-        written = triage.comment(found, signed_in(request.user), **triage.NewFindingComment.read(request))
+        asked = triage.NewFindingComment.read(request)
+        written = triage.comment(found, signed_in(request.user), fingerprint(request), **asked)
         return Response(json.FindingCommentJson(written).data, 201)
 
 

@@ -82,7 +82,10 @@ def _only_undoes(change: Change, earlier: Iterable[Change]) -> bool:
 
 def _finding_for(first: Run, previous: Run, changes: list[Change]) -> Finding:
     """Return the finding of a run. It may be one that stood beside it, before a late run or a correction."""
-    findings, keys = first.history.dataset.findings.order_by("pk"), {each.series.key for each in changes}
+    findings, keys = (
+        first.history.dataset.findings.select_for_update(no_key=True).order_by("pk"),
+        {each.series.key for each in changes},
+    )
     same = findings.filter(Q(commit=first.commit) & (Q() if first.commit else Q(date=first.date)))
     # A commit that is run every night may see one series change twice.
     own = (
@@ -104,15 +107,15 @@ def _finding_for(first: Run, previous: Run, changes: list[Change]) -> Finding:
         found.commit, found.date, found.at = first.commit, first.date, first.at
         found.previous_commit, found.previous_at = previous.commit, previous.at
     found.is_stale = True
-    found.save(
-        update_fields=found.pk and ["commit", "date", "at", "previous_commit", "previous_at", "is_stale"]
-    )
+    found.save()
     return found
 
 
 def settle(history: History) -> None:
     """Bring the findings up to their changes, and announce the news. Call it when every run is judged."""
-    for finding in history.dataset.findings.filter(is_stale=True).select_for_update().order_by("at", "pk"):
+    for finding in (
+        history.dataset.findings.filter(is_stale=True).select_for_update(no_key=True).order_by("at", "pk")
+    ):
         was_undone = bool(finding.undone_by)
         _sum_up(finding)
         is_new = not finding.is_announced and not finding.undone_by and _is_news(finding, history)
@@ -135,8 +138,8 @@ def _sum_up(finding: Finding) -> None:
     leading = [each for each in changes if each.direction == finding.direction]
     largest = max(leading, key=lambda each: (each.size, -each.series_id))
     finding.title = title(largest.described, ratio(largest.after, largest.before), finding, len(changes) - 1)
-    undoing = {each.undone_by_id for each in leading}
-    last = None if None in undoing else Run.objects.listed().filter(pk__in=undoing).newest_first().first()
+    undoing = {each.undone_by_id or 0 for each in leading}
+    last = None if 0 in undoing else Run.objects.listed().filter(pk__in=undoing).newest_first().first()
     finding.undone_by = last.commit or last.date if last else ""
     if not finding.triaged_by_id:
         finding.state = State.FIXED if last and finding.direction == Direction.WORSE else State.OPEN

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 
 from benchsite.accounts.models import User
 from reports.analysis.data import FILE
-from reports.analysis.history import series
 from reports.analysis.history.judging import RESULTS, ratio, results_json, size_of
 from reports.analysis.history.runs import LONGEST_KEY, RunKey, run_name
+from reports.analysis.history.series import VALUES
+from reports.analysis.history.series import Run as MeasuredRun
+from reports.analysis.history.series import Series as SeriesName
 from results.formats.shape import Shape
 from results.models import Dataset, Upload
 from results.storage import IDS_PER_QUERY
@@ -56,7 +58,7 @@ class History(models.Model):
     def shape(self) -> Shape:
         return Shape.from_json(self.dataset.shape)
 
-    def series_named(self, keys: Collection[int]) -> dict[int, series.Series]:
+    def series_named(self, keys: Collection[int]) -> dict[int, SeriesName]:
         """Return these series by their keys, in the order in which they first came."""
         found = sorted(among(self.series.all(), "key", keys), key=lambda each: each.pk)
         return {each.key: each.described for each in found}
@@ -82,8 +84,8 @@ class Series(models.Model):
         return self.described.name
 
     @property
-    def described(self) -> series.Series:
-        return series.Series(dict(self.dims), self.metric)
+    def described(self) -> SeriesName:
+        return SeriesName(dict(self.dims), self.metric)
 
 
 class Runs(models.QuerySet["Run"]):
@@ -159,8 +161,8 @@ class Run(models.Model):
         return self.at, self.pk
 
     @cached_property
-    def measured(self) -> series.Run:
-        return series.Run(self.key, np.frombuffer(self.values, series.VALUES), self.files)
+    def measured(self) -> MeasuredRun:
+        return MeasuredRun(self.key, np.frombuffer(self.values, VALUES), self.files)
 
     @property
     def judged(self) -> NDArray[np.void]:
@@ -335,9 +337,9 @@ class Change(models.Model):
         return f"{self.series} in finding {self.finding_id}"
 
     @property
-    def described(self) -> "series.Series":
+    def described(self) -> SeriesName:
         dims, metric = self.series.described
-        return series.Series({**dims, FILE: self.file} if self.file else dims, metric)
+        return SeriesName({**dims, FILE: self.file} if self.file else dims, metric)
 
     @property
     def size(self) -> float:

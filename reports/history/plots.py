@@ -34,15 +34,12 @@ def chart_of(series: Series, file: str, anchor: Run) -> Chart:
     notes, marks = defaultdict[str, list[str]](list), defaultdict[int, list[dict[str, str]]](list)
     for note in among(history.dataset.notes.order_by("pk"), "run", [run.slug for run in runs]):
         notes[note.run].append(note.text)
-    for change in Change.objects.filter(series=series, file=file, testbed=anchor.testbed).select_related(
-        "finding"
-    ):
-        mark = {"kind": change.direction, "text": f"Finding {change.finding_id}: {change.finding.state}"}
-        marks[change.first_id].append(mark)
+    for change in Change.objects.filter(series=series, file=file, testbed=anchor.testbed):
+        marks[change.first_id].insert(0, {"kind": change.direction, "text": f"Finding {change.finding_id}"})
         if change.undone_by_id:
-            marks[change.undone_by_id].append(
-                {"kind": "undone", "text": f"Finding {change.finding_id} undone"}
-            )
+            marks[change.undone_by_id].append({"kind": "undone", "text": f"{change.finding_id} undone"})
+    if not anchor.is_main_line:
+        marks[anchor.pk].append({"kind": "branch", "text": anchor.branch})
     points = [
         {
             **_result_in(run, series, file),

@@ -14,7 +14,7 @@ from reports.history.scheduling import is_judged
 
 MOST_FINDINGS = 5
 MOST_TESTBEDS = 50
-RUNS_SEEN, FEWEST_RUNS = 20, 4  # to learn how often a history reports
+RUNS_SEEN, FEWEST_RUNS = 20, 6  # to learn how often a history reports
 SHORTEST_SILENCE = timedelta(days=2)
 
 

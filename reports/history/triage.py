@@ -12,6 +12,7 @@ from rest_framework import serializers
 
 from benchsite.accounts.access import role_in
 from benchsite.accounts.models import Role, User
+from benchsite.accounts.resending import make_once
 from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
 from benchsite.web.api import Fields
@@ -73,7 +74,7 @@ def triage(finding: Finding, by: User, asked: dict[str, Any]) -> None:
         member = members.filter(user__username=asked["assignee"]).first()
         if asked["assignee"] and not member:
             raise RefusedError(f"`assignee`: `{asked['assignee']}` is not a member of the project")
-        finding.assignee = member and member.user
+        finding.assignee = member.user if member else None
     if "link" in asked:
         finding.link = asked["link"] or ""
     if "state" in asked:
@@ -83,12 +84,16 @@ def triage(finding: Finding, by: User, asked: dict[str, Any]) -> None:
         signals.finding_assigned.send(Finding, finding=finding, by=by)
 
 
-@transaction.atomic
-def comment(finding: Finding, by: User, body: str) -> FindingComment:
-    rates.spend(settings.COMMENT_RATE, "comment", "user", by.pk, what="comments")
-    written = finding.comments.create(author=by, body=body)
-    signals.finding_commented.send(FindingComment, comment=written)
-    return written
+def comment(finding: Finding, by: User, fingerprint: str, body: str) -> FindingComment:
+    """Add to the thread, once however often the request with this fingerprint is sent."""
+
+    def write() -> FindingComment:
+        rates.spend(settings.COMMENT_RATE, "comment", "user", by.pk, what="comments")
+        written = finding.comments.create(author=by, body=body)
+        signals.finding_commented.send(FindingComment, comment=written)
+        return written
+
+    return make_once(fingerprint, finding.comments.all(), write)
 
 
 def delete_comment(finding: Finding, by: User, comment_id: int) -> None:

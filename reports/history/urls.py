@@ -13,6 +13,7 @@ urlpatterns = [
     path(f"{DATASET}/settings", form_views.change_settings, name="history-settings"),
     path(f"{DATASET}/notes", form_views.change_notes, name="notes"),
     path(f"{PROJECT}/findings", views.findings_page, name="findings"),
+    path(f"{PROJECT}/findings/triage", form_views.triage_chosen, name="triage-chosen"),
     path(FINDING, views.finding_page, name="finding"),
     path(f"{FINDING}/triage", form_views.triage_finding, name="triage"),
     path(f"{FINDING}/comments", form_views.change_comments, name="finding-comments"),

@@ -122,7 +122,7 @@ def findings_page(request: HttpRequest, project: str) -> HttpResponse:
         )
     page = Page.of(findings, page_number(request.GET), PER_PAGE)
     context = {"project": own, "page": page, "states": [UNRESOLVED, *State.values], **query}
-    return render(request, "history/findings.html", context)
+    return render(request, "history/findings.html", context | rights(request, own))
 
 
 @login_not_required
@@ -199,7 +199,9 @@ def _series_url(run: Run, key: int, file: str) -> str:
 def _results(request: HttpRequest, run: Run, words: str, size: int) -> Page[dict[str, Any]]:
     """Return a page of a run's results: the worse first, then the better, each by how far it moved."""
     own_file = FILE in run.history.shape.dimensions
-    results = [each | {"label": Series(each["dims"], "").label} for each in run.described_results]
+    results = run.described_results
+    for each in results:
+        each["label"] = Series(each["dims"], each["metric"]).label
     for word in words.casefold().split():
         results = [each for each in results if word in f"{each['label']} {each['metric']}".casefold()]
     results.sort(

@@ -5,7 +5,7 @@ const points = JSON.parse(document.getElementById("points").textContent);
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).format;
 const percent = (change) => new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1, signDisplay: "exceptZero" }).format(change - 1);
-const MARK_ROWS = 2;
+const MARK_ROWS = 3;
 const ROW_PIXELS = 14;
 
 function color(name, share = 100) {
@@ -50,7 +50,7 @@ function lines({ value, expected, change, verdict, whole_run: whole, marks }) {
 
 function draw() {
   const tones = Object.fromEntries(["worse", "better", "quiet", "ink", "paper"].map((name) => [name, color(name)]));
-  const onLine = (name) => points.map((point, x) => ({ x, y: point[name] })).filter(({ x, y }) => y != null && !points[x].branch);
+  const onLine = (name) => points.map((point, x) => ({ x, y: point[name] })).filter(({ x, y }) => y != null && !(name === "value" && points[x].branch));
   const moved = ({ verdict, whole_run: whole }) => [verdict, whole.verdict].find((each) => each === "worse" || each === "better");
   const values = points.flatMap(({ value }) => value ?? []);
   const [least, most] = [Math.min(...values), Math.max(...values)];
@@ -91,7 +91,7 @@ function draw() {
         x: { type: "linear", min: 0, max: Math.max(points.length - 1, 1), grid: { display: false }, ticks: { color: tones.quiet, precision: 0, maxRotation: 0, autoSkipPadding: 16, callback: (x) => points[x]?.date.slice(0, 10) } },
         y: {
           ...(values.length && { min: least < 0 ? least - room : Math.max(least - room, 0), max: most + room }),
-          title: { display: true, text: canvas.dataset.unit, color: tones.quiet },
+          title: { display: true, text: canvas.dataset.title, color: tones.quiet },
           grid: { color: color("faint-line") },
           ticks: { color: tones.quiet, includeBounds: false, callback: number },
         },

@@ -61,7 +61,8 @@ def test_a_commit_that_slows_two_testbeds_is_one_finding(owner):
 def test_it_keeps_its_triage_as_late_runs_narrow_it_down_and_when_it_is_undone(owner, finding, announced):
     thread = f"{PROJECT}/findings/{finding['id']}/comments"
     triage(owner, finding, state="confirmed", assignee="owner", link="https://bugs.example/7")
-    ok(owner.api("POST", thread, {"body": "The new lock"}), 201)
+    for _ in range(2):
+        ok(owner.api("POST", thread, {"body": "The new lock"}, headers={"Idempotency-Key": "once"}), 201)
     send_night(owner, 18)
     send_night(owner, 19, **SLOWER)
     ok(owner.api("PATCH", NIGHTLY, {"main_branch": "trunk"}))
@@ -126,6 +127,12 @@ def test_a_form_from_an_old_tab_changes_only_what_was_changed_on_it(owner, findi
     assert [(each["state"], each["assignee"]) for each in findings(owner, "state=expected")] == [
         ("expected", "owner")
     ]
+
+
+def test_findings_that_are_ticked_get_the_state_and_no_other(owner, finding):
+    send_rows(owner, rows(range(24, 30), **SLOWER) + rows(range(30, 34), join=2, **SLOWER), "name=b.csv")
+    owner.browser.post(f"{PROJECT}/findings/triage", {"finding": [finding["id"]], "state": "expected"})
+    assert [each["state"] for each in findings(owner)] == ["expected", "open"]
 
 
 @pytest.mark.parametrize("address", ["git@example.org:db/core.git", "https://example.org/db/core/"])

@@ -107,6 +107,13 @@ def test_a_build_number_describes_a_run_but_a_kernel_is_part_of_the_series(owner
     assert (scan["dims"], scan["verdict"]) == ({"kernel": "k1", "test": "scan"}, "worse")
 
 
+def test_a_column_that_numbers_the_builds_does_not_hide_a_history(owner):
+    lines = (rows(range(11)) + rows([11], scan=2)).splitlines()
+    text = "".join(f"{100 + index // 4},{line}\n" for index, line in enumerate(lines))
+    owner.upload(f"build,{HEADER}{text}", "name=h.csv", NIGHTLY)
+    assert moved(run_of(owner, 11)) == {"scan": "worse"}
+
+
 def test_a_failed_row_is_listed_and_has_no_value(owner, history):
     text = f"commit,date,test,time_ns,status\nabc,{date(12)},scan,1,failed\nabc,{date(12)},load,200,ok\n"
     owner.upload(text, "name=12.csv", NIGHTLY)

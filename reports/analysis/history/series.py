@@ -53,7 +53,7 @@ class Series(NamedTuple):
     @property
     def label(self) -> str:
         """Return its dimensions in a line. A number alone would not say what it counts."""
-        return " ".join(
+        return " · ".join(
             value if any(map(str.isalpha, value)) else f"{name}={value}" for name, value in self.dims.items()
         )
 
@@ -157,7 +157,7 @@ def measure(dataset: Dataset, described_by: Collection[str] = ()) -> Measured:
 
 def _fill_in(runs: list[Run], rows: pl.DataFrame, shape: Shape) -> dict[int, Series]:
     """Give the runs their values. Return the series, in the order of the rows."""
-    names, found, frames = _series_dimensions(shape), {}, []
+    names, found, frames = _series_dimensions(shape), dict[int, Series](), []
     for metric in shape.metrics:
         value = pl.col(metric_column(metric.name)).alias("value")
         measured = rows.filter(value.is_not_null())

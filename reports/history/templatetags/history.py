@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import template
@@ -17,6 +18,11 @@ register.filter(wording.percent)
 @register.filter
 def measured(value: float | None) -> str:
     return MISSING if value is None else significant(value)
+
+
+@register.filter
+def after_number(unit: str | None) -> str:
+    return re.sub("^1/", "/", unit or "")
 
 
 @register.inclusion_tag("history/status.html", takes_context=True)

@@ -27,6 +27,7 @@ def rules(readers):
         *(Rule("POST", f"{prefix}{D}/notes", EDITORS, note) for prefix in ("", "api/v1/")),
         *(Rule("POST", f"{prefix}{F}/comments", COMMENTERS, {"body": "Why?"}) for prefix in ("", "api/v1/")),
         Rule("POST", f"{F}/triage", EDITORS, {"state": "noise"}),
+        Rule("POST", f"{P}/findings/triage", EDITORS, {"state": "noise", "finding": 1}),
         Rule("PATCH", f"api/v1/{F}", EDITORS, {"state": "noise"}),
         Rule("DELETE", f"api/v1/{F}/comments/<id:comment>", OWNERS),
         Rule("DELETE", f"api/v1/{D}/notes/<id:note>", EDITORS),

@@ -11,6 +11,7 @@ from results.formats.values.names import Kind, words
 from results.formats.values.numerals import is_number
 
 _LONGEST_LABEL = 60
+_COMMITS_OF_A_HISTORY = 10
 _LONGEST_NAME = 4  # words
 
 
@@ -70,10 +71,14 @@ def give_marks_roles(sheet: Sheet, marks: dict[Column, Mark], hints: ColumnHints
     """Make a mark a dimension if the other dimensions need it to tell rows apart, and otherwise a note."""
     keys = sheet.with_role("dimension", "repeat")
     is_needed = bool(marks) and (not keys or distinct_rows(keys) < len(sheet.lines))
+    # A build's number tells a history's rows apart too, but its commits and dates make it one.
+    is_history = any(
+        each.keys[0] == "commit" and each.cells.n_unique() >= _COMMITS_OF_A_HISTORY for each in marks
+    )
     for column, mark in marks.items():
         # One that is the same all through may be what tells this upload from the next.
         is_label = column.cells.n_unique() == 1 and column.keys[0] not in hints.columns
-        column.role = "dimension" if mark is Mark.DATE and (is_needed or is_label) else "note"
+        column.role = "dimension" if mark is Mark.DATE and (is_needed or is_label or is_history) else "note"
     for column, mark in marks.items() if is_needed else ():
         keys = sheet.with_role("dimension", "repeat")
         may_be_key = mark is Mark.OTHER or (mark is Mark.RUN and not keys and not sheet.has_fields)
