@@ -75,6 +75,11 @@ function scales(chart, labels, colors) {
   if (labels) {
     Object.assign(along, { type: "category", labels, offset: true, grid: { display: false } });
     along.ticks.autoSkip = chart.type !== "bar";
+    // Slanted timestamps would take half of a small chart. The tooltip has the rest of each.
+    const days = chart.x.labels.map((label) => label.match(/^\d{4}-\d\d-\d\d/)?.[0]);
+    if (chart.type === "line" && days.every(Boolean) && days[0] !== days.at(-1)) {
+      Object.assign(along.ticks, { maxRotation: 0, autoSkipPadding: 16, callback: (index) => days[index] });
+    }
   } else {
     Object.assign(along, { type: chart.x.log ? "logarithmic" : "linear" });
     Object.assign(along.ticks, { maxTicksLimit: 10, includeBounds: false, callback: (value) => tickText(value, chart.type === "scatter" ? chart.y.display : "value") });

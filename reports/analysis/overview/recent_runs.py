@@ -34,7 +34,7 @@ FEWEST_RUNS = 3
 IDLE_DAYS = 10  # two commits that were run on fewer days are two sides, and no history
 MOST_SECTIONS = 4
 MOST_LINES = 6  # in a panel
-MOST_PANELS = 200  # in all
+MOST_PANELS = 400  # in all
 WIDE = 10  # lines that are so many times apart need a logarithmic axis
 
 
@@ -86,33 +86,35 @@ class RecentRuns:
         # With dates alone, sides that were each measured on a few days are still sides.
         return runs_of_a_series > (min(count / 2, 2) if by_commit else max(count / 2, 2))
 
-    def parts(self, name: str, blocks: Blocks) -> Iterator[list[str]]:
-        """Yield the opening, and then each section's heading and blocks."""
+    def parts(self, name: str, blocks: Blocks) -> Iterator[str]:
+        """Yield the report's paragraphs, headings and blocks."""
         keys: Keys = {"from": name}
-        said = f"The newest runs{' of each testbed' if self._count(self._rows, self._testbed) > 1 else ''}"
+        said = f"Up to {RUNS_CHARTED} of the newest runs"
+        said += " of each testbed" if self._count(self._rows, self._testbed) > 1 else ""
         if branch := self._names.get(BRANCH):
             branches = self._rows[dim_column(branch)].unique().sort(nulls_last=True).to_list()
             keys["where"] = {branch: branches}
             said += f" on {listed([code(each) for each in branches if each])}" if any(branches) else ""
-        yield [f"{said}: up to {RUNS_LISTED} in a table, and up to {RUNS_CHARTED} in a chart."]
+        yield f"{said}, oldest first in the charts and newest first in the tables."
 
         newest = newest_runs(self._rows, self._dataset, RUNS_LISTED)
         current = [each for each in self._metrics if newest[metric_column(each.name)].count()]
         leading = ([each for each in current if not is_aside(each)] or current)[:MOST_SECTIONS]
         room = MOST_PANELS
         for metric in leading:
-            section = [f"## {prose(metric.name)}"]
-            section.append(blocks.add("table", slug(metric), keys | self._table([metric])))
             chart = self._chart(metric)
             panels = self._count(self._rows.filter(has_any([metric])), chart["facet"])
+            yield f"## {prose(metric.name)} over time"
             if panels <= room:
                 room -= panels
-                section.append(blocks.add("chart", f"{slug(metric)}-chart", keys | chart))
+                yield blocks.add("chart", f"{slug(metric)}-chart", keys | chart)
             else:
-                section.append(f"Its charts are left out, since there would be {panels:,} more.")
-            yield section
+                yield f"Its {panels:,} series are too many to chart here."
+            yield f"## {prose(metric.name)} in the newest runs"
+            yield blocks.add("table", slug(metric), keys | self._table([metric]))
         if others := [each for each in current if each not in leading]:
-            yield ["## Other metrics", blocks.add("table", "other-metrics", keys | self._table(others))]
+            yield "## Other metrics"
+            yield blocks.add("table", "other-metrics", keys | self._table(others))
 
     def _table(self, metrics: list[Metric]) -> Keys:
         rows = self._rows.filter(has_any(metrics))

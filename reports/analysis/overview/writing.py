@@ -51,8 +51,8 @@ class Overview:
         self.tables: dict[str, Table] = {}
         head = f"---\n{as_yaml({'title': f'Overview of {name}', **(front or {})})}---"
         if not compares and (history := RecentRuns.of(dataset, main_branch)):
-            parts = [part for section in history.parts(name, self._blocks) for part in section]
-            self._compute([head, *parts[:3]])
+            parts = list(history.parts(name, self._blocks))
+            self._compute([head, next(part for part in parts if part.lstrip("`").startswith("table\n"))])
         else:
             parts = self._parts(head) if self._folder.shown else ["This dataset has no results."]
         self.source = "\n\n".join([head, *filter(None, parts)]) + "\n"
