@@ -1,6 +1,6 @@
 """The database, Redis, the mail server, and where webhooks may go."""
 
-from ipaddress import ip_network
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -66,11 +66,12 @@ if SENDS_MAIL:
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"benchsite@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
 
-try:
-    WEBHOOK_NETWORKS = [
-        ip_network(each.strip()) for each in env.list("BENCHSITE_WEBHOOK_NETWORKS", default=[])
-    ]
-except ValueError as error:
-    raise ImproperlyConfigured(
-        f"BENCHSITE_WEBHOOK_NETWORKS takes networks such as 10.1.0.0/16: {error}"
-    ) from None
+
+def _networks(name: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(each.strip()) for each in env.list(name, default=[])]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} takes networks such as 10.1.0.0/16: {error}") from None
+
+
+WEBHOOK_NETWORKS = _networks("BENCHSITE_WEBHOOK_NETWORKS")

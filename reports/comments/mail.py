@@ -51,13 +51,12 @@ def notification_mail(queued: Notification) -> EmailMessage | None:
         return None
     entry = entry_of(notification)
     headline = " ".join(entry.headline.split())
+    watched = notification.finding if notification.news == News.FINDING else None
     unsubscribe = _url(mailbox, "unsubscribe", mailbox.key)
     context = {
         "headline": headline,
         "lines": entry.body.splitlines(),
-        "watched": entry.reason == News.FINDING
-        and notification.finding
-        and _url(mailbox, "project", notification.finding.dataset.project.slug),
+        "watched": watched and _url(mailbox, "project", watched.dataset.project.slug),
         # Through the inbox, which asks for a sign-in where the report itself would say 404.
         "url": _url(mailbox, "notification", notification.pk),
         "preferences": _url(mailbox, "email"),
