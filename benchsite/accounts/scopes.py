@@ -21,7 +21,7 @@ def _calls(methods: str, *routes: str) -> set[Call]:
 
 
 _ANYONE = _calls("GET", "openapi.json", "blocks.schema.json")
-_JUDGING = _calls("GET", f"{_DATASET}/runs/<path:run>", f"{_UPLOAD}/run")
+_JUDGING = _calls("GET", f"{_DATASET}/runs/<path:run>", f"{_UPLOAD}/runs")
 _UPLOADING = _calls("POST", f"{_DATASET}/uploads") | _JUDGING
 _READING = _calls(
     "GET",

@@ -1,7 +1,7 @@
 """`upload --git`: the commit, branch and date of the code that was tested.
 
-A branch is named as it is only where that is certain. Pull requests, tags and the rest get names that no
-main line has, because whoever forks a repository chooses what their branch is called.
+A branch is named as it is only where that is safe. Forks' pull requests, tags and the rest get names that
+no main line has, because whoever forks a repository chooses what their branch is called.
 """
 
 from __future__ import annotations
@@ -69,7 +69,12 @@ def _on_github(head: Head) -> Tested:
         date = _at(event.get("merge_group") or event, "head_commit", "timestamp")
         return _as_ci_says(head, Tested(sha, _branch_of(ref), date))
     is_merged = ref.startswith("refs/pull/")
-    branch = f"pr-{ref.split('/')[2] if is_merged else request.get('number', UNKNOWN)}"
+    branch = _source_branch(
+        os.environ.get("GITHUB_HEAD_REF") or _at(request, "head", "ref"),
+        f"pr-{ref.split('/')[2] if is_merged else request.get('number', UNKNOWN)}",
+        [os.environ.get("GITHUB_BASE_REF"), _at(event, "repository", "default_branch")],
+        is_fork=_at(request, "head", "repo", "full_name") not in ("", os.environ.get("GITHUB_REPOSITORY")),
+    )
     if head.commit == sha and not is_merged:  # `pull_request_target` and `issue_comment` start on the base
         return Tested(branch=branch)
     # Without the event, the merge commit's second parent is the pull request's head.
@@ -93,7 +98,13 @@ def _on_gitlab(head: Head) -> Tested:
     sha = commit = variable("CI_COMMIT_SHA", "")
     if number := variable("CI_MERGE_REQUEST_IID"):
         # Only a merged results pipeline has this, and there CI_COMMIT_SHA is the merge commit.
-        commit, branch = variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or sha, f"mr-{number}"
+        commit = variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or sha
+        branch = _source_branch(
+            variable("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", ""),
+            f"mr-{number}",
+            [variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"), variable("CI_DEFAULT_BRANCH")],
+            is_fork=variable("CI_MERGE_REQUEST_SOURCE_PROJECT_ID") != variable("CI_MERGE_REQUEST_PROJECT_ID"),
+        )
     elif number := variable("CI_EXTERNAL_PULL_REQUEST_IID"):
         branch = f"pr-{number}"
     elif tag := variable("CI_COMMIT_TAG"):
@@ -101,6 +112,12 @@ def _on_gitlab(head: Head) -> Tested:
     else:
         branch = variable("CI_COMMIT_BRANCH") or UNKNOWN
     return _as_ci_says(head, Tested(commit, branch, variable("CI_COMMIT_TIMESTAMP", "")), sha)
+
+
+def _source_branch(name: str, numbered: str, targets: list[str | None], *, is_fork: bool) -> str:
+    """Return a request's own branch, or its number where that could pass for the main line."""
+    main_lines = {"main", "master", *targets}
+    return numbered if is_fork or not name or main_lines & {name, name.rpartition("/")[2]} else name
 
 
 def _as_ci_says(head: Head, said: Tested, default_checkout: str = "") -> Tested:

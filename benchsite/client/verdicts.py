@@ -11,7 +11,7 @@ from benchsite.client import console, run_text
 from benchsite.client.gate import EXIT_STATUSES
 from benchsite.client.run_text import Run
 from benchsite.client.server import Server
-from benchsite.client.waiting import judged_run
+from benchsite.client.waiting import judged_runs
 
 NO_DIRECTION = "No metric has a direction, so none can be worse: give --better NAME=lower, or higher."
 
@@ -37,13 +37,15 @@ def check_runs(server: Server, path: str, stored: dict[str, Any], arguments: arg
 
 def _runs_of(server: Server, path: str, stored: dict[str, Any], seconds: float) -> list[Run]:
     deadline = time.monotonic() + seconds
-    runs: dict[int, Run] = {}
-    covered: set[int] = set()
+    runs: dict[str, Run] = {}
     for upload in stored["uploads"]:
-        if upload["id"] not in covered and upload["format"] != "failed":
-            run = judged_run(server, f"{path}/{upload['id']}/run", deadline)
-            runs[run["id"]] = run
-            covered.update(run["uploads"])
+        # A folder's files are mostly of one run, but one with a column `testbed` may have others too.
+        is_known = any(upload["id"] in run["uploads"] for run in runs.values())
+        is_mixed = "testbed" in {name.lower() for name in {*stored["dimensions"]} - {*upload["labels"]}}
+        if upload["format"] != "failed" and (is_mixed or not is_known):
+            runs.update(
+                (run["id"], run) for run in judged_runs(server, f"{path}/{upload['id']}/runs", deadline)
+            )
     return list(runs.values())
 
 

@@ -24,13 +24,13 @@ def computed_report(server: Server, path: str, seconds: float) -> dict[str, Any]
     return report
 
 
-def judged_run(server: Server, path: str, deadline: float) -> dict[str, Any]:
-    run = _awaited(server, path, deadline, "the verdicts")
-    if run.get("status") == "computing":
+def judged_runs(server: Server, path: str, deadline: float) -> list[dict[str, Any]]:
+    reply = _awaited(server, path, deadline, "the verdicts")
+    if reply.get("status") == "computing":
         raise UnreachableError("The run is stored, but not judged by the timeout; is a worker running?")
-    if "whole_run" not in run:
+    if not reply.get("results"):
         raise UnreachableError(NOT_THE_SITE)
-    return run
+    return list(reply["results"])
 
 
 def _awaited(server: Server, path: str, deadline: float, what: str) -> dict[str, Any]:

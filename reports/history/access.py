@@ -10,8 +10,10 @@ from benchsite.web.errors import RefusedError
 from reports.history.models import Finding, History, Run
 from reports.history.scheduling import histories_of
 from results.access import get_dataset
+from results.models import Upload
 
 SHORTEST_HASH = 7
+MOST_CHECKED = 100
 
 
 def get_history(visitor: Visitor, project: str, dataset: str, needed: Role = Role.VIEWER) -> History:
@@ -39,6 +41,24 @@ def get_run(history: History, name: str) -> Run:
     if (run := find_run(history, name)) is None:
         raise Http404
     return run
+
+
+def newest_runs_of(history: History, upload: Upload) -> list[Run]:
+    """Return an upload's runs of its newest commit, or else date. A file may hold several testbeds."""
+    if why := history.refused.get(str(upload.pk)):
+        raise RefusedError(f"The upload is not judged: {why}.")
+    runs = history.runs.filter(uploads__upload=upload).newest_first()
+    if (newest := runs.listed().first()) is None:
+        why = "was replaced or deleted" if upload.replaced_at else "has no results with a commit or a date"
+        raise RefusedError(
+            f"The upload is in no run: it {'is excluded' if upload.excluded_because else why}.", 404
+        )
+    same = runs.filter(commit=newest.commit) if newest.commit else runs.filter(date=newest.date)
+    if len(found := list(same[: MOST_CHECKED + 1])) > MOST_CHECKED:
+        raise RefusedError(
+            f"The upload has over {MOST_CHECKED} runs of {newest}, which is the limit for a check."
+        )
+    return found
 
 
 def get_finding(visitor: Visitor, project: str, finding: int, needed: Role = Role.VIEWER) -> Finding:

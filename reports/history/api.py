@@ -1,6 +1,6 @@
 """The API of runs, notes and findings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -21,7 +21,7 @@ from benchsite.web.errors import RefusedError
 from benchsite.web.waiting import pauses
 from reports.history import serializers as json
 from reports.history import triage
-from reports.history.access import find_run, get_finding, get_history, get_run
+from reports.history.access import find_run, get_finding, get_history, get_run, newest_runs_of
 from reports.history.models import Finding, History, Run, State
 from reports.history.scheduling import histories_in, is_indexed, is_judged
 from reports.queries import WaitQuery
@@ -30,7 +30,8 @@ from results.access import get_dataset, get_upload
 from results.correction_api import correct_dataset
 
 FAILED = "Judging the runs failed on the server, whose log says why. Upload again to retry."
-RUN_REPLIES = {200: json.RunJson, 202: OpenApiResponse(OpenApiTypes.OBJECT, "It is still being judged")}
+COMPUTING = {"status": "computing"}
+JUDGING = OpenApiResponse(OpenApiTypes.OBJECT, "It is still being judged")
 
 
 class JudgedQuery(WaitQuery):
@@ -99,49 +100,51 @@ class Runs(Endpoint):
 
 @extend_schema(tags=["runs"])
 class OneRun(Endpoint):
-    @extend_schema(operation_id="get_run", parameters=[RunQuery], responses=RUN_REPLIES)
+    @extend_schema(operation_id="get_run", parameters=[RunQuery], responses={200: json.RunJson, 202: JUDGING})
     def get(self, request: Request, project: str, dataset: str, run: str) -> Response:
         """A commit's newest run, with a verdict for each series. It also takes a run's `id`."""
         query = RunQuery.pick(request.query_params)
         wait = query.pop("wait")
-        return _when_judged(request, project, dataset, wait, lambda history: find_run(history, run, **query))
+        runs = _judged(request, project, dataset, wait, lambda history: [find_run(history, run, **query)])
+        return Response(runs[0]) if runs else Response(COMPUTING, 202)
 
 
 @extend_schema(tags=["runs"])
-class RunOfUpload(Endpoint):
-    @extend_schema(operation_id="get_run_of_upload", parameters=[JudgedQuery], responses=RUN_REPLIES)
+class RunsOfUpload(Endpoint):
+    @extend_schema(
+        operation_id="list_runs_of_upload",
+        parameters=[JudgedQuery],
+        responses={200: page_of(json.RunJson), 202: JUDGING},
+    )
     def get(self, request: Request, project: str, dataset: str, upload: int) -> Response:
-        """The newest run that an upload has rows of. 422 if it is too large to judge."""
+        """The runs of the newest commit, or else date, in an upload. 422 if it is too large to judge."""
 
-        def find(history: History) -> Run:
-            found = get_upload(request.user, project, dataset, upload)
-            if why := history.refused.get(str(upload)):
-                raise RefusedError(f"The upload is not judged: {why}.")
-            if run := history.runs.filter(uploads__upload=found).newest_first().first():
-                return run
-            why = "was replaced or deleted" if found.replaced_at else "has no results with a commit or a date"
-            raise RefusedError(
-                f"The upload is in no run: it {'is excluded' if found.excluded_because else why}.", 404
-            )
+        def find(history: History) -> list[Run]:
+            return newest_runs_of(history, get_upload(request.user, project, dataset, upload))
 
-        return _when_judged(request, project, dataset, JudgedQuery.pick(request.query_params)["wait"], find)
+        runs = _judged(request, project, dataset, JudgedQuery.pick(request.query_params)["wait"], find)
+        return Response({"results": runs, "next": None}) if runs else Response(COMPUTING, 202)
 
 
-def _when_judged(
-    request: Request, project: str, dataset: str, seconds: float, find: Callable[[History], Run | None]
-) -> Response:
-    """Reply with a run, once the uploads that came before the request are in its verdicts."""
+def _judged(
+    request: Request,
+    project: str,
+    dataset: str,
+    seconds: float,
+    find: Callable[[History], Sequence[Run | None]],
+) -> list[Any]:
+    """Return runs once the uploads from before the request are in their verdicts; none if time runs out."""
     wanted = get_history(request.user, project, dataset).dataset.sequence
     for _ in pauses(seconds):
         history = get_history(request.user, project, dataset)
         if is_indexed(history, wanted):
-            if not (run := find(history)) or not _may_read(request, run):
+            if not (runs := [run for run in find(history) if run and _may_read(request, run)]):
                 raise RefusedError("There is no such run.", 404)
-            if run.is_judged:
-                return Response(json.RunJson(run, context={"request": request}).data)
+            if all(run.is_judged for run in runs):
+                return [json.RunJson(run, context={"request": request}).data for run in runs]
         if history.has_failed:
             raise RefusedError(FAILED)
-    return Response({"status": "computing"}, 202)
+    return []
 
 
 def _may_read(request: Request, run: Run) -> bool:

@@ -20,7 +20,7 @@ urlpatterns = [
     path(f"api/v1/{DATASET}", api.HistoryDataset.as_view()),
     path(f"api/v1/{DATASET}/runs", api.Runs.as_view()),
     path(f"api/v1/{DATASET}/runs/<path:run>", api.OneRun.as_view()),
-    path(f"api/v1/{UPLOAD}/run", api.RunOfUpload.as_view()),
+    path(f"api/v1/{UPLOAD}/runs", api.RunsOfUpload.as_view()),
     path(f"api/v1/{DATASET}/notes", api.Notes.as_view()),
     path(f"api/v1/{DATASET}/notes/<id:note>", api.OneNote.as_view()),
     path(f"api/v1/{PROJECT}/findings", api.Findings.as_view()),

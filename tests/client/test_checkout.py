@@ -97,6 +97,8 @@ def gitlab(sha, **variables):
 
 
 PULL_REQUEST = github("pull_request", "refs/pull/12/merge", "{merge}", pull_request=FORK)
+OURS = {"number": 12, "head": {"sha": "{head}", "repo": {"full_name": "us/db"}}}
+OUR_REQUEST = PULL_REQUEST | {"GITHUB_HEAD_REF": "faster-scan", "GITHUB_EVENT_PATH": {"pull_request": OURS}}
 TARGET = github("pull_request_target", pull_request=FORK)
 COMMENT = github("issue_comment", issue={"number": 12, "pull_request": {"url": "x"}})
 QUEUE = "gh-readonly-queue/main/pr-12-abc"
@@ -111,6 +113,9 @@ CASES = {
     "tag": ("base", github("push", "refs/tags/main"), ("base", "tags/main", "base")),
     "queue": ("merge", github("merge_group", f"refs/heads/{QUEUE}", "{merge}"), ("merge", QUEUE, "merge")),
     "pull request": ("merge", PULL_REQUEST, ("head", "pr-12", "merge")),
+    "of our own": ("merge", OUR_REQUEST, ("head", "faster-scan", "merge")),
+    "from trunk": ("merge", OUR_REQUEST | {"GITHUB_BASE_REF": "faster-scan"}, ("head", "pr-12", "merge")),
+    "of a fork": ("merge", OUR_REQUEST | {"GITHUB_REPOSITORY": "up/db"}, ("head", "pr-12", "merge")),
     "its head": ("head", PULL_REQUEST, ("head", "pr-12", "head")),
     "its base": ("base", PULL_REQUEST, ("base", "pr-12", "base")),
     "it, no git": ("", PULL_REQUEST, ("head", "pr-12", "said")),
@@ -125,6 +130,11 @@ CASES = {
     "gitlab tag": ("base", gitlab("{base}", COMMIT_TAG="main"), ("base", "tags/main", "base")),
     "merge request": ("head", gitlab("{head}", MERGE_REQUEST_IID="7"), ("head", "mr-7", "head")),
     "merged result": ("merge", MERGED_RESULT, ("head", "mr-7", "said")),
+    "its branch": (
+        "merge",
+        MERGED_RESULT | {"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "fix"},
+        ("head", "fix", "said"),
+    ),
     "external": (
         "head",
         gitlab("{head}", COMMIT_BRANCH="main", EXTERNAL_PULL_REQUEST_IID="3"),

@@ -84,10 +84,17 @@ def test_files_that_are_not_repeats_stay_apart_even_while_one_is_still_to_come(o
     ]
 
 
-def test_testbeds_are_judged_apart(owner):
-    for bed, factor in (("fast", 1), ("slow", 3)):
-        send_rows(owner, rows(range(8), scan=factor), f"name=h.csv&label=testbed={bed}")
-        send_night(owner, 8, f"testbed={bed}", scan=3)
+def test_testbeds_are_judged_apart_and_the_gate_gets_each(owner):
+    beds = {
+        bed: rows(range(8), scan=factor) + rows([8], scan=3) for bed, factor in (("fast", 1), ("slow", 3))
+    }
+    text = "".join(f"{bed},{line}\n" for bed, lines in beds.items() for line in lines.splitlines())
+    upload = owner.upload(f"testbed,{HEADER}{text}", "name=h.csv", NIGHTLY)["id"]
+    checked = ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/runs"))["results"]
+    assert sorted((run["commit"], run["testbed"]) for run in checked) == [
+        (commit(8), "fast"),
+        (commit(8), "slow"),
+    ]
     assert [moved(run_of(owner, 8, f"testbed={bed}")) for bed in ("fast", "slow")] == [{"scan": "worse"}, {}]
 
 
@@ -142,7 +149,7 @@ def test_a_run_goes_with_its_upload(owner, history, method, query, body):
     assert owner.api(method, f"{NIGHTLY}/uploads/{upload}{query}", body).status_code < 300
     assert run_of(owner, 13)["earlier_runs"] == 12
     assert not Run.objects.filter(commit=commit(12)).exists()
-    ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/run?wait=0"), 404)
+    ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/runs?wait=0"), 404)
 
 
 def test_the_gate_waits_for_its_own_upload_and_says_when_judging_failed(owner, history):
@@ -150,16 +157,18 @@ def test_the_gate_waits_for_its_own_upload_and_says_when_judging_failed(owner, h
     assert ok(owner.api("GET", f"{NIGHTLY}/runs/{commit(11)}?wait=0"), 202) == {"status": "computing"}
     Job.objects.update(attempts=3)
     run_awaited_jobs()
-    ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/run?wait=0"), 422)
+    ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/runs?wait=0"), 422)
     owner.upload(HEADER + rows([11], scan=2), "name=history.csv", NIGHTLY, status=200)
-    assert moved(ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/run?wait=0"))) == {"scan": "worse"}
+    assert moved(*ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/runs?wait=0"))["results"]) == {
+        "scan": "worse"
+    }
 
 
 def test_an_upload_past_the_limit_is_not_judged_and_holds_up_no_other(owner, history):
     with patch("reports.analysis.history.series.MOST_RUNS", 2):
         upload = send_rows(owner, rows([12, 13, 14]), "name=many.csv")["id"]
         send_night(owner, 15)
-    assert "3 runs, over the limit" in ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/run"), 422)["detail"]
+    assert "3 runs, over the limit" in ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/runs"), 422)["detail"]
     assert run_of(owner, 15)["earlier_runs"] == 12
 
 

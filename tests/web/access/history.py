@@ -19,7 +19,7 @@ def prepare(world):
 def rules(readers):
     note = {"run": commit(8), "text": "New kernel"}
     pages = [f"{D}/runs", f"{D}/runs/<path:run>", f"{P}/findings", F]
-    api = [*pages, f"{D}/uploads/<id:upload>/run", f"{D}/notes", f"{F}/comments"]
+    api = [*pages, f"{D}/uploads/<id:upload>/runs", f"{D}/notes", f"{F}/comments"]
     listed = [
         *(Rule("GET", route, MEMBERS) for route in [*pages, f"{D}/series/<id:series>"]),
         *(Rule("GET", f"api/v1/{route}", MEMBERS) for route in api),

@@ -45,7 +45,7 @@ def test_an_upload_token_is_refused_on_every_other_route(owner, project):
         if not route.endswith(".json") and script.status(method, address) != 403:
             admitted.add((method, address))
     dataset = f"{PROJECT}/datasets/1"
-    gate = {("GET", f"{dataset}/uploads/1/run"), ("GET", f"{dataset}/runs/1")}
+    gate = {("GET", f"{dataset}/uploads/1/runs"), ("GET", f"{dataset}/runs/1")}
     assert admitted == {("POST", f"{dataset}/uploads"), *gate}
 
 
