@@ -103,6 +103,11 @@ class Report(Restorable):
         return self.open_invitations.exists()
 
     @property
+    def is_followed(self) -> bool:
+        """Return whether outsiders get each new revision, so that new data cannot wait for a member."""
+        return self.follow and self.is_shared
+
+    @property
     def current_attachments(self) -> models.QuerySet["Attachment"]:
         return self.attachments.filter(replaced_at=None)
 
@@ -117,7 +122,7 @@ class Revision(models.Model):
     params = models.JSONField(help_text="Given on saving, over those in the front matter")
     title = models.TextField()
     tags = models.JSONField()
-    inputs = models.JSONField(help_text="results.storage.snapshot of each dataset, by slug")
+    inputs = models.JSONField(help_text="results.snapshots.Snapshot of each dataset, by slug")
     attachments = models.JSONField(default=dict, help_text="The id of each that the text mentions")
     author = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", help_text="Null if data made it"
@@ -140,18 +145,33 @@ class Revision(models.Model):
         return for_outsiders(self.source) if self.generated and not is_member else self.source
 
 
+class StoredTable(models.Model):
+    """A computed table. The blocks of all of a report's revisions that have its fingerprint share it."""
+
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+", help_text="It was computed for")
+    name = models.CharField(max_length=80)
+    fingerprint = models.CharField(
+        max_length=64, blank=True, db_index=True, help_text="Hash of all that it is made from"
+    )
+    format_version = models.PositiveSmallIntegerField()
+    description = models.TextField(
+        help_text="JSON, as text because jsonb reorders keys; empty until computed"
+    )
+    cells = models.BinaryField(help_text="Parquet")
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class StoredBlock(models.Model):
-    """A block's computed table, or its error."""
+    """A block's table, or its error."""
 
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="blocks")
     position = models.PositiveIntegerField()
     name = models.CharField(max_length=80)
     hidden = models.BooleanField()
-    format_version = models.PositiveSmallIntegerField()
-    description = models.TextField(help_text="JSON, as text because jsonb reorders keys")
-    cells = models.BinaryField(help_text="Parquet")
+    table = models.ForeignKey(StoredTable, models.RESTRICT, null=True, related_name="blocks")
     error = models.TextField(blank=True)
-    fingerprint = models.CharField(max_length=64, blank=True, help_text="Hash of all that it is made from")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["revision", "name"], name="block_name")]

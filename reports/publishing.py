@@ -28,7 +28,7 @@ from results.formats.problems import InputError, Problem, condensed
 from results.formats.shape import Shape
 from results.models import Batch
 from results.refusals import refusing_bad_input
-from results.storage import Snapshot
+from results.snapshots import Snapshot
 
 NEW_ONLY = "none"  # as `based_on`: there must be no such report yet
 

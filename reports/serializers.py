@@ -77,14 +77,15 @@ def report_summary(request: HttpRequest, access: ReportAccess) -> dict[str, Any]
         "follow": report.follow,
         "comments": report.comments,
         "revision": revision.number,
-        "status": access.status,
+        "status": revision.status,  # a list revises no stale report, so "computing" would never end
     }
 
 
 def report_json(request: HttpRequest, access: ReportAccess) -> dict[str, Any]:
     report, revision = access.report, access.revision
     described = report_summary(request, access) | {
-        "tables": list(access.blocks(revision).values_list("name", flat=True))
+        "status": access.status,
+        "tables": list(access.blocks(revision).values_list("name", flat=True)),
     }
     if access.is_member:
         described |= pinned_json(report) | {"errors": revision.errors}

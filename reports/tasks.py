@@ -1,19 +1,18 @@
 """The Celery tasks. Each takes a job's id."""
 
-from dataclasses import asdict
-
 from benchsite.jobs.claims import Claim, job
 from benchsite.jobs.queue import enqueue
-from reports.analysis.compute import compute
-from reports.analysis.language.document import parse
-from reports.analysis.overview import Overview
-from reports.models import Report, Revision, Status, StoredBlock
-from reports.render.prose.references import resolve_references
-from reports.revisions import reuse, scheduling, stored
+from reports.models import Report, Revision, Status, StoredBlock, StoredTable
+from reports.revisions import computing, scheduling, stored
 from reports.revisions.pinning import catch_up
 from reports.revisions.revisions import lock
-from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_WHEN_IDLE, FOLLOW_DATA, SETTLE_SECONDS
-from results import storage
+from reports.revisions.scheduling import (
+    COMPUTE_REVISION,
+    COMPUTE_TABLE,
+    COMPUTE_WHEN_IDLE,
+    FOLLOW_DATA,
+    SETTLE_SECONDS,
+)
 
 CRASHED = "computing this revision failed on the server, whose log says why; save the report to try again"
 
@@ -22,66 +21,52 @@ def _fail_revision(revision_id: int) -> None:
     revision = Revision.objects.get(pk=revision_id)
     revision.status = Status.FAILED
     revision.errors = [{"block": None, "line": None, "message": CRASHED}]
-    _finish(revision)
+    _finish(revision, [])
+
+
+def _fail_table(table_id: int) -> None:
+    for revision_id in StoredTable.objects.filter(pk=table_id).values_list("revision", flat=True):
+        _fail_revision(revision_id)
 
 
 @job(COMPUTE_REVISION, give_up=_fail_revision)
 def compute_revision(claim: Claim) -> None:
     revision = Revision.objects.get(pk=claim.subject)
-    blocks = _fill_in(revision)
+    blocks = _blocks_of(revision) if revision.status == Status.COMPUTING else None
     with claim.finishing():
-        if _finish(revision):
-            stored.save(blocks)
+        if blocks is None:
+            computing.resume_if_last(revision, claim)
+        else:
+            _finish(revision, blocks)
 
 
-def _fill_in(revision: Revision) -> list[StoredBlock]:
-    """Compute a revision's blocks. It returns before they are saved, which needs the tables' memory."""
-    datasets = storage.LoadedOnUse(revision.inputs)
-    known = {}
-    if revision.generated:
-        [name] = datasets
-        links = f"../datasets/{name}#paths", f"{revision.report.slug}/edit"
-        overview = Overview(name, datasets[name], links=links)
-        revision.source, known = overview.source, overview.tables
-        del overview  # it holds the rows
-    document = parse(revision.source, revision.params)
-    fingerprints = reuse.fingerprints(revision, document)
-    unchanged = reuse.unchanged_blocks(revision, fingerprints)
-    known |= {name: table for name, block in unchanged.items() if (table := stored.table_of(block))}
-    computed = compute(document, datasets, known)
-    references = resolve_references(document, computed)
-
-    revision.status = Status.FAILED if computed.errors and not computed.tables else Status.READY
-    revision.references = [[text, asdict(resolved)] for text, resolved in references.items()]
-    revision.errors = [
-        *(
-            {"block": name, "line": error.line, "message": error.message}
-            for name, error in computed.errors.items()
-        ),
-        *(
-            {"block": None, "line": each.line, "message": each.error}
-            for each in references.values()
-            if each.error
-        ),
-    ]
-    blocks = stored.blocks_to_store(revision, document, computed, unchanged)
-    for block in blocks:
-        block.fingerprint = fingerprints.get(block.name, "")
-    return blocks
+def _blocks_of(revision: Revision) -> list[StoredBlock] | None:
+    """Compute the blocks, unless other workers still are. It returns first, as saving needs memory."""
+    computation = computing.Computation(revision)
+    return computation.blocks() if computation.share() else None
 
 
-def _finish(revision: Revision) -> bool:
+def _finish(revision: Revision, blocks: list[StoredBlock]) -> bool:
     """Save the revision. Return False if another job got there first, or an upload was erased meanwhile."""
-    report = revision.report
-    lock(report)
-    if not report.revisions.filter(
-        pk=revision.pk, status=Status.COMPUTING, erased_at=revision.erased_at
-    ).exists():
+    if not computing.is_awaited(revision):
         return False
     revision.save()
-    if report.stale:
-        enqueue(FOLLOW_DATA, report.pk)
+    stored.save(blocks)
+    stored.delete_unused_tables(revision)
+    if revision.report.stale and revision.report.is_followed:
+        enqueue(FOLLOW_DATA, revision.report_id)
     return True
+
+
+@job(COMPUTE_TABLE, give_up=_fail_table)
+def compute_table(claim: Claim) -> None:
+    offered = StoredTable.objects.select_related("revision").filter(pk=claim.subject).first()
+    filled = computing.compute_offered(offered) if offered else None
+    with claim.finishing():
+        if offered:
+            computing.resume_if_last(offered.revision, claim)  # which takes the lock before the table's row
+        if filled:
+            stored.update(filled)
 
 
 @job(COMPUTE_WHEN_IDLE, give_up=_fail_revision)

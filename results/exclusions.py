@@ -37,7 +37,7 @@ class Exclusions:
 
     @cached_property
     def _uploads(self) -> dict[int, Upload]:
-        return self._dataset.uploads.exclude(excluded_because="").in_bulk()
+        return self._dataset.excluded_uploads().in_bulk()
 
     @cached_property
     def _rows(self) -> pl.DataFrame:

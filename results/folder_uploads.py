@@ -123,11 +123,13 @@ def _arrived(
     wanted = {(each.name, each.sha256) for each in listed}
     sent = {each: tuple(staging.facts_of(each).get("sent") or ()) for each in staged if each.options == given}
     lacking = wanted - set(sent.values())
-    names = sorted({name for name, sha256 in lacking if sha256})
+    hashes = sorted({sha256 for _, sha256 in lacking if sha256})
     held = {
         (each.name, each.sha256): each
-        for some in (in_parts(names) if dataset else [])
-        for each in Upload.objects.filter(dataset=dataset, replaced_at=None, is_partial=False, name__in=some)
+        for some in (in_parts(hashes) if dataset else [])
+        for each in Upload.objects.filter(
+            dataset=dataset, replaced_at=None, is_partial=False, sha256__in=some
+        )
         if each.options == stored and (each.name, each.sha256) in lacking
     }
     if missing := lacking - held.keys():

@@ -42,6 +42,10 @@ class Dataset(Restorable):
     def current_uploads(self) -> models.QuerySet["Upload"]:
         return self.uploads.filter(replaced_at=None)
 
+    def excluded_uploads(self) -> models.QuerySet["Upload"]:
+        """Return the excluded uploads, replaced ones too."""
+        return self.uploads.filter(excluded_because__gt="")  # a range, which an index can give
+
     @property
     def uploads_in_use(self) -> models.QuerySet["Upload"]:
         """Return the current uploads, and those that only the reports published with them read."""
@@ -78,7 +82,7 @@ class Blob(Bulky):
 
 
 class Upload(models.Model):
-    """One reading of one file. Only `bounds`, and whether and since when it counts, ever change."""
+    """One reading of one file. Its rows never change; whether it counts may."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="uploads")
     name = models.CharField(max_length=LONGEST_FILE_NAME)
@@ -90,6 +94,9 @@ class Upload(models.Model):
     first_seen_at = models.DateTimeField(
         db_index=True, help_text="Kept by each upload that takes its place; orders uploads of one name"
     )
+    arrived = models.PositiveIntegerField(
+        null=True, help_text="The dataset's sequence number then, which files that came together share"
+    )
 
     options = models.JSONField(help_text="The read options given, as [name, text] pairs")
     format = models.CharField(max_length=40)
@@ -97,6 +104,9 @@ class Upload(models.Model):
     row_count = models.PositiveIntegerField()
     is_partial = models.BooleanField(default=False, help_text="A later file has replaced some of its runs")
     bounds = models.JSONField(null=True, help_text="results.replacing.Bounds, once they were needed")
+    run_columns = models.CharField(max_length=64, default="", help_text="Hash of those that name its one run")
+    run_values = models.CharField(max_length=64, default="", help_text="Hash of their values")
+    dimension_values = models.JSONField(null=True, help_text="Null until needed, unless it has runs")
     warnings = models.JSONField()
     format_version = models.PositiveSmallIntegerField()
     original = models.ForeignKey(Blob, models.PROTECT, related_name="+", help_text="The file, in zlib")
@@ -123,13 +133,12 @@ class Upload(models.Model):
         ]
         indexes = [
             models.Index(
-                fields=["dataset", "identity"],
+                fields=["dataset", "identity", "run_columns", "run_values"],
                 condition=models.Q(replaced_at=None),
-                name="current_by_identity",
+                name="current_by_run",
             ),
-            models.Index(
-                fields=["dataset"], condition=~models.Q(excluded_because=""), name="excluded_uploads"
-            ),
+            models.Index(fields=["dataset", "sha256", "identity"], name="uploads_by_hash"),
+            models.Index(fields=["dataset", "excluded_because"], name="uploads_by_exclusion"),
             models.Index(fields=["dataset"], condition=~models.Q(deleted_at=None), name="deleted_uploads"),
             models.Index(fields=["dataset", "changed"], name="uploads_by_change"),
         ]
@@ -165,6 +174,24 @@ class Upload(models.Model):
         """Return it and the other readings of its file, under other labels or options."""
         same = models.Q(first_seen_at=self.first_seen_at) | models.Q(identity=self.identity)
         return self.dataset.uploads.filter(same, sha256=self.sha256)
+
+
+class Period(models.Model):
+    """A range of sequence numbers in which an upload counted. One that left and came back has several."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+", db_index=False)
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="periods")
+    joined = models.PositiveIntegerField()
+    left = models.PositiveIntegerField(null=True, help_text="The first number at which it did not count")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["dataset", "joined"], name="periods_by_start"),
+            models.Index(fields=["dataset", "left"], name="periods_by_end"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.upload} from {self.joined}"
 
 
 class UploadChange(models.Model):

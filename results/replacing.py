@@ -7,11 +7,13 @@ import re
 from functools import cached_property
 
 import polars as pl
+from django.db.models import Q, QuerySet
 
 from results import storage
 from results.formats.rows import RUN_DIMENSIONS, Rows, dim_column, name_key, note_column
 from results.formats.shape import Shape
 from results.models import Blob, Upload
+from results.twins import digest
 
 HEAD_BYTES = 4096
 _SAID = re.compile(
@@ -30,6 +32,20 @@ class Replacement:
     def __init__(self, rows: Rows, head: bytes) -> None:
         self._head, self._has_results = head, bool(rows.metrics)
         self._columns = _text_columns(rows.frame, Shape.of(rows))
+
+    def candidates(self, same_name: QuerySet[Upload]) -> list[Upload]:
+        """Return the uploads that it may replace. An index rules out those of another single run."""
+        columns, values = _run_hashes(self._bounds)
+        # Each is a range of that index, which a database does not see in their union.
+        ranges = [
+            Q(run_columns__lt=columns),
+            Q(run_columns__gt=columns),
+            Q(run_columns=columns, run_values=values),
+        ]
+        first, *others = (
+            same_name.filter(each).defer("warnings", "options", "dimension_values") for each in ranges
+        )
+        return sorted(first.union(*others, all=True), key=lambda each: each.pk)
 
     def left_of(self, earlier: Upload) -> pl.DataFrame | None:
         """Return the earlier upload's rows of other runs, or None if all of it is of other runs."""
@@ -92,6 +108,14 @@ def _are_apart(key: str, one: list[str], other: list[str]) -> bool:
     return (is_label or _marks_a_run(key, one)) and (one[1] < other[0] or other[1] < one[0])
 
 
+def _run_hashes(bounds: Bounds) -> tuple[str, str]:
+    """Hash the names and the values of constant columns. Files unlike only in the values are apart."""
+    constant = {key: ends[0] for key, ends in sorted(bounds.items()) if ends[0] == ends[1]}
+    telling = {key: value for key, value in constant.items() if _marks_a_run(key, bounds[key])}
+    telling = telling or {key: value for key, value in constant.items() if key not in _TEST_NAMES}
+    return digest(*telling), digest(*telling.values())
+
+
 def _bounds_of(columns: dict[str, pl.Series], head: bytes) -> Bounds:
     """Return each column's range, and what a line such as `# commit: 9c04aa8` says."""
     said = _SAID.findall(head.decode(errors="replace"))
@@ -113,6 +137,8 @@ def _stored_bounds(upload: Upload) -> Bounds:
         upload.bounds = _bounds_of(
             columns, storage.unpacked(Blob.objects.get(pk=upload.original_id))[:HEAD_BYTES]
         )
-        upload.save(update_fields=["bounds"])
     bounds: Bounds = upload.bounds
+    if not upload.run_columns:
+        upload.run_columns, upload.run_values = _run_hashes(bounds)
+        upload.save(update_fields=["bounds", "run_columns", "run_values"])
     return bounds

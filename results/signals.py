@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from django.db.models import F
 from django.dispatch import Signal
 
 from results.models import Dataset
+from results.snapshots import number_changes
 
 
 @dataclass
@@ -28,9 +28,7 @@ names_given = Signal()
 def announce(dataset: Dataset, *, changed: bool) -> Dependents:
     """Tell the receivers of a write. A change gets the next sequence number. Callers hold the lock."""
     if changed:
-        Dataset.everything.filter(pk=dataset.pk).update(sequence=F("sequence") + 1)
-        dataset.refresh_from_db(fields=["sequence"])
-        dataset.uploads.filter(changed=None).update(changed=dataset.sequence)
+        number_changes(dataset)
     dependents = Dependents()
     dataset_written.send(Dataset, dataset=dataset, changed=changed, dependents=dependents)
     return dependents

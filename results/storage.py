@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -16,15 +17,17 @@ from isal import isal_zlib
 
 from benchsite.web.binary_queries import in_binary
 from benchsite.web.errors import RefusedError
+from results.dimension_values import DimensionValues, dimension_values
 from results.formats.combine import UPLOAD, Alike, combine_alike
 from results.formats.combine import Dataset as DatasetRows
 from results.formats.processes import with_known_processes
 from results.formats.shape import Shape
 from results.formats.values.natural import natural_key
-from results.models import FORMAT_VERSION, Blob, Dataset, StagedFile, Upload
+from results.models import FORMAT_VERSION, Blob, StagedFile, Upload
+from results.snapshots import Snapshot, uploads_in
 
 IDS_PER_QUERY = 900  # SQLite may allow no more than 999 parameters
-Snapshot = dict[str, Any]  # `shape`, the ids of the `uploads` that count, and the `excluded` ones
+AnyUpload = TypeVar("AnyUpload")  # an Upload, or some of its fields
 
 
 def require_known_format(what: str, version: int, newest: int = FORMAT_VERSION) -> None:
@@ -55,31 +58,11 @@ def frame_of(blob: bytes | memoryview) -> pl.DataFrame:
     return pl.read_parquet(io.BytesIO(blob))
 
 
-def snapshot(dataset: Dataset) -> Snapshot:
-    """Return all that it takes to load the dataset as it is now, at any later time."""
-    uploads = dataset.current_uploads.order_by("pk").values_list("pk", "name", "excluded_because")
-    return _snapshot(dataset.shape, list(uploads))
-
-
-def snapshot_of(uploads: Iterable[Upload]) -> Snapshot:
-    """Return the snapshot that a dataset would have with only these uploads."""
-    by_name = sorted(uploads, key=lambda each: (each.name, each.pk))
-    shape = Shape.of_all(Shape.from_json(each.shape) for each in by_name)
-    return _snapshot(shape.to_json(), sorted((each.pk, each.name, each.excluded_because) for each in by_name))
-
-
-def _snapshot(shape: dict[str, Any], uploads: list[tuple[int, str, str]]) -> Snapshot:
-    return {
-        "shape": shape,
-        "uploads": [pk for pk, _, reason in uploads if not reason],
-        "excluded": [{"name": name, "reason": reason} for _, name, reason in uploads if reason],
-    }
-
-
 class _Listed(NamedTuple):
     name: str
     sha256: str
     first_seen_at: datetime
+    arrived: int | None
     id: int
     format: str
     format_version: int
@@ -87,38 +70,78 @@ class _Listed(NamedTuple):
     row_count: int
     shape_text: str
 
-    def order(self) -> tuple[Any, ...]:
-        """Return the sort key: by name, unless that is only a hash, and then by arrival."""
-        return natural_key("" if self.name == self.sha256 else self.name), self.first_seen_at, self.id
-
 
 def load(taken: Snapshot) -> DatasetRows:
     """Return the rows of a snapshot's uploads, as one dataset."""
-    rows = load_uploads(taken["uploads"], Shape.from_json(taken["shape"]))
+    rows = load_uploads(uploads_in(taken), Shape.from_json(taken["shape"]))
     return replace(rows, excluded=[each["name"] for each in taken.get("excluded", [])])
-
-
-def _listed(uploads: QuerySet[Upload]) -> list[_Listed]:
-    rows = uploads.annotate(shape_text=Cast("shape", TextField())).values_list(*_Listed._fields)
-    return [_Listed(*row) for row in rows]
 
 
 def load_uploads(uploads: QuerySet[Upload] | Sequence[int], shape: Shape) -> DatasetRows:
     """Return these uploads' rows as one dataset, with their `ids`. `shape` has all their columns."""
-    if isinstance(uploads, QuerySet):
-        found = _listed(uploads)
-    else:
-        found = [each for ids in _batches(uploads) for each in _listed(Upload.objects.filter(pk__in=ids))]
-        if len(found) != len(uploads):
-            raise LookupError("an upload that is to be read is not in the database")
-    found.sort(key=_Listed.order)
+    found = in_order(
+        _Listed(*row)
+        for some in as_queries(uploads)
+        for row in some.annotate(shape_text=Cast("shape", TextField())).values_list(*_Listed._fields)
+    )
+    if not isinstance(uploads, QuerySet) and len(found) != len(uploads):
+        raise LookupError("an upload that is to be read is not in the database")
     indexes = defaultdict[tuple[str, str], list[int]](list)
     for index, upload in enumerate(found):
         require_known_format(f"The upload `{upload.name}`", upload.format_version)
         indexes[upload.shape_text, upload.format].append(index)
     groups = [_read_alike(*kind, {index: found[index] for index in alike}) for kind, alike in indexes.items()]
     rows = combine_alike(groups, [upload.name for upload in found], shape)
-    return replace(rows, formats=[each.format for each in found], ids=[each.id for each in found])
+    formats, ids = [each.format for each in found], [each.id for each in found]
+    return replace(rows, formats=formats, ids=ids, arrival=arrival_ranks(found))
+
+
+def without_rows(taken: Snapshot) -> tuple[DatasetRows, list[DimensionValues]]:
+    """Return what `load` would but for the rows, and each upload's dimension values."""
+    fields = "name", "sha256", "first_seen_at", "arrived", "id", "dimension_values"
+    found = in_order(
+        row for some in as_queries(uploads_in(taken)) for row in some.values_list(*fields, named=True)
+    )
+    dataset = replace(
+        DatasetRows.without_rows(Shape.from_json(taken["shape"])),
+        files=[each.name for each in found],
+        ids=[each.id for each in found],
+        arrival=arrival_ranks(found),
+        excluded=[each["name"] for each in taken["excluded"]],
+    )
+    return dataset, [each.dimension_values or _stored_dimension_values(each.id) for each in found]
+
+
+def _stored_dimension_values(upload_id: int) -> DimensionValues:
+    upload = Upload.objects.select_related("rows").get(pk=upload_id)
+    require_known_format(f"The upload `{upload.name}`", upload.format_version)
+    values = dimension_values(frame_of(upload.rows.data), upload.shape["dimensions"])
+    Upload.objects.filter(pk=upload_id).update(dimension_values=values)
+    return values
+
+
+def as_queries(uploads: QuerySet[Upload] | Sequence[int]) -> Iterator[QuerySet[Upload]]:
+    if isinstance(uploads, QuerySet):
+        yield uploads
+    else:
+        yield from (Upload.objects.filter(pk__in=ids) for ids in _batches(uploads))
+
+
+def in_order(uploads: Iterable[AnyUpload]) -> list[AnyUpload]:
+    """Sort uploads as their rows come: by name, unless that is only a hash, and then by arrival."""
+    key = cache(natural_key)
+
+    def place(upload: Any) -> tuple[Any, ...]:
+        return key("" if upload.name == upload.sha256 else upload.name), upload.first_seen_at, upload.id
+
+    return sorted(uploads, key=place)
+
+
+def arrival_ranks(uploads: Sequence[Any]) -> list[int]:
+    """Rank uploads by when they first came. Those from before `arrived` was kept each came alone."""
+    times = [(0, each.first_seen_at) if each.arrived is None else (1, each.arrived) for each in uploads]
+    ranks = {time: rank for rank, time in enumerate(sorted(set(times)))}
+    return [ranks[time] for time in times]
 
 
 def _read_alike(shape: str, format_name: str, uploads: dict[int, _Listed]) -> Alike:
@@ -142,17 +165,18 @@ def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
 class LoadedOnUse(Mapping[str, DatasetRows]):
     """Datasets by slug, from their snapshots. It keeps none, so that its user decides how long they live."""
 
-    def __init__(self, snapshots: dict[str, Snapshot]) -> None:
-        self._snapshots = snapshots
+    def __init__(self, snapshots: dict[str, Snapshot], others: Mapping[str, DatasetRows]) -> None:
+        self._snapshots, self._others = snapshots, others
+        self._slugs = dict.fromkeys([*others, *snapshots])
 
     def __getitem__(self, slug: str) -> DatasetRows:
-        return load(self._snapshots[slug])
+        return load(self._snapshots[slug]) if slug in self._snapshots else self._others[slug]
 
     def __contains__(self, slug: object) -> bool:
-        return slug in self._snapshots
+        return slug in self._slugs
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._snapshots)
+        return iter(self._slugs)
 
     def __len__(self) -> int:
-        return len(self._snapshots)
+        return len(self._slugs)

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from results.formats.folders.copies import copies_among, is_renamed
 from results.formats.rows import name_key
 from results.models import Dataset, Upload
-from results.storage import IDS_PER_QUERY
+
+VALUES_PER_QUERY = 100  # a database looks up each pair of values from two lists
 
 
 def with_labels(text: str, labels: dict[str, str]) -> str:
@@ -82,8 +83,7 @@ def _current(dataset: Dataset | None, **values: Sequence[str]) -> Iterator[Uploa
 
 
 def in_parts(values: Sequence[str]) -> Iterator[Sequence[str]]:
-    size = IDS_PER_QUERY // 2
-    return (values[start : start + size] for start in range(0, len(values), size))
+    return (values[start : start + VALUES_PER_QUERY] for start in range(0, len(values), VALUES_PER_QUERY))
 
 
 def digest(*parts: object) -> str:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 from django.db import transaction
@@ -12,13 +13,14 @@ from django.utils import timezone
 from benchsite.accounts.access import locked_project
 from benchsite.accounts.models import Project, User
 from results import storage
+from results.dimension_values import dimension_values
 from results.exclusions import Exclusions
 from results.formats import failed_runs
 from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import Bundle, ReadFile
 from results.formats.folders.kinds import remembered
 from results.formats.problems import InputError, Problem, counted_once, quoted
-from results.formats.rows import UNNAMED_METRIC, Rows
+from results.formats.rows import RUN_DIMENSIONS, UNNAMED_METRIC, Rows, name_key
 from results.formats.shape import Shape
 from results.formats.text import counted
 from results.formats.unit_gaps import find_unit_gap, measured
@@ -87,8 +89,10 @@ class Draft:
         """Store it as the successor of `earlier`, whose place in the order and whose exclusion it takes."""
         upload, whole = self.upload, self.whole()
         upload.dataset = dataset
-        upload.first_seen_at = min((each.first_seen_at for each in earlier), default=timezone.now())
+        upload.first_seen_at, upload.arrived = timezone.now(), dataset.sequence
         if earlier:
+            first = min(earlier, key=lambda each: each.first_seen_at)
+            upload.first_seen_at, upload.arrived = first.first_seen_at, first.arrived
             upload.excluded_because = max(each.excluded_because for each in earlier)
         else:
             upload.excluded_because = exclusions.reason_for(upload, whole.rows, whole.head)
@@ -97,6 +101,8 @@ class Draft:
         else:
             whole.original.save()
             upload.original_id = whole.original.pk  # by id, so that no upload holds on to its bulk
+        if any(name_key(name) in RUN_DIMENSIONS for name in whole.rows.dimensions):
+            upload.dimension_values = dimension_values(whole.rows.frame, whole.rows.dimensions)
         upload.rows_id = Blob.objects.create(data=whole.packed_rows).pk
         upload.save()
         return upload
@@ -163,12 +169,16 @@ def commit(dataset: Dataset, drafts: list[Draft]) -> Outcome:
     # Also of a file that was already here: its options may confirm what had only been guessed.
     remember(dataset, [draft.rows for draft in drafts])
     if outcome.changed:
-        refresh(dataset, [draft.rows for draft in stored], anew=was_empty or bool(outcome.replaced))
+        shapes = [draft.upload.shape for draft in stored]
+        may_lose_columns = any(each.shape not in shapes for each in outcome.replaced)
+        refresh(dataset, [draft.rows for draft in stored], anew=was_empty or may_lose_columns)
     outcome.dependents = announce(dataset, changed=outcome.changed)
     added = Shape.of_all(Shape.of(draft.rows) for draft in stored)
     outcome.warnings += _changed_dimensions(before, added, outcome.dependents)
     outcome.warnings += still_excluded(outcome.stored)
-    outcome.warnings += _pooled_unnamed(dataset, added, drafts[0].upload.options if drafts else [])
+    outcome.warnings += _pooled_unnamed(
+        dataset, before, outcome.stored, drafts[0].upload.options if drafts else []
+    )
     return outcome
 
 
@@ -219,12 +229,16 @@ def refresh(dataset: Dataset, added: Sequence[Rows], *, anew: bool) -> None:
 
 def replaced_by(dataset: Dataset, draft: Draft) -> dict[Upload, pl.DataFrame]:
     """Return the current uploads that the file would correct, each with its rows of other runs."""
-    same_name = dataset.current_uploads.filter(identity=draft.upload.identity).defer("warnings", "options")
-    changed = [each for each in same_name if each.is_partial or each.sha256 != draft.upload.sha256]
-    if not changed:
+    same_name = dataset.current_uploads.filter(identity=draft.upload.identity)
+    if not same_name.exclude(is_partial=False, sha256=draft.upload.sha256).exists():
         return {}
     whole = draft.whole()
     replacement = Replacement(whole.rows, whole.head)
+    changed = [
+        each
+        for each in replacement.candidates(same_name)
+        if each.is_partial or each.sha256 != draft.upload.sha256
+    ]
     return {each: left for each in changed if (left := replacement.left_of(each)) is not None}
 
 
@@ -276,6 +290,7 @@ def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
 def _keep_part(earlier: Upload, left: pl.DataFrame) -> None:
     part = Upload.objects.get(pk=earlier.pk)
     part.pk, part.replaced_at, part.bounds, part.is_partial = None, None, None, True
+    part.run_columns, part.run_values, part.dimension_values = "", "", None
     part.content = digest(earlier.content, earlier.pk)  # or the whole file, sent again, would be a copy
     part.rows, part.row_count = Blob.objects.create(data=storage.packed_rows(left)), left.height
     part.save()
@@ -294,14 +309,17 @@ def _changed_dimensions(before: Shape, added: Shape, dependents: Dependents) -> 
     return [Problem(f"this changes the dataset's dimensions: it {how}; that affects the reports {reports}")]
 
 
-def _pooled_unnamed(dataset: Dataset, added: Shape, options: Options) -> list[Problem]:
-    def is_unnamed(shape: Shape) -> bool:
-        return any(metric.name == UNNAMED_METRIC for metric in shape.metrics)
+def _pooled_unnamed(dataset: Dataset, before: Shape, stored: list[Upload], options: Options) -> list[Problem]:
+    def is_unnamed(shape: dict[str, Any]) -> bool:
+        return any(metric["name"] == UNNAMED_METRIC for metric in shape["metrics"])
 
-    if not is_unnamed(added) or "value" in dict(options):
+    added = sum(is_unnamed(each.shape) for each in stored)
+    if not added or "value" in dict(options) or (added == 1 and not is_unnamed(before.to_json())):
         return []
-    shapes = dataset.current_uploads.values_list("shape", flat=True)
-    if sum(is_unnamed(Shape.from_json(shape)) for shape in shapes) < 2:
+    newest_first = dataset.current_uploads.order_by("-pk").values_list("shape", flat=True)
+    if not (
+        added > 1 or sum(map(is_unnamed, newest_first[:2])) > 1 or sum(map(is_unnamed, newest_first)) > 1
+    ):
         return []
     message = "several uploads' unnamed numbers are pooled as `value`; if they differ, name each with `value`"
     return [Problem(message)]

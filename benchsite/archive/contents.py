@@ -8,10 +8,20 @@ from django.db.models import Model, QuerySet
 
 from benchsite.accounts.models import AccessEvent, Membership, Project
 from reports.comments.models import Comment, Lock, Thread
-from reports.models import Attachment, FormerName, Grant, Link, PublishedFile, Report, Revision, StoredBlock
-from results.models import Dataset, Upload, UploadChange
+from reports.models import (
+    Attachment,
+    FormerName,
+    Grant,
+    Link,
+    PublishedFile,
+    Report,
+    Revision,
+    StoredBlock,
+    StoredTable,
+)
+from results.models import Dataset, Period, Upload, UploadChange
 
-FORMAT, VERSION = "benchsite-project", 2
+FORMAT, VERSION = "benchsite-project", 3
 INDEX, PEOPLE = "archive.json", "records/people.jsonl"
 
 
@@ -32,7 +42,8 @@ class Kind:
     columns: str
     files: dict[str, tuple[Stored, str]] = field(default_factory=dict)  # with a pattern for the path
     left_out: str = ""
-    optional: str = ""  # columns that release 0.1.0 did not write; they take their defaults
+    optional: str = ""  # columns that an earlier release did not write; they take their defaults
+    may_be_absent: bool = False  # an earlier release did not write its file
 
     @property
     def path(self) -> str:
@@ -40,7 +51,8 @@ class Kind:
 
     def rows(self, project: Project) -> QuerySet[Any]:
         """Return the project's rows of this kind, deleted ones too: they can still be restored."""
-        return self.model._base_manager.filter(**{self.to_project: project.pk}).order_by("pk")
+        own = self.model._base_manager.filter(**{self.to_project: project.pk})
+        return self.model._base_manager.filter(pk__in=own.values("pk")).order_by("pk")
 
 
 # Each refers only to kinds before it, and to earlier rows of its own; but see SET_LAST.
@@ -52,20 +64,29 @@ KINDS = [
         "datasets",
         Dataset,
         "project",
-        "project slug shape memory updated_at deleted_at",
-        left_out="sequence last_erasure",
+        "project slug shape memory updated_at deleted_at sequence",
+        left_out="last_erasure",
+        optional="sequence",
     ),
     Kind(
         "uploads",
         Upload,
         "dataset__project",
         "dataset name labels identity content sha256 size first_seen_at options format shape row_count "
-        "is_partial warnings format_version author created_at replaced_at deleted_at excluded_because",
+        "is_partial warnings format_version author created_at replaced_at deleted_at excluded_because "
+        "changed arrived",
         {"original": (Stored.PACKED_BLOB, "uploads/{id}/{name}"), "rows": (Stored.BLOB, "rows/{id}.parquet")},
-        left_out="bounds changed",
-        optional="is_partial deleted_at",
+        left_out="bounds run_columns run_values dimension_values",
+        optional="is_partial deleted_at changed arrived",
     ),
-    Kind("upload_changes", UploadChange, "upload__dataset__project", "upload kind author created_at"),
+    Kind("periods", Period, "dataset__project", "dataset upload joined left", may_be_absent=True),
+    Kind(
+        "upload_changes",
+        UploadChange,
+        "upload__dataset__project",
+        "upload kind author created_at",
+        may_be_absent=True,
+    ),
     Kind(
         "reports",
         Report,
@@ -94,12 +115,13 @@ KINDS = [
     ),
     Kind(
         "tables",
-        StoredBlock,
-        "revision__report__project",
-        "revision position name hidden format_version error",
+        StoredTable,
+        "blocks__revision__report__project",
+        "revision name format_version",
         {"description": (Stored.TEXT, "tables/{id}.json"), "cells": (Stored.BYTES, "tables/{id}.parquet")},
         left_out="fingerprint",
     ),
+    Kind("blocks", StoredBlock, "revision__report__project", "revision position name hidden table error"),
     Kind("grants", Grant, "report__project", "report user role created_at"),
     Kind(
         "links", Link, "report__project", "report role author created_at expires_at revoked_at", {}, "digest"

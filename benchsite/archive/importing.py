@@ -19,16 +19,16 @@ from benchsite.accounts.log import event_json
 from benchsite.accounts.members import active_owners
 from benchsite.accounts.models import AccessEvent, Project, Role, User
 from benchsite.archive.contents import KINDS, SET_LAST, Kind, Stored
+from benchsite.archive.earlier_versions import upgraded_records
 from benchsite.archive.people import Match, matched_people
 from benchsite.archive.reading import Archive, ArchiveError, DamagedError, check_parquet
-from benchsite.archive.version_1 import upgraded_records
 from benchsite.jobs.queue import enqueue
 from benchsite.web.addresses import NameConverter
 from reports import former_names
-from reports.models import Attachment, FormerName, Link, Report, Revision, Status, StoredBlock
+from reports.models import Attachment, FormerName, Link, Report, Revision, Status, StoredBlock, StoredTable
 from reports.render.prose.media_types import media_type
 from reports.revisions import stored
-from reports.revisions.scheduling import COMPUTE_REVISION, FOLLOW_DATA
+from reports.revisions.scheduling import COMPUTE_REVISION
 from results import storage
 from results.models import Blob, Dataset, Upload
 from results.signals import announce
@@ -133,13 +133,19 @@ class _Import:
             row.slug = self._slug
         elif isinstance(row, Revision):
             for snapshot in row.inputs.values():
-                snapshot["uploads"] = [self._id(Upload, each) for each in snapshot["uploads"]]
+                if "uploads" in snapshot:
+                    snapshot["uploads"] = [self._id(Upload, each) for each in snapshot["uploads"]]
+                if "dataset" in snapshot or "uploads" not in snapshot:
+                    snapshot["dataset"] = self._id(Dataset, snapshot["dataset"])
+                    snapshot["sequence"] = int(snapshot["sequence"])
             for mention in row.attachments.values():
                 mention["id"] = self._id(Attachment, mention["id"])
         elif isinstance(row, Upload):
             storage.require_known_format("An upload", row.format_version)
-        elif isinstance(row, StoredBlock):
-            stored.table_of(row)  # raises if it cannot be read
+        elif isinstance(row, StoredTable):
+            stored.decoded(row)  # raises if it cannot be read
+        elif isinstance(row, StoredBlock) and (row.table_id is None) != bool(row.error):
+            raise ValueError("a block has either a table or an error")
         elif isinstance(row, AccessEvent):
             event_json(row)  # raises if it cannot be shown
         elif isinstance(row, Link):
@@ -184,5 +190,3 @@ def _resume_jobs(project: Project) -> None:
     unfinished = Revision.objects.filter(report__project=project, status=Status.COMPUTING)
     for revision in unfinished.values_list("pk", flat=True):
         enqueue(COMPUTE_REVISION, revision)
-    for report in project.reports.filter(stale=True):
-        enqueue(FOLLOW_DATA, report.pk)

@@ -1,6 +1,6 @@
 """A whole report: every block's table, or the reason that it has none."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from reports.analysis import pipeline
@@ -30,12 +30,22 @@ def compute(
     document: Document, datasets: Mapping[str, Dataset], known: Mapping[str, Table] | None = None
 ) -> Computed:
     """Compute every block's table or error. `known` are tables that need not be computed again."""
-    rows, computed = _BlockRows(document, datasets), Computed()
+    rows = BlockRows(document, datasets)
+
+    def table_of(name: str) -> Table:
+        return (known or {}).get(name) or pipeline.tabulate(document.blocks[name].spec, rows.in_turn(name))
+
+    return assemble(document, table_of)
+
+
+def assemble(document: Document, table_of: Callable[[str], Table]) -> Computed:
+    """Collect the tables, or the errors that `table_of` raises, and link those that `drill`."""
+    computed = Computed()
     cells = 0
     for block_id, block in document.blocks.items():
         try:
             refuse_too_many_in_report(cells)
-            made = (known or {}).get(block_id) or pipeline.tabulate(block.spec, rows.in_turn(block_id))
+            made = table_of(block_id)
             refuse_too_many_in_report(cells := cells + made.cells.height)
             computed.tables[block_id] = made
         except BlockError as error:
@@ -59,7 +69,7 @@ def compute(
 def check_names(document: Document, shapes: Mapping[str, Shape]) -> None:
     """Raise InputError for every mistake that can be seen without reading a row."""
     datasets = {name: Dataset.without_rows(shape) for name, shape in shapes.items()}
-    rows, problems, layouts = _BlockRows(document, datasets), [], {}
+    rows, problems, layouts = BlockRows(document, datasets), [], {}
     for block_id, block in document.blocks.items():
         try:
             layouts[block_id] = pipeline.arrange(block.spec, rows.of(block_id))
@@ -86,15 +96,22 @@ def _drills(document: Document) -> dict[str, Drill]:
     }
 
 
-class _BlockRows:
+class BlockRows:
     """Each block's rows. Those that other blocks join are kept, so they are made once."""
 
-    def __init__(self, document: Document, datasets: Mapping[str, Dataset]) -> None:
-        self._document = document
+    def __init__(
+        self,
+        document: Document,
+        datasets: Mapping[str, Dataset],
+        own_source: Callable[[str], Source | None] = lambda _: None,
+        beside: "BlockRows | None" = None,
+    ) -> None:
+        """`own_source` may give a block a part of its dataset. Whole ones are shared with `beside`."""
+        self._document, self._own_source = document, own_source
         self._datasets = datasets
         self._joined = {other for block in document.blocks.values() for other in block.spec.join}
         self._kept: dict[str, Data] = {}
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, Source] = beside._sources if beside else {}
 
     def in_turn(self, block_id: str) -> Data:
         """Return a block's rows, in the report's order. After the last, the datasets can be freed."""
@@ -110,12 +127,13 @@ class _BlockRows:
         if spec.dataset not in self._datasets:
             message = no_such("dataset", spec.dataset, self._datasets)
             raise BlockError(f"{message} (a dataset is made by uploading to it)", "from")
-        if spec.dataset not in self._sources:
+        own = self._own_source(block_id)
+        if own is None and spec.dataset not in self._sources:
             self._sources[spec.dataset] = Source(self._datasets[spec.dataset])
         chain = (*waiting, block_id)
         data = pipeline.prepare(
             spec,
-            self._sources[spec.dataset],
+            own or self._sources[spec.dataset],
             self._document.params,
             lambda other: self._to_join(other, chain),
         )

@@ -56,6 +56,7 @@ class ListedDataset(BaseModel):
     shape: Shape
     uploads: list[ListedUpload]  # in the order of their rows
     excluded: list[dict[str, str]] = []
+    arrival: list[int] = []  # a rank for each upload
 
 
 class UploadList(BaseModel):
@@ -85,7 +86,9 @@ class UploadList(BaseModel):
             pairs = zip(parts, listed.uploads, strict=True)
             edited = [part.shape for part, upload in pairs if part.shape != upload.shape]
             dataset = combine(parts, Shape.of_all([listed.shape, *edited]) if edited else listed.shape)
-            datasets[name] = replace(dataset, excluded=[each.get("name", "") for each in listed.excluded])
+            arrival = listed.arrival if len(listed.arrival) == len(parts) else []  # the list may be edited
+            excluded = [each.get("name", "") for each in listed.excluded]
+            datasets[name] = replace(dataset, excluded=excluded, arrival=arrival)
         return datasets
 
 

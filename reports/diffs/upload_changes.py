@@ -6,6 +6,7 @@ from datetime import datetime
 
 from reports.models import Report, Revision
 from results.models import Upload, UploadChange
+from results.snapshots import Snapshot, difference
 
 MOST_NAMED = 3
 Kind = UploadChange.Kind
@@ -16,14 +17,12 @@ def upload_changes(report: Report, revisions: Iterable[Revision]) -> dict[int, l
     """Return sentences such as `ann replaced run.log`, by the number of the revision."""
     made = {each.number: each.created_at for each in revisions}
     stored = report.revisions.filter(number__in={*made, *(number - 1 for number in made)})
-    held = {
-        number: {pk for snapshot in inputs.values() for pk in snapshot["uploads"]}
-        for number, inputs in stored.values_list("number", "inputs")
-    }
-    differing = {number: held[number] ^ held.get(number - 1, set()) for number in made}
+    inputs = dict(stored.values_list("number", "inputs"))
+    moved = {number: _came_and_went(inputs.get(number - 1, {}), inputs[number]) for number in made}
+    differing = {number: came | went for number, (came, went) in moved.items()}
     uploads = (
         Upload.objects.select_related("author")
-        .defer("shape", "warnings", "bounds")
+        .defer("shape", "warnings", "bounds", "dimension_values")
         .in_bulk(set[int]().union(*differing.values()))
     )
     changes = defaultdict[int, list[UploadChange]](list)
@@ -34,10 +33,16 @@ def upload_changes(report: Report, revisions: Iterable[Revision]) -> dict[int, l
     def sentences(number: int) -> list[str]:
         found = [uploads[pk] for pk in sorted(differing[number]) if pk in uploads]
         last = {each.pk: _last_before(changes[each.pk], made[number]) for each in found}
-        came = [each for each in found if each.pk in held[number]]
-        return _sentences(came, [each for each in found if each.pk not in held[number]], last)
+        came, went = ([each for each in found if each.pk in ids] for ids in moved[number])
+        return _sentences(came, went, last)
 
     return {number: sentences(number) for number in made}
+
+
+def _came_and_went(old: dict[str, Snapshot], new: dict[str, Snapshot]) -> tuple[set[int], set[int]]:
+    differences = [difference(old.get(name), new.get(name)) for name in old | new]
+    came, went = ({pk for each in differences for pk in each[side]} for side in (0, 1))
+    return came - went, went - came  # a renamed dataset's are in both
 
 
 def _last_before(changes: list[UploadChange], moment: datetime) -> UploadChange | None:

@@ -16,10 +16,9 @@ from reports.analysis.upload_list import (
 from reports.attachments import attachments
 from reports.models import Revision
 from reports.render.exports.archive import Archive
-from results import storage
+from results import snapshots, storage
 from results.formats.column_hints import ColumnHints
 from results.formats.shape import Shape
-from results.formats.values.natural import natural_key
 from results.models import Blob, Upload
 
 
@@ -42,12 +41,14 @@ def source_zip(access: ReportAccess, revision: Revision) -> bytes:
 
 
 def _dataset(archive: Archive, snapshot: dict[str, Any]) -> ListedDataset:
-    uploads = Upload.objects.select_related("dataset").in_bulk(snapshot["uploads"]).values()
-    # The order of `storage.load`, on which "first appearance", and so the default baseline, depends.
-    ordered = sorted(uploads, key=lambda each: (natural_key(each.given_name), each.first_seen_at))
+    found = Upload.objects.select_related("dataset").in_bulk(snapshots.upload_ids(snapshot))
+    uploads = storage.in_order(
+        found.values()
+    )  # "first appearance", and so the default baseline, depends on it
     return ListedDataset(
         shape=Shape.from_json(snapshot["shape"]),
-        uploads=[_upload(archive, upload) for upload in ordered],
+        uploads=[_upload(archive, upload) for upload in uploads],
+        arrival=storage.arrival_ranks(uploads),
         excluded=snapshot["excluded"],
     )
 

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from django.template.loader import render_to_string
 
 from reports.access import ReportAccess
-from reports.analysis.compute import compute
+from reports.analysis.compute import Computed, assemble
 from reports.analysis.language.document import Document, parse
 from reports.attachments import attachments
 from reports.former_names import datasets_named
@@ -17,7 +17,7 @@ from reports.render.prose import prose
 from reports.render.prose.attached import Attached, mentions
 from reports.render.prose.references import resolve_references
 from reports.revisions.inputs import newest_snapshot
-from results import storage
+from reports.revisions.tables import Tables
 from results.formats.combine import Dataset
 from results.formats.problems import InputError, Problem
 from results.formats.shape import Shape
@@ -37,7 +37,7 @@ def preview(access: ReportAccess, typed: str, params_of: Revision | None) -> Pre
         document = parse(source, kept_params(source, params_of))
     except InputError as error:
         return Preview(error.problems)
-    computed = compute(document, _datasets(access.report, document))
+    computed = _computed(access.report, document)
     references = resolve_references(document, computed)
     page, blocks = Page(access, Revision(report=access.report, number=0)), list(document.blocks.items())
 
@@ -57,13 +57,14 @@ def preview(access: ReportAccess, typed: str, params_of: Revision | None) -> Pre
     return Preview(sorted(problems, key=lambda each: each.line or 0), document.title, article.html)
 
 
-def _datasets(report: Report, document: Document) -> dict[str, Dataset]:
-    """Load the datasets that the text names. The others have no rows, and serve as suggestions."""
+def _computed(report: Report, document: Document) -> Computed:
+    """Compute the tables. The datasets that the text does not name have no rows, and serve as suggestions."""
     others = dict.fromkeys(
         report.project.datasets.values_list("slug", flat=True), Dataset.without_rows(Shape())
     )
     named = datasets_named(report.project, document.datasets)
-    return others | {name: storage.load(newest_snapshot(report, each)) for name, each in named.items()}
+    tables = Tables(document, {name: newest_snapshot(report, each) for name, each in named.items()}, others)
+    return assemble(document, lambda name: tables.make(name)[0])
 
 
 def _current_attachments(access: ReportAccess) -> Attached:

@@ -21,13 +21,14 @@ def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_:
     files = PublishedFile.objects.filter(report__in=[each.pk for each in reports], upload__dataset=dataset)
     with_own_files = set(files.values_list("report", flat=True).distinct())
     for report in reports:
-        if changed:
+        is_followed = report.is_followed
+        if changed and is_followed:  # any other is revised when a member looks
             enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
         if report.pk in with_own_files:
             continue
         if report.overview_of_id != dataset.pk:
             dependents.written.append(report.get_absolute_url())
-        if report.follow and report.is_shared:
+        if is_followed:
             dependents.following.append(report.get_absolute_url())
     overview = next((report for report in reports if report.overview_of_id == dataset.pk), None)
     overview = overview or Report.everything.filter(overview_of=dataset).first() or _new_overview(dataset)

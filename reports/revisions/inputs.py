@@ -7,9 +7,9 @@ from typing import Any
 from reports.former_names import datasets_named
 from reports.models import Report, Revision
 from reports.render.prose.attached import mentions
-from results import storage
+from results import snapshots
 from results.models import Dataset
-from results.storage import Snapshot
+from results.snapshots import Snapshot
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,26 @@ class Inputs:
     def newest(cls, report: Report, source: str, datasets: Iterable[str]) -> "Inputs":
         """Return what members see under this text, which names these datasets."""
         named = datasets_named(report.project, datasets)
-        snapshots = {name: newest_snapshot(report, dataset) for name, dataset in named.items()}
-        return cls(snapshots, _attachments_snapshot(report, source))
+        taken = {name: newest_snapshot(report, dataset) for name, dataset in named.items()}
+        return cls(taken, _attachments_snapshot(report, source)).like(
+            cls.of(report.latest) if report.latest else None
+        )
+
+    def like(self, other: "Inputs | None") -> "Inputs":
+        """Return it with the other's snapshots wherever they load the same, so that they compare equal."""
+        theirs = other.datasets if other else {}
+        alike = {
+            name: theirs[name]
+            for name, own in self.datasets.items()
+            if name in theirs and snapshots.are_alike(own, theirs[name])
+        }
+        return Inputs(self.datasets | alike, self.attachments)
 
 
 def newest_snapshot(report: Report, dataset: Dataset) -> Snapshot:
     """Return the files that the report was published with, or else the whole dataset."""
     own = list(report.files.filter(dataset=dataset)) if report.pk else []
-    return storage.snapshot_of(own) if own else storage.snapshot(dataset)
+    return snapshots.snapshot_of(own) if own else snapshots.snapshot(dataset)
 
 
 def _attachments_snapshot(report: Report, source: str) -> dict[str, Any]:

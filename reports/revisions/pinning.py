@@ -16,9 +16,9 @@ from reports.models import Report, Revision, Status
 from reports.render.prose.attached import mentions
 from reports.revisions.inputs import Inputs
 from reports.revisions.revisions import Text, holds, lock, revise, revise_over_newest
-from results import storage
+from results import snapshots
 from results.models import Dataset, Upload
-from results.storage import Snapshot
+from results.snapshots import Snapshot
 
 NEWEST: Literal["newest"] = "newest"
 Choice = int | Literal["newest"] | None
@@ -85,7 +85,7 @@ def catch_up(report: Report) -> None:
 def follow_data(report: Report) -> None:
     """Revise the report over the newest data, which only `follow` shows to outsiders."""
     revise_over_newest(report)
-    if report.follow and report.is_shared:
+    if report.is_followed:
         report.pinned = report.latest
         report.save()
 
@@ -111,8 +111,8 @@ def _carried_over(report: Report, pinned: Revision, newest: Inputs, sent: Sent) 
             others = {each.identity for each in report.files.filter(dataset=dataset)} - {
                 each.identity for each in files
             }
-            kept = Upload.objects.in_bulk(had["uploads"]).values() if others else []
-            had = storage.snapshot_of([*files, *(each for each in kept if each.identity in others)])
+            kept = Upload.objects.in_bulk(snapshots.upload_ids(had)).values() if others else []
+            had = snapshots.snapshot_of([*files, *(each for each in kept if each.identity in others)])
         datasets[name] = had or newest.datasets[name]
     named_before, attachments = mentions(pinned.source).names, {}
     for name, now in newest.attachments.items():
@@ -121,14 +121,15 @@ def _carried_over(report: Report, pinned: Revision, newest: Inputs, sent: Sent) 
             attachments[name] = now
         elif name in earlier.attachments:
             attachments[name] = now | {"id": earlier.attachments[name]["id"]}
-    return Inputs(datasets, attachments)
+    return Inputs(datasets, attachments).like(newest)
 
 
 def _under_another_name(pinned: Revision, dataset: Dataset) -> Snapshot | None:
     """Return the pinned snapshot of a dataset that was renamed, and so is not newly named."""
     former = set(dataset.former_names.values_list("slug", flat=True)) | {dataset.slug}
     for name, snapshot in pinned.inputs.items():
-        if name in former or dataset.uploads.filter(pk__in=snapshot["uploads"][:1]).exists():
+        listed = dataset.uploads.filter(pk__in=snapshot.get("uploads", [])[:1])
+        if name in former or snapshot.get("dataset") == dataset.pk or listed.exists():
             found: Snapshot = snapshot
             return found
     return None

@@ -10,6 +10,7 @@ from benchsite.jobs.queue import enqueue
 from reports.models import Report, Revision, Status
 
 COMPUTE_REVISION = "reports.compute_revision"
+COMPUTE_TABLE = "reports.compute_table"
 COMPUTE_WHEN_IDLE = "reports.compute_when_idle"
 FOLLOW_DATA = "reports.follow_data"
 
@@ -44,4 +45,8 @@ def data_is_arriving(report: Report) -> bool:
 
 
 def tables_are_being_computed() -> bool:
-    return Job.objects.filter(task=COMPUTE_REVISION).exclude(state=Job.State.FAILED).exists()
+    return (
+        Job.objects.filter(task__in=(COMPUTE_REVISION, COMPUTE_TABLE))
+        .exclude(state=Job.State.FAILED)
+        .exists()
+    )

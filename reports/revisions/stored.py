@@ -3,44 +3,82 @@
 import json
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef, QuerySet
+
 from benchsite.web.binary_queries import in_binary
-from reports.analysis.compute import Computed
-from reports.analysis.language.document import Document
 from reports.analysis.table import FORMAT_VERSION, Table
-from reports.models import Revision, StoredBlock
+from reports.models import Report, Revision, StoredBlock, StoredTable
 from reports.revisions import cache
 from results.storage import require_known_format
+from results.twins import in_parts
 
 LISTED_BYTES = 400
 
 
-def blocks_to_store(
-    revision: Revision, document: Document, computed: Computed, unchanged: dict[str, StoredBlock]
-) -> list[StoredBlock]:
-    blocks = []
-    for position, (name, written) in enumerate(document.blocks.items()):
-        block = StoredBlock(revision=revision, position=position, name=name, hidden=written.hidden)
-        block.format_version, block.error = FORMAT_VERSION, str(computed.errors.get(name, ""))
-        if name in unchanged:
-            block.description, block.cells = unchanged[name].description, unchanged[name].cells
-        else:
-            description, block.cells = (
-                computed.tables[name].stored() if name in computed.tables else ({}, b"")
-            )
-            block.description = json.dumps(description)
-        blocks.append(block)
-    return blocks
+def find(report: Report, fingerprints: dict[str, list[str]]) -> dict[str, int]:
+    """Return the ids of the report's stored tables that have one of a block's fingerprints, by block."""
+    names = {each: name for name, own in fingerprints.items() for each in own}
+    # The report is compared here, or a database might go through all its revisions.
+    found = (
+        row
+        for some in in_parts(list(names))
+        for row in StoredTable.objects.filter(_is_used(), fingerprint__in=some).values_list(
+            "fingerprint", "pk", "revision__report"
+        )
+    )
+    return {names[fingerprint]: pk for fingerprint, pk, owner in found if owner == report.pk}
+
+
+def unused_tables(revision: Revision) -> QuerySet[StoredTable]:
+    """Return the tables that were made for a revision, and that no block has."""
+    return StoredTable.objects.filter(~_is_used(), revision=revision)
+
+
+def delete_unused_tables(revision: Revision) -> None:
+    unused_tables(revision).only("pk").delete()
+
+
+def _is_used() -> Exists:
+    return Exists(StoredBlock.objects.filter(table=OuterRef("pk")))
+
+
+def filled(row: StoredTable, table: Table, fingerprint: str) -> StoredTable:
+    description, row.cells = table.stored()
+    row.description, row.fingerprint, row.format_version = (
+        json.dumps(description),
+        fingerprint,
+        FORMAT_VERSION,
+    )
+    return row
+
+
+def update(row: StoredTable) -> None:
+    """Store an offered table, unless an erasure has deleted its row."""
+    fields = {name: getattr(row, name) for name in ("description", "cells", "fingerprint", "format_version")}
+    with in_binary():
+        StoredTable.objects.filter(pk=row.pk).update(**fields)
 
 
 def save(blocks: list[StoredBlock]) -> None:
     with in_binary():
         for block in blocks:
-            block.save()
+            if block.table_id is None and block.table:
+                block.table.save()
+    StoredBlock.objects.bulk_create(blocks)
+
+
+def decoded(row: StoredTable) -> Table:
+    require_known_format(f"The table `{row.name}`", row.format_version, FORMAT_VERSION)
+    return Table.from_stored(json.loads(row.description), bytes(row.cells))
+
+
+def table_with_id(pk: int) -> Table:
+    with in_binary():
+        return decoded(StoredTable.objects.get(pk=pk))
 
 
 def table_of(block: StoredBlock) -> Table | None:
-    require_known_format(f"The table `{block.name}`", block.format_version, FORMAT_VERSION)
-    return None if block.error else Table.from_stored(json.loads(block.description), bytes(block.cells))
+    return None if block.table_id is None else table_with_id(block.table_id)
 
 
 class Listed(NamedTuple):
@@ -58,8 +96,9 @@ def listed_blocks(revision: Revision) -> dict[str, Listed]:
 
 
 def table_named(revision: Revision, name: str) -> Table | None:
-    def decoded() -> Table | None:
+    def read() -> Table | None:
         with in_binary():
-            return table_of(revision.blocks.get(name=name))
+            row = StoredTable.objects.filter(blocks__revision=revision, blocks__name=name).first()
+        return decoded(row) if row else None
 
-    return cache.get_or_compute(revision, ("table", name), decoded, lambda table: table.size if table else 0)
+    return cache.get_or_compute(revision, ("table", name), read, lambda table: table.size if table else 0)

@@ -9,10 +9,12 @@ from benchsite.accounts import log
 from benchsite.accounts.models import Action, User
 from benchsite.jobs.queue import enqueue
 from reports.models import PublishedFile, Revision, Status
+from reports.revisions import stored
 from reports.revisions.scheduling import COMPUTE_REVISION
 from results import storage
-from results.models import Blob, Upload
+from results.models import Blob, Period, Upload
 from results.signals import announce
+from results.snapshots import is_during
 from results.uploads import digest, withdraw
 
 ERASED = "erased"
@@ -27,8 +29,11 @@ def erase(upload: Upload, by: User) -> None:
     if not (readings := list(upload.readings)):
         return
     withdraw(dataset, [each for each in readings if not each.replaced_at])
-    for revision in Revision.objects.filter(report__project=dataset.project).iterator(100):
-        _compute_without(revision, readings)
+    periods = list(Period.objects.filter(upload__in=readings))
+    revisions = Revision.objects.filter(report__project=dataset.project).iterator(100)
+    # Only once all their blocks are gone, since they share tables.
+    for pk in [each.pk for each in revisions if _compute_without(each, readings, periods)]:
+        stored.delete_unused_tables(Revision(pk=pk))
     for file in PublishedFile.objects.filter(upload__in=readings):
         if not file.report.files.filter(dataset=dataset).exclude(pk__in=upload.readings).exists():
             file.upload = _empty_like(file.upload)
@@ -43,19 +48,20 @@ def erase(upload: Upload, by: User) -> None:
     announce(dataset, changed=True)
 
 
-def _compute_without(revision: Revision, erased: list[Upload]) -> None:
+def _compute_without(revision: Revision, erased: list[Upload], periods: list[Period]) -> bool:
+    """Have a revision computed again, if it read one of the uploads. Return whether it did."""
     ids = {each.pk for each in erased}
     names = {each.name for each in erased if each.excluded_because}
-    inputs = {
-        slug: snapshot
-        | {
-            "uploads": [each for each in snapshot["uploads"] if each not in ids],
-            "excluded": [each for each in snapshot["excluded"] if each["name"] not in names],
+    inputs = {}
+    for slug, snapshot in revision.inputs.items():
+        inputs[slug] = snapshot | {
+            "excluded": [each for each in snapshot["excluded"] if each["name"] not in names]
         }
-        for slug, snapshot in revision.inputs.items()
-    }
-    if inputs == revision.inputs:
-        return
+        if "uploads" in snapshot:
+            inputs[slug]["uploads"] = [each for each in snapshot["uploads"] if each not in ids]
+    had_counted = any(is_during(snapshot, each) for snapshot in inputs.values() for each in periods)
+    if inputs == revision.inputs and not had_counted:
+        return False
     revision.blocks.all().delete()
     revision.inputs, revision.erased_at, revision.status = inputs, timezone.now(), Status.COMPUTING
     revision.references, revision.errors = [], []
@@ -63,6 +69,7 @@ def _compute_without(revision: Revision, erased: list[Upload]) -> None:
         revision.source = ""
     revision.save()
     enqueue(COMPUTE_REVISION, revision.pk)
+    return True
 
 
 def _empty_like(upload: Upload) -> Upload:

@@ -12,7 +12,7 @@ from benchsite.accounts.models import Role
 from benchsite.web.api import Fields, NameField
 from reports.analysis.overview import guessed_paths
 from reports.uploading.first_table import first_table
-from results import corrections, storage
+from results import corrections, snapshots, storage
 from results.access import get_dataset
 from results.admission import admitted
 from results.bodies import contents, form_parts
@@ -99,7 +99,7 @@ def dataset_paths(request: HttpRequest, project: str, dataset: str) -> HttpRespo
         return done(request, found, said if changes else "Nothing was changed.", outcome)
     if request.method == "GET":
         remembered = ColumnHints.from_json(found.memory).patterns.get("paths")
-        form = PathsForm.of(remembered or guessed_paths(storage.load(storage.snapshot(found))))
+        form = PathsForm.of(remembered or guessed_paths(storage.load(snapshots.snapshot(found))))
     context = {
         "dataset": found,
         "can_edit": memberships_of(request.user).filter(project=found.project, role__in=EDITING).exists(),

@@ -12,7 +12,9 @@ from benchsite.accounts.tokens import issue_token
 from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
 from benchsite.jobs.runners import runnable_jobs
-from reports.revisions.scheduling import COMPUTE_WHEN_IDLE
+from reports.models import Report, Status
+from reports.revisions.pinning import catch_up
+from reports.revisions.scheduling import COMPUTE_WHEN_IDLE, FOLLOW_DATA
 
 PROJECT = "/projects/perf"
 DATASET = f"{PROJECT}/datasets/runs"
@@ -42,6 +44,17 @@ def run_next_job(*left_out):
 
 
 def run_jobs(*left_out):
+    """Every job, as if a member kept looking at each stale report."""
+    while True:
+        run_queued_jobs(*left_out)
+        stale = Report.objects.filter(stale=True).exclude(latest__status=Status.COMPUTING)
+        if FOLLOW_DATA in left_out or not stale:
+            return
+        for report in stale:
+            catch_up(report)
+
+
+def run_queued_jobs(*left_out):
     """Every job through its Celery task, without waiting for it to be due."""
     with patch("reports.revisions.scheduling.LONGEST_WAIT", timedelta(0)):
         while True:

@@ -4,7 +4,7 @@ import pytest
 
 from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Project, Role
-from reports.analysis.compute import compute
+from reports.revisions.tables import Tables
 from tests.web.cast import Person
 
 _computed = {}
@@ -33,17 +33,16 @@ def anonymous():
 @pytest.fixture
 def study(owner):
     """A private report over one small upload."""
-    with patch("reports.tasks.compute", compute_once):
+    with patch.object(Tables, "make", make_once):
         owner.upload()
         return owner.save()
 
 
-def compute_once(document, *inputs):
+def make_once(tables, name, make=Tables.make):
     """Hundreds of tests start from the same study."""
-    blocks = tuple(document.blocks)
-    if blocks not in _computed:
-        _computed[blocks] = compute(document, *inputs)
-    return _computed[blocks]
+    if name not in _computed:
+        _computed[name] = make(tables, name)[0]
+    return _computed[name], tables.fingerprints(name)[0]
 
 
 @pytest.fixture

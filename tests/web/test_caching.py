@@ -23,7 +23,7 @@ def holding(response):
 def test_a_table_is_decoded_once_for_all_its_readers(owner, anonymous, study):
     owner.share(visibility="public")
     cache._entries().clear()
-    with patch.object(stored, "table_of", wraps=stored.table_of) as decode:
+    with patch.object(stored, "decoded", wraps=stored.decoded) as decode:
         for person in (owner, anonymous):
             for suffix in ("", FIGURE, "/tables/main/cells/4", "?main.filter=scan"):
                 ok(person.page(suffix))

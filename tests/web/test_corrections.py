@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from benchsite.archive.importing import import_archive
 from reports import tasks
 from reports.models import Revision
-from results import storage
+from results import snapshots, storage
 from results.models import Blob, Dataset, Upload
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_awaited_jobs, run_jobs
 from tests.web.test_uploads import current, zipped
@@ -20,7 +20,7 @@ def log(scan, load=50):
 
 
 def scans(*dimensions):
-    frame = storage.load(storage.snapshot(Dataset.objects.get())).frame
+    frame = storage.load(snapshots.snapshot(Dataset.objects.get())).frame
     if frame.is_empty():
         return []
     return (
@@ -129,7 +129,7 @@ def test_an_erased_upload_leaves_nothing_in_any_revision_export_or_archive(owner
     assert "secret" in ok(anonymous.page())
     computed_before = Revision.objects.filter(report__slug="study").latest("number")
     ok(owner.api("DELETE", f"{at(again)}?purge=1"), 204)
-    assert not tasks._finish(computed_before)
+    assert not tasks._finish(computed_before, [])
     run_jobs()
 
     assert (Upload.objects.count(), Blob.objects.count()) == (2, 4)

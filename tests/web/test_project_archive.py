@@ -14,7 +14,8 @@ from benchsite.archive.importing import import_archive
 from benchsite.archive.reading import ArchiveError
 from reports.comments.models import Lock
 from reports.models import Link, Report
-from results.models import Blob
+from results.models import Blob, Dataset
+from results.snapshots import snapshot, upload_ids
 from tests.running import CHECKOUT
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, SCAN_RATIO, TEXT, Person, ok, run_jobs
 
@@ -153,6 +154,7 @@ def test_every_value_survives_the_round_trip(owner, history):
             record |= {column: members.get(record[column]) for column in kind.files}
             meant_to_differ = {
                 "project": ["slug"],
+                "datasets": ["sequence"],
                 "former_names": ["project"],
                 "links": ["revoked_at"],
                 "revisions": ["inputs", "attachments"],
@@ -180,9 +182,11 @@ def test_ids_inside_json_point_at_the_copys_own_rows(owner, history):
     project = imported(exported(owner)).project
     report = project.reports.get(slug="study")
     for revision in report.revisions.all():
-        assert set(revision.inputs["runs"]["uploads"]) <= {
-            each.pk for each in project.datasets.get().uploads.all()
-        }
+        assert (
+            set()
+            < set(upload_ids(revision.inputs["runs"]))
+            <= {each.pk for each in project.datasets.get().uploads.all()}
+        )
     assert report.newest.attachments["my.cnf"]["id"] == report.attachments.get().pk
     assert ok(owner.api("PUT", COPY, WITH_CONFIG))["revision"] == report.newest.number
 
@@ -244,12 +248,14 @@ def test_whatever_is_refused_leaves_nothing_behind(owner, history):
     refusals = [
         ("not a zip", data[: len(data) // 2]),
         ("not an archive of a project", zipped({"report.md": "# A report"})),
-        ("version 3", zipped(members | {INDEX: members[INDEX].replace(b'"version": 2', b'"version": 3')})),
+        ("version 4", zipped(members | {INDEX: members[INDEX].replace(b'"version": 3', b'"version": 4')})),
         ("is missing", zipped({name: each for name, each in members.items() if name != original})),
         ("checksum", zipped(members | {"records/comments.jsonl": b""})),
         ("not the one that was uploaded", zipped(members | {original: b"a,b"}, checksums=True)),
         ("uploads.jsonl:1", zipped(members | {rows: b"not Parquet"}, checksums=True)),
         ("no upload 999", edited("revisions", inputs={"runs": {"uploads": [999]}})),
+        ("no dataset 999", edited("revisions", inputs={"runs": {"dataset": 999, "sequence": 1}})),
+        ("a table or an error", edited("blocks", table=None)),
         ("no thread 999", edited("comments", thread=999)),
         ("another report", edited("reports", pinned=revisions[0])),
         ("cannot be `everyone`", edited("reports", visibility="everyone")),
@@ -271,8 +277,37 @@ def test_whatever_is_refused_leaves_nothing_behind(owner, history):
     assert [model.objects.count() for model in (Project, User, Blob)] == counts
 
 
-def test_version_1_names_its_published_files_and_former_names_otherwise(owner, history):
+def as_version_2(owner):
+    """Each revision lists its uploads, and each block has its own table."""
     members = members_of(exported(owner))
+    tables = {each["id"]: each for each in records(members, "tables")}
+    revisions = records(members, "revisions")
+    for taken in (taken for each in revisions for taken in each["inputs"].values()):
+        taken["uploads"] = upload_ids(taken)
+        taken.pop("dataset", None), taken.pop("sequence", None)
+    then = {
+        "revisions": revisions,
+        "tables": [tables[each.pop("table")] | each for each in records(members, "blocks")],
+        "datasets": records(members, "datasets"),
+        "uploads": records(members, "uploads"),
+    }
+    for kind, rows in then.items():
+        rows = [{key: each[key] for key in each.keys() - {"sequence", "changed", "arrived"}} for each in rows]
+        members[f"records/{kind}.jsonl"] = "".join(json.dumps(each) + "\n" for each in rows).encode()
+    del members["records/blocks.jsonl"], members["records/periods.jsonl"]
+    return members | {INDEX: members[INDEX].replace(b'"version": 3', b'"version": 2')}
+
+
+def test_version_2_opens_whole_and_takes_more_data(owner, anonymous, history):
+    imported(zipped(as_version_2(owner), checksums=True))
+    assert (scan(owner), scan(owner, query="revision=1"), scan(anonymous)) == (1.5, 0.97, 0.97)
+    owner.upload("test,config,qps\nsort,old,1\nsort,new,2\n", "name=more.csv", "/projects/copy/datasets/runs")
+    copy = Dataset.objects.get(project__slug="copy")
+    assert upload_ids(snapshot(copy)) == sorted(each.pk for each in copy.current_uploads)
+
+
+def test_version_1_names_its_published_files_and_former_names_otherwise(owner, history):
+    members = as_version_2(owner)
     [file], uploads = records(members, "published_files"), records(members, "uploads")
     [upload] = [each for each in uploads if not each["replaced_at"]]
     then = {

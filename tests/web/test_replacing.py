@@ -2,14 +2,14 @@
 
 import pytest
 
-from results import storage
+from results import snapshots, storage
 from results.models import Dataset
 from tests.web.cast import DATASET, RESULTS, ok
 
 
 def held():
     """The qps of every row that counts."""
-    return sorted(storage.load(storage.snapshot(Dataset.objects.get())).frame["m:qps"])
+    return sorted(storage.load(snapshots.snapshot(Dataset.objects.get())).frame["m:qps"])
 
 
 def nights(*runs):

@@ -103,7 +103,7 @@ def test_a_block_that_fails_on_new_data_shows_its_error_in_place(owner, study):
 def test_a_job_that_always_crashes_ends_as_a_visible_failure_and_can_be_retried(owner, monkeypatch):
     owner.upload()
     with monkeypatch.context() as patch:
-        patch.setattr("reports.tasks.compute", lambda *_: 1 / 0)
+        patch.setattr("reports.revisions.computing.assemble", lambda *_: 1 / 0)
         ok(owner.api("PUT", REPORT, TEXT), 201)
         for _ in range(4):
             run_jobs()

@@ -9,9 +9,9 @@ from django.utils import timezone
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import enqueue
 from reports.analysis import pipeline
-from reports.models import Report, Revision, StoredBlock
+from reports.models import Report, Revision, StoredBlock, StoredTable
 from reports.revisions import scheduling
-from results import storage
+from results import snapshots, storage
 from results.models import Blob, Dataset
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs, run_next_job
 
@@ -65,7 +65,7 @@ def test_only_the_blocks_whose_keys_or_data_changed_are_computed_again(owner):
     later = JOINED.replace("2025", "2026")
     assert after(lambda: owner.save(later)) == ({"costs", "worth"}, 20)
     assert after(lambda: owner.save(later, "?param=factor=3"))[1] == 30
-    with patch("reports.revisions.reuse.build_digest", return_value="another build"):
+    with patch("reports.revisions.tables.build_digest", return_value="another build"):
         assert after(lambda: owner.save(f"{later}More.", "?param=factor=3"))[0] == {
             "costs",
             "speeds",
@@ -103,6 +103,7 @@ def test_looking_at_the_overview_starts_it_at_once(owner):
 
 
 def test_a_stream_of_uploads_makes_a_revision_only_now_and_then(owner, study):
+    owner.share(visibility="public", follow=True)
     ok(owner.send(RESULTS.replace("97", "98")), 201)
     Dataset.objects.update(updated_at=timezone.now() + timedelta(hours=1))
     Job.objects.exclude(subject=Report.objects.get(slug="study").pk).delete()
@@ -131,7 +132,7 @@ def test_uploads_of_mixed_shapes_load_in_the_order_of_their_names(owner):
     }
     for name, text in files.items():
         ok(owner.send(text, f"name={name}"), 201)
-    loaded = storage.load(storage.snapshot(Dataset.objects.get()))
+    loaded = storage.load(snapshots.snapshot(Dataset.objects.get()))
     assert loaded.files == ["1.csv", "2.csv", "3.csv", "10.csv"]
     assert loaded.frame.select("upload", "d:test", "d:host", "m:p99_ms").rows() == [
         (0, "a", None, 1),
@@ -142,9 +143,9 @@ def test_uploads_of_mixed_shapes_load_in_the_order_of_their_names(owner):
     ]
 
 
-@pytest.mark.parametrize("model", [StoredBlock, Blob])
+@pytest.mark.parametrize("model", [StoredTable, Blob])
 def test_what_a_later_release_stored_is_refused_and_not_misread(owner, study, model):
     upload = ok(owner.api("GET", f"{DATASET}/uploads"))["results"][0]["id"]
-    path = f"{REPORT}/tables/main" if model is StoredBlock else f"{DATASET}/uploads/{upload}/file"
+    path = f"{REPORT}/tables/main" if model is StoredTable else f"{DATASET}/uploads/{upload}/file"
     model.objects.update(format_version=2)
     assert "format 2, which needs a later release" in ok(owner.api("GET", path), 422)["detail"]

@@ -115,6 +115,13 @@ class Source:
         return frame.with_columns((failed if frame[FAILED].count() else pl.lit(None, pl.String)).alias(MARKS))
 
 
+def chosen_rows(dataset: Dataset, spec: Block) -> Data:
+    """Apply only `where` and `last`."""
+    return keep_last(
+        _where(_as_data(dataset, dataset.frame), spec, Lookup(dataset.frame)), spec.last, dataset
+    )
+
+
 def _as_data(dataset: Dataset, frame: pl.DataFrame) -> Data:
     shape = dataset.shape
     return Data(

@@ -40,5 +40,5 @@ def _summary(outsider: ReportAccess, revision: Revision) -> tuple[str, str | Non
     opening = excerpt(entry.values_list(Left("prose", EXCERPT_LENGTH + 1), flat=True).first(), [])
     if revision.status == Status.COMPUTING:
         return opening, None
-    charts = outsider.blocks(revision).filter(error="", description__contains='"chart": {')
+    charts = outsider.blocks(revision).filter(table__description__contains='"chart": {')
     return opening, charts.values_list("name", flat=True).first()

@@ -1,4 +1,4 @@
-"""The records of a version 1 archive, as the present version has them."""
+"""The records of an archive of version 1 or 2, as the present version has them."""
 
 from typing import Any
 
@@ -9,20 +9,27 @@ Records = list[tuple[str, dict[str, Any]]]
 
 
 def upgraded_records(archive: Archive, kind: Kind) -> Records:
-    if kind.name == "upload_changes" and not archive.has(kind.path):
+    if kind.may_be_absent and not archive.has(kind.path):
         return []
-    records = archive.records(kind.path)
-    if archive.version != 1:
-        return records
     try:
-        if kind.name == "published_files":
+        if kind.name in ("tables", "blocks") and archive.version in (1, 2):
+            return _tables_or_blocks(kind, archive.records("records/tables.jsonl"))
+        records = archive.records(kind.path)
+        if kind.name == "published_files" and archive.version == 1:
             records = _published_files(records, archive.records("records/uploads.jsonl"))
-        elif kind.name == "former_names":
+        elif kind.name == "former_names" and archive.version == 1:
             [(_, project)] = archive.records("records/project.jsonl")
             records = _former_names(records, project)
     except (KeyError, TypeError) as error:
         raise DamagedError(f"{kind.path}: {error!r}") from None
     return records
+
+
+def _tables_or_blocks(kind: Kind, records: Records) -> Records:
+    """Split the records that were both a block and its table."""
+    if kind.name == "tables":
+        return [(location, each) for location, each in records if not each["error"]]
+    return [(location, each | {"table": None if each["error"] else each["id"]}) for location, each in records]
 
 
 def _published_files(records: Records, uploads: Records) -> Records:
