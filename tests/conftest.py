@@ -4,6 +4,7 @@ import sys
 from tempfile import TemporaryDirectory
 
 import pytest
+from _pytest import runner
 
 from results.formats.limits import limits
 
@@ -56,6 +57,24 @@ def shared_server_of(item):
 
 def pytest_collection_finish():
     gc.freeze()  # or every full collection walks all the modules and tests
+    gc.set_threshold(20_000)
+
+
+def with_a_long_stack(function, *arguments):
+    """Call a function with room for the frames below it.
+
+    CPython maps and unmaps memory whenever a call crosses the end of a 16 KB piece of its stack, which takes
+    an eighth of the time in calls as deep as Django's. A huge frame gets a piece with as much room again.
+    """
+    return function(*arguments)
+
+
+with_a_long_stack.__code__ = with_a_long_stack.__code__.replace(co_stacksize=2**16)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item, nextitem):
+    return with_a_long_stack(runner.pytest_runtest_protocol, item, nextitem)
 
 
 @pytest.fixture(autouse=True)
