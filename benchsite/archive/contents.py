@@ -8,6 +8,7 @@ from django.db.models import Model, QuerySet
 
 from benchsite.accounts.models import AccessEvent, Membership, Project
 from reports.comments.models import Comment, Lock, Thread
+from reports.history.models import Finding, FindingComment, History, Note
 from reports.models import (
     Attachment,
     FormerName,
@@ -143,5 +144,30 @@ KINDS = [
         optional="audience visibility_then",
     ),
     Kind("locked_discussions", Lock, "report__project", "report"),
+    Kind(
+        "histories",
+        History,
+        "dataset__project",
+        "dataset main_branch repository",
+        left_out="seen columns described_by refused has_failed",
+        may_be_absent=True,
+    ),
+    Kind(
+        "findings",
+        Finding,
+        "dataset__project",
+        "dataset commit date at previous_commit previous_at series direction title undone_by is_shown "
+        "is_announced created_at state assignee link triaged_by",
+        left_out="is_stale",
+        may_be_absent=True,
+    ),
+    Kind(
+        "finding_comments",
+        FindingComment,
+        "finding__dataset__project",
+        "finding author body created_at",
+        may_be_absent=True,
+    ),
+    Kind("notes", Note, "dataset__project", "dataset run text is_last author created_at", may_be_absent=True),
 ]
 SET_LAST: dict[type[Model], tuple[str, ...]] = {Report: ("latest", "pinned")}

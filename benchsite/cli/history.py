@@ -10,7 +10,7 @@ from benchsite.cli.errors import CommandError, explaining_errors
 from benchsite.client.run_text import describe
 from reports.analysis.history import series
 from reports.analysis.history.judging import BETTER, WORSE, judge_all, results_json
-from reports.analysis.history.runs import by_arrival, in_order, is_history, is_main_line
+from reports.analysis.history.runs import in_order, is_history, is_main_line
 from results.formats.combine import Dataset
 from results.formats.options import parse_options
 from results.formats.output import terminal_text
@@ -46,10 +46,12 @@ def _judged(dataset: Dataset, main_branch: str) -> list[dict[str, Any]]:
             "the results have no dimension `commit` or `date`, so they have no runs; "
             "make one with --dims, or take it from the files' names with --paths '{commit}.json'"
         )
-    constants = series.constants(dataset)
-    newest_first = reversed(in_order(by_arrival(dataset.frame, dataset.shape, dataset.arrival)))
-    described_by = series.describing((key.commit, constants.get(key, {})) for key in newest_first)
-    measured = series.measure(dataset, described_by)
+    measured = series.measure(dataset)
+    constants = {run.key: run.constants for run in measured.runs}
+    if described_by := series.describing(
+        (key.commit, constants[key]) for key in reversed(in_order([*constants]))
+    ):
+        measured = series.measure(dataset, described_by)
     for index, why in measured.refused.items():
         raise CommandError(f"{dataset.files[index]}: {why}")
     if not measured.runs:

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from reports.analysis.history import series
-from reports.analysis.history.runs import RunKey, by_arrival, is_main_line, moment
+from reports.analysis.history.runs import RunKey, is_main_line, moment
 from reports.history import verdicts
 from reports.history.models import History, Run, RunUpload, Series, among
-from results.formats.combine import Dataset as Rows
 from results.formats.shape import Shape
 from results.storage import load_uploads
 
@@ -41,60 +40,61 @@ class Reading:
 
 def read(history: History, described_by: list[str] | None = None) -> Reading:
     """Read the changed uploads; or all, if runs are now to be taken otherwise."""
-    dataset, shape = history.dataset, history.shape
-    is_whole = (
-        described_by is not None or history.seen is None or not {*history.columns} <= {*_columns(shape)}
-    )
+    dataset = history.dataset
+    is_whole = described_by is not None or _has_to_start_over(history)
     uploads = dataset.uploads.filter(changed__lte=dataset.sequence)
     changed = uploads if is_whole else uploads.filter(changed__gt=history.seen)
     counting = Q(replaced_at=None, excluded_because="")
     arrivals = _arrivals(changed.filter(counting).values_list("pk", *Arrival._fields))
-    rows = load_uploads(list(arrivals), shape)
-    slugs = {Run.slug_of(key) for key in by_arrival(rows.frame, shape)[: 10 * series.MOST_RUNS]}
+    reading = Reading(history, is_whole, history.described_by if described_by is None else described_by)
+    _measure(reading, arrivals)
+    slugs = {run.slug for run, _ in reading.runs}
     runs = history.runs.defer("results")
     if is_whole:
         stored = {run.slug: run for run in runs}
     else:
-        links = RunUpload.objects.values_list("run", flat=True)
-        left = {*links.filter(upload__in=changed), *links.filter(upload=None)}
+        left = set(RunUpload.objects.filter(upload__in=changed).values_list("run", flat=True))
         stored = {run.slug: run for run in [*among(runs, "pk", left), *among(runs, "slug", slugs)]}
         beside = uploads.filter(counting).values_list("pk", *Arrival._fields)
         others = _arrivals(among(beside, "runs__run", [run.pk for run in stored.values()]))
         if others.keys() - arrivals.keys():
-            arrivals |= others
-            rows = load_uploads(list(arrivals), shape)
-    reading = Reading(history, is_whole, history.described_by if described_by is None else described_by)
+            _measure(reading, arrivals | others)
+            reading.runs = [each for each in reading.runs if each[0].slug in stored or each[0].slug in slugs]
     reading.uploads, reading.stored = set(changed.values_list("pk", flat=True)), stored
-    _measure(reading, rows, arrivals, slugs | stored.keys())
     if described_by is None and (found := _describing(reading)) != reading.described_by:
         return read(history, found)
     return reading
+
+
+def _has_to_start_over(history: History) -> bool:
+    if history.seen is None or history.seen < history.dataset.last_erasure:
+        return True
+    return not {*history.columns} <= {*_columns(history.shape)}
 
 
 def _arrivals(rows: Collection[tuple[int, datetime, datetime]]) -> dict[int, Arrival]:
     return {pk: Arrival(*times) for pk, *times in rows}
 
 
-def _measure(reading: Reading, rows: Rows, arrivals: dict[int, Arrival], slugs: set[str]) -> None:
-    measured, constants = series.measure(rows, reading.described_by), series.constants(rows)
-    reading.named = measured.series
+def _measure(reading: Reading, arrivals: dict[int, Arrival]) -> None:
+    rows = load_uploads(list(arrivals), reading.history.shape)
+    measured = series.measure(rows, reading.described_by)
+    reading.named, reading.runs = measured.series, []
     reading.refused = {str(rows.ids[index]): why for index, why in measured.refused.items()}
     for each in measured.runs:
-        if (slug := Run.slug_of(each.key)) not in slugs:
-            continue
         uploads = [rows.ids[index] for index in each.uploads]
         first = min(arrivals[pk].first_seen_at for pk in uploads)
         last = max(arrivals[pk].created_at for pk in uploads)
         at = moment(each.key.date) or first
         run = Run(
             history=reading.history,
-            slug=slug,
+            slug=Run.slug_of(each.key),
             **{name: text or "" for name, text in zip(RunKey._fields, each.key, strict=True)},
             at=at,
             arrived_at=last,
             reported_at=max(at, last) if last - first > RERUN_AFTER else at,
             is_main_line=is_main_line(each.key.branch, reading.history.main_branch),
-            constants=constants.get(each.key, {}),
+            constants=each.constants,
             files=each.files,
             failed=each.failed,
             values=each.values.tobytes(),
@@ -135,10 +135,13 @@ def store(reading: Reading) -> None:
         run.delete() if run.slug in gone else run.uploads.all().delete()
     links = [RunUpload(run=run, upload_id=pk) for run, uploads in reading.runs for pk in uploads]
     RunUpload.objects.bulk_create(links, batch_size=400)
+    if reading.is_whole:  # an erased upload leaves not even its tests' names
+        history.refused = {}
+        for each in history.series.only("history", "key"):
+            if each.key not in reading.named:
+                each.delete()
     still = {pk: why for pk, why in history.refused.items() if int(pk) not in reading.uploads}
-    history.refused = reading.refused | {
-        pk: why for pk, why in still.items() if history.dataset.uploads.filter(pk=pk).exists()
-    }
+    history.refused = reading.refused | still
     history.seen, history.columns = history.dataset.sequence, _columns(history.shape)
     history.described_by = reading.described_by
     history.save(update_fields=["refused", "seen", "columns", "described_by"])

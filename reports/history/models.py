@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -23,6 +24,7 @@ from results.storage import IDS_PER_QUERY
 from results.twins import digest
 
 Row = TypeVar("Row")
+_LINKABLE = RegexValidator("^https?://")
 BULK = ("values", "results", "missing")  # a run's fields that grow with its series
 
 
@@ -38,7 +40,7 @@ class History(models.Model):
 
     dataset = models.OneToOneField(Dataset, models.CASCADE, related_name="history")
     main_branch = models.CharField(max_length=LONGEST_KEY, blank=True)
-    repository = models.CharField(max_length=500, blank=True)
+    repository = models.CharField(max_length=500, blank=True, validators=[_LINKABLE])
     seen = models.BigIntegerField(null=True, help_text="The dataset's `sequence` that the runs are of")
     columns = models.JSONField(default=list, help_text="What the runs take the dataset's columns for")
     described_by = models.JSONField(default=list, help_text="The dimensions that series leave out")
@@ -169,8 +171,8 @@ class Run(models.Model):
         return np.frombuffer(self.results, RESULTS)
 
     @property
-    def upload_ids(self) -> list[int | None]:
-        return list(self.uploads.exclude(upload=None).order_by("upload").values_list("upload", flat=True))
+    def upload_ids(self) -> list[int]:
+        return list(self.uploads.order_by("upload").values_list("upload", flat=True))
 
     @property
     def described_results(self) -> list[dict[str, Any]]:
@@ -197,10 +199,10 @@ class Run(models.Model):
 
 
 class RunUpload(models.Model):
-    """An upload that has rows of a run. Erasing it leaves a null, which tells the job to do without it."""
+    """An upload that has rows of a run."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="uploads")
-    upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="runs")
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="runs")
 
     def __str__(self) -> str:
         return f"{self.upload} in {self.run}"
@@ -258,7 +260,9 @@ class Finding(models.Model):
 
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    link = models.CharField(max_length=500, blank=True, help_text="To an issue or a fix")
+    link = models.CharField(
+        max_length=500, blank=True, validators=[_LINKABLE], help_text="To an issue or a fix"
+    )
     triaged_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     objects = Findings.as_manager()

@@ -17,6 +17,7 @@ from reports.models import Link, Report
 from results.models import Blob, Dataset
 from results.snapshots import snapshot, upload_ids
 from tests.running import CHECKOUT
+from tests.web import nights
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, SCAN_RATIO, TEXT, Person, ok, run_jobs
 
 pytestmark = pytest.mark.each_database
@@ -50,6 +51,18 @@ def history(owner, member):
     owner.save(WITH_CONFIG, "?batch=b&visibility=private")
     owner.share(visibility="public", revision=shared)
     run_jobs()
+
+
+def with_a_finding(owner):
+    nights.send_rows(owner, nights.rows(range(8)) + nights.rows(range(8, 12), scan=2))
+    path = f"{PROJECT}/findings/{nights.findings(owner)[0]['id']}"
+    ok(
+        owner.api(
+            "PATCH", path, {"state": "confirmed", "assignee": "owner", "link": "https://bugs.example/7"}
+        )
+    )
+    ok(owner.api("POST", f"{path}/comments", {"body": "The new lock"}), 201)
+    ok(owner.api("POST", f"{nights.NIGHTLY}/notes", {"run": nights.commit(8), "text": "New kernel"}), 201)
 
 
 def exported(person, project=PROJECT):
@@ -138,6 +151,7 @@ def test_every_column_is_exported_or_left_out_and_the_manual_names_it():
 
 
 def test_every_value_survives_the_round_trip(owner, history):
+    with_a_finding(owner)
     data = exported(owner)
     imported(data)
     before, after = members_of(data), members_of(exported(owner, "/projects/copy"))
@@ -163,6 +177,14 @@ def test_every_value_survives_the_round_trip(owner, history):
 
     for kind in KINDS:
         assert list(comparable(after, kind)) == list(comparable(before, kind)) != [], kind.name
+
+
+def test_a_finding_is_found_again_in_the_copy_with_its_triage(owner):
+    with_a_finding(owner)
+    imported(exported(owner))
+    run_jobs()
+    [copy], [first] = ok(owner.api("GET", "/projects/copy/findings"))["results"], nights.findings(owner)
+    assert copy | {"id": first["id"], "url": first["url"]} == first
 
 
 def test_each_reader_sees_in_the_copy_what_they_saw_before(owner, anonymous, history):

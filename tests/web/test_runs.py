@@ -9,7 +9,7 @@ from benchsite.accounts.models import Scope
 from benchsite.accounts.tokens import issue_token
 from benchsite.cli import main
 from benchsite.jobs.models import Job
-from reports.history.models import History, Run
+from reports.history.models import History, Run, Series
 from tests.web.cast import PROJECT, ok, run_awaited_jobs
 from tests.web.nights import HEADER, LEVELS, NIGHTLY, commit, date, moved, rows, run_of, send_night, send_rows
 
@@ -150,6 +150,14 @@ def test_a_run_goes_with_its_upload(owner, history, method, query, body):
     assert run_of(owner, 13)["earlier_runs"] == 12
     assert not Run.objects.filter(commit=commit(12)).exists()
     ok(owner.api("GET", f"{NIGHTLY}/uploads/{upload}/runs?wait=0"), 404)
+
+
+def test_an_erased_upload_leaves_no_name_behind(owner, history):
+    upload = send_rows(owner, rows([12]).replace("scan", "secret"), "name=12.csv")["id"]
+    for query in ("", "?purge=1"):
+        ok(owner.api("DELETE", f"{NIGHTLY}/uploads/{upload}{query}"), 204)
+        run_awaited_jobs()
+    assert sorted(each.described.label for each in Series.objects.all()) == sorted(LEVELS)
 
 
 def test_the_gate_waits_for_its_own_upload_and_says_when_judging_failed(owner, history):

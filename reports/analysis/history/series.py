@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from reports.analysis.data import dim_columns, is_result
 from reports.analysis.history.runs import (
+    COMMIT,
+    DATE,
     LONGEST_KEY,
     RUN_DIMENSIONS,
     RunKey,
@@ -27,7 +29,7 @@ from results.formats.shape import Shape
 from results.formats.values.names import is_difference, is_spread
 
 MOST_RUNS = 20_000  # of one file
-MOST_SERIES = 50_000  # likewise
+MOST_SERIES, MOST_SERIES_OF_A_RUN = 500_000, 50_000  # likewise
 MOST_FAILURES = 100  # listed for a run
 COMMITS_SEEN = 10  # to tell which dimensions only describe runs
 VALUES = np.dtype([("series", "<i8"), ("file", "<i4"), ("sign", "i1"), ("value", "<f8")])
@@ -68,6 +70,7 @@ class Run:
     values: NDArray[np.void]  # VALUES, in order. Files that may not be repeats each have their own.
     files: list[str]  # their names, less what changes from run to run
     failed: list[dict[str, Any]] = field(default_factory=list)
+    constants: dict[str, str] = field(default_factory=dict)  # the other dimensions with one value in it
     uploads: list[int] = field(default_factory=list)  # indexes in Dataset.files
 
     @cached_property
@@ -99,16 +102,6 @@ def sign_of(metric: Metric) -> int:
     return 0 if is_spread(metric.name) or is_difference(metric.name) else metric.sign
 
 
-def constants(dataset: Dataset) -> dict[RunKey, dict[str, str]]:
-    """Return the other dimensions that have one value in each run with a commit."""
-    names = _series_dimensions(dataset.shape)
-    columns = pl.col(dim_columns(names))
-    rows = dataset.frame.select(*run_columns(dataset.shape), columns).drop_nulls(RUN_DIMENSIONS[0])
-    single = rows.group_by(RUN_DIMENSIONS).agg(pl.when(columns.n_unique() == 1).then(columns.first()))
-    size = len(RUN_DIMENSIONS)
-    return {RunKey._make(row[:size]): _present(names, row[size:]) for row in single.iter_rows()}
-
-
 def describing(newest_first: Iterable[tuple[str | None, Mapping[str, str]]]) -> list[str]:
     """Return the dimensions that are new with each commit, as a build's number is, from runs' `constants`.
 
@@ -135,18 +128,24 @@ def measure(dataset: Dataset, described_by: Collection[str] = ()) -> Measured:
     shape, names = dataset.shape, _series_dimensions(dataset.shape)
     dims = dim_columns(names)
     rows = dataset.frame.filter(is_result(dataset)).with_columns(run_columns(shape))
-    rows = rows.filter(pl.any_horizontal(pl.col("commit", "date").is_not_null())).with_columns(
+    rows = rows.filter(pl.any_horizontal(pl.col(COMMIT, DATE).is_not_null()))
+    kept = [
         pl.when(pl.col(column).n_unique().over(RUN_DIMENSIONS) > 1).then(column)
-        for column in dim_columns(name for name in names if name in described_by)
-    )
-    rows = rows.with_columns(pl.struct(pl.lit(0).alias(_DIMS), *dims).rank("dense").alias(_DIMS))
+        if name in described_by
+        else pl.col(column)
+        for name, column in zip(names, dims, strict=True)
+    ]
+    rows = rows.with_columns(pl.struct(pl.lit(0).alias(_DIMS), *kept).rank("dense").alias(_DIMS))
     refused = _too_large(rows, shape)
     rows = rows.filter(~pl.col(UPLOAD).is_in(list(refused)))
     keys = by_arrival(rows, shape, dataset.arrival)
     numbered = pl.DataFrame(keys, dict.fromkeys(RUN_DIMENSIONS, pl.String), orient="row").with_row_index(_RUN)
     rows = rows.join(numbered, on=RUN_DIMENSIONS, nulls_equal=True, maintain_order="left")
     runs = [Run(key, np.empty(0, VALUES), []) for key in keys]
-    rows = _with_files(rows, runs, dataset.files)
+    single = (pl.when(pl.col(column).n_unique() == 1).then(pl.col(column).first()) for column in dims)
+    for number, *values in rows.group_by(_RUN).agg(single).iter_rows():
+        runs[number].constants = _present(names, values)
+    rows = _with_files(rows.with_columns(kept), runs, dataset.files)
     for number, reason, *values in (
         rows.drop_nulls(FAILED).select(_RUN, FAILED, *dims).unique(maintain_order=True).iter_rows()
     ):
@@ -196,16 +195,19 @@ def _without_commit(name: str, commit: str) -> str:
 
 
 def _too_large(rows: pl.DataFrame, shape: Shape) -> dict[int, str]:
-    values = [pl.col(metric_column(metric.name)) for metric in shape.metrics]
+    has_value = (pl.col(metric_column(metric.name)).is_not_null() for metric in shape.metrics)
+    series = pl.sum_horizontal(0, *(pl.col(_DIMS).filter(each).n_unique() for each in has_value))
     counts = rows.group_by(UPLOAD).agg(
         runs=pl.struct(RUN_DIMENSIONS).n_unique(),
         characters=pl.max_horizontal(pl.col(RUN_DIMENSIONS).str.len_chars().max()),
-        series=pl.sum_horizontal(
-            0, *(pl.col(_DIMS).filter(each.is_not_null()).n_unique() for each in values)
-        ),
+        series=series,
     )
+    many = rows.join(counts.filter(pl.col("series") > MOST_SERIES_OF_A_RUN), UPLOAD, "semi")
+    of_runs = many.group_by(UPLOAD, *RUN_DIMENSIONS).agg(series_of_a_run=series)
+    counts = counts.join(of_runs.group_by(UPLOAD).agg(pl.max("series_of_a_run")), UPLOAD, "left").fill_null(0)
     limits = {
         "series": (MOST_SERIES, "series"),
+        "series_of_a_run": (MOST_SERIES_OF_A_RUN, "series in a run"),
         "runs": (MOST_RUNS, "runs"),
         "characters": (LONGEST_KEY, "characters in a commit, branch, date or testbed"),
     }
