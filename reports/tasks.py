@@ -34,10 +34,8 @@ def compute_revision(claim: Claim) -> None:
     revision = Revision.objects.get(pk=claim.subject)
     blocks = _blocks_of(revision) if revision.status == Status.COMPUTING else None
     with claim.finishing():
-        if blocks is None:
+        if blocks is None or not _finish(revision, blocks):
             computing.resume_if_last(revision, claim)
-        else:
-            _finish(revision, blocks)
 
 
 def _blocks_of(revision: Revision) -> list[StoredBlock] | None:

@@ -40,8 +40,10 @@ def is_awaited(revision: Revision) -> bool:
 
 def resume_if_last(revision: Revision, ending: Claim) -> None:
     """Queue the revision's job, unless another job of it has yet to end. Call it as a job ends."""
-    others = _table_jobs(revision) | Job.objects.filter(task=COMPUTE_REVISION, subject=revision.pk)
-    if is_awaited(revision) and not others.exclude(state=Job.State.FAILED).exclude(pk=ending.job).exists():
+    lock(revision.report)
+    jobs = _table_jobs(revision) | Job.objects.filter(task=COMPUTE_REVISION, subject=revision.pk)
+    is_last = not jobs.exclude(state=Job.State.FAILED).exclude(pk=ending.job).exists()
+    if is_last and Revision.objects.filter(pk=revision.pk, status=Status.COMPUTING).exists():
         enqueue(COMPUTE_REVISION, revision.pk)
 
 

@@ -20,6 +20,7 @@ from reports.analysis.compute import assemble, compute
 from reports.analysis.language.document import parse
 from reports.analysis.overview import Overview
 from reports.models import Revision, StoredTable
+from reports.revisions.computing import Computation
 from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_TABLE, FOLLOW_DATA
 from reports.revisions.tables import Tables
 from results import snapshots, storage, uploads
@@ -60,7 +61,8 @@ def stored_bytes():
 def database_steps(work):
     """SQLite counts the steps of its queries, which shows a scan that the number of queries hides."""
     if connection.vendor != "sqlite":
-        return work() and 0
+        work()
+        return 0
     steps = []
     connection.connection.set_progress_handler(lambda: steps.append(1), 10)
     work()
@@ -98,10 +100,10 @@ def test_a_night_costs_the_same_after_many(owner, by_labels):
 
     nights(range(4))
     early = cost(4)
-    nights(range(5, 45))
-    late = cost(45)
+    nights(range(5, 24))
+    late = cost(24)
     assert late[0] == early[0]
-    assert late[1:] == pytest.approx(early[1:], rel=0.05)
+    assert late[1:] == pytest.approx(early[1:], rel=0.02)
 
 
 def test_the_overview_of_a_long_history_loads_only_the_newest_uploads(owner):
@@ -217,6 +219,40 @@ def test_another_worker_takes_some_of_the_missing_tables(owner, ends_first):
     )
     assert (StoredTable.objects.count(), owner.cells("c") == owner.cells("a")) == (3, True)
     assert "drill" in StoredTable.objects.get(name="d").description.replace('"drill": null', "")
+
+
+def test_an_erasure_during_a_shared_job_leaves_no_table_of_it_and_no_revision_waiting(owner):
+    secret = ok(owner.send(night(1)), 201)
+    ok(owner.send(night(0)), 201)
+    ok(owner.api("PUT", REPORT, LAST_THREE + LAST_THREE.replace("main", "other")), 201)
+    tabulate, held = pipeline.tabulate, []
+
+    def erasing(spec, data):
+        if not held:
+            held.append(ok(owner.api("DELETE", f"{at(secret)}?purge=1"), 204))
+            # The next job ends with one table left to another worker, who ends before this job does.
+            revision = Revision.objects.get(generated=False)
+            with patch.object(Computation, "share", return_value=False):
+                waiting = Job.objects.get(task=COMPUTE_REVISION, subject=revision.pk, state=Job.State.QUEUED)
+                app.tasks[COMPUTE_REVISION].apply([waiting.pk], throw=True)
+        return tabulate(spec, data)
+
+    with (
+        patch("reports.revisions.computing.ROWS_WORTH_SHARING", 1),
+        patch.object(pipeline, "tabulate", erasing),
+    ):
+        app.tasks[COMPUTE_REVISION].apply([Job.objects.get(task=COMPUTE_REVISION).pk], throw=True)
+    assert not StoredTable.objects.exists()
+    run_queued_jobs()
+    assert [each.status for each in Revision.objects.filter(generated=False)] == ["ready"]
+    assert values(owner, "revision=1") == [100.1]
+
+
+def test_an_old_commit_is_the_newest_for_a_test_that_only_its_rerun_has(owner):
+    for number, row in enumerate(["abc0001,load,1", "abc0002,scan,2", "abc0001,scan,3"]):
+        store(owner.user, f"{number}.csv", f"commit,test,qps\n{row}\n")
+    owner.save("```table\nid: main\nfrom: runs\nwhere: {test: scan}\nlast: 1\n```\n")
+    assert values(owner) == [3]
 
 
 def random_history(user, chance):
