@@ -55,9 +55,15 @@ def shared_server_of(item):
     return min(SHARED_SERVERS & {*item.fixturenames, chosen}, default=None)
 
 
-def pytest_collection_finish():
-    gc.freeze()  # or every full collection walks all the modules and tests
-    gc.set_threshold(20_000)
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()  # or every full collection walks all the modules and tests
+        gc.set_threshold(20_000)
+        gc.enable()
 
 
 def with_a_long_stack(function, *arguments):

@@ -1,5 +1,6 @@
 """Real benchsite processes for tests, each with data of its own."""
 
+import json
 import os
 import re
 import shutil
@@ -10,6 +11,7 @@ import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
 from urllib.parse import urlsplit
 
 import requests
@@ -18,6 +20,14 @@ from filelock import FileLock
 CHECKOUT = Path(__file__).resolve().parent.parent
 BENCHSITE = Path(sys.executable).with_name("benchsite")
 DEADLINE = 120  # seconds; only a failing test waits this long
+COMMAND_LOOP = """
+import contextlib, io, json, sys
+from benchsite.cli import main
+for line in sys.stdin:
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        status = main(json.loads(line))
+    print(json.dumps([status, output.getvalue()]), flush=True)
+"""
 
 
 def wait_until(condition, what, seconds=DEADLINE):
@@ -157,6 +167,22 @@ def served(command, folder, environment, benchsite=BENCHSITE, seconds=DEADLINE):
             probe.trust_env = False
             probe.get(f"{url}/healthz", timeout=DEADLINE).raise_for_status()
         yield Site(url, server.log, server, environment, benchsite)
+
+
+@contextmanager
+def with_quick_commands(site):
+    """Runs all the site's commands in one process. Starting one for each takes over a second."""
+    command = [sys.executable, "-P", "-c", COMMAND_LOOP]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=site.environment) as loop:
+
+        def cli(*arguments):
+            print(json.dumps([*map(str, arguments)]), file=loop.stdin, flush=True)
+            status, output = json.loads(loop.stdout.readline())
+            assert status == 0, arguments
+            return output
+
+        site.cli = cli
+        yield site
 
 
 def embedded_site(folder):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.programs import find, require
-from tests.running import embedded_site
+from tests.running import embedded_site, with_quick_commands
 
 expect.set_options(timeout=60_000)
 _projects = count()
@@ -22,7 +22,7 @@ def chromium():
 
 @pytest.fixture(scope="package")
 def site(chromium, tmp_path_factory):
-    with embedded_site(tmp_path_factory.mktemp("site")) as running:
+    with embedded_site(tmp_path_factory.mktemp("site")) as running, with_quick_commands(running):
         yield running
 
 

@@ -1,8 +1,9 @@
 """Every route against every kind of reader. A route that tests/web/access does not list fails the test."""
 
 import re
+from contextlib import contextmanager
+from copy import copy
 from importlib import import_module
-from itertools import product
 from pkgutil import iter_modules
 
 import pytest
@@ -58,6 +59,16 @@ class World:
         for area in areas:
             getattr(area, "prepare", lambda _: None)(self)
 
+    @contextmanager
+    def with_area(self, area):
+        """A copy with what the area's routes need, which is undone afterwards."""
+        own = copy(self)
+        own.ids, own.people = dict(self.ids), dict(self.people)
+        with transaction.atomic():
+            getattr(area, "prepare", lambda _: None)(own)
+            yield own
+            transaction.set_rollback(True)
+
     def request(self, name, rule, **ids):
         """Whatever the request changes is undone."""
         person = self.people[name]
@@ -106,21 +117,22 @@ def at_the_edge(people, rule):
     return sorted(people - spare)
 
 
-@pytest.mark.parametrize(
-    ("area", "visibility"),
-    [case for case in product(AREAS, ["private", "internal", "public"]) if rules_to_try(*case)],
-)
-def test_each_route_admits_whom_it_should(owner, member, area, visibility):
-    world = World(owner, member, visibility, [AREAS[area]])
+@pytest.mark.parametrize("visibility", ["private", "internal", "public"])
+def test_each_route_admits_whom_it_should(owner, member, visibility):
+    world = World(owner, member, visibility, [])
     # What members can do does not hang on the visibility, except that a viewer may comment as anyone may.
     # Between internal and public, only those who are not signed in see a difference.
     people = {"private": EVERYONE, "internal": {"anonymous", "outsider", "viewer", *LINKS}}
-    wrong = [
-        f"{name}: {rule.method} {rule.route} was {got}"
-        for rule in rules_to_try(area, visibility)
-        for name in at_the_edge(people.get(visibility, EVERYONE - MEMBERS | {"viewer"}), rule)
-        if (got := outcome(world.request(name, rule))) != ("allowed" if name in rule.allowed else "refused")
-    ]
+    wrong = []
+    for area in (area for area in AREAS if rules_to_try(area, visibility)):
+        with world.with_area(AREAS[area]) as own:
+            wrong += [
+                f"{name}: {rule.method} {rule.route} was {got}"
+                for rule in rules_to_try(area, visibility)
+                for name in at_the_edge(people.get(visibility, EVERYONE - MEMBERS | {"viewer"}), rule)
+                if (got := outcome(own.request(name, rule)))
+                != ("allowed" if name in rule.allowed else "refused")
+            ]
     assert wrong == []
 
 
