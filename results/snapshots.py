@@ -10,6 +10,7 @@ from results.models import Dataset, Period, Upload
 
 # `shape`, the `excluded` uploads, and either `dataset` and `sequence` or the ids of the `uploads`.
 Snapshot = dict[str, Any]
+_WHICH_UPLOADS = {"dataset", "sequence", "uploads"}
 
 
 def number_changes(dataset: Dataset) -> None:
@@ -85,7 +86,7 @@ def is_during(taken: Snapshot, period: Period) -> bool:
 
 def are_alike(one: Snapshot, other: Snapshot) -> bool:
     """Return whether two snapshots load the same, as they do once a change has been undone."""
-    is_described_alike = all(one[part] == other[part] for part in ("shape", "excluded"))
+    is_described_alike = all(one.get(part) == other.get(part) for part in {*one, *other} - _WHICH_UPLOADS)
     return one == other or (is_described_alike and not any(difference(one, other)))
 
 

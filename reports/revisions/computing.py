@@ -26,7 +26,6 @@ from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_TABLE
 from reports.revisions.tables import SnapshotFiles, Tables
 from results import storage
 from results.formats.limits import limits
-from results.models import Dataset
 
 ROWS_WORTH_SHARING = 50_000  # fewer are computed sooner than another worker has loaded them
 
@@ -120,8 +119,7 @@ class Computation:
         revision = self._revision
         [(name, snapshot)] = revision.inputs.items()
         links = f"../datasets/{name}#paths", f"{revision.report.slug}/edit"
-        datasets = Dataset.everything.filter(overview=revision.report)
-        main_branch = datasets.values_list("history__main_branch", flat=True).first() or ""
+        main_branch = snapshot.get("main_branch", "")
         recent = SnapshotFiles(snapshot).recent_runs(main_branch)
         overview = Overview(name, recent or storage.load(snapshot), links=links, main_branch=main_branch)
         revision.source = overview.source

@@ -6,7 +6,6 @@ from benchsite.accounts.models import User
 from reports.models import Report, Revision, Status
 from reports.revisions import scheduling
 from reports.revisions.inputs import Inputs
-from results import snapshots
 from results.models import Dataset
 from results.uploads import digest
 
@@ -57,8 +56,7 @@ def revise_over_newest(report: Report) -> None:
     """Make the report's text over the data as it is now the latest revision."""
     latest, dataset = report.latest, report.overview_of
     if dataset and (latest is None or latest.generated):
-        inputs = Inputs({dataset.slug: snapshots.snapshot(dataset)}, {})
-        revise(report, Text.overview_of(dataset), inputs.like(Inputs.of(latest) if latest else None))
+        revise(report, Text.overview_of(dataset), Inputs.of_overview(report, dataset))
     else:
         latest = report.newest
         revise(report, Text.of(latest), Inputs.newest(report, latest.source, latest.inputs))

@@ -19,7 +19,7 @@ from reports.analysis import pipeline
 from reports.analysis.compute import assemble, compute
 from reports.analysis.language.document import parse
 from reports.analysis.overview import Overview
-from reports.models import Revision, StoredTable
+from reports.models import Report, Revision, StoredTable
 from reports.revisions.computing import Computation
 from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_TABLE, FOLLOW_DATA
 from reports.revisions.tables import Tables
@@ -28,7 +28,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import read_bundle
 from results.formats.options import parse_options
 from results.models import Dataset
-from tests.web.cast import REPORT, ok, run_jobs, run_next_job, run_queued_jobs
+from tests.web.cast import DATASET, REPORT, ok, run_jobs, run_next_job, run_queued_jobs
 from tests.web.test_corrections import at, restore
 
 pytestmark = pytest.mark.each_database
@@ -122,6 +122,10 @@ def test_the_overview_of_a_long_history_loads_only_the_newest_uploads(owner):
         whole = Overview("runs", storage.load(overview.inputs["runs"]))
     assert (overview.status, overview.errors, overview.source) == ("ready", [], whole.source)
     assert "last: 4" in overview.source
+    ok(owner.api("PATCH", DATASET, {"main_branch": "pr"}))
+    Report.objects.update(stale=True)
+    run_jobs()
+    assert "on `pr`" in Revision.objects.latest("pk").source
 
 
 def test_an_upload_revises_only_a_report_that_is_followed(owner, anonymous):
