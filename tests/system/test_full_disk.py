@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from benchsite.jobs.claims import MOST_ATTEMPTS
-from tests.running import wait_until
+from tests.running import migrated, wait_until
 from tests.system.deployments import Embedded
 from tests.system.disks import filled, small_disk
 from tests.system.lab import Lab
@@ -29,7 +29,7 @@ def assert_no_room(reply):
 def test_sqlite_on_a_full_disk(tmp_path):
     with (
         small_disk(32) as disk,
-        Embedded(tmp_path, BENCHSITE_DATA_DIR=str(disk / "data"), TMPDIR=str(disk)) as site,
+        Embedded(tmp_path, BENCHSITE_DATA_DIR=str(migrated(disk) / "data"), TMPDIR=str(disk)) as site,
     ):
         lab = Lab(site)
         lab.comment()

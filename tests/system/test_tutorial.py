@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.programs import require
-from tests.running import BENCHSITE, CHECKOUT, clean_environment, run, served
+from tests.running import BENCHSITE, CHECKOUT, clean_environment, migrated, run, served
 from tests.system.main_job import browser
 
 pytestmark = pytest.mark.system
@@ -20,7 +20,7 @@ def blocks(language):
 
 def test_it_leads_from_a_file_to_a_shared_report_with_a_comment(tmp_path):
     require("curl")
-    environment = clean_environment(tmp_path, TMPDIR=str(tmp_path))
+    environment = clean_environment(migrated(tmp_path), TMPDIR=str(tmp_path))
     with served([BENCHSITE, "serve", "--port", "0"], tmp_path, environment) as site:
         script = "".join(blocks("sh")).replace("http://127.0.0.1:8000", site.url)
         printed = run("sh", "-ec", script, env=environment, cwd=tmp_path)

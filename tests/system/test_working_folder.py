@@ -22,7 +22,7 @@ def folder(tmp_path):
 
 def test_serve_its_children_and_the_commands(folder):
     command = [BENCHSITE, "serve", "--port", "0", "--processes", "2"]
-    with served(command, folder, clean_environment(folder)) as site, site.client("kim") as script:
+    with served(command, folder, clean_environment(migrated(folder))) as site, site.client("kim") as script:
         script.post("/projects/p/datasets/d/uploads", data="test,qps\na,1\n").raise_for_status()
         assert script.get("/projects/p/reports/d-overview?wait=60").json()["status"] == "ready"
         site.cli("backup", "-o", "site.backup")
