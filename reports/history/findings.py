@@ -83,7 +83,7 @@ def _only_undoes(change: Change, earlier: Iterable[Change]) -> bool:
 def _finding_for(first: Run, previous: Run, changes: list[Change]) -> Finding:
     """Return the finding of a run. It may be one that stood beside it, before a late run or a correction."""
     findings, keys = (
-        first.history.dataset.findings.select_for_update(no_key=True).order_by("pk"),
+        first.history.dataset.findings.select_for_update(of=["self"], no_key=True).order_by("pk"),
         {each.series.key for each in changes},
     )
     same = findings.filter(Q(commit=first.commit) & (Q() if first.commit else Q(date=first.date)))

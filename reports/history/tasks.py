@@ -1,5 +1,7 @@
 """The job that keeps a history's runs, verdicts and findings up with its uploads."""
 
+from django.db import transaction
+
 from benchsite.jobs.claims import Claim, job
 from benchsite.jobs.queue import enqueue
 from reports.history import findings, indexing, verdicts
@@ -13,7 +15,10 @@ def _give_up(dataset_id: int) -> None:
 
 @job(JUDGE_RUNS, give_up=_give_up)
 def judge_runs(claim: Claim) -> None:
-    history = History.objects.select_related("dataset__project").get(dataset=claim.subject)
+    histories = History.objects.select_related("dataset__project").filter(dataset=claim.subject)
+    with transaction.atomic():  # an upload that found this job queued, and so queued none, may not have ended
+        histories.get().dataset.project.lock()
+    history = histories.get()
     began_with = history.seen, history.main_branch
     reading = None if is_indexed(history) else indexing.read(history)
     with claim.finishing():

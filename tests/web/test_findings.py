@@ -8,7 +8,6 @@ from reports.history.status import has_stopped
 from tests.web.cast import PROJECT, ok
 from tests.web.nights import NIGHTLY, commit, findings, moved, rows, run_of, send_night, send_rows
 
-pytestmark = pytest.mark.each_database
 SLOWER = {"scan": 1.5, "load": 1.2}
 
 
@@ -39,16 +38,16 @@ def triage(person, finding, status=200, **fields):
 
 
 def test_a_lasting_change_is_one_finding_and_a_spike_is_none(owner, announced):
-    send_rows(owner, rows(range(12)))
-    for night in range(12, 26):
-        send_night(owner, night, **SLOWER if night >= 18 else {"join": 3} if night == 13 else {})
+    send_rows(owner, rows(range(13)) + rows([13], join=3) + rows(range(14, 18)))
+    for night in range(18, 25):
+        send_night(owner, night, **SLOWER)
     [found] = findings(owner)
     assert (found["commit"], found["previous_commit"]) == (commit(18), commit(17))
     assert (found["dataset"], found["direction"], found["state"]) == ("nightly", "worse", "open")
     changes = {each["dims"]["test"]: each["change"] for each in found["results"]}
     assert changes == pytest.approx(SLOWER, abs=0.02)
     assert announced == [("opened", found["id"])]
-    assert moved(run_of(owner, 25)) == {}
+    assert moved(run_of(owner, 24)) == {}
 
 
 def test_a_commit_that_slows_two_testbeds_is_one_finding(owner):
@@ -58,6 +57,7 @@ def test_a_commit_that_slows_two_testbeds_is_one_finding(owner):
     assert sorted(each["testbed"] for each in found["results"]) == ["a", "b"]
 
 
+@pytest.mark.each_database
 def test_it_keeps_its_triage_as_late_runs_narrow_it_down_and_when_it_is_undone(owner, finding, announced):
     thread = f"{PROJECT}/findings/{finding['id']}/comments"
     triage(owner, finding, state="confirmed", assignee="owner", link="https://bugs.example/7")

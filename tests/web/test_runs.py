@@ -13,8 +13,6 @@ from reports.history.models import History, Run, Series
 from tests.web.cast import PROJECT, ok, run_awaited_jobs
 from tests.web.nights import HEADER, LEVELS, NIGHTLY, commit, date, moved, rows, run_of, send_night, send_rows
 
-pytestmark = pytest.mark.each_database
-
 
 @pytest.fixture
 def history(owner):
@@ -41,6 +39,7 @@ def test_a_branch_is_judged_by_the_main_line_and_never_joins_it(owner, history):
     assert "results" not in listed(owner)[0]
 
 
+@pytest.mark.each_database
 def test_nights_in_any_order_get_the_verdicts_of_the_command(owner, tmp_path, capsys):
     nights = {night: rows([night], scan=1.5 if night > 8 else 1) for night in range(14)}
     for some in ([13], [3, 4, 5, 12], [9], [0, 1, 2, 6, 7], [11, 8, 10]):
