@@ -10,7 +10,8 @@ from benchsite.cli.errors import CommandError, explaining_errors
 from benchsite.client.run_text import describe
 from reports.analysis.history import series
 from reports.analysis.history.judging import BETTER, WORSE, judge_all, results_json
-from reports.analysis.history.runs import in_order, is_history, is_main_line
+from reports.analysis.history.remarks import no_main_line, other_series
+from reports.analysis.history.runs import is_history, is_main_line
 from results.formats.combine import Dataset
 from results.formats.options import parse_options
 from results.formats.output import terminal_text
@@ -23,8 +24,6 @@ def history(arguments: argparse.Namespace) -> None:
     runs = _judged(read.dataset, arguments.main_branch)
     for warning in read.warnings:
         print(terminal_text(f"warning: {warning}"), file=sys.stderr)
-    if not any(run["main_line"] for run in runs):
-        print("warning: no run is on the main line; name it with --main-branch", file=sys.stderr)
     if arguments.json:
         print(json.dumps({"runs": runs}, allow_nan=False))
         return
@@ -47,17 +46,14 @@ def _judged(dataset: Dataset, main_branch: str) -> list[dict[str, Any]]:
             "make one with --dims, or take it from the files' names with --paths '{commit}.json'"
         )
     measured = series.measure(dataset)
-    constants = {run.key: run.constants for run in measured.runs}
-    if described_by := series.describing(
-        (key.commit, constants[key]) for key in reversed(in_order([*constants]))
-    ):
+    if described_by := series.describing([(run.key, run.constants) for run in measured.runs], main_branch):
         measured = series.measure(dataset, described_by)
     for index, why in measured.refused.items():
         raise CommandError(f"{dataset.files[index]}: {why}")
     if not measured.runs:
         raise CommandError("no result has a commit or a date")
     order = {key: index for index, key in enumerate(measured.series)}
-    return [
+    runs: list[dict[str, Any]] = [
         {
             **run.key._asdict(),
             "main_line": is_main_line(run.key.branch, main_branch),
@@ -78,3 +74,10 @@ def _judged(dataset: Dataset, main_branch: str) -> list[dict[str, Any]]:
         }
         for run, found in judge_all(measured.runs, main_branch)
     ]
+    is_found = any(run["branch"] and run["main_line"] for run in runs)
+    for run in runs:
+        is_stray = run["branch"] and not is_found
+        run["remark"] = (
+            no_main_line(main_branch) if is_stray else other_series(run["results"], run["missing"])
+        )
+    return runs

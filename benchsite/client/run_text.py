@@ -30,6 +30,7 @@ def describe(run: Run) -> str:
     """Return a run's headline, and a line for each series that moved, failed or is missing; worst first."""
     rows = list(_rows(run))
     lines = [f"{name_of(run)}: {headline(run)}"]
+    lines += [f"  warning: {run['remark']}"] if run.get("remark") else []
     for kind in dict.fromkeys(row.kind for row in rows):
         alike = [f"  {': '.join(filter(None, row))}" for row in rows if row.kind == kind]
         lines += alike[:MOST_LINES]
@@ -46,6 +47,7 @@ def markdown(outcome: str, runs: list[Run], errors: list[str]) -> str:
     shown = runs[:MOST_RUNS]
     for run in shown:
         parts.append(f"[{_short(name_of(run))}](<{plain(run['url']).replace('>', '%3E')}>): {headline(run)}.")
+        parts += [f"**Warning:** {_short(run['remark'], 5 * LONGEST_TEXT)}"] if run.get("remark") else []
         parts += _table(list(_rows(run)), MOST_BYTES // 2 // len(shown))
     if len(runs) > len(shown):
         parts.append(f"And {counted(len(runs) - len(shown), 'more run')}.")
@@ -133,7 +135,7 @@ def _table(rows: list[Row], most_bytes: int) -> list[str]:
     return table + ([f"And {len(rows) - len(lines):,} more."] if len(rows) > len(lines) else [])
 
 
-def _short(text: str) -> str:
+def _short(text: str, longest: int = LONGEST_TEXT) -> str:
     """Write text as a code span, without its middle if it is long."""
-    text, half = plain(text), LONGEST_TEXT // 2
-    return code_span(text if len(text) <= LONGEST_TEXT else f"{text[:half]}...{text[-half:]}")
+    text, half = plain(text), longest // 2
+    return code_span(text if len(text) <= longest else f"{text[:half]}...{text[-half:]}")

@@ -123,6 +123,8 @@ class Catalog:
         if spec.last:
             keys = dim_columns([data.dimension(over)] if over else self._names.values())
             newest = data.frame.select(keys).unique()
+            if (unsure or self._sampled) and self._has_undated(data.frame, among=entries):
+                return None  # its place depends on which rows of earlier runs are left
             if (unsure or self._sampled) and entries.select(keys).n_unique() < entries.height:
                 trials.append(self._at_their_latest(chosen(entries, last=None).frame, data.frame, keys))
         if not all(chosen(each).frame[_ENTRY].equals(data.frame[_ENTRY]) for each in trials):
@@ -148,6 +150,13 @@ class Catalog:
             return not bounds
         values = self._runs[dim_column(self._names[name_key(name)])].drop_nulls()
         return are_dates(pl.concat([values, pl.Series(bounds)]))
+
+    def _has_undated(self, kept: pl.DataFrame, among: pl.DataFrame) -> bool:
+        """Return whether a kept run has no date, where others have."""
+        if DATE not in self._names:
+            return False
+        own, every = (map(moment, each[dim_column(self._names[DATE])].unique()) for each in (kept, among))
+        return not all(own) and any(every)
 
     def _at_their_latest(self, entries: pl.DataFrame, kept: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
         """Leave each run that is not kept only its latest entry, as a condition on its rows might."""

@@ -94,7 +94,7 @@ def _finding_for(first: Run, previous: Run, changes: list[Change]) -> Finding:
         .values_list("series__key", flat=True)
     )
     found = next((each for each in same if keys.isdisjoint(own.filter(finding=each))), None)
-    beside = findings.filter(changes=None, at__gte=previous.at, previous_at__lte=first.at)
+    beside = findings.filter(changes=None, at__gte=previous.ran_at, previous_at__lte=first.ran_at)
     found = found or next(
         (
             each
@@ -104,8 +104,8 @@ def _finding_for(first: Run, previous: Run, changes: list[Change]) -> Finding:
         Finding(dataset=first.history.dataset),
     )
     if not (found.pk and found.changes.exists()):
-        found.commit, found.date, found.at = first.commit, first.date, first.at
-        found.previous_commit, found.previous_at = previous.commit, previous.at
+        found.commit, found.date, found.at = first.commit, first.date, first.ran_at
+        found.previous_commit, found.previous_at = previous.commit, previous.ran_at
     found.is_stale = True
     found.save()
     return found

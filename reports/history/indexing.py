@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Max, Q
 
 from reports.analysis.history import series
-from reports.analysis.history.runs import RunKey, is_main_line, moment
+from reports.analysis.history.runs import BEFORE_ALL_DATES, RunKey, is_main_line, moment, places
 from reports.history import verdicts
 from reports.history.models import History, Run, RunUpload, Series, among
 from results.formats.shape import Shape
 from results.storage import load_uploads
 
 RERUN_AFTER = timedelta(hours=1)  # a later file for a run shows that its history still reports
-RUNS_SEEN = 5 * series.COMMITS_SEEN
-_MEASURED = ("at", "is_main_line", "files", "failed", "values")
+RUNS_SEEN = 50  # to tell which dimensions describe runs
+_MEASURED = ("at", "ran_at", "is_main_line", "files", "failed", "values")
 
 
 class Arrival(NamedTuple):
@@ -61,6 +61,7 @@ def read(history: History, described_by: list[str] | None = None) -> Reading:
             _measure(reading, arrivals | others)
             reading.runs = [each for each in reading.runs if each[0].slug in stored or each[0].slug in slugs]
     reading.uploads, reading.stored = set(changed.values_list("pk", flat=True)), stored
+    _place(reading)
     if described_by is None and (found := _describing(reading)) != reading.described_by:
         return read(history, found)
     return reading
@@ -85,14 +86,14 @@ def _measure(reading: Reading, arrivals: dict[int, Arrival]) -> None:
         uploads = [rows.ids[index] for index in each.uploads]
         first = min(arrivals[pk].first_seen_at for pk in uploads)
         last = max(arrivals[pk].created_at for pk in uploads)
-        at = moment(each.key.date) or first
+        ran_at = moment(each.key.date) or first
         run = Run(
             history=reading.history,
             slug=Run.slug_of(each.key),
             **{name: text or "" for name, text in zip(RunKey._fields, each.key, strict=True)},
-            at=at,
+            ran_at=ran_at,
             arrived_at=last,
-            reported_at=max(at, last) if last - first > RERUN_AFTER else at,
+            reported_at=max(ran_at, last) if last - first > RERUN_AFTER else ran_at,
             is_main_line=is_main_line(each.key.branch, reading.history.main_branch),
             constants=each.constants,
             files=each.files,
@@ -102,11 +103,24 @@ def _measure(reading: Reading, arrivals: dict[int, Arrival]) -> None:
         reading.runs.append((run, uploads))
 
 
+def _place(reading: Reading) -> None:
+    """Put the runs in order. One that is stored keeps its place."""
+    latest = reading.history.runs.aggregate(at=Max("at"))["at"] or BEFORE_ALL_DATES
+    runs = [run for run, _ in reading.runs]
+    for run, at in zip(runs, places((run.key for run in runs), latest), strict=True):
+        run.at = reading.stored[run.slug].at if run.slug in reading.stored else at
+
+
 def _describing(reading: Reading) -> list[str]:
-    newest = reading.history.runs.newest_first().only("history", "slug", "at", "commit", "constants")
+    """Return the dimensions that describe the newest runs. Of those that they lack, nothing changes."""
+    history = reading.history
+    newest = history.runs.newest_first().only("history", "slug", "at", *RunKey._fields, "constants")
     kept = [run for run in newest[:RUNS_SEEN] if run.slug not in reading.stored]
-    runs = sorted([*reversed(kept), *(run for run, _ in reading.runs)], key=lambda run: run.at)
-    return series.describing((run.commit, run.constants) for run in reversed(runs))
+    runs = sorted([*reversed(kept), *(run for run, _ in reading.runs)], key=lambda run: run.at)[-RUNS_SEEN:]
+    unseen = {*history.described_by}.difference(*(run.constants for run in runs))
+    return sorted(
+        {*unseen, *series.describing([(run.key, run.constants) for run in runs], history.main_branch)}
+    )
 
 
 def _columns(shape: Shape) -> list[str]:

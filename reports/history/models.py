@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from benchsite.accounts.models import User
 from reports.analysis.data import FILE
 from reports.analysis.history.judging import RESULTS, ratio, results_json, size_of
+from reports.analysis.history.remarks import no_main_line, other_series
 from reports.analysis.history.runs import LONGEST_KEY, RunKey, run_name
 from reports.analysis.history.series import VALUES
 from reports.analysis.history.series import Run as MeasuredRun
@@ -59,6 +60,12 @@ class History(models.Model):
     @property
     def shape(self) -> Shape:
         return Shape.from_json(self.dataset.shape)
+
+    @cached_property
+    def lacks_main_branch(self) -> bool:
+        """Return whether runs are on branches, and none on the main one. Some may have no branch."""
+        on_main = self.runs.filter(is_main_line=True).exclude(branch="")
+        return self.runs.filter(is_main_line=False).exists() and not on_main.exists()
 
     def series_named(self, keys: Collection[int]) -> dict[int, SeriesName]:
         """Return these series by their keys, in the order in which they first came."""
@@ -117,11 +124,12 @@ class Run(models.Model):
     branch = models.CharField(max_length=LONGEST_KEY, blank=True)
     date = models.CharField(max_length=LONGEST_KEY, blank=True)
     testbed = models.CharField(max_length=LONGEST_KEY, blank=True)
-    at = models.DateTimeField(help_text="Its date, or else when it arrived")
+    at = models.DateTimeField(help_text="Its date, or else the latest of the runs that arrived before it")
+    ran_at = models.DateTimeField(help_text="Its date, or else when it arrived")
     arrived_at = models.DateTimeField(help_text="When its newest upload did")
-    reported_at = models.DateTimeField(help_text="`at`, or when it was last run again")
+    reported_at = models.DateTimeField(help_text="`ran_at`, or when it was last run again")
     is_main_line = models.BooleanField()
-    constants = models.JSONField(help_text="The other dimensions that have one value in it")
+    constants = models.JSONField(help_text="analysis.history.series.Constants")
     files = models.JSONField()
     failed = models.JSONField()
     values = models.BinaryField(help_text="analysis.history.series.VALUES")
@@ -174,12 +182,12 @@ class Run(models.Model):
     def upload_ids(self) -> list[int]:
         return list(self.uploads.order_by("upload").values_list("upload", flat=True))
 
-    @property
+    @cached_property
     def described_results(self) -> list[dict[str, Any]]:
         named = self.history.series_named(self.judged["series"].tolist())
         return results_json(self.judged, self.files, named, self.history.shape.metrics)
 
-    @property
+    @cached_property
     def described_missing(self) -> list[dict[str, Any]]:
         return [
             {"series": key, **each._asdict()} for key, each in self.history.series_named(self.missing).items()
@@ -187,7 +195,15 @@ class Run(models.Model):
 
     @property
     def described_by(self) -> list[tuple[str, str]]:
-        return [(name, self.constants[name]) for name in self.history.described_by if name in self.constants]
+        return [
+            (name, self.constants[name]) for name in self.history.described_by if self.constants.get(name)
+        ]
+
+    @property
+    def remark(self) -> str | None:
+        if self.branch and self.history.lacks_main_branch:
+            return no_main_line(self.history.main_branch)
+        return other_series(self.described_results, self.described_missing)
 
     @property
     def is_worse(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from reports.analysis.groups import Floats
 from reports.analysis.history.judging import NO_FILE, results_json
 from reports.history.models import Change, Run, Series, among
 
@@ -44,7 +45,7 @@ def chart_of(series: Series, file: str, anchor: Run) -> Chart:
         {
             **_result_in(run, series, file),
             "name": str(run),
-            "date": f"{run.at:%Y-%m-%d %H:%M}",
+            "date": f"{run.ran_at:%Y-%m-%d %H:%M}",
             "branch": "" if run.is_main_line else run.branch,
             "url": run.get_absolute_url(),
             "is_anchor": run == anchor,
@@ -72,8 +73,8 @@ def _result_in(run: Run, series: Series, file: str) -> dict[str, Any]:
     )
 
 
-def sparklines(run: Run, wanted: Iterable[tuple[int, str]]) -> list[str]:
-    """Return the points of an SVG polyline for each series and file, over the runs up to this one."""
+def recent_values(run: Run, wanted: Iterable[tuple[int, str]]) -> Floats:
+    """Return a row for each series and file, over the runs up to this one, with NaN for gaps."""
     line = run.history.runs.main_line(run.testbed).before(run).newest_first()
     runs = [*reversed(line.only("history", "files", "results")[: SPARK_RUNS - 1]), run]
     listed = list(wanted)
@@ -85,11 +86,11 @@ def sparklines(run: Run, wanted: Iterable[tuple[int, str]]) -> list[str]:
         for key, file, value in own[["series", "file", "value"]].tolist():
             if (row := rows.get((key, "" if file == NO_FILE else each.files[file]))) is not None:
                 values[row, column] = value
-    return [_polyline(row) for row in values]
+    return values
 
 
-def _polyline(values: Any) -> str:
-    """Scale it to a fifth of its level at least, so that a quiet series looks flat."""
+def sparkline(values: Floats) -> str:
+    """Return an SVG polyline's points. It spans a fifth of the level at least, so that quiet looks flat."""
     [columns] = np.nonzero(~np.isnan(values))
     known = values[columns]
     if known.size < 2:

@@ -130,5 +130,9 @@ class RunJson(ListedRun):
     results = ResultJson(source="described_results", many=True)
     missing = SeriesJson(source="described_missing", many=True, help_text="What the run before had besides")
 
+    remark = serializers.CharField(
+        allow_null=True, help_text="What keeps it from being judged by its history"
+    )
+
     class Meta(ListedRun.Meta):
-        fields = [*ListedRun.Meta.fields, "uploads", "results", "missing"]
+        fields = [*ListedRun.Meta.fields, "uploads", "results", "missing", "remark"]

@@ -14,7 +14,7 @@ from reports.history.scheduling import is_judged
 
 MOST_FINDINGS = 5
 MOST_TESTBEDS = 50
-RUNS_SEEN, FEWEST_RUNS = 20, 6  # to learn how often a history reports
+RUNS_SEEN, FEWEST_RUNS = 20, 5  # to learn how often a history reports
 SHORTEST_SILENCE = timedelta(days=2)
 
 
@@ -29,7 +29,7 @@ class HistoryStatus:
     history: History
     main_lines: list[MainLine]  # one for each testbed, the latest first
     is_judged: bool
-    stray: Run | None  # the newest run, where none is on the main line
+    stray: Run | None  # the newest run on a branch, where none is on the main one
 
 
 @dataclass(frozen=True)
@@ -89,9 +89,12 @@ def testbeds_of(history: History) -> list[str]:
 
 def _status_of(history: History) -> HistoryStatus:
     lines, endings = [], history.dataset.notes.filter(is_last=True)
-    for testbed in (testbeds := testbeds_of(history)):
+    for testbed in testbeds_of(history):
         runs = list(history.runs.main_line(testbed).listed().newest_first()[:RUNS_SEEN])
         if not endings.filter(run=runs[0].slug).exists():
-            lines.append(MainLine(runs[0], has_stopped([run.reported_at for run in runs], timezone.now())))
-    stray = None if testbeds else history.runs.listed().newest_first().first()
+            is_regular = runs[0].earlier_runs >= FEWEST_RUNS  # and no study, whose sides have dates
+            reports = [run.reported_at for run in runs]
+            lines.append(MainLine(runs[0], is_regular and has_stopped(reports, timezone.now())))
+    on_branches = history.runs.filter(is_main_line=False).listed().newest_first()
+    stray = on_branches.first() if history.lacks_main_branch else None
     return HistoryStatus(history, lines, history.has_failed or is_judged(history), stray)

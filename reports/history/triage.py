@@ -13,15 +13,14 @@ from rest_framework import serializers
 from benchsite.accounts.access import role_in
 from benchsite.accounts.models import Role, User
 from benchsite.accounts.resending import make_once
-from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
 from benchsite.web.api import Fields
 from benchsite.web.errors import RefusedError
 from reports.analysis.history.runs import LONGEST_KEY
 from reports.history import signals
 from reports.history.models import Finding, FindingComment, History, Note, Run, State
-from reports.history.scheduling import JUDGE_RUNS
 from results.models import Dataset
+from results.signals import announce
 
 _GIT_ADDRESS = re.compile(r"(?:ssh://)?git@([\w.-]+)(?::\d+/|[:/])")
 
@@ -111,12 +110,14 @@ def add_note(run: Run, by: User, text: str, is_last: bool) -> Note:
 @transaction.atomic
 def change_settings(dataset: Dataset, asked: dict[str, Any]) -> None:
     """Set the main branch, whereupon all runs are judged again, or the repository."""
+    dataset.project.lock()
     history, _ = History.objects.select_for_update(no_key=True).get_or_create(dataset=dataset)
     if "repository" in asked:
         address = urlsplit(asked["repository"] or "")._replace(query="", fragment="").geturl()
         history.repository = address.rstrip("/").removesuffix(".git")
     if (branch := asked.get("main_branch", history.main_branch) or "") != history.main_branch:
         history.main_branch, history.seen, history.has_failed = branch, None, False
-        enqueue(JUDGE_RUNS, dataset.pk)
     history.save()
+    if history.seen is None:
+        announce(dataset, changed=True)  # to judge the runs, and for the overview, which shows the main line
     dataset.history = history

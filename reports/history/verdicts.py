@@ -52,7 +52,7 @@ class _Earlier:
     """The main-line runs that a turn has loaded."""
 
     def __init__(self, history: History) -> None:
-        self._runs = history.runs.only("history", *RunKey._fields, "at", "files", "values")
+        self._runs = history.runs.only("history", *RunKey._fields, "at", "ran_at", "files", "values")
         self._loaded: dict[int, Run] = {}
         self.by_key: dict[RunKey, Run] = {}
 

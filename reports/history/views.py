@@ -1,5 +1,6 @@
 """The pages of a history, a run, a series and findings."""
 
+from math import isnan
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,12 +16,13 @@ from benchsite.accounts.models import Project, Role
 from benchsite.web.api import Fields
 from benchsite.web.paging import Page, page_number
 from reports.analysis.data import FILE
-from reports.analysis.history.judging import VERDICTS, size_of
+from reports.analysis.history.judging import VERDICTS, ratio, size_of
 from reports.analysis.history.series import Series, sign_of
 from reports.history import plots
 from reports.history.access import find_run, get_finding, get_history, get_run
 from reports.history.models import Change, Finding, History, Run, State
 from reports.history.status import Status, testbeds_of
+from reports.history.wording import percent
 from reports.render.prose.prose import comment_html
 
 PER_PAGE = 50
@@ -209,6 +211,8 @@ def _results(request: HttpRequest, run: Run, words: str, size: int) -> Page[dict
     )
     page = Page.of(results, page_number(request.GET), size)
     wanted = [(each["series"], "" if own_file else each["dims"].get(FILE, "")) for each in page.rows]
-    for each, (key, file), line in zip(page.rows, wanted, plots.sparklines(run, wanted), strict=True):
-        each.update(url=_series_url(run, key, file), sparkline=line)
+    for each, (key, file), values in zip(page.rows, wanted, plots.recent_values(run, wanted), strict=True):
+        each.update(url=_series_url(run, key, file), sparkline=plots.sparkline(values))
+        if earlier := [value for value in values[:-1].tolist() if not isnan(value)]:
+            each["since_last"] = percent(ratio(each["value"], earlier[-1]))
     return page

@@ -11,6 +11,8 @@ def percent(change: float | None) -> str:
         return "from 0"
     if change >= 10:
         return f"×{change:,.0f}"
+    if 0 < change < 0.1:
+        return f"÷{1 / change:,.0f}"
     points = round((change - 1) * 100, 1 if abs(change - 1) < 0.1 else None)
     return f"{points:+}%".replace("-", "−") if points else "0%"
 

@@ -88,7 +88,7 @@ function draw() {
       onHover: (_, near) => (canvas.style.cursor = near.length ? "pointer" : ""),
       onClick: (_, [near]) => near && location.assign(points[near.element.$context.parsed.x].url),
       scales: {
-        x: { type: "linear", min: 0, max: Math.max(points.length - 1, 1), grid: { display: false }, ticks: { color: tones.quiet, precision: 0, maxRotation: 0, autoSkipPadding: 16, callback: (x) => points[x]?.date.slice(0, 10) } },
+        x: { type: "linear", min: 0, max: Math.max(points.length - 1, 1), grid: { display: false }, ticks: { color: tones.quiet, precision: 0, includeBounds: false, maxRotation: 0, autoSkipPadding: 16, callback: (x) => points[x]?.date.slice(0, 10) } },
         y: {
           ...(values.length && { min: least < 0 ? least - room : Math.max(least - room, 0), max: most + room }),
           title: { display: true, text: canvas.dataset.title, color: tones.quiet },

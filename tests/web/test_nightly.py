@@ -19,6 +19,7 @@ from reports.analysis import pipeline
 from reports.analysis.compute import assemble, compute
 from reports.analysis.language.document import parse
 from reports.analysis.overview import Overview
+from reports.history.scheduling import JUDGE_RUNS
 from reports.models import Report, Revision, StoredTable
 from reports.revisions.computing import Computation
 from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_TABLE, FOLLOW_DATA
@@ -86,7 +87,7 @@ def test_a_night_costs_the_same_after_many(owner, by_labels):
             steps = database_steps(upload_and_rerun)
             owner.report()
             with patch.object(storage, "_read_alike", wraps=storage._read_alike) as read:
-                while run_next_job():
+                while run_next_job(JUDGE_RUNS):  # which test_runs.py counts
                     pass
             assert len(values(owner)) == 3
         loaded = sum(len(call.args[2]) for call in read.call_args_list)
@@ -261,12 +262,13 @@ def test_an_old_commit_is_the_newest_for_a_test_that_only_its_rerun_has(owner):
 
 def random_history(user, chance):
     has_dates, name = chance.random() < 0.6, chance.choice(["results.csv", "out_{}.csv", "{}/r.csv"])
-    has_samples = chance.random() < 0.2
+    has_samples, undated = chance.random() < 0.2, chance.randrange(28)
     for number in range(14):
         lines = []
         for _ in range(chance.choice([1, 1, 1, 2])):
             run = chance.choice([number] * 4 + [chance.randrange(number + 1)])  # rerun or backfilled
-            run = f"abc{run:04},{day(run // 2) if has_dates else ''},{['main', 'main', f'pr-{run}'][run % 3]}"
+            when = day(run // 2) if has_dates and run != undated else ""
+            run = f"abc{run:04},{when},{['main', 'main', f'pr-{run}'][run % 3]}"
             run += f",{chance.choice('xxy')}"
             tests = [test for test in ("scan", "load") if chance.random() < 0.9] + ["sort"] * (number < 3)
             lines += [f"{run},{test},{chance.randrange(90, 110)}" for test in tests or ["scan"]]

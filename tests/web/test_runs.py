@@ -1,4 +1,5 @@
 import json
+import re
 from unittest.mock import patch
 
 import pytest
@@ -61,6 +62,26 @@ def test_without_dates_runs_are_in_order_of_arrival(owner):
     assert [run["commit"] for run in listed(owner)] == ["9c04aa8", "0b77e1d", "f3a91c2"]
 
 
+def test_runs_without_a_date_stay_before_dated_ones_that_arrive_later(owner):
+    undated = "".join(re.sub(",.*Z,", ",", line) + "\n" for line in rows(range(8)).splitlines())
+    owner.upload("commit,test,time_ns\n" + undated, "name=old.csv", NIGHTLY)
+    send_night(owner, 8, scan=2)
+    assert moved(run_of(owner, 8)) == {"scan": "worse"}
+
+
+def test_a_label_that_only_branches_have_describes_their_runs(owner, history):
+    send_night(owner, 12, "branch=fix pr=12", scan=2)
+    assert moved(run_of(owner, 12)) == {"scan": "worse"}
+
+
+def test_a_run_that_continues_no_series_says_what_differs(owner, history):
+    send_night(owner, 12, "host=a")
+    send_night(owner, 13, "host=b")
+    assert "it adds `host`" in run_of(owner, 12)["remark"]
+    assert "`host` is `b`, and was `a`" in run_of(owner, 13)["remark"]
+    assert run_of(owner, 11)["remark"] is None
+
+
 def test_a_rerun_replaces_or_repeats_or_follows_its_commit(owner, history):
     send_night(owner, 12, scan=2)
     send_night(owner, 12)
@@ -118,6 +139,11 @@ def test_a_column_that_numbers_the_builds_does_not_hide_a_history(owner):
     text = "".join(f"{100 + index // 4},{line}\n" for index, line in enumerate(lines))
     owner.upload(f"build,{HEADER}{text}", "name=h.csv", NIGHTLY)
     assert moved(run_of(owner, 11)) == {"scan": "worse"}
+    overview = f"{PROJECT}/reports/nightly-overview"
+    ok(owner.api("GET", overview))
+    run_awaited_jobs()
+    assert "time_ns over time" in ok(owner.api("GET", f"{overview}/source"))
+    assert ok(owner.api("GET", overview))["errors"] == []
 
 
 def test_a_failed_row_is_listed_and_has_no_value(owner, history):
@@ -131,6 +157,7 @@ def test_a_failed_row_is_listed_and_has_no_value(owner, history):
 def test_verdicts_follow_a_corrected_direction_and_the_main_branch(owner):
     send_rows(owner, rows(range(8)) + rows([8], scan=2), "name=h.csv&label=branch=trunk")
     assert moved(run_of(owner, 8))["scan"] == "unknown"
+    assert "No run is on `main` or `master`" in run_of(owner, 8)["remark"]
     assert "has no run on main or master" in ok(owner.browser.get(PROJECT))
     assert ok(owner.api("PATCH", NIGHTLY, {"main_branch": "trunk"}))["main_branch"] == "trunk"
     assert moved(run_of(owner, 8)) == {"scan": "worse"}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +53,9 @@ class Window:
 
     def __init__(self, run: Run, earlier: Iterable[Run]) -> None:
         """`earlier` are the main-line runs on its testbed, newest first; only those needed are read."""
-        related = (each for each in islice(earlier, MOST_LOOKED_AT) if _found(each.series, run.series).any())
+        rest = islice(earlier, MOST_LOOKED_AT)
+        self._previous = list(islice(rest, 1))
+        related = (each for each in chain(self._previous, rest) if _found(each.series, run.series).any())
         self._runs = [*reversed(list(islice(related, WINDOW))), run]
         self._apart = _apart(self._runs)
         keys, firsts = np.unique(self._keys(run), return_index=True)
@@ -73,7 +75,9 @@ class Window:
         results["low"], results["high"] = found.low, found.high
         results["verdict"] = [VERDICTS.index(each) for each in found.verdicts]
         *earlier, run = self._runs
-        missing = np.setdiff1d(earlier[-1].series, run.series).tolist() if earlier else []
+        # Suites may take turns. But a run that cannot be judged shows what the run before had instead.
+        before = self._previous if np.isnan(found.expected).all() else earlier[-1:]
+        missing = np.setdiff1d(before[0].series, run.series).tolist() if before else []
         whole_run = {"verdict": found.whole_verdict, "change": _number(found.whole_change)}
         return Judgement(results, whole_run, len(earlier), missing)
 

@@ -1,7 +1,7 @@
 """Which rows are a run, in what order runs come, and which of them are the main line."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from results.formats.shape import Shape
 MAIN_BRANCHES = ("main", "master")
 LONGEST_KEY = 200  # characters of a commit, a branch, a date or a testbed
 _REF_PREFIXES = ("refs/heads/", "refs/remotes/", "origin/")
-_AFTER_ALL_DATES = datetime.max.replace(tzinfo=UTC)
+BEFORE_ALL_DATES = datetime(1900, 1, 1, tzinfo=UTC)
 
 
 class RunKey(NamedTuple):
@@ -81,6 +81,14 @@ def by_arrival(frame: pl.DataFrame, shape: Shape, arrival: Sequence[int] = ()) -
     return list(dict.fromkeys(map(RunKey._make, firsts.drop(UPLOAD).iter_rows())))
 
 
+def places(arrived: Iterable[RunKey], latest: datetime = BEFORE_ALL_DATES) -> Iterator[datetime]:
+    """Yield what runs are sorted by. One with no date follows all that arrived before it, up to `latest`."""
+    for run in arrived:
+        place = moment(run.date) or latest
+        latest = max(latest, place)
+        yield place
+
+
 def in_order(arrived: Sequence[RunKey]) -> list[RunKey]:
-    """Sort runs by date, oldest first. Those of one date, and those with none, keep their order."""
-    return sorted(arrived, key=lambda run: moment(run.date) or _AFTER_ALL_DATES)
+    """Sort runs by date, oldest first. Those of one date keep their order."""
+    return [run for _, run in sorted(zip(places(arrived), arrived, strict=True), key=lambda pair: pair[0])]

@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from reports.analysis.history.runs import (
     RUN_DIMENSIONS,
     RunKey,
     by_arrival,
+    is_main_line,
     run_columns,
     run_dimensions,
 )
@@ -31,7 +33,8 @@ from results.formats.values.names import is_difference, is_spread
 MOST_RUNS = 20_000  # of one file
 MOST_SERIES, MOST_SERIES_OF_A_RUN = 500_000, 50_000  # likewise
 MOST_FAILURES = 100  # listed for a run
-COMMITS_SEEN = 10  # to tell which dimensions only describe runs
+NEW_SHARE = 0.8  # of commits have a value of their own, in a dimension that describes runs
+Constants = dict[str, str | None]  # by dimension; None where it has several values
 VALUES = np.dtype([("series", "<i8"), ("file", "<i4"), ("sign", "i1"), ("value", "<f8")])
 _RUN, _DIMS, _FILE = "run", "dims", "file"
 _HASH = re.compile(r"[0-9a-f]{7,40}")
@@ -70,7 +73,7 @@ class Run:
     values: NDArray[np.void]  # VALUES, in order. Files that may not be repeats each have their own.
     files: list[str]  # their names, less what changes from run to run
     failed: list[dict[str, Any]] = field(default_factory=list)
-    constants: dict[str, str] = field(default_factory=dict)  # the other dimensions with one value in it
+    constants: Constants = field(default_factory=dict)
     uploads: list[int] = field(default_factory=list)  # indexes in Dataset.files
 
     @cached_property
@@ -102,24 +105,35 @@ def sign_of(metric: Metric) -> int:
     return 0 if is_spread(metric.name) or is_difference(metric.name) else metric.sign
 
 
-def describing(newest_first: Iterable[tuple[str | None, Mapping[str, str]]]) -> list[str]:
-    """Return the dimensions that are new with each commit, as a build's number is, from runs' `constants`.
+def constants(rows: pl.DataFrame, shape: Shape) -> dict[RunKey, Constants]:
+    """Return each run's other dimensions, with the value of those that have only one."""
+    names, size = _series_dimensions(shape), len(RUN_DIMENSIONS)
+    values = rows.group_by(run_columns(shape)).agg(pl.col(dim_columns(names)).unique().head(2))
+    return {
+        RunKey._make(row[:size]): {
+            name: own[0] if len(own) == 1 else None
+            for name, own in zip(names, row[size:], strict=True)
+            if own != [None]
+        }
+        for row in values.iter_rows()
+    }
 
-    They describe a run. In a series they would make each run's series new, and nothing would be judged.
+
+def describing(runs: Sequence[tuple[RunKey, Constants]], main_branch: str = "") -> list[str]:
+    """Return the dimensions that describe a run: those that are new with each commit, or only on branches.
+
+    In a series, a build's number or a pull request's would make it a new one, and nothing would be judged.
     """
-    commits: dict[str, list[Mapping[str, str]]] = {}
-    for commit, own in newest_first:
-        if commit and commit not in commits and len(commits) == COMMITS_SEEN:
-            break
-        if commit:
-            commits.setdefault(commit, []).append(own)
-    runs = [own for each in commits.values() for own in each]
-    names = {name for own in runs for name in own} if len(commits) > 2 else set()
+    by_commit = defaultdict[str, dict[str | None, str | None]](dict)
+    for key, own in runs:
+        for name, value in own.items():
+            by_commit[name].setdefault(key.commit, value)
+    main_line = [own for key, own in runs if is_main_line(key.branch, main_branch)]
     return sorted(
         name
-        for name in names
-        if len({own[name] for each in commits.values() for own in each[:1] if name in own})
-        >= 0.8 * len(commits)
+        for name, values in by_commit.items()
+        if len({*values.values()} - {None}) >= max(3, NEW_SHARE * len(values))
+        or (main_line and not any(name in own for own in main_line))
     )
 
 
@@ -142,9 +156,9 @@ def measure(dataset: Dataset, described_by: Collection[str] = ()) -> Measured:
     numbered = pl.DataFrame(keys, dict.fromkeys(RUN_DIMENSIONS, pl.String), orient="row").with_row_index(_RUN)
     rows = rows.join(numbered, on=RUN_DIMENSIONS, nulls_equal=True, maintain_order="left")
     runs = [Run(key, np.empty(0, VALUES), []) for key in keys]
-    single = (pl.when(pl.col(column).n_unique() == 1).then(pl.col(column).first()) for column in dims)
-    for number, *values in rows.group_by(_RUN).agg(single).iter_rows():
-        runs[number].constants = _present(names, values)
+    found = constants(rows, shape)
+    for run in runs:
+        run.constants = found[run.key]
     rows = _with_files(rows.with_columns(kept), runs, dataset.files)
     for number, reason, *values in (
         rows.drop_nulls(FAILED).select(_RUN, FAILED, *dims).unique(maintain_order=True).iter_rows()

@@ -20,6 +20,7 @@ from reports.analysis.history.runs import (
     run_columns,
     run_dimensions,
 )
+from reports.analysis.history.series import constants, describing
 from reports.analysis.kinds import WORKLOAD
 from reports.analysis.overview.markdown import Blocks, Keys, code, listed, prose, slug
 from reports.analysis.overview.metrics import by_interest, is_aside
@@ -32,6 +33,7 @@ from results.formats.rows import Metric, dim_column, metric_column
 RUNS_CHARTED, RUNS_LISTED = 30, 5  # of each testbed
 FEWEST_RUNS = 3
 IDLE_DAYS = 10  # two commits that were run on fewer days are two sides, and no history
+MANY_COMMITS = 8
 MOST_SECTIONS = 4
 MOST_LINES = 6  # in a panel
 MOST_PANELS = 400  # in all
@@ -50,6 +52,15 @@ class RecentRuns:
             main = [each for each in found if len(found) == 1 or is_main_line(each, main_branch)]
             rows = rows.filter(branches.is_in(pl.Series(main, dtype=pl.String).implode(), nulls_equal=True))
         self._rows = newest_runs(rows, dataset, RUNS_CHARTED)
+        main_line, every = (
+            each.select(run_columns(dataset.shape)) for each in (self._rows, self._all_branches)
+        )
+        self._commits = main_line[COMMIT].drop_nulls().n_unique()
+        # Pull requests show that two commits of the main line are the start of a history.
+        others = every.join(main_line, BRANCH, "anti", nulls_equal=True)
+        self._has_branches = self._commits > 1 and others[COMMIT].count() > 0
+        is_tracked = self._has_branches or self._commits >= MANY_COMMITS  # and no study of a few versions
+        self._describing = describing([*constants(self._rows, dataset.shape).items()]) if is_tracked else []
         self._metrics = by_interest(dataset.shape.metrics, self._rows)
         files = Files(replace(dataset, frame=self._rows))
         self._apart = files.apart(self._rows, self._metrics)
@@ -62,7 +73,7 @@ class RecentRuns:
         if not is_history(dataset.shape):
             return None
         found = cls(dataset, main_branch)
-        return found if found._metrics and found._recur() else None
+        return found if found._metrics and (found._has_branches or found._recur()) else None
 
     def _recur(self) -> bool:
         """Return whether there are runs enough, and the same series come back from one to the next."""
@@ -70,10 +81,8 @@ class RecentRuns:
         dates = runs[DATE].drop_nulls().unique()
         day_of = {date: at.date().isoformat() for date in dates if (at := moment(date))}
         days = runs[DATE].replace_strict(day_of, default=None, return_dtype=pl.String)
-        commits = runs[COMMIT].drop_nulls().n_unique()
-        # Pull requests show that two commits of the main line are the start of a history.
-        with_others = self._all_branches.select(run_columns(self._dataset.shape))[COMMIT].drop_nulls()
-        by_commit = commits >= FEWEST_RUNS or (commits == 2 and with_others.n_unique() > 2)
+        commits = self._commits
+        by_commit = commits >= FEWEST_RUNS
         steps = runs[COMMIT] if by_commit else days
         count = steps.drop_nulls().n_unique()
         if not by_commit and count < (IDLE_DAYS if commits == 2 else FEWEST_RUNS):
@@ -88,7 +97,7 @@ class RecentRuns:
 
     def parts(self, name: str, blocks: Blocks) -> Iterator[str]:
         """Yield the report's paragraphs, headings and blocks."""
-        keys: Keys = {"from": name}
+        keys: Keys = {"from": name, **({"repeats": self._describing} if self._describing else {})}
         said = f"Up to {RUNS_CHARTED} of the newest runs"
         said += " of each testbed" if self._count(self._rows, self._testbed) > 1 else ""
         if branch := self._names.get(BRANCH):
@@ -170,7 +179,8 @@ class RecentRuns:
     def _varying(self, rows: pl.DataFrame) -> list[str]:
         """Return what tells the series of one testbed apart, the tests first."""
         names = [*self._dataset.shape.key_dimensions.values(), *filter(None, [self._apart])]
-        names = [each for each in names if each not in self._names.values() and self._count(rows, [each]) > 1]
+        about_runs = [*self._names.values(), *self._describing]
+        names = [each for each in names if each not in about_runs and self._count(rows, [each]) > 1]
         return sorted(names, key=lambda name: not WORKLOAD.search(name))
 
     @staticmethod

@@ -238,11 +238,17 @@ class Migration(migrations.Migration):
                 ("branch", models.CharField(blank=True, max_length=200)),
                 ("date", models.CharField(blank=True, max_length=200)),
                 ("testbed", models.CharField(blank=True, max_length=200)),
-                ("at", models.DateTimeField(help_text="Its date, or else when it arrived")),
+                (
+                    "at",
+                    models.DateTimeField(
+                        help_text="Its date, or else the latest of the runs that arrived before it"
+                    ),
+                ),
+                ("ran_at", models.DateTimeField(help_text="Its date, or else when it arrived")),
                 ("arrived_at", models.DateTimeField(help_text="When its newest upload did")),
-                ("reported_at", models.DateTimeField(help_text="`at`, or when it was last run again")),
+                ("reported_at", models.DateTimeField(help_text="`ran_at`, or when it was last run again")),
                 ("is_main_line", models.BooleanField()),
-                ("constants", models.JSONField(help_text="The other dimensions that have one value in it")),
+                ("constants", models.JSONField(help_text="analysis.history.series.Constants")),
                 ("files", models.JSONField()),
                 ("failed", models.JSONField()),
                 ("values", models.BinaryField(help_text="analysis.history.series.VALUES")),
