@@ -19,9 +19,9 @@ from reports.analysis.language.document import parse
 from reports.analysis.language.spec import TableBlock
 from reports.analysis.layout import placed_names
 from reports.analysis.overview import overview_source
+from reports.analysis.run_axes import moving_with
 from reports.analysis.stages import select
 from reports.analysis.stages.names import with_parts
-from reports.analysis.stages.run_axes import moving_with
 from reports.analysis.table import Table
 from reports.render.table.cells_json import table_json
 from reports.render.table.text import table_text

@@ -11,7 +11,7 @@ from benchsite.client.run_text import describe
 from reports.analysis.history import series
 from reports.analysis.history.judging import BETTER, WORSE, judge_all, results_json
 from reports.analysis.history.remarks import no_main_line, other_series
-from reports.analysis.history.runs import is_history, is_main_line
+from reports.analysis.runs import is_history, is_main_line
 from results.formats.combine import Dataset
 from results.formats.options import parse_options
 from results.formats.output import terminal_text

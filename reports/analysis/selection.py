@@ -12,7 +12,13 @@ import polars as pl
 
 from reports.analysis.data import FILE_GROUP, Data, dim_columns
 from reports.analysis.errors import BlockError
-from reports.analysis.history.runs import (
+from reports.analysis.language.spec import Block, Condition, TableBlock
+from reports.analysis.layout import all_names
+from reports.analysis.ordering import are_dates
+from reports.analysis.overview.recent_runs import RUNS_CHARTED
+from reports.analysis.repeats.file_groups import Files
+from reports.analysis.repeats.file_names import patterns
+from reports.analysis.runs import (
     BRANCH,
     COMMIT,
     DATE,
@@ -22,12 +28,6 @@ from reports.analysis.history.runs import (
     moment,
     run_dimensions,
 )
-from reports.analysis.language.spec import Block, Condition, TableBlock
-from reports.analysis.layout import all_names
-from reports.analysis.ordering import are_dates
-from reports.analysis.overview.recent_runs import RUNS_CHARTED
-from reports.analysis.repeats.file_groups import Files
-from reports.analysis.repeats.file_names import patterns
 from reports.analysis.stages.select import Source, chosen_rows
 from results.dimension_values import DimensionValues
 from results.formats.combine import UPLOAD, Dataset

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from reports.analysis.history.judging import LastingChange, ratio
-from reports.analysis.history.runs import RunKey
+from reports.analysis.runs import RunKey
 from reports.history import signals
 from reports.history.models import BULK, Change, Direction, Finding, History, Run, Runs, State, among
 from reports.history.wording import title

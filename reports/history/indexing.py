@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import Max, Q
 
 from reports.analysis.history import series
-from reports.analysis.history.runs import BEFORE_ALL_DATES, RunKey, is_main_line, moment, places
+from reports.analysis.runs import BEFORE_ALL_DATES, RunKey, is_main_line, moment, places
 from reports.history import verdicts
 from reports.history.models import History, Run, RunUpload, Series, among
 from results.formats.shape import Shape

@@ -15,10 +15,10 @@ from benchsite.accounts.models import User
 from reports.analysis.data import FILE
 from reports.analysis.history.judging import RESULTS, ratio, results_json, size_of
 from reports.analysis.history.remarks import no_main_line, other_series
-from reports.analysis.history.runs import LONGEST_KEY, RunKey, run_name
 from reports.analysis.history.series import VALUES
 from reports.analysis.history.series import Run as MeasuredRun
 from reports.analysis.history.series import Series as SeriesName
+from reports.analysis.runs import LONGEST_KEY, RunKey, run_name
 from results.formats.shape import Shape
 from results.models import Dataset, Upload
 from results.storage import IDS_PER_QUERY

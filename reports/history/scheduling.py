@@ -9,7 +9,7 @@ from django.dispatch import receiver
 
 from benchsite.accounts.models import Project
 from benchsite.jobs.queue import enqueue
-from reports.analysis.history.runs import COMMIT, DATE, is_history
+from reports.analysis.runs import COMMIT, DATE, is_history
 from reports.history.models import History
 from results.formats.shape import Shape
 from results.models import Dataset

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Fields
 from reports.analysis.history.judging import VERDICTS
-from reports.analysis.history.runs import RUN_DIMENSIONS
+from reports.analysis.runs import RUN_DIMENSIONS
 from reports.history.models import Finding, FindingComment, Note, Run
 from results.serializers import DatasetJson
 

@@ -16,7 +16,7 @@ from benchsite.accounts.resending import make_once
 from benchsite.web import rates
 from benchsite.web.api import Fields
 from benchsite.web.errors import RefusedError
-from reports.analysis.history.runs import LONGEST_KEY
+from reports.analysis.runs import LONGEST_KEY
 from reports.history import signals
 from reports.history.models import Finding, FindingComment, History, Note, Run, State
 from results.models import Dataset

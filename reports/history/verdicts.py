@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from reports.analysis.history import series
 from reports.analysis.history.judge import WINDOW
 from reports.analysis.history.judging import Window
-from reports.analysis.history.runs import RunKey
+from reports.analysis.runs import RunKey
 from reports.history import findings
 from reports.history.models import History, Run
 

@@ -10,10 +10,10 @@ from django.db.models import Sum
 from reports.analysis import pipeline
 from reports.analysis.compute import BlockRows
 from reports.analysis.errors import BlockError
-from reports.analysis.history.runs import is_history
 from reports.analysis.language.document import Document
 from reports.analysis.language.spec import Block, TableBlock
 from reports.analysis.overview.recent_runs import RecentRuns
+from reports.analysis.runs import is_history
 from reports.analysis.selection import Catalog, Selection, may_select
 from reports.analysis.stages.select import Source
 from reports.analysis.table import Table

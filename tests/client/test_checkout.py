@@ -9,7 +9,7 @@ import pytest
 
 from benchsite.client.checkout import git_labels
 from benchsite.client.errors import ClientError
-from reports.analysis.history.runs import is_main_line
+from reports.analysis.runs import is_main_line
 
 DATES = {"base": "2026-03-02T10:00:00Z", "head": "2026-03-01T10:00:00Z", "merge": "2026-03-03T10:00:00Z"}
 DATES["written"] = "1970-01-01T00:00:00Z"

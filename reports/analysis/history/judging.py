@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from reports.analysis.data import FILE
 from reports.analysis.history.judge import WINDOW, judge
 from reports.analysis.history.levels import lasting_changes
-from reports.analysis.history.runs import in_order, is_main_line
 from reports.analysis.history.series import Run, Series
+from reports.analysis.runs import in_order, is_main_line
 from results.formats.rows import Metric
 
 VERDICTS = WORSE, BETTER, SAME, UNKNOWN = "worse", "better", "same", "unknown"

@@ -13,7 +13,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reports.analysis.data import dim_columns, is_result
-from reports.analysis.history.runs import (
+from reports.analysis.repeats.file_names import ANY, patterns
+from reports.analysis.runs import (
     COMMIT,
     DATE,
     LONGEST_KEY,
@@ -24,7 +25,6 @@ from reports.analysis.history.runs import (
     run_columns,
     run_dimensions,
 )
-from reports.analysis.repeats.file_names import ANY, patterns
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.rows import FAILED, Metric, metric_column, name_key
 from results.formats.shape import Shape

@@ -9,7 +9,12 @@ from dataclasses import replace
 import polars as pl
 
 from reports.analysis.data import FILE_GROUP, METRIC, dim_columns, has_any, is_result
-from reports.analysis.history.runs import (
+from reports.analysis.history.series import constants, describing
+from reports.analysis.kinds import WORKLOAD
+from reports.analysis.overview.markdown import Blocks, Keys, code, listed, prose, slug
+from reports.analysis.overview.metrics import by_interest, is_aside
+from reports.analysis.repeats.file_groups import Files
+from reports.analysis.runs import (
     BRANCH,
     COMMIT,
     DATE,
@@ -20,11 +25,6 @@ from reports.analysis.history.runs import (
     run_columns,
     run_dimensions,
 )
-from reports.analysis.history.series import constants, describing
-from reports.analysis.kinds import WORKLOAD
-from reports.analysis.overview.markdown import Blocks, Keys, code, listed, prose, slug
-from reports.analysis.overview.metrics import by_interest, is_aside
-from reports.analysis.repeats.file_groups import Files
 from reports.analysis.stages.last import newest_runs
 from reports.analysis.stages.select import with_file_names
 from results.formats.combine import Dataset

@@ -14,7 +14,7 @@ from reports.analysis.layout import Layout, folded_names, key_columns, placed_na
 from reports.analysis.ordering import are_dates
 from reports.analysis.repeats.file_groups import CELL, ROW, Files, are_apart, differing
 from reports.analysis.repeats.second_rows import with_conflict_gaps
-from reports.analysis.stages.run_axes import moving_with
+from reports.analysis.run_axes import moving_with
 from results.formats.combine import UPLOAD
 from results.formats.duplicates import hashed
 from results.formats.problems import quoted

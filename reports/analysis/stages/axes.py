@@ -12,9 +12,9 @@ from reports.analysis.errors import BlockError, likely_typos
 from reports.analysis.language.spec import Block, ChartBlock
 from reports.analysis.layout import Layout
 from reports.analysis.ordering import RANKINGS, ordered
+from reports.analysis.run_axes import label_length
 from reports.analysis.stages import baseline
 from reports.analysis.stages.ranking import ranked
-from reports.analysis.stages.run_axes import label_length
 from reports.analysis.table import Axis
 from results.formats.problems import quoted
 from results.formats.rows import dim_column, name_key

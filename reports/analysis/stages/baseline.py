@@ -9,10 +9,10 @@ from typing import NamedTuple
 import polars as pl
 
 from reports.analysis.data import FILE, FILE_GROUP, METRIC, Data, dim_columns
-from reports.analysis.history.runs import COMMIT
 from reports.analysis.language.spec import Compare
 from reports.analysis.layout import Layout
 from reports.analysis.ordering import has_own_order
+from reports.analysis.runs import COMMIT
 from reports.analysis.table import Axis
 from results.formats.combine import UPLOAD
 from results.formats.globs import indexes_in_list

@@ -6,7 +6,10 @@ import polars as pl
 
 from reports.analysis.data import Data
 from reports.analysis.errors import BlockError
-from reports.analysis.history.runs import (
+from reports.analysis.language.spec import Last
+from reports.analysis.ordering import has_own_order, ordered
+from reports.analysis.run_axes import run_ranks
+from reports.analysis.runs import (
     RUN_DIMENSIONS,
     RunKey,
     by_arrival,
@@ -14,9 +17,6 @@ from reports.analysis.history.runs import (
     is_history,
     run_columns,
 )
-from reports.analysis.language.spec import Last
-from reports.analysis.ordering import has_own_order, ordered
-from reports.analysis.stages.run_axes import run_ranks
 from results.formats.combine import Dataset
 from results.formats.rows import dim_column, name_key
 

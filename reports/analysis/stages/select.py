@@ -12,9 +12,9 @@ from reports.analysis.layout import placed_names
 from reports.analysis.ordering import are_dates, are_versions, sizes
 from reports.analysis.repeats.file_groups import Files
 from reports.analysis.repeats.second_rows import with_conflicting_lines
+from reports.analysis.run_axes import run_ranks
 from reports.analysis.stages.last import keep_last
 from reports.analysis.stages.names import with_parts
-from reports.analysis.stages.run_axes import run_ranks
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.problems import no_such
 from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key

@@ -15,10 +15,10 @@ import polars as pl
 from reports.analysis.data import MARKS, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.groups import Floats
-from reports.analysis.history.runs import COMMIT, moment
 from reports.analysis.language.spec import Block, Thresholds
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.ordering import are_dates, are_versions
+from reports.analysis.runs import COMMIT, moment
 from reports.analysis.table import Axis, Table
 from results.formats.rows import name_key
 from results.formats.values.natural import natural_key

@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 import polars as pl
 
 from reports.analysis.data import dim_columns
-from reports.analysis.history.runs import (
+from reports.analysis.ordering import are_dates
+from reports.analysis.runs import (
     BRANCH,
     COMMIT,
     DATE,
@@ -15,7 +16,6 @@ from reports.analysis.history.runs import (
     moment,
     run_dimensions,
 )
-from reports.analysis.ordering import are_dates
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.rows import dim_column, name_key
 
