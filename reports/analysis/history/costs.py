@@ -29,7 +29,7 @@ class Scale:
     @classmethod
     def of(cls, values: Floats, signs: Floats) -> "Scale":
         unit = np.nan_to_num(quantile(np.where(values == 0, np.nan, np.abs(values))))
-        return cls(np.where(signs > 0, -1.0, 1.0), ~(values <= 0).any(axis=0), unit)
+        return cls(np.where(signs > 0, -1.0, 1.0), np.nanmin(values, axis=0, initial=1) > 0, unit)
 
     def costs(self, values: Floats) -> Floats:
         with np.errstate(all="ignore"):

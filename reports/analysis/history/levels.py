@@ -54,6 +54,7 @@ def lasting_changes(values: Floats, signs: Floats) -> list[Change]:
         # A series that stays put while most others step seems to step against them.
         by_itself = alone.found & (whole.size * np.sign(alone.size) > np.abs(alone.size) / 2)
         with_all = together.found & (whole.size * np.sign(together.size) > np.abs(together.size) / 2)
+        # Where only the series less the shift shows a step, the plain size has the machine in it.
         is_net = by_itself & ~together.found & ~whole.found
         before = whole.before[0]
         after = before + np.where(is_net, alone.size, whole.size)[0]
