@@ -20,6 +20,7 @@ from benchmarks.lines import (
     many_charts,
     many_uploads,
     million_rows,
+    nightly,
     readers,
     wide_table,
 )
@@ -44,6 +45,7 @@ GROUPS: list[Measures] = [
         (8,): many_charts.measure,
     },
     {(9,): crowded_site.measure},
+    {(10,): nightly.measure},
 ]
 
 
@@ -54,7 +56,7 @@ def parse(words: list[str]) -> argparse.Namespace:
         "rewrites the figures in docs/performance.md and examples/performance/.",
     )
     parser.add_argument(
-        "--lines", type=int, nargs="+", choices=LINES, default=LINES, metavar="N", help="1 to 9"
+        "--lines", type=int, nargs="+", choices=LINES, default=LINES, metavar="N", help="1 to 10"
     )
     parser.add_argument("--setup", choices=SETUPS, help="default: both")
     parser.add_argument("--repeats", type=int, default=REPEATS, help=f"default: {REPEATS}")

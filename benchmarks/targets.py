@@ -61,6 +61,8 @@ TARGETS = {
         ),
         *(Target(9, page, "ten of each", "at most", 2) for page in CROWDED_PAGES),
         *(Target(9, f"{page}: queries", "ten of each", "same", unit=COUNT) for page in CROWDED_PAGES),
+        Target(10, "1,000th night", "30th night", "at most", 2),
+        Target(10, "database after 1,000 nights", "limit", "at most", 1, MEGABYTES),
     )
 }
 LINES = sorted({target.line for target in TARGETS.values()})
