@@ -1,6 +1,7 @@
 """Which rows of an earlier upload a file of the same name and labels replaces.
 
-Scripts write tonight's results over last night's file, and another run is never a correction.
+Scripts write tonight's results over last night's file, and another run is never a correction. Nor is another
+part of one run, such as each job of a CI matrix sends.
 """
 
 import re
@@ -10,7 +11,17 @@ import polars as pl
 from django.db.models import Q, QuerySet
 
 from results import storage
-from results.formats.rows import RUN_DIMENSIONS, Rows, dim_column, name_key, note_column
+from results.formats.rows import (
+    FAILED,
+    RUN_DIMENSIONS,
+    SAMPLE,
+    TIME,
+    Rows,
+    dim_column,
+    metric_column,
+    name_key,
+    note_column,
+)
 from results.formats.shape import Shape
 from results.models import Blob, Upload
 from results.twins import digest
@@ -31,7 +42,8 @@ class Replacement:
 
     def __init__(self, rows: Rows, head: bytes) -> None:
         self._head, self._has_results = head, bool(rows.metrics)
-        self._columns = _text_columns(rows.frame, Shape.of(rows))
+        self._frame, self._shape = rows.frame, Shape.of(rows)
+        self._columns = _text_columns(self._frame, self._shape)
 
     def candidates(self, same_name: QuerySet[Upload]) -> list[Upload]:
         """Return the uploads that it may replace. An index rules out those of another single run."""
@@ -48,7 +60,7 @@ class Replacement:
         return sorted(first.union(*others, all=True), key=lambda each: each.pk)
 
     def left_of(self, earlier: Upload) -> pl.DataFrame | None:
-        """Return the earlier upload's rows of other runs, or None if all of it is of other runs."""
+        """Return the earlier upload's rows of other runs or parts, or None if that is all of it."""
         theirs = _stored_bounds(earlier)
         if any(_are_apart(key, own, theirs[key]) for key, own in self._bounds.items() if key in theirs):
             return None
@@ -57,9 +69,33 @@ class Replacement:
             _marks_a_run(key, others[key]) for key in others.keys() - {"version"}
         ):
             return None  # a run that crashed cannot say which it was
-        frame = _frame_of(earlier)
-        left = frame.filter(~_in_runs_of(self._columns, _text_columns(frame, Shape.from_json(earlier.shape))))
+        frame, shape = _frame_of(earlier), Shape.from_json(earlier.shape)
+        columns = _text_columns(frame, shape)
+        # Any file of its run replaces a crashed one, or no rerun could ever clear the failure.
+        if shape.metrics and _has_runs(shape) and _has_runs(self._shape):
+            replaced = self._in_runs_measured_again(frame, shape, columns)
+        else:
+            replaced = _in_runs_of(self._columns, columns)
+        left = frame.filter(~replaced)
         return None if left.height == frame.height else left
+
+    def _in_runs_measured_again(
+        self, frame: pl.DataFrame, shape: Shape, columns: dict[str, pl.Series]
+    ) -> pl.Expr:
+        """Return whether each earlier row is of a run in which the two files share a series."""
+        runs = _run_keys(self._columns, columns)
+        repeats = {name_key(name) for name in (*shape.repeats, *self._shape.repeats)}
+        dims = {*shape.key_dimensions, *self._shape.key_dimensions} - {*repeats, *RUN_DIMENSIONS}
+        keys = [*dims.union(runs)]
+        own, theirs = _hashes(self._frame, self._columns, keys), _hashes(frame, columns, keys)
+        own_metrics = {name_key(each.name): each.name for each in self._shape.metrics}
+        shared = pl.repeat(False, frame.height, eager=True)
+        for metric in shape.metrics:
+            if name := own_metrics.get(name_key(metric.name)):
+                again = own.filter(_was_measured(self._frame, name)).implode()
+                shared |= _was_measured(frame, metric.name) & theirs.is_in(again)
+        run = _hashes(frame, columns, runs)
+        return pl.lit(run.is_in(run.filter(shared).implode()))
 
     @cached_property
     def _bounds(self) -> Bounds:
@@ -74,11 +110,30 @@ def rows_kept(rows: Rows, partial: Upload) -> pl.DataFrame:
 
 def _in_runs_of(runs: dict[str, pl.Series], rows: dict[str, pl.Series]) -> pl.Expr:
     """Return whether each of `rows` is of a run that `runs` has. Without such columns, all are."""
-    keys = [key for key in runs if key in rows and _names_a_run(key, _ends(runs[key]))]
+    keys = _run_keys(runs, rows)
     if not keys:
         return pl.lit(True)
     known, asked = (pl.DataFrame({key: each[key] for key in keys}).hash_rows() for each in (runs, rows))
     return pl.lit(asked.is_in(known.unique().implode()))
+
+
+def _run_keys(one: dict[str, pl.Series], other: dict[str, pl.Series]) -> list[str]:
+    return [key for key in one if key in other and _names_a_run(key, _ends(one[key]))]
+
+
+def _has_runs(shape: Shape) -> bool:
+    return not {"commit", "date"}.isdisjoint(map(name_key, shape.dimensions))
+
+
+def _hashes(frame: pl.DataFrame, columns: dict[str, pl.Series], keys: list[str]) -> pl.Series:
+    """Hash each row's values of `keys`. A column that the file lacks is empty, and so is a sample's time."""
+    empty = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
+    columns = columns | {TIME: empty.zip_with(frame[SAMPLE], columns.get(TIME, empty))}
+    return pl.DataFrame({"": empty} | {key: columns.get(key, empty) for key in keys}).hash_rows()
+
+
+def _was_measured(frame: pl.DataFrame, metric: str) -> pl.Series:
+    return frame[metric_column(metric)].is_not_null() | frame[FAILED].is_not_null()
 
 
 def _text_columns(frame: pl.DataFrame, shape: Shape) -> dict[str, pl.Series]:

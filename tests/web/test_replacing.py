@@ -54,6 +54,33 @@ def test_a_correction_may_drop_a_row_of_its_run(owner):
     assert held() == [101]
 
 
+def test_the_parts_of_a_run_stay_through_reruns_and_a_crash(owner):
+    def send(text, query=""):
+        return owner.upload(text, f"name=results.csv&label=commit=abc123f{query}")
+
+    scan = send("test,qps\nscan,100\n")
+    load = send("test,qps,status\nload,1,failed\nsort,7,ok\n")
+    assert (load["replaced"], send("test,ms\nscan,3\n")["replaced"]) == ([], [])
+    assert send("test,qps\nload,50\n")["replaced"] == [load["id"]]
+    crash = send("Segmentation fault\n", "&from=failed")
+    assert crash["replaced"] == []
+    assert send("test,qps\nscan,101\n")["replaced"] == [scan["id"], crash["id"]]
+    frame = storage.load(snapshots.snapshot(Dataset.objects.get())).frame
+    assert (sorted(frame["m:qps"].drop_nulls()), frame.height) == ([50, 101], 3)
+
+
+def test_each_run_of_a_file_is_a_part_or_a_rerun_by_itself(owner):
+    owner.upload("commit,test,run,qps\naa,scan,1,10\naa,load,1,5\nbb,load,1,20\nbb,load,2,21\n")
+    owner.upload("commit,test,run,qps\naa,scan,3,11\nbb,scan,3,30\n")
+    assert held() == [11, 20, 21, 30]
+
+
+def test_without_commit_or_date_other_tests_are_a_correction(owner):
+    for test, qps in (("scan", 10), ("load", 20)):
+        owner.upload(f"branch,test,qps\nmain,{test},{qps}\n")
+    assert held() == [20]
+
+
 def test_a_growing_or_rolling_history_holds_each_run_once(owner):
     owner.upload(nights(("aa", 10), ("bb", 20)))
     assert owner.upload(nights(("aa", 10), ("bb", 20), ("cc", 30)))["warnings"] == []
