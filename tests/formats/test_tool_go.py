@@ -2,7 +2,7 @@ from statistics import geometric_mean, median
 
 import pytest
 
-from results.formats.problems import TooLargeError
+from results.formats.problems import NoResultsError, TooLargeError
 from results.formats.reader import read
 from tests.corpus import CORPUS, needs_corpus
 from tests.formats.tool_output import (
@@ -11,6 +11,7 @@ from tests.formats.tool_output import (
     check_facts,
     column,
     described,
+    fixture_text,
     read_fixture,
     read_text,
     value,
@@ -51,6 +52,42 @@ def test_output_between_a_name_and_its_numbers_and_failures():
     assert column(rows, "ns/op", test="Noisy") == [130.5, 95.73]
     assert set(column(rows, "test")) - {"Scan", "Join/warm", "Noisy"} == {"Broken", "Early"}
     assert len(column(rows, "failed")) == 3
+
+
+PASSED = f"pkg: x/y\n{results('A')}PASS\nok  \tx/y\t1.0s\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "failed"),
+    [
+        (PASSED + "FAIL\tx/z [build failed]\nFAIL\n", [("x/z", None)]),
+        ("FAIL\tx/z [setup failed]\n" + PASSED + "FAIL\n", [("x/z", None)]),
+        (PASSED + "--- FAIL: TestX (0.00s)\nFAIL\nexit status 1\nFAIL\tx/z\t0.1s\n", [("x/z", None)]),
+        (PASSED.replace("ok  ", "exit status 1\nFAIL"), [("x/y", None)]),
+        (PASSED + "BenchmarkB\npanic: boom\nexit status 2\nFAIL\tx/z\t0.1s\n", [("x/z", None)]),
+        (PASSED + "BenchmarkB \tkilled\nFAIL\tx/z\t1s\nFAIL\tx/w\t1s\n", [("x/z", "B"), ("x/w", None)]),
+        (f"pkg: x/y\n{results('A')}panic: boom\n", [("x/y", None)]),
+        (f"pkg: x/y\n{results('A')}FAIL\n", [("x/y", None)]),
+        (f"pkg: x/y\n{results('A')}--- FAIL: BenchmarkB\nFAIL\nFAIL\tx/y\t1s\nFAIL\n", [("x/y", "B")]),
+        (PASSED.replace("PASS", "exit status 1\nPASS"), []),
+    ],
+)
+def test_a_package_that_failed_is_a_failed_run(text, failed):
+    rows = read_text(text)
+    assert rows.frame.drop_nulls("failed").select("d:pkg", "d:test").rows() == failed
+    assert column(rows, "ns/op", pkg="x/y") == [5]
+
+
+@pytest.mark.parametrize(
+    "line", ["FAIL\tx/z [build failed]", r'{"Action":"output","Package":"x/z","Output":"FAIL\tx/z\t1s\n"}']
+)
+def test_a_package_that_failed_among_events(line):
+    assert column(read_text(f"{fixture_text('go.jsonl')}{line}\n"), "failed", pkg="x/z")
+
+
+def test_the_seconds_of_packages_that_all_failed_are_no_results():
+    with pytest.raises(NoResultsError):
+        read_text("FAIL\tx/y\t0.017s\nFAIL\tx/z\t0.063s\n")
 
 
 def test_a_number_that_ends_a_name_is_not_always_the_processors():

@@ -24,7 +24,7 @@ _RESERVED = ("test", "metric", "file", TIME, REPEAT, FULL_NAME)
 
 @dataclass(frozen=True)
 class Result:
-    test: str
+    test: str | None  # None for a failure of no one benchmark
     values: Values
     line: int | None = None
     full_name: str | None = None  # as the tool prints it, with the parameters in it

@@ -31,16 +31,18 @@ _PREAMBLE = re.compile(r"^goos: \w+\ngoarch: \w+$", re.MULTILINE)
 _EVENT = re.compile(r'^\{(?:"Time":"[^"\n]*",)?"Action":"[a-z-]+","(?:Package|ImportPath)":', re.MULTILINE)
 _NAME = re.compile(r"Benchmark(?![a-z])\S*")
 _CONFIG = re.compile(r"([a-z][^\sA-Z:]*):(?:[ \t]+(.*))?")
-_TRAILER = re.compile(r"(?:ok|FAIL)\s+(\S+)\s+(?:[0-9.]+s|\(cached\))")
+_TRAILER = re.compile(r"(ok|FAIL)\s+(\S+)\s+(?:[0-9.]+s|\(cached\)|(\[\w+ failed\]))")
+_FAILED_PACKAGE = re.compile(r"^FAIL\t\S+(?:\t[0-9.]+s| \[\w+ failed\])$", re.MULTILINE)
 _FAILURE = re.compile(r"--- FAIL: (Benchmark\S*)")
 _CRASH = re.compile(r"exit status [0-9]+$|signal: |FAIL\b")
+_BAD_END = re.compile(r"FAIL$|exit status [0-9]+$|(?:signal|panic|fatal error): ")
 _VALUE = re.compile(rf"{DECIMAL}|NaN|[-+]Inf")
 _PROCS = re.compile(r"(.+)-([1-9][0-9]{0,3})")
 
 
 @dataclass
 class _Line:
-    name: str
+    name: str  # empty for a package's own failure
     number: int
     config: dict[str, str]
     process: int
@@ -51,10 +53,12 @@ class _Line:
 
 def detect(source: Source) -> bool:
     head = source.head
+    if _EVENT.search(head):
+        return '"Output":"Benchmark' in head or '"Action":"fail"' in head
+    if "FAIL\t" in head and _FAILED_PACKAGE.search(head):
+        return True  # or the seconds that it took would be read as a result
     if "Benchmark" not in head:
         return False
-    if _EVENT.search(head):
-        return '"Output":"Benchmark' in head
     return bool(_RESULT.search(head) or ("\nBenchmark" in head and _PREAMBLE.search(head)))
 
 
@@ -62,7 +66,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
     parser = _Parser()
     for number, line in _json_output(source) if _EVENT.search(source.head) else enumerate(source.lines, 1):
         parser.feed(line.strip(), number, may_be_cut=number == len(source.lines))
-    parser.end_package(None)
+    parser.end()
     by_package = defaultdict(list)
     for each in parser.lines:
         by_package[each.config.get("pkg")].append(each)
@@ -76,6 +80,8 @@ def _json_output(source: Source) -> Iterator[tuple[int, str]]:
     unfinished: dict[str, str] = defaultdict(str)
     for number, line in enumerate(source.lines, 1):
         if not line.startswith("{"):
+            if line.startswith("FAIL"):  # before Go 1.24, a failed build is no event
+                lines[line].append((number, line))
             continue
         try:
             event = json.loads(storable_json(line))
@@ -98,20 +104,23 @@ class _Parser:
         self._package_start = 0
         self._process = 0  # a test binary starts by printing `goos:`, and ends with `PASS`
         self._waiting: _Line | None = None  # its name is out, but its own output came before its numbers
+        self._bad_end: int | None = None  # the line of a failure that no package has been named for yet
 
     def feed(self, line: str, number: int, *, may_be_cut: bool) -> None:
         words = line.split()
         if not words:
             return
         self._process += words[0] == "goos:" or line == "PASS"
-        if failure := _FAILURE.search(line):
+        if line == "PASS" or _BAD_END.match(line):
+            self._bad_end = None if line == "PASS" else number
+        if trailer := _TRAILER.match(line):
+            self._end_package(trailer[2], number, failed=trailer[1] == "FAIL", ran=not trailer[3])
+        elif failure := _FAILURE.search(line):
             self.lines.append(_Line(failure[1], number, self._config, self._process, failed=True))
             self.skips.add("a benchmark failed", number)
             self._waiting = None
         elif self._waiting and _CRASH.match(line):
-            self.lines.append(replace(self._waiting, failed=True))
-            self.skips.add("a benchmark failed", self._waiting.number)
-            self._waiting = None
+            self._fail_waiting()
         elif "--- SKIP: " in line:
             self._waiting = None
         elif _NAME.fullmatch(words[0]):
@@ -119,8 +128,6 @@ class _Parser:
                 self._give_up_waiting()
                 self._waiting = _Line(words[0], number, self._config, self._process)
                 self._take_numbers(words[1:], may_be_cut)
-        elif trailer := _TRAILER.match(line):
-            self.end_package(trailer[1])
         elif self._waiting and words[0] not in ("goos:", "goarch:", "pkg:", "cpu:"):
             if any("/" in word for word in words[2:3]):
                 self._take_numbers(words, may_be_cut)
@@ -134,14 +141,36 @@ class _Parser:
             if len(self._config) < MOST_CONFIG_KEYS or config[1] in (*self._config, "pkg"):
                 self._config = self._config | {config[1]: config[2] or ""}
 
-    def end_package(self, name: str | None) -> None:
+    def end(self) -> None:
+        """Finish the file. A test binary that was run by itself names no package when it fails."""
+        if self._bad_end:
+            self._fail_waiting()
+            if not any(each.failed for each in self.lines):
+                self._fail_package(self._config, self._bad_end)
         self._give_up_waiting()
-        if name:  # old versions name a package only after its results
-            for each in self.lines[self._package_start :]:
-                each.config = {"pkg": name} | each.config
-            self._config = {key: text for key, text in self._config.items() if key != "pkg"}
-        self._package_start = len(self.lines)
+
+    def _end_package(self, name: str, number: int, *, failed: bool, ran: bool) -> None:
+        if failed:
+            self._fail_waiting()
+        self._give_up_waiting()
+        own = self.lines[self._package_start :] if ran else []
+        for each in own:  # old versions name a package only after its results
+            each.config = {"pkg": name} | each.config
+        self._config = {key: text for key, text in self._config.items() if key != "pkg"}
+        if failed and not any(each.failed and each.config["pkg"] == name for each in own):
+            self._fail_package(self._config | {"pkg": name}, number)
+        self._package_start, self._bad_end = len(self.lines), None
         self._process += 1
+
+    def _fail_package(self, config: dict[str, str], number: int) -> None:
+        self.lines.append(_Line("", number, config, self._process, failed=True))
+        self.skips.add("a package failed", number)
+
+    def _fail_waiting(self) -> None:
+        if self._waiting:
+            self.lines.append(replace(self._waiting, failed=True))
+            self.skips.add("a benchmark failed", self._waiting.number)
+        self._waiting = None
 
     def _take_numbers(self, words: list[str], may_be_cut: bool) -> None:
         values, units = words[1::2], words[2::2]
@@ -173,15 +202,15 @@ def _results(lines: list[_Line], directions: dict[str, Better]) -> Iterator[Resu
             name, procs = found[1], found[2]
         test, params = split_name(name)
         yield Result(
-            test,
+            test or None,
             {unit_metric(unit, directions): value for unit, value in line.values.items()},
             line.number,
-            full_name=line.name,
+            full_name=line.name or None,
             dims={"pkg": line.config.get("pkg"), "procs": procs},
             params=params,
             notes={"iterations": line.iterations},
             context={key: text or None for key, text in line.config.items() if key != "pkg"},
-            failed="the benchmark failed" if line.failed else None,
+            failed=f"the {'benchmark' if test else 'package'} failed" if line.failed else None,
             process=line.process,
         )
 
