@@ -2,9 +2,13 @@ import json
 
 import pytest
 
+from results.formats.column_hints import ColumnHints
 from results.formats.problems import InputError
+from results.formats.reader import read
+from results.formats.shape import Shape
 from tests.corpus import needs_corpus
 from tests.formats.tool_output import (
+    check_cuts,
     check_damage,
     check_detection,
     column,
@@ -105,6 +109,40 @@ def test_series_are_those_of_the_tools_own_readers():
     assert series(kept) < series(read_fixture("pytest-benchmark.json"))
 
 
+def custom(*benches):
+    return json.dumps([dict(zip(("name", "value", "unit", "extra"), each, strict=False)) for each in benches])
+
+
+def test_cargo_and_benchmarkjs_continue_their_series():
+    own = "".join(f"test {name} ... bench: 1,234 ns/iter (+/- 5)\n" for name in ("a::b  ", "c  d/8", "a::b"))
+    kept = history(cargo=[(name, 1, "ns/iter") for name in ("a::b", "c  d/8", "a::b")])
+    assert series(kept) == series(read_text(own))
+    kept = history(benchmarkjs=[("2 x 2", 1, "ops/sec", "90 samples")])
+    assert series(kept) == series(read_text("2 x 2 x 1,234 ops/sec ±0.5% (90 runs sampled)\n"))
+
+
+@pytest.mark.parametrize("tool", ["customSmallerIsBetter", "customBiggerIsBetter"])
+def test_custom_input_continues_its_series_in_the_direction_of_the_import(tool):
+    benches = [("a", 1, "ms", "cold"), ("a", "2", "s"), ("a", 3, "req/s"), ("b", 4, "Percent"), ("c", 5, "")]
+    kept = history(**{tool: benches})
+    own = read(custom(*benches).encode(), hints=ColumnHints().learn(kept))
+    assert series(own) == series(kept)
+    assert Shape.of(kept).merged(Shape.of(own)).metrics == kept.metrics
+    alone = read_text(custom(*benches))
+    assert [each.better for each in alone.metrics] == ["lower", "higher", "none", "none"]
+    assert (column(alone, "duration"), column(alone, "extra")) == ([1, 2000], ["cold"])
+
+
+@pytest.mark.parametrize("other", [{"value": 2, "unit": "s"}, {"name": "b", "value": 2, "unit": "s", "n": 8}])
+def test_an_array_of_another_shape_is_a_table(other):
+    assert read_text(json.dumps([{"name": "a", "value": 1, "unit": "s"}, other])).format == "json"
+
+
+def test_custom_input_cut_short_has_no_smaller_number():
+    text = custom(("a", 1234, "ms"), ("b", 5678, "ms"))
+    check_cuts(text, range(len(text)))
+
+
 def test_a_name_listed_twice_is_not_pooled_and_a_value_that_is_no_number_is_skipped():
     rows = history(
         cargo=[("a", 1, "ns"), ("a", "2.5", "ns"), ("a", 7, "B"), ("b", None, "ns"), ("c", "slow", "ns")]
@@ -135,3 +173,4 @@ def test_damage():
 @needs_corpus
 def test_detection():
     check_detection("github-action-benchmark")
+    check_detection("github-action-custom")

@@ -3,10 +3,10 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from results.formats.json_text import storable_json
 from results.formats.rows import Better, Metric
@@ -20,7 +20,9 @@ from results.formats.tools._skips import Skips
 from results.formats.values.units import canonical_unit, unit_kind
 
 DECLARED: dict[str, Better] = {"customBiggerIsBetter": "higher", "customSmallerIsBetter": "lower"}
-HIGHER_IS_BETTER = ("benchmarkjs", "pytest")
+CUSTOM = "custom"  # their input, which does not say which of the two it is for
+OF_OTHER_UNITS: dict[str, Better] = {"benchmarkjs": "higher", "pytest": "higher", CUSTOM: "none"}
+GROUPED = r"(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?"  # 1,234.5, in every locale
 BY_KIND: dict[str | None, tuple[str, Better]] = {
     "time": ("duration", "lower"),
     "size": ("size", "lower"),
@@ -40,14 +42,31 @@ class Bench(NamedTuple):
         return found[1] if found else None
 
 
+def bench_of(fields: dict[str, Any], skips: Skips) -> Bench | None:
+    name, value, unit, extra = (js.text(fields.get(key)) or "" for key in Bench._fields)
+    if name.strip() and re.fullmatch(DECIMAL, value.strip()):
+        return Bench(name, float(value), unit.strip(), extra)
+    skips.add("skipped a result that has no name, or no number for its value", None)
+    return None
+
+
+def numbered(found: Iterable[Result]) -> Iterator[Result]:
+    """Keep apart the results of one name and first metric, as those of two binaries are."""
+    seen = Counter[str]()
+    for result in found:
+        metrics = [metric.name for metric in result.values]
+        seen[key := repr((result.test, result.dims, result.params, metrics[:1]))] += 1
+        yield replace(result, entry=seen[key]) if result.test else result
+
+
 def results(tool: str, benches: list[Bench], skips: Skips) -> Iterator[Result]:
     """Yield one entry's results. Only Go and Google Benchmark list a name again for a repeat."""
     if tool == "go":
         yield from _go(benches)
         return
-    runs, seen = [], Counter[tuple[str, str]]()
+    runs, found = [], []
     for bench in benches:
-        metric = _metric(tool, bench.unit)
+        metric = unit_metric(tool, bench.unit)
         if tool == "googlecpp" and metric.name == "duration":
             runs.append(_gbench_run(bench, metric.unit or ""))
             continue
@@ -58,15 +77,15 @@ def results(tool: str, benches: list[Bench], skips: Skips) -> Iterator[Result]:
             result = _pytest(bench, replace(metric, name="ops"))
         elif tool == "benchmarkdotnet" and metric.name == "duration":
             result = Result(bench.name, {replace(metric, name="mean"): bench.value})
-        seen[bench.name, metric.name] += 1
-        yield replace(result, entry=seen[bench.name, metric.name])
+        found.append(result)
+    yield from numbered(found)
     yield from gbench.results(runs, skips)
 
 
-def _metric(tool: str, written: str) -> Metric:
+def unit_metric(tool: str, written: str) -> Metric:
     """Return the metric that a unit implies. The action gives a tool one direction, whatever the unit."""
     unit = (canonical_unit(written) or "").removesuffix("/op") or None
-    name, better = BY_KIND.get(unit_kind(unit), (None, "higher" if tool in HIGHER_IS_BETTER else "lower"))
+    name, better = BY_KIND.get(unit_kind(unit), (None, OF_OTHER_UNITS.get(tool, "lower")))
     return Metric(name or unit or written or "value", unit, DECLARED.get(tool, better))
 
 

@@ -28,7 +28,10 @@ def clean(line: str) -> str:
     """Return the line without control characters or margin, and with single spaces."""
     if not line.isprintable():
         line = _CONTROL.sub(" ", line)
-    line = " ".join(line.split())
+    return without_margin(" ".join(line.split()))
+
+
+def without_margin(line: str) -> str:
     margin = _MARGIN.match(line)
     return line[margin.end() :] if margin else line
 

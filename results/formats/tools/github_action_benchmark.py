@@ -13,9 +13,8 @@ from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
-from results.formats.tools._action_benches import Bench, results
+from results.formats.tools._action_benches import Bench, bench_of, results
 from results.formats.tools._benchmarks import Result, build_rows
-from results.formats.tools._csv_records import DECIMAL
 from results.formats.tools._skips import Skips
 
 _PREFIX = re.compile(r"\s*window\.BENCHMARK_DATA\s*=")
@@ -90,11 +89,8 @@ def _with_shared_dates(entries: list[_Entry]) -> Iterator[_Entry]:
 
 def _benches(entry: _Entry, skips: Skips) -> Iterator[Bench]:
     for fields in js.objects(entry.fields.get("benches"), f"`benches` of commit {entry.commit}"):
-        name, value, unit, extra = (js.text(fields.get(key)) or "" for key in Bench._fields)
-        if name.strip() and re.fullmatch(DECIMAL, value.strip()):
-            yield Bench(name, float(value), unit.strip(), extra)
-        else:
-            skips.add("skipped a result that has no name, or no number for its value", None)
+        if bench := bench_of(fields, skips):
+            yield bench
 
 
 def _with_one_direction(found: list[Result]) -> list[Result]:
