@@ -216,7 +216,8 @@ def describe_metrics(rows: Rows, options: ReadOptions, hints: ColumnHints, *, gu
         if known and (
             exact_factor(known.unit or "", unit or "") or (not known.unit and known.better != "none")
         ):
-            better = known.better
+            # What the dataset merely did not know gives way to what a tool states.
+            better = known.better if guess or known.sign or known.undirected else better
         better = directions.get(key, better)
         said = (
             key in directions or metric.undirected or (known and known.undirected) or is_spread(metric.name)

@@ -23,9 +23,9 @@ def test_rates_and_a_benchmark_that_threw():
 def test_no_samples_is_a_failure_and_a_heading_is_not():
     rows = read_text(
         "Results:\na x 5.00 ops/sec +-0.00% (1 run sampled)\nb x 0.00 ops/sec ±0.00% (0 runs sampled)\n"
-        "c: TypeError: boom\nNode: 22\n"
+        "c: TypeError: boom\nNode: 22\nd:   \n"
     )
-    assert (column(rows, "rate"), rows.frame.drop_nulls("failed")["d:test"].to_list()) == ([5], ["b", "c"])
+    assert (column(rows, "rate"), rows.frame.drop_nulls("failed")["d:test"].to_list()) == ([5], [*"bcd"])
 
 
 def test_a_table_that_ends_like_a_cut_result_is_a_table():

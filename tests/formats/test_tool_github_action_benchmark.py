@@ -133,6 +133,12 @@ def test_custom_input_continues_its_series_in_the_direction_of_the_import(tool):
     assert (column(alone, "duration"), column(alone, "extra")) == ([1, 2000], ["cold"])
 
 
+def test_an_import_gives_the_direction_that_earlier_custom_input_lacked():
+    own = read_text(custom(("a", 1, "%")))
+    kept = read(fixture_text(FILE).replace('"MB"', '"%"').encode(), hints=ColumnHints().learn(own))
+    assert described(own, "%")[1] == "none" != described(kept, "%")[1]
+
+
 @pytest.mark.parametrize("other", [{"value": 2, "unit": "s"}, {"name": "b", "value": 2, "unit": "s", "n": 8}])
 def test_an_array_of_another_shape_is_a_table(other):
     assert read_text(json.dumps([{"name": "a", "value": 1, "unit": "s"}, other])).format == "json"

@@ -16,7 +16,7 @@ _SIGNATURE = re.compile(r" x [0-9,.]+ +\S+ +\S+% \([0-9]+ runs? sampled\)")
 _CUT = re.compile(r" x [0-9][0-9,.]*(?: [opsec/]{0,7}| ops/sec .{0,40})?$")
 _NUMBERS = re.compile(rf"\s*({GROUPED})\s+(\S+)\s+\S+% \(([0-9]+) runs? sampled\)")
 # After the name of a benchmark that threw, version 2 prints only the error's own properties: often none.
-_THREW = re.compile(r"(\S.*?): (?:$|code: E|(?:name: )?\w{0,40}Error\b)")
+_THREW = re.compile(r"(\S.*?): (?:\s*$|code: E|(?:name: )?\w{0,40}Error\b)")
 _RATE = unit_metric("benchmarkjs", "ops/sec")
 
 
