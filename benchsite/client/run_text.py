@@ -109,7 +109,7 @@ def _size(result: dict[str, Any]) -> float:
 
 
 def _series(result: dict[str, Any]) -> str:
-    dims = [f"{name}={value}" for name, value in result["dims"].items() if value is not None]
+    dims = [f"{name}={value}" for name, value in result["dims"].items() if value]
     return ", ".join(filter(None, [*dims, result.get("metric")]))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from results.formats.combine import UPLOAD
+from results.formats.rows import RUN_DIMENSIONS as RUN_DIMENSIONS
 from results.formats.rows import dim_column, name_key
 from results.formats.shape import Shape
 
@@ -30,7 +31,7 @@ class RunKey(NamedTuple):
         return bool(self.commit or self.date)
 
 
-RUN_DIMENSIONS = COMMIT, BRANCH, DATE, TESTBED = RunKey._fields
+COMMIT, BRANCH, DATE, TESTBED = RUN_DIMENSIONS
 
 
 def run_dimensions(shape: Shape) -> dict[str, str]:

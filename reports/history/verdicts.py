@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from reports.analysis.history import series
 from reports.analysis.history.judge import WINDOW
-from reports.analysis.history.judging import Window
+from reports.analysis.history.judging import Judgement, Window
 from reports.analysis.runs import RunKey
 from reports.history import findings
 from reports.history.models import History, Run
@@ -33,6 +33,9 @@ def judge_some(history: History) -> bool:
         run = history.runs.defer("results").get(pk=pk)
         window = Window(run.measured, earlier.of(run))
         found = window.judgement
+        before = history.runs.main_line(run.testbed).before(run).defer("values").newest_first()
+        if last := None if run.is_main_line else before.first():
+            found = found.beside(Judgement(last.judged, last.whole_run, last.earlier_runs, last.missing))
         history.runs.filter(pk=pk).update(
             is_judged=True,
             results=found.results.tobytes(),

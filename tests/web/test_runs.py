@@ -40,6 +40,18 @@ def test_a_branch_is_judged_by_the_main_line_and_never_joins_it(owner, history):
     assert "results" not in listed(owner)[0]
 
 
+@pytest.mark.parametrize("slowed", [["scan"], LEVELS])
+def test_a_branch_is_not_blamed_for_what_the_main_line_has_just_lost(owner, history, slowed):
+    def is_worse(night, factor, labels):
+        send_night(owner, night, labels, **dict.fromkeys(slowed, factor))
+        run = run_of(owner, night)
+        return "worse" in (run["whole_run"]["verdict"], *moved(run).values())
+
+    assert is_worse(12, 1.5, "branch=main")
+    assert not is_worse(13, 1.5, "branch=innocent")
+    assert is_worse(14, 2, "branch=guilty")
+
+
 @pytest.mark.each_database
 def test_nights_in_any_order_get_the_verdicts_of_the_command(owner, tmp_path, capsys):
     nights = {night: rows([night], scan=1.5 if night > 8 else 1) for night in range(14)}
@@ -125,6 +137,11 @@ def test_a_renamed_test_is_new_and_its_old_name_is_missing(owner, history):
         {"full scan": "unknown"},
         [{"test": "scan"}],
     )
+
+
+def test_a_test_with_no_name_is_a_series_too(owner):
+    send_rows(owner, (rows(range(6)) + rows([6], scan=2)).replace("scan", ""))
+    assert moved(run_of(owner, 6)) == {"": "worse"}
 
 
 def test_a_build_number_describes_a_run_but_a_kernel_is_part_of_the_series(owner):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reports.analysis.data import FILE
+from reports.analysis.history.costs import LEAST_CHANGE
 from reports.analysis.history.judge import WINDOW, judge
 from reports.analysis.history.levels import lasting_changes
 from reports.analysis.history.series import Run, Series
@@ -36,6 +37,22 @@ class Judgement:
     @property
     def counts(self) -> dict[str, int]:
         return dict(zip(VERDICTS, np.bincount(self.results["verdict"], minlength=4).tolist(), strict=True))
+
+    def beside(self, main_line: "Judgement") -> "Judgement":
+        """Return a branch's verdicts, with room for what the main line's last run lost."""
+        results, lost = self.results.copy(), main_line.results
+        lost = lost[(lost["verdict"] == VERDICTS.index(WORSE)) & (lost["file"] == NO_FILE)]
+        _, own, theirs = np.intersect1d(results["series"], lost["series"], return_indices=True)
+        loss = (lost["value"] - lost["expected"])[theirs]
+        results["low"][own] += np.minimum(loss, 0)
+        results["high"][own] += np.maximum(loss, 0)
+        is_within = (results["low"] <= results["value"]) & (results["value"] <= results["high"])
+        results["verdict"][is_within & (results["verdict"] == VERDICTS.index(WORSE))] = VERDICTS.index(SAME)
+        whole_run, before = self.whole_run, main_line.whole_run
+        if whole_run["verdict"] == before["verdict"] == WORSE:
+            further = abs(math.log(whole_run["change"])) - abs(math.log(before["change"]))
+            whole_run = whole_run | {"verdict": WORSE if further > LEAST_CHANGE else SAME}
+        return replace(self, results=results, whole_run=whole_run)
 
 
 class LastingChange(NamedTuple):
@@ -143,11 +160,16 @@ def judge_all(runs: Iterable[Run], main_branch: str = "") -> Iterator[tuple[Run,
     """Judge runs that are given as they arrived. Yield them oldest first."""
     by_key = {run.key: run for run in runs}
     main_lines: dict[str | None, list[Run]] = {}
+    last: dict[str | None, Judgement] = {}
     for key in in_order(list(by_key)):
         earlier = main_lines.setdefault(key.testbed, [])
-        yield by_key[key], Window(by_key[key], reversed(earlier)).judgement
+        found = Window(by_key[key], reversed(earlier)).judgement
         if is_main_line(key.branch, main_branch):
             earlier.append(by_key[key])
+            last[key.testbed] = found
+        elif earlier:
+            found = found.beside(last[key.testbed])
+        yield by_key[key], found
 
 
 def ratio(value: float | None, expected: float | None) -> float | None:
@@ -164,12 +186,16 @@ def size_of(value: float, expected: float | None) -> float:
 def results_json(
     results: NDArray[np.void], files: list[str], series: Mapping[int, Series], metrics: Iterable[Metric]
 ) -> list[dict[str, Any]]:
-    """Return results as the API and `history --json` give them, in the order of `series`."""
+    """Return results as the API and `history --json` give them, in the order of `series`.
+
+    Each has all of the run's dimensions, with an empty text for one that it lacks.
+    """
     units = {metric.name: metric.unit for metric in metrics}
     order = {key: index for index, key in enumerate(series)}
+    blank = dict.fromkeys((name for each in series.values() for name in each.dims), "")
     described = []
     for key, file, _, verdict, *numbers in sorted(results.tolist(), key=lambda row: order[row[0]]):
-        dims, metric = series[key]
+        dims, metric = blank | series[key].dims, series[key].metric
         value, expected, low, high = map(_number, numbers)
         described.append(
             {

@@ -42,5 +42,5 @@ def _values(series: Described) -> dict[str, set[str]]:
     found = defaultdict[str, set[str]](set)
     for each in series:
         for name, value in each["dims"].items():
-            found[name].add(value)
-    return dict(found)
+            found[name] |= {value} - {""}
+    return {name: values for name, values in found.items() if values}

@@ -59,7 +59,9 @@ class Series(NamedTuple):
     def label(self) -> str:
         """Return its dimensions in a line. A number alone would not say what it counts."""
         return " · ".join(
-            value if any(map(str.isalpha, value)) else f"{name}={value}" for name, value in self.dims.items()
+            value if any(map(str.isalpha, value)) else f"{name}={value}"
+            for name, value in self.dims.items()
+            if value
         )
 
     @property
