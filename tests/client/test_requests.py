@@ -202,12 +202,14 @@ def test_a_slow_read_is_awaited_and_not_sent_again(cli, mock, write, monkeypatch
 
 
 def test_upload_check_asks_once_for_each_run_and_gives_up_at_the_timeout(mock, cli, write):
-    uploads = [{"id": each, "format": "csv"} for each in (1, 2, 3)]
-    stored, computing = (201, {}, {"uploads": uploads, "metrics": []}), (202, {}, {"status": "computing"})
+    uploads = [{"id": each, "format": "csv", "labels": {}} for each in (1, 2, 3)]
+    stored = 201, {}, {"uploads": uploads, "dimensions": [], "metrics": []}
+    computing = 202, {}, {"status": "computing"}
 
     def judged(verdict, *ids):
         whole, results = {"verdict": verdict, "change": 2}, [{"verdict": "same", "value": 1}]
-        return 200, {}, {"id": ids[0], "uploads": ids, "whole_run": whole, "results": results, "failed": []}
+        run = {"id": ids[0], "uploads": ids, "whole_run": whole, "results": results, "failed": []}
+        return 200, {}, {"results": [run]}
 
     command = ("upload", "p/d", write("a.csv", "1"), "--check", "--json")
     site = mock(stored, computing, judged("same", 1, 2), judged("worse", 3))
