@@ -4,8 +4,8 @@ from django.db.models import Q
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from benchsite.accounts.access import Visitor, get_project
-from benchsite.accounts.models import Role
+from benchsite.accounts.access import Visitor, get_project, role_in
+from benchsite.accounts.models import Project, Role
 from benchsite.web.errors import RefusedError
 from reports.history.models import Finding, History, Run
 from reports.history.scheduling import histories_of
@@ -66,3 +66,15 @@ def get_finding(visitor: Visitor, project: str, finding: int, needed: Role = Rol
         dataset__project=get_project(visitor, project, needed), dataset__deleted_at=None
     )
     return get_object_or_404(own.select_related("dataset__project", "assignee").with_changes(), pk=finding)
+
+
+def rights(visitor: Visitor, project: Project) -> dict[str, bool]:
+    """Return what a page may offer someone."""
+    role = role_in(visitor, project)
+    needed = {
+        "is_member": Role.VIEWER,
+        "can_comment": Role.COMMENTER,
+        "can_edit": Role.EDITOR,
+        "is_owner": Role.OWNER,
+    }
+    return {name: bool(role and role.includes(each)) for name, each in needed.items()}

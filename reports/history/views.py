@@ -11,15 +11,14 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 from rest_framework import serializers
 
-from benchsite.accounts.access import get_project, role_in
-from benchsite.accounts.models import Project, Role
+from benchsite.accounts.access import get_project
 from benchsite.web.api import Fields
 from benchsite.web.paging import Page, page_number
 from reports.analysis.data import FILE
 from reports.analysis.history.judging import VERDICTS, ratio, size_of
 from reports.analysis.history.series import Series, sign_of
 from reports.history import plots
-from reports.history.access import find_run, get_finding, get_history, get_run
+from reports.history.access import find_run, get_finding, get_history, get_run, rights
 from reports.history.models import Change, Finding, History, Run, State
 from reports.history.status import Status, testbeds_of
 from reports.history.wording import percent
@@ -72,24 +71,19 @@ def run_page(request: HttpRequest, project: str, dataset: str, run: str) -> Http
     found = get_run(history, run)
     line = history.runs.main_line(found.testbed).listed().exclude(pk=found.pk)
     previous = line.before(found).newest_first().first()
+    same_commit = history.runs.listed().filter(commit=found.commit).exclude(pk=found.pk)
     changes = Change.objects.filter(Q(first=found) | Q(undone_by=found))
     context = {
         "run": found,
         "previous": previous,
         "following": line.since(found).order_by("at", "pk").first(),
-        "range_url": previous
-        and previous.commit != found.commit
-        and history.repository_url(previous.commit, found.commit),
+        "range_url": previous and history.repository_url(previous.commit, found.commit),
         "results": _results(request, found, PageQuery.pick(request.GET)["q"], PER_PAGE),
         "missing": history.series_named(found.missing[:MOST_MISSING]).values(),
         "findings": Finding.objects.filter(pk__in=changes.values("finding")).listed(),
         "notes": history.dataset.notes.filter(run=found.slug).select_related("author").order_by("pk"),
         "uploads": history.dataset.uploads.filter(runs__run=found).order_by("pk")[:RUNS_PER_PAGE],
-        "others": found.commit
-        and history.runs.listed()
-        .filter(commit=found.commit)
-        .exclude(pk=found.pk)
-        .newest_first()[:RUNS_PER_PAGE],
+        "others": same_commit.newest_first()[:RUNS_PER_PAGE] if found.commit else [],
     }
     return _render(request, "run", history, context)
 
@@ -124,7 +118,7 @@ def findings_page(request: HttpRequest, project: str) -> HttpResponse:
         )
     page = Page.of(findings, page_number(request.GET), PER_PAGE)
     context = {"project": own, "page": page, "states": [UNRESOLVED, *State.values], **query}
-    return render(request, "history/findings.html", context | rights(request, own))
+    return render(request, "history/findings.html", context | rights(request.user, own))
 
 
 @login_not_required
@@ -159,19 +153,13 @@ def finding_page(request: HttpRequest, project: str, finding: int) -> HttpRespon
 
 def _render(request: HttpRequest, page: str, history: History, context: dict[str, Any]) -> HttpResponse:
     project = history.dataset.project
-    shared = {"history": history, "dataset": history.dataset, "project": project, **rights(request, project)}
-    return render(request, f"history/{page}.html", context | shared)
-
-
-def rights(request: HttpRequest, project: Project) -> dict[str, bool]:
-    role = role_in(request.user, project)
-    needed = {
-        "is_member": Role.VIEWER,
-        "can_comment": Role.COMMENTER,
-        "can_edit": Role.EDITOR,
-        "is_owner": Role.OWNER,
+    shared = {
+        "history": history,
+        "dataset": history.dataset,
+        "project": project,
+        **rights(request.user, project),
     }
-    return {name: bool(role and role.includes(each)) for name, each in needed.items()}
+    return render(request, f"history/{page}.html", context | shared)
 
 
 def _chart(subject: Change, anchor: Run) -> dict[str, Any]:
@@ -184,7 +172,6 @@ def _chart(subject: Change, anchor: Run) -> dict[str, Any]:
         "better": metric.better if metric and sign_of(metric) else "",
         "anchor": anchor,
         "chart": chart,
-        "series_path": history.path("series", series.key),
         "file": subject.file,
         "earlier_url": chart.earlier and _series_url(chart.earlier, series.key, subject.file),
         "later_url": chart.later and _series_url(chart.later, series.key, subject.file),
@@ -193,9 +180,8 @@ def _chart(subject: Change, anchor: Run) -> dict[str, Any]:
 
 def _series_url(run: Run, key: int, file: str) -> str:
     query = {"run": run.slug, "testbed": run.testbed, "file": file}
-    return (
-        f"{run.history.path('series', key)}?{urlencode({name: text for name, text in query.items() if text})}"
-    )
+    given = {name: text for name, text in query.items() if text}
+    return f"{run.history.path('series', key)}?{urlencode(given)}"
 
 
 def _results(request: HttpRequest, run: Run, words: str, size: int) -> Page[dict[str, Any]]:

@@ -5,9 +5,9 @@ from django import template
 
 from benchsite.accounts.models import Project
 from reports.history import wording
+from reports.history.access import rights
 from reports.history.scheduling import histories_in, histories_of
 from reports.history.status import Status
-from reports.history.views import rights
 from reports.render.table.numbers import MISSING, significant
 from results.models import Dataset
 
@@ -29,7 +29,7 @@ def after_number(unit: str | None) -> str:
 def status_of(context: template.RequestContext, subject: Project | Dataset) -> dict[str, Any]:
     """Show a member whether anything is wrong in a project or a dataset, if it has histories."""
     project, dataset = (subject, None) if isinstance(subject, Project) else (subject.project, subject)
-    if not (granted := rights(context.request, project))["is_member"]:
+    if not (granted := rights(context.request.user, project))["is_member"]:
         return {}
     histories = histories_of([dataset]) if dataset else histories_in(project)
     return {"status": histories and Status.of(histories), "project": project, "dataset": dataset, **granted}
