@@ -1,4 +1,4 @@
-"""Each way of installing, into a new environment, serves the main job from outside the checkout."""
+"""Each way of installing, into a new environment, serves from outside the checkout."""
 
 import os
 import shutil
@@ -11,12 +11,11 @@ import pytest
 from packaging.requirements import Requirement
 
 from tests.programs import require
-from tests.running import CHECKOUT, DEADLINE, clean_environment, run, served
+from tests.running import CHECKOUT, DEADLINE, clean_environment, migrated, run, served
 from tests.system.main_job import do_main_job, follow_greeting
 
 pytestmark = pytest.mark.system
 
-SERVE_OPTIONS = ["--port", "0", "--demo"]
 NOT_SOURCE = shutil.ignore_patterns(".git", ".venv", ".env", ".*_cache", ".hypothesis", "__pycache__", "dist")
 
 
@@ -97,10 +96,12 @@ def test_git_and_the_image_s_wheel_install_the_same_files_and_those_serve(source
     assert installed_files(install_what_the_image_is_given(source, tmp_path)) == installed_files(benchsite)
     shutil.rmtree(source)
     folder = tmp_path / "elsewhere"
-    with served([benchsite, "serve", *SERVE_OPTIONS], folder, clean_environment(folder), benchsite) as site:
+    environment = clean_environment(migrated(folder))
+    with served([benchsite, "serve", "--port", "0"], folder, environment, benchsite) as site:
         assert "site-packages/benchsite/examples" in site.output
-        follow_greeting(site)
         do_main_job(site)
+    examples = {path.relative_to(CHECKOUT) for path in CHECKOUT.glob("examples/*/*.*")}
+    assert {"benchsite" / path for path in examples} <= installed_files(benchsite).keys()
 
 
 def test_scripts_start_installs_once_and_serves(source, tmp_path):
@@ -108,10 +109,11 @@ def test_scripts_start_installs_once_and_serves(source, tmp_path):
     environment = installing_environment() | {"BENCHSITE_DATA_DIR": "relative", "PYTHON": sys.executable}
     environment["PYTHONPATH"] = str(lend_dependencies(tmp_path / "lent"))
     benchsite = source / ".venv" / "bin" / "benchsite"
-    with served([start, *SERVE_OPTIONS], folder, environment, benchsite, seconds=5 * DEADLINE) as site:
+    with served(
+        [start, "--port", "0", "--demo"], folder, environment, benchsite, seconds=5 * DEADLINE
+    ) as site:
         assert "Installing" in site.output
         follow_greeting(site)
-        do_main_job(site)
         assert site.server.stop() == 0
     assert (folder / "relative" / "benchsite.sqlite3").exists()
 

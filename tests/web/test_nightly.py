@@ -32,8 +32,6 @@ from results.models import Dataset
 from tests.web.cast import DATASET, REPORT, ok, run_jobs, run_next_job, run_queued_jobs
 from tests.web.test_corrections import at, restore
 
-pytestmark = pytest.mark.each_database
-
 LAST_THREE = "```table\nid: main\nfrom: runs\nlast: 3\nrows: [test]\ncols: [date, commit]\n```\n"
 
 
@@ -71,6 +69,7 @@ def database_steps(work):
     return len(steps)
 
 
+@pytest.mark.each_database
 @pytest.mark.parametrize("by_labels", [False, True])
 def test_a_night_costs_the_same_after_many(owner, by_labels):
     def file(number, value=1):

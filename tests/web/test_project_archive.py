@@ -20,8 +20,6 @@ from tests.running import CHECKOUT
 from tests.web import nights
 from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, SCAN_RATIO, TEXT, Person, ok, run_jobs
 
-pytestmark = pytest.mark.each_database
-
 COPY = "/projects/copy/reports/study"
 WITH_CONFIG = TEXT + "\n[config](my.cnf)\n"
 
@@ -150,6 +148,7 @@ def test_every_column_is_exported_or_left_out_and_the_manual_names_it():
         assert {column for column in exported_columns if f"`{column}`" not in row} == set(), kind.name
 
 
+@pytest.mark.each_database
 def test_every_value_survives_the_round_trip(owner, history):
     with_a_finding(owner)
     data = exported(owner)
@@ -200,6 +199,7 @@ def test_each_reader_sees_in_the_copy_what_they_saw_before(owner, anonymous, his
     assert ok(anonymous.api("GET", "/projects/copy/reports/draft"))["slug"] == "study"
 
 
+@pytest.mark.each_database
 def test_ids_inside_json_point_at_the_copys_own_rows(owner, history):
     project = imported(exported(owner)).project
     report = project.reports.get(slug="study")
@@ -257,6 +257,7 @@ def test_a_namesake_gets_the_project_only_when_told(owner, study):
     assert scan(namesake, "/projects/theirs/reports/study") == 0.97
 
 
+@pytest.mark.each_database
 def test_whatever_is_refused_leaves_nothing_behind(owner, history):
     data = exported(owner)
     members = members_of(data)

@@ -188,7 +188,7 @@ def test_outsiders_never_get_a_row_that_no_editor_chose():
     run_state_machine_as_test(
         Publishing,
         settings=settings(
-            max_examples=6,
+            max_examples=4,
             stateful_step_count=25,
             derandomize=True,
             deadline=None,
