@@ -26,8 +26,7 @@ def listed(person, query=""):
 
 
 def test_a_branch_is_judged_by_the_main_line_and_never_joins_it(owner, history):
-    for night in (12, 13, 14, 15):
-        send_night(owner, night, "branch=pr-7", scan=1.1)
+    send_rows(owner, rows(range(12, 16), scan=1.1), "name=pr.csv&label=branch=pr-7")
     send_night(owner, 16, "branch=main")
 
     run = run_of(owner, 15)
@@ -105,9 +104,10 @@ def test_a_rerun_replaces_or_repeats_or_follows_its_commit(owner, history):
 
 
 def test_files_that_are_not_repeats_stay_apart_even_while_one_is_still_to_come(owner):
-    for night in range(7):
-        send_night(owner, night, name=f"{commit(night)}/mysql.csv")
-        send_night(owner, night, name=f"{commit(night)}/pg.csv", **dict.fromkeys(LEVELS, 3))
+    for engine, factor in (("mysql", 1), ("pg", 3)):
+        for night in range(7):
+            text = HEADER + rows([night], **dict.fromkeys(LEVELS, factor))
+            ok(owner.send(text, f"name={commit(night)}/{engine}.csv", NIGHTLY), 201)
     send_night(owner, 7, name=f"{commit(7)}/mysql.csv", scan=1.5)
     first, last = run_of(owner, 0), run_of(owner, 7)
     assert sorted(round(each["value"], -2) for each in first["results"][:2]) == [1000, 3000]
@@ -145,8 +145,13 @@ def test_a_test_with_no_name_is_a_series_too(owner):
 
 
 def test_a_build_number_describes_a_run_but_a_kernel_is_part_of_the_series(owner):
-    for night in range(12):
-        send_night(owner, night, f"build={night + 100} kernel=k{night % 2}", scan=2 if night == 11 else 1)
+    for kernel in (0, 1):
+        nights = (night for night in range(kernel, 11, 2))
+        text = "".join(f"{night + 100},{line}\n" for night in nights for line in rows([night]).splitlines())
+        owner.upload(
+            f"build,{HEADER}{text}", f"name=h.csv&dims=build,commit,date&label=kernel=k{kernel}", NIGHTLY
+        )
+    send_night(owner, 11, "build=111 kernel=k1", scan=2)
     [scan] = [each for each in run_of(owner, 11)["results"] if each["verdict"] != "same"]
     assert (scan["dims"], scan["verdict"]) == ({"kernel": "k1", "test": "scan"}, "worse")
 

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from benchsite.accounts.models import Project
+from benchsite.jobs.models import Job
 from results.formats import reader
 from results.models import Blob, Upload
 from tests.corpus import CORPUS, SHARED, needs_corpus
@@ -257,7 +258,7 @@ def test_the_browser_previews_and_saves_with_corrected_roles(owner):
 
 
 @needs_corpus
-def test_a_real_file_of_every_format_uploads_as_it_is_and_gets_an_overview(owner):
+def test_a_real_file_of_every_format_uploads_as_it_is(owner):
     files = [path for path in CORPUS.glob("*/**/*") if path.is_file()]
     files += [path for path in (SHARED / "meltdown").iterdir() if path.suffix != ".md"]
     assert len(files) > 80
@@ -266,6 +267,9 @@ def test_a_real_file_of_every_format_uploads_as_it_is_and_gets_an_overview(owner
     for number, path in enumerate(by_shape.values()):
         response = owner.send(path.read_bytes(), f"name={path.name}", f"/projects/perf/datasets/d{number}")
         assert response.status_code == 201, (path, response.content)
+        if number % 4:  # test_overview.py has the overview of each
+            Job.objects.all().delete()
+            continue
         run_jobs()
         report = ok(owner.api("GET", f"/projects/perf/reports/d{number}-overview"))
         assert (report["status"], report["errors"]) == ("ready", []), path
