@@ -92,7 +92,7 @@ def _status_of(history: History) -> HistoryStatus:
     for testbed in testbeds_of(history):
         runs = list(history.runs.main_line(testbed).listed().newest_first()[:RUNS_SEEN])
         if not endings.filter(run=runs[0].slug).exists():
-            is_regular = runs[0].earlier_runs >= FEWEST_RUNS  # and no study, whose sides have dates
+            is_regular = any(run.earlier_runs >= FEWEST_RUNS for run in runs)  # no study with dates
             reports = [run.reported_at for run in runs]
             lines.append(MainLine(runs[0], is_regular and has_stopped(reports, timezone.now())))
     on_branches = history.runs.filter(is_main_line=False).listed().newest_first()

@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib.auth.decorators import login_not_required
-from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -72,7 +71,9 @@ def run_page(request: HttpRequest, project: str, dataset: str, run: str) -> Http
     line = history.runs.main_line(found.testbed).listed().exclude(pk=found.pk)
     previous = line.before(found).newest_first().first()
     same_commit = history.runs.listed().filter(commit=found.commit).exclude(pk=found.pk)
-    changes = Change.objects.filter(Q(first=found) | Q(undone_by=found))
+    made, undone = (
+        Change.objects.filter(**{name: found}).values("finding") for name in ("first", "undone_by")
+    )
     context = {
         "run": found,
         "previous": previous,
@@ -80,7 +81,8 @@ def run_page(request: HttpRequest, project: str, dataset: str, run: str) -> Http
         "range_url": previous and history.repository_url(previous.commit, found.commit),
         "results": _results(request, found, PageQuery.pick(request.GET)["q"], PER_PAGE),
         "missing": history.series_named(found.missing[:MOST_MISSING]).values(),
-        "findings": Finding.objects.filter(pk__in=changes.values("finding")).listed(),
+        "findings": Finding.objects.filter(pk__in=made).listed(),
+        "undone": Finding.objects.filter(pk__in=undone).listed(),
         "notes": history.dataset.notes.filter(run=found.slug).select_related("author").order_by("pk"),
         "uploads": history.dataset.uploads.filter(runs__run=found).order_by("pk")[:RUNS_PER_PAGE],
         "others": same_commit.newest_first()[:RUNS_PER_PAGE] if found.commit else [],

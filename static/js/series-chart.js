@@ -7,6 +7,7 @@ const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).form
 const percent = (change) => new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1, signDisplay: "exceptZero" }).format(change - 1);
 const MARK_ROWS = 3;
 const ROW_PIXELS = 14;
+const WIDE = 20; // values so many times apart need a logarithmic axis
 
 function color(name, share = 100) {
   canvas.style.color = `color-mix(in srgb, var(--${name}) ${share}%, transparent)`;
@@ -91,9 +92,10 @@ function draw() {
         x: { type: "linear", min: 0, max: Math.max(points.length - 1, 1), grid: { display: false }, ticks: { color: tones.quiet, precision: 0, includeBounds: false, maxRotation: 0, autoSkipPadding: 16, callback: (x) => points[x]?.date.slice(0, 10) } },
         y: {
           ...(values.length && { min: least < 0 ? least - room : Math.max(least - room, 0), max: most + room }),
+          ...(least > 0 && most > WIDE * least && { type: "logarithmic", min: least / 2, max: most * 2 }),
           title: { display: true, text: canvas.dataset.title, color: tones.quiet },
           grid: { color: color("faint-line") },
-          ticks: { color: tones.quiet, includeBounds: false, callback: number },
+          ticks: { color: tones.quiet, includeBounds: false, maxTicksLimit: 8, callback: number },
         },
       },
       plugins: {
