@@ -72,7 +72,7 @@ class Replacement:
         frame, shape = _frame_of(earlier), Shape.from_json(earlier.shape)
         columns = _text_columns(frame, shape)
         # Any file of its run replaces a crashed one, or no rerun could ever clear the failure.
-        if shape.metrics and _has_runs(shape) and _has_runs(self._shape):
+        if shape.metrics and shape.is_history and self._shape.is_history:
             replaced = self._in_runs_measured_again(frame, shape, columns)
         else:
             replaced = _in_runs_of(self._columns, columns)
@@ -119,10 +119,6 @@ def _in_runs_of(runs: dict[str, pl.Series], rows: dict[str, pl.Series]) -> pl.Ex
 
 def _run_keys(one: dict[str, pl.Series], other: dict[str, pl.Series]) -> list[str]:
     return [key for key in one if key in other and _names_a_run(key, _ends(one[key]))]
-
-
-def _has_runs(shape: Shape) -> bool:
-    return not {"commit", "date"}.isdisjoint(map(name_key, shape.dimensions))
 
 
 def _hashes(frame: pl.DataFrame, columns: dict[str, pl.Series], keys: list[str]) -> pl.Series:

@@ -25,6 +25,7 @@ from results.formats.shape import Shape
 from results.formats.values.natural import natural_key
 from results.models import FORMAT_VERSION, Blob, StagedFile, Upload
 from results.snapshots import Snapshot, uploads_in
+from results.twins import in_parts
 
 IDS_PER_QUERY = 900  # SQLite may allow no more than 999 parameters
 AnyUpload = TypeVar("AnyUpload")  # an Upload, or some of its fields
@@ -124,7 +125,7 @@ def as_queries(uploads: QuerySet[Upload] | Sequence[int]) -> Iterator[QuerySet[U
     if isinstance(uploads, QuerySet):
         yield uploads
     else:
-        yield from (Upload.objects.filter(pk__in=ids) for ids in _batches(uploads))
+        yield from (Upload.objects.filter(pk__in=ids) for ids in in_parts(uploads, IDS_PER_QUERY))
 
 
 def in_order(uploads: Iterable[AnyUpload]) -> list[AnyUpload]:
@@ -149,17 +150,17 @@ def _read_alike(shape: str, format_name: str, uploads: dict[int, _Listed]) -> Al
     stored = Blob.objects.values_list("pk", "data")
     with in_binary():
         ids = [upload.rows for upload in uploads.values()]
-        blobs = {pk: bytes(data) for some in _batches(ids) for pk, data in stored.filter(pk__in=some)}
+        blobs = {
+            pk: bytes(data)
+            for some in in_parts(ids, IDS_PER_QUERY)
+            for pk, data in stored.filter(pk__in=some)
+        }
     frame = with_known_processes(pl.read_parquet([blobs[pk] for pk in ids]), format_name)
     indexes: pl.Expr | pl.Series = pl.lit(next(iter(uploads)), pl.UInt32)  # a Series would rechunk the frame
     if len(uploads) > 1:
         counts = [upload.row_count for upload in uploads.values()]
         indexes = pl.Series(np.repeat(np.array(list(uploads), np.uint32), counts))
     return Shape.from_json(json.loads(shape)), frame.with_columns(indexes.alias(UPLOAD))
-
-
-def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[start : start + IDS_PER_QUERY] for start in range(0, len(ids), IDS_PER_QUERY))
 
 
 class LoadedOnUse(Mapping[str, DatasetRows]):

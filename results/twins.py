@@ -3,11 +3,13 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from results.formats.folders.copies import copies_among, is_renamed
 from results.formats.rows import name_key
 from results.models import Dataset, Upload
 
+Value = TypeVar("Value")
 VALUES_PER_QUERY = 100  # a database looks up each pair of values from two lists
 
 
@@ -82,8 +84,8 @@ def _current(dataset: Dataset | None, **values: Sequence[str]) -> Iterator[Uploa
         yield from uploads.only("name", "identity", "content", "sha256", "is_partial")
 
 
-def in_parts(values: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (values[start : start + VALUES_PER_QUERY] for start in range(0, len(values), VALUES_PER_QUERY))
+def in_parts(values: Sequence[Value], size: int = VALUES_PER_QUERY) -> Iterator[Sequence[Value]]:
+    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def digest(*parts: object) -> str:

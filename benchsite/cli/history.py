@@ -9,9 +9,9 @@ from benchsite.cli.compare_files import read_sides
 from benchsite.cli.errors import CommandError, explaining_errors
 from benchsite.client.run_text import describe
 from reports.analysis.history import series
-from reports.analysis.history.judging import BETTER, WORSE, judge_all, results_json
+from reports.analysis.history.judging import BETTER, WORSE, judge_all, results_json, series_json
 from reports.analysis.history.remarks import no_main_line, other_series
-from reports.analysis.runs import is_history, is_main_line
+from reports.analysis.runs import is_main_line
 from results.formats.combine import Dataset
 from results.formats.options import parse_options
 from results.formats.output import terminal_text
@@ -40,7 +40,7 @@ def _has_moved(run: dict[str, Any]) -> bool:
 
 
 def _judged(dataset: Dataset, main_branch: str) -> list[dict[str, Any]]:
-    if not is_history(dataset.shape):
+    if not dataset.shape.is_history:
         raise CommandError(
             "the results have no dimension `commit` or `date`, so they have no runs; "
             "make one with --dims, or take it from the files' names with --paths '{commit}.json'"
@@ -53,6 +53,10 @@ def _judged(dataset: Dataset, main_branch: str) -> list[dict[str, Any]]:
     if not measured.runs:
         raise CommandError("no result has a commit or a date")
     order = {key: index for index, key in enumerate(measured.series)}
+
+    def named(keys: list[int]) -> dict[int, series.Series]:
+        return {key: measured.series[key] for key in sorted(keys, key=order.__getitem__)}
+
     runs: list[dict[str, Any]] = [
         {
             **run.key._asdict(),
@@ -62,15 +66,9 @@ def _judged(dataset: Dataset, main_branch: str) -> list[dict[str, Any]]:
             "counts": found.counts,
             "failed": run.failed,
             "results": results_json(
-                found.results,
-                run.files,
-                {key: measured.series[key] for key in sorted(run.series.tolist(), key=order.__getitem__)},
-                dataset.shape.metrics,
+                found.results, run.files, named(run.series.tolist()), dataset.shape.metrics
             ),
-            "missing": [
-                {"series": key, **measured.series[key]._asdict()}
-                for key in sorted(found.missing, key=order.__getitem__)
-            ],
+            "missing": series_json(named(found.missing)),
         }
         for run, found in judge_all(measured.runs, main_branch)
     ]

@@ -44,7 +44,7 @@ def lines(judgement: Judgement) -> list[str]:
 
 def markdown(judgement: Judgement, title: str, url: str | None) -> str:
     parts = [f"### Benchmarks {headline(judgement)}"]
-    parts.append(f"[{code_span(title)}](<{plain(url).replace('>', '%3E')}>)" if url else code_span(title))
+    parts.append(link(code_span(title), url) if url else code_span(title))
     rows = [
         [kind, *(code_span(text).replace("|", "\\|") for text in texts)]
         for kind, *texts in _findings(judgement)
@@ -101,6 +101,10 @@ def _finding(cell: dict[str, Any]) -> str:
     if cell["low"] is not None and cell["high"] is not None:
         interval = f"95% interval {cell['low'] - 1:+.1%} to {cell['high'] - 1:+.1%}"
     return f"{cell['value'] - 1:+.2%} ({', '.join(filter(None, [cell['verdict'], interval, cell['note']]))})"
+
+
+def link(markdown: str, url: str) -> str:
+    return f"[{markdown}](<{plain(url).replace('>', '%3E')}>)"
 
 
 def code_span(text: str) -> str:

@@ -10,7 +10,7 @@ from math import inf, log
 from typing import Any, Dict, Iterator, NamedTuple
 
 from benchsite.client.console import counted, plain
-from benchsite.client.gate_text import MOST_MARKDOWN_ROWS, code_span
+from benchsite.client.gate_text import MOST_MARKDOWN_ROWS, code_span, link
 
 Run = Dict[str, Any]
 VERDICTS = ("worse", "better", "same", "unknown")
@@ -46,7 +46,7 @@ def markdown(outcome: str, runs: list[Run], errors: list[str]) -> str:
         parts.append("\n".join(f"- {_short(error)}" for error in errors[:MOST_RUNS]))
     shown = runs[:MOST_RUNS]
     for run in shown:
-        parts.append(f"[{_short(name_of(run))}](<{plain(run['url']).replace('>', '%3E')}>): {headline(run)}.")
+        parts.append(f"{link(_short(name_of(run)), run['url'])}: {headline(run)}.")
         parts += [f"**Warning:** {_short(run['remark'], 5 * LONGEST_TEXT)}"] if run.get("remark") else []
         parts += _table(list(_rows(run)), MOST_BYTES // 2 // len(shown))
     if len(runs) > len(shown):

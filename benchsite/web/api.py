@@ -66,9 +66,16 @@ class ShortPageQuery(PageQuery):
 
 
 def page(request: Request, rows: QuerySet[Row], describe: Callable[[Row], Any], size: int = 0) -> Response:
-    size = size or PAGE_SIZE
     after = PageQuery.pick(request.query_params)["after"]
-    found = list(rows.filter(pk__gt=after).order_by("pk")[: size + 1])
+    return first_page(request, rows.filter(pk__gt=after).order_by("pk"), describe, size)
+
+
+def first_page(
+    request: Request, rows: QuerySet[Row], describe: Callable[[Row], Any], size: int = 0
+) -> Response:
+    """Reply with the first of some ordered rows. `next` gives the last one's id as `after`."""
+    size = size or PAGE_SIZE
+    found = list(rows[: size + 1])
     following = None
     if len(found) > size:
         following = replace_query_param(absolute(request, request.get_full_path()), "after", found[-2].pk)

@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from rest_framework.utils.encoders import JSONEncoder
 
+from benchsite.web.addresses import absolute
 from reports.alerts.models import Delivery, Event
 from reports.history.serializers import FindingSerializer
 
@@ -25,7 +26,7 @@ def body_of(delivery: Delivery) -> bytes:
         text = f"{project}/{finding.dataset.slug}: {undone}{finding.title}"
     text = " ".join(text.split())[:LONGEST_TEXT]
     if settings.PUBLIC_URL:
-        text += f"\n{settings.PUBLIC_URL}{(finding or project).get_absolute_url()}"
+        text += f"\n{absolute(None, (finding or project).get_absolute_url())}"
     # To Slack, `<!channel>` calls everyone, and with `mrkdwn` the `_` and `*` of a test's name are emphasis.
     for_slack = {"text": escape(text, quote=False), "mrkdwn": False}
     message = {"type": delivery.event, "timestamp": delivery.created_at, **for_slack, "data": data}

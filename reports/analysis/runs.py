@@ -40,10 +40,6 @@ def run_dimensions(shape: Shape) -> dict[str, str]:
     return {name: spellings[name] for name in RUN_DIMENSIONS if name in spellings}
 
 
-def is_history(shape: Shape) -> bool:
-    return not {COMMIT, DATE}.isdisjoint(run_dimensions(shape))
-
-
 def run_columns(shape: Shape) -> list[pl.Expr]:
     """Return a column for each of RUN_DIMENSIONS, under that name; null where the dataset lacks it."""
     spellings = run_dimensions(shape)

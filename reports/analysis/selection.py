@@ -23,7 +23,6 @@ from reports.analysis.runs import (
     COMMIT,
     DATE,
     RUN_DIMENSIONS,
-    is_history,
     is_main_line,
     moment,
     run_dimensions,
@@ -86,7 +85,7 @@ class Catalog:
 
     def recent_runs(self, main_branch: str) -> list[Block]:
         """Return blocks that select all that the overview of a history looks at, or none."""
-        if not is_history(self.dataset.shape) or self._runs is None:
+        if not self.dataset.shape.is_history or self._runs is None:
             return []
         conditions: list[dict[str, list[str | None]]] = [{}]
         if branch := self._names.get(BRANCH):

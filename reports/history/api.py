@@ -9,13 +9,11 @@ from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
 
 from benchsite.accounts.access import get_project, signed_in
 from benchsite.accounts.models import Role, Scope, Token
 from benchsite.accounts.resending import fingerprint
-from benchsite.web.addresses import absolute
-from benchsite.web.api import PAGE_SIZE, Endpoint, PageQuery, page, page_of
+from benchsite.web.api import Endpoint, PageQuery, first_page, page, page_of
 from benchsite.web.bodies import body_of
 from benchsite.web.errors import RefusedError
 from benchsite.web.waiting import pauses
@@ -91,11 +89,8 @@ class Runs(Endpoint):
         runs, after = history.runs.listed().newest_first(), query.pop("after")
         if after:
             runs = runs.before(get_object_or_404(runs, pk=after))
-        found, following = list(runs.filter(is_judged=True, **query)[: PAGE_SIZE + 1]), None
-        if len(found) > PAGE_SIZE:
-            following = replace_query_param(absolute(request, request.get_full_path()), "after", found[-2].pk)
-        results = json.ListedRun(found[:PAGE_SIZE], many=True, context={"request": request}).data
-        return Response({"results": results, "next": following})
+        describe = json.ListedRun(context={"request": request}).to_representation
+        return first_page(request, runs.filter(is_judged=True, **query), describe)
 
 
 @extend_schema(tags=["runs"])

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from benchsite.accounts.models import User
 from reports.analysis.data import FILE
-from reports.analysis.history.judging import RESULTS, ratio, results_json, size_of
+from reports.analysis.history.judging import RESULTS, ratio, results_json, series_json, size_of
 from reports.analysis.history.remarks import no_main_line, other_series
 from reports.analysis.history.series import VALUES
 from reports.analysis.history.series import Run as MeasuredRun
@@ -22,7 +22,7 @@ from reports.analysis.runs import LONGEST_KEY, RunKey, run_name
 from results.formats.shape import Shape
 from results.models import Dataset, Upload
 from results.storage import IDS_PER_QUERY
-from results.twins import digest
+from results.twins import digest, in_parts
 
 Row = TypeVar("Row")
 _LINKABLE = RegexValidator("^https?://")
@@ -31,9 +31,8 @@ BULK = ("values", "results", "missing")  # a run's fields that grow with its ser
 
 def among(rows: models.QuerySet[Any, Row], field: str, values: Collection[Any]) -> list[Row]:
     """Return the rows whose field has one of these values, which may be more than one query takes."""
-    listed = list(values)
-    batches = (listed[start : start + IDS_PER_QUERY] for start in range(0, len(listed), IDS_PER_QUERY))
-    return [row for batch in batches for row in rows.filter(**{f"{field}__in": batch})]
+    parts = in_parts(list(values), IDS_PER_QUERY)
+    return [row for some in parts for row in rows.filter(**{f"{field}__in": some})]
 
 
 class History(models.Model):
@@ -100,6 +99,9 @@ class Series(models.Model):
 class Runs(models.QuerySet["Run"]):
     def newest_first(self) -> "Runs":
         return self.order_by("-at", "-pk")
+
+    def oldest_first(self) -> "Runs":
+        return self.order_by("at", "pk")
 
     def before(self, run: "Run") -> "Runs":
         return self.filter(Q(at__lt=run.at) | Q(pk__lt=run.pk), at__lte=run.at)
@@ -189,9 +191,7 @@ class Run(models.Model):
 
     @cached_property
     def described_missing(self) -> list[dict[str, Any]]:
-        return [
-            {"series": key, **each._asdict()} for key, each in self.history.series_named(self.missing).items()
-        ]
+        return series_json(self.history.series_named(self.missing))
 
     @property
     def described_by(self) -> list[tuple[str, str]]:

@@ -26,10 +26,10 @@ def chart_of(series: Series, file: str, anchor: Run) -> Chart:
     """Return the main line around a run, which may itself be on a branch."""
     history = anchor.history
     line = history.runs.main_line(anchor.testbed).defer("values", "missing").exclude(pk=anchor.pk)
-    after = list(line.since(anchor).order_by("at", "pk")[: RUNS_AFTER + 1])
-    before = list(line.before(anchor).newest_first()[: CHART_RUNS - len(after[:RUNS_AFTER])])
-    earlier = before.pop() if len(before) + len(after[:RUNS_AFTER]) == CHART_RUNS else None
+    after = list(line.since(anchor).oldest_first()[: RUNS_AFTER + 1])
     later = after.pop() if len(after) > RUNS_AFTER else None
+    before = list(line.before(anchor).newest_first()[: CHART_RUNS - len(after)])
+    earlier = before.pop() if len(before) + len(after) == CHART_RUNS else None
     runs = [*reversed(before), anchor, *after]
 
     notes, marks = defaultdict[str, list[str]](list), defaultdict[int, list[dict[str, str]]](list)
@@ -56,7 +56,7 @@ def chart_of(series: Series, file: str, anchor: Run) -> Chart:
     ]
     if later:
         later = (
-            line.since(later).order_by("at", "pk")[CHART_RUNS - RUNS_AFTER - 1 :].first()
+            line.since(later).oldest_first()[CHART_RUNS - RUNS_AFTER - 1 :].first()
             or line.newest_first().first()
         )
     return Chart(points, earlier, later)

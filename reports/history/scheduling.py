@@ -9,7 +9,7 @@ from django.dispatch import receiver
 
 from benchsite.accounts.models import Project
 from benchsite.jobs.queue import enqueue
-from reports.analysis.runs import COMMIT, DATE, is_history
+from reports.analysis.runs import COMMIT, DATE
 from reports.history.models import History
 from results.formats.shape import Shape
 from results.models import Dataset
@@ -20,7 +20,7 @@ JUDGE_RUNS = "reports.judge_runs"
 
 @receiver(dataset_written)
 def judge_new_data(dataset: Dataset, changed: bool, **_: Any) -> None:
-    if is_history(Shape.from_json(dataset.shape)):
+    if Shape.from_json(dataset.shape).is_history:
         History.objects.get_or_create(dataset=dataset)
     # Sending a file again is how a job that was given up is tried again.
     histories = History.objects.filter(dataset=dataset)
@@ -33,7 +33,7 @@ def histories_of(datasets: Iterable[Dataset]) -> list[History]:
     """Return the histories among some datasets, and start on those stored by an earlier release or site."""
     found = []
     for dataset in datasets:
-        if is_history(Shape.from_json(dataset.shape)):
+        if Shape.from_json(dataset.shape).is_history:
             if not hasattr(dataset, "history") or (
                 dataset.history.seen is None and not dataset.history.has_failed
             ):

@@ -9,12 +9,13 @@ from django.db.models import Max
 from django.utils import timezone
 
 from reports.analysis.history.judging import BETTER, SAME
+from reports.analysis.history.levels import FEWEST_RUNS
 from reports.history.models import Finding, History, Run
 from reports.history.scheduling import is_judged
 
 MOST_FINDINGS = 5
 MOST_TESTBEDS = 50
-RUNS_SEEN, FEWEST_RUNS = 20, 5  # to learn how often a history reports
+RUNS_SEEN = 20  # to learn how often a history reports
 SHORTEST_SILENCE = timedelta(days=2)
 
 

@@ -28,14 +28,15 @@ def forget_since(history: History, changed: Iterable[Run]) -> None:
 def judge_some(history: History) -> bool:
     """Judge runs for a short while. Return whether any still wait."""
     end, earlier = time.monotonic() + LONGEST_TURN, _Earlier(history)
-    waiting = history.runs.filter(is_judged=False).order_by("at", "pk")
+    waiting = history.runs.filter(is_judged=False).oldest_first()
     for pk in waiting.values_list("pk", flat=True)[:MOST_IN_A_TURN]:
         run = history.runs.defer("results").get(pk=pk)
         window = Window(run.measured, earlier.of(run))
         found = window.judgement
-        before = history.runs.main_line(run.testbed).before(run).defer("values").newest_first()
-        if last := None if run.is_main_line else before.first():
-            found = found.beside(Judgement(last.judged, last.whole_run, last.earlier_runs, last.missing))
+        if not run.is_main_line:
+            before = history.runs.main_line(run.testbed).before(run).defer("values").newest_first()
+            if last := before.first():
+                found = found.beside(Judgement(last.judged, last.whole_run, last.earlier_runs, last.missing))
         history.runs.filter(pk=pk).update(
             is_judged=True,
             results=found.results.tobytes(),

@@ -77,7 +77,7 @@ def run_page(request: HttpRequest, project: str, dataset: str, run: str) -> Http
     context = {
         "run": found,
         "previous": previous,
-        "following": line.since(found).order_by("at", "pk").first(),
+        "following": line.since(found).oldest_first().first(),
         "range_url": previous and history.repository_url(previous.commit, found.commit),
         "results": _results(request, found, PageQuery.pick(request.GET)["q"], PER_PAGE),
         "missing": history.series_named(found.missing[:MOST_MISSING]).values(),

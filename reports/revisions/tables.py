@@ -13,7 +13,6 @@ from reports.analysis.errors import BlockError
 from reports.analysis.language.document import Document
 from reports.analysis.language.spec import Block, TableBlock
 from reports.analysis.overview.recent_runs import RecentRuns
-from reports.analysis.runs import is_history
 from reports.analysis.selection import Catalog, Selection, may_select
 from reports.analysis.stages.select import Source
 from reports.analysis.table import Table
@@ -42,7 +41,7 @@ class SnapshotFiles:
 
     def recent_runs(self, main_branch: str) -> Dataset | None:
         """Load the newest runs of a long history, if they are all that its overview needs."""
-        if not is_history(Shape.from_json(self._snapshot["shape"])):
+        if not Shape.from_json(self._snapshot["shape"]).is_history:
             return None
         specs = self._catalog.recent_runs(main_branch)
         selected = [(spec, selection) for spec in specs if (selection := self.select(spec))]

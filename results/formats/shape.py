@@ -48,6 +48,10 @@ class Shape:
         """Return the dimensions that do not number repeats, by name_key."""
         return {name_key(name): name for name in self.dimensions if name not in self.repeats}
 
+    @property
+    def is_history(self) -> bool:
+        return not {"commit", "date"}.isdisjoint(map(name_key, self.dimensions))
+
     def to_json(self) -> dict[str, Any]:
         stored = {name: each for name, each in vars(self).items() if each or name != "optional_columns"}
         return stored | {"metrics": [metric.to_json() for metric in self.metrics]}

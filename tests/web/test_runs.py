@@ -66,6 +66,16 @@ def test_nights_in_any_order_get_the_verdicts_of_the_command(owner, tmp_path, ca
         assert run.items() <= run_of(owner, run["commit"]).items()
 
 
+def test_the_list_of_runs_goes_on_from_page_to_page(owner, history, monkeypatch):
+    monkeypatch.setattr("benchsite.web.api.PAGE_SIZE", 7)
+    first = ok(owner.api("GET", f"{NIGHTLY}/runs"))
+    second = ok(owner.api("GET", first["next"].partition("/api/v1")[2]))
+    assert [run["commit"] for run in first["results"] + second["results"]] == [
+        *map(commit, range(11, -1, -1))
+    ]
+    assert (len(first["results"]), second["next"]) == (7, None)
+
+
 def test_without_dates_runs_are_in_order_of_arrival(owner):
     for name in ("f3a91c2", "0b77e1d", "9c04aa8"):
         owner.upload(f"commit,test,qps\n{name},read,10\n", f"name={name}.csv", NIGHTLY)

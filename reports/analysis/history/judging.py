@@ -214,5 +214,9 @@ def results_json(
     return described
 
 
+def series_json(series: Mapping[int, Series]) -> list[dict[str, Any]]:
+    return [{"series": key, **each._asdict()} for key, each in series.items()]
+
+
 def _number(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None

@@ -19,7 +19,6 @@ from reports.analysis.runs import (
     COMMIT,
     DATE,
     TESTBED,
-    is_history,
     is_main_line,
     moment,
     run_columns,
@@ -70,7 +69,7 @@ class RecentRuns:
     @classmethod
     def of(cls, dataset: Dataset, main_branch: str = "") -> "RecentRuns | None":
         """Return None for a dataset that is better shown as a comparison."""
-        if not is_history(dataset.shape):
+        if not dataset.shape.is_history:
             return None
         found = cls(dataset, main_branch)
         return found if found._metrics and (found._has_branches or found._recur()) else None

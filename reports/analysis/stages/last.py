@@ -14,7 +14,6 @@ from reports.analysis.runs import (
     RunKey,
     by_arrival,
     in_order,
-    is_history,
     run_columns,
 )
 from results.formats.combine import Dataset
@@ -29,7 +28,7 @@ def keep_last(data: Data, last: Last | None, dataset: Dataset) -> Data:
         return data
     if last.over is not None:
         return _last_values(data, data.dimension(last.over, "last", "over"), last.n, dataset)
-    if not is_history(dataset.shape):
+    if not dataset.shape.is_history:
         raise BlockError(f"there are no runs without a `commit` or a `date`; {_OTHERWISE}", "last")
     if data.frame.is_empty():
         return data
