@@ -11,16 +11,15 @@ from reports.analysis.language.params import Params
 from reports.analysis.language.spec import Block, ChartBlock, TableBlock
 from reports.analysis.layout import Layout, all_names, place, placed_names
 from reports.analysis.repeats.repeats import refuse_unlike_rows, settle_repeats
-from reports.analysis.stages import axes, compare, derive, fold, select, shares
+from reports.analysis.stages import axes, charts, compare, derive, fold, select, shares
 from reports.analysis.stages.join import join
 from reports.analysis.stages.judged import without_spare_cells
 from reports.analysis.stages.names import part_names
-from reports.analysis.stages.pareto import with_front
 from reports.analysis.stages.reduce import needs_blank_rows, reduce
 from reports.analysis.stages.summary import summaries
 from reports.analysis.stages.valueless import with_failed_runs, with_valueless_baselines
 from reports.analysis.stats import changes, statistics
-from reports.analysis.table import CELL_COLUMNS, Axis, Chart, Kind, Pair, Style, Table
+from reports.analysis.table import CELL_COLUMNS, Axis, Kind, Pair, Style, Table
 from reports.analysis.table_limits import refuse_too_many, refuse_too_sparse, refuse_too_wide
 from results.formats.limits import limits
 
@@ -50,10 +49,7 @@ def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callabl
 def arrange(spec: Block, data: Data) -> Layout:
     axes.check_names(data, spec)
     if isinstance(spec, ChartBlock):
-        if spec.type == "scatter" and (len(spec.x or []), len(spec.y), len(data.metrics)) != (1, 1, 2):
-            raise BlockError("a scatter chart needs one metric for `x` and another for `y`", "type")
-        if spec.pareto and spec.type != "scatter":
-            raise BlockError("`pareto` needs `type: scatter`", "pareto")
+        charts.check_keys(spec, data)
     elif isinstance(spec, TableBlock) and set(spec.show) - {"summary"} == {"ratios"} and not spec.compare:
         raise BlockError("there are no ratios to show without `compare`", "show")
     elif isinstance(spec, TableBlock) and set(spec.show) == {"summary"} and not spec.summary:
@@ -109,7 +105,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         style=_style(spec),
         thresholds=spec.stats.model_dump(),
         cells=as_cells(parts, all_axes),
-        chart=Chart(spec.type, list(spec.log), spec.zero) if isinstance(spec, ChartBlock) else None,
+        chart=charts.chart_of(spec) if isinstance(spec, ChartBlock) else None,
         files=data.files,
         warnings=data.warnings,
         checks=list(spec.check),
@@ -119,7 +115,7 @@ def tabulate(spec: Block, data: Data) -> Table:
     table = changes.with_change_points(table, spec, changes.wanted_dimension(data, spec, layout))
     if table.shown == ["summary"]:
         table = without_spare_cells(table)
-    return with_front(table) if isinstance(spec, ChartBlock) and spec.pareto else table
+    return charts.finished(table, spec) if isinstance(spec, ChartBlock) else table
 
 
 def _refuse_too_many_panels(table: Table) -> None:

@@ -91,6 +91,7 @@ class Style:
     color: str = "band"
     band: float = 0.05
     range: float = 0.25
+    intervals: bool = False  # each cell shows its interval beside its value
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,8 @@ class Chart:
     type: str
     log: list[str]
     zero: bool | None
+    stack: bool = False
+    range: list[float | None] | None = None
 
 
 @dataclass(frozen=True)

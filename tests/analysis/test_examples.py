@@ -13,7 +13,7 @@ from reports.analysis.language.spec import BLOCK_KINDS, FrontMatter, keys_of
 from tests.analysis.reporting import EXAMPLES, ROOT, datasets_of, everything_rendered, report
 
 REPORTS = sorted(EXAMPLES.glob("*/report.md"))
-REFERENCE = (ROOT / "docs/report-language.md").read_text()
+REFERENCE = "".join((ROOT / "docs" / name).read_text() for name in ("report-language.md", "charts.md"))
 DOCUMENTED = re.findall(r"^````markdown\n(.*?)^````$", REFERENCE, re.DOTALL | re.MULTILINE)
 SCHEMA = jsonschema.Draft202012Validator(block_schema())
 

@@ -159,19 +159,23 @@ class Block(Keys):
 
 
 class TableBlock(Block):
-    show: Many[Literal["values", "ratios", "summary"]] = ["values", "ratios"]
+    show: Many[Literal["values", "ratios", "summary", "intervals"]] = ["values", "ratios"]
     rows: Many[str] | None = None
     cols: Many[str] | None = None
     drill: Annotated[Drill, _or_key("block")] | None = None
 
 
 class ChartBlock(Block):
-    type: Literal["bar", "line", "scatter"] = "bar"
+    type: Literal["bar", "line", "scatter", "box", "cdf"] = "bar"
     x: Many[str] | None = None
     y: Many[str] = []
     series: Many[str] | None = None
     log: Many[Literal["x", "y"]] = []
     zero: bool | None = Field(None, description="Start the y axis at 0; default: yes, but not for ratios")
+    range: Annotated[list[float | None], Field(min_length=2, max_length=2)] | None = Field(
+        None, description="The ends of the y axis"
+    )
+    stack: bool = Field(False, description="Put the series' bars on top of each other")
     pareto: bool = False
 
 
@@ -187,6 +191,7 @@ class FrontMatter(Keys):
     title: str = Field("", max_length=300)
     tags: Many[Annotated[str, Field(max_length=60)]] = []
     params: dict[str, list[str] | str] = {}
+    controls: Many[str] = Field([], description="Dimensions that get a selector above the report")
     data: dict[str, DataFiles] = {}
 
 
