@@ -10,6 +10,7 @@ from reports.analysis.language.markup import REFERENCE, block_kind, split_front_
 from reports.analysis.language.params import Params, filled, param_text
 from reports.analysis.language.spec import BLOCK_KINDS, Block, FrontMatter, TableBlock, keys_of
 from reports.analysis.language.text_limits import BlockAllowance, bounded_tokens, check_length
+from reports.analysis.language.titles import first_heading
 from reports.analysis.language.validation import validated
 from reports.analysis.language.yaml_text import Mapping
 from results.formats.limits import limits
@@ -70,7 +71,7 @@ def parse(source: str, given_params: dict[str, str] | None = None) -> Document:
     params = _params(front, given_params or {})
     tokens = bounded_tokens(body)
     try:
-        title = param_text(filled(front.title or _first_heading(tokens), params))
+        title = param_text(filled(front.title or first_heading(tokens), params))
     except BlockError as error:
         raise InputError(Problem(str(error), front_yaml.line_of(("title",)))) from None
     return Document(title[:LONGEST_TITLE], front, params, _blocks(tokens, params), _references(tokens))
@@ -83,13 +84,6 @@ def _params(front: FrontMatter, given: dict[str, str]) -> Params:
             raise InputError(no_such("param", name, params))
         params[name] = text if isinstance(params[name], str) else [part.strip() for part in text.split(",")]
     return params
-
-
-def _first_heading(tokens: list[Token]) -> str:
-    if not tokens or tokens[0].tag != "h1":
-        return ""
-    pieces = tokens[1].children or []
-    return "".join(f"{{{{ {p.content} }}}}" if p.type == REFERENCE else p.content for p in pieces)
 
 
 def _references(tokens: list[Token]) -> dict[str, int]:

@@ -12,7 +12,7 @@ from reports.analysis.language.spec import BLOCK_KINDS
 
 REFERENCE = "reference"
 LONGEST_REFERENCE = 2000  # characters
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A---[ \t\r]*\n(.*?)^(?:---|\.\.\.)[ \t\r]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 
 # Short rows under a wide header are filled up with cells. At the library's own limit, 2 KB take a second.
 vars(import_module("markdown_it.rules_block.table"))["MAX_AUTOCOMPLETED_CELLS"] = 1000

@@ -1,6 +1,8 @@
 """YAML read as text: `9.10`, `on` and `no` stay as typed, and every key remembers its line."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +12,10 @@ from results.formats.limits import limits
 from results.formats.problems import InputError, Problem
 
 Path = tuple[str | int, ...]
+
+_AFTER_KEY = re.compile(r"[ \t]*:(?P<typed>[^\r\n]*)")
+_LINE_END = re.compile(r"(?:[ \t]+#.*|[ \t\r]*)$", re.MULTILINE)
+_NEXT_INDENT = re.compile(r"^( *)[^\s#]", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,56 @@ class Mapping:
 
 
 def load(text: str, first_line: int) -> Mapping:
+    if not (typed := typed_title(text)):
+        return _load(text, first_line)
+    mapping = _load(text[: typed.start] + text[typed.stop :], first_line)
+    return Mapping(mapping.data | {"title": text[typed].strip()}, mapping.lines)
+
+
+def typed_title(text: str) -> slice | None:
+    """Find a `title` that is not read as YAML: the rest of its line, unless all of that is in quotes.
+
+    A title is prose, in which `#`, `: ` and brackets are common.
+    """
+    if "title" not in text:
+        return None
+    with suppress(yaml.YAMLError, ValueError, OverflowError):
+        events = yaml.parse(text, Loader=yaml.BaseLoader)
+        key = _title_key(events)
+        if key and (line := _AFTER_KEY.match(text, key.end_mark.index)):
+            below = _NEXT_INDENT.search(text, line.end())
+            goes_on = below and len(below[1]) > key.start_mark.column
+            return None if goes_on or _is_quoted(events, text) else slice(*line.span("typed"))
+    return None
+
+
+def _title_key(events: Iterator[yaml.Event]) -> Any:
+    """Read up to the key `title` of the outermost mapping, if that is written as lines."""
+    depth, is_key = 0, True
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            if depth > limits().yaml_depth or (depth == 0 and event.flow_style):
+                break
+            depth += 1
+        elif isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent):
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth == 1:
+                if is_key and isinstance(event, yaml.ScalarEvent) and event.value == "title":
+                    return event
+                is_key = not is_key
+    return None
+
+
+def _is_quoted(events: Iterator[yaml.Event], text: str) -> bool:
+    try:
+        value: Any = next(events)
+    except (yaml.YAMLError, ValueError, OverflowError):
+        return False
+    quoted = isinstance(value, yaml.ScalarEvent) and value.style in ("'", '"')
+    return quoted and bool(_LINE_END.match(text, value.end_mark.index))
+
+
+def _load(text: str, first_line: int) -> Mapping:
     try:
         return _Loader(yaml.parse(text, Loader=yaml.BaseLoader), first_line).document()
     except yaml.MarkedYAMLError as error:

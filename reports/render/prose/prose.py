@@ -18,6 +18,7 @@ from reports.analysis.language.markup import (
     report_markdown,
     split_front_matter,
 )
+from reports.analysis.language.titles import heading_is_title
 from reports.render.prose.references import Resolved
 
 Pass = Callable[[list[Token]], None]
@@ -51,11 +52,7 @@ def article(
     """Render a report. `block_html` gives its nth block, and each of `passes` may change the tokens."""
     parser = _report_parser()
     tokens = parser.parse(split_front_matter(source)[1])
-    if (
-        tokens
-        and tokens[0].tag == "h1"
-        and not re.search(r"^title:", split_front_matter(source)[0], re.MULTILINE)
-    ):
+    if heading_is_title(source, tokens):
         tokens = tokens[3:]  # it is the page's title
     for index, token in enumerate(token for token in tokens if block_kind(token)):
         token.type, token.content = "html_block", block_html(index)
