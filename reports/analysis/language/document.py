@@ -6,9 +6,10 @@ from markdown_it.token import Token
 
 from reports.analysis.errors import BlockError
 from reports.analysis.language import yaml_text
+from reports.analysis.language.inheriting import with_inherited, without_removals
 from reports.analysis.language.markup import REFERENCE, block_kind, split_front_matter
 from reports.analysis.language.params import Params, filled, param_text
-from reports.analysis.language.spec import BLOCK_KINDS, Block, FrontMatter, TableBlock, keys_of
+from reports.analysis.language.spec import BLOCK_KINDS, Block, FrontMatter, TableBlock
 from reports.analysis.language.text_limits import BlockAllowance, bounded_tokens, check_length
 from reports.analysis.language.titles import first_heading
 from reports.analysis.language.validation import validated
@@ -17,8 +18,6 @@ from results.formats.limits import limits
 from results.formats.problems import InputError, Problem, TooLargeError, no_such
 
 LONGEST_TITLE = 300
-NEVER_INHERITED = ("id", "title", "hidden")
-MERGED_WHEN_INHERITED = ("where", "group", "derive", "check", "order", "rename")
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,9 @@ def _blocks(tokens: list[Token], params: Params) -> dict[str, WrittenBlock]:
         try:
             mapping = _block_yaml(token, params)
             allowance.spend(mapping.data, mapping.line_of(()))
-            block_id = validated(BLOCK_KINDS[kind], mapping).id or f"{kind}-{counts[kind]}"
+            block_id = (
+                validated(BLOCK_KINDS[kind], without_removals(kind, mapping)).id or f"{kind}-{counts[kind]}"
+            )
             if block_id in written:
                 raise InputError(Problem(f"two blocks have the id `{block_id}`", mapping.line_of(("id",))))
             written[block_id] = kind, Mapping({**mapping.data, "id": block_id}, mapping.lines)
@@ -120,7 +121,16 @@ def _blocks(tokens: list[Token], params: Params) -> dict[str, WrittenBlock]:
     if problems:
         raise InputError(*problems)
     allowance = BlockAllowance()
-    return {block_id: _with_inherited(block_id, written, allowance) for block_id in written}
+    return {
+        block_id: _block(kind, with_inherited(block_id, written, allowance))
+        for block_id, (kind, _) in written.items()
+    }
+
+
+def _block(kind: str, mapping: Mapping) -> WrittenBlock:
+    if not mapping.data.get("from"):
+        raise InputError(Problem(f"a {kind} needs `from`, a dataset, or `use`, a block", mapping.line_of(())))
+    return WrittenBlock(kind, validated(BLOCK_KINDS[kind], mapping), mapping)
 
 
 def _block_yaml(token: Token, params: Params) -> Mapping:
@@ -129,30 +139,3 @@ def _block_yaml(token: Token, params: Params) -> Mapping:
         return Mapping(filled(mapping.data, params), mapping.lines)
     except BlockError as error:
         raise InputError(Problem(str(error), mapping.line_of(error.path))) from None
-
-
-def _with_inherited(
-    block_id: str, written: dict[str, tuple[str, Mapping]], allowance: BlockAllowance
-) -> WrittenBlock:
-    kind, own = written[block_id]
-    data, lines = dict(own.data), dict(own.lines)
-    ancestry, child = [block_id], own
-    while (parent_id := child.data.get("use")) is not None:
-        line = child.line_of(("use",))
-        if parent_id not in written:
-            raise InputError(Problem(no_such("block", parent_id, written), line))
-        if parent_id in ancestry:
-            raise InputError(Problem(f"`{parent_id}` ends up using itself", line))
-        ancestry.append(parent_id)
-        parent_kind, child = written[parent_id]
-        allowance.spend(child.data, own.line_of(("use",)))
-        # A table's summary is extra rows, but a chart's replaces its points.
-        skipped = (*NEVER_INHERITED, *(["summary"] if parent_kind != kind else []))
-        for key in set(keys_of(BLOCK_KINDS[kind])).intersection(child.data).difference(skipped):
-            merge = key in MERGED_WHEN_INHERITED and key in data
-            data[key] = child.data[key] | data[key] if merge else data.get(key, child.data[key])
-        lines = child.lines | lines
-    mapping = Mapping(data, lines)
-    if not data.get("from"):
-        raise InputError(Problem(f"a {kind} needs `from`, a dataset, or `use`, a block", mapping.line_of(())))
-    return WrittenBlock(kind, validated(BLOCK_KINDS[kind], mapping), mapping)
