@@ -1,13 +1,18 @@
-"""A report's title in its text: `title` in the front matter, or else a `#` heading at the start."""
+"""A report's title in its text: `title` in the front matter, or else a `#` heading at the start.
+
+Its `author` is there too. No account's name is ever shown for it, so outsiders learn only what was typed.
+"""
 
 import json
 import re
+from typing import Any
 
 import yaml
 from markdown_it.token import Token
 
 from reports.analysis.language import yaml_text
 from reports.analysis.language.markup import REFERENCE, split_front_matter
+from reports.analysis.language.spec import listed
 from reports.analysis.language.text_limits import bounded_tokens
 
 _PARAM_OR_MARKUP = re.compile(r"(\{\{.+?\}\})|[\\`*\[\]<~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|#$")
@@ -30,6 +35,10 @@ def written_title(source: str) -> str:
     return _front_title(source) or first_heading(bounded_tokens(split_front_matter(source)[1]))
 
 
+def written_author(source: str) -> str:
+    return ", ".join(filter(None, listed(_front_value(source, "author"))))
+
+
 def with_title(source: str, title: str) -> str:
     """Return the text with `title` as its `written_title`, and with nothing else changed."""
     title = " ".join(title.split())
@@ -45,7 +54,12 @@ def with_title(source: str, title: str) -> str:
 
 
 def _front_title(source: str) -> str:
-    return str(yaml_text.load(split_front_matter(source)[0], first_line=2).data.get("title") or "")
+    return str(_front_value(source, "title") or "")
+
+
+def _front_value(source: str, key: str) -> Any:
+    front = split_front_matter(source)[0]
+    return yaml_text.load(front, first_line=2).data.get(key) if key in front else None
 
 
 def _with_heading(source: str, span: list[int], title: str) -> str:

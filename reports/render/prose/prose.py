@@ -18,7 +18,7 @@ from reports.analysis.language.markup import (
     report_markdown,
     split_front_matter,
 )
-from reports.analysis.language.titles import heading_is_title
+from reports.analysis.language.titles import heading_is_title, written_author
 from reports.render.prose.references import Resolved
 
 Pass = Callable[[list[Token]], None]
@@ -35,6 +35,7 @@ class Heading:
 class Article:
     html: str
     headings: list[Heading]
+    author: str
 
 
 def comment_html(text: str) -> str:
@@ -60,7 +61,7 @@ def article(
         change(tokens)
     headings = _anchored_headings(tokens, references)
     env = {"references": references, "explain_errors": explain_errors}
-    return Article(parser.renderer.render(tokens, parser.options, env), headings)
+    return Article(parser.renderer.render(tokens, parser.options, env), headings, written_author(source))
 
 
 def _anchored_headings(tokens: list[Token], references: Mapping[str, Resolved]) -> list[Heading]:
