@@ -7,10 +7,12 @@ from results.serializers import MetricJson
 
 
 class CellJson(Fields):
-    kind = serializers.ChoiceField(["value", "ratio", "share", "summary"])
+    kind = serializers.ChoiceField(["value", "ratio", "difference", "share", "summary"])
     dims = serializers.DictField(child=serializers.CharField(allow_null=True))
     metric = serializers.CharField(allow_null=True)
-    value = serializers.FloatField(allow_null=True, help_text="Unrounded; for a ratio always `of / to`")
+    value = serializers.FloatField(
+        allow_null=True, help_text="Unrounded; for a ratio always `of / to`, and for a difference `of - to`"
+    )
     n = serializers.IntegerField(
         help_text="Repeats; of a ratio, the fewer side's; of a summary, the rows used"
     )

@@ -9,14 +9,13 @@ from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.language.params import Params
 from reports.analysis.language.spec import Block, ChartBlock, TableBlock
-from reports.analysis.layout import Layout, all_names, place, placed_names
+from reports.analysis.layout import Layout, all_names, placed_names
 from reports.analysis.repeats.repeats import refuse_unlike_rows, settle_repeats
-from reports.analysis.stages import axes, charts, compare, derive, fold, select, shares
+from reports.analysis.stages import axes, charts, compare, derive, differences, fold, select, shares, summary
 from reports.analysis.stages.join import join
 from reports.analysis.stages.judged import without_spare_cells
 from reports.analysis.stages.names import part_names
 from reports.analysis.stages.reduce import needs_blank_rows, reduce
-from reports.analysis.stages.summary import summaries
 from reports.analysis.stages.valueless import with_failed_runs, with_valueless_baselines
 from reports.analysis.stats import changes, statistics
 from reports.analysis.table import CELL_COLUMNS, Axis, Kind, Pair, Style, Table
@@ -50,11 +49,12 @@ def arrange(spec: Block, data: Data) -> Layout:
     axes.check_names(data, spec)
     if isinstance(spec, ChartBlock):
         charts.check_keys(spec, data)
-    elif isinstance(spec, TableBlock) and set(spec.show) - {"summary"} == {"ratios"} and not spec.compare:
+    elif isinstance(spec, TableBlock) and spec.shown - {"summary"} == {"ratios"} and not spec.compare:
         raise BlockError("there are no ratios to show without `compare`", "show")
-    elif isinstance(spec, TableBlock) and set(spec.show) == {"summary"} and not spec.summary:
+    elif isinstance(spec, TableBlock) and spec.shown == {"summary"} and not spec.summary:
         raise BlockError("there is no summary to show without `summary`", "show")
-    layout = place(data, spec)
+    layout = summary.place_with_totals(data, spec)
+    summary.refuse_senseless(spec.summary, layout, _display(spec))
     changes.wanted_dimension(data, spec, layout)
     return layout
 
@@ -64,8 +64,10 @@ def tabulate(spec: Block, data: Data) -> Table:
     layout = arrange(spec, data)
     if data.frame.is_empty():
         raise BlockError(f"the dataset `{spec.dataset}` has no rows", "from")
-    if layout.along == METRIC:
+    if METRIC in (layout.along, *layout.summarised):
         data = compare.in_like_units(data)
+    if METRIC in layout.summarised:
+        summary.refuse_unlike_parts(data.metrics)
     data = refuse_unlike_rows(data, spec, layout, part_names(spec.paths, spec.split))
     data = shares.with_absent_parts(data, spec, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
@@ -83,7 +85,10 @@ def tabulate(spec: Block, data: Data) -> Table:
     elif spec.compare and layout.along:
         ratios, pairs = compare.ratios(values, spec.compare, layout, all_axes[layout.along], data.metrics)
         ratios = with_valueless_baselines(ratios, data, layout.along, all_axes)
-        parts.append(statistics.with_verdicts(ratios, spec.stats, spec.band))
+        ratios = statistics.with_verdicts(ratios, spec.stats, spec.band)
+        if spec.compare.display == "difference":
+            ratios = differences.from_ratios(ratios, values, spec.stats, spec.band)
+        parts.append(ratios)
         if not pairs:
             if "value" not in _shown(spec):
                 raise BlockError(f"`{layout.along}` has one value, so there is nothing to compare", "compare")
@@ -91,7 +96,7 @@ def tabulate(spec: Block, data: Data) -> Table:
     if layout.along == METRIC:
         compare.refuse_unlike_units(data.metrics, pairs)
     if spec.summary:
-        parts.append(summaries(parts[-1] if _is_relative(spec) else values, spec.summary, layout))
+        parts.append(_summaries(spec, layout, values, parts[-1]))
 
     table = Table(
         id=spec.id,
@@ -102,6 +107,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         layout=layout,
         shown=_shown(spec),
         is_relative=_is_relative(spec),
+        base=spec.compare.rule if spec.compare else "",
         style=_style(spec),
         thresholds=spec.stats.model_dump(),
         cells=as_cells(parts, all_axes),
@@ -118,6 +124,19 @@ def tabulate(spec: Block, data: Data) -> Table:
     return charts.finished(table, spec) if isinstance(spec, ChartBlock) else table
 
 
+def _summaries(spec: Block, layout: Layout, values: pl.DataFrame, compared: pl.DataFrame) -> pl.DataFrame:
+    # A chart's totals stand side by side along x.
+    beside = layout.rows if isinstance(spec, ChartBlock) and "sum" in spec.summary else []
+    return summary.summaries(
+        compared if _is_relative(spec) else values,
+        spec.summary,
+        layout,
+        _display(spec),
+        beside=summary.crossed(values, beside, layout),
+        values=values if "value" in _shown(spec) else None,
+    )
+
+
 def _refuse_too_many_panels(table: Table) -> None:
     limited = {"facet": table.layout.facet, "series": table.layout.cols if table.chart else []}
     for key, names in limited.items():
@@ -127,21 +146,27 @@ def _refuse_too_many_panels(table: Table) -> None:
 
 
 def _is_relative(spec: Block) -> bool:
-    only_values = isinstance(spec, TableBlock) and "values" in spec.show and "ratios" not in spec.show
+    only_values = isinstance(spec, TableBlock) and "values" in spec.shown and "ratios" not in spec.shown
     return spec.compare is not None and not only_values
+
+
+def _display(spec: Block) -> str | None:
+    return spec.compare.display if spec.compare and _is_relative(spec) else None
 
 
 def _shown(spec: Block) -> list[Kind]:
     compared: list[Kind] = ["ratio", "share"] if _is_relative(spec) else []
     if isinstance(spec, TableBlock):
-        values: list[Kind] = ["value"] if "values" in spec.show or not spec.show else []
-        return ["summary"] if set(spec.show) == {"summary"} else [*values, *compared, "summary"]
+        values: list[Kind] = ["value"] if "values" in spec.shown or not spec.show else []
+        return ["summary"] if spec.shown == {"summary"} else [*values, *compared, "summary"]
     return ["summary"] if spec.summary else compared or ["value"]
 
 
 def _style(spec: Block) -> Style:
     display = spec.compare.display if spec.compare else "ratio"
-    return Style(display, spec.center, spec.digits, spec.color.mode, spec.color.band, spec.color.range)
+    intervals = isinstance(spec, TableBlock) and "intervals" in spec.show
+    color = spec.color
+    return Style(display, spec.center, spec.digits, color.mode, color.band, color.range, intervals)
 
 
 def as_cells(parts: list[pl.DataFrame], all_axes: dict[str, Axis]) -> pl.DataFrame:

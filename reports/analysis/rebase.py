@@ -8,11 +8,11 @@ from reports.analysis.data import MARKS, METRIC
 from reports.analysis.language.spec import Compare, NamedBase, Thresholds
 from reports.analysis.layout import Layout
 from reports.analysis.pipeline import as_cells
-from reports.analysis.stages import compare
+from reports.analysis.stages import compare, differences
 from reports.analysis.stages.fold import LOG_MEAN, LOG_VARIANCE, with_one_center
 from reports.analysis.stages.summary import summaries
 from reports.analysis.stats import statistics
-from reports.analysis.table import ARITHMETIC, Axis, Kind, Table
+from reports.analysis.table import ARITHMETIC, NEUTRAL, RATIO, Axis, Kind, Table
 
 FIRST_NEW_ID = 2**31  # above any stored cell's, so that no thread is taken to be on a new cell
 
@@ -45,13 +45,21 @@ def rebased(table: Table, base: int) -> Table:
     wanted = Compare(along=along, base=NamedBase(value=axis.levels[base] or ""))
     ratios, pairs = compare.ratios(values, wanted, layout, axis, table.metrics)
     thresholds = Thresholds(**table.thresholds)
-    ratios = statistics.with_verdicts(ratios, thresholds, thresholds.band or table.style.band)
+    band, display = thresholds.band or table.style.band, table.style.display
+    ratios = statistics.with_verdicts(ratios, thresholds, band)
+    if display == "difference":
+        ratios = differences.from_ratios(ratios, values, thresholds, band)
+    if display == "difference" and not _has_values(table):
+        of, to = (pl.lit(values[RATIO]).gather(f"{side}_cell") for side in ("of", "to"))
+        ratios = ratios.with_columns((of / to).fill_nan(None).alias(RATIO))
     if not _has_values(table):
         untested = pl.col("value").is_not_null() & pl.col("verdict").is_null() & pl.col(MARKS).is_null()
         note = pl.when(untested).then(pl.lit("not tested: the repeats are not shown")).otherwise("note")
         ratios = ratios.with_columns(note.alias("note")).drop("of_cell", "to_cell")
-    stats = table.cells["stat"].drop_nulls().unique(maintain_order=True).to_list()
-    new = as_cells([ratios, *([summaries(ratios, stats, layout)] if stats else [])], table.axes)
+    parts = [ratios]
+    if stats := _stats(table):
+        parts.append(summaries(ratios, stats, layout, display, values=values if _has_values(table) else None))
+    new = as_cells(parts, table.axes)
     new = new.with_columns(pl.col("id") + pl.lit(FIRST_NEW_ID, pl.UInt32))
     shown: list[Kind] = ["value", "ratio", "summary"] if "value" in table.shown else ["ratio", "summary"]
     return replace(
@@ -60,9 +68,18 @@ def rebased(table: Table, base: int) -> Table:
         pairs=pairs,
         shown=shown,
         is_relative=True,
+        base="",
         style=table.style if table.is_relative else replace(table.style, digits=None, color="band"),
         cells=pl.concat([values.select(table.cells.columns).filter(kind="value"), new], how="diagonal"),
     )
+
+
+def _stats(table: Table) -> list[str]:
+    """Return the table's summaries, less those that cannot be made again from its cells."""
+    stats = table.cells["stat"].drop_nulls().unique(maintain_order=True)
+    if table.style.display == "difference":
+        return [stat for stat in stats if stat != "geomean"]
+    return [stat for stat in stats if stat != "sum" or _has_values(table)]
 
 
 def _has_values(table: Table) -> bool:
@@ -86,16 +103,24 @@ def _values(table: Table, layout: Layout) -> pl.DataFrame:
 
 
 def _ratios_as_values(table: Table, axis: Axis) -> pl.DataFrame:
-    """Stand ratios in for hidden values, as C/A is (C/B) / (A/B). Without repeats, none is tested."""
+    """Stand ratios in for hidden values, as C/A is (C/B) / (A/B), and differences likewise.
+
+    Without repeats, none is tested.
+    """
     ratios = table.cells.filter(pl.col("kind") == "ratio", pl.col("value").is_not_null())
     row = pl.struct(each.column for each in table.axes.values() if each is not axis)
     ones = ratios.with_columns(
         pl.col("to").alias("of"),
-        pl.lit(1.0).alias("value"),
+        pl.lit(NEUTRAL[table.style.display], pl.Float64).alias("value"),
+        pl.lit(1.0).alias(RATIO),
         # The old base can have failed only if every ratio to it is marked.
         pl.when(pl.col(MARKS).is_not_null().all().over(row)).then(MARKS).alias(MARKS),
     ).filter(row.is_first_distinct())
     unknown = pl.lit(None, pl.Float64)
-    return pl.concat([ratios, ones]).with_columns(
-        pl.col("of").alias(axis.column), unknown.alias(LOG_MEAN), unknown.alias(LOG_VARIANCE)
+    return (
+        pl.concat([ratios, ones])
+        .drop("id")
+        .with_row_index("id")
+        .select(table.cells.columns)
+        .with_columns(pl.col("of").alias(axis.column), unknown.alias(LOG_MEAN), unknown.alias(LOG_VARIANCE))
     )

@@ -18,6 +18,11 @@ Kind = Literal["value", "ratio", "share", "summary"]
 ARITHMETIC = "arithmetic"  # a column of cells: true where the mean stands in for the geometric mean
 NO_BASELINE = "baseline is missing"  # a ratio's note, by which `benchsite check` knows a new test
 
+# For each way of comparing two values, what it gives if they are equal. A difference's kind is `ratio` too.
+NEUTRAL = {"ratio": 1, "percent": 1, "difference": 0}
+# Columns of a difference: 1 + itself over the size of its baseline, and that ratio's interval.
+RATIO, RATIO_LOW, RATIO_HIGH = "ratio", "ratio low", "ratio high"
+
 # Beside these, a cell has one column per axis, which holds an index in that axis's `levels`.
 CELL_COLUMNS: dict[str, pl.DataType] = {
     "id": pl.UInt32(),
@@ -33,6 +38,7 @@ CELL_COLUMNS: dict[str, pl.DataType] = {
     "total": pl.UInt32(),  # the N of a summary's "k of N"
     "low": pl.Float64(),
     "high": pl.Float64(),
+    **dict.fromkeys((RATIO, RATIO_LOW, RATIO_HIGH), pl.Float64()),
     "p": pl.Float64(),
     "q": pl.Float64(),
     "direction": pl.String(),
@@ -122,7 +128,8 @@ class Table:
     shown: list[Kind]
     style: Style
     cells: pl.DataFrame
-    is_relative: bool = False  # it shows ratios or shares, and its summaries are of those
+    is_relative: bool = False  # it shows ratios, differences or shares, and its summaries are of those
+    base: str = ""  # `first` or `previous`, where that chose the baselines
     thresholds: dict[str, Any] = field(default_factory=dict)  # spec.Thresholds, for another baseline
     chart: Chart | None = None
     drill: DrillLink | None = None
@@ -137,6 +144,31 @@ class Table:
         return self.axes[self.layout.along] if self.layout.along else None
 
     @property
+    def is_difference(self) -> bool:
+        return self.is_relative and self.style.display == "difference"
+
+    @property
+    def neutral(self) -> int | None:
+        """Return the number that stands for no change; None where values or shares are shown."""
+        return NEUTRAL.get(self.style.display) if self.is_relative else None
+
+    @property
+    def is_compared(self) -> pl.Expr:
+        """Match ratios, differences, shares and their summaries, but not values or their totals."""
+        if self.neutral is None or self.along is None:
+            return (pl.col("kind") != "value") & self.is_relative
+        return pl.col(self.along.column).is_null()
+
+    @property
+    def relative_change(self) -> pl.Expr:
+        """Return the size of a ratio's or a difference's change, as a part of its baseline."""
+        return (pl.col(RATIO if self.style.display == "difference" else "value") - 1).abs()
+
+    @property
+    def is_beyond_band(self) -> pl.Expr:
+        return self.relative_change > self.style.band + 1e-9
+
+    @property
     def size(self) -> float:
         """Estimate its memory, in bytes."""
         levels = sum(len(axis.levels) for axis in self.axes.values())
@@ -145,6 +177,8 @@ class Table:
     @cached_property
     def shown_cells(self) -> pl.DataFrame:
         is_shown = self.cells["kind"].is_in(self.shown)
+        if self.neutral is not None and "value" not in self.shown:
+            is_shown &= self.cells.select(self.is_compared).to_series()  # totals of values go with the values
         return self.cells if is_shown.all() else self.cells.filter(is_shown)
 
     def cell(self, cell_id: int | None) -> dict[str, Any] | None:
@@ -157,11 +191,38 @@ class Table:
         code = cell[dim_column(METRIC)]
         return None if code is None else self.metrics[code]
 
+    def has_compared(self, cell: dict[str, Any]) -> bool:
+        """Return whether `is_compared` matches the cell."""
+        return bool(self.is_relative and cell["kind"] != "value" and cell["id"] not in self._totals)
+
+    @cached_property
+    def _totals(self) -> set[int]:
+        is_total = (pl.col("kind") == "summary") & ~self.is_compared
+        return set(self.cells.select(pl.col("id").filter(is_total)).to_series())
+
+    def unit_of(self, cell: dict[str, Any]) -> str | None:
+        """Return the unit of the cell's number, which a ratio or a share does not have."""
+        if self.has_compared(cell) and not self.is_difference:
+            return None
+        if metric := self.metric_of(cell):
+            return metric.unit
+        sides = [
+            self.metrics[cell[side]]
+            for side in ("of", "to")
+            if self.along is self.axes[METRIC] and cell[side] is not None
+        ]
+        return next((metric.unit for metric in sides or self.metrics if metric.unit), None)
+
+    def kind_of(self, cell: dict[str, Any]) -> str:
+        """Return the cell's kind, as the API names it."""
+        return "difference" if self.is_difference and cell["kind"] == "ratio" else str(cell["kind"])
+
     def pair_name(self, index: int, *, displayed: bool = True) -> str:
         pair, along = self.pairs[index], self.along
         assert along is not None
         name_of = along.label_of if displayed else along.levels.__getitem__
-        return pair.name or f"{name_of(pair.of)} / {'best' if pair.to is None else name_of(pair.to)}"
+        sign = "−" if self.style.display == "difference" else "/"
+        return pair.name or f"{name_of(pair.of)} {sign} {'best' if pair.to is None else name_of(pair.to)}"
 
     def only_shown(self) -> "Table":
         return replace(self, cells=self.shown_cells)

@@ -109,7 +109,10 @@ def _keyed(table: Table | None, dimensions: list[str], value: str) -> pl.DataFra
         return pl.DataFrame(schema={"id": pl.UInt32(), value: pl.Float64(), **keys})
     levels = {side: _levels(table.along, side) for side in ("of", "to")}
     levels |= {key: _levels(table.axes.get(name)) for key, name in indexes.items()}
-    cells = table.shown_cells.select("id", pl.col("value").alias(value), "kind", "stat", **levels)
+    # A ratio that became a difference has not moved: it is another number.
+    kind = pl.when(table.is_compared & table.is_difference).then(pl.col("kind") + " of differences")
+    kind = kind.otherwise("kind").alias("kind")
+    cells = table.shown_cells.select("id", pl.col("value").alias(value), kind, "stat", **levels)
     return cells.unique(["kind", "stat", *levels], keep="first")
 
 
@@ -138,7 +141,7 @@ def _address(table: Table, cell: dict[str, Any]) -> dict[str, Any]:
     """Return the fields that name a cell in its table's JSON."""
     placed = (axis for axis in table.axes.values() if cell[axis.column] is not None)
     dims = {axis.name: axis.levels[cell[axis.column]] for axis in placed}
-    address = {"kind": cell["kind"], "dims": dims, "metric": dims.pop(METRIC, None)}
+    address = {"kind": table.kind_of(cell), "dims": dims, "metric": dims.pop(METRIC, None)}
     for side in ("of", "to") if cell["kind"] in ("ratio", "summary") else ():
         address[side] = None if table.along is None or cell[side] is None else table.along.levels[cell[side]]
     return address | ({"stat": cell["stat"]} if cell["stat"] else {})

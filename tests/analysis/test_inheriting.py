@@ -1,6 +1,9 @@
+import jsonschema
 import pytest
+import yaml
 
 from reports.analysis.language.document import parse
+from reports.analysis.language.schema import block_schema
 from reports.analysis.language.spec import BLOCK_KINDS, keys_of
 from tests.analysis.reporting import block, mistake, report, values
 
@@ -50,3 +53,10 @@ def test_in_where_null_asks_for_no_value(condition, kept):
 def test_a_null_that_removes_nothing_known_is_a_mistake(keys, message):
     problem = mistake(using(keys) + PARENT)
     assert (message in problem.message, problem.line) == (True, 4)
+
+
+def test_the_schema_takes_null_where_a_block_does():
+    schema = jsonschema.Draft202012Validator(block_schema())
+    for keys in (*map(removing_all, BLOCK_KINDS), "derive: {a: null}\ngroup: {a: null}\ncheck: {a: null}"):
+        schema.validate(yaml.safe_load(f"use: t\n{keys}"))
+    assert not schema.is_valid({"use": "t", "hidden": None})

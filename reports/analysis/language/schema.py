@@ -5,10 +5,12 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
-from reports.analysis.language.spec import ChartBlock, TableBlock, listed
+from reports.analysis.language.inheriting import NULL_REMOVES_AN_ENTRY, inheritable
+from reports.analysis.language.spec import BLOCK_KINDS, ChartBlock, TableBlock, listed
 
 # An ordinary YAML reader types `8` and `true`, which benchsite takes as text.
 _TEXT = {"type": ["string", "number", "boolean"]}
+_NULL = {"type": "null"}
 _TEXT_OR_NULL = {"type": ["string", "number", "boolean", "null"]}
 
 
@@ -26,9 +28,24 @@ class _WithShorthands(GenerateJsonSchema):
 def block_schema() -> dict[str, Any]:
     models = [(TableBlock, "validation"), (ChartBlock, "validation")]
     references, schema = models_json_schema(models, schema_generator=_WithShorthands)  # type: ignore[arg-type]
+    for kind, model in BLOCK_KINDS.items():
+        _allow_removals(schema["$defs"][model.__name__]["properties"], kind)
     return {
         "$schema": GenerateJsonSchema.schema_dialect,
         "title": "A benchsite block",
         "anyOf": list(references.values()),
         **schema,
     }
+
+
+def _allow_removals(properties: dict[str, Any], kind: str) -> None:
+    for key in NULL_REMOVES_AN_ENTRY:
+        properties[key]["additionalProperties"] = _or_null(properties[key]["additionalProperties"])
+    for key in inheritable(kind):
+        properties[key] = _or_null(properties[key])
+
+
+def _or_null(schema: JsonSchemaValue) -> JsonSchemaValue:
+    notes = {name: schema.pop(name) for name in ("title", "description", "default") if name in schema}
+    choices = schema["anyOf"] if schema.keys() == {"anyOf"} else [schema]
+    return notes | {"anyOf": choices if _NULL in choices else [*choices, _NULL]}

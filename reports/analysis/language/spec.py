@@ -19,7 +19,7 @@ def _or_key(key: str) -> BeforeValidator:
 Many = Annotated[list[T], BeforeValidator(listed)]
 Fraction = Annotated[float, Field(gt=0, lt=1)]
 Better = Literal["higher", "lower", "none"]
-SummaryStat = Literal["geomean", "median", "min", "max", "mean"]
+SummaryStat = Literal["geomean", "median", "min", "max", "mean", "sum"]
 FOLD_STATS = ("mean", "median", "geomean", "sum", "min", "max", "stdev", "pstdev", "cv", "n")
 
 
@@ -77,7 +77,13 @@ class Compare(Keys):
     base: str | NamedBase | None = Field(None, description="A value, `first`, `previous` or `best`")
     pairs: dict[str, Annotated[list[str], Field(min_length=2, max_length=2)]] = {}
     within: Many[str] = []
-    display: Literal["ratio", "percent", "share"] = Field("ratio", alias="as")
+    display: Literal["ratio", "percent", "difference", "share"] = Field("ratio", alias="as")
+
+    @property
+    def rule(self) -> str:
+        """Return `first` or `previous` where the order of the values chooses the baselines, or else ""."""
+        base = self.base or "first"
+        return str(base) if base in ("first", "previous") and not self.pairs else ""
 
     @model_validator(mode="after")
     def _one_way(self) -> "Compare":
@@ -164,6 +170,12 @@ class TableBlock(Block):
     cols: Many[str] | None = None
     drill: Annotated[Drill, _or_key("block")] | None = None
 
+    @property
+    def shown(self) -> set[str]:
+        """Return the kinds of cell that `show` names. `intervals` alone leaves the default ones."""
+        kinds: set[str] = set(self.show) - {"intervals"}
+        return kinds if kinds or not self.show else {"values", "ratios"}
+
 
 class ChartBlock(Block):
     type: Literal["bar", "line", "scatter", "box", "cdf"] = "bar"
@@ -189,6 +201,7 @@ class DataFiles(Keys):
 
 class FrontMatter(Keys):
     title: str = Field("", max_length=300)
+    author: Many[Annotated[str, Field(max_length=300)]] | None = None
     tags: Many[Annotated[str, Field(max_length=60)]] = []
     params: dict[str, list[str] | str] = {}
     controls: Many[str] = Field([], description="Dimensions that get a selector above the report")

@@ -20,6 +20,7 @@ from results.formats.problems import no_such
 from results.formats.rows import Metric, dim_column, metric_column
 from results.formats.values.units import conversion_factor
 
+DUST = 1e-13
 _OPERAND = ("id", "value", "n", PROCESSES, LOG_MEAN, LOG_VARIANCE, MARKS, "noisy", "note")
 _ROW = "row"  # a key that every cell shares, so that no list of keys is empty
 _ROW_NUMBER = "row number"
@@ -81,8 +82,17 @@ def _cell_key(column: str, axis: Axis) -> pl.Expr:
     return pl.col(_ROW_NUMBER) * len(axis.levels) + pl.col(column)
 
 
-def direction(ratio: pl.Expr, sign: pl.Expr) -> pl.Expr:
-    gain = (ratio - 1) * sign
+def subtracted(of: pl.Expr, to: pl.Expr) -> pl.Expr:
+    return without_dust(of - to, to.abs())
+
+
+def without_dust(number: pl.Expr, scale: pl.Expr) -> pl.Expr:
+    """Return zero where the number is only what rounding leaves of others of the size `scale`."""
+    return pl.when(number.abs() <= DUST * scale).then(0.0).otherwise(number)
+
+
+def direction(rise: pl.Expr, sign: pl.Expr) -> pl.Expr:
+    gain = rise * sign
     return pl.when(gain > 0).then(pl.lit("better")).when(gain < 0).then(pl.lit("worse"))
 
 
@@ -126,7 +136,9 @@ def _divided(cells: pl.DataFrame, sign: pl.Expr) -> pl.DataFrame:
         pl.col("to id").alias("to_cell"),
         pl.min_horizontal(pl.col("of n").fill_null(0), pl.col("to n").fill_null(0)).alias("n"),
         (pl.col("of noisy").fill_null(False) | pl.col("to noisy").fill_null(False)).alias("noisy"),
-        pl.when(pl.col(MARKS).is_null()).then(direction(pl.col("value"), pl.col("sign"))).alias("direction"),
+        pl.when(pl.col(MARKS).is_null())
+        .then(direction(pl.col("value") - 1, pl.col("sign")))
+        .alias("direction"),
         pl.coalesce(
             "note",
             pl.when(pl.col(MARKS).is_not_null()).then(pl.lit("rests on a failed run")),

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from reports.analysis.data import MARKS, METRIC
+from reports.analysis.data import MARKS, METRIC, finite
 from reports.analysis.language.spec import Thresholds
-from reports.analysis.table import Table
+from reports.analysis.table import RATIO, RATIO_HIGH, RATIO_LOW, Table
 from results.formats.rows import dim_column
 
 MOST_OF_A_KIND = 200
@@ -18,11 +18,34 @@ _IS_FAULTY = _IS_VALUE & (pl.col(MARKS).is_not_null() | pl.col("value").is_null(
 def judged_cells(table: Table) -> pl.DataFrame:
     """Return the ratios with their `of_value` and `to_value`, and the values that failed or are missing."""
     values = table.cells.select("id", "value")
-    return table.cells.filter(_IS_RATIO | _IS_FAULTY).with_columns(
-        pl.col(f"{side}_cell")
-        .replace_strict(values["id"], values["value"], default=None, return_dtype=pl.Float64)
-        .alias(f"{side}_value")
-        for side in ("of", "to")
+    return (
+        _as_ratios(table)
+        .filter(_IS_RATIO | _IS_FAULTY)
+        .with_columns(
+            pl.col(f"{side}_cell")
+            .replace_strict(values["id"], values["value"], default=None, return_dtype=pl.Float64)
+            .alias(f"{side}_value")
+            for side in ("of", "to")
+        )
+    )
+
+
+def _as_ratios(table: Table) -> pl.DataFrame:
+    """Return the cells with each difference as its ratio, since a gate's limit is a percentage."""
+    if table.style.display != "difference":
+        return table.cells
+    # A test that the ratio would not have had must not excuse it as noise.
+    is_unsigned = pl.col("p").is_not_null() & pl.col(RATIO_LOW).is_null() & pl.col(RATIO_HIGH).is_null()
+    is_from_zero = pl.col("value").is_not_null() & finite(pl.col(RATIO)).is_null()
+    own = {
+        "value": finite(pl.col(RATIO)),
+        "low": pl.col(RATIO_LOW),
+        "high": pl.col(RATIO_HIGH),
+        "note": pl.coalesce("note", pl.when(is_from_zero).then(pl.lit("baseline is zero"))),
+        **{name: pl.when(~is_unsigned).then(name) for name in ("p", "q", "verdict")},
+    }
+    return table.cells.with_columns(
+        pl.when(kind="ratio").then(each).otherwise(name).alias(name) for name, each in own.items()
     )
 
 
@@ -52,7 +75,7 @@ def without_spare_cells(table: Table) -> Table:
     is_real = pl.col("q") <= Thresholds().alpha
     kinds = [pl.col("kind", dim_column(METRIC), "verdict", "note"), is_real, pl.col(MARKS).is_null()]
     ends = (pl.col("id").top_k_by("value", MOST_OF_A_KIND, reverse=way) for way in (False, True))
-    cells = table.cells.filter(_IS_RATIO | _IS_FAULTY).select("id", "value", *kinds)
+    cells = _as_ratios(table).filter(_IS_RATIO | _IS_FAULTY).select("id", "value", *kinds)
     kept = cells.group_by(pl.exclude("id", "value")).agg(pl.Expr.append(*ends))["id"].explode()
     ratios = table.cells.filter(pl.col("id").is_in(kept.implode()))
     needed = pl.concat([kept, ratios["of_cell"], ratios["to_cell"], _uncompared(table)["id"]]).drop_nulls()

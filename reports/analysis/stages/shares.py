@@ -43,6 +43,8 @@ def shares(values: pl.DataFrame, layout: Layout) -> pl.DataFrame:
             pl.col("id").alias("of_cell"),
             pl.when(note.is_null()).then(finite(value / pl.col("sum"))).alias("value"),
             note.alias("note"),
+            pl.when(note.is_null()).then(value).alias("of value"),
+            pl.col("sum").alias("to value"),
         )
     )
 

@@ -68,26 +68,68 @@ def _freedom(side: str) -> pl.Expr:
     return pl.when(pl.col(f"{side}{PROCESSES}").is_null()).then(pl.col(f"{side}n") - 1.0).otherwise(NORMAL)
 
 
+def squared_errors() -> list[pl.Expr]:
+    """Return the variance of each side's log mean."""
+    return [
+        (
+            pl.col(f"{side} {LOG_VARIANCE}").clip(least_variance(pl.col(f"{side} {PROCESSES}")).fill_null(0))
+            / _count(f"{side} ")
+        ).alias(f"{side} error")
+        for side in ("of", "to")
+    ]
+
+
+def is_single() -> pl.Expr:
+    return (_freedom("of ") == 0) | (_freedom("to ") == 0)
+
+
 def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> pl.DataFrame:
     sides = ("of", "to")
-    own = [pl.col(f"{side} {LOG_VARIANCE}") for side in sides]
-    errors = [
-        each.clip(least_variance(pl.col(f"{side} {PROCESSES}")).fill_null(0)) / _count(f"{side} ")
-        for side, each in zip(sides, own, strict=True)
-    ]
-    variance, is_constant = errors[0] + errors[1], own[0] + own[1] == 0
-    freedom = variance**2 / (errors[0] ** 2 / _freedom("of ") + errors[1] ** 2 / _freedom("to "))
-    is_single = (_freedom("of ") == 0) | (_freedom("to ") == 0)
+    is_constant = pl.col(f"of {LOG_VARIANCE}") + pl.col(f"to {LOG_VARIANCE}") == 0
     shift = pl.col(f"of {LOG_MEAN}") - pl.col(f"to {LOG_MEAN}")
     unsigned = pl.any_horizontal(pl.col(f"{s} {LOG_MEAN}").is_null() & (_freedom(f"{s} ") > 0) for s in sides)
     judged = (
         pl.col("value").is_not_null() & pl.col(MARKS).is_null() & (pl.col("of") != pl.col("to")) & ~unsigned
     )
-    tested = (judged & ~is_single & ~is_constant).fill_null(False)
+    tested = (judged & ~is_single() & ~is_constant).fill_null(False)
+    ratios = ratios.with_columns(welch(ratios, tested, shift, squared_errors()))
+    ratios = ratios.with_columns(_interval(shift, pl.col("margin")))
 
-    inputs = ratios.with_row_index("index").filter(tested)
+    # With a median or an extreme for a centre, the ratio shown could point the other way than the test.
+    agrees = (pl.col("value") - 1) * shift > 0
+    large = (shift.exp() - 1).abs() >= thresholds.effect - ROUNDING
+    found = verdict(
+        is_constant,
+        (pl.col("q") <= thresholds.alpha) & large & agrees,
+        (pl.col("low") >= 1 - band) & (pl.col("high") <= 1 + band),
+    )
+    why_not = pl.when(unsigned).then(pl.lit(UNTESTABLE))
+    return ratios.with_columns(
+        pl.when(judged).then(found).alias("verdict"), pl.coalesce("note", why_not).alias("note")
+    )
+
+
+def verdict(is_constant: pl.Expr, has_changed: pl.Expr, is_within_band: pl.Expr) -> pl.Expr:
+    return (
+        pl.when(is_single())
+        .then(pl.lit("single-run"))
+        .when(is_constant)
+        .then(pl.lit("constant"))
+        .when(has_changed)
+        .then(pl.lit("changed"))
+        .when(is_within_band)
+        .then(pl.lit("equivalent"))
+        .otherwise(pl.lit("inconclusive"))
+    )
+
+
+def welch(cells: pl.DataFrame, tested: pl.Expr, shift: pl.Expr, errors: list[pl.Expr]) -> list[pl.Series]:
+    """Return `p`, `q` and the `margin` of the `tested` shifts, whose sides have the variances `errors`."""
+    variance = errors[0] + errors[1]
+    freedom = variance**2 / (errors[0] ** 2 / _freedom("of ") + errors[1] ** 2 / _freedom("to "))
+    inputs = cells.with_row_index("index").filter(tested)
     inputs = inputs.select("index", freedom=freedom, shift=shift, error=variance.sqrt())
-    p, q, margin = (np.full(ratios.height, np.nan) for _ in range(3))
+    p, q, margin = (np.full(cells.height, np.nan) for _ in range(3))
     if not inputs.is_empty():
         from scipy.special import stdtr
 
@@ -97,28 +139,9 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
             p[indexes] = 2 * stdtr(degrees, -np.abs(difference) / error)
             q[indexes] = benjamini_hochberg(p[indexes])
         margin[indexes] = quantiles.result() * error
-    ratios = ratios.with_columns(
-        pl.Series(name, column, nan_to_null=True) for name, column in (("p", p), ("q", q), ("margin", margin))
-    ).with_columns(_interval(shift, pl.col("margin")))
-
-    # With a median or an extreme for a centre, the ratio shown could point the other way than the test.
-    agrees = (pl.col("value") - 1) * shift > 0
-    large = (shift.exp() - 1).abs() >= thresholds.effect - ROUNDING
-    verdict = (
-        pl.when(~judged.fill_null(False))
-        .then(None)
-        .when(is_single)
-        .then(pl.lit("single-run"))
-        .when(is_constant)
-        .then(pl.lit("constant"))
-        .when((pl.col("q") <= thresholds.alpha) & large & agrees)
-        .then(pl.lit("changed"))
-        .when((pl.col("low") >= 1 - band) & (pl.col("high") <= 1 + band))
-        .then(pl.lit("equivalent"))
-        .otherwise(pl.lit("inconclusive"))
-    )
-    why_not = pl.when(unsigned).then(pl.lit(UNTESTABLE))
-    return ratios.with_columns(verdict.alias("verdict"), pl.coalesce("note", why_not).alias("note"))
+    return [
+        pl.Series(name, each, nan_to_null=True) for name, each in (("p", p), ("q", q), ("margin", margin))
+    ]
 
 
 def t_quantile(degrees: Floats) -> Floats:

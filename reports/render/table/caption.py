@@ -5,12 +5,17 @@ import polars as pl
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.processes import LEAST_DEVIATION, PROCESSES
 from reports.analysis.stats.statistics import UNTESTABLE
-from reports.analysis.table import ARITHMETIC, Table
+from reports.analysis.table import ARITHMETIC, RATIO_HIGH, Table
 from reports.render.table.grid import describe_cell, qualified, with_unit
 
 MOST_NAMED = 6
 MOST_FINDINGS = 10
 TESTED = ("changed", "equivalent", "inconclusive")
+AGAINST = {
+    "ratio": "Ratios are against",
+    "percent": "Percentages are changes from",
+    "difference": "Differences are changes from",
+}
 CENTERS = {
     "geomean": "geometric mean",
     "median": "median",
@@ -21,7 +26,7 @@ CENTERS = {
 
 
 def caption(table: Table) -> str:
-    sentences = [_metrics(table), _division(table), _repeats(table), _processes(table)]
+    sentences = [_metrics(table), _division(table), _repeats(table), _brackets(table), _processes(table)]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
 
@@ -99,8 +104,9 @@ def _division(table: Table) -> str:
     if not table.pairs:
         return ""
     if table.pairs[0].name:
+        sign = "−" if table.is_difference else "÷"
         return "; ".join(
-            f"“{pair.name}” is {along.label_of(pair.of)} ÷ {along.label_of(pair.to or 0)}"
+            f"“{pair.name}” is {along.label_of(pair.of)} {sign} {along.label_of(pair.to or 0)}"
             for pair in table.pairs
         )
     bases = {pair.to for pair in table.pairs}
@@ -108,13 +114,12 @@ def _division(table: Table) -> str:
         base = f"the best {along.label}"
     elif len(bases) == 1:
         base = qualified(along.label, str(along.label_of(table.pairs[0].to or 0)))
+    elif table.base:
+        groups = " and ".join(table.axes[name].label for name in table.layout.within if name in table.axes)
+        base = f"the {table.base} {along.label}" + (f" of each {groups}" if groups else "")
     else:
         base = f"the {along.label} after the slash"
-    return (
-        f"Percentages are changes from {base}"
-        if table.style.display == "percent"
-        else f"Ratios are against {base}"
-    )
+    return f"{AGAINST[table.style.display]} {base}"
 
 
 def _repeats(table: Table) -> str:
@@ -135,9 +140,24 @@ def _repeats(table: Table) -> str:
     if is_mixed:
         text += ", or the arithmetic mean on both sides where a repeat is zero or negative"
     if table.chart and table.shown_cells["low"].count():
-        is_geometric = table.style.center == "geomean" and not cells[ARITHMETIC].any()
-        text += "; error bars are 95% intervals" + ("" if is_geometric else " of geometric means")
+        text += f"; error bars are {_intervals(table)}"
     return text
+
+
+def _brackets(table: Table) -> str:
+    has_some = table.style.intervals and table.shown_cells["low"].count()
+    return f"Brackets hold {_intervals(table)}" if has_some else ""
+
+
+def _intervals(table: Table) -> str:
+    """Name the intervals, and what they are of where that is not the centre that is shown."""
+    is_unsigned = (pl.col("kind") == "ratio") & pl.col(RATIO_HIGH).is_null() & table.is_difference
+    tested = pl.when(is_unsigned).then(pl.lit("mean")).otherwise(pl.lit("geomean"))
+    shown = pl.when(ARITHMETIC).then(pl.lit("mean")).otherwise(pl.lit(table.style.center))
+    cells = table.shown_cells.select("low", tested=tested, shown=shown).drop_nulls("low")
+    if (cells["tested"] == cells["shown"]).all():
+        return "95% intervals"
+    return "95% intervals of " + " or ".join(f"{CENTERS[name]}s" for name in sorted(cells["tested"].unique()))
 
 
 def _processes(table: Table) -> str:
@@ -145,7 +165,7 @@ def _processes(table: Table) -> str:
     cells = table.shown_cells.select("kind", "low", PROCESSES).drop_nulls("low")
     has_verdicts = (cells["kind"] == "ratio").any()
     counts = (cells.filter(kind="ratio") if has_verdicts else cells)[PROCESSES]
-    if not counts.count() or not (has_verdicts or table.chart):
+    if not counts.count() or not (has_verdicts or table.chart or table.style.intervals):
         return ""
     processes = f"{_span(counts)} process{'' if counts.max() == 1 else 'es'}"
     return (

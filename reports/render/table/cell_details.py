@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reports.analysis.processes import PROCESSES
-from reports.analysis.table import ARITHMETIC, Table
+from reports.analysis.table import ARITHMETIC, RATIO, RATIO_HIGH, Table
 from reports.render.table.caption import CENTERS
 from reports.render.table.cells_json import failures
 from reports.render.table.grid import describe_cell
@@ -48,10 +48,10 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
     numbers = Numbers(table)
     facts = []
     if numbers.is_relative(cell) and cell["value"] is not None:
-        facts.append(("share" if table.style.display == "share" else "ratio", f"{cell['value']:.6g}"))
+        form = table.style.display
+        facts.append(("ratio" if form == "percent" else form, f"{cell['value']:.6g}"))
     if cell["low"] is not None and cell["high"] is not None:
-        is_geometric = table.style.center == "geomean" and not cell[ARITHMETIC]
-        name = "95% interval" + ("" if is_geometric else " (of geometric means)")
+        name = "95% interval" + _of_other_means(table, cell)
         facts.append((name, " to ".join(numbers.text(cell, cell[end]) for end in ("low", "high"))))
     facts += [(name, f"{cell[name]:.3g}") for name in ("p", "q") if cell[name] is not None]
     if cell[PROCESSES]:
@@ -72,7 +72,9 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
     ]
     sides = [cell] if cell["kind"] == "value" else [table.cell(cell["of_cell"]), table.cell(cell["to_cell"])]
     is_untested = cell["verdict"] in ("single-run", "constant")
-    is_a_finding = cell["verdict"] == "changed" or (is_untested and abs(cell["value"] - 1) > table.style.band)
+    ratio = cell[RATIO if table.is_difference else "value"]
+    is_beyond_band = ratio is not None and abs(ratio - 1) > table.style.band
+    is_a_finding = cell["verdict"] == "changed" or (is_untested and is_beyond_band)
     return CellDetails(
         subject=describe_cell(table, cell),
         text=_with_unit(table, cell, numbers),
@@ -84,9 +86,15 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
 
 
 def _with_unit(table: Table, cell: dict[str, Any], numbers: Numbers) -> str:
-    metric = None if numbers.is_relative(cell) else table.metric_of(cell)
-    unit = f" {metric.unit}" if metric and metric.unit else ""
-    return numbers.text(cell, cell["value"]) + unit.replace(" 1/", "/")
+    unit = table.unit_of(cell)
+    return numbers.text(cell, cell["value"]) + (f" {unit}".replace(" 1/", "/") if unit else "")
+
+
+def _of_other_means(table: Table, cell: dict[str, Any]) -> str:
+    """Say what an interval is of, where that is not the centre that is shown."""
+    tested = "mean" if table.kind_of(cell) == "difference" and cell[RATIO_HIGH] is None else "geomean"
+    shown = "mean" if cell[ARITHMETIC] else table.style.center
+    return "" if tested == shown else f" (of {CENTERS[tested]}s)"
 
 
 def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:

@@ -5,6 +5,7 @@ polars writes the text: a million cells as Python dictionaries take gigabytes.
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -58,7 +59,9 @@ class _CellWriter:
     def __init__(self, table: Table, for_check: bool = False) -> None:
         self._table, self._for_check = table, for_check
         self._levels = {name: _all_written(axis.levels) for name, axis in table.axes.items()}
-        self._pairs = _all_written([table.pair_name(i, displayed=False) for i in range(len(table.pairs))])
+        self._are_differences = table.is_difference and not for_check
+        named = replace(table, style=replace(table.style, display="ratio")) if for_check else table
+        self._pairs = _all_written([named.pair_name(i, displayed=False) for i in range(len(table.pairs))])
 
     def text(self, cells: pl.DataFrame) -> str:
         values = self._values(cells)
@@ -79,7 +82,7 @@ class _CellWriter:
             pl.coalesce(own_fields),
             *((pl.lit(f',"{name}":') + values[name]).fill_null("") for name in (PROCESSES, "change")),
             *(_for_check(cells) if self._for_check else ()),
-            *(pl.lit(',"flags":['), _flags(cells), pl.lit("]}")),
+            *(pl.lit(',"flags":['), _flags(cells, self._are_differences), pl.lit("]}")),
         ]
         return ",".join(cells.select(pl.concat_str(parts)).to_series().to_list())
 
@@ -92,6 +95,8 @@ class _CellWriter:
         }
         values |= {name: pl.col(name).cast(pl.String) for name in ("n", PROCESSES, "total")}
         values |= {name: _mapped(cells[name], _written) for name in _WORDS}
+        if self._are_differences:
+            values["kind"] = values["kind"].replace(_written("ratio"), _written("difference"))
         values["metric"] = pl.lit(self._levels[METRIC].gather(cells[table.axes[METRIC].column]))
         values["pair"] = pl.lit(self._pairs.gather(cells["pair"]))
         for side in ("of", "to"):
@@ -109,10 +114,10 @@ class _CellWriter:
         return pl.concat_str(pl.lit(None, pl.String), *pairs, separator=",", ignore_nulls=True)
 
 
-def _flags(cells: pl.DataFrame) -> pl.Expr:
+def _flags(cells: pl.DataFrame, are_differences: bool) -> pl.Expr:
     marked = {
         "noisy": pl.col("noisy"),
-        "zero": (pl.col("kind") == "ratio") & (pl.col("value") == 0),
+        "zero": (pl.col("kind") == "ratio") & (pl.col("value") == 0) & (not are_differences),
         "pareto": pl.col("pareto"),
         "change-point": pl.col("change").is_not_null(),
     }

@@ -32,13 +32,19 @@ def with_tones(table: Table, cells: pl.DataFrame, wanted: slice = slice(None)) -
         pl.col("kind").is_in(["ratio", "share"] if table.is_relative else ["value"]) & pl.col(MARKS).is_null()
     )
     value = pl.when(eligible).then(pl.col("value"))
-    tones = {"band": _by_band(table, value), "range": _by_range(table, value), "shade": _by_size(value)}
+    tones = {
+        "band": _by_band(table, value),
+        "range": _by_range(table, value),
+        "shade": _by_size(value.abs() if table.is_difference else value),
+    }
     return cells.with_columns(tones.get(table.style.color, pl.lit(None, pl.String)).alias(TONE))[wanted]
 
 
 def _by_band(table: Table, value: pl.Expr) -> pl.Expr:
-    size = (value - 1).abs()
-    beyond_band = pl.col("verdict").is_in(["single-run", "constant"]) & (size > table.style.band + 1e-9)
+    size = pl.when(value.is_not_null()).then(table.relative_change)
+    beyond_band = (
+        pl.col("verdict").is_in(["single-run", "constant"]) & table.is_beyond_band & size.is_not_null()
+    )
     strength = 1 + pl.sum_horizontal(size >= step for step in STRENGTHS)
     tone = pl.format("{}{}", pl.col("direction").fill_null("moved"), strength)
     return pl.when((pl.col("verdict") == "changed") | beyond_band).then(tone)

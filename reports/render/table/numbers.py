@@ -37,41 +37,72 @@ class Numbers:
         self._style = table.style
 
     def is_relative(self, cell: dict[str, Any]) -> bool:
-        return bool(cell["kind"] != "value" and self._table.is_relative)
+        return self._table.has_compared(cell)
 
     def text(self, cell: dict[str, Any], value: float | None) -> str:
         """Write `value` as this cell's own is written. It may be an end of its interval, or an old value."""
         if value is None:
             return MISSING
         if self.is_relative(cell):
-            return self.relative(value)
-        decimals = self._decimals.get(cell[dim_column(METRIC)])
+            return self._difference(cell, value) if self._table.is_difference else self._relative(value)
         if self._style.digits is not None and not self._table.is_relative:
             return _fixed(value, self._style.digits)
-        if decimals is None or abs(round(value, decimals) - value) > 0.001 * abs(value):
-            return significant(value)
-        return f"{value:,.{decimals}f}"
+        return _measured(value, self._decimals.get(cell[dim_column(METRIC)], self._most_decimals))
 
-    def relative(self, value: float) -> str:
+    def interval(self, cell: dict[str, Any]) -> str:
+        """Write the cell's 95% interval as its number is written; "" where it has none."""
+        if cell["low"] is None or cell["high"] is None:
+            return ""
+        return f"[{self.text(cell, cell['low'])}, {self.text(cell, cell['high'])}]"
+
+    def _relative(self, value: float) -> str:
         display = self._style.display
         digits = DEFAULT_DIGITS[display] if self._style.digits is None else self._style.digits
         if display == "percent":
-            change = round((value - 1) * 100, digits)
-            return f"{change:+,.{digits}f}%" if change else f"{0:.{digits}f}%"
+            return _signed((value - 1) * 100, digits) + "%"
         return _fixed(value * 100, digits) + "%" if display == "share" else _fixed(value, digits)
 
+    def _difference(self, cell: dict[str, Any], value: float) -> str:
+        if self._style.digits is not None:
+            return _signed(value, self._style.digits)
+        return "+" * (value > 0) + _measured(value, self._difference_decimals.get(cell[dim_column(METRIC)]))
+
     @cached_property
-    def _decimals(self) -> dict[int, int | None]:
-        """Return for each metric the fewest decimals that show all its values exactly, if a few do."""
+    def _decimals(self) -> dict[int | None, int | None]:
+        return self._exact_decimals(pl.col("kind") == "value", 1e-12)
+
+    @cached_property
+    def _most_decimals(self) -> int | None:
+        """Return the decimals of a total of all the metrics."""
+        found = [count for count in self._decimals.values() if count is not None]
+        return max(found) if found and len(found) == len(self._decimals) else None
+
+    @cached_property
+    def _difference_decimals(self) -> dict[int | None, int | None]:
+        # Subtraction keeps the rounding of its operands, which may be far larger.
+        return self._exact_decimals((pl.col("kind") == "ratio") | (pl.col("stat") == "sum"), 1e-8)
+
+    def _exact_decimals(self, wanted: pl.Expr, tolerance: float) -> dict[int | None, int | None]:
+        """Return for each metric the fewest decimals that show all its numbers exactly, if a few do."""
         value = pl.col("value")
         fits = [
             pl.when(
-                (((value.round(count) - value).abs() <= 1e-12 * value.abs()) & (value.abs() < 1e15)).all()
+                (((value.round(count) - value).abs() <= tolerance * value.abs()) & (value.abs() < 1e15)).all()
             ).then(count)
             for count in range(MOST_EXACT_DECIMALS + 1)
         ]
-        values = self._table.shown_cells.select("kind", "value", dim_column(METRIC)).filter(kind="value")
-        return dict(values.group_by(dim_column(METRIC)).agg(pl.coalesce(fits)).iter_rows())
+        cells = self._table.shown_cells.select("kind", "stat", "value", dim_column(METRIC)).filter(wanted)
+        return dict(cells.group_by(dim_column(METRIC)).agg(pl.coalesce(fits)).iter_rows())
+
+
+def _measured(value: float, decimals: int | None) -> str:
+    if decimals is None or abs(round(value, decimals) - value) > 0.001 * abs(value):
+        return significant(value)
+    return f"{value:,.{decimals}f}"
+
+
+def _signed(value: float, digits: int) -> str:
+    return f"{value:+,.{digits}f}" if round(value, digits) else f"{0:.{digits}f}"
 
 
 def _fixed(value: float, digits: int) -> str:
