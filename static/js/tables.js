@@ -1,26 +1,40 @@
 // Holds label columns in place, shades the edges that hide more, and moves among cells by keyboard.
 
 const ROW_PIXELS = 24;
-const MOST_WIDTH_HELD = 0.62;
+const MOST_WIDTH_HELD = 0.45; // of the frame
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+const WORD_ENDS = /(?<=[_/,:=])(?=\w)|(?<=\.)(?=[a-z])|(?<=[a-z]{3})(?=[A-Z])/;
+const unstackedWidths = new WeakMap();
 
-function holdLabels(frame) {
-  const labels = [...frame.querySelectorAll("thead tr:last-child .label")];
-  const widths = labels.map((label) => label.getBoundingClientRect().width);
-  // On a narrow screen the outer labels scroll away, so that they cannot cover the numbers.
-  let left = 0;
-  let held = widths.reduce((sum, width) => sum + width, 0);
-  for (const width of widths.slice(0, -1)) {
-    if (held <= frame.clientWidth * MOST_WIDTH_HELD) break;
-    held -= width;
-    left -= width;
+const labelWidths = (frame) => [...frame.querySelectorAll("thead tr:last-child .label")].map((label) => label.getBoundingClientRect().width);
+const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+
+// Where the labels would cover the numbers, they share one column, and wrap.
+function needsStacking(frame) {
+  if (!frame.matches(".stacked")) unstackedWidths.set(frame, [sum(labelWidths(frame)), frame.scrollWidth]);
+  const [labels, table] = unstackedWidths.get(frame);
+  const room = frame.parentElement.parentElement.clientWidth;
+  return room > 0 && table > room && labels > room * MOST_WIDTH_HELD ? room : 0;
+}
+
+function stack(frame, room) {
+  frame.classList.toggle("stacked", room > 0);
+  frame.style.setProperty("--room", `${room}px`);
+  if (!room) return;
+  for (const body of frame.querySelectorAll("tbody:not([data-wraps])")) {
+    body.dataset.wraps = "";
+    for (const label of body.querySelectorAll("th:not(:has(*))")) {
+      label.replaceChildren(...label.textContent.split(WORD_ENDS).flatMap((word) => [word, document.createElement("wbr")]));
+    }
   }
-  widths.forEach((width, index) => {
-    frame.style.setProperty(`--left-${index + 1}`, `${left}px`);
-    left += width;
-  });
-  frame.style.setProperty("--labels-width", `${held}px`);
-  frame.style.scrollPadding = `${frame.querySelector("thead").offsetHeight}px 0 0 ${held}px`;
+  const lengths = [...frame.querySelectorAll("tbody .label")].map((label) => label.textContent.length + (label.dataset.outer?.length ?? 0));
+  frame.style.setProperty("--longest", `${lengths.reduce((most, each) => Math.max(most, each), 0) + 2}ch`);
+}
+
+function holdLabels(frame, widths, headHeight) {
+  widths.forEach((_, index) => frame.style.setProperty(`--left-${index + 1}`, `${sum(widths.slice(0, index))}px`));
+  frame.style.setProperty("--labels-width", `${sum(widths)}px`);
+  frame.style.scrollPadding = `${headHeight}px 0 0 ${sum(widths)}px`;
 }
 
 function shadeEdges(frame) {
@@ -31,12 +45,17 @@ function shadeEdges(frame) {
   panel.classList.toggle("more-below", frame.scrollTop + frame.clientHeight < frame.scrollHeight - 1);
 }
 
+// Each step reads all the frames before it writes to any, so that the page is laid out once for it.
+function fit(frames) {
+  frames.map(needsStacking).forEach((room, index) => stack(frames[index], room));
+  frames.map((frame) => [frame, labelWidths(frame), frame.querySelector("thead").offsetHeight]).forEach((each) => holdLabels(...each));
+  frames.forEach(shadeEdges);
+}
+
+// Stacking resizes what is observed, which an observer may not do until the next frame.
 const resizes = new ResizeObserver((entries) => {
-  for (const frame of new Set(entries.map(({ target }) => target.closest(".frame")))) {
-    if (!frame?.isConnected) continue;
-    holdLabels(frame);
-    shadeEdges(frame);
-  }
+  const frames = [...new Set(entries.map(({ target }) => target.closest(".frame")))];
+  requestAnimationFrame(() => fit(frames.filter((frame) => frame?.isConnected)));
 });
 
 // Small facets line up in columns when they are all as wide as the widest.
@@ -47,7 +66,8 @@ function evenWidths(panels) {
 
 export function prepareTables() {
   document.querySelectorAll(".panels:not(:has([data-prepared]))").forEach(evenWidths);
-  for (const frame of document.querySelectorAll(".panel .frame:not([data-prepared])")) {
+  const frames = [...document.querySelectorAll(".panel .frame:not([data-prepared])")];
+  for (const frame of frames) {
     frame.dataset.prepared = "";
     for (const body of frame.querySelectorAll(".unloaded")) {
       body.rows[0].style.height = `${body.dataset.rows * ROW_PIXELS}px`;
@@ -56,6 +76,7 @@ export function prepareTables() {
     resizes.observe(frame);
     resizes.observe(frame.firstElementChild);
   }
+  fit(frames);
 }
 
 function focusCell(cell) {
@@ -83,3 +104,16 @@ document.addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
+
+// A finger cannot hover: its first tap on a short label gives the whole name, and the next one acts.
+let pointer;
+addEventListener("pointerdown", (event) => (pointer = event.pointerType), true);
+addEventListener("click", (event) => {
+  const label = event.target.closest?.(":is(.grid th, .panel-title)[title]");
+  if (label?.matches(".whole") || event.target.closest?.(".sort")) return;
+  document.querySelector(".whole")?.classList.remove("whole");
+  if (!label || pointer !== "touch") return;
+  label.classList.add("whole");
+  event.preventDefault();
+  event.stopPropagation();
+}, true);

@@ -10,6 +10,7 @@ import polars as pl
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.overview.markdown import code, listed
 from reports.analysis.processes import PROCESSES
+from reports.analysis.short_names import CUT, shortened
 from reports.analysis.table import Axis, Table
 from results.formats.text import counted
 
@@ -43,7 +44,7 @@ def _comparison(table: Table, is_ranked: bool) -> str:
         return ""
     metric, along, rivals = table.metrics[0], table.along, cells.sort("pair").to_dicts()
     assert along is not None
-    base, direction = _side(along, rivals[0]["to"]), f" ({metric.better} is better)" if metric.sign else ""
+    base, direction = _rival(along, rivals[0]["to"]), f" ({metric.better} is better)" if metric.sign else ""
     fixed = [name for name in table.layout.cols if name != along.name]
     over = (
         f"the geometric mean of {counted(rivals[0]['n'], 'ratio')}"
@@ -53,7 +54,7 @@ def _comparison(table: Table, is_ranked: bool) -> str:
     over += f" at {_place(table, rivals[0], fixed)}" if fixed else ""
 
     def of(cells: list[Cell]) -> str:
-        return listed([f"{_reference(table, cell)} for {_side(along, cell['of'])}" for cell in cells])
+        return listed([f"{_reference(table, cell)} for {_rival(along, cell['of'])}" for cell in cells])
 
     measured = f"{code(metric.name)}{direction}"
     if is_ranked and rivals[0]["to"] == 0:
@@ -85,7 +86,7 @@ def _extremes(table: Table, pair: int) -> str:
     low, high = (
         f"{_reference(table, cell)} ({_place(table, cell, names)})" for cell in cells[[0, -1]].to_dicts()
     )
-    return f"{_side(table.along, cells['of'][0])} ranges from {low} to {high}."
+    return f"{_rival(table.along, cells['of'][0])} ranges from {low} to {high}."
 
 
 def _caution(table: Table) -> str:
@@ -119,12 +120,17 @@ def _usable(table: Table, kind: str) -> pl.DataFrame:
 
 def _place(table: Table, cell: Cell, names: list[str]) -> str:
     axes = (table.axes[name] for name in names)
-    return ", ".join(_side(axis, cell[axis.column]) for axis in axes if axis.label_of(cell[axis.column]))
+    return ", ".join(_named(axis, text) for axis in axes if (text := axis.label_of(cell[axis.column])))
 
 
-def _side(axis: Axis, index: int) -> str:
+def _rival(axis: Axis, index: int) -> str:
+    """Name a compared value as its column's heading does."""
+    labels = [axis.label_of(each) or "" for each in range(len(axis.levels))]
+    return _named(axis, shortened(labels, across=True).names[index].removesuffix(CUT))
+
+
+def _named(axis: Axis, text: str) -> str:
     """Name a value, with its dimension before a bare number."""
-    text = axis.label_of(index) or ""
     return code(f"{axis.label} {text}" if re.fullmatch(r"[\d.]+\w?", text) else text)
 
 

@@ -1,7 +1,5 @@
 """The keys of the tables and charts that suit a design."""
 
-from posixpath import commonprefix
-
 import polars as pl
 
 from reports.analysis.data import METRIC
@@ -16,7 +14,6 @@ MOST_BARS = 60
 MOST_PANELS = 12
 MOST_SERIES = 12
 MOST_LINES = 60  # of a table of several metrics; a longer one shows only its summaries
-LONGEST_LABEL = 24
 
 
 def shared(design: Design) -> Keys:
@@ -193,26 +190,9 @@ def _product(design: Design, along: str) -> str | None:
 
 
 def _labels(design: Design, along: str) -> dict[str, str]:
-    """Return better headings: a version with its product, and a long name without what all share."""
-    if design.count(along) > MOST_COLUMNS or len(design.values(along)) < design.count(along):
+    """Return headings that put each version with its product."""
+    is_listable = design.count(along) <= min(MOST_COLUMNS, len(design.values(along)))
+    if not (is_listable and (product := _product(design, along))):
         return {}
-    if product := _product(design, along):
-        pairs = design.rows.select(dim_column(along), dim_column(product)).unique(maintain_order=True)
-        return {value: f"{name} {value}" for value, name in pairs.drop_nulls().iter_rows()}
-    values = design.values(along).to_list()
-    if max(map(len, values)) <= LONGEST_LABEL:
-        return {}
-    start = _whole_words(commonprefix(values))
-    end = _whole_words(commonprefix([value[start:][::-1] for value in values]))
-    short = [value[start : len(value) - end] for value in values]
-    return dict(zip(values, short, strict=True)) if all(short) and start + end > 3 else {}
-
-
-def _whole_words(text: str) -> int:
-    """Return the length up to the last separator, short of one inside a number."""
-    ends = (
-        at + 1
-        for at, each in enumerate(text)
-        if not each.isalnum() and not text[at - 1 : at + 1].replace(".", "0").isdigit()
-    )
-    return max(ends, default=0)
+    pairs = design.rows.select(dim_column(along), dim_column(product)).unique(maintain_order=True)
+    return {value: f"{name} {value}" for value, name in pairs.drop_nulls().iter_rows()}

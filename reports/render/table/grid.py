@@ -9,6 +9,7 @@ import polars as pl
 
 from reports.analysis.data import METRIC
 from reports.analysis.groups import packed, ranks
+from reports.analysis.short_names import CUT, ShortNames, shortened
 from reports.analysis.table import Table
 from reports.render.table.numbers import Numbers
 from results.formats.rows import Metric
@@ -37,6 +38,7 @@ class Grid:
         self.table = table
         self.layout = table.layout
         self.numbers = Numbers(table)
+        self._short_names: dict[str, ShortNames] = {}
 
     @cached_property
     def panels(self) -> list[Panel]:
@@ -112,6 +114,7 @@ class Grid:
         return name == self.layout.along and len(self.table.axes[name].levels) <= slot < FOLDED
 
     def label(self, name: str, slot: int) -> str:
+        """Return a slot's whole name, as addresses hold it."""
         axis = self.table.axes[name]
         if slot == FOLDED:
             return ""
@@ -125,19 +128,81 @@ class Grid:
         text = axis.label_of(index) or NO_VALUE
         return f"{text} share" if "value" in self.table.shown else text
 
-    def title(self, panel: Panel) -> str:
+    def short_label(self, name: str, slot: int) -> str:
+        """Return what tells a slot from its neighbours. Where there is a `base`, a ratio leaves it out."""
+        levels = self.table.axes[name].levels
+        if slot == FOLDED or (name == METRIC and slot < len(levels)):
+            return self.label(name, slot)
+        if not self.is_relative(name, slot):
+            return self._short_name(name, slot)
+        if self.table.style.display == "share":
+            text = self._short_name(name, slot - len(levels))
+            return f"{text} share" if "value" in self.table.shown else text
+        pair = self.table.pairs[slot - len(levels)]
+        if pair.name or self.base:
+            return pair.name or self._short_name(name, pair.of)
+        to = "best" if pair.to is None else self._short_name(name, pair.to)
+        sign = "−" if self.table.style.display == "difference" else "/"
+        return f"{self._short_name(name, pair.of)} {sign} {to}"
+
+    def lone_label(self, name: str, slot: int) -> str:
+        """Return the short label for a place where no heading says that it is a ratio's."""
+        text = self.short_label(name, slot)
+        if self.base and self.is_relative(name, slot) and "value" in self.table.shown:
+            return f"{text} {'change' if self.table.style.display == 'percent' else self.table.style.display}"
+        return text
+
+    @cached_property
+    def base(self) -> str:
+        """Return what the ratios are against, where that can be said once for all of them."""
+        pairs, along = self.table.pairs, self.layout.along
+        is_once = len(pairs) > 1 or (pairs and self.table.chart)
+        if not (along and is_once and self.table.is_relative) or pairs[0].name:
+            return ""
+        if len({pair.to for pair in pairs}) > 1:
+            return "the previous" if all(pair.to == pair.of - 1 for pair in pairs) else ""
+        if (to := pairs[0].to) is None:
+            return "the best"
+        return qualified(self.table.axes[along].label, self._short_name(along, to))
+
+    def short_names(self, name: str) -> ShortNames:
+        if name not in self._short_names:
+            axis = self.table.axes[name]
+            names = [axis.label_of(code) or "" for code in range(len(axis.levels))]
+            across = name in self.layout.cols or bool(self.table.chart and name in self.layout.rows)
+            self._short_names[name] = ShortNames(names) if name == METRIC else shortened(names, across=across)
+        return self._short_names[name]
+
+    def _short_name(self, name: str, code: int) -> str:
+        return self.short_names(name).names[code] or NO_VALUE
+
+    def shared_parts(self) -> dict[str, str]:
+        """Return for each dimension what all its short labels leave out, to be said once."""
+        parts = ((self.table.axes[name].label, self.short_names(name).shared) for name in self.layout.placed)
+        return {label: shared for label, shared in parts if shared}
+
+    def cut_names(self) -> dict[str, str]:
+        """Return the whole name of each label that has lost words, for formats in which nothing hovers."""
+        return {
+            short: whole
+            for name in self.layout.placed
+            for code, short in enumerate(self.short_names(name).names)
+            if CUT in short and short != (whole := self.table.axes[name].label_of(code) or "")
+        }
+
+    def title(self, panel: Panel, *, whole: bool = False) -> str:
         parts = []
         for name, slot in zip(self.layout.facet, panel.key, strict=True):
-            text, axis_label = self.label(name, slot), self.table.axes[name].label
+            axis_label = self.table.axes[name].label
             if slot == FOLDED:
                 parts.append(f"every {axis_label}")
             else:
-                parts.append(qualified(axis_label, text))
+                parts.append(qualified(axis_label, (self.label if whole else self.lone_label)(name, slot)))
         return ", ".join(parts)
 
-    def row_labels(self, row: tuple[Any, ...]) -> list[str]:
+    def row_labels(self, row: tuple[Any, ...], *, whole: bool = False) -> list[str]:
         *slots, stat = row
-        labels = [self.label(name, slot) for name, slot in zip(self.layout.rows, slots, strict=True)] or [""]
+        labels = [*map(self.label if whole else self.lone_label, self.layout.rows, slots)] or [""]
         if stat:
             index = slots.index(FOLDED) if FOLDED in slots else 0
             labels[index] = f"{stat}, {labels[index]}" if labels[index] else stat

@@ -18,7 +18,6 @@ from results.formats.rows import dim_column
 CELLS_PER_WINDOW = 4000
 ROWS_ON_A_SCREEN = 60
 FEWEST_ROWS = 10  # of a window, however wide
-LONG_LABEL = 30
 _CLASSES = "classes"
 # Given a panel's place, a first row and a count of rows: what stands for those rows until they are loaded.
 Placeholder = Callable[[int, int, int], str]
@@ -54,8 +53,9 @@ class HtmlTable:
         """Write every panel. With `placeholder`, only the first screens, and the rows `around` one cell."""
         parts, written = [], 0
         for index, panel in enumerate(self._grid.panels):
-            title = escape(self._grid.title(panel))
-            name = escape(self._table.title or self._table.id) + (f": {title}" if title else "")
+            title, whole = self._grid.title(panel), self._grid.title(panel, whole=True)
+            name = escape((self._table.title or self._table.id) + (f": {whole}" if whole else ""))
+            heading = f'<p class="panel-title"{_whole(title, whole)}>{escape(title)}</p>' if title else ""
             bodies = []
             wanted = [] if around is None else panel.cells.filter(id=around)[ROW].to_list()
             for start, end in pairwise(self._window_edges(panel)):
@@ -68,11 +68,15 @@ class HtmlTable:
                     bodies.append(self._body(panel, start, end))
                     written += (end - start) * len(panel.cols)
             parts.append(
-                f'<div class="panel">{f"<p class=panel-title>{title}</p>" if title else ""}'
+                f'<div class="panel">{heading}'
                 f'<div class="frame" tabindex="0" role="group" aria-label="{name}">'
                 f'<table class="grid">{self._head(panel)}{"".join(bodies)}</table></div></div>'
             )
-        return "".join(parts)
+        shared = "".join(
+            f'<p class="shared-part">{escape(label)} is short for <code>{escape(pattern)}</code></p>'
+            for label, pattern in self._grid.shared_parts().items()
+        )
+        return shared + "".join(parts) if parts else ""
 
     def window(self, index: int, start: int) -> str | None:
         panels = self._grid.panels
@@ -103,24 +107,44 @@ class HtmlTable:
             is_last = depth == len(cols) - 1
             corner = [*labels] if is_last else [""] * len(labels)
             cells = []
+            if name == self._layout.along and self._grid.base:
+                lines.append(self._corner([""] * len(labels), "") + self._against(panel, depth))
             for key, run in groupby(panel.cols, key=lambda key: key[: depth + 1]):
                 span = len(list(run))
                 relative = " relative" if self._grid.is_relative(name, key[-1]) else ""
-                scope = 'scope="col"' if span == 1 else f'scope="colgroup" colspan="{span}"'
-                text = self._headings.column(key, escape(self._grid.label(name, key[-1])))
+                short = self._grid.short_label(name, key[-1])
                 cells.append(
-                    f'<th {scope} class="{"leaf" if is_last else "span"}{relative}"><span>{text}</span></th>'
+                    f'<th {_scope(span)} class="{"leaf" if is_last else "span"}{relative}"'
+                    f"{_whole(short, self._grid.label(name, key[-1]))}>"
+                    f"<span>{self._headings.column(key, escape(short))}</span></th>"
                 )
             axis_name = f'<span class="across">{escape(axes[name].label)}</span>'
             lines.append(self._corner(corner, axis_name) + "".join(cells))
         if not cols:
             metric = self._grid.label("metric", 0) if "metric" not in self._layout.placed else "value"
             heading = self._headings.column((), escape(metric))
-            lines.append(self._corner(labels, "") + f'<th scope="col" class="leaf">{heading}</th>')
+            lines.append(
+                self._corner(labels, "") + f'<th scope="col" class="leaf"><span>{heading}</span></th>'
+            )
         return f"<thead>{''.join(f'<tr>{line}</tr>' for line in lines)}</thead>"
 
+    def _against(self, panel: Panel, depth: int) -> str:
+        """Write the line of the header that names the baseline, once over each stretch of ratios."""
+        name, cells = self._layout.cols[depth], []
+        for (_, is_relative), run in groupby(
+            panel.cols, key=lambda key: (key[:depth], self._grid.is_relative(name, key[depth]))
+        ):
+            span, text = len(list(run)), escape(f"against {self._grid.base}")
+            cells.append(
+                f'<th {_scope(span)} class="span against"><span>{text}</span></th>'
+                if is_relative
+                else f'<td colspan="{span}"></td>'
+            )
+        return "".join(cells)
+
     def _corner(self, labels: list[str], axis_name: str) -> str:
-        texts = [*labels[:-1], f'<div class="corner"><span>{labels[-1]}</span>{axis_name}</div>']
+        last = f"<span{_outer(labels[:-1])}>{labels[-1]}</span>"
+        texts = [*labels[:-1], f'<div class="corner">{last}{axis_name}</div>']
         is_empty = [not label for label in labels[:-1]] + [not (labels[-1] or axis_name)]
         return "".join(
             '<td class="label"></td>' if empty else f'<th scope="col" class="label">{text}</th>'
@@ -164,7 +188,7 @@ class HtmlTable:
         return f' class="{" ".join(classes)}"' if classes else ""
 
     def _labels(self, row: tuple[Any, ...], previous: tuple[Any, ...] | None) -> Iterator[str]:
-        labels = self._grid.row_labels(row)
+        labels, wholes = self._grid.row_labels(row), self._grid.row_labels(row, whole=True)
         for depth, label in enumerate(labels):
             repeated = (
                 previous
@@ -172,14 +196,15 @@ class HtmlTable:
                 and not row[-1]
                 and row[: depth + 1] == previous[: depth + 1]
             )
-            text = escape(label)
-            title = f' title="{text}"' if len(label) > LONG_LABEL else ""
+            text, more = escape(label), _whole(label, wholes[depth])
+            if depth == len(labels) - 1:
+                more += _outer([*map(escape, labels[:-1])])
             if text and self._layout.rows and not row[-1]:
                 text = self._headings.row(self._layout.rows[depth], row[depth], text)
             yield (
-                f'<th scope="row" class="label{" same" if repeated else ""}"{title}>{text}</th>'
+                f'<th scope="row" class="label{" same" if repeated else ""}"{more}>{text}</th>'
                 if text
-                else '<td class="label"></td>'
+                else f'<td class="label"{more}></td>'
             )
 
     def _cells(self, panel: Panel, start: int, end: int) -> pl.DataFrame:
@@ -210,3 +235,16 @@ class HtmlTable:
         if cell["note"]:
             attributes += f' title="{escape(cell["note"])}"'
         return f'<td data-cell="{cell["id"]}"{attributes}>{text}</td>'
+
+
+def _scope(span: int) -> str:
+    return 'scope="col"' if span == 1 else f'scope="colgroup" colspan="{span}"'
+
+
+def _whole(short: str, whole: str) -> str:
+    return "" if short == whole else f' title="{escape(whole)}"'
+
+
+def _outer(labels: list[str]) -> str:
+    """Repeat a row's outer labels on its last, for a narrow screen that has room for one column of them."""
+    return f' data-outer="{text}"' if (text := ", ".join(filter(None, labels))) else ""

@@ -71,11 +71,16 @@ class Sheets:
 
     @property
     def key(self) -> dict[str, str]:
-        """Return what each mark that is used means."""
+        """Return what each mark that is used means, and what the short labels stand for."""
         rows = (row for sheet in self.panels for row in sheet.rows)
         used = {mark for row in rows for entry in row.entries for mark in entry.marks}
         meanings = {mark: meaning for mark, meaning in MARKS_BY_CLASS.values() if mark in used}
-        return meanings | {mark: note for note, mark in self._footnotes.items()}
+        names = self._grid.shared_parts() | self._grid.cut_names()
+        return (
+            meanings
+            | {mark: note for note, mark in self._footnotes.items()}
+            | {short: f"is short for {whole}" for short, whole in names.items()}
+        )
 
     def key_text(self, separator: str = " · ") -> str:
         return separator.join(f"{mark} {meaning}" for mark, meaning in self.key.items())
@@ -91,7 +96,7 @@ class Sheets:
         )
 
     def _heading(self, name: str, slot: int) -> str:
-        return qualified(self._table.axes[name].label, self._grid.label(name, slot))
+        return qualified(self._table.axes[name].label, self._grid.lone_label(name, slot))
 
     def _rows(self, panel: Panel) -> Iterator[Row]:
         cells = with_tones(self._table, panel.cells).iter_rows(named=True)

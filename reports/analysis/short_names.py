@@ -1,0 +1,93 @@
+"""Shortens long names to what tells them apart. Tables, charts and the overview's prose share the result."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from posixpath import commonprefix
+
+import polars as pl
+
+from reports.analysis.ordering import are_dates
+
+# Characters that a name may have before it is shortened: as a column's heading, and as a row's label.
+LONGEST_ACROSS, LONGEST_DOWN = 16, 30
+LEAST_SHARED = 4
+LONGEST_UNCUT, CUT_TO = 24, 21
+MOST_CUT = 1000  # names that are cut word by word
+CUT = "…"
+# `8.0.45`, `-1` and `range=100` are one word each.
+_WORD = re.compile(r"(?:[^\s_\-.,:;/\\|()[\]<>]|(?<=\d)\.(?=\d)|(?<!\w)-(?=\d))+")
+
+
+@dataclass(frozen=True)
+class ShortNames:
+    names: list[str]
+    shared: str = ""  # what all of them had, with `*` for the rest
+
+
+def shortened(names: Sequence[str], *, across: bool) -> ShortNames:
+    """Return the names without the ends that they share. Those that go `across` may lose more words.
+
+    Names that differ still do. An empty one stays so, and counts for nothing.
+    """
+    longest = LONGEST_ACROSS if across else LONGEST_DOWN
+    known = list(dict.fromkeys(filter(None, names)))
+    if len(known) < 2 or max(map(len, known)) <= longest or are_dates(pl.Series(known[:MOST_CUT])):
+        return ShortNames(list(names))
+    start, end = _shared_ends(known)
+    short = [name[start : len(name) - end] for name in known]
+    if across and len(known) <= MOST_CUT:
+        short = _cut(short)
+    by_name = dict(zip(known, short, strict=True))
+    shared = f"{known[0][:start]}*{known[0][len(known[0]) - end :]}" if start or end else ""
+    return ShortNames([by_name.get(name, name) for name in names], shared)
+
+
+def _shared_ends(names: list[str]) -> tuple[int, int]:
+    """Return the lengths of the start and the end that all have, in whole words."""
+    shortest, size = min(names, key=len), min(map(len, names))
+    words = [word.span() for word in _WORD.finditer(shortest)]
+    first, last = len(commonprefix(names)), len(commonprefix([name[::-1] for name in names]))
+    start = max((begin for begin, _ in words if begin <= first), default=0)
+    end = max((size - stop for _, stop in words if size - stop <= last and stop > start), default=0)
+    for ends in ((start, end), (start, 0), (0, end)):
+        rest = shortest[ends[0] : size - ends[1]]
+        if sum(ends) >= LEAST_SHARED and all(rest.count(a) == rest.count(b) for a, b in ("()", "[]", "<>")):
+            return ends
+    return 0, 0
+
+
+def _cut(names: list[str]) -> list[str]:
+    """Keep each word at which a name parts from others, and then what fits of those that not all have."""
+    words = [_WORD.findall(name) for name in names]
+    # The words so far, as a number, and the words that come next in some name.
+    starts: dict[tuple[int, str], int] = {}
+    following: dict[int, set[str]] = defaultdict(set)
+    paths = []
+    for each in words:
+        path = [0]
+        for word in [*each, ""]:
+            following[path[-1]].add(word)
+            path.append(starts.setdefault((path[-1], word), len(starts) + 1))
+        paths.append(path)
+    in_all = set.intersection(*map(set, words))
+    short = []
+    for name, each, path in zip(names, words, paths, strict=True):
+        kept = [len(following[start]) > 1 for start in path[: len(each)]]
+        room = CUT_TO - sum(len(word) + 1 for word, is_kept in zip(each, kept, strict=True) if is_kept)
+        for index, word in enumerate(each):
+            if not kept[index] and word not in in_all:
+                room -= len(word) + 1
+                kept[index] = room >= -1
+        short.append(_with_words(name, kept) if any(kept) and len(name) > LONGEST_UNCUT else name)
+    return short if len(set(short)) == len(names) else names
+
+
+def _with_words(name: str, kept: list[bool]) -> str:
+    parts = []
+    for is_kept, run in groupby(zip(_WORD.finditer(name), kept, strict=True), key=lambda pair: pair[1]):
+        words = [word for word, _ in run]
+        parts.append(name[words[0].start() : words[-1].end()] if is_kept else CUT)
+    return "".join(parts)
