@@ -18,6 +18,7 @@ FOLDED = 2**32 - 1  # where a summary stands on an axis that it folds: after eve
 NO_VALUE = "(none)"
 MOST_VALUES_FIRST = 9
 ROW, COL, _STAT, _LATE = "row", "col", "stat index", "comes late"
+PLACE = "place"  # a column of cells, where a reader has sorted the rows: each row's place in its panel
 Key = tuple[int, ...]
 
 
@@ -49,13 +50,15 @@ class Grid:
         cells = self.table.shown_cells.drop("repeats", "uploads", "lines", "details")
         if cells.is_empty():
             return []
-        cells = cells.with_columns(self._slot(name).alias(f"slot {name}") for name in self.layout.placed)
+        cells = cells.with_columns(self.slot(name).alias(f"slot {name}") for name in self.layout.placed)
         keys = self._sort_keys(cells, cols)
         # Each statistic's rows stay together, even where the pairs run down too.
         first_folded = next(
             (i for i, name in enumerate(self.layout.rows) if name in self.layout.summarised), -1
         )
         row_order = [*rows[: first_folded + 1], _STAT, *rows[first_folded + 1 :]]
+        if PLACE in cells.columns:
+            keys, row_order = keys.with_columns(cells[PLACE]), [PLACE, *row_order]
         panel_of, panel_cells = ranks(packed(keys, facet))
         row_of, row_cells = ranks(packed(keys, [*facet, *row_order]))
         col_of, col_cells = ranks(packed(keys, [*facet, _LATE, *cols]))
@@ -93,7 +96,7 @@ class Grid:
         keys = cells.select(
             *(slot.clip(upper_bound=slot.filter(slot != FOLDED).max().fill_null(0) + 1) for slot in slots),
             (indexes if len(stats) else pl.lit(0, pl.UInt32)).alias(_STAT),
-            (pl.col("kind") == "value").alias(_LATE),
+            (~self.table.is_compared).alias(_LATE),
         )
         # Behind many columns of values the ratios, which are the point, would be out of sight.
         is_wide = (
@@ -102,12 +105,12 @@ class Grid:
         )
         return keys.with_columns((pl.col(_LATE) & is_wide).cast(pl.UInt32))
 
-    def _slot(self, name: str) -> pl.Expr:
+    def slot(self, name: str) -> pl.Expr:
         axis = self.table.axes[name]
         code = pl.col(axis.column)
         if name == self.layout.along and self.table.is_relative:
             beyond_values = pl.coalesce("pair", code) + len(axis.levels)
-            code = pl.when(pl.col("kind") == "value").then(code).otherwise(beyond_values)
+            code = pl.when(self.table.is_compared).then(beyond_values).otherwise(code)
         return code.cast(pl.UInt32).fill_null(FOLDED)
 
     def is_relative(self, name: str, slot: int) -> bool:
@@ -120,8 +123,8 @@ class Grid:
             return ""
         if not self.is_relative(name, slot):
             text = axis.label_of(slot) or NO_VALUE
-            shows_values = name == METRIC and ("value" in self.table.shown or not self.table.is_relative)
-            return with_unit(text, self.table.metrics[slot]) if shows_values else text
+            has_unit = "value" in self.table.shown or not self.table.is_relative or self.table.is_difference
+            return with_unit(text, self.table.metrics[slot]) if name == METRIC and has_unit else text
         index = slot - len(axis.levels)
         if self.table.style.display != "share":
             return self.table.pair_name(index)
@@ -142,7 +145,7 @@ class Grid:
         if pair.name or self.base:
             return pair.name or self._short_name(name, pair.of)
         to = "best" if pair.to is None else self._short_name(name, pair.to)
-        sign = "−" if self.table.style.display == "difference" else "/"
+        sign = "−" if self.table.is_difference else "/"
         return f"{self._short_name(name, pair.of)} {sign} {to}"
 
     def lone_label(self, name: str, slot: int) -> str:

@@ -88,24 +88,36 @@ class Sheets:
     def _sheet(self, panel: Panel) -> Sheet:
         layout, grid, axes = self._table.layout, self._grid, self._table.axes
         lone = "value" if METRIC in layout.placed else grid.label(METRIC, 0)
+        with_interval = set(panel.cells.drop_nulls("low")[COL]) if self._table.style.intervals else set()
+        columns = []
+        for index, key in enumerate(panel.cols):
+            columns.append(tuple(map(self._heading, layout.cols, key)) or (lone,))
+            if index in with_interval:
+                columns.append((*columns[-1][:-1], "95% interval"))
         return Sheet(
             title=grid.title(panel),
             corner=[axes[name].label for name in layout.rows] or [""],
-            columns=[tuple(map(self._heading, layout.cols, key)) or (lone,) for key in panel.cols],
-            rows=list(self._rows(panel)),
+            columns=columns,
+            rows=list(self._rows(panel, with_interval)),
         )
 
     def _heading(self, name: str, slot: int) -> str:
         return qualified(self._table.axes[name].label, self._grid.lone_label(name, slot))
 
-    def _rows(self, panel: Panel) -> Iterator[Row]:
+    def _rows(self, panel: Panel, with_interval: set[int]) -> Iterator[Row]:
+        """Yield the rows. Each column of `with_interval` is followed by a column of its intervals."""
         cells = with_tones(self._table, panel.cells).iter_rows(named=True)
         by_row = groupby(cells, key=lambda cell: cell[ROW])
         for row, (_, row_cells) in zip(panel.rows.iter_rows(), by_row, strict=True):
             is_summary = bool(row[-1])
             entries = [Entry("" if is_summary else MISSING)] * len(panel.cols)
+            intervals = dict.fromkeys(with_interval, "")
             for cell in row_cells:
                 entries[cell[COL]] = self._entry(cell)
+                if cell[COL] in intervals:
+                    intervals[cell[COL]] = self._numbers.interval(cell)
+            for index in sorted(intervals, reverse=True):
+                entries.insert(index + 1, Entry(intervals[index]))
             yield Row(self._grid.row_labels(row), entries, is_summary)
 
     def _entry(self, cell: dict[str, Any]) -> Entry:
