@@ -180,6 +180,41 @@ class StoredBlock(models.Model):
         return self.name
 
 
+class Preview(models.Model):
+    """What a person last asked to see in a project's editor or explorer."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="previews")
+    task = models.CharField(max_length=100)
+    wanted = models.JSONField(default=list, help_text="The fingerprints of its results")
+    details = models.JSONField(null=True, help_text="What the job computes them from")
+    has_failed = models.BooleanField(default=False)
+    asked_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "project", "task"], name="one_preview")]
+
+    def __str__(self) -> str:
+        return f"{self.task} for {self.user}"
+
+
+class PreviewResult(models.Model):
+    """A table that was computed for a preview, or the reason that there is none. It expires."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="preview_results")
+    fingerprint = models.CharField(max_length=64, help_text="Hash of all that it is made from")
+    description = models.TextField(help_text="JSON")
+    cells = models.BinaryField(help_text="Parquet")
+    size = models.PositiveBigIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "fingerprint"], name="one_preview_result")]
+
+    def __str__(self) -> str:
+        return self.fingerprint
+
+
 class Invited(models.TextChoices):
     """What a link, or a grant to one person, allows."""
 

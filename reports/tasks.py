@@ -2,17 +2,24 @@
 
 from benchsite.jobs.claims import Claim, job
 from benchsite.jobs.queue import enqueue
+from reports.analysis.errors import BlockError
+from reports.analysis.language.document import parse
 from reports.models import Report, Revision, Status, StoredBlock, StoredTable
-from reports.revisions import computing, scheduling, stored
+from reports.revisions import computing, previews, scheduling, stored
 from reports.revisions.pinning import catch_up
 from reports.revisions.revisions import lock
 from reports.revisions.scheduling import (
+    COMPUTE_PREVIEW,
     COMPUTE_REVISION,
     COMPUTE_TABLE,
     COMPUTE_WHEN_IDLE,
     FOLLOW_DATA,
     SETTLE_SECONDS,
 )
+from reports.revisions.tables import Tables
+from results.formats.combine import Dataset
+from results.formats.limits import limits
+from results.formats.shape import Shape
 
 CRASHED = "computing this revision failed on the server, whose log says why; save the report to try again"
 
@@ -31,6 +38,7 @@ def _fail_table(table_id: int) -> None:
 
 @job(COMPUTE_REVISION, give_up=_fail_revision)
 def compute_revision(claim: Claim) -> None:
+    previews.expire()
     revision = Revision.objects.get(pk=claim.subject)
     blocks = _blocks_of(revision) if revision.status == Status.COMPUTING else None
     with claim.finishing():
@@ -48,8 +56,8 @@ def _finish(revision: Revision, blocks: list[StoredBlock]) -> bool:
     """Save the revision. Return False if another job got there first, or an upload was erased meanwhile."""
     if not computing.is_awaited(revision):
         return False
-    revision.save()
     stored.save(blocks)
+    revision.save()  # last, as its search entry has their titles
     stored.delete_unused_tables(revision)
     if revision.report.stale and revision.report.is_followed:
         enqueue(FOLLOW_DATA, revision.report_id)
@@ -86,3 +94,24 @@ def follow_data(claim: Claim) -> None:
             enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
         else:
             catch_up(report)
+
+
+@previews.preview_job(COMPUTE_PREVIEW)
+def compute_preview(work: previews.Work) -> None:
+    """Compute the blocks of a text in the editor, but for those that its report has stored."""
+    given = work.details
+    # The datasets that the text does not name have no rows, and serve as suggestions.
+    others = dict.fromkeys(
+        work.project.datasets.values_list("slug", flat=True), Dataset.without_rows(Shape())
+    )
+    tables, cells = Tables(parse(given["source"], given["params"]), given["inputs"], others), 0
+    for name, fingerprint in given["blocks"]:
+        if cells <= limits().report_cells and work.is_wanted(fingerprint):
+            saved = stored.find(Report(pk=given["report"]), {name: tables.fingerprints(name)})
+            try:
+                table = stored.table_with_id(saved[name]) if saved else tables.make(name)[0]
+            except BlockError as error:
+                work.store(fingerprint, None, error=[str(error), *error.path])
+            else:
+                cells += table.cells.height
+                work.store(fingerprint, table)

@@ -1,5 +1,5 @@
 """The editor in the browser.
 
 `views` serves its page, and saves through `reports.publishing`. `tool_views` serves its fragments: the
-`preview` of an unsaved text, the `block_form` that writes a block, and the attached files.
+`preview` of an unsaved text, and the attached files.
 """

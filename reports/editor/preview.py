@@ -1,26 +1,31 @@
-"""An unsaved text as its page would show it, over the data as it is now. Nothing is stored."""
+"""An unsaved text as its page would show it, over the data as it is now. A job computes its tables."""
 
+import sys
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from django.template.loader import render_to_string
 
+from benchsite.accounts.access import signed_in
 from reports.access import ReportAccess
-from reports.analysis.compute import Computed, assemble
+from reports.analysis.compute import assemble
+from reports.analysis.errors import BlockError
 from reports.analysis.language.document import Document, parse
+from reports.analysis.language.titles import written_title
+from reports.analysis.table import Table
 from reports.attachments import attachments
 from reports.former_names import datasets_named
-from reports.models import Report, Revision
+from reports.models import Revision
 from reports.pages.page import Page
 from reports.publishing import kept_params, typed_source
 from reports.render.prose import prose
 from reports.render.prose.attached import Attached, mentions
 from reports.render.prose.references import resolve_references
+from reports.revisions import cache, previews
 from reports.revisions.inputs import newest_snapshot
+from reports.revisions.scheduling import COMPUTE_PREVIEW
 from reports.revisions.tables import Tables
-from results.formats.combine import Dataset
 from results.formats.problems import InputError, Problem
-from results.formats.shape import Shape
 
 
 @dataclass(frozen=True)
@@ -28,43 +33,84 @@ class Preview:
     problems: list[Problem] = field(default_factory=list)
     title: str = ""
     html: str | None = None  # None if the text cannot be read at all
+    is_computing: bool = False
 
 
-def preview(access: ReportAccess, typed: str, params_of: Revision | None) -> Preview:
-    """Compute and render a typed text. The report may be one that is not saved yet."""
+def preview(access: ReportAccess, typed: str, params_of: Revision | None, *, wait: bool) -> Preview:
+    """Render a typed text, with the tables that are ready. The report may be one that is not saved yet."""
     try:
         source = typed_source(typed)
-        document = parse(source, kept_params(source, params_of))
+        document = parse(source, params := kept_params(source, params_of))
+        results = _results(access, source, params, document, wait)
     except InputError as error:
         return Preview(error.problems)
-    computed = _computed(access.report, document)
+    except previews.PreviewFailedError as error:
+        return Preview([Problem(str(error))])
+    pending = []
+
+    def table_of(name: str) -> Table:
+        if name not in results:
+            pending.append(name)
+            raise BlockError("it is being computed")
+        if table := results[name].table:
+            return table
+        raise BlockError(*results[name].notes["error"])
+
+    computed = assemble(document, table_of)
     references = resolve_references(document, computed)
+    references = {text: each for text, each in references.items() if not (pending and each.error)}
     page, blocks = Page(access, Revision(report=access.report, number=0)), list(document.blocks.items())
 
     def block_html(position: int) -> str:
         name, block = blocks[position]
-        if name in computed.errors:
+        if name in computed.errors and name not in pending:
             return render_to_string("reports/failed_block.html", {"name": name, "why": computed.errors[name]})
-        return "" if block.hidden else page.figure(computed.tables[name])
+        if block.hidden or name in pending:
+            return "" if block.hidden else '<p class="pending">Computing…</p>'
+        table = computed.tables[name]
+        key = "previewed", results[name].key, tuple(table.warnings)
+        return cache.cached(key, lambda: page.figure(table), sys.getsizeof)
 
     attached = _current_attachments(access)
     article = prose.article(source, block_html, references, explain_errors=True, passes=[attached])
     problems = [
-        *computed.errors.values(),
+        *(problem for name, problem in computed.errors.items() if name not in pending),
         *(Problem(each.error, each.line) for each in references.values() if each.error),
         *(_not_attached(source, name) for name in mentions(source).names if not attached.url(name)),
     ]
-    return Preview(sorted(problems, key=lambda each: each.line or 0), document.title, article.html)
-
-
-def _computed(report: Report, document: Document) -> Computed:
-    """Compute the tables. The datasets that the text does not name have no rows, and serve as suggestions."""
-    others = dict.fromkeys(
-        report.project.datasets.values_list("slug", flat=True), Dataset.without_rows(Shape())
+    return Preview(
+        sorted(problems, key=lambda each: each.line or 0), document.title, article.html, bool(pending)
     )
+
+
+def title_of(typed: str) -> str | None:
+    """Return the title as it is written, or None if the text cannot be read that far."""
+    try:
+        return written_title(typed_source(typed))
+    except InputError:
+        return None
+
+
+def _results(
+    access: ReportAccess, source: str, params: dict[str, str], document: Document, wait: bool
+) -> dict[str, previews.Result]:
+    """Return the results that are ready, by block, and ask for the others."""
+    report = access.report
     named = datasets_named(report.project, document.datasets)
-    tables = Tables(document, {name: newest_snapshot(report, each) for name, each in named.items()}, others)
-    return assemble(document, lambda name: tables.make(name)[0])
+    inputs = {name: newest_snapshot(report, each) for name, each in named.items()}
+    tables = Tables(document, inputs)
+    blocks = {name: tables.fingerprint(name) for name in document.blocks}
+    details = {
+        "source": source,
+        "params": params,
+        "inputs": inputs,
+        "report": report.pk,
+        "blocks": [*blocks.items()],
+    }
+    found = previews.ask(
+        signed_in(access.visitor), report.project, COMPUTE_PREVIEW, blocks.values(), details, wait
+    )
+    return {name: found[each] for name, each in blocks.items() if each in found}
 
 
 def _current_attachments(access: ReportAccess) -> Attached:

@@ -1,8 +1,7 @@
-"""The fragments that the editor loads: its preview, the form for a block, and the attached files."""
+"""The fragments that the editor loads: its preview, and the attached files."""
 
 import re
 import shlex
-from typing import Any
 from urllib.parse import quote
 
 from django.contrib.auth.decorators import login_not_required
@@ -17,12 +16,9 @@ from benchsite.web.api import LARGEST_ID, Fields
 from reports.access import ReportAccess
 from reports.attachments import attachments
 from reports.attachments.attachments import change_attachment
-from reports.editor.block_form import KINDS, BlockForm
-from reports.editor.preview import preview
+from reports.editor.preview import preview, title_of
 from reports.models import Attachment, Report, Revision
 from reports.render.prose.media_types import TEXT
-from reports.revisions.inputs import newest_snapshot
-from results import storage
 from results.bodies import form_parts
 
 
@@ -37,26 +33,9 @@ class Draft(Fields):
 @require_POST
 def preview_text(request: HttpRequest, project: str) -> HttpResponse:
     access, base = _draft(request, project)
-    context = {"preview": preview(access, request.POST.get("source", ""), base)}
-    return render(request, "editor/preview.html", context)
-
-
-@login_not_required
-@require_POST
-def block_form(request: HttpRequest, project: str) -> HttpResponse:
-    access, _ = _draft(request, project)
-    datasets = {each.slug: each for each in access.report.project.datasets.order_by("-updated_at")}
-    context: dict[str, Any] = {"project": access.report.project, "datasets": sorted(datasets), "kinds": KINDS}
-    if dataset := datasets.get(request.POST.get("dataset", ""), next(iter(datasets.values()), None)):
-        form = BlockForm(dataset.slug, storage.load(newest_snapshot(access.report, dataset)), request.POST)
-        markdown = form.markdown()
-        context |= {
-            "form": form,
-            "places": list(form.places.items()),
-            "markdown": markdown,
-            "preview": preview(access, markdown, None),
-        }
-    return render(request, "editor/block_form.html", context | {"is_inserted": "insert" in request.POST})
+    source = request.POST.get("source", "")
+    shown = preview(access, source, base, wait="wait" in request.POST)
+    return render(request, "editor/preview.html", {"preview": shown, "title": title_of(source)})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -8,7 +8,6 @@ from reports.routing import for_role
 urlpatterns = [
     path(f"{PROJECT}/new-report", views.new_report, name="new-report"),
     path(f"{PROJECT}/preview", tool_views.preview_text, name="preview-text"),
-    path(f"{PROJECT}/block-form", tool_views.block_form, name="block-form"),
     for_role(Role.EDITOR, "/edit", views.edit, "edit"),
     for_role(Role.EDITOR, "/edit/files", tool_views.files, "edit-files"),
 ]

@@ -17,6 +17,7 @@ from benchsite.web.errors import RefusedError
 from reports.access import ReportAccess
 from reports.analysis.about_files import without_link
 from reports.diffs.text_changes import TextDiff, merged
+from reports.editor.preview import title_of
 from reports.models import Report, Revision
 from reports.publishing import NEW_ONLY, has_other_audience, kept_params, save_report, typed_source
 from reports.queries import RevisionNumber, RevisionQuery
@@ -25,7 +26,7 @@ from reports.sharing.sharing import audience
 from reports.trash.api import NewName
 from results.formats.problems import InputError, Problem
 
-BLANK_REPORT = "---\ntitle: A new report\ntags: []\n---\n\nWhat was measured, and what came of it.\n"
+BLANK_REPORT = "---\ntitle:\nauthor:\ntags: []\n---\n\nWhat was measured, and what came of it.\n"
 _ATTACHED = serializers.ListField(child=serializers.IntegerField())  # ids of the files added in the editor
 
 
@@ -56,7 +57,7 @@ def new_report(request: HttpRequest, project: str) -> HttpResponse:
         "source": without_link(original.source) if original else BLANK_REPORT,
         "base": original,
     }
-    return render(request, "editor/editor.html", context)
+    return _editor(request, context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -67,7 +68,11 @@ def edit(request: HttpRequest, access: ReportAccess) -> HttpResponse:
     if report.newest.generated:
         return redirect(f"{reverse('new-report', args=[report.project.slug])}?copy={report.slug}")
     context = {"project": report.project, "source": report.newest.source, **_terms(report, report.newest)}
-    return render(request, "editor/editor.html", context)
+    return _editor(request, context)
+
+
+def _editor(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
+    return render(request, "editor/editor.html", context | {"title": title_of(context["source"])})
 
 
 def _copied_revision(project: Project, copy: str, revision: int | None) -> Revision | None:

@@ -1,4 +1,4 @@
-"""What this process has decoded or rendered of finished revisions, which only an erasure changes.
+"""What this process has decoded or rendered of previews and finished revisions. Only an erasure changes it.
 
 Nothing here says who may have it: every request is authorised first, and then names what it was allowed.
 """
@@ -33,22 +33,29 @@ def get_or_compute(
     """Return a cached value, or `make` it once for all who ask. `key` holds all else that it depends on."""
     if revision.pk is None or revision.status == Status.COMPUTING:
         return make()
-    whole_key = revision_key(revision), key
+    return cached((revision_key(revision), key), make, size)
+
+
+def cached(key: Hashable, make: Callable[[], Kept], size: Callable[[Kept], float]) -> Kept:
     with _lock:
-        maker = _makers.setdefault(whole_key, threading.RLock())
+        maker = _makers.setdefault(key, threading.RLock())
     with maker:
         with _lock:
-            entry = _entries().get(whole_key)
+            entry = _entries().get(key)
         value: Kept = make() if entry is None else entry[0]
         if entry is None:
-            put(revision, key, value, size(value))
+            _put(key, value, size(value))
     return value
 
 
 def put(revision: Revision, key: Hashable, value: object, size: float) -> None:
     """Keep a value of about `size` bytes, in place of any under that key."""
+    _put((revision_key(revision), key), value, size)
+
+
+def _put(key: Hashable, value: object, size: float) -> None:
     with _lock, suppress(ValueError):  # it is larger than the whole cache
-        _entries()[revision_key(revision), key] = value, SMALLEST_ENTRY_BYTES + size
+        _entries()[key] = value, SMALLEST_ENTRY_BYTES + size
 
 
 @cache

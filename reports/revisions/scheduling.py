@@ -12,6 +12,7 @@ from reports.models import Report, Revision, Status
 COMPUTE_REVISION = "reports.compute_revision"
 COMPUTE_TABLE = "reports.compute_table"
 COMPUTE_WHEN_IDLE = "reports.compute_when_idle"
+COMPUTE_PREVIEW = "reports.compute_preview"
 FOLLOW_DATA = "reports.follow_data"
 
 SETTLE_SECONDS = 2  # long enough for a script's next upload, or its report, to arrive

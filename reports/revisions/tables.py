@@ -103,6 +103,10 @@ class Tables:
             return []
         return [self._fingerprint(name, selecting) for selecting in {self._selects(name), False}]
 
+    def fingerprint(self, name: str) -> str:
+        """Return a block's fingerprint over all of its dataset's files, which takes no search among them."""
+        return self._fingerprint(name, False)
+
     def make(self, name: str) -> tuple[Table, str]:
         """Compute a block's table, and return it with its fingerprint. May raise BlockError."""
         spec = self.document.blocks[name].spec

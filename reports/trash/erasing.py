@@ -9,7 +9,7 @@ from benchsite.accounts import log
 from benchsite.accounts.models import Action, User
 from benchsite.jobs.queue import enqueue
 from reports.models import PublishedFile, Revision, Status
-from reports.revisions import stored
+from reports.revisions import previews, stored
 from reports.revisions.scheduling import COMPUTE_REVISION
 from results import storage
 from results.models import Blob, Period, Upload
@@ -34,6 +34,7 @@ def erase(upload: Upload, by: User) -> None:
     # Only once all their blocks are gone, since they share tables.
     for pk in [each.pk for each in revisions if _compute_without(each, readings, periods)]:
         stored.delete_unused_tables(Revision(pk=pk))
+    previews.forget(dataset.project)
     for file in PublishedFile.objects.filter(upload__in=readings):
         if not file.report.files.filter(dataset=dataset).exclude(pk__in=upload.readings).exists():
             file.upload = _empty_like(file.upload)

@@ -3,10 +3,14 @@
 import { chartDrawer } from "./charts.js";
 import "./editor-draft.js";
 import { goToLine, insertParagraph, markLines, replaceText, source } from "./editor-text.js";
+import { showTitle } from "./editor-title.js";
 import { prepareTables } from "./tables.js";
 
+const ASK_AGAIN_MS = 250;
 const draft = document.getElementById("draft");
 const drawNewCharts = chartDrawer(() => {});
+let asking;
+let hasTyped = false; // since the preview was asked for
 
 function insert(markdown) {
   document.querySelector("dialog[open]")?.close();
@@ -21,10 +25,9 @@ function take(selector, use) {
 
 function afterSwap() {
   take("[data-new-text]", replaceText);
-  take("[data-new-block]", (markdown) => {
-    document.querySelector("#block-choices [name=title]").value = "";
-    insert(markdown);
-  });
+  take("[data-title]", (title) => hasTyped || showTitle(title));
+  clearTimeout(asking);
+  if (document.querySelector("[data-computing]")) asking = setTimeout(() => htmx.trigger("#problems", "refresh"), ASK_AGAIN_MS);
   markLines([...document.querySelectorAll("#problems [data-line]")].map(({ dataset }) => Number(dataset.line)));
   for (const chart of Object.values(Chart.instances)) if (!chart.canvas.isConnected) chart.destroy();
   prepareTables();
@@ -32,7 +35,10 @@ function afterSwap() {
 }
 
 const swaps = new MutationObserver(afterSwap);
-for (const id of ["outcome", "problems", "previewed", "block-fields"]) swaps.observe(document.getElementById(id), { childList: true });
+for (const id of ["outcome", "problems", "previewed"]) swaps.observe(document.getElementById(id), { childList: true });
+
+source.addEventListener("input", () => (hasTyped = true));
+document.getElementById("problems").addEventListener("htmx:config:request", () => (hasTyped = false));
 
 // The preview may show a file that has just come or gone.
 document.addEventListener("close", ({ target }) => target.id === "attached" && htmx.trigger("#problems", "refresh"), true);

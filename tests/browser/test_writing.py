@@ -18,28 +18,20 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-def test_write_a_new_report_without_knowing_the_language(page, project, publish):
+def test_the_title_field_and_the_text_keep_in_step(page, project, publish):
     publish(RESULTS, TEXT)
-    page.goto(project)
-    page.get_by_role("link", name="New report").click()
-    page.get_by_label("Name").fill("mine")
-    page.locator("#source").focus()  # the caret is in the front matter
-    button(page, "Add a table or chart").click()
-    page.get_by_label("Baseline").select_option("new")
-    expect(page.locator(".sample-block td", has_text="1.03")).to_be_visible()
-    page.get_by_label("test", exact=True).select_option("A panel each")
-    expect(page.locator(".sample-block .panel")).to_have_count(2)
-    page.get_by_label("Title").fill("Against new")
-    page.keyboard.press("Enter")
-    expect(page.locator("#previewed figcaption")).to_contain_text("Against new")
-    button(page, "Add a table or chart").click()
-    page.get_by_label("Kind").select_option("Bar chart")
-    button(page, "Insert").click()
-    expect(page.locator("#previewed canvas").first).to_be_visible()
-    page.locator("#previewed .chart-controls button").first.click()  # it must not save
+    page.goto(f"{project}/new-report")
+    title, source = page.get_by_label("Title"), page.locator("#source")
+    for text in ("# Old\n\nProse\n", "Prose\n", "---\ntitle: >\n  Old\n  one\ntags: [a]\n---\nProse\n"):
+        source.fill(text)
+        title.fill(typed := f'"MySQL 8.4": *faster* $& #{len(text)}')
+        expect(page.locator("#previewed h1")).to_have_text(typed)
+        expect(source).not_to_have_value(re.compile("Old"))
+    source.fill(TEXT.replace("A study", "Run #2"))
+    expect(title).to_have_value("Run #2")
     page.keyboard.press("Control+s")
-    expect(page.locator("#article td", has_text="1.03")).to_be_visible()
-    assert page.url.endswith("/reports/mine")
+    expect(page.locator("#article h1")).to_have_text("Run #2")
+    assert page.url.endswith("/reports/run-2")
 
 
 def test_an_error_leads_to_its_line_and_leaving_warns(page, project, publish):
@@ -144,9 +136,7 @@ def test_no_serious_violation(open_page, session, script, project, publish, sche
     button(page, "Save").click()
     expect(page.locator(".conflict, #lines .wrong")).to_have_count(2)
     found += violations(page)
-    for opener, content in (("Files", "#files li"), ("Add a table or chart", ".choices")):
-        button(page, opener).click()
-        expect(page.locator(content)).to_be_visible()
-        found += violations(page)
-        page.keyboard.press("Escape")
+    button(page, "Files").click()
+    expect(page.locator("#files li")).to_be_visible()
+    found += violations(page)
     assert found == []

@@ -1,12 +1,8 @@
-from pathlib import Path
-
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from reports.diffs.text_changes import merged
 from reports.models import Report
-from tests.web.cast import PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs
+from tests.web.cast import PROJECT, REPORT, RESULTS, TEXT, ok, run_awaited_jobs, run_jobs, run_queued_jobs
 
 WITH_PARAMS = TEXT.replace("title: A study", "title: A study\nparams: {base: old}").replace(
     "base: old}\n`", "base: $base}\n`"
@@ -30,21 +26,24 @@ def newest(slug="study"):
     return Report.objects.get(slug=slug).newest
 
 
-def preview(person, source, **form):
+def asked(person, source, **form):
     return person.browser.post(f"{PROJECT}/preview", {"source": source, **form}).context["preview"]
 
 
-def built(person, **choices):
-    context = person.browser.post(f"{PROJECT}/block-form", choices).context
-    return context["markdown"], context["preview"].problems
+def preview(person, source, **form):
+    if (shown := asked(person, source, **form)).is_computing:
+        run_awaited_jobs()
+        shown = asked(person, source, **form)
+    assert not shown.is_computing
+    return shown
 
 
-def test_a_preview_uses_the_newest_data_and_writes_nothing(owner, study):
+def test_a_preview_uses_the_newest_data_and_makes_no_revision(owner, study):
     ok(owner.send(RESULTS.replace("97", "42")), 201)
     form = opened(owner)
-    with CaptureQueriesContext(connection) as captured:
-        assert "0.42" in preview(owner, TEXT, **form).html
-    assert {query["sql"].split()[0] for query in captured} == {"SELECT"}
+    assert asked(owner, TEXT, **form).is_computing
+    run_queued_jobs()
+    assert ("0.42" in asked(owner, TEXT, **form).html, newest().number) == (True, 1)
 
 
 def test_a_preview_gives_each_mistakes_line(owner, study):
@@ -126,29 +125,6 @@ def test_a_new_report_does_not_replace_one_of_its_name(owner, study):
     reply = owner.browser.post(f"{PROJECT}/new-report", {"slug": "study", "source": "# Mine"})
     assert "already a report" in ok(reply)
     assert newest().source == TEXT
-
-
-def test_the_block_form_quotes_awkward_names_and_takes_a_free_id(owner, study):
-    owner.upload('"a: b",config,qps,p99\n*x,best,1,2\n*x,9.10,2,3\n', dataset=f"{PROJECT}/datasets/odd")
-    choices = {"dataset": "odd", "shown_dataset": "odd", "along": "config", "metrics": ["qps", "p99"]}
-    for kind in ("table", "bar", "line"):
-        markdown, problems = built(owner, **choices, kind=kind, base="=best", title="```", source="id: qps")
-        assert problems == []
-        assert "base: {value: best}" in markdown
-        assert "id: qps\n" not in markdown
-
-
-def test_the_block_form_forgets_choices_about_another_dataset(owner, study):
-    markdown, problems = built(owner, dataset="runs", shown_dataset="odd", along="", base="=gone")
-    assert ("compare: {along: config, base: old}\nrows: [test]" in markdown, problems) == (True, [])
-
-
-def test_the_block_form_lays_out_a_monitors_log_by_time(owner):
-    owner.upload(
-        (Path(__file__).parents[1] / "formats/fixtures/system/vmstat.txt").read_text(), "name=vm.txt"
-    )
-    markdown, problems = built(owner, kind="line")
-    assert ("x: [time]" in markdown, problems) == (True, [])
 
 
 @pytest.mark.parametrize(

@@ -119,6 +119,7 @@ LEFT_OUT = {
     **dict.fromkeys(("alerts.Webhook", "alerts.Delivery"), "a secret"),
     "results.Batch": "not yet published",
     "results.StagedFile": "not yet published",
+    **dict.fromkeys(("reports.Preview", "reports.PreviewResult"), "made again"),
     "jobs.Job": "queued again on import",
     "operation.SigningKey": "a secret",
     "operation.Tally": "the site's own",

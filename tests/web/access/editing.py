@@ -18,10 +18,7 @@ def rules(readers):
     pages = [f"{P}/new-report", f"{R}/edit", f"{R}/edit/files"]
     return [
         *(Rule("GET", route, EDITORS) for route in pages),
-        *(
-            Rule("POST", route, EDITORS, FORM)
-            for route in [*pages, f"{P}/preview", f"{P}/block-form", R + RESTORE]
-        ),
+        *(Rule("POST", route, EDITORS, FORM) for route in [*pages, f"{P}/preview", R + RESTORE]),
         *(Rule("GET", R + suffix, MEMBERS) for suffix in ("/history", "/diff")),
         *(Rule("GET", f"api/v1/{R}{suffix}", MEMBERS) for suffix in ("/revisions", "/diff")),
         Rule("POST", f"api/v1/{R}{RESTORE}", EDITORS),

@@ -151,7 +151,7 @@ def from_another_project(crawl):
     draft = {"report_id": report.pk, "base_id": report.latest_id, "dataset": "runs"}
     for dataset in ("runs", "perf/runs"):
         source = f"[f](my.cnf)\n```table\nfrom: {dataset}\n```\n```diff one.cnf two.cnf\n```"
-        for route in ("preview", "block-form", "new-report"):
+        for route in ("preview", "new-report"):
             crawl.ask("rival", Call("POST", f"{P}/{route}", own, body=draft | {"source": source}), NOTHING)
         crawl.ask("rival", Call("PUT", f"api/v1/{R}", own, body=source), NOTHING)
     for call in crawl.calls_of("rival"):  # this project's ids, under the name of theirs
