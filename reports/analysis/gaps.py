@@ -44,24 +44,26 @@ def with_gaps(frame: pl.DataFrame, metric: str, source: str, reasons: pl.Series 
     return frame.with_columns(pl.coalesce(known).alias(gap_column(metric))) if known else frame
 
 
-def through_formulas(data: Data, spec: Block) -> Data:
-    """Pass gaps on: what is derived from a gap is one, and a check on a gap has not passed."""
+def through_formula(data: Data, name: str, text: str, needs_a_gap: pl.Expr) -> pl.DataFrame:
+    """Pass gaps on to the metric `name`, in the rows where its formula cannot do without them."""
+    if not (columns := _gaps_in(data, text)):
+        return data.frame.drop(gap_column(name), strict=False)
+    return data.frame.with_columns(pl.when(needs_a_gap).then(pl.coalesce(columns)).alias(gap_column(name)))
+
+
+def through_checks(data: Data, spec: Block) -> Data:
+    """Mark the rows where a check is of a gap: it has not passed."""
     frame = data.frame
-    aliases = {name_key(alias): name for alias, name in data.aliases.items()}
-
-    def gaps_in(text: str) -> list[str]:
-        columns = (gap_column(aliases.get(name_key(name), name)) for name in names_in(text))
-        return [column for column in columns if column in frame.columns]
-
-    for name, derived in spec.derive.items():
-        if columns := gaps_in(derived.expr):
-            frame = frame.with_columns(pl.coalesce(columns).alias(gap_column(name)))
-        else:
-            frame = frame.drop(gap_column(name), strict=False)
     for name, text in spec.check.items():
-        if columns := gaps_in(text):
+        if columns := _gaps_in(data, text):
             frame = frame.with_columns(check_mark(name, pl.coalesce(columns).is_not_null()))
     return data.with_frame(frame)
+
+
+def _gaps_in(data: Data, text: str) -> list[str]:
+    aliases = {name_key(alias): name for alias, name in data.aliases.items()}
+    columns = (gap_column(aliases.get(name_key(name), name)) for name in names_in(text))
+    return [column for column in columns if column in data.frame.columns]
 
 
 def blanked(values: pl.DataFrame, data: Data, layout: Layout) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """One block, from its dataset to its table, in the order that the keys apply."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import polars as pl
 
@@ -9,9 +10,20 @@ from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.language.params import Params
 from reports.analysis.language.spec import Block, ChartBlock, TableBlock
-from reports.analysis.layout import Layout, all_names, placed_names
+from reports.analysis.layout import Layout, all_names, key_columns, placed_names
 from reports.analysis.repeats.repeats import refuse_unlike_rows, settle_repeats
-from reports.analysis.stages import axes, charts, compare, derive, differences, fold, select, shares, summary
+from reports.analysis.stages import (
+    axes,
+    charts,
+    compare,
+    derive,
+    differences,
+    fold,
+    ranking,
+    select,
+    shares,
+    summary,
+)
 from reports.analysis.stages.join import join
 from reports.analysis.stages.judged import without_spare_cells
 from reports.analysis.stages.names import part_names
@@ -40,7 +52,7 @@ def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callabl
         data = join(select.drop_unused(data, placed), rows_of(other), other, spec)
     data = derive.derive(data, spec, params)
     data = derive.check(data, spec, params)
-    data = gaps.through_formulas(data, spec)
+    data = gaps.through_checks(data, spec)
     data = derive.keep_metrics(data, spec)
     return select.drop_unused(data, placed)
 
@@ -56,6 +68,7 @@ def arrange(spec: Block, data: Data) -> Layout:
     layout = summary.place_with_totals(data, spec)
     summary.refuse_senseless(spec.summary, layout, _display(spec))
     changes.wanted_dimension(data, spec, layout)
+    ranking.tops(data, spec, layout)
     return layout
 
 
@@ -72,11 +85,16 @@ def tabulate(spec: Block, data: Data) -> Table:
     data = shares.with_absent_parts(data, spec, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     data = data.with_own_files()
+    orders = ranking.orders(data, spec, layout)
+    ranking.refuse_undirected(data, orders)
     values = statistics.with_value_intervals(fold.fold(data, spec, layout))
     values = gaps.blanked(with_failed_runs(values, data, layout), data, layout)
     data = data.with_frame(data.frame.clear())  # only its names are needed from here
     if isinstance(spec, TableBlock):
         refuse_too_sparse(values, layout, all_axes)
+
+    if layout.along in orders:
+        values, all_axes = _compared_by_rank(spec, data, layout, values, all_axes)
 
     parts, pairs = [values], list[Pair]()
     if spec.compare and spec.compare.display == "share":
@@ -96,7 +114,7 @@ def tabulate(spec: Block, data: Data) -> Table:
     if layout.along == METRIC:
         compare.refuse_unlike_units(data.metrics, pairs)
     if spec.summary:
-        parts.append(_summaries(spec, layout, values, parts[-1]))
+        parts.append(_summaries(spec, layout, values, parts[-1], list(orders)))
 
     table = Table(
         id=spec.id,
@@ -117,16 +135,35 @@ def tabulate(spec: Block, data: Data) -> Table:
         checks=list(spec.check),
         unjudged=data.unjudged,
     )
-    _refuse_too_many_panels(table)
+    rankings = ranking.rankings(table, spec, orders, ranking.tops(data, spec, layout))
+    _refuse_too_many_panels(replace(table, rankings=rankings))
     table = changes.with_change_points(table, spec, changes.wanted_dimension(data, spec, layout))
     if table.shown == ["summary"]:
         table = without_spare_cells(table)
-    return charts.finished(table, spec) if isinstance(spec, ChartBlock) else table
+    table = charts.finished(table, spec) if isinstance(spec, ChartBlock) else table
+    return replace(table, rankings=rankings)  # last, since `top` changes what is shown and nothing else
 
 
-def _summaries(spec: Block, layout: Layout, values: pl.DataFrame, compared: pl.DataFrame) -> pl.DataFrame:
-    # A chart's totals stand side by side along x.
-    beside = layout.rows if isinstance(spec, ChartBlock) and "sum" in spec.summary else []
+def _compared_by_rank(
+    spec: Block, data: Data, layout: Layout, values: pl.DataFrame, all_axes: dict[str, Axis]
+) -> tuple[pl.DataFrame, dict[str, Axis]]:
+    """Renumber the compared axis by its values' rank, which decides what `first` and `previous` are."""
+    axis, parts = all_axes[layout.along or ""], [values]
+    if spec.summary:
+        is_scaled = _display(spec) in ("ratio", "percent") and spec.summary[0] != "sum"
+        parts.append(summary.summaries(values, ["geomean" if is_scaled else spec.summary[0]], layout))
+    table = Table("", "", all_axes, data.metrics, [], layout, [], Style(), as_cells(parts, all_axes))
+    codes = ranking.overall_order(table, spec, axis.name, ranking.orders(data, spec, layout)[axis.name])
+    renumbered = pl.col(axis.column).replace_strict(codes, range(len(codes)), return_dtype=pl.UInt32)
+    values = values.with_columns(renumbered).sort(key_columns(layout)).drop("id").with_row_index("id")
+    return values, all_axes | {axis.name: replace(axis, levels=[axis.levels[code] for code in codes])}
+
+
+def _summaries(
+    spec: Block, layout: Layout, values: pl.DataFrame, compared: pl.DataFrame, ranked: list[str]
+) -> pl.DataFrame:
+    # What is ranked is compared, and so are a chart's totals along x.
+    beside = [*ranked, *(layout.rows if isinstance(spec, ChartBlock) and "sum" in spec.summary else [])]
     return summary.summaries(
         compared if _is_relative(spec) else values,
         spec.summary,
@@ -139,8 +176,9 @@ def _summaries(spec: Block, layout: Layout, values: pl.DataFrame, compared: pl.D
 
 def _refuse_too_many_panels(table: Table) -> None:
     limited = {"facet": table.layout.facet, "series": table.layout.cols if table.chart else []}
+    cells = table.kept_cells
     for key, names in limited.items():
-        count = table.cells.select(table.axes[name].column for name in names).n_unique() if names else 1
+        count = cells.select(table.axes[name].column for name in names).n_unique() if names else 1
         if count > (most := limits().facets):
             raise BlockError(f"`{key}` has {count:,} values, over the limit of {most:,}", key)
 

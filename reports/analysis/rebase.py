@@ -10,7 +10,7 @@ from reports.analysis.layout import Layout
 from reports.analysis.pipeline import as_cells
 from reports.analysis.stages import compare, differences
 from reports.analysis.stages.fold import LOG_MEAN, LOG_VARIANCE, with_one_center
-from reports.analysis.stages.summary import summaries
+from reports.analysis.stages.summary import crossed, summaries
 from reports.analysis.stats import statistics
 from reports.analysis.table import ARITHMETIC, NEUTRAL, RATIO, Axis, Kind, Table
 
@@ -29,7 +29,8 @@ def baseline_axis(table: Table) -> Axis | None:
 def baselines(table: Table) -> list[int]:
     if (axis := baseline_axis(table)) is None:
         return []
-    codes = {*table.cells[axis.column].unique(), *table.cells["of"].unique(), _common_base(table)}
+    cells = table.kept_cells
+    codes = {*cells[axis.column].unique(), *cells["of"].unique(), _common_base(table)}
     named = sorted(code for code in codes if code is not None and axis.levels[code] is not None)
     return named if len(named) > 1 else []
 
@@ -58,7 +59,9 @@ def rebased(table: Table, base: int) -> Table:
         ratios = ratios.with_columns(note.alias("note")).drop("of_cell", "to_cell")
     parts = [ratios]
     if stats := _stats(table):
-        parts.append(summaries(ratios, stats, layout, display, values=values if _has_values(table) else None))
+        beside = crossed(values, (each.name for each in table.rankings if each.order), layout)
+        totalled = values if _has_values(table) else None
+        parts.append(summaries(ratios, stats, layout, display, beside=beside, values=totalled))
     new = as_cells(parts, table.axes)
     new = new.with_columns(pl.col("id") + pl.lit(FIRST_NEW_ID, pl.UInt32))
     shown: list[Kind] = ["value", "ratio", "summary"] if "value" in table.shown else ["ratio", "summary"]
@@ -69,6 +72,7 @@ def rebased(table: Table, base: int) -> Table:
         shown=shown,
         is_relative=True,
         base="",
+        rankings=[replace(each, is_of_other_ratios=each.name != along) for each in table.rankings],
         style=table.style if table.is_relative else replace(table.style, digits=None, color="band"),
         cells=pl.concat([values.select(table.cells.columns).filter(kind="value"), new], how="diagonal"),
     )
@@ -77,6 +81,9 @@ def rebased(table: Table, base: int) -> Table:
 def _stats(table: Table) -> list[str]:
     """Return the table's summaries, less those that cannot be made again from its cells."""
     stats = table.cells["stat"].drop_nulls().unique(maintain_order=True)
+    cuts_rows = any(each.cuts and each.name in table.layout.summarised for each in table.rankings)
+    if cuts_rows and table.kept_cells.height == table.cells.height:
+        return []  # an outsider lacks some of the rows that they covered
     if table.style.display == "difference":
         return [stat for stat in stats if stat != "geomean"]
     return [stat for stat in stats if stat != "sum" or _has_values(table)]

@@ -11,6 +11,7 @@ from reports.analysis.data import MARKS, METRIC
 from reports.analysis.gaps import without_lines
 from reports.analysis.layout import Layout
 from reports.analysis.processes import PROCESSES
+from reports.analysis.rankings import Ranking
 from results.formats.rows import Metric, dim_column
 
 FORMAT_VERSION = 1
@@ -131,6 +132,7 @@ class Table:
     is_relative: bool = False  # it shows ratios, differences or shares, and its summaries are of those
     base: str = ""  # `first` or `previous`, where that chose the baselines
     thresholds: dict[str, Any] = field(default_factory=dict)  # spec.Thresholds, for another baseline
+    rankings: list[Ranking] = field(default_factory=list)
     chart: Chart | None = None
     drill: DrillLink | None = None
     changes_along: str | None = None
@@ -174,12 +176,42 @@ class Table:
         levels = sum(len(axis.levels) for axis in self.axes.values())
         return self.cells.estimated_size() + _TEXT_BYTES * (self.cells.height + levels + len(self.files))
 
+    @property
+    def is_cut(self) -> bool:
+        return any(ranking.cuts for ranking in self.rankings)
+
+    @cached_property
+    def kept_cells(self) -> pl.DataFrame:
+        """Return the cells that `top` leaves. The others are there for `benchsite check` alone."""
+        cells = self.cells
+        for ranking in self.rankings:
+            if ranking.cuts:
+                cells = cells.filter(
+                    (ranking.places_of(cells, self.layout.along) < ranking.top).fill_null(True)
+                )
+        return cells
+
+    def in_ranked_order(self, ranking: Ranking, cells: pl.DataFrame, slots: pl.Expr) -> pl.Expr:
+        """Return what to sort the cells by in place of `slots`, their places on the axis before ranking.
+
+        Slots beyond the axis's values, such as those of ratios, stay behind them.
+        """
+        layout = self.layout
+        outer = [*layout.facet, *(layout.rows if ranking.name in layout.rows else layout.cols)]
+        # A reader's view may have another layout, in which the groups no longer hold.
+        holds = ranking.name in outer and set(ranking.within) <= set(outer[: outer.index(ranking.name)])
+        places = pl.lit(ranking.places_of(cells, layout.along, overall=not holds))
+        count = len(self.axes[ranking.name].levels)
+        place = places.fill_null(count).cast(pl.Int64) + (slots >= count) * (count + 1)
+        return (place * 2**32 + slots).rank("dense").cast(pl.UInt32)
+
     @cached_property
     def shown_cells(self) -> pl.DataFrame:
-        is_shown = self.cells["kind"].is_in(self.shown)
+        cells = self.kept_cells
+        is_shown = cells["kind"].is_in(self.shown)
         if self.neutral is not None and "value" not in self.shown:
-            is_shown &= self.cells.select(self.is_compared).to_series()  # totals of values go with the values
-        return self.cells if is_shown.all() else self.cells.filter(is_shown)
+            is_shown &= cells.select(self.is_compared).to_series()  # totals of values go with the values
+        return cells if is_shown.all() else cells.filter(is_shown)
 
     def cell(self, cell_id: int | None) -> dict[str, Any] | None:
         if cell_id is None or not 0 <= cell_id < 2**32:
@@ -235,6 +267,10 @@ class Table:
     def _for_readers(self) -> "Table":
         cells = self.shown_cells
         pairs = self.pairs if self.is_relative else []
+        if self.is_cut:  # a pair names its sides
+            used = cells["pair"].drop_nulls().unique().sort()
+            pairs = [pairs[index] for index in used]
+            cells = cells.with_columns(pl.col("pair").replace(used, range(len(used))))
         paired = {code for pair in pairs for code in (pair.of, pair.to) if code is not None}
         axes = {
             name: axis.as_displayed({*cells[axis.column].unique(), *(paired if axis is self.along else ())})
@@ -280,6 +316,7 @@ class Table:
             "pairs": [Pair(**pair) for pair in description["pairs"]],
             "layout": Layout(**description["layout"]),
             "style": Style(**description["style"]),
+            "rankings": [Ranking(**ranking) for ranking in description.get("rankings", [])],
             "chart": description["chart"] and Chart(**description["chart"]),
             "drill": description["drill"] and DrillLink(**description["drill"]),
             "cells": frame.with_columns(pl.lit(None, CELL_COLUMNS[name]).alias(name) for name in empty),

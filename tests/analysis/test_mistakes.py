@@ -36,7 +36,7 @@ TABLE_MISTAKES = [
     ("derive: {a: sqr(qps)}", "did you mean `sqrt`?"),
     ("derive: {a: qps * test}", "`test` has the value `scan`, which is not a number"),
     ("derive: {a: qps > 1}", "belongs under `check`"),
-    ("derive: {a: \"len('x')\"}", "is not arithmetic"),
+    ("derive: {a: \"len('x')\"}", "no function `len`"),
     ("check: {a: qps}", "expected a condition"),
     ("check: {a: 1 < qps < 2}", "join conditions with `and`"),
     ("metrics: [qsp]", "no metric `qsp`; did you mean `qps`?"),

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from math import inf, nan
 from typing import Any
 
 import polars as pl
@@ -15,6 +16,7 @@ from results.formats.rows import Better
 
 _TOKEN = re.compile(
     r"\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+    r"""|(?P<text>"[^"]*"|'[^']*')"""
     r"|`(?P<quoted>[^`]+)`|(?P<word>[^\W0-9][\w.]*)|(?P<sign><=|>=|==|!=|\*\*|[-+*/^()<>,]))"
 )
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
@@ -39,7 +41,7 @@ _FUNCTIONS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "log10": pl.Expr.log10,
     "exp": pl.Expr.exp,
 }
-_EXTREMES = {"min": pl.min_horizontal, "max": pl.max_horizontal}
+_EXTREMES = {"min": (pl.min_horizontal, -inf), "max": (pl.max_horizontal, inf)}
 _OPPOSITE: dict[Better, Better] = {"higher": "lower", "lower": "higher", "none": "none"}
 
 
@@ -54,6 +56,8 @@ class Term:
     better: Better = "none"
     is_measured: bool = False  # false for what is made of numbers, params and dimensions alone
     is_negative: bool = False  # of a term that is not measured: multiplying by it turns a direction round
+    text: pl.Expr | None = None  # of a dimension, a param or a quoted text, which `==` and `!=` can compare
+    not_a_number: str | None = None  # why `values` cannot be used
 
 
 def constant(number: float) -> Term:
@@ -65,7 +69,7 @@ def parse(text: str, resolve: Callable[[str], Term]) -> Term:
     term = parser.expression(0, 0)
     if parser.tokens:
         raise ExpressionError(f"expected an operator before `{parser.tokens[0][1]}`")
-    return term
+    return term if term.is_condition else _number(term)
 
 
 def names_in(text: str) -> list[str]:
@@ -96,6 +100,7 @@ def _tokens(text: str) -> list[tuple[str, str]]:
 class _Parser:
     tokens: list[tuple[str, str]]
     resolve: Callable[[str], Term]
+    is_in_condition: bool = False
 
     def expression(self, binding: int, depth: int) -> Term:
         if depth > (deepest := limits().expression_depth):
@@ -113,15 +118,17 @@ class _Parser:
         kind, word = self.tokens.pop(0)
         if kind == "number":
             return constant(float(word))
+        if kind == "text":
+            why = f"{word} is a text, not a number; put a name with odd characters in backticks"
+            return Term(pl.lit(None), text=pl.lit(word[1:-1]), not_a_number=why)
         if kind == "word" and self._take("("):
-            return self._call(word, depth)
+            return self._choice(depth) if word == "if" else self._call(word, depth)
         if kind != "sign":
             return self.resolve(word)
         if word == "-":
             term = _number(self.expression(_NEGATION_BINDING, depth + 1))
-            return replace(
-                term, values=-term.values, better=_OPPOSITE[term.better], is_negative=not term.is_negative
-            )
+            better, is_negative = _OPPOSITE[term.better], not term.is_negative
+            return replace(term, values=-term.values, better=better, is_negative=is_negative, text=None)
         if word == "not":
             return Term(~_condition(self.expression(_NOT_BINDING, depth + 1)).values, is_condition=True)
         if word != "(":
@@ -132,16 +139,37 @@ class _Parser:
 
     def _call(self, name: str, depth: int) -> Term:
         if name not in _FUNCTIONS and name not in _EXTREMES:
-            raise ExpressionError(no_such("function", name, [*_FUNCTIONS, *_EXTREMES]))
+            raise ExpressionError(no_such("function", name, [*_FUNCTIONS, *_EXTREMES, "if"]))
         arguments = [_number(self.expression(0, depth + 1)).values]
         while name in _EXTREMES and self._take(","):
             arguments.append(_number(self.expression(0, depth + 1)).values)
         self._close()
         if name in _FUNCTIONS:
             return Term(_FUNCTIONS[name](arguments[0]), is_measured=True)
-        # polars passes over nulls here, but the least of a missing value is not known.
-        missing = pl.sum_horizontal(arguments, ignore_nulls=False) * 0
-        return Term(_EXTREMES[name](arguments) + missing, is_measured=True)
+        # polars passes over nulls here, but the least of a missing value is not known. So a missing one wins.
+        extreme, winner = _EXTREMES[name]
+        known = (each.replace([nan, inf, -inf], None).fill_null(winner) for each in arguments)
+        return Term(extreme(known).replace(winner, None), is_measured=True)
+
+    def _choice(self, depth: int) -> Term:
+        if self.is_in_condition:  # each level would take four times the work
+            raise ExpressionError("an `if` cannot be in another's condition; derive it as a metric first")
+        self.is_in_condition = True
+        arguments = [self.expression(0, depth + 1)]
+        self.is_in_condition = False
+        while self._take(","):
+            arguments.append(self.expression(0, depth + 1))
+        self._close()
+        if len(arguments) != 3 or not arguments[0].is_condition:
+            raise ExpressionError("`if` takes a condition and two numbers, as in `if(errors > 0, 0, qps)`")
+        condition, branches = arguments[0].values, [_number(each) for each in arguments[1:]]
+        ways = {branch.better for branch in branches if branch.is_measured}
+        # Where the condition is missing, neither branch is taken.
+        values = pl.when(condition).then(branches[0].values).when(~condition).then(branches[1].values)
+        # The sign of a choice between constants may vary, so it must not pass for a positive factor.
+        is_measured = bool(ways) or branches[0].is_negative != branches[1].is_negative
+        better = ways.pop() if len(ways) == 1 else "none"
+        return Term(values, better=better, is_measured=is_measured, is_negative=branches[0].is_negative)
 
     def _take(self, sign: str) -> bool:
         found = self.tokens[:1] == [("sign", sign)]
@@ -157,6 +185,8 @@ class _Parser:
 def _number(term: Term) -> Term:
     if term.is_condition:
         raise ExpressionError("expected a number, not a condition; join conditions with `and` or `or`")
+    if term.not_a_number:
+        raise ExpressionError(term.not_a_number)
     return term
 
 
@@ -170,6 +200,9 @@ def _combined(sign: str, left: Term, right: Term) -> Term:
     if sign in ("and", "or"):
         both = _condition(left).values, _condition(right).values
         return Term(both[0] & both[1] if sign == "and" else both[0] | both[1], is_condition=True)
+    is_text = left.not_a_number or right.not_a_number
+    if is_text and sign in ("==", "!=") and left.text is not None and right.text is not None:
+        return Term(getattr(left.text, _COMPARISONS[sign])(right.text), is_condition=True)
     first, second = _number(left).values, _number(right).values
     if sign in _COMPARISONS:
         # polars sorts NaN above every number, so 0/0 would pass `>=`.

@@ -149,6 +149,9 @@ class Block(Keys):
     check: dict[str, str] = {}
     metrics: Many[str] = []
     order: dict[str, list[str | None] | str] = {}
+    top: dict[str, Annotated[int, Field(ge=1)]] = Field(
+        {}, description="Shows only the first so many values of a dimension"
+    )
     center: Literal["geomean", "median", "mean", "min", "max"] = "geomean"
     compare: Annotated[Compare, _or_key("along")] | None = None
     stats: Thresholds = Thresholds()

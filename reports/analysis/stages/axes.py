@@ -14,7 +14,6 @@ from reports.analysis.layout import Layout
 from reports.analysis.ordering import RANKINGS, ordered
 from reports.analysis.run_axes import label_length
 from reports.analysis.stages import baseline
-from reports.analysis.stages.ranking import ranked
 from reports.analysis.table import Axis
 from results.formats.problems import quoted
 from results.formats.rows import dim_column, name_key
@@ -41,7 +40,7 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
         column = data.frame[dim_column(name)]
         wanted: Any = orders.get(name, data.groups.get(name))
         if wanted in RANKINGS:
-            wanted = ranked(data, name, wanted, layout)
+            wanted = data.groups.get(name)  # it breaks ties; `ranking` needs the cells
         # The order of what is compared chooses its baseline, so the alphabet's is not good enough.
         is_open = name in (layout.along, FILE, FILE_GROUP) and not isinstance(orders.get(name), str)
         firsts = baseline.first_rows(data, name) if is_open else column.to_frame()

@@ -1,10 +1,12 @@
 """The stages that work on metrics: `derive`, `check` and `metrics`."""
 
+from contextlib import suppress
 from dataclasses import replace
 from math import isfinite
 
 import polars as pl
 
+from reports.analysis import gaps
 from reports.analysis.data import METRIC, Data, check_mark, finite
 from reports.analysis.errors import BlockError, spelled
 from reports.analysis.language import expression
@@ -24,7 +26,9 @@ def derive(data: Data, spec: Block, params: Params) -> Data:
         if term.is_condition:
             raise BlockError("this is a condition, which belongs under `check`", "derive", name)
         others = [metric for metric in data.metrics if name_key(metric.name) != name_key(name)]
-        frame = data.frame.with_columns(finite(term.values).alias(metric_column(name)))
+        known = _parsed(derived.expr, data, params, "derive", name, without_gaps=True).values
+        frame = gaps.through_formula(data, name, derived.expr, finite(known).is_null())
+        frame = frame.with_columns(finite(term.values).alias(metric_column(name)))
         metric = Metric(
             name, derived.unit, derived.better or term.better, undirected=derived.better == "none"
         )
@@ -91,21 +95,23 @@ def inputs(data: Data, spec: Block) -> list[Metric]:
     ]
 
 
-def _parsed(text: str, data: Data, params: Params, *path: str) -> Term:
+def _parsed(text: str, data: Data, params: Params, *path: str, without_gaps: bool = False) -> Term:
     metrics = data.metrics_by_name
 
     def resolve(written: str) -> Term:
         name = spelled("metric, dimension or param", written, [*metrics, *data.nameable, *params], *path)
         if name in metrics:
-            return Term(
-                pl.col(metric_column(metrics[name].name)), better=metrics[name].better, is_measured=True
-            )
+            metric = metrics[name]
+            number = pl.col(metric_column(metric.name))
+            if without_gaps and (gap := gaps.gap_column(metric.name)) in data.frame:
+                number = pl.when(pl.col(gap).is_null()).then(number)
+            return Term(number, better=metric.better, is_measured=True)
         if name in data.nameable:
-            values = data.frame[dim_column(name)].drop_nulls()
-            if not (odd := values.filter(values.cast(pl.Float64, strict=False).is_null())).is_empty():
-                raise ExpressionError(f"`{name}` has the value `{odd[0]}`, which is not a number")
-            return Term(pl.col(dim_column(name)).cast(pl.Float64))
-        return expression.constant(_param_number(name, param_text(params[name])))
+            values, text = data.frame[dim_column(name)].drop_nulls(), pl.col(dim_column(name))
+            odd = values.filter(values.cast(pl.Float64, strict=False).is_null())
+            why = f"`{name}` has the value `{odd[0]}`, which is not a number" if len(odd) else None
+            return Term(text.cast(pl.Float64), text=text, not_a_number=why)
+        return _param(name, param_text(params[name]))
 
     try:
         return expression.parse(text, resolve)
@@ -113,10 +119,9 @@ def _parsed(text: str, data: Data, params: Params, *path: str) -> Term:
         raise BlockError(str(error), *path) from None
 
 
-def _param_number(name: str, text: str) -> float:
-    try:
+def _param(name: str, text: str) -> Term:
+    with suppress(ValueError):
         if isfinite(number := float(text)):
-            return number
-    except ValueError:
-        pass
-    raise ExpressionError(f"the param `{name}` is `{text}`, which is not a number")
+            return replace(expression.constant(number), text=pl.lit(text))
+    why = f"the param `{name}` is `{text}`, which is not a number"
+    return Term(pl.lit(None), text=pl.lit(text), not_a_number=why)

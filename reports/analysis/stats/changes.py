@@ -17,7 +17,7 @@ from reports.analysis.errors import BlockError
 from reports.analysis.groups import Floats
 from reports.analysis.language.spec import Block, Thresholds
 from reports.analysis.layout import Layout, key_columns
-from reports.analysis.ordering import are_dates, are_versions
+from reports.analysis.ordering import RANKINGS, are_dates, are_versions
 from reports.analysis.runs import COMMIT, moment
 from reports.analysis.table import Axis, Table
 from results.formats.rows import name_key
@@ -47,7 +47,8 @@ def with_change_points(table: Table, spec: Block, wanted: str | None) -> Table:
     if along is None:
         return table
     axis = table.axes[along]
-    named = _oldest_first(axis, spec)
+    if not (named := _oldest_first(axis, spec)):
+        return table
     usable = table.cells.filter(
         pl.col("kind") == "value",
         pl.col("value") > 0,
@@ -136,6 +137,9 @@ def _oldest_first(axis: Axis, spec: Block) -> list[int]:
     if are_dates(levels) or (are_versions(axis.name, levels) and name_key(axis.name) != COMMIT):
         return [codes[level] for level in sorted(codes, key=natural_key)]
     orders = {name_key(name): order for name, order in spec.order.items()}
+    is_compared = spec.compare and name_key(spec.compare.along) == name_key(axis.name)
+    if is_compared and orders.get(name_key(axis.name)) in RANKINGS:
+        return []  # sorted results always have steps
     return list(codes.values())[:: -1 if orders.get(name_key(axis.name)) == "reverse" else 1]
 
 

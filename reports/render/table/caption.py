@@ -4,8 +4,9 @@ import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.processes import LEAST_DEVIATION, PROCESSES
+from reports.analysis.rankings import Ranking
 from reports.analysis.stats.statistics import UNTESTABLE
-from reports.analysis.table import ARITHMETIC, RATIO_HIGH, Table
+from reports.analysis.table import ARITHMETIC, RATIO_HIGH, Pair, Table
 from reports.render.table.grid import describe_cell, qualified, with_unit
 
 MOST_NAMED = 6
@@ -26,7 +27,15 @@ CENTERS = {
 
 
 def caption(table: Table) -> str:
-    sentences = [_metrics(table), _division(table), _repeats(table), _brackets(table), _processes(table)]
+    sentences = [
+        _metrics(table),
+        _division(table),
+        *(_ranking(table, ranking) for ranking in table.rankings),
+        _partial_summaries(table),
+        _repeats(table),
+        _brackets(table),
+        _processes(table),
+    ]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
 
@@ -107,7 +116,7 @@ def _division(table: Table) -> str:
         sign = "−" if table.is_difference else "÷"
         return "; ".join(
             f"“{pair.name}” is {along.label_of(pair.of)} {sign} {along.label_of(pair.to or 0)}"
-            for pair in table.pairs
+            for pair in _shown_pairs(table)
         )
     bases = {pair.to for pair in table.pairs}
     if bases == {None}:
@@ -120,6 +129,44 @@ def _division(table: Table) -> str:
     else:
         base = f"the {along.label} after the slash"
     return f"{AGAINST[table.style.display]} {base}"
+
+
+def _shown_pairs(table: Table) -> list[Pair]:
+    return (
+        [table.pairs[index] for index in table.shown_cells["pair"].drop_nulls().unique().sort()]
+        if table.is_cut
+        else table.pairs
+    )
+
+
+def _ranking(table: Table, ranking: Ranking) -> str:
+    if (axis := table.axes.get(ranking.name)) is None or not (ranking.cuts or ranking.order):
+        return ""
+    fewest, most = ranking.counts
+    if ranking.cuts:
+        of = f"{most:,}" if fewest == most else f"up to {most:,}"
+        text = f"“{axis.label}”: the {ranking.order or 'first'} {ranking.top:,} of {of}"
+    else:
+        text = f"“{axis.label}”: {ranking.order} first"
+    if groups := [table.axes[name].label for name in ranking.within if name in table.axes]:
+        text += f" for each {' and '.join(groups)}"
+    if ranking.order and ranking.is_of_other_ratios:
+        text += ", as the report ranks them"
+    if ranking.has_incomplete:
+        text += "; incomplete results rank last"
+    if ranking.cuts and ranking.name in table.layout.summarised and table.shown_cells["stat"].count():
+        text += "; summaries cover all"
+    return text
+
+
+def _partial_summaries(table: Table) -> str:
+    """Say what a table writes beside each summary, and a chart has no room for."""
+    cells = table.shown_cells.select("kind", "value", "n", "total").filter(kind="summary").drop_nulls()
+    partial = cells.filter(pl.col("n") < pl.col("total"))
+    if not table.chart or partial.is_empty():
+        return ""
+    some = "Summaries" if partial.height == cells.height else "Some summaries"
+    return f"{some} cover {_span(partial['n'])} of {_span(partial['total'])} rows"
 
 
 def _repeats(table: Table) -> str:
