@@ -41,6 +41,7 @@ class Document:
     params: Params
     blocks: dict[str, WrittenBlock]  # by id, in the order written
     references: dict[str, int]  # what stands between {{ and }}, and its first line
+    front_yaml: Mapping
 
     @property
     def datasets(self) -> list[str]:
@@ -73,7 +74,9 @@ def parse(source: str, given_params: dict[str, str] | None = None) -> Document:
         title = param_text(filled(front.title or first_heading(tokens), params))
     except BlockError as error:
         raise InputError(Problem(str(error), front_yaml.line_of(("title",)))) from None
-    return Document(title[:LONGEST_TITLE], front, params, _blocks(tokens, params), _references(tokens))
+    return Document(
+        title[:LONGEST_TITLE], front, params, _blocks(tokens, params), _references(tokens), front_yaml
+    )
 
 
 def _params(front: FrontMatter, given: dict[str, str]) -> Params:

@@ -74,7 +74,7 @@ def _with_key(front: str, title: str) -> str:
     value = yaml.safe_dump([title], allow_unicode=True, width=10**9).removeprefix("- ").rstrip("\n")
     if typed := yaml_text.typed_title(front):
         return f"{front[: typed.start]} {value}{front[typed.stop :]}"
-    root = yaml.compose(front, Loader=yaml.BaseLoader)
+    root: Any = yaml.compose(front, Loader=yaml.BaseLoader)
     if root is None:
         return f"title: {value}\n{front}"
     quoted = json.dumps(title, ensure_ascii=False)
