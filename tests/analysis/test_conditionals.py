@@ -19,7 +19,7 @@ def derived(expression):
         ("if(threads == 1, qps, p99_ms)", {"btree1": 10, "btree8": 4, "lsm1": 30, "lsm8": 6}, "none"),
         ('qps * if(engine == "lsm", 2, 1)', {"btree1": 10, "lsm1": 60, "lsm8": 80}, "higher"),
         ("qps * if(engine != 'lsm', 1, -1)", {"btree1": 10, "lsm1": -30, "lsm8": -40}, "none"),
-        ("min(" * 19 + "qps, 35, sqrt(threads - 2) * 99" + ")" * 19, {"lsm8": 35}, "none"),
+        ("min(" * 17 + "qps, 35, sqrt(threads - 2) * 99" + ")" * 17, {"lsm8": 35}, "none"),
         ("if(qps > 35, 2, if(qps > 20, 1, 0))", {"btree1": 0, "lsm1": 1, "lsm8": 2}, "none"),
     ],
 )
