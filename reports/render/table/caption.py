@@ -5,9 +5,10 @@ import polars as pl
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.processes import LEAST_DEVIATION, PROCESSES
 from reports.analysis.rankings import Ranking
+from reports.analysis.short_names import CUT
 from reports.analysis.stats.statistics import UNTESTABLE
 from reports.analysis.table import ARITHMETIC, RATIO_HIGH, Pair, Table
-from reports.render.table.grid import describe_cell, qualified, with_unit
+from reports.render.table.grid import Grid, describe_cell, qualified, with_unit
 
 MOST_NAMED = 6
 MOST_FINDINGS = 10
@@ -112,17 +113,23 @@ def _division(table: Table) -> str:
         return f"Shares add up to 100% across “{along.label}”"
     if not table.pairs:
         return ""
+    short = Grid(table).short_names(table.layout.along or "").names
+
+    def name_of(code: int) -> str:
+        """Name a value as its heading does, unless that has lost words."""
+        return short[code] if CUT not in short[code] else along.label_of(code) or ""
+
     if table.pairs[0].name:
         sign = "−" if table.is_difference else "÷"
         return "; ".join(
-            f"“{pair.name}” is {along.label_of(pair.of)} {sign} {along.label_of(pair.to or 0)}"
+            f"“{pair.name}” is {name_of(pair.of)} {sign} {name_of(pair.to or 0)}"
             for pair in _shown_pairs(table)
         )
     bases = {pair.to for pair in table.pairs}
     if bases == {None}:
         base = f"the best {along.label}"
     elif len(bases) == 1:
-        base = qualified(along.label, str(along.label_of(table.pairs[0].to or 0)))
+        base = qualified(along.label, name_of(table.pairs[0].to or 0))
     elif table.base:
         groups = " and ".join(table.axes[name].label for name in table.layout.within if name in table.axes)
         base = f"the {table.base} {along.label}" + (f" of each {groups}" if groups else "")
@@ -140,8 +147,10 @@ def _shown_pairs(table: Table) -> list[Pair]:
 
 
 def _ranking(table: Table, ranking: Ranking) -> str:
-    if (axis := table.axes.get(ranking.name)) is None or not (ranking.cuts or ranking.order):
-        return ""
+    if (axis := table.axes.get(ranking.name)) is None or not (
+        ranking.cuts or ranking.has_incomplete or (ranking.order and ranking.is_of_other_ratios)
+    ):
+        return ""  # a plain ranking shows itself
     fewest, most = ranking.counts
     if ranking.cuts:
         of = f"{most:,}" if fewest == most else f"up to {most:,}"

@@ -45,9 +45,12 @@ def table_json_text(table: Table, *, for_check: bool = False) -> Iterator[str]:
 
 
 def each_cell(table: Table) -> Iterator[dict[str, Any]]:
+    """Yield the cells as the API gives them, each with its `unit` too."""
     writer = _CellWriter(table)
     for cells in table.shown_cells.iter_slices(CELLS_PER_PIECE):
-        yield from json.loads(f"[{writer.text(cells)}]")
+        own = cells.select("id", "kind", "of", "to", table.axes[METRIC].column).iter_rows(named=True)
+        for cell, row in zip(json.loads(f"[{writer.text(cells)}]"), own, strict=True):
+            yield cell | {"unit": table.unit_of(row)}
 
 
 def failures(cell: dict[str, Any]) -> list[str]:
