@@ -1,6 +1,6 @@
 """Who sees what. Pages, fragments, exports and the API all get at a report through a ReportAccess."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,8 @@ from benchsite.accounts.access import (
     token_limit,
 )
 from benchsite.accounts.models import Role, digest_of
+from reports.analysis.drill_baseline import with_same_baseline
+from reports.analysis.rebase import FIRST_NEW_ID
 from reports.analysis.stages import drill
 from reports.analysis.table import Table
 from reports.models import (
@@ -133,10 +135,18 @@ class ReportAccess:
             raise Http404
         return self.view_of(table)
 
-    def explanation(self, revision: Revision, name: str, cell: dict[str, Any]) -> Table | None:
-        """Return the rows of the `drill` table that match a cell, if that table is one the reader may see."""
+    def explanation(
+        self, revision: Revision, name: str, cell: dict[str, Any], viewed: Table | None = None
+    ) -> Table | None:
+        """Return the rows of the `drill` table that match a cell, if that table is one the reader may see.
+
+        A ratio that only a `viewed` table has is explained against the same baseline.
+        """
         table = self.whole_table(revision, name)
         other = self.whole_table(revision, table.drill.block) if table and table.drill else None
+        if table and other and viewed and cell["id"] >= FIRST_NEW_ID:
+            table = replace(table, layout=viewed.layout)
+            other = with_same_baseline(table, cell["to"], other, self.view_of(other))
         matching = drill.explanation(table, cell, other) if table and other else None
         return matching and self.view_of(matching)
 

@@ -75,7 +75,8 @@ def select(table: Table, address: dict[str, Any]) -> Selection:
             if table.along is None:
                 raise AddressError(f"`{table.id}` compares nothing, so it has no `{key}`")
             wanted |= _pair(table, address[key]) if key == "pair" else {key: _code(table.along, address[key])}
-    return Selection(wanted | {key: address[key] for key in ("stat", "kind") if address.get(key)})
+    wanted |= {key: address[key] for key in ("stat", "kind") if address.get(key)}
+    return Selection(wanted | ({"kind": "ratio"} if wanted.get("kind") == "difference" else {}))
 
 
 def _code(axis: Axis, value: str | None) -> int:

@@ -1,9 +1,8 @@
 """Each export as a reply. The pages and the API differ only in how they authorise."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from rest_framework import serializers
@@ -16,9 +15,11 @@ from reports.attachments.views import INERT
 from reports.downloads.exported_reports import block_of, exported_report_of
 from reports.downloads.source_zip import source_zip
 from reports.models import Revision, Status
+from reports.pages.page import Page
 from reports.pages.waiting import wait_for
 from reports.queries import RevisionQuery, WaitQuery
 from reports.render.exports.cells import table_csv
+from reports.render.exports.exported_report import Block
 from reports.render.exports.formats import MEDIA_TYPES, exported
 from reports.render.table.cells_json import table_json_text
 from results.formats.problems import TooLargeError
@@ -27,7 +28,6 @@ REPORT_TYPES = MEDIA_TYPES | {"zip": "application/zip"}
 TABLE_TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
 CHART_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 Authorise = Callable[[], ReportAccess]
-Query = Mapping[str, Any]
 
 
 class DownloadQuery(RevisionQuery, WaitQuery):
@@ -38,14 +38,18 @@ class ThreadsQuery(DownloadQuery):
     threads = serializers.BooleanField(default=False, help_text="Put the threads in the HTML file")
 
 
-def report_download(authorise: Authorise, query: Query, suffix: str) -> HttpResponse:
+def report_download(authorise: Authorise, query: QueryDict, suffix: str) -> HttpResponse:
     access, revision = _computed(authorise, query, REPORT_TYPES.get(suffix))
     if suffix == "zip":
         content = source_zip(access, revision)
     elif revision.status == Status.FAILED and not revision.blocks.exists():
         raise RefusedError("This revision could not be computed.")
     else:
-        report = exported_report_of(access, revision, with_threads=ThreadsQuery.pick(query)["threads"])
+        report = exported_report_of(
+            Page(access, revision, query),
+            with_threads=ThreadsQuery.pick(query)["threads"],
+            flat=suffix == "json",
+        )
         try:
             content = exported(report, suffix, bundled("static"))
         except TooLargeError as error:
@@ -53,24 +57,30 @@ def report_download(authorise: Authorise, query: Query, suffix: str) -> HttpResp
     return _reply(content, REPORT_TYPES[suffix], revision, f"{access.report.slug}.{suffix}")
 
 
-def table_download(authorise: Authorise, query: Query, block: str, suffix: str) -> HttpResponse:
+def table_download(authorise: Authorise, query: QueryDict, block: str, suffix: str) -> HttpResponse:
     access, revision = _computed(authorise, query, TABLE_TYPES.get(suffix))
-    table = _table(access, revision, block)
-    text = table_csv(table) if suffix == "csv" else "".join([*table_json_text(table), "\n"])
+    table, view = _table(Page(access, revision, query), block, flat=True)
+    text = table_csv(table, view) if suffix == "csv" else "".join([*table_json_text(table), "\n"])
     return _reply(text.encode(), TABLE_TYPES[suffix], revision, f"{access.report.slug}-{block}.{suffix}")
 
 
-def chart_download(authorise: Authorise, query: Query, block: str, suffix: str) -> HttpResponse:
+def chart_download(authorise: Authorise, query: QueryDict, block: str, suffix: str) -> HttpResponse:
     access, revision = _computed(authorise, query, CHART_TYPES.get(suffix))
-    if not (table := _table(access, revision, block)).chart:
+    page = Page(access, revision, query)
+    table, view = _table(page, block, flat=False)
+    if not table.chart:
         raise Http404
+    if view and table.shown_cells.is_empty():
+        raise RefusedError(Block(block, None, view=view).failure)
     from reports.render.exports.pictures import picture
 
-    content = picture(exported_report_of(access, revision), block, suffix, table.title)
+    content = picture(exported_report_of(page), block, suffix, table.title)
     return _reply(content, CHART_TYPES[suffix], revision, f"{access.report.slug}-{block}.{suffix}")
 
 
-def _computed(authorise: Authorise, query: Query, media_type: str | None) -> tuple[ReportAccess, Revision]:
+def _computed(
+    authorise: Authorise, query: QueryDict, media_type: str | None
+) -> tuple[ReportAccess, Revision]:
     if media_type is None:
         raise Http404
     asked = DownloadQuery.pick(query)
@@ -84,11 +94,12 @@ def _computed(authorise: Authorise, query: Query, media_type: str | None) -> tup
     return access, revision
 
 
-def _table(access: ReportAccess, revision: Revision, name: str) -> Table:
-    block = block_of(access, get_object_or_404(access.blocks(revision), name=name))
+def _table(page: Page, name: str, *, flat: bool) -> tuple[Table, str]:
+    """Return a block's table in the reader's view, and that view in words."""
+    block = block_of(page, get_object_or_404(page.access.blocks(page.revision), name=name), flat=flat)
     if block.table is None:
         raise RefusedError(block.failure)
-    return block.table
+    return block.table, block.view
 
 
 def _reply(content: bytes, media_type: str, revision: Revision, name: str) -> HttpResponse:

@@ -18,11 +18,13 @@ from reports.access import ReportAccess
 from reports.analysis.address import selection_of
 from reports.analysis.table import Table
 from reports.models import Revision
+from reports.pages.choices import rest_as_fields, rest_of_query
 from reports.pages.first_screen import FirstScreen
 from reports.render.table.grid import Key
 from reports.render.table.html_table import Headings, HtmlTable
 from reports.render.table.presentation import Presentation
-from reports.render.table.view import View, column_name
+from reports.render.table.rearranging import column_name
+from reports.render.table.view import View
 from reports.revisions import cache
 
 MOST_BASELINES_LISTED = 200
@@ -71,22 +73,29 @@ class Figure:
             return ""
         return self._cached(("panel", index), lambda: self._chart_panel(index))
 
-    def link_to(self, cell: dict[str, Any]) -> str:
-        """Return a link to a cell by its dimension values, so that it outlives a rerun."""
+    def address_of(self, cell: dict[str, Any]) -> str:
+        """Return a cell's `?cell=`. It holds displayed names, so it outlives a rerun and suits any reader."""
+        address = selection_of(self.table, cell).address(self.table.for_readers())
+        return json.dumps({"block": self.table.id, **address}, ensure_ascii=False, separators=(",", ":"))
+
+    def link(self, view: View, path: str = "", **fields: str) -> SafeString:
+        """Return a link to this block in a view, and in this revision if that is not the reader's newest."""
         block = self.table.id
-        address = {"block": block, **selection_of(self.table, cell).address(self.table)}
-        view = View(base=self.shown.view.base, show=self.shown.view.show).query(block)
-        query = urlencode({"cell": json.dumps(address, ensure_ascii=False, separators=(",", ":")), **view})
-        return f"{self.access.path}?{query}#block-{block}"
+        query = escape(urlencode([*self._earlier, *fields.items(), *view.query(block)]))
+        return mark_safe(f"{escape(path)}?{rest_of_query(block)}{query}#block-{escape(block)}")
+
+    @property
+    def _earlier(self) -> list[tuple[str, int]]:
+        return [] if self.revision == self.access.revision else [("revision", self.revision.number)]
 
     def _cached(self, part: tuple[Any, ...], make: Callable[[], str]) -> str:
         if not self.is_stored:
             return make()
-        key = part, self.shown.given.id, self.shown.view, self.access.render_cache_key(self.revision)
+        key = part, self.shown.given.id, self.shown.asked, self.access.render_cache_key(self.revision)
         return cache.get_or_compute(self.revision, key, make, sys.getsizeof)
 
     def _html(self, whole: bool, around: int | None) -> str:
-        table = self.table
+        table, view = self.table, self.shown.view
         context: dict[str, Any] = {
             "access": self.access,
             "revision": self.revision,
@@ -94,32 +103,48 @@ class Figure:
             "whole": whole,
             "is_stored": self.is_stored,
             **self.shown.words,
-            "charts": self._chart_panels() if table.chart else None,
-            "path": self._path(),
-            "view_query": urlencode(self.shown.view.query(table.id)),
+            "charts": self._chart_panels(around) if table.chart else None,
+            "linked_cell": around,
+            "view_query": urlencode(view.query(table.id)),
+            **(self._links() if self.is_stored else {}),
         }
         if whole or not table.chart:
             html_table = self._html_table()
             panels = html_table.panels(None if whole else self._unloaded_rows, around)
+            listed = list(self.shown.baselines.values())[:MOST_BASELINES_LISTED]
             context |= {
                 "has_table": True,
                 "panels": mark_safe(panels),
                 "key": html_table.key,
-                "view": self.shown.view,
-                "baselines": list(self.shown.baselines.values())[:MOST_BASELINES_LISTED],
+                "view": view,
+                "baselines": list(dict.fromkeys(filter(None, [*listed, view.base]))),
                 **self.shown.choices,
             }
         return render_to_string("reports/figure.html", context)
 
+    def _links(self) -> dict[str, Any]:
+        block, view = self.table.id, self.shown.view
+        # A member's file is of the revision on screen. A picture's address stays current, to be embedded.
+        exact = [("revision", self.revision.number)] if self.access.is_member else self._earlier
+        return {
+            "link": self.link(view),
+            "reset_link": self.link(View()),
+            "table_link": self.link(view, f"{self.access.path}/tables/{block}"),
+            "earlier": self._earlier,
+            "other_fields": mark_safe(rest_as_fields(block)),
+            "file_query": urlencode([*exact, *view.whole_query(block)]),
+            "picture_query": urlencode([*self._earlier, *view.whole_query(block)]),
+        }
+
     def _html_table(self) -> HtmlTable:
         grid = self.shown.grid
-        return HtmlTable(grid.table, grid, _Links(self.shown) if self.is_stored else None)
+        return HtmlTable(grid.table, grid, _Links(self) if self.is_stored else None)
 
-    def _chart_panels(self) -> list[SafeString]:
+    def _chart_panels(self, around: int | None) -> list[SafeString]:
         grid, panels = self.shown.charts.grid, []
         screen, address = FirstScreen(len(grid.panels), PANELS_ON_A_SCREEN), escape(self._path("/panel"))
         for index, panel in enumerate(grid.panels):
-            if self.is_stored and screen.is_full:
+            if self.is_stored and screen.is_full and not (around is not None and around in panel.cells["id"]):
                 title = f'<p class="panel-title">{escape(grid.title(panel))}</p>'
                 html = (
                     f'<div class="chart" data-load="{address}&amp;panel={index}">{title}{EMPTY_CANVAS}</div>'
@@ -136,15 +161,14 @@ class Figure:
         )
 
     def _path(self, suffix: str = "") -> str:
-        query = urlencode({"revision": self.revision.number, **self.shown.view.query(self.table.id)})
+        query = urlencode([("revision", self.revision.number), *self.shown.asked.whole_query(self.table.id)])
         return f"{self.access.path}/tables/{self.table.id}{suffix}?{query}"
 
     def _unloaded_rows(self, panel: int, start: int, count: int) -> str:
         if not self.is_stored:
             return ""
         return format_html(
-            '<tbody class="unloaded" data-rows="{}" hx-get="{}&amp;panel={}&amp;start={}" '
-            'hx-swap="outerHTML" hx-trigger="intersect once">'
+            '<tbody class="unloaded" data-rows="{}" data-load="{}&amp;panel={}&amp;start={}">'
             '<tr><td colspan="1000"><a href="{}">Rows {} to {}</a></td></tr></tbody>',
             *(count, self._path("/rows"), panel, start, self._path(), start + 1, start + count),
         )
@@ -153,7 +177,8 @@ class Figure:
 class _Links(Headings):
     """Headings that are links: a value's picks it as the baseline, and a column's arrow sorts by it."""
 
-    def __init__(self, shown: Presentation) -> None:
+    def __init__(self, figure: Figure) -> None:
+        self._figure, shown = figure, figure.shown
         self._shown, self._grid, self._view = shown, shown.grid, shown.view
         self._baseline_column = shown.baseline_axis.column if shown.baseline_axis else None
 
@@ -187,6 +212,4 @@ class _Links(Headings):
         return self._link(replace(self._view, base=base, sort="", descending=""), text, attributes)
 
     def _link(self, view: View, text: str, attributes: str) -> str:
-        block = self._shown.given.id
-        query = escape(urlencode(view.query(block)))
-        return f'<a href="?{query}#block-{block}" rel="nofollow" data-sets-view {attributes}>{text}</a>'
+        return f'<a href="{self._figure.link(view)}" rel="nofollow" data-sets-view {attributes}>{text}</a>'

@@ -1,14 +1,13 @@
 """A revision as the HTML of its article, for one reader."""
 
-import json
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
-from django.http import Http404
+from django.http import Http404, QueryDict
 from django.template.loader import render_to_string
 from polars.exceptions import PolarsError
 
@@ -17,6 +16,7 @@ from reports.analysis.address import AddressError, select
 from reports.analysis.table import Table
 from reports.attachments import attachments
 from reports.models import Revision, Status
+from reports.pages.choices import Choices
 from reports.pages.figure import Figure
 from reports.pages.first_screen import FirstScreen
 from reports.render.prose import prose
@@ -35,10 +35,10 @@ BLOCKS_ON_A_SCREEN = 2
 class Page:
     access: ReportAccess
     revision: Revision
-    query: Mapping[str, str] = field(default_factory=dict)  # the reader's views, and the cell linked to
+    query: QueryDict = field(default_factory=QueryDict)
 
     @classmethod
-    def current(cls, access: ReportAccess, query: Mapping[str, str]) -> "Page":
+    def current(cls, access: ReportAccess, query: QueryDict) -> "Page":
         """Return the page to show.
 
         While only the data is new, the last tables stay until the next are ready.
@@ -49,12 +49,16 @@ class Page:
         )
         return cls(access, finished if finished and same_text else revision, query)
 
+    @cached_property
+    def choices(self) -> Choices:
+        return Choices(self.revision, self.query)
+
     def article(self) -> prose.Article:
-        views = tuple(sorted((name, value) for name, value in self.query.items() if "." in name))
-        key = "article", self.access.render_cache_key(self.revision), views, self.linked_cell
-        return cache.get_or_compute(
+        key = "article", self.access.render_cache_key(self.revision), self.choices.views, self.linked_cell
+        article = cache.get_or_compute(
             self.revision, key, self._article, lambda article: sys.getsizeof(article.html)
         )
+        return replace(article, html=self.choices.completed(article.html))
 
     def _article(self) -> prose.Article:
         revision, path = self.revision, escape(self.access.path)
@@ -71,9 +75,9 @@ class Page:
             if block.error:
                 why = block.error if self.access.is_member else ""
                 return render_to_string("reports/failed_block.html", {"name": block.name, "why": why})
-            around = self.linked_cell[1] if self.linked_cell and self.linked_cell[0] == block.name else None
-            if screen.is_full and around is None and View.of(block.name, self.query) == View():
-                return _unloaded_figure(path, escape(block.name), revision.number)
+            around, view = self.linked_in(block.name), self.choices.view(block.name)
+            if screen.is_full and around is None and not view.query(block.name):
+                return _unloaded_figure(path, block.name, revision.number, view)
             return screen.add(self.figure_of(block.name).html(around=around))
 
         references = {text: Resolved(**resolved) for text, resolved in revision.references}
@@ -99,34 +103,41 @@ class Page:
 
     @cached_property
     def linked_cell(self) -> tuple[str, int] | None:
-        """Return the block and cell that `?cell=` names, as a thread's anchor would, if it is still there."""
-        try:
-            address = json.loads(self.query.get("cell", ""))
-            table = self.figure_of(address["block"]).table.only_shown()
-            cells = select(table, address).cells(table)
-        except (
-            ValueError,
-            TypeError,
-            LookupError,
-            AttributeError,
-            RecursionError,
-            AddressError,
-            Http404,
-            PolarsError,
-        ):
-            return None
-        return (table.id, cells["id"][0]) if cells.height == 1 else None
+        """Return the block and cell that `?cell=` names, if it is still there."""
+        if address := self.choices.cell:
+            with suppress(Http404):
+                table = self.figure_of(address["block"]).table
+                # Links hold the displayed names. A member may also give those from before `rename`.
+                for named in (table.for_readers(), table.only_shown()):
+                    with suppress(TypeError, LookupError, AttributeError, AddressError, PolarsError):
+                        cells = select(named, address).cells(named)
+                        return (table.id, cells["id"][0]) if cells.height == 1 else None
+        return None
+
+    def linked_in(self, block: str) -> int | None:
+        return self.linked_cell[1] if self.linked_cell and self.linked_cell[0] == block else None
+
+    def lacking(self) -> list[str]:
+        """Return a sentence for each thing that the address names and the page does not have."""
+        if self.revision.status == Status.COMPUTING:
+            return []
+        is_gone = self.query.get("cell") and not self.linked_cell
+        return [
+            *self.choices.lacking(),
+            *(["The cell that this link leads to is not here."] if is_gone else []),
+        ]
 
     def figure_of(self, block: str) -> Figure:
-        return Figure.of(self.access, self.revision, block, View.of(block, self.query))
+        return Figure.of(self.access, self.revision, block, self.choices.view(block))
 
     def figure(self, table: Table) -> str:
         """Return the HTML of a table that is not stored, with nothing that would ask the server for it."""
         return Figure(self.access, self.revision, Presentation(table, View()), is_stored=False).html()
 
 
-def _unloaded_figure(path: str, block: str, revision: int) -> str:
-    table, query = f"{path}/tables/{block}", f"revision={revision}"
+def _unloaded_figure(path: str, name: str, revision: int, view: View) -> str:
+    block, query = escape(name), escape(urlencode([("revision", revision), *view.whole_query(name)]))
+    table = f"{path}/tables/{block}"
     return (
         f'<figure class="block" id="block-{block}" data-block="{block}" data-view="" '
         f'data-load="{table}/figure?{query}"><a href="{table}?{query}">{block}</a></figure>'

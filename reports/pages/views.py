@@ -1,7 +1,9 @@
 """A report's page, and the fragments that it loads."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -11,7 +13,7 @@ from rest_framework import serializers
 
 from reports.access import ReportAccess
 from reports.analysis.rebase import FIRST_NEW_ID
-from reports.models import Status
+from reports.models import Revision, Status
 from reports.pages.conditional import unless_unchanged
 from reports.pages.figure import Figure
 from reports.pages.page import Page
@@ -44,79 +46,105 @@ def article(request: HttpRequest, access: ReportAccess) -> HttpResponse:
 @require_safe
 def table_page(request: HttpRequest, access: ReportAccess, block: str) -> HttpResponse:
     """Show one block with all its rows, or a chart's numbers: for printing, and without JavaScript."""
-    shown = _figure(request, access, block)
-    context = {"access": access, "revision": shown.revision, "figure": shown.html(whole=True)}
-    return render(request, "reports/table.html", context)
+    number = RevisionQuery.pick(request.GET)["revision"]
+    page = Page(access, _revision_if_given(access, number) or access.revision, request.GET)
+    html = page.choices.completed(page.figure_of(block).html(whole=True, around=page.linked_in(block)))
+    return render(request, "reports/table.html", _context(page, number, block) | {"figure": mark_safe(html)})
 
 
 @require_safe
 def figure(request: HttpRequest, access: ReportAccess, block: str) -> HttpResponse:
-    return _fragment(request, access, block, lambda shown: shown.html(whole="whole" in request.GET))
+    page, whole = _page(request, access), "whole" in request.GET
+    return _fragment(
+        request, page, block, lambda shown: shown.html(whole=whole, around=page.linked_in(block))
+    )
 
 
 @require_safe
 def rows(request: HttpRequest, access: ReportAccess, block: str) -> HttpResponse:
     query = WindowQuery.pick(request.GET)
-    return _fragment(request, access, block, lambda shown: shown.rows(query["panel"], query["start"]))
+    return _fragment(
+        request, _page(request, access), block, lambda shown: shown.rows(query["panel"], query["start"])
+    )
 
 
 @require_safe
 def chart_panel(request: HttpRequest, access: ReportAccess, block: str) -> HttpResponse:
     index = WindowQuery.pick(request.GET)["panel"]
-    return _fragment(request, access, block, lambda shown: shown.chart_panel(index))
+    return _fragment(request, _page(request, access), block, lambda shown: shown.chart_panel(index))
 
 
 @require_safe
 def cell_panel(request: HttpRequest, access: ReportAccess, block: str, cell: int) -> HttpResponse:
-    shown = _figure(request, access, block)
-    # A link in the prose or a thread names a stored cell, which another baseline may have replaced.
-    shown = shown if shown.table.cell(cell) else Figure.of(access, shown.revision, block, View())
+    page = _page(request, access)
+    shown = page.figure_of(block)
+    # A link in the prose or a thread names a stored cell, which the reader's view may not show.
+    is_in_view = shown.table.only_shown().cell(cell) is not None
+    shown = shown if is_in_view else Figure.of(access, shown.revision, block, View())
     if (found := shown.table.cell(cell)) is None:
         raise Http404
+    address = shown.address_of(found)
     context = {
         "access": access,
         "revision": shown.revision,
         "table": shown.table,
         "cell": cell,
+        "address": address,
+        "is_in_view": is_in_view,
         "is_own_view": cell >= FIRST_NEW_ID,
-        "link": shown.link_to(found),
+        "link": mark_safe(page.choices.completed(shown.link(shown.shown.asked, access.path, cell=address))),
         "details": cell_details(shown.table, found),
     }
-    if explanation := access.explanation(shown.revision, block, found):
+    if explanation := access.explanation(shown.revision, block, found, shown.table):
         panels = mark_safe(HtmlTable(explanation).panels(placeholder=lambda *_: ""))
         context["drill"] = {"table": explanation, "panels": panels}
     return render(request, "reports/cell.html", context)
 
 
-def _fragment(
-    request: HttpRequest, access: ReportAccess, block: str, write: Callable[[Figure], str]
-) -> HttpResponse:
-    shown = _figure(request, access, block)
+def _fragment(request: HttpRequest, page: Page, block: str, write: Callable[[Figure], str]) -> HttpResponse:
+    shown = page.figure_of(block)
 
     def reply() -> HttpResponse:
         if not (html := write(shown)):
             raise Http404
-        return HttpResponse(html)
+        return HttpResponse(page.choices.completed(html))
 
-    return unless_unchanged(request, access, shown.revision, reply)
+    return unless_unchanged(request, page.access, page.revision, reply)
 
 
-def _figure(request: HttpRequest, access: ReportAccess, block: str) -> Figure:
-    revision = access.get_revision(RevisionQuery.pick(request.GET)["revision"])
-    return Page(access, revision, request.GET.dict()).figure_of(block)
+def _page(request: HttpRequest, access: ReportAccess) -> Page:
+    return Page(access, access.get_revision(RevisionQuery.pick(request.GET)["revision"]), request.GET)
+
+
+def _revision_if_given(access: ReportAccess, number: int | None) -> Revision | None:
+    with suppress(Http404):
+        return None if number is None else access.get_revision(number)
+    return None
 
 
 def _article_context(request: HttpRequest, access: ReportAccess) -> dict[str, Any]:
     number = RevisionQuery.pick(request.GET)["revision"]
-    query = request.GET.dict()
-    page = Page.current(access, query) if number is None else Page(access, access.get_revision(number), query)
+    asked = _revision_if_given(access, number)
+    page = Page(access, asked, request.GET) if asked else Page.current(access, request.GET)
+    return _context(page, number) | {
+        "article": page.article(),
+        "excluded": page.excluded_uploads(),
+        "is_behind": access.is_member and pinning.is_behind(access.report),
+    }
+
+
+def _context(page: Page, number: int | None, block: str | None = None) -> dict[str, Any]:
+    """Return what the page of a report and that of one block share. `number` is the revision asked for."""
+    access, revision = page.access, page.revision
+    exact = [("revision", revision.number)] if access.is_member else []
     return {
         "access": access,
         "report": access.report,
-        "revision": page.revision,
-        "article": page.article(),
-        "linked_cell": page.linked_cell,
-        "excluded": page.excluded_uploads(),
-        "is_earlier": access.is_member and number is not None and page.revision != access.revision,
-        "is_behind": access.is_member and pinning.is_behind(access.report),
+        "revision": revision,
+        "is_earlier": access.is_member and number == revision.number and revision != access.revision,
+        "lacks_revision": number not in (None, revision.number),
+        "lacking": page.lacking(),
+        "selectors": mark_safe(page.choices.form(block)),
+        "carried": urlencode(page.choices.carried),
+        "file_query": urlencode([*exact, *page.choices.views]),
     }

@@ -1,7 +1,10 @@
 // The script of an exported HTML file: the site's tables and charts, with no server behind them.
 
+import { onAddress } from "./address.js";
 import { chartDrawer } from "./charts.js";
+import { narrowTables } from "./exported-selectors.js";
 import "./print.js";
+import { picks } from "./selectors.js";
 import { prepareTables } from "./tables.js";
 
 const cellElement = ({ block, cell }) => document.querySelector(`figure[data-block="${block}"] td[data-cell="${cell}"]`);
@@ -27,3 +30,10 @@ if (window.Chart) {
   document.documentElement.classList.add("live");
   chartDrawer(showCell)();
 }
+
+function narrow() {
+  narrowTables(picks());
+}
+
+onAddress(narrow);
+if (Object.keys(picks()).length) narrow();

@@ -1,5 +1,6 @@
 // A report's page: ties the tables, charts and paragraphs to the panel and the threads.
 
+import { address, note, onAddress } from "./address.js";
 import { chartDrawer } from "./charts.js";
 import { layOutThreads } from "./discussion-layout.js";
 import { fetchThreads, followThreads } from "./discussion-live.js";
@@ -9,26 +10,60 @@ import "./discussion-writing.js";
 import { restoreDrafts } from "./drafts.js";
 import { watchPlaceholders } from "./lazy.js";
 import { prepareTables } from "./tables.js";
+import { addressedCell, followLinks, reload } from "./views.js";
 
 const reading = document.querySelector(".reading");
 const panel = document.getElementById("cell");
 const threads = document.getElementById("threads");
 const isWide = matchMedia("(width >= 64rem)");
 const drawNewCharts = chartDrawer(openCell);
-let chosen = null; // what the panel is open on: its revision, its position if it is a cell, and what to focus after
+let chosen = null; // what the panel is open on: its revision, its position and address if it is a cell, and what to focus after
 
 const revision = () => document.getElementById("article").dataset.revision;
-const viewOf = (block) => document.getElementById(`block-${block}`)?.dataset.view ?? "";
+const figureOf = (block) => document.getElementById(`block-${block}`);
+const viewOf = (block) => figureOf(block)?.dataset.view ?? "";
+const noteCell = () => note((query) => (chosen?.address ? query.set("cell", chosen.address) : query.delete("cell")));
 
-function openPanel(path, query, choice) {
-  chosen = { ...choice, revision: revision() };
+async function openPanel(path, query, choice) {
+  const [before, shown] = [chosen, panel.firstElementChild];
+  const mine = (chosen = { ...choice, revision: revision() });
   const url = `${reading.dataset.path}${path}?revision=${chosen.revision}${query && `&${query}`}`;
-  return htmx.ajax("GET", url, { source: panel, target: panel });
+  await htmx.ajax("GET", url, { source: panel, target: panel });
+  if (chosen !== mine) return void (chosen || panel.replaceChildren());
+  if (panel.firstElementChild !== shown) mine.address = panel.firstElementChild.dataset.address;
+  else if (shown?.matches(".outdated-view") || !before?.isShown) return closePanel();
+  else chosen = before; // no answer came, so the outline stays with the panel
+  chosen.isShown = true;
+  noteCell();
+  refresh();
 }
 
 function openCell(block, cell) {
   const position = { onBlock: block, onCell: String(cell) };
-  openPanel(`/tables/${block}/cells/${cell}`, viewOf(block), { position, opener: cellElement(block, cell) });
+  return openPanel(`/tables/${block}/cells/${cell}`, viewOf(block), { position, opener: cellElement(block, cell) });
+}
+
+// The server has looked for the address's cell in the figure's view.
+function followFigure({ dataset: { block, linkedCell } }) {
+  if (addressedCell()?.block !== block) return;
+  if (!linkedCell) return closePanel();
+  panel.firstElementChild?.classList.add("outdated-view");
+  openCell(block, linkedCell);
+}
+
+function followAddress() {
+  const cell = address().get("cell");
+  if (cell === (chosen?.address ?? null)) return;
+  const figure = figureOf(addressedCell()?.block);
+  if (figure?.matches("figure")) reload(figure);
+  else closePanel();
+}
+
+async function showLinkedCell() {
+  const figure = document.querySelector("figure[data-linked-cell]");
+  if (!figure?.dataset.linkedCell || chosen || addressedCell()?.block !== figure.dataset.block) return;
+  await openCell(figure.dataset.block, figure.dataset.linkedCell);
+  (document.querySelector(".chosen") ?? figure).scrollIntoView({ block: "center", inline: "center" });
 }
 
 async function openSubject(fields, opener) {
@@ -49,6 +84,7 @@ function closePanel() {
   const opener = chosen?.opener;
   chosen = null;
   panel.replaceChildren();
+  noteCell();
   refresh();
   if (opener?.matches("button, [tabindex]")) opener.focus({ preventScroll: true });
 }
@@ -58,6 +94,7 @@ function refresh() {
   drawNewCharts();
   watchPlaceholders();
   restoreDrafts();
+  followLinks();
   // Places belong to one revision: after a newer one is swapped in, the open panel matches nothing.
   const position = chosen?.revision === revision() ? (chosen.position ?? panel.firstElementChild?.dataset) : null;
   for (const thread of threads.querySelectorAll(".thread")) {
@@ -143,7 +180,10 @@ document.addEventListener("keydown", ({ key, defaultPrevented }) => {
 // htmx announces a swap on the element that asked for it, which an outerHTML swap has removed.
 new MutationObserver((changes) => {
   if (!changes.some(({ target }) => target.matches(".reading, #cell, figure, .charts, table.grid"))) return;
-  if (changes.some(({ target }) => target === reading)) fetchThreads({ evenIfSame: true });
+  if (changes.some(({ target }) => target === reading)) {
+    fetchThreads({ evenIfSame: true });
+    showLinkedCell();
+  }
   refresh();
   // Opening the panel narrows the page, which can move its subject out of sight.
   if (changes.some(({ target }) => target === panel)) document.querySelector(".chosen:not(figure)")?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -153,6 +193,9 @@ followThreads((isOwnDoing) => {
   if (isOwnDoing && isWide.matches) reading.classList.add("discussing");
   refresh();
 });
+document.addEventListener("figure:filled", ({ target }) => followFigure(target));
+onAddress(followAddress);
+addEventListener("load", showLinkedCell);
 addEventListener("hashchange", showLinked);
 reading.classList.toggle("discussing", isWide.matches && Number(threads.dataset.open) > 0);
 refresh();

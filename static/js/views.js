@@ -1,95 +1,158 @@
-// What the page's address holds: the reader's own view of each table, a cell, a section.
+// The reader's own view of each table: its controls change the address, and the figures and links follow that.
 
+import { address, change, isOfBlock, onAddress, remove } from "./address.js";
+import { cancel, load } from "./lazy.js";
+import { selectorsOf, showPicks } from "./selectors.js";
 import { prepareTables } from "./tables.js";
 
 const TYPING_PAUSE_MS = 250;
-const requests = new Map();
-let timer;
+const reading = document.querySelector(".reading");
+const article = () => document.getElementById("article");
+const shownViews = new WeakMap(); // by figure, the query that it was loaded for
+const isCarried = (name) => name.includes(".") || name === "zoom";
+let typing = null; // the timer of a filter that is not in the address yet
 
-function remember(block, view) {
-  const address = new URL(location);
-  for (const name of [...address.searchParams.keys()]) {
-    if (name.slice(0, name.lastIndexOf(".")) === block) address.searchParams.delete(name);
-  }
-  for (const [name, value] of view) address.searchParams.set(name, value);
-  history.replaceState(null, "", address);
-}
-
-async function show(figure, fields) {
-  const { block } = figure.dataset;
-  const view = new URLSearchParams([...fields].filter(([, value]) => value));
-  const { revision } = document.getElementById("article").dataset;
-  const { path } = document.querySelector(".reading").dataset;
-  const whole = "whole" in figure.dataset ? "&whole=1" : "";
-  requests.get(block)?.abort();
-  requests.set(block, new AbortController());
-  let response, html;
+export function addressedCell(query = address()) {
   try {
-    response = await fetch(`${path}/tables/${block}/figure?revision=${revision}${whole}&${view}`, {
-      headers: { "HX-Request": "true" },
-      signal: requests.get(block).signal,
-    });
-    html = await response.text();
-  } catch (error) {
-    return htmx.trigger(document.body, "htmx:error", { error });
+    return JSON.parse(query.get("cell"));
+  } catch {
+    return null;
   }
-  if (!response.ok) return htmx.trigger(document.body, "htmx:response:error", { ctx: { response, text: html } });
-  swap(document.getElementById(figure.id), html);
-  remember(block, view);
 }
 
-// The figure itself stays, and so does the field being typed in, with what was typed since.
-function swap(figure, html) {
-  const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("figure");
-  const focused = figure.contains(document.activeElement) ? document.activeElement : null;
-  const label = focused?.getAttribute("aria-label");
-  const twin = () => [...figure.querySelectorAll("[name], [aria-label]")].find((each) => (focused.name ? each.name === focused.name : label && each.getAttribute("aria-label") === label));
-  const scrolled = figure.querySelector(".frame")?.scrollLeft;
-  if (focused?.closest(".view")) fresh.querySelector(".view").open = true;
-  figure.dataset.view = fresh.dataset.view;
-  figure.replaceChildren(...fresh.children);
-  htmx.process(figure);
-  prepareTables();
-  if (focused?.matches(".sort")) figure.querySelector(".frame")?.scrollTo(scrolled, 0);
-  const next = focused && (twin() ?? figure.querySelector("summary"));
-  if (focused?.type === "search") {
-    next.value = focused.value;
-    next.setSelectionRange(focused.selectionStart, focused.selectionEnd);
-  }
-  next?.focus({ preventScroll: true });
+function viewIn(query, block) {
+  const selectors = selectorsOf(block);
+  const fields = [...query].filter(([name, value]) => value && (isOfBlock(name, block) || selectors.includes(name)));
+  return new URLSearchParams(fields.sort()).toString();
 }
 
-const submit = (form) => show(form.closest("figure"), new FormData(form));
+// With the address's cell, the server finds that cell in the new view, and writes the rows around it.
+export function reload(figure, { now = true } = {}) {
+  const { block } = figure.dataset;
+  const query = new URLSearchParams(viewIn(address(), block));
+  query.set("revision", article().dataset.revision);
+  if ("whole" in figure.dataset) query.set("whole", "1");
+  if (addressedCell()?.block === block) query.set("cell", address().get("cell"));
+  figure.dataset.load = `${reading.dataset.path}/tables/${block}/figure?${query}`;
+  if (now) load(figure);
+}
+
+function followFigure(figure) {
+  const { block } = figure.dataset;
+  if (!figure.querySelector("figcaption")) return reload(figure, { now: false });
+  const shown = shownViews.get(figure) ?? viewIn(new URLSearchParams(article().dataset.query), block);
+  if (shown !== viewIn(address(), block)) return reload(figure);
+  cancel(figure);
+  if (!typing) figure.querySelector(".view form")?.reset();
+}
+
+// A link holds its own block's view, its revision and its cell. The rest comes from the address.
+function followLink(link) {
+  const block = link.dataset.keeps ?? link.closest("figure").dataset.block;
+  const isRest = (name) => isCarried(name) && !(block && isOfBlock(name, block));
+  const query = new URLSearchParams(link.search);
+  remove(query, isRest);
+  link.search = new URLSearchParams([...query, ...[...address()].filter(([name]) => isRest(name))]);
+}
+
+export const followLinks = () => document.querySelectorAll("a[data-keeps]").forEach(followLink);
+
+function follow() {
+  document.querySelectorAll("figure[data-block]").forEach(followFigure);
+  followLinks();
+}
+
+function setView(figure, fields, step) {
+  const { block } = figure.dataset;
+  const base = `${block}.base`;
+  stopTyping();
+  change((query) => {
+    const cell = addressedCell(query);
+    // An open ratio becomes that of the same value against the new baseline.
+    if (cell?.block === block && (query.get(base) ?? "") !== (fields.get(base) ?? "")) query.set("cell", JSON.stringify({ ...cell, to: undefined }));
+    remove(query, (name) => isOfBlock(name, block));
+    for (const [name, value] of fields) if (value && isOfBlock(name, block)) query.set(name, value);
+  }, step);
+}
+
+function stopTyping() {
+  clearTimeout(typing);
+  typing = null;
+}
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-sets-view]");
-  if (!link || event.ctrlKey || event.metaKey) return;
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   event.stopPropagation();
-  show(link.closest("figure"), new URLSearchParams(link.search));
+  setView(link.closest("figure"), new URLSearchParams(link.search));
 }, true);
 
 document.addEventListener("input", ({ target }) => {
   if (!target.closest(".view form")) return;
-  const { id } = target.closest("figure");
-  clearTimeout(timer);
-  timer = setTimeout(() => submit(document.getElementById(id).querySelector(".view form")), target.type === "search" ? TYPING_PAUSE_MS : 0);
+  const figure = target.closest("figure");
+  const fields = () => new FormData(figure.querySelector(".view form"));
+  stopTyping();
+  if (target.type === "search") return void (typing = setTimeout(() => setView(figure, fields(), target.name), TYPING_PAUSE_MS));
+  const view = fields();
+  // These make other columns.
+  if (/\.(base|transpose)$/.test(target.name)) remove(view, (name) => /\.(sort|descending)$/.test(name));
+  setView(figure, view);
 });
 
 document.addEventListener("submit", (event) => {
   if (!event.target.matches(".view form")) return;
   event.preventDefault();
-  submit(event.target);
+  setView(event.target.closest("figure"), new FormData(event.target), `${event.target.closest("figure").dataset.block}.filter`);
 });
 
-// A link to a cell: the server has found it, and written the rows around it.
-addEventListener("load", () => {
-  const { linkedBlock, linkedCell } = document.getElementById("article").dataset;
-  const cell = linkedCell && document.querySelector(`figure[data-block="${linkedBlock}"] td[data-cell="${linkedCell}"]`);
-  if (!cell) return;
-  cell.scrollIntoView({ block: "center", inline: "center" });
-  cell.click();
+// Charts change the address unannounced, and a table may have thousands of links, so these follow when reached.
+for (const type of ["pointerover", "focusin"]) {
+  document.addEventListener(type, ({ target }) => {
+    const link = target.closest?.("a[data-keeps], a[data-sets-view]");
+    if (link) followLink(link);
+  });
+}
+
+// The focus and the scrolling outlast a new view, and so does what was typed since it was asked for.
+document.addEventListener("figure:filling", ({ target: figure, detail: fresh }) => {
+  const focused = figure.contains(document.activeElement) ? document.activeElement : null;
+  const label = focused?.getAttribute("aria-label");
+  const twin = () => [...figure.querySelectorAll("[name], [aria-label]")].find((each) => (focused.name ? each.name === focused.name : label && each.getAttribute("aria-label") === label));
+  const scrolled = figure.querySelector(".frame")?.scrollLeft;
+  if (figure.querySelector(".view[open]")) fresh.querySelector(".view").open = true;
+  shownViews.set(figure, viewIn(new URL(figure.dataset.load, location).searchParams, figure.dataset.block));
+  Object.assign(figure.dataset, { view: fresh.dataset.view, linkedCell: fresh.dataset.linkedCell ?? "" });
+  figure.addEventListener("figure:filled", () => {
+    prepareTables();
+    if (focused?.matches(".sort")) figure.querySelector(".frame")?.scrollTo(scrolled, 0);
+    const next = focused && (twin() ?? figure.querySelector("summary"));
+    if (focused?.type === "search") {
+      if (typing) next.value = focused.value;
+      next.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+    }
+    next?.focus({ preventScroll: true });
+  }, { once: true });
 });
+
+// The server never sees what follows the #.
+function explainFragment() {
+  const [, kind, name] = /^#(block|section)-(.+)/.exec(location.hash) ?? [];
+  const isThere = [...document.querySelectorAll("article [id]")].some(({ id }) => `#${encodeURI(id)}` === location.hash);
+  if (!kind || isThere || document.querySelector(".pending")) return;
+  const notice = document.querySelector(".lacking");
+  const sentence = `There is no ${kind === "block" ? "table or chart" : "section"} “${name.slice(0, 80)}”.`;
+  if (!notice.textContent.includes(sentence)) notice.firstElementChild.append(` ${sentence}`);
+  notice.hidden = false;
+}
+
+function closeNotice() {
+  const notice = document.querySelector(".lacking");
+  notice.hidden = true;
+  notice.firstElementChild.replaceChildren();
+}
+
+document.addEventListener("click", ({ target }) => target.matches(".lacking button") && closeNotice());
 
 function linkHeadings() {
   for (const heading of document.querySelectorAll("article [id^=section-]:not(:has(.here))")) {
@@ -99,5 +162,18 @@ function linkHeadings() {
   }
 }
 
-linkHeadings();
-new MutationObserver(linkHeadings).observe(document.querySelector(".reading"), { childList: true });
+function onNewArticle() {
+  linkHeadings();
+  showPicks();
+  follow();
+  explainFragment();
+}
+
+addEventListener("popstate", stopTyping, true);
+onAddress(() => {
+  closeNotice();
+  follow();
+});
+addEventListener("hashchange", explainFragment);
+new MutationObserver(onNewArticle).observe(reading, { childList: true });
+onNewArticle();

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.test_reading import WIDE
@@ -30,6 +32,118 @@ def test_pick_a_baseline_sort_and_filter_and_find_it_all_in_the_address(page, pu
     assert "main." not in page.url
 
 
+THREE = "memory,config,qps\n2G,old,100\n2G,new,125\n2G,next,200\n8G,old,50\n8G,new,40\n8G,next,30\n"
+NARROWED = """\
+---
+controls: [memory, config]
+---
+## Ratios
+```table
+id: main
+from: runs
+compare: {along: config, base: old}
+show: [ratios]
+summary: [max]
+```
+## Bars
+```chart
+id: bars
+from: runs
+x: memory
+series: config
+```
+"""
+BARS = "() => Object.values(Chart.instances).flatMap(c => c.data.datasets.flatMap(d => d.data.map(p => p.y)))"
+
+
+def pick(page, name, value):
+    page.locator(".selector summary", has_text=name).click()
+    page.get_by_role("group", name=name).get_by_label(value).click()
+    page.keyboard.press("Escape")
+
+
+def test_the_page_its_panel_and_its_links_follow_the_address_also_on_back(page, publish):
+    report = publish(THREE, NARROWED)
+    page.goto(report)
+    ratios, panel = page.locator("figure tr:not(.summary) td[data-cell]"), page.locator(".cell-panel .figure")
+    ratios.nth(1).click()
+    expect(panel).to_contain_text("2.00")
+    page.get_by_text("Change the view").click()
+    for base, number in (("new", "1.60"), ("old", "2.00"), ("new", "1.60")):
+        page.get_by_label("Baseline").select_option(base)
+        expect(panel).to_contain_text(number)
+        expect(page.locator("td.chosen")).to_have_text(number)
+    page.get_by_role("navigation", name="Contents").get_by_text("Bars").click()
+    page.get_by_label("Filter rows").press_sequentially("2g", delay=300)
+    expect(ratios).to_have_text(["0.80", "1.60"])
+    pick(page, "config", "next")
+    expect(ratios).to_have_text(["1.60"])
+    everything = re.compile(r"(?=.*main\.base=new)(?=.*main\.filter=2g)(?=.*only\.config=next)")
+    for link in ("#block-bars .tools a:text-is('Link')", ".cell-panel header a", "a:text-is('Plain text')"):
+        expect(page.locator(link)).to_have_attribute("href", everything)
+
+    page.go_back()
+    expect(ratios).to_have_text(["0.80", "1.60"])
+    expect(page.locator(".selector b")).to_have_text(["all", "all"])
+    page.go_back()
+    expect(ratios).to_have_text(["0.80", "1.60", "1.25", "0.75"])
+    expect(page.get_by_label("Filter rows")).to_have_value("")
+    page.evaluate("history.go(-2)")
+    expect(ratios).to_have_text(["1.25", "2.00", "0.80", "0.60"])
+    expect(page.get_by_label("Baseline")).to_have_value("old")
+    expect(panel).to_contain_text("2.00")
+    page.go_forward()
+    expect(panel).to_contain_text("1.60")
+    page.get_by_label("Baseline").select_option("next")
+    expect(panel).to_have_count(0)
+
+    page.evaluate("location.hash = 'block-gone'")
+    expect(page.locator(".lacking")).to_contain_text("no table or chart “gone”")
+
+
+def cut_once(page, pattern):
+    """As a rejected fetch, since Chromium would log a real cut as an error."""
+    page.evaluate(
+        """pattern => {
+          const real = fetch;
+          window.fetch = async (url, ...rest) => {
+            if (!url.includes(pattern)) return real(url, ...rest);
+            window.fetch = real;
+            throw new TypeError();
+          };
+        }""",
+        pattern,
+    )
+
+
+def test_a_view_that_a_network_cut_stopped_comes_by_itself(page, publish):
+    page.goto(publish(RESULTS, TEXT) + "?main.show=ratios")
+    cut_once(page, "/figure")
+    page.get_by_label("Baseline").select_option("new")
+    expect(page.locator("figure:has(.unreached) td[data-cell]").first).to_have_css("visibility", "hidden")
+    expect(page.locator("td[data-cell]:visible")).to_have_text(["1.03", "0.83"])
+
+
+def test_selectors_work_in_the_html_file_and_without_javascript(page, open_page, session, publish):
+    report = publish(THREE, NARROWED)
+    plain = open_page(storage_state=session, java_script_enabled=False)
+    plain.goto(report + "?main.show=percent")
+    pick(plain, "memory", "8G")
+    plain.get_by_role("form", name="Selectors").get_by_role("button", name="Apply").click()
+    expect(plain.locator("td[data-cell]")).to_have_text(["-20.0%", "-40.0%", "+25.0%", "+100.0%"])
+
+    file = page.request.get(report + "/export.html").body()
+    page.route("**/file.html", lambda route: route.fulfill(body=file, content_type="text/html"))
+    page.goto("/file.html")
+    pick(page, "memory", "8G")
+    pick(page, "config", "next")
+    expect(page.locator("td[data-cell]:visible")).to_have_text(["0.60", "2.00"])
+    expect(page.locator("th.leaf:visible")).to_have_text(["next"])
+    expect(page.locator("#block-main .narrowing")).to_contain_text("summaries are those of all the rows")
+    page.go_back()
+    expect(page.locator("td[data-cell]:visible")).to_have_text(["0.80", "0.60", "1.25", "2.00"])
+
+
 def test_a_link_opens_a_cell_deep_in_a_large_table(page, publish):
     report = publish(WIDE, "```table\nid: big\nfrom: runs\nrows: [test]\ncols: [config]\n```")
     page.goto(
@@ -37,6 +151,10 @@ def test_a_link_opens_a_cell_deep_in_a_large_table(page, publish):
     )
     expect(page.locator(".cell-panel .figure")).to_contain_text("25,041")
     expect(page.locator("td.chosen")).to_be_in_viewport()
+    cut_once(page, "/rows")
+    page.locator("tbody.unloaded").first.scroll_into_view_if_needed()
+    expect(page.locator("tbody .unreached")).to_be_attached()
+    expect(page.locator("tbody .unreached")).to_have_count(0)
 
 
 def test_a_chart_has_legend_toggles_a_log_axis_and_zoom(page, publish):

@@ -40,7 +40,7 @@ def figure(person, **view):
 
 
 def grid(html):
-    rows = re.findall(r"<tr\b.*?</tr>", html)
+    rows = [row for row in re.findall(r"<tr\b.*?</tr>", html) if "span against" not in row]
     return [
         [unescape(re.sub("<[^>]*>", "", cell)) for cell in re.findall(r"<t[hd]\b.*?</t[hd]>", row)]
         for row in rows
@@ -49,7 +49,8 @@ def grid(html):
 
 def test_another_baseline_gives_what_a_report_against_it_would(owner, anonymous, report):
     viewed = figure(anonymous, base="new")
-    assert grid(viewed)[0][-2:] == ["old / new", "next / new"]
+    assert grid(viewed)[0][-2:] == ["old", "next"]
+    assert viewed.count(">against new<") == 1
     assert owner.report()["revision"] == 1
     owner.save(
         SUMMARISED.replace("base: old", "base: new").replace(
@@ -91,11 +92,11 @@ def test_where_values_are_hidden_another_baseline_comes_from_the_ratios_alone(ow
         ),
         (
             {"show": "percent", "filter": "SC"},
-            [["new / old", "next / old"], ["+10.2%", "+0.2%"], ["+5.2%", "-0.1%"]],
+            [["new", "next"], ["+10.2%", "+0.2%"], ["+5.2%", "-0.1%"]],
         ),
         (
             {"show": "ratios", "changed": "1"},
-            [["new / old", "next / old"], ["1.102", "1.002"], ["1.052", "0.999"]],
+            [["new", "next"], ["1.102", "1.002"], ["1.052", "0.999"]],
         ),
         (
             {"show": "ratios", "transpose": "1"},

@@ -40,7 +40,7 @@ def blog_html(report: ExportedReport) -> str:
     title = escape(report.title)
     return (
         f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title></head><body>\n'
-        f"<h1>{title}</h1>\n{''.join(map(_paragraph, report.notices))}"
+        f"<h1>{title}</h1>\n{_paragraph(report.byline, QUIET)}{''.join(map(_paragraph, report.notices))}"
         f"{_UNSTYLED_TAG.sub(_styled, article.html)}</body></html>\n"
     )
 

@@ -1,12 +1,14 @@
 """A report as one reader may have it. The site and `benchsite render` each make one, and export it alike."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import Any
 
 from markdown_it.token import Token
 
+from reports.analysis.language.titles import written_author
 from reports.analysis.local import LocalReport
 from reports.analysis.table import Table
 from reports.render.prose import prose
@@ -14,6 +16,7 @@ from reports.render.prose.masking import masked_file
 from reports.render.prose.media_types import TEXT, media_type
 from reports.render.prose.references import Resolved, resolve_references
 from reports.render.table.charts import chart_descriptions
+from reports.render.table.presentation import Presentation
 
 Chart = dict[str, Any]  # one panel, as `chart_descriptions` gives it
 
@@ -24,9 +27,24 @@ class Block:
     table: Table | None  # None where it failed
     hidden: bool = False
     error: str = ""
+    view: str = ""  # a reader's own, in words
+
+    @classmethod
+    def viewed(cls, shown: Presentation, *, hidden: bool, flat: bool) -> "Block":
+        """Return a block in a reader's view. Its title says so, since every format has that."""
+        table = shown.listed if flat else shown.charted if shown.table.chart else shown.viewed
+        view = shown.description
+        title = f"{table.title or table.id} ({view})" if view else table.title
+        return cls(table.id, replace(table, title=title), hidden, view=view)
+
+    @property
+    def is_emptied(self) -> bool:
+        return bool(self.view and self.table and self.table.shown_cells.is_empty())
 
     @property
     def failure(self) -> str:
+        if self.view:
+            return f"Nothing is left of {self.id} ({self.view})."
         return f"The block {self.id} could not be computed" + (f": {self.error}" if self.error else ".")
 
 
@@ -61,6 +79,14 @@ class ExportedReport:
     explains_errors: bool
     notices: list[str] = field(default_factory=list)
     threads: list[Thread] = field(default_factory=list)
+    controls: list[str] = field(default_factory=list)
+    made: date | None = None  # the revision's
+
+    @property
+    def byline(self) -> str:
+        author = written_author(self._source)
+        when = f" · {self.made.day} {self.made:%B %Y}" if self.made else ""
+        return f"By {author}{when}" if author else ""
 
     def article(
         self, block_html: Callable[[Block], str], passes: Sequence[Callable[[list[Token]], None]]
@@ -80,7 +106,11 @@ class ExportedReport:
 
     @cached_property
     def displayed(self) -> dict[int, Block]:
-        return {index: block for index, block in self.blocks.items() if not block.hidden}
+        return {
+            index: replace(block, table=None) if block.is_emptied else block
+            for index, block in self.blocks.items()
+            if not block.hidden
+        }
 
     @cached_property
     def charts(self) -> dict[str, list[Chart]]:
@@ -128,6 +158,7 @@ def local_exported_report(report: LocalReport) -> ExportedReport:
         diffed_text,
         explains_errors=True,
         notices=exclusion_notices(excluded, with_reasons=True),
+        controls=document.front.controls,
     )
 
 

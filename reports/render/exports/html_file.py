@@ -13,6 +13,9 @@ from reports.render.exports.exported_report import Block, Chart, Comment, Export
 from reports.render.prose.prose import Heading, comment_html
 from reports.render.table import caption
 from reports.render.table.html_table import HtmlTable
+from reports.render.table.presentation import of_all_rows
+from reports.render.table.selectors import Selector, displayed_values, selectors_of, value_index
+from reports.render.table.selectors_html import selectors_form
 
 STYLE_SHEETS = ("site", "tables", "report", "discussion", "print", "exported")
 ENTRY = "exported.js"
@@ -21,13 +24,17 @@ _IMPORT = re.compile(r'\b(from|import) "\./([\w-]+\.js)"')
 
 
 def html_file(report: ExportedReport, static: Path) -> str:
-    article = report.article(lambda block: _figure(report, block), embedding_passes(report))
+    selectors = selectors_of(
+        report.controls, (block.table for block in report.displayed.values() if block.table)
+    )
+    article = report.article(lambda block: _figure(report, block, selectors), embedding_passes(report))
     scripts = _scripts(
         static, with_charts=any(block.id in report.charts for block in report.displayed.values())
     )
     hashes = " ".join(f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'" for _, code in scripts)
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src data: {hashes}"
     styles = "\n".join(_read(static / "css" / f"{name}.css") for name in STYLE_SHEETS)
+    byline = f'<p class="byline quiet">{escape(report.byline)}</p>' if report.byline else ""
     notices = "".join(f'<p class="notice">{escape(notice)}</p>' for notice in report.notices)
     return f"""<!doctype html>
 <html lang="en">
@@ -42,7 +49,8 @@ def html_file(report: ExportedReport, static: Path) -> str:
 <body>
 <div class="reading discussing">
 <main id="article">{_contents(article.headings)}
-<article><h1>{escape(report.title)}</h1>{notices}
+<article><h1>{escape(report.title)}</h1>{byline}{notices}
+<div class="choices">{selectors_form(selectors, ())}</div>
 {article.html}</article>
 </main>{_discussion(report.threads)}
 </div>
@@ -83,7 +91,7 @@ def _contents(headings: list[Heading]) -> str:
     return f'<nav class="contents" aria-label="Contents"><ul>{items}</ul></nav>' if len(headings) > 1 else ""
 
 
-def _figure(report: ExportedReport, block: Block) -> str:
+def _figure(report: ExportedReport, block: Block, selectors: list[Selector]) -> str:
     name = escape(block.id)
     if (table := block.table) is None:
         return f'<p class="notice error" id="block-{name}">{escape(block.failure)}</p>'
@@ -94,13 +102,38 @@ def _figure(report: ExportedReport, block: Block) -> str:
     }
     heading = "".join(tag.format(escape(text)) for tag, text in words.items() if text)
     findings = "".join(f"<li>{escape(finding)}</li>" for finding in caption.findings(table))
+    names = [each.name for each in selectors if block.id in each.blocks]
     parts = [
-        f"<figcaption>{heading}</figcaption>",
+        f"<figcaption>{heading}{_narrowing(table, names) if names else ''}</figcaption>",
         f'<ul class="findings">{findings}</ul>' if findings else "",
         *(f'<p class="notice warning">{escape(warning)}</p>' for warning in table.warnings),
         _chart(report, table) if table.chart else _table(table),
     ]
     return f'<figure class="block" id="block-{name}" data-block="{name}">{"".join(parts)}</figure>\n'
+
+
+def _narrowing(table: Table, selectors: list[str]) -> str:
+    """Write the line that the script fills in, and for it the cells that each value of a selector has."""
+    is_in_a_table = not table.chart or table.shown_cells.height <= MOST_CELLS_UNDER_A_CHART
+    cells = table.shown_cells if is_in_a_table else table.shown_cells.clear()
+    ids: dict[str, dict[str, list[int]]] = {}
+    for name in table.layout.placed:
+        if (label := table.axes[name].label) in selectors:
+            values, ids[label] = displayed_values(table, name), {}
+            for index, group in (
+                cells.group_by(value_index(table, name), maintain_order=True).agg("id").iter_rows()
+            ):
+                if index is not None:
+                    ids[label].setdefault(values[index], []).extend(group)
+    remark = "Tallies, verdicts and summaries are those of all the rows." if of_all_rows(table) else ""
+    return (
+        f'<span class="narrowing" data-remark="{remark}" hidden></span>'
+        f'<script type="application/json">{_script_json(ids)}</script>'
+    )
+
+
+def _script_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def _table(table: Table) -> str:
@@ -125,10 +158,9 @@ def _chart(report: ExportedReport, table: Table) -> str:
 def _live_panel(chart: Chart) -> str:
     title = f'<p class="panel-title">{escape(chart["title"])}</p>' if chart["title"] else ""
     canvas = f'<canvas role="img" aria-label="{escape(picture_text([chart]))}"></canvas>'
-    description = json.dumps(chart, separators=(",", ":")).replace("<", "\\u003c")
     return (
         f'<div class="chart">{title}<div class="canvas">{canvas}</div>'
-        f'<script type="application/json">{description}</script></div>'
+        f'<script type="application/json">{_script_json(chart)}</script></div>'
     )
 
 

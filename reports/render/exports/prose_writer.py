@@ -40,7 +40,7 @@ class ProseWriter(ABC):
     def document(self) -> str:
         parts = [
             self.heading(1, self.text(self.report.title)),
-            *(self.paragraph(self.text(notice)) for notice in self.report.notices),
+            *(self.paragraph(self.text(notice)) for notice in (self.report.byline, *self.report.notices)),
             self._children(Node(self.report.tokens())),
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
