@@ -92,9 +92,16 @@ class Grid:
         indexes = pl.col("stat").replace_strict(
             stats, range(1, len(stats) + 1), default=0, return_dtype=pl.UInt32
         )
-        slots = (pl.col(f"slot {name}") for name in self.layout.placed)
+        slots = {name: pl.col(f"slot {name}") for name in self.layout.placed}
+        for ranking in self.table.rankings:
+            if (slot := slots.get(ranking.name)) is not None:
+                ranked = self.table.in_ranked_order(ranking, cells, slot)
+                cells = cells.with_columns(pl.when(slot == FOLDED).then(slot).otherwise(ranked))
         keys = cells.select(
-            *(slot.clip(upper_bound=slot.filter(slot != FOLDED).max().fill_null(0) + 1) for slot in slots),
+            *(
+                slot.clip(upper_bound=slot.filter(slot != FOLDED).max().fill_null(0) + 1)
+                for slot in slots.values()
+            ),
             (indexes if len(stats) else pl.lit(0, pl.UInt32)).alias(_STAT),
             (~self.table.is_compared).alias(_LATE),
         )
