@@ -18,7 +18,7 @@ LONGEST_UNCUT, CUT_TO = 24, 21
 MOST_CUT = 1000  # names that are cut word by word
 CUT = "…"
 # `8.0.45`, `-1` and `range=100` are one word each.
-_WORD = re.compile(r"(?:[^\s_\-.,:;/\\|()[\]<>]|(?<=\d)\.(?=\d)|(?<!\w)-(?=\d))+")
+_WORD = re.compile(r"(?:[^\s_\-.,:;/\\|()[\]<>]|(?<=\d)\.(?=\d)|(?<![^\W_])-(?=\d))+")
 
 
 @dataclass(frozen=True)
@@ -60,34 +60,39 @@ def _shared_ends(names: list[str]) -> tuple[int, int]:
 
 
 def _cut(names: list[str]) -> list[str]:
-    """Keep each word at which a name parts from others, and then what fits of those that not all have."""
+    """Keep each word at which some names part, and then what fits of those that not all have."""
     words = [_WORD.findall(name) for name in names]
     # The words so far, as a number, and the words that come next in some name.
     starts: dict[tuple[int, str], int] = {}
     following: dict[int, set[str]] = defaultdict(set)
-    paths = []
     for each in words:
-        path = [0]
+        start = 0
         for word in [*each, ""]:
-            following[path[-1]].add(word)
-            path.append(starts.setdefault((path[-1], word), len(starts) + 1))
-        paths.append(path)
+            following[start].add(word)
+            start = starts.setdefault((start, word), len(starts) + 1)
+    telling = {word for choices in following.values() if len(choices) > 1 for word in choices}
     in_all = set.intersection(*map(set, words))
     short = []
-    for name, each, path in zip(names, words, paths, strict=True):
-        kept = [len(following[start]) > 1 for start in path[: len(each)]]
-        room = CUT_TO - sum(len(word) + 1 for word, is_kept in zip(each, kept, strict=True) if is_kept)
+    for name, each in zip(names, words, strict=True):
+        kept = [word in telling for word in each]
+        room = CUT_TO - sum(len(word) + 1 for word in each if word in telling)
         for index, word in enumerate(each):
             if not kept[index] and word not in in_all:
                 room -= len(word) + 1
                 kept[index] = room >= -1
-        short.append(_with_words(name, kept) if any(kept) and len(name) > LONGEST_UNCUT else name)
+        cut = _with_words(name, kept)
+        short.append(cut if any(kept) and len(name) > max(LONGEST_UNCUT, len(cut) + LEAST_SHARED) else name)
     return short if len(set(short)) == len(names) else names
 
 
 def _with_words(name: str, kept: list[bool]) -> str:
-    parts = []
-    for is_kept, run in groupby(zip(_WORD.finditer(name), kept, strict=True), key=lambda pair: pair[1]):
-        words = [word for word, _ in run]
-        parts.append(name[words[0].start() : words[-1].end()] if is_kept else CUT)
-    return "".join(parts)
+    """Put one mark for each stretch of words that are not kept, and for what joins it to the rest."""
+    starts = [0, *(word.end() for word in _WORD.finditer(name))]
+    ends = [*(word.start() for word in _WORD.finditer(name)), len(name)]
+    parts, at = [], 0
+    for is_kept, run in groupby(range(len(kept)), key=kept.__getitem__):
+        if not is_kept:
+            indexes = list(run)
+            parts += [name[at : starts[indexes[0]]], CUT]
+            at = ends[indexes[-1] + 1]
+    return "".join([*parts, name[at:]])

@@ -1,7 +1,7 @@
 // Holds label columns in place, shades the edges that hide more, and moves among cells by keyboard.
 
-const ROW_PIXELS = 24;
 const MOST_WIDTH_HELD = 0.45; // of the frame
+const LONGEST_ON_A_LINE = 11;
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 const WORD_ENDS = /(?<=[_/,:=])(?=\w)|(?<=\.)(?=[a-z])|(?<=[a-z]{3})(?=[A-Z])/;
 const unstackedWidths = new WeakMap();
@@ -31,7 +31,23 @@ function stack(frame, room) {
   frame.style.setProperty("--longest", `${lengths.reduce((most, each) => Math.max(most, each), 0) + 2}ch`);
 }
 
-function holdLabels(frame, widths, headHeight) {
+// A long heading takes two lines, broken at the space nearest its middle and not at a version's hyphen.
+function halve(heading) {
+  const holder = heading.querySelector(".rebase") ?? heading;
+  const text = holder.firstChild?.nodeValue ?? "";
+  const [space] = [...text.matchAll(/ (?![/−])/g)].map(({ index }) => index).sort((a, b) => Math.abs(2 * a - text.length) - Math.abs(2 * b - text.length));
+  if (!space || text.length <= LONGEST_ON_A_LINE) return;
+  const half = (textContent) => Object.assign(document.createElement("span"), { className: "half", textContent });
+  holder.firstChild.replaceWith(half(text.slice(0, space)), " ", half(text.slice(space + 1)));
+}
+
+function measure(frame) {
+  const body = frame.querySelector("tbody:not(.unloaded)");
+  return [frame, labelWidths(frame), frame.querySelector("thead").offsetHeight, body?.offsetHeight / body?.rows.length];
+}
+
+function holdLabels(frame, widths, headHeight, rowHeight) {
+  if (rowHeight) frame.style.setProperty("--row-height", `${rowHeight}px`);
   widths.forEach((_, index) => frame.style.setProperty(`--left-${index + 1}`, `${sum(widths.slice(0, index))}px`));
   frame.style.setProperty("--labels-width", `${sum(widths)}px`);
   frame.style.scrollPadding = `${headHeight}px 0 0 ${sum(widths)}px`;
@@ -48,7 +64,7 @@ function shadeEdges(frame) {
 // Each step reads all the frames before it writes to any, so that the page is laid out once for it.
 function fit(frames) {
   frames.map(needsStacking).forEach((room, index) => stack(frames[index], room));
-  frames.map((frame) => [frame, labelWidths(frame), frame.querySelector("thead").offsetHeight]).forEach((each) => holdLabels(...each));
+  frames.map(measure).forEach((each) => holdLabels(...each));
   frames.forEach(shadeEdges);
 }
 
@@ -69,8 +85,9 @@ export function prepareTables() {
   const frames = [...document.querySelectorAll(".panel .frame:not([data-prepared])")];
   for (const frame of frames) {
     frame.dataset.prepared = "";
+    frame.querySelectorAll(".leaf > span").forEach(halve);
     for (const body of frame.querySelectorAll(".unloaded")) {
-      body.rows[0].style.height = `${body.dataset.rows * ROW_PIXELS}px`;
+      body.rows[0].style.height = `calc(${body.dataset.rows} * var(--row-height, 24px))`;
     }
     frame.addEventListener("scroll", () => shadeEdges(frame), { passive: true });
     resizes.observe(frame);

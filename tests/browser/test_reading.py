@@ -76,8 +76,57 @@ def test_a_table_of_60_by_500_scrolls_with_its_headers_and_labels_in_place(page,
     heights = page.locator("tbody:not(.unloaded) tr").evaluate_all(
         "rows => rows.map(row => row.offsetHeight)"
     )
-    assert set(heights) == {24}
+    assert set(heights) == {24} or width < 400  # where the labels wrap
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+UNREADABLE = """() => {
+  const isWhole = (element) => {
+    const range = new Range();
+    range.selectNodeContents(element);
+    const { left, right, top, bottom } = range.getBoundingClientRect();
+    const [holder, y] = [element.closest("th, td"), (top + bottom) / 2];
+    return [left + 1, right - 1].every((x) => holder.contains(document.elementFromPoint(x, y)));
+  };
+  const unreadable = [];
+  for (const cell of document.querySelectorAll("td[data-cell]")) {
+    cell.scrollIntoView({ block: "center", inline: "start" });
+    const { left, right } = cell.getBoundingClientRect();
+    const over = [...cell.closest("table").querySelectorAll("thead th:not(.label)")].filter((heading) => {
+      const box = heading.getBoundingClientRect();
+      return box.left <= left + 1 && box.right >= right - 1;
+    });
+    const label = cell.parentElement.querySelector(".label:not(:has(+ .label))");
+    const parts = [cell, label, ...over.map((heading) => heading.firstElementChild)];
+    if (!over.length || !parts.every(isWhole)) unreadable.push(parts.map((part) => part.textContent));
+  }
+  return unreadable;
+}"""
+
+
+def test_long_names_fit_a_desktop_and_every_cell_has_its_names_on_a_phone(open_page, session, publish):
+    build = "x.my{}_rel_o2nofp.z12a_c8r32.pk1"
+    rows = "suite,test,config,qps\n" + "".join(
+        f"{suite},{test},{build.format(version)},{version * 3}\n"
+        for suite in ("cached_by_innodb", "io_bound_on_nvme")
+        for test in ("points-notcovered-si_range=100", "read-only-distinct_range=1000")
+        for version in (5651, 5744, 8043, 8406, 9400)
+    )
+    text = "```table\nfrom: runs\ncompare: config\nrows: [suite, test]\n```\n"
+    text += "```table\nuse: table-1\nrows: [suite]\ncols: [test, config]\n```"
+    page = open_page(storage_state=session, has_touch=True)
+    page.goto(publish(rows, text))
+    assert page.locator(".grid").first.bounding_box()["width"] < 1200
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.locator(".frame.stacked")).to_have_count(2)
+    expect(page.locator("td[data-cell]").first).to_be_in_viewport(ratio=1)
+    label = page.locator("tbody .label:visible").nth(1)
+    assert "cached_by_innodb" in label.evaluate("label => getComputedStyle(label, '::before').content")
+    assert page.evaluate(UNREADABLE) == []
+    heading = page.locator("th.leaf", has_text="my5744").first
+    heading.locator("a").first.tap()
+    assert build.format(5744) in heading.evaluate("heading => getComputedStyle(heading, '::after').content")
+    assert "base" not in page.url
 
 
 def test_cells_open_by_keyboard(page, publish):
