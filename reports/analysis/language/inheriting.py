@@ -9,7 +9,7 @@ from reports.analysis.language.yaml_text import Mapping, Path
 from results.formats.problems import InputError, Problem, no_such
 
 NEVER_INHERITED = ("id", "title", "hidden")
-NULL_REMOVES_AN_ENTRY = ("group", "derive", "check", "order", "rename")
+NULL_REMOVES_AN_ENTRY = ("group", "derive", "check", "order", "top", "rename")
 MERGED_WHEN_INHERITED = ("where", *NULL_REMOVES_AN_ENTRY)  # in `where`, null asks for rows without a value
 
 
