@@ -29,6 +29,7 @@ from reports.models import Attachment, FormerName, Link, Report, Revision, Statu
 from reports.render.prose.media_types import media_type
 from reports.revisions import stored
 from reports.revisions.scheduling import COMPUTE_REVISION
+from reports.search.indexing import index_revision
 from results import storage
 from results.models import Blob, Dataset, Upload
 from results.signals import announce
@@ -162,6 +163,7 @@ class _Import:
                 if not report.revisions.filter(pk=revision).exists():
                     raise ValueError(f"`{column}` is a revision of another report")
                 Report.everything.filter(pk=report.pk).update(**{column: revision})
+                index_revision(Revision.objects.get(pk=revision))  # now that it has its blocks
 
 
 def _as_stored(row: Model, data: bytes, how: Stored) -> str | bytes | Blob:

@@ -46,9 +46,12 @@ def _check_url(variable: str, schemes: set[str], example: str) -> None:
 
 def migrate(_: argparse.Namespace | None = None) -> None:
     set_up()
+    from reports.search.indexing import index_missing
+
     try:
         with migration_lock():
             call_command("migrate", verbosity=0, skip_checks=True)
+            index_missing()
     except OperationalError as error:
         raise CommandError(f"The database cannot be used: {error}") from None
 

@@ -48,7 +48,7 @@ class ReportSearch(Endpoint):
         responses=page_of(FoundReport),
     )
     def get(self, request: Request) -> Response:
-        """Reports by the title, tags and prose of the revision that the caller sees, newest first."""
+        """Reports by their name, and the titles, tags and prose that the caller sees, newest first."""
         search = Search(request.user, **SiteSearchQuery.pick(request.query_params))
         paging = ShortPageQuery.pick(request.query_params)
         start = min(paging["after"], FURTHEST)

@@ -1,14 +1,15 @@
 """Keeping each revision's search entry."""
 
+import json
 import re
-from html import unescape
+from html import escape, unescape
 from typing import Any
 
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 from markdown_it.token import Token
 
-from reports.models import Report, Revision
+from reports.models import Report, Revision, Status
 from reports.render.prose import prose
 from reports.render.prose.references import Resolved
 from reports.search.models import SearchEntry
@@ -16,16 +17,8 @@ from reports.search.models import SearchEntry
 
 @receiver(post_save, sender=Revision)
 def index_revision(instance: Revision, raw: bool = False, **_: Any) -> None:
-    """Write a revision's search entry: when its text is saved, and again with the numbers it quotes."""
-    text = displayed_prose(instance)
-    entry = {
-        "prose": text,
-        "words": "\n".join(folded(part) for part in (instance.title, *instance.tags, text)),
-        "tags": "".join(map(tag_key, instance.tags)),
-        "name": folded(instance.report.slug),
-    }
-    if not SearchEntry.objects.filter(revision=instance, **entry).exists():
-        SearchEntry.objects.update_or_create(revision=instance, defaults=entry)
+    """Write a revision's search entry: when its text is saved, and again with its numbers and tables."""
+    _write(instance)
     if not raw:  # an import says only at its end which revisions are seen
         _forget_unseen(instance)
 
@@ -38,8 +31,28 @@ def index_report(instance: Report, **_: Any) -> None:
         and not SearchEntry.objects.filter(revision=instance.pinned_id).exists()
     ):
         index_revision(Revision.objects.get(pk=instance.pinned_id))
-    name = folded(instance.slug)
-    SearchEntry.objects.filter(revision=instance.latest_id).exclude(name=name).update(name=name)
+    name, seen = folded(instance.slug), [instance.latest_id, instance.pinned_id]
+    SearchEntry.objects.filter(revision__in=seen).exclude(name=name).update(name=name)
+
+
+def index_missing() -> None:
+    """Write the entries that a migration has deleted to have them written anew."""
+    for side in ("latest", "pinned"):
+        missing = Report.everything.filter(**{f"{side}__isnull": False, f"{side}__search_entry": None})
+        for pk in list(missing.values_list(side, flat=True)):
+            _write(Revision.objects.select_related("report").get(pk=pk))
+
+
+def _write(revision: Revision) -> None:
+    text = displayed_prose(revision)
+    entry = {
+        "prose": text,
+        "words": "\n".join(folded(part) for part in (revision.title, *revision.tags, text)),
+        "tags": "".join(map(tag_key, revision.tags)),
+        "name": folded(revision.report.slug),
+    }
+    if not SearchEntry.objects.filter(revision=revision, **entry).exists():
+        SearchEntry.objects.update_or_create(revision=revision, defaults=entry)
 
 
 def _forget_unseen(saved: Revision) -> None:
@@ -60,14 +73,21 @@ def tag_key(tag: str) -> str:
 def displayed_prose(revision: Revision) -> str:
     """Return the text of the HTML that a non-member is sent, which holds no more than they can read."""
     references = {text: Resolved(**resolved) for text, resolved in revision.references}
+    titles = {} if revision.status == Status.COMPUTING else _block_titles(revision)
     article = prose.article(
         revision.source_for(is_member=False),
-        lambda _: "",
+        lambda position: f"{escape(titles.get(position, ''))}\n",
         references,
         explain_errors=False,
         passes=[_drop_images],
     )
     return " ".join(unescape(re.sub(r"<[^>]*>", "", article.html)).split())
+
+
+def _block_titles(revision: Revision) -> dict[int, str]:
+    displayed = revision.blocks.filter(hidden=False).exclude(table=None)
+    descriptions = displayed.values_list("position", "table__description")
+    return {position: json.loads(text)["title"] for position, text in descriptions.iterator(10)}
 
 
 def _drop_images(tokens: list[Token]) -> None:

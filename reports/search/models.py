@@ -11,7 +11,7 @@ class SearchEntry(models.Model):
     # Folded here, because SQLite ignores the case of ASCII letters only.
     words = models.TextField(help_text="The title, tags and prose, case-folded")
     tags = models.TextField(help_text="Each case-folded, between line ends")
-    name = models.TextField(default="", help_text="The report's, case-folded. Only members find it by that.")
+    name = models.TextField(default="", help_text="The report's, case-folded")
 
     def __str__(self) -> str:
         return str(self.revision)

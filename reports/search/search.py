@@ -62,7 +62,7 @@ class Search:
         report = readable.filter(revisions=OuterRef("pk"), seen=OuterRef("pk"))
         for term in self._terms:
             in_words, in_name = (Q(Contains(OuterRef(field), term)) for field in ("words", "name"))
-            report = report.filter(in_words | (self._is_own & in_name))
+            report = report.filter(in_words | in_name)
         # Inside a function, PostgreSQL asks it of the newest entries in turn, and does not join them all.
         is_seen = Coalesce(Exists(report), False)
         found = entries.filter(is_seen, tags__contains=self._tag).order_by("-pk")

@@ -48,6 +48,8 @@ def test_its_database_opens_whole_and_can_be_worked_in(release, database, tmp_pa
             page = anyone.get(f"{site.url}/s/{credentials['link']}").text
             assert all(text in page for text in (">0.80<", "bulk load", "Größere Seiten"))
         with client_of(site, credentials, "owner") as owner:
+            found = owner.get("/search", params={"q": REPORT.rpartition("/")[2]}).json()["results"]
+            assert REPORT.rpartition("/")[2] in [each["slug"] for each in found]
             more = "test,run,qps,cpu\nscan,1,204,1\n"
             owner.post(f"{DATASET}/uploads?name=next.csv&label=config=next", more).raise_for_status()
             cells = owner.get(f"{REPORT}/tables/main").json()["cells"]

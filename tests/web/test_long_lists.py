@@ -67,9 +67,9 @@ def read_through(visitor, project):
     own = set(Membership.objects.filter(user=visitor.pk or 0).values_list("project", flat=True))
     found = []
     for report in readable_reports(visitor).select_related("latest__search_entry", "pinned__search_entry"):
-        seen, name = (report.latest, report.slug) if report.project_id in own else (report.pinned, "")
+        seen = report.latest if report.project_id in own else report.pinned
         if project in ("", report.project.slug):
-            found.append((seen.pk, report.pk, f"{seen.search_entry.words} {name}", seen.tags))
+            found.append((seen.pk, report.pk, f"{seen.search_entry.words} {report.slug}", seen.tags))
     return sorted(found, reverse=True)
 
 

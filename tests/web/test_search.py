@@ -5,6 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from reports.search import views
+from reports.search.indexing import index_missing
+from reports.search.models import SearchEntry
 from tests.web.cast import PROJECT, REPORT, RESULTS, TEXT, ok
 
 pytestmark = pytest.mark.each_database
@@ -25,9 +27,16 @@ see [the notes](https://example.com/linksecret "tipsecret"),
 
 ```table
 id: main
+title: Reads & <writes>
 from: runs
 where: {test: {not: yamlsecret}}
 compare: {along: config, base: old}
+```
+
+```chart
+title: hiddensecret
+use: main
+hidden: true
 ```
 
 ```diff oldsecret.cnf newsecret.cnf
@@ -54,14 +63,23 @@ def public(owner, study):
 
 
 def test_search_matches_every_word_in_title_tags_and_prose_whatever_its_case(public, anonymous):
-    for words in ("GRÖSSE", "mysql+slower", '"the+notes"', "0.97", "100%25", "a_b"):
+    for words in (
+        "GRÖSSE",
+        "mysql+slower",
+        '"the+notes"',
+        "0.97",
+        "100%25",
+        "a_b",
+        '"%26+<writes>"',
+        "study",
+    ):
         assert found(anonymous, f"q={words}") == ["study"], words
     for words in ("slower+absent", '"notes+the"', "s_ans", "s%25r"):
         assert found(anonymous, f"q={words}") == [], words
 
 
 def test_search_matches_nothing_that_the_page_does_not_display(public, anonymous):
-    assert found(anonymous, "q=secret") == found(anonymous, "q=study") == []
+    assert found(anonymous, "q=secret") == []
 
 
 def test_outsiders_search_the_pinned_revision_and_members_the_newest(public, owner, outsider):
@@ -69,6 +87,18 @@ def test_outsiders_search_the_pinned_revision_and_members_the_newest(public, own
     assert (found(owner, "q=0.42"), found(outsider, "q=0.42")) == (["study"], [])
     assert (found(owner, "q=0.97"), found(outsider, "q=0.97")) == ([], ["study"])
     assert "0.42" not in ok(outsider.browser.get(PROJECT))
+
+
+def test_outsiders_find_the_present_name_and_a_missing_entry_is_written_again(public, owner, outsider):
+    owner.upload(RESULTS.replace("97", "42"))
+    assert found(owner, "q=0.42") == ["study"]
+    ok(owner.api("PATCH", REPORT, {"slug": "renamed"}))
+    assert (found(outsider, "q=renamed+writes"), found(outsider, "q=study")) == (["renamed"], [])
+    entries = SearchEntry.objects.order_by("pk")
+    before = list(entries.values())
+    entries.delete()
+    index_missing()
+    assert list(entries.values()) == before
 
 
 def test_private_reports_and_their_tags_are_found_by_members_only(owner, outsider, study):
