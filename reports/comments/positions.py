@@ -102,7 +102,7 @@ def _lines(revision: Revision) -> tuple[list[int], dict[str, int]]:
     number_paragraphs(tokens)
     fences = [_line(token) for token in tokens if block_kind(token)]
     blocks = revision.blocks.filter(position__lt=len(fences)).values_list("name", "position")
-    paragraphs = [_line(token) for token in tokens if "data-paragraph" in token.attrs]
+    paragraphs = sorted(_line(token) for token in tokens if "data-paragraph" in token.attrs)
     return paragraphs, {name: fences[position] for name, position in blocks}
 
 

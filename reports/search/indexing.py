@@ -9,10 +9,14 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 from markdown_it.token import Token
 
+from reports.analysis.language import footnotes
+from reports.analysis.language.titles import written_author
 from reports.models import Report, Revision, Status
 from reports.render.prose import prose
 from reports.render.prose.references import Resolved
 from reports.search.models import SearchEntry
+
+_NOT_WORDS = ("image", footnotes.MARK, footnotes.WAY_BACK)
 
 
 @receiver(post_save, sender=Revision)
@@ -45,9 +49,10 @@ def index_missing() -> None:
 
 def _write(revision: Revision) -> None:
     text = displayed_prose(revision)
+    parts = (revision.title, written_author(revision.source), *revision.tags, text)
     entry = {
         "prose": text,
-        "words": "\n".join(folded(part) for part in (revision.title, *revision.tags, text)),
+        "words": "\n".join(map(folded, parts)),
         "tags": "".join(map(tag_key, revision.tags)),
         "name": folded(revision.report.slug),
     }
@@ -79,7 +84,7 @@ def displayed_prose(revision: Revision) -> str:
         lambda position: f"{escape(titles.get(position, ''))}\n",
         references,
         explain_errors=False,
-        passes=[_drop_images],
+        passes=[_only_words],
     )
     return " ".join(unescape(re.sub(r"<[^>]*>", "", article.html)).split())
 
@@ -90,7 +95,7 @@ def _block_titles(revision: Revision) -> dict[int, str]:
     return {position: json.loads(text)["title"] for position, text in descriptions.iterator(10)}
 
 
-def _drop_images(tokens: list[Token]) -> None:
+def _only_words(tokens: list[Token]) -> None:
     for token in tokens:
         if token.children:
-            token.children = [child for child in token.children if child.type != "image"]
+            token.children = [child for child in token.children if child.type not in _NOT_WORDS]

@@ -15,13 +15,17 @@ ATOM = {"": "http://www.w3.org/2005/Atom"}
 RICH = """\
 ---
 title: Größe of the cache
+author: Ann Example
 tags: [MySQL, io bound]
 params: {unused: frontsecret}
 ---
 
 Scans are **slow**er by {{ main[test=scan, of=new] }}:
 see [the notes](https://example.com/linksecret "tipsecret"),
-![altsecret](plotsecret.png) and {{ main[test=referencesecret] }}. 100% of `a_b`.
+![altsecret](plotsecret.png) and {{ main[test=referencesecret] }}. 100% of `a_b`.[^1]
+
+[^1]: Run twice.
+[^2]: A notesecret.
 
 [unused]: https://example.com/definitionsecret
 
@@ -70,6 +74,8 @@ def test_search_matches_every_word_in_title_tags_and_prose_whatever_its_case(pub
         "0.97",
         "100%25",
         "a_b",
+        "ann",
+        "twice",
         '"%26+<writes>"',
         "study",
     ):

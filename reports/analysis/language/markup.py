@@ -1,4 +1,4 @@
-"""The Markdown dialect of reports: CommonMark, tables, front matter, and `{{ ... }}` in prose."""
+"""The Markdown dialect of reports: CommonMark, tables, front matter, footnotes, and `{{ ... }}` in prose."""
 
 import re
 from importlib import import_module
@@ -8,6 +8,7 @@ from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from reports.analysis.language.footnotes import add_footnotes
 from reports.analysis.language.spec import BLOCK_KINDS
 
 REFERENCE = "reference"
@@ -28,6 +29,7 @@ def markdown() -> MarkdownIt:
 def report_markdown() -> MarkdownIt:
     parser = markdown()
     parser.inline.ruler.before("emphasis", REFERENCE, _reference_rule)
+    add_footnotes(parser)
     return parser
 
 

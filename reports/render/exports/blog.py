@@ -27,6 +27,7 @@ STYLES = {
     ".right": "text-align:right",
     ".center": "text-align:center",
     ".number": "font-weight:bold",
+    ".footnotes": "font-size:0.875em",
     ".caveat": "color:#59636e",
     ".added": f"background:#{FILLS['better1']}",
     ".removed": f"background:#{FILLS['worse1']}",

@@ -69,6 +69,10 @@ class _MarkdownWriter(ProseWriter):
                 return self._link(self.text(node.content), str(node.attrs["src"]), is_image=True)
         return f"{node.markup}{self.inline(node)}{node.markup}"
 
+    def footnote_mark(self, number: int) -> str:
+        # To CommonMark, `[^1]: word` would define a link.
+        return f"<sup>{self.text(f'[{number}]')}</sup>"
+
     def heading(self, level: int, written: str) -> str:
         return f"{'#' * level} {' '.join(written.splitlines())}"
 

@@ -44,6 +44,9 @@ class TextWriter(ProseWriter):
                 )
         return self.inline(node)
 
+    def footnote_mark(self, number: int) -> str:
+        return f"[{number}]"
+
     def heading(self, level: int, written: str) -> str:
         return f"{written}\n{('=' if level == 1 else '-') * min(width_of(written), WIDTH)}"
 

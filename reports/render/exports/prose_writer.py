@@ -5,6 +5,7 @@ from textwrap import indent
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from reports.analysis.language import footnotes
 from reports.analysis.language.markup import REFERENCE
 from reports.render.exports.exported_report import Block, ExportedReport
 from reports.render.prose.attached import diff_lines, diffed_names
@@ -21,6 +22,9 @@ class ProseWriter(ABC):
     @abstractmethod
     def span(self, node: Node) -> str:
         """Write emphasis, code, a link, an image or a line break."""
+
+    @abstractmethod
+    def footnote_mark(self, number: int) -> str: ...
 
     @abstractmethod
     def heading(self, level: int, written: str) -> str: ...
@@ -53,6 +57,8 @@ class ProseWriter(ABC):
             return self.text(node.content)
         if node.type == REFERENCE:
             return self.text(self._reference(node.content))
+        if node.type == footnotes.MARK:
+            return self.footnote_mark(node.meta["number"])
         return self.inline(node) if node.type == "inline" else self.span(node)
 
     def _reference(self, written: str) -> str:

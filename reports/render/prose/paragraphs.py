@@ -37,7 +37,7 @@ class Paragraph:
 
 def number_paragraphs(tokens: list[Token]) -> None:
     """Give each paragraph's element its number, as a pass for `prose.article`."""
-    for number, (element, _, _) in enumerate(_walk(tokens)):
+    for number, (element, _, _) in enumerate(_as_written(tokens)):
         element.attrSet("data-paragraph", str(number))
 
 
@@ -46,7 +46,7 @@ def paragraphs(source: str, numbers: Mapping[str, str]) -> list[Paragraph]:
     tokens = report_markdown().parse(split_front_matter(source)[1])
     return [
         Paragraph(number, _text(inline, numbers), _text(inline, {}), _squeezed(inline.content), section)
-        for number, (_, inline, section) in enumerate(_walk(tokens))
+        for number, (_, inline, section) in enumerate(_as_written(tokens))
     ]
 
 
@@ -78,6 +78,11 @@ def find_again(described: Mapping[str, Any], among: list[Paragraph]) -> Paragrap
         if each.fingerprint not in described["others"] and (likeness := _likeness(words, each.words))
     ]
     return among[-max(alike)[2]] if alike else None
+
+
+def _as_written(tokens: list[Token]) -> list[tuple[Token, Token, str]]:
+    """Return the paragraphs by their lines, so that a footnote counts where it was typed."""
+    return sorted(_walk(tokens), key=lambda each: each[1].map or [])
 
 
 def _walk(tokens: list[Token]) -> Iterator[tuple[Token, Token, str]]:

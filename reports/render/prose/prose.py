@@ -11,6 +11,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from reports.analysis.language import footnotes
 from reports.analysis.language.markup import (
     REFERENCE,
     block_kind,
@@ -94,6 +95,8 @@ def _comment_parser() -> MarkdownIt:
 def _report_parser() -> MarkdownIt:
     parser = _with_safe_rules(report_markdown())
     parser.add_render_rule(REFERENCE, _reference)
+    parser.add_render_rule(footnotes.MARK, _footnote_mark)
+    parser.add_render_rule(footnotes.WAY_BACK, _way_back)
     return parser
 
 
@@ -123,6 +126,17 @@ def _image(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
     if source.startswith("data:"):
         return f'<img src="{source}" alt="{text}">'
     return f'<a href="{source}" rel="nofollow noreferrer">{text or source}</a>'
+
+
+def _footnote_mark(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    number = tokens[index].meta["number"]
+    anchor = f' id="cites-{number}"' if tokens[index].meta["is_first"] else ""
+    return f'<sup><a href="#footnote-{number}"{anchor} role="doc-noteref">[{number}]</a></sup>'
+
+
+def _way_back(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    number = tokens[index].meta["number"]
+    return f'&nbsp;<a href="#cites-{number}" role="doc-backlink" aria-label="Back to the text">↩\ufe0e</a>'
 
 
 def _reference(_: Any, tokens: Sequence[Token], index: int, __: Any, env: Any) -> str:
