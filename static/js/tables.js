@@ -1,26 +1,26 @@
 // Holds label columns in place, shades the edges that hide more, and moves among cells by keyboard.
 
 const MOST_WIDTH_HELD = 0.45; // of the frame
+const NARROW_PIXELS = 640;
 const LONGEST_ON_A_LINE = 11;
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 const WORD_ENDS = /(?<=[_/,:=])(?=\w)|(?<=\.)(?=[a-z])|(?<=[a-z]{3})(?=[A-Z])/;
-const unstackedWidths = new WeakMap();
+const unwrappedWidths = new WeakMap();
 
 const labelWidths = (frame) => [...frame.querySelectorAll("thead tr:last-child .label")].map((label) => label.getBoundingClientRect().width);
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 
-// Where the labels would cover the numbers, they share one column, and wrap.
-function needsStacking(frame) {
-  if (!frame.matches(".stacked")) unstackedWidths.set(frame, [sum(labelWidths(frame)), frame.scrollWidth]);
-  const [labels, table] = unstackedWidths.get(frame);
-  const room = frame.parentElement.parentElement.clientWidth;
-  return room > 0 && table > room && labels > room * MOST_WIDTH_HELD ? room : 0;
+function widthsOf(frame) {
+  if (!frame.matches(".stacked, .narrow")) unwrappedWidths.set(frame, [sum(labelWidths(frame)), frame.scrollWidth]);
+  return [frame, frame.parentElement.parentElement.clientWidth, ...unwrappedWidths.get(frame)];
 }
 
-function stack(frame, room) {
-  frame.classList.toggle("stacked", room > 0);
+// Where the labels would cover the numbers, they share one column, and wrap. Headings wrap in what is left.
+function wrap(frame, room, labels, table) {
+  const overflows = room > 0 && table > room;
   frame.style.setProperty("--room", `${room}px`);
-  if (!room) return;
+  frame.classList.toggle("narrow", overflows && room < NARROW_PIXELS);
+  if (!frame.classList.toggle("stacked", overflows && labels > room * MOST_WIDTH_HELD)) return;
   for (const body of frame.querySelectorAll("tbody:not([data-wraps])")) {
     body.dataset.wraps = "";
     for (const label of body.querySelectorAll("th:not(:has(*))")) {
@@ -63,12 +63,12 @@ function shadeEdges(frame) {
 
 // Each step reads all the frames before it writes to any, so that the page is laid out once for it.
 function fit(frames) {
-  frames.map(needsStacking).forEach((room, index) => stack(frames[index], room));
+  frames.map(widthsOf).forEach((each) => wrap(...each));
   frames.map(measure).forEach((each) => holdLabels(...each));
   frames.forEach(shadeEdges);
 }
 
-// Stacking resizes what is observed, which an observer may not do until the next frame.
+// Wrapping resizes what is observed, which an observer may not do until the next frame.
 const resizes = new ResizeObserver((entries) => {
   const frames = [...new Set(entries.map(({ target }) => target.closest(".frame")))];
   requestAnimationFrame(() => fit(frames.filter((frame) => frame?.isConnected)));

@@ -118,7 +118,7 @@ def test_long_names_fit_a_desktop_and_every_cell_has_its_names_on_a_phone(open_p
     page.goto(publish(rows, text))
     assert page.locator(".grid").first.bounding_box()["width"] < 1200
     page.set_viewport_size({"width": 390, "height": 800})
-    expect(page.locator(".frame.stacked")).to_have_count(2)
+    expect(page.locator(".frame.narrow")).to_have_count(2)
     expect(page.locator("td[data-cell]").first).to_be_in_viewport(ratio=1)
     label = page.locator("tbody .label:visible").nth(1)
     assert "cached_by_innodb" in label.evaluate("label => getComputedStyle(label, '::before').content")
