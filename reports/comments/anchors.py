@@ -21,6 +21,7 @@ from reports.render.table.view import View
 Anchor = dict[str, Any]
 NO_SUCH_CELL = "`anchor`: there is no such cell"
 LONGEST_QUOTE = 90
+_IS_DIFFERENCE = "is_difference"  # a key of a stored anchor
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class Block:
     whole: Table  # only for matching names
     shown: Table
     numbers: Numbers
+
+    def is_difference(self, target: Target) -> bool:
+        return bool(target.cell and self.shown.is_difference and self.shown.has_compared(target.cell))
 
     def target(self, selection: Selection, on_one_cell: bool) -> Target | None:
         table = self.shown
@@ -95,7 +99,8 @@ class AnchorResolver:
         if (target := block.target(selection, on_one_cell)) is None:
             raise RefusedError(NO_SUCH_CELL)
         address = selection.address(block.whole) if selection.wanted else {}
-        return {"block": block.whole.id, **address}, target
+        form = {_IS_DIFFERENCE: True} if block.is_difference(target) else {}
+        return {"block": block.whole.id, **address, **form}, target
 
     def _locate(self, stored: Anchor, on_one_cell: bool) -> Target | None:
         if "paragraph" in stored:
@@ -104,9 +109,11 @@ class AnchorResolver:
         if (block := self.block(stored["block"])) is None:
             return None
         try:
-            return block.target(select(block.whole, stored), on_one_cell)
+            target = block.target(select(block.whole, stored), on_one_cell)
         except AddressError:
             return None
+        # A ratio that became a difference is another number, and the one written about would be misread.
+        return target if target and block.is_difference(target) == (_IS_DIFFERENCE in stored) else None
 
     def block(self, name: str) -> Block | None:
         if name not in self._blocks:
@@ -147,8 +154,10 @@ class AnchorResolver:
 
 
 def as_given(stored: Anchor) -> Anchor:
-    """Return a stored anchor without what is kept only to find a paragraph again."""
-    return {"paragraph": stored["paragraph"]} if "paragraph" in stored else stored
+    """Return a stored anchor without what is kept only to find its subject again."""
+    if "paragraph" in stored:
+        return {"paragraph": stored["paragraph"]}
+    return {key: value for key, value in stored.items() if key != _IS_DIFFERENCE}
 
 
 def describe_anchor(anchor: Anchor) -> str:

@@ -32,7 +32,7 @@ class AnchorJson(Fields):
         child=serializers.CharField(allow_null=True, trim_whitespace=False), required=False
     )
     metric, of, to, pair, stat = (serializers.CharField(required=False, allow_null=True) for _ in range(5))
-    kind = serializers.ChoiceField(["value", "ratio", "share", "summary"], required=False)
+    kind = serializers.ChoiceField(["value", "ratio", "difference", "share", "summary"], required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if set(attrs) != {"paragraph"} and ("block" not in attrs or "paragraph" in attrs):

@@ -45,6 +45,14 @@ def test_a_thread_whose_cell_is_gone_is_kept_as_outdated(owner, study):
     assert "outdated" in ok(owner.page())
 
 
+def test_a_thread_on_a_ratio_is_not_on_its_difference(owner, study):
+    owner.comment(anchor=SCAN_RATIO)
+    owner.save(re.sub("compare: .*", "compare: {along: config, as: difference}", TEXT))
+    owner.comment(anchor=SCAN_RATIO)
+    found = [(each["anchor"], each["value_then"], each["value_now"]) for each in owner.threads()]
+    assert found == [(SCAN_RATIO, 0.97, None), (SCAN_RATIO, -3, -3)]
+
+
 def test_threads_follow_a_rename_and_readers_use_the_displayed_names(owner, study, outsider):
     owner.share(visibility="public")
     owner.comment(anchor=SCAN_RATIO)
