@@ -35,6 +35,7 @@ class Data:
     unjudged: list[str] = field(default_factory=list)  # why `benchsite check` cannot pass the block
     listed: list[int] = field(default_factory=list)  # for each file, its index in the front matter's list
     run_ranks: dict[str, dict[str, int]] = field(default_factory=dict)  # commits and dates, oldest first
+    buckets: str | None = None  # a metric that a box or a cdf took for a histogram's buckets, now a dimension
     valueless: list[pl.DataFrame] = field(
         default_factory=list
     )  # the keys of rows dropped for lack of a value

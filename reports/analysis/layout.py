@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 
 from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
+from reports.analysis.kinds import is_work
 from reports.analysis.language.expression import names_in
 from reports.analysis.language.spec import Block, ChartBlock, TableBlock
-from results.formats.rows import dim_column, name_key
+from results.formats.rows import TIME, dim_column, name_key
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,23 @@ def all_names(spec: Block) -> set[str]:
     return placed_names(spec) | folded_names(spec) | {name_key(name) for name in names}
 
 
+def is_distribution(spec: Block) -> bool:
+    return isinstance(spec, ChartBlock) and spec.type in ("box", "cdf")
+
+
+def measured_names(spec: ChartBlock) -> list[str]:
+    """Return what a box or a cdf is of: metrics, or the dimension of a histogram's buckets."""
+    return (spec.x if spec.type == "cdf" else None) or spec.y
+
+
+def bucket_dimension(data: Data, spec: ChartBlock) -> str | None:
+    """Return the dimension of the buckets, if a box or a cdf is of a histogram."""
+    shared = [spec.compare.along] if spec.compare and spec.compare.display == "share" else []
+    dimensions = {name_key(name): name for name in data.dimensions}
+    keys = map(name_key, [*measured_names(spec), *shared])
+    return next((dimensions[key] for key in keys if key in dimensions), data.buckets)
+
+
 def place(data: Data, spec: Block) -> Layout:
     taken: list[str] = []
     facet, rows, cols = (_resolved(data, key, names, taken) for key, names in _written_places(spec).values())
@@ -65,8 +83,16 @@ def place(data: Data, spec: Block) -> Layout:
             "a scatter chart's metrics are its axes, so `metric` cannot be placed or compared", "type"
         )
     several_metrics = len(data.metrics) > 1
+    if isinstance(spec, ChartBlock) and is_distribution(spec):
+        return _of_distributions(data, spec, Layout(facet, rows or [], cols or [], along, within))
+    if isinstance(spec, ChartBlock) and spec.stack and cols is None:
+        cols = _parts(data, spec, taken, along)
+        taken += cols
 
-    if along and along not in taken:
+    if along and along not in taken and _stacks_differences(spec):
+        rows = [*(rows if rows is not None else _unplaced(data, spec, [*taken, along])), along]
+        taken += rows
+    elif along and along not in taken:
         cols = [along, *(cols or [])]
         taken.append(along)
     if (
@@ -83,7 +109,8 @@ def place(data: Data, spec: Block) -> Layout:
         if rows is None:
             rows, rest = ([], rest) if spec.summary else (rest, [])
         facet = [*unplaced_metric, *facet, *(name for name in within if name in rest)]
-        summarised = [name for name in rest if name not in facet] if spec.summary else []
+        unplaced = [name for name in rest if name not in facet] if spec.summary else []
+        summarised = [name for name in unplaced if not _goes_with(data, name, along, within)] or unplaced
         return Layout(facet, rows, cols or [], along, within, summarised)
 
     if rows is None:
@@ -97,11 +124,60 @@ def place(data: Data, spec: Block) -> Layout:
     return Layout(facet, rows, cols or [], along, within, summarised)
 
 
+def _stacks_differences(spec: Block) -> bool:
+    """Return whether each compared value needs a stack of its own, since only its parts add up."""
+    return (
+        isinstance(spec, ChartBlock) and spec.stack and bool(spec.compare and spec.compare.display != "share")
+    )
+
+
+def _unplaced(data: Data, spec: Block, taken: list[str]) -> list[str]:
+    return [] if spec.summary else [name for name in data.dimensions if name not in taken]
+
+
+def _parts(data: Data, spec: ChartBlock, taken: list[str], along: str | None) -> list[str]:
+    """Return what a stack is made of, where `series` does not say."""
+    if spec.compare and spec.compare.display == "share":
+        return []
+    if len(data.metrics) > 1 and METRIC not in (*taken, along):
+        return [METRIC]
+    return [name for name in data.dimensions if name not in (*taken, along)][-1:]
+
+
+def _of_distributions(data: Data, spec: ChartBlock, written: Layout) -> Layout:
+    """Give each box or curve its dimensions. It takes in the rest."""
+    buckets, along = bucket_dimension(data, spec), written.along
+    if buckets in written.placed:
+        raise BlockError(f"`{buckets}` holds the histogram's buckets, so it cannot be placed too", "type")
+    taken = [*written.placed, buckets, along]
+    rest = [name for name in data.dimensions if name not in taken]
+    metric = [METRIC] if len(data.metrics) > 1 and METRIC not in taken else []
+    facet = [*metric, *written.facet, *(name for name in written.within if name in rest)]
+    rows, cols, summarised = written.rows, written.cols, []
+    is_open = spec.x is None if spec.type == "box" else spec.series is None
+    if along and not buckets:
+        own = [] if along in written.placed else [along]
+        summarised = [
+            name for name in rest if name not in facet and not _goes_with(data, name, along, written.within)
+        ]
+    else:
+        own = [name for name in rest if is_open and name_key(name) != TIME]
+    if spec.type == "box" and is_open:
+        rows = own
+    else:
+        cols = [*own, *cols]
+    if buckets and spec.type == "cdf":
+        rows = [buckets]
+    elif buckets:
+        summarised = [buckets]
+    return Layout(facet, rows, cols, along, written.within, summarised)
+
+
 def _written_places(spec: Block) -> dict[str, tuple[str, list[str] | None]]:
     """Return for facet, rows and cols the key that this kind of block uses, and what it holds."""
     places: dict[str, tuple[str, list[str] | None]] = {"facet": ("facet", spec.facet)}
     if isinstance(spec, ChartBlock):
-        x = None if spec.type == "scatter" else spec.x
+        x = None if spec.type in ("scatter", "cdf") else spec.x
         return places | {"rows": ("x", x), "cols": ("series", spec.series)}
     assert isinstance(spec, TableBlock)
     return places | {"rows": ("rows", spec.rows), "cols": ("cols", spec.cols)}
@@ -128,6 +204,14 @@ def _compared(data: Data, spec: Block, placed: list[str]) -> tuple[str | None, l
     if extra := [name for name in within if name not in (METRIC, *data.dimensions, *placed)]:
         raise BlockError(f"`{extra[0]}` must also be placed, in `facet` or `rows`", "compare", "within")
     return along, list(dict.fromkeys(within))
+
+
+def _goes_with(data: Data, name: str, along: str | None, within: list[str]) -> bool:
+    """Return whether a dimension only describes the compared sides, as a product does its versions."""
+    if along is None or along == METRIC or within or is_work(name):
+        return False
+    pairs = data.frame.select(dim_column(along), dim_column(name)).unique()
+    return pairs.to_series(0).is_unique().all() and pairs.to_series(1).n_unique() > 1
 
 
 def _summarised(facet: list[str], rows: list[str], along: str | None, groups: set[str]) -> list[str]:

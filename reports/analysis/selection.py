@@ -13,7 +13,7 @@ import polars as pl
 from reports.analysis.data import FILE_GROUP, Data, dim_columns
 from reports.analysis.errors import BlockError
 from reports.analysis.language.spec import Block, Condition, TableBlock
-from reports.analysis.layout import all_names
+from reports.analysis.layout import all_names, is_distribution
 from reports.analysis.ordering import are_dates
 from reports.analysis.overview.recent_runs import RUNS_CHARTED
 from reports.analysis.repeats.file_groups import Files
@@ -37,7 +37,9 @@ _ENTRY = "entry"
 
 def may_select(spec: Block) -> bool:
     has_filter = spec.last is not None or any(name_key(name) in RUN_DIMENSIONS for name in spec.where)
-    return has_filter and not (spec.paths or spec.split or FILE_GROUP in all_names(spec))
+    return has_filter and not (
+        spec.paths or spec.split or FILE_GROUP in all_names(spec) or is_distribution(spec)
+    )
 
 
 @dataclass(frozen=True)

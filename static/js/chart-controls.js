@@ -1,86 +1,68 @@
-// A chart's legend, log switch and zoom, as buttons, so that a keyboard can work them.
+// A figure's one legend, its switches and its zoom, as buttons, so that a keyboard can work them.
 
-const SHORTEST_DRAG_PIXELS = 8;
+import { canBeLog, hasBars, seriesKey, valueSide } from "./chart-choices.js";
+import { lookOf } from "./chart-colors.js";
 
-function button(text, onClick, pressed) {
-  const element = document.createElement("button");
-  element.type = "button";
-  element.textContent = text;
-  if (pressed !== undefined) element.setAttribute("aria-pressed", pressed);
-  element.addEventListener("click", () => {
-    const isOn = element.getAttribute("aria-pressed") === "false";
-    if (pressed !== undefined) element.setAttribute("aria-pressed", isOn);
-    onClick(isOn);
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), className && { className });
+  made.append(...children);
+  return made;
+}
+
+function button(text, onclick, states) {
+  const made = Object.assign(element("button", "", text), { type: "button", onclick });
+  // Not `disabled`, which would take the focus away from a button that has just been pressed.
+  for (const [name, value] of Object.entries(states)) made.setAttribute(`aria-${name}`, value);
+  return made;
+}
+
+function legend(figure, charts) {
+  const named = new Map(charts.flatMap(({ series }) => series.filter(({ name }) => name).map((each) => [seriesKey(each), each])));
+  return [...named].map(([key, { name, whole, color, hidden }]) => {
+    const toggle = () => figure.choose({ hidden: figure.choices.hidden.symmetricDifference(new Set([key])) });
+    const entry = button(name, toggle, { pressed: !hidden, label: whole });
+    const { hue, shape } = lookOf(color);
+    Object.assign(entry, { className: `series ${hasBars(charts[0]) ? "rect" : shape}`, title: whole });
+    entry.style.setProperty("--series", hue);
+    entry.onpointerenter = ({ pointerType }) => pointerType === "mouse" && !hidden && figure.pointAt(key);
+    entry.onpointerleave = () => figure.pointAt();
+    return entry;
   });
-  return element;
 }
 
-function legend(instance) {
-  return instance.data.datasets.flatMap(({ label, borderColor }, index) => {
-    if (!label) return [];
-    const entry = button(label, (isOn) => (isOn ? instance.show(index) : instance.hide(index)), true);
-    entry.className = "series";
-    entry.style.setProperty("--series", borderColor);
-    return [entry];
-  });
+const scalesOf = (charts) => charts.map((chart) => chart[valueSide(chart)]);
+const shareScales = (charts) => charts.length < 2 || scalesOf(charts).every(({ common, shared }) => shared || !common);
+
+function notes(charts) {
+  if (!charts.length) return ["Nothing in this chart has the chosen values."];
+  return [...new Set(charts.flatMap((chart) => [...chart.notes, ...chart.key])), ...(shareScales(charts) ? [] : ["Each panel has a scale of its own."])];
 }
 
-function logSwitch(instance, chart) {
-  const isPositive = chart.series.every(({ points }) => points.every(({ y }) => y > 0));
-  if (!isPositive) return [];
-  const toggle = (isOn) => {
-    Object.assign(instance.options.scales[chart.horizontal ? "x" : "y"], { type: isOn ? "logarithmic" : "linear", beginAtZero: chart.y.zero && !isOn });
-    instance.update();
-  };
-  return [button("Log scale", toggle, chart.y.log)];
+function switches(figure, charts) {
+  const scales = scalesOf(charts);
+  const [isLog, isShared] = [scales.some(({ log }) => log), shareScales(charts)];
+  return [
+    charts.length > 1 && scales.some(({ common }) => common) && button("Same scale", () => figure.choose({ shared: !isShared }), { pressed: isShared }),
+    charts.some(canBeLog) && button("Log scale", () => figure.choose({ log: !isLog }), { pressed: isLog }),
+  ].filter(Boolean);
 }
 
-function zoom(instance, chart) {
-  if (chart.type !== "line" || (chart.x.labels?.length ?? Infinity) <= 12) return [];
-  const setRange = (min, max) => {
-    const whole = (value, round) => (chart.x.labels && value !== undefined ? Math.max(0, round(value)) : value);
-    Object.assign(instance.options.scales.x, { min: whole(min, Math.floor), max: whole(max, Math.ceil) });
-    instance.update();
-  };
-  const step = (from, to) => () => {
-    const { min, max } = instance.scales.x;
-    setRange(min + (max - min) * from, min + (max - min) * to);
-  };
-  dragToZoom(instance, setRange);
-  const actions = { "Zoom in": step(0.25, 0.75), Earlier: step(-0.5, 0.5), Later: step(0.5, 1.5), "Show all": () => setRange() };
-  return Object.entries(actions).map(([text, action]) => button(text, action));
+function zoomButtons(zoom) {
+  if (!zoom.isPossible) return [];
+  const { earlier, later } = zoom.canGo;
+  return [
+    button("Zoom in", () => zoom.step(0.25, 0.5), {}),
+    button("Earlier", () => zoom.step(-0.5, 1), { disabled: !earlier }),
+    button("Later", () => zoom.step(0.5, 1), { disabled: !later }),
+    button("Show all", () => zoom.show(), { disabled: !earlier && !later }),
+  ];
 }
 
-function dragToZoom(instance, setRange) {
-  const { canvas } = instance;
-  const band = canvas.parentElement.querySelector(".dragged") ?? canvas.parentElement.appendChild(document.createElement("div"));
-  Object.assign(band, { className: "dragged", hidden: true });
-  let start = null;
-  canvas.onpointerdown = (event) => {
-    start = event.offsetX;
-    instance.wasDragged = false;
-    canvas.setPointerCapture(event.pointerId);
-  };
-  canvas.onpointermove = ({ offsetX }) => {
-    if (start === null || Math.abs(offsetX - start) < SHORTEST_DRAG_PIXELS) return;
-    instance.wasDragged = true;
-    band.hidden = false;
-    Object.assign(band.style, { left: `${Math.min(start, offsetX)}px`, width: `${Math.abs(offsetX - start)}px` });
-  };
-  canvas.onpointerup = canvas.onpointercancel = ({ type, offsetX }) => {
-    const ends = [start, offsetX].map((pixel) => instance.scales.x.getValueForPixel(pixel)).sort((a, b) => a - b);
-    if (instance.wasDragged && type === "pointerup") setRange(...ends);
-    start = null;
-    band.hidden = true;
-  };
-}
-
-export function addControls(element, instance, chart) {
-  element.querySelector(".chart-controls")?.remove();
-  const bar = document.createElement("div");
-  bar.className = "chart-controls";
-  const tools = document.createElement("span");
-  tools.append(...zoom(instance, chart), ...logSwitch(instance, chart));
-  bar.append(...legend(instance), tools);
-  element.querySelector(".canvas").before(bar);
+export function showControls(figure, charts) {
+  const bar = figure.element.querySelector(".chart-controls") ?? element("div", "chart-controls");
+  const focused = bar.contains(document.activeElement) ? document.activeElement.ariaLabel ?? document.activeElement.textContent : null;
+  const tools = element("span", "", ...zoomButtons(figure.zoom), ...switches(figure, charts));
+  bar.replaceChildren(...legend(figure, charts), ...notes(charts).map((note) => element("small", "", note)), tools);
+  if (!bar.isConnected) figure.element.prepend(bar);
+  [...bar.querySelectorAll("button")].find((each) => (each.ariaLabel ?? each.textContent) === focused)?.focus({ preventScroll: true });
 }

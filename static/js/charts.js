@@ -1,157 +1,150 @@
-// Draws the server's chart descriptions with Chart.js, each as it scrolls into view.
+// Draws the server's chart descriptions, each as it scrolls into view. A figure's panels share one legend.
 
-import { addControls } from "./chart-controls.js";
-import { errorBars, marks, referenceLine } from "./chart-marks.js";
+import { chosen } from "./chart-choices.js";
+import { assignLooks, onThemeChange } from "./chart-colors.js";
+import { showControls } from "./chart-controls.js";
+import { isOf } from "./chart-marks.js";
+import { drawPanel } from "./chart-panel.js";
+import { registerPointer } from "./chart-pointer.js";
+import { mustLieDown } from "./chart-scales.js";
+import { Zoom } from "./chart-zoom.js";
 import { whenNear } from "./near.js";
 
-// No plain blue or orange: in the tables those mean better and worse.
-const PALETTE = ["#1f9e89", "#8a5fd0", "#c9a018", "#d6568a", "#6c7f93", "#79ab3c", "#a3683c", "#38b0d4", "#c9403f", "#4456b8"];
-const SHAPES = ["circle", "rect", "triangle", "rectRot"];
-const MOST_MARKED_POINTS = 60;
-const BAR_PIXELS = 11;
-const LABEL_PIXELS = 6.6;
-const darkScheme = matchMedia("(prefers-color-scheme: dark)");
-const colorIndexes = new Map(); // a config's index in the palette, for the whole report
-const descriptions = new WeakMap();
+const figures = new Map(); // by their `.charts` element
+const approaching = whenNear((panel) => figures.get(panel.parentElement)?.draw(panel));
+const resizing = new ResizeObserver((entries) => entries.forEach(({ target }) => figures.get(target)?.resized()));
+let only = new Map();
+let marked = {};
 
-function theme() {
-  const ink = getComputedStyle(document.body).color;
-  const isDark = darkScheme.matches && !document.documentElement.matches(".printing");
-  return { ink, quiet: isDark ? "#9aa5b1" : "#59636e", grid: isDark ? "#272d35" : "#edf0f3" };
+const instanceIn = (panel) => Chart.getChart(panel.querySelector("canvas"));
+
+function isInSight(panel) {
+  const { top, bottom } = panel.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
 }
 
-// Chart.js cuts a label that is too long, and takes a list as several lines.
-function wrapped(label, width) {
-  const lines = [""];
-  for (const word of label.match(/[^\s_\-./,]*[\s_\-./,]*/g).flatMap((word) => word.match(new RegExp(`.{1,${width}}`, "gu")) ?? [])) {
-    if (lines.at(-1).length + word.length > width) lines.push("");
-    lines[lines.length - 1] += word;
+class Figure {
+  descriptions = new Map(); // by their panel
+  choices = { hidden: new Set() };
+
+  constructor(element, openCell) {
+    Object.assign(this, { element, openCell, block: element.closest("[data-block]").dataset.block });
+    this.zoom = new Zoom(this.block, () => this.update());
+    resizing.observe(element);
   }
-  return lines;
-}
 
-const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 }).format;
-const signedNumber = new Intl.NumberFormat("en", { maximumSignificantDigits: 6, signDisplay: "exceptZero" }).format;
+  get marked() {
+    return marked.block === this.block ? marked.cell : undefined;
+  }
 
-function tickText(value, display) {
-  if (display === "percent") return `${signedNumber(Number(((value - 1) * 100).toFixed(6)))}%`;
-  return display === "share" ? `${number(value * 100)}%` : number(value);
-}
+  // Returns whether any panel is new.
+  read() {
+    const panels = [...this.element.querySelectorAll(".chart:not([data-load])")];
+    this.fresh = panels.filter((panel) => !this.descriptions.has(panel));
+    if (!this.fresh.length) return false;
+    this.descriptions = new Map(panels.map((panel) => [panel, this.descriptions.get(panel) ?? JSON.parse(panel.querySelector("script").textContent)]));
+    assignLooks([...this.descriptions.values()].flatMap(({ series }) => series.map(({ color }) => color)));
+    return true;
+  }
 
-function dataset({ name, color, points }, chart) {
-  const index = colorIndexes.get(color);
-  const hue = PALETTE[index % PALETTE.length];
-  const hasFront = chart.series.some((series) => series.points.some((point) => point.pareto));
-  const isFaint = (point) => point.failed || point.verdict === "inconclusive" || (hasFront && !point.pareto);
-  const radius = chart.type === "line" && points.length > MOST_MARKED_POINTS ? 0 : 3;
-  return {
-    label: name,
-    data: points.map((point) => (chart.horizontal ? { x: point.y, y: point.x, point } : { x: point.x, y: point.y, point })),
-    borderColor: hue,
-    // Given a function for any option, Chart.js works out all the options of each point.
-    backgroundColor: points.some(isFaint) ? ({ raw }) => (raw && isFaint(raw.point) ? `${hue}44` : hue) : hue,
-    borderWidth: chart.type === "line" ? (radius ? 2 : 1.2) : 0,
-    pointRadius: hasFront ? ({ raw }) => (raw?.point.pareto ? 4.5 : radius) : radius,
-    pointStyle: SHAPES[index % SHAPES.length],
-    base: chart.type === "bar" && !chart.y.zero ? (chart.y.reference ?? undefined) : undefined,
-    maxBarThickness: 44,
-  };
-}
+  arrange() {
+    const panels = [...this.descriptions.keys()];
+    const charts = chosen([...this.descriptions.values()], this.choices, only);
+    this.charts = new Map(panels.map((panel, index) => [panel, charts[index]]));
+    for (const [panel, chart] of this.charts) panel.hidden = !chart;
+    this.zoom.fit(charts);
+    showControls(this, charts.filter(Boolean));
+    this.width = this.element.clientWidth;
+    const width = panels.find((panel) => !panel.hidden)?.clientWidth;
+    const horizontal = charts.some((chart) => chart && mustLieDown(chart, width));
+    for (const chart of charts.filter(Boolean)) chart.horizontal = horizontal;
+  }
 
-function scales(chart, labels, colors) {
-  const title = (text) => ({ display: Boolean(text), text, color: colors.quiet });
-  const ends = chart.series.flatMap(({ points }) => points.flatMap(({ y, low, high }) => [y, low ?? y, high ?? y]));
-  if (chart.y.reference) ends.push(chart.y.reference);
-  const measure = {
-    type: chart.y.log ? "logarithmic" : "linear",
-    beginAtZero: chart.y.zero && !chart.y.log,
-    suggestedMin: ends.reduce((a, b) => Math.min(a, b), Infinity),
-    suggestedMax: ends.reduce((a, b) => Math.max(a, b), -Infinity),
-    title: title(chart.y.title),
-    grid: { color: colors.grid },
-    ticks: { color: colors.quiet, maxTicksLimit: 8, callback: (value) => tickText(value, chart.y.display) },
-  };
-  const along = { title: title(chart.horizontal ? "" : chart.x.title), grid: { color: colors.grid }, ticks: { color: colors.quiet } };
-  if (labels) {
-    Object.assign(along, { type: "category", labels, offset: true, grid: { display: false } });
-    along.ticks.autoSkip = chart.type !== "bar";
-    // Slanted timestamps would take half of a small chart. The tooltip has the rest of each.
-    const days = chart.x.labels.map((label) => label.match(/^\d{4}-\d\d-\d\d/)?.[0]);
-    if (chart.type === "line" && days.every(Boolean) && days[0] !== days.at(-1)) {
-      Object.assign(along.ticks, { maxRotation: 0, autoSkipPadding: 16, callback: (index) => days[index] });
+  update() {
+    this.pointedAt = undefined;
+    this.arrange();
+    for (const panel of this.charts.keys()) {
+      if (isInSight(panel)) this.draw(panel);
+      else approaching.observe(panel);
     }
-  } else {
-    Object.assign(along, { type: chart.x.log ? "logarithmic" : "linear" });
-    Object.assign(along.ticks, { maxTicksLimit: 10, includeBounds: false, callback: (value) => tickText(value, chart.type === "scatter" ? chart.y.display : "value") });
   }
-  return chart.horizontal ? { x: measure, y: along } : { x: along, y: measure };
+
+  draw(panel) {
+    approaching.unobserve(panel);
+    const chart = this.charts.get(panel);
+    if (!chart) return;
+    const onPoint = ({ cell }) => this.openCell(this.block, cell);
+    this.zoom.listen(drawPanel(panel, chart, this, { zoom: this.zoom.endsFor(chart), onPoint }), chart);
+  }
+
+  choose(choices) {
+    Object.assign(this.choices, choices);
+    this.update();
+  }
+
+  pointAt(key) {
+    if (key === this.pointedAt) return;
+    this.pointedAt = key;
+    this.repaint();
+  }
+
+  repaint() {
+    for (const panel of this.charts.keys()) instanceIn(panel)?.draw();
+  }
+
+  // Labels are wrapped for one width.
+  resized() {
+    const isPrinting = document.documentElement.matches(".printing");
+    if (this.charts && !isPrinting && this.element.clientWidth !== this.width) requestAnimationFrame(() => this.element.isConnected && this.update());
+  }
+
+  forget() {
+    resizing.unobserve(this.element);
+    for (const panel of this.descriptions.keys()) instanceIn(panel)?.destroy();
+    figures.delete(this.element);
+  }
 }
 
-function tooltip(chart) {
-  return {
-    title: ([{ raw }]) => raw.point.label ?? `${chart.x.title} ${chart.x.labels?.[raw.point.x] ?? raw.point.x}`,
-    label: ({ dataset, raw: { point } }) => {
-      const notes = [point.failed && "failed", point.verdict !== "single-run" && point.verdict, point.pareto && "Pareto front", point.change && "change point"];
-      const across = chart.type === "scatter" ? `${tickText(point.x, chart.y.display)}, ` : "";
-      return [`${dataset.label ? `${dataset.label}: ` : ""}${across}${point.text}`, ...notes.filter(Boolean)].join(" · ");
-    },
-  };
+const loaded = () => [...figures.values()].filter((figure) => figure.charts && figure.element.isConnected);
+const updateAll = () => loaded().forEach((figure) => figure.update());
+
+// Keeps only these values of these dimensions, in every chart that places them.
+export function narrowCharts(values) {
+  only = new Map(Object.entries(values).map(([name, wanted]) => [name.toLowerCase(), wanted]));
+  updateAll();
 }
 
-function draw(element, openCell) {
-  const chart = descriptions.get(element);
-  const canvas = element.querySelector("canvas");
-  const colors = theme();
-  const characters = Math.max(12, Math.floor((element.clientWidth * 0.42) / LABEL_PIXELS));
-  const labels = chart.x.labels?.map((label) => wrapped(label, characters));
-  if (chart.horizontal) {
-    const lines = Math.max(...labels.map((label) => label.length));
-    const row = Math.max(chart.series.length * BAR_PIXELS + 6, lines * 15 + 4);
-    canvas.parentElement.style.height = `${Math.min(labels.length * row + 70, 16000)}px`;
+// Rings one cell's point, and returns the panel that has it.
+export function markPoint(element, cell) {
+  const before = marked;
+  marked = element ? { block: element.dataset.block, cell: Number(cell) } : {};
+  if (marked.block !== before.block || marked.cell !== before.cell) {
+    for (const figure of loaded()) if ([before.block, marked.block].includes(figure.block)) figure.repaint();
   }
-  Chart.getChart(canvas)?.destroy();
-  const instance = new Chart(canvas, {
-    type: chart.type,
-    data: { labels, datasets: chart.series.map((series) => dataset(series, chart)) },
-    plugins: [referenceLine(chart, colors.quiet), errorBars(chart, colors.ink), marks(chart, colors.ink)],
-    options: {
-      indexAxis: chart.horizontal ? "y" : "x",
-      animation: false,
-      maintainAspectRatio: false,
-      parsing: false,
-      interaction: { mode: "nearest", intersect: false },
-      scales: scales(chart, labels, colors),
-      onClick: (_, [hit]) => hit && !instance.wasDragged && openCell(element.closest("[data-block]").dataset.block, chart.series[hit.datasetIndex].points[hit.index].cell),
-      plugins: {
-        legend: { display: false },
-        tooltip: { callbacks: tooltip(chart) },
-      },
-    },
-  });
-  addControls(element, instance, chart);
+  const charts = loaded().find(({ block }) => block === marked.block)?.charts ?? [];
+  return [...charts].find(([, chart]) => chart?.series.some(({ points }) => points.some((point) => isOf(point, marked.cell))))?.[0] ?? null;
 }
 
 export function chartDrawer(openCell) {
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-  const approaching = whenNear((element) => {
-    approaching.unobserve(element);
-    draw(element, openCell);
-  });
-  const every = () => document.querySelectorAll(".chart:not([data-load])");
-  darkScheme.addEventListener("change", () => every().forEach((element) => approaching.observe(element)));
-  addEventListener("afterprint", () => every().forEach((element) => approaching.observe(element)));
+  registerPointer();
+  onThemeChange(updateAll);
+  addEventListener("afterprint", () => requestAnimationFrame(updateAll));
+  addEventListener("popstate", () => loaded().forEach((figure) => figure.zoom.reread() && figure.update()));
   addEventListener("beforeprint", () => {
     drawNewCharts();
-    every().forEach((element) => draw(element, openCell));
+    for (const figure of loaded()) {
+      figure.arrange();
+      for (const panel of figure.charts.keys()) figure.draw(panel);
+    }
   });
 
   function drawNewCharts() {
-    for (const element of every()) {
-      if (descriptions.has(element)) continue;
-      const chart = JSON.parse(element.querySelector("script").textContent);
-      descriptions.set(element, chart);
-      for (const { color } of chart.series) if (!colorIndexes.has(color)) colorIndexes.set(color, colorIndexes.size);
-      approaching.observe(element);
+    for (const figure of figures.values()) if (!figure.element.isConnected) figure.forget();
+    for (const element of document.querySelectorAll(".charts")) if (!figures.has(element)) figures.set(element, new Figure(element, openCell));
+    for (const figure of [...figures.values()].filter((each) => each.read())) {
+      figure.arrange();
+      for (const panel of figure.fresh) approaching.observe(panel);
     }
   }
   return drawNewCharts;

@@ -17,7 +17,7 @@ def test_a_long_report_loads_as_it_is_read_and_wholly_for_printing(page, publish
     last_panel = page.locator(".chart").last
     assert last_panel.get_attribute("data-load")
     last_panel.scroll_into_view_if_needed()
-    expect(last_panel.locator(".chart-controls")).to_be_attached()
+    expect(last_panel.locator("canvas[width]")).to_be_attached()
     assert last_panel.locator("canvas").evaluate(LAST_POINT) == 40_039
 
     assert page.locator("#block-t39").get_attribute("data-load")

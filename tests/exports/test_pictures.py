@@ -5,8 +5,8 @@ import pytest
 from benchsite.locations import bundled
 from reports.render.exports import pictures
 from reports.render.exports.pictures import figure, picture
-from reports.render.exports.plotting import PALETTE
 from reports.render.exports.ticks import tick_text
+from reports.render.table.chart_colors import PALETTE
 from tests.exports.exporting import CHART, ROWS, edition_in
 
 VALUES = "```chart\nid: {}\nfrom: runs\ntype: {}\nx: test\nseries: config\n{}\n```\n"
@@ -76,7 +76,13 @@ def test_a_chart_with_no_numbers_still_gives_a_picture(tmp_path):
 
 @pytest.mark.parametrize(
     ("value", "display", "text"),
-    [(1.1, "percent", "+10%"), (1, "percent", "0%"), (0.25, "share", "25%"), (3e6, "value", "3,000,000")],
+    [
+        (1.1, "percent", "+10%"),
+        (1, "percent", "0%"),
+        (0.25, "share", "25%"),
+        (3e6, "value", "3M"),
+        (2, "difference", "+2"),
+    ],
 )
 def test_ticks(value, display, text):
     assert tick_text(value, display) == text

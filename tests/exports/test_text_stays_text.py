@@ -85,7 +85,7 @@ def test_in_csv(edition):
 
 def test_in_svg(edition):
     svg = ElementTree.fromstring(picture(edition, "bars", "svg"))
-    assert {*NAMES, "_<u>$new$ / old"} <= {each.text for each in svg.iterfind(".//{*}text")}
+    assert {*NAMES, "_<u>$new$"} <= {each.text for each in svg.iterfind(".//{*}text")}
 
 
 def prose_only(source):

@@ -20,7 +20,11 @@ def picture_text(panels: list[Chart]) -> str:
     if not panels:
         return "An empty chart"
     measures = ", ".join(dict.fromkeys(panel["y"]["title"] or "values" for panel in panels))
-    return f"{panels[0]['type'].capitalize()} chart of {measures} by {panels[0]['x']['title']}"
+    first = panels[0]
+    if first["type"] == "cdf":
+        return f"Cumulative distribution of {', '.join(dict.fromkeys(each['x']['title'] for each in panels))}"
+    kind = "Stacked bar" if first["stack"] else first["type"].capitalize()
+    return f"{kind} chart of {measures} by {first['x']['title']}".removesuffix(" by ")
 
 
 def picture_html(report: ExportedReport, block: str, suffix: str, attributes: str) -> str:

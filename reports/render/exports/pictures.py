@@ -12,7 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from reports.render.exports.exported_report import Chart, ExportedReport
-from reports.render.exports.plotting import INK, QUIET, Plot, look_of, wrapped
+from reports.render.exports.plot_marks import INK, QUIET
+from reports.render.exports.plotting import Plot, wrapped
+from reports.render.table.chart_colors import look_of
+from reports.render.table.chart_names import footnotes
 
 WIDTH = 9.0  # inches
 DPI = 160
@@ -48,6 +51,8 @@ def figure(panels: list[Chart], color_indexes: dict[str, int], title: str = "") 
     kept, left_out = _within_limits(panels)
     longest = max((len(label) for panel in kept for label in panel["x"].get("labels", [])), default=0)
     columns = 1 if len(kept) < 2 or longest > 40 else 2
+    if columns > 1 and any(map(_is_cramped, kept)):
+        kept = [panel | {"horizontal": True} for panel in kept]
     plots = [Plot(panel, color_indexes, LETTERS_ACROSS // columns) for panel in kept]
     heights = [max(plot.height for plot in plots[i : i + columns]) for i in range(0, len(plots), columns)]
     series = list(dict.fromkeys((s["name"], s["color"]) for p in kept for s in p["series"] if s["name"]))
@@ -57,18 +62,21 @@ def figure(panels: list[Chart], color_indexes: dict[str, int], title: str = "") 
     names = [wrapped(name, LETTERS_ACROSS - 10) for name, _ in series]
     across = max(1, LETTERS_ACROSS // (max(map(len, names), default=0) + 9))
     heading = "\n".join(wrapped(line, LETTERS_ACROSS - 25) for line in [title, *left_out] if line)
+    below = "\n".join(wrapped(line, LETTERS_ACROSS) for line in _notes(kept))
     lines = ceil(len(names) / across) + "".join(names).count("\n") + len(heading.splitlines())
 
     page = Figure(figsize=(WIDTH, sum(heights) + LINE_HEIGHT * (lines + 1)), layout="constrained")
     if heading:
         page.suptitle(heading, x=0.01, ha="left", fontsize=10, fontweight="bold")
+    if below:  # outside the page, which `savefig` then widens
+        page.text(0.01, 0, below, va="top", color=QUIET, fontsize=7.5)
     if plots:
         grid = page.add_gridspec(len(heights), columns, height_ratios=heights)
         for index, plot in enumerate(plots):
             plot.draw(page.add_subplot(grid[index]))
     if series:
         looks = (look_of(color_indexes[color]) for _, color in series)
-        is_bar = kept[0]["type"] == "bar"
+        is_bar = kept[0]["type"] in ("bar", "box")
         handles = [Line2D([], [], color=hue, marker="s" if is_bar else shape, ls="") for hue, shape in looks]
         page.legend(
             handles, names, loc="outside lower center", ncols=across, frameon=False, handletextpad=0.2
@@ -76,11 +84,24 @@ def figure(panels: list[Chart], color_indexes: dict[str, int], title: str = "") 
     return page
 
 
+def _is_cramped(panel: Chart) -> bool:
+    """Return whether upright bars in half of the page would have their labels broken inside a word."""
+    labels = panel["x"]["labels"] if panel["type"] in ("bar", "box") else []
+    return any(len(word) * len(labels) > LETTERS_ACROSS * 3 // 8 for each in labels for word in each.split())
+
+
+def _notes(panels: list[Chart]) -> list[str]:
+    notes = footnotes(panels)[:MOST_LEGEND_ENTRIES]
+    has_own_scale = any(panel[side].get("shared") is False for panel in panels for side in "xy")
+    key = dict.fromkeys(meaning for panel in panels for meaning in panel["key"])
+    return [*notes, *key, *["Each panel has a scale of its own."] * has_own_scale]
+
+
 def _within_limits(panels: list[Chart]) -> tuple[list[Chart], list[str]]:
     """Return what is drawn, and a sentence for whatever is not."""
     kept, room, bars = [], MOST_BAR_LABELS, 0
     for panel in panels[:MOST_PANELS]:
-        labels = panel["x"]["labels"] if panel["type"] == "bar" else []
+        labels = panel["x"]["labels"] if panel["type"] in ("bar", "box") else []
         bars += len(labels)
         if len(labels) <= room:
             kept.append(panel)

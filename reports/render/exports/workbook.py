@@ -138,7 +138,9 @@ def _number(page: Any, entry: Entry, display: str, *, bold: bool) -> Cell | None
         return _text(page, entry.marked, right=True)
     is_change = entry.is_relative and display == "percent"
     cell = WriteOnlyCell(page, entry.value - 1 if is_change else entry.value)
-    cell.number_format = _number_format(entry, is_change=is_change)
+    cell.number_format = _number_format(
+        entry, is_signed=entry.is_relative and display in ("percent", "difference")
+    )
     if entry.tone in _FILLS:
         cell.fill = _FILLS[entry.tone]
     if bold:
@@ -146,11 +148,11 @@ def _number(page: Any, entry: Entry, display: str, *, bold: bool) -> Cell | None
     return cell
 
 
-def _number_format(entry: Entry, *, is_change: bool) -> str:
+def _number_format(entry: Entry, *, is_signed: bool) -> str:
     """Return the format that shows the digits that the page shows, and the marks after them."""
     decimals = re.search(r"\.\d+", entry.text)
     digits = "#,##0" + (re.sub(r"\d", "0", decimals[0]) if decimals else "") + "%" * entry.text.endswith("%")
     if "e" in entry.text or entry.text.startswith("<"):
         digits = "0.000E+00"
     marked = digits + (f'" {"".join(entry.marks)}"' if entry.marks else "")
-    return f"+{marked};-{marked};{marked}" if is_change else marked
+    return f"+{marked};-{marked};{marked}" if is_signed else marked

@@ -1,5 +1,7 @@
 """A chart block as plain descriptions, one per panel, that any drawing library can follow."""
 
+from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -7,40 +9,38 @@ import numpy as np
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
-from reports.analysis.ordering import are_versions
+from reports.analysis.groups import Floats
+from reports.analysis.stages.distributions import CDF_STATS, bucket_sizes
 from reports.analysis.table import Table
-from reports.render.table.grid import COL, ROW, Grid, Key, Panel, qualified, with_unit
-from results.formats.rows import dim_column
+from reports.render.table import chart_positions
+from reports.render.table.chart_names import Names
+from reports.render.table.chart_positions import GAPS
+from reports.render.table.chart_spans import Extent, are_alike
+from reports.render.table.grid import COL, ROW, Grid, Panel
+from results.formats.rows import TIME, dim_column, name_key
 
-MOST_POINTS = 2000  # of one series
 MOST_BARS_UPRIGHT = 8
 LONGEST_UPRIGHT_LABEL = 12
 MOST_EVEN_STEPS = 12
-_OF_A_POINT = ("id", "kind", "value", "low", "high", "verdict", "pareto", "change", MARKS, dim_column(METRIC))
+NOT_LOG = "The scale is linear, as a value is zero or negative."
+INCOMPLETE = "incomplete"  # in place of the total of a stack that has a part without a value
+_METRIC = dim_column(METRIC)
+_OF_A_POINT = ("id", "kind", "value", "low", "high", "verdict", "pareto", "change", MARKS, _METRIC)
+Description = dict[str, Any]
 
 
-def chart_descriptions(table: Table) -> list[dict[str, Any]]:
+def chart_descriptions(table: Table) -> list[Description]:
     charts = Charts(table)
     return [charts.describe(panel) for panel in charts.grid.panels]
 
 
-def thinned(points: pl.DataFrame) -> pl.DataFrame:
-    """Keep the ends, and the lowest and highest of each stretch, so that a stall stays visible."""
-    if points.height <= MOST_POINTS:
-        return points
-    index = pl.int_range(pl.len(), dtype=pl.Int64)
-    points = points.with_columns(
-        index.alias("index"), (index * (MOST_POINTS // 2 - 1) // pl.len()).alias("stretch")
-    )
-    extremes = points.group_by("stretch").agg(
-        pl.col("index").get(pl.col("value").arg_min()).alias("lowest"),
-        pl.col("index").get(pl.col("value").arg_max()).alias("highest"),
-        pl.col("index").filter(pl.col(MARKS).is_not_null()).first().alias("failed"),
-    )
-    kept = pl.concat(
-        [extremes["lowest"], extremes["highest"], extremes["failed"], pl.Series([0, points.height - 1])]
-    )
-    return points.filter(pl.col("index").is_in(kept.implode()) | pl.col("change").is_not_null())
+@dataclass(frozen=True)
+class _Kindred:
+    """The panels that show one metric."""
+
+    extent: Extent
+    count: int
+    are_alike: bool
 
 
 class Charts:
@@ -48,174 +48,287 @@ class Charts:
         assert table.chart is not None
         self.grid = Grid(table)
         self._table, self._chart, self._layout = table, table.chart, table.layout
-        self._numbers = self.grid.numbers
+        self._numbers, self._names = self.grid.numbers, Names(self.grid)
         self._display = table.style.display if table.is_relative else "value"
+        self._reference = table.neutral
 
-    def describe(self, panel: Panel) -> dict[str, Any]:
-        body = self._scatter(panel) if self._chart.type == "scatter" else self._over_x(panel)
-        is_ratio = self._display in ("ratio", "percent")
-        zero = (
-            self._chart.zero
-            if self._chart.zero is not None
-            else not is_ratio and self._chart.type != "scatter"
-        )
-        body["x"]["log"] = "x" in self._chart.log and "labels" not in body["x"]
-        body["y"] |= {
-            "log": "y" in self._chart.log,
-            "zero": zero,
-            "display": self._display,
-            "reference": 1 if is_ratio else None,
+    def describe(self, panel: Panel) -> Description:
+        kinds = {"line": self._lines, "scatter": self._scatter, "cdf": self._curves}
+        body = kinds.get(self._chart.type, self._bars)(panel)
+        body["x"] = {
+            "log": False,
+            "dims": [self._table.axes[n].label for n in self._layout.rows],
+            **body["x"],
         }
         return {
             "type": self._chart.type,
             "title": self.grid.title(panel),
+            "whole": self.grid.title(panel, whole=True),
+            "dims": self._names.dims(self._layout.facet, panel.key),
             "horizontal": self._is_horizontal,
+            "stack": self._chart.stack,
+            "notes": self._notes(body),
+            "key": self._key(body),
             **body,
         }
+
+    def _notes(self, body: Description) -> list[str]:
+        """Return what a reader needs to be told once, beside the legend."""
+        notes = [f"{name} is short for {shared}" for name, shared in self.grid.shared_parts().items()]
+        asked = [body[side] for side in self._chart.log if not body[side].keys() & {"labels", "time"}]
+        return notes if all(scale["log"] for scale in asked) else [*notes, NOT_LOG]
+
+    def _key(self, body: Description) -> list[str]:
+        """Return what the signs mean that a drawing of the panel has."""
+        y, points = body["y"], [point for series in body["series"] for point in series["points"]]
+        span = y["common" if y.get("shared") else "span"] or (0, 0)
+        least, most = (own if end is None else end for own, end in zip(span, y["range"], strict=True))
+        ends = [point[end] for point in points for end in ("y", "low", "high") if end in point]
+        ends = (y["span"] or []) if self._chart.stack else [] if self._chart.type == "cdf" else ends
+        signs = {
+            "Dotted where results are missing.": any("gap" in point for point in points),
+            "An arrow marks what goes beyond the axis.": any(not least <= end <= most for end in ends),
+        }
+        return [meaning for meaning, is_used in signs.items() if is_used]
 
     @cached_property
     def _is_horizontal(self) -> bool:
         """Return whether bars lie down. Panels are compared by eye, so all of them run one way."""
-        return self._chart.type == "bar" and any(map(self._is_crowded, self.grid.panels))
+        return self._chart.type in ("bar", "box") and any(map(self._is_crowded, self.grid.panels))
 
     def _is_crowded(self, panel: Panel) -> bool:
-        rows = panel.rows[panel.cells.drop_nulls("value")[ROW].unique()]
+        rows = panel.rows[self._drawn(panel)[ROW].unique()]
         return rows.height > MOST_BARS_UPRIGHT or any(
-            len(self._x_label(row)) > LONGEST_UPRIGHT_LABEL for row in rows.iter_rows()
+            len(self._label(row)) > LONGEST_UPRIGHT_LABEL for row in rows.iter_rows()
         )
 
-    def _over_x(self, panel: Panel) -> dict[str, Any]:
-        x: dict[str, Any] = {"title": ", ".join(self._table.axes[name].label for name in self._layout.rows)}
-        positions = self._positions(panel)
-        parts = panel.cells.drop_nulls("value").partition_by(COL, as_dict=True)
-        series = {
-            col: part if self._chart.type == "bar" else thinned(part)
-            for (col,), part in sorted(parts.items())
-        }
-        if positions is None:
-            rows = sorted({row for part in series.values() for row in part[ROW]})
-            x["labels"] = [self._x_label(row) for row in panel.rows[rows].iter_rows()]
-            positions = np.searchsorted(rows, np.arange(panel.rows.height))
-        return {
-            "x": x,
-            "y": {"title": self._measure(panel.cells)},
-            "series": [
-                {
-                    **self._series_names(panel.cols[col]),
-                    "points": [
-                        self._point(cell, x)
-                        for cell, x in zip(
-                            part.select(_OF_A_POINT).to_dicts(),
-                            positions[part[ROW].to_numpy()].tolist(),
-                            strict=True,
-                        )
-                    ],
-                }
-                for col, part in series.items()
-            ],
-        }
+    def _drawn(self, panel: Panel) -> pl.DataFrame:
+        """Return a cell for each bar or box."""
+        cells = panel.cells.drop_nulls("value")
+        return cells.filter(stat="median") if self._chart.type == "box" else cells
 
-    def _scatter(self, panel: Panel) -> dict[str, Any]:
-        metric = pl.col(dim_column(METRIC))
+    def _label(self, row: tuple[Any, ...], *, whole: bool = False) -> str:
+        return self._names.label((*row[:-1], None) if self._chart.type == "box" else row, whole=whole)
+
+    def _labelled(self, rows: list[tuple[Any, ...]]) -> Description:
+        labels, wholes = ([self._label(row, whole=whole) for row in rows] for whole in (False, True))
+        return {"title": self._x_title, "labels": labels, **({"wholes": wholes} if wholes != labels else {})}
+
+    @property
+    def _x_title(self) -> str:
+        return ", ".join(self._table.axes[name].label for name in self._layout.rows)
+
+    def _bars(self, panel: Panel) -> Description:
+        cells = self._drawn(panel)
+        used = cells[ROW].unique().sort()
+        rows = panel.rows[used].rows()
+        cells = cells.with_columns(x=used.search_sorted(cells[ROW]))
+        series = [
+            self._names.series(self._layout.cols, panel.cols[col]) | {"points": self._points(part, panel)}
+            for (col,), part in sorted(cells.partition_by(COL, as_dict=True).items())
+        ]
+        x = self._labelled(rows)
+        if not self._layout.cols:
+            x["colors"] = [self._names.color(self._layout.rows, row[:-1]) for row in rows]
+        if self._chart.type == "box":
+            self._add_boxes(series, panel)
+        if self._chart.stack and self._display != "share":
+            x["totals"] = self._totals(panel.cells.filter(pl.col(ROW).is_in(used.implode())))
+        return {"x": x, "y": self._measure(panel, panel.cells), "series": series}
+
+    def _totals(self, cells: pl.DataFrame) -> list[str]:
+        totals = cells.group_by(ROW, maintain_order=True).agg(
+            pl.col(_OF_A_POINT).first(), total=pl.col("value").sum(), lacks=pl.col("value").has_nulls()
+        )
+        return [
+            INCOMPLETE if each["lacks"] else self._numbers.text(each, each["total"])
+            for each in totals.iter_rows(named=True)
+        ]
+
+    def _add_boxes(self, series: list[Description], panel: Panel) -> None:
+        """Give each median the other statistics of its box. The extremes are its `low` and `high`."""
+        boxes = {}
+        for part in panel.cells.partition_by(COL, *(f"slot {name}" for name in self._layout.rows)):
+            cells = {cell["stat"]: cell for cell in part.select(*_OF_A_POINT, "stat", "n").to_dicts()}
+            boxes[cells["median"]["id"]] = {
+                "box": {stat: cell["value"] for stat, cell in cells.items()},
+                "texts": {stat: self._numbers.text(cell, cell["value"]) for stat, cell in cells.items()},
+                "cells": [cell["id"] for cell in cells.values()],
+                "n": cells["median"]["n"],
+            }
+        for point in (point for each in series for point in each["points"]):
+            point.update(boxes[point["cell"]])
+            point.update(low=point["box"]["min"], high=point["box"]["max"])
+
+    def _lines(self, panel: Panel) -> Description:
+        x, along, places = self._along(panel)
+        is_time = "time" in x or ("labels" not in x and name_key(self._layout.rows[0]) == TIME)
+        cells = panel.cells.with_columns(place=places[panel.cells[ROW].to_numpy()])
+        series_at, series = np.bincount(cells["place"].to_numpy(), minlength=along.size), []
+        for (col,), whole in sorted(cells.partition_by(COL, as_dict=True).items()):
+            if (part := whole.drop_nulls("value").sort("place")).is_empty():
+                continue
+            own, blank = part["place"].to_numpy(), whole["place"].filter(whole["value"].is_null()).to_numpy()
+            gaps = chart_positions.gaps(own, blank, series_at, along if is_time else None)
+            part = chart_positions.thinned(part.with_columns(pl.Series(GAPS, gaps.cumsum()), x=along[own]))
+            points = self._points(part, panel)
+            for index in np.flatnonzero(np.diff(part[GAPS].to_numpy())):
+                points[index + 1]["gap"] = True
+            series.append(self._names.series(self._layout.cols, panel.cols[col]) | {"points": points})
+        return {"x": x, "y": self._measure(panel, panel.cells), "series": series}
+
+    def _along(self, panel: Panel) -> tuple[Description, Any, Any]:
+        """Return a line's x axis, the position of each place on it, and each row's place."""
+        names, rows = self._layout.rows, panel.rows
+        places = np.arange(rows.height)
+        if not names or rows["stat"].n_unique() > 1:
+            return self._labelled(rows.rows()), places, places
+        labels = {name: self._names.uncut(name, rows[f"slot {name}"].to_list()) for name in names}
+        for name, own in labels.items():
+            is_distinct = len(set(own)) == rows.height > 1
+            if (
+                is_distinct
+                and (times := chart_positions.instants(self._table.axes[name].label, own)) is not None
+            ):
+                order = np.argsort(times, kind="stable")
+                return {"title": self._table.axes[name].label, "time": True}, times[order], np.argsort(order)
+        if len(names) == 1:
+            numbers = chart_positions.numbers(self._x_title, labels[names[0]])
+            # A few steps such as 1, 2, 8, 64 read best evenly spaced.
+            is_even = rows.height <= MOST_EVEN_STEPS and name_key(names[0]) != TIME
+            if numbers is not None and ("x" in self._chart.log or not is_even):
+                ticks = {"ticks": numbers.tolist()} if is_even else {}
+                return {"title": self._x_title, "log": self._is_log("x", numbers), **ticks}, numbers, places
+            # A panel that lacks one of its neighbours' steps keeps the place for it.
+            if rows.to_series().is_sorted() and self._every_row.height <= 2 * rows.height:
+                places = (
+                    self._every_row.to_series().search_sorted(rows.to_series()).to_numpy().astype(np.int64)
+                )
+                rows = self._every_row
+        return self._labelled(rows.rows()), np.arange(rows.height), places
+
+    @cached_property
+    def _every_row(self) -> pl.DataFrame:
+        rows = pl.concat(panel.rows for panel in self.grid.panels)
+        return rows.unique(rows.columns[0], keep="first").sort(rows.columns[0])
+
+    def _scatter(self, panel: Panel) -> Description:
         series_axes = [name for name in self._layout.cols if name != METRIC]
         slots = [f"slot {name}" for name in series_axes]
         cells = panel.cells.drop_nulls("value")
-        across, up = cells.filter(metric == 0), cells.filter(metric == 1)
-        points = up.join(across.select(ROW, *slots, x="value"), on=[ROW, *slots]).sort(*slots, "x")
-        parts = points.partition_by(slots, as_dict=True) if slots else {(): points}
-        return {
-            "x": {"title": self._measure(across)},
-            "y": {"title": self._measure(up)},
-            "series": [
-                {
-                    **self._series_names(key, series_axes),
-                    "points": [
-                        self._point(cell, cell["x"]) | {"label": self._x_label(panel.rows.row(cell[ROW]))}
-                        for cell in part.iter_rows(named=True)
-                    ],
-                }
-                for key, part in parts.items()
-            ],
-        }
+        across, up = (cells.filter(pl.col(_METRIC) == code) for code in (0, 1))
+        cells = up.join(across.select(ROW, *slots, x="value"), on=[ROW, *slots]).sort(*slots, "x")
+        series = []
+        for key, part in (cells.partition_by(slots, as_dict=True) if slots else {(): cells}).items():
+            points = self._points(part, panel)
+            for point, row in zip(points, panel.rows[part[ROW]].iter_rows(), strict=True):
+                point["label"] = self._label(row)
+            series.append(self._names.series(series_axes, key) | {"points": points})
+        x = {"title": self._names.measure(across), "display": self._display}
+        x["log"] = self._is_log("x", across["value"].to_numpy())
+        return {"x": x, "y": self._measure(panel, up), "series": series}
 
-    def _positions(self, panel: Panel) -> "np.ndarray[Any, Any] | None":
-        """Return where each row falls on a numeric x axis; None where the axis is one of labels."""
-        if self._chart.type != "line" or len(self._layout.rows) != 1 or panel.rows["stat"].n_unique() > 1:
-            return None
-        axis = self._table.axes[self._layout.rows[0]]
-        labels = self._short_labels(self._layout.rows[0], panel.rows.to_series())
-        numbers = labels.cast(pl.Float64, strict=False)
-        if numbers.has_nulls() or not numbers.is_finite().all() or are_versions(axis.label, labels):
-            return None
-        # A few steps such as 1, 2, 8, 64 read best evenly spaced.
-        if numbers.len() <= MOST_EVEN_STEPS and "x" not in self._chart.log:
-            return None
-        return numbers.to_numpy() if numbers.is_sorted() else None
-
-    def _point(self, cell: dict[str, Any], x: float) -> dict[str, Any]:
-        point = {
-            "x": x,
-            "y": cell["value"],
-            "text": self._numbers.text(cell, cell["value"]),
-            "cell": cell["id"],
-        }
-        extras = {
-            "low": cell["low"],
-            "high": cell["high"],
-            "verdict": cell["verdict"],
-            "failed": bool(cell[MARKS]),
-            "pareto": cell["pareto"],
-            "change": cell["change"],
-        }
-        return point | {name: value for name, value in extras.items() if value}
-
-    def _short_labels(self, name: str, slots: pl.Series) -> pl.Series:
-        axis = self._table.axes[name]
-        if name == METRIC or axis.renamed or (slots >= len(axis.levels)).any():
-            return pl.Series([self._short_label(name, slot) for slot in slots])
-        return pl.Series([axis.levels[slot] for slot in slots.to_list()], dtype=pl.String)
-
-    def _short_label(self, name: str, slot: int) -> str:
-        """Label a slot. Where the y axis names the baseline, a ratio goes by its numerator alone."""
-        pairs, axis = self._table.pairs, self._table.axes[name]
-        if self.grid.is_relative(name, slot) and pairs and not pairs[0].name:
-            pair = pairs[slot - len(axis.levels)]
-            if pair.to == pairs[0].to == pairs[-1].to:
-                return self.grid.label(name, pair.of)
-        return self.grid.label(name, slot)
-
-    def _x_label(self, row: tuple[Any, ...]) -> str:
-        *slots, stat = row
-        labels = [self._short_label(name, slot) for name, slot in zip(self._layout.rows, slots, strict=True)]
-        if len(labels) > 1:
-            labels = [
-                qualified(self._table.axes[n].label, t)
-                for n, t in zip(self._layout.rows, labels, strict=True)
-            ]
-        return ", ".join([*labels, *([stat] if stat and (not labels or self._stats > 1) else [])])
+    def _curves(self, panel: Panel) -> Description:
+        """Describe a cdf. Its cells are values at fixed shares, or a histogram's shares at its buckets."""
+        cells, series = panel.cells.drop_nulls("value"), []
+        if self._layout.rows:
+            sizes, title = self._buckets
+            x = {"title": title, "display": "value", "log": self._is_log("x", np.array([*sizes.values()]))}
+            cells = cells.with_columns(x=pl.col(f"slot {self._layout.rows[0]}").replace_strict(sizes))
+        else:
+            x = self._scale(panel, "x", []) | {"title": self._names.measure(cells), "display": self._display}
+            x["reference"] = self._reference
+            cells = cells.with_columns(x="value")
+        for (col,), unsorted in sorted(cells.partition_by(COL, as_dict=True).items()):
+            part = chart_positions.thinned(unsorted.sort("x", ROW).with_columns(pl.lit(0).alias(GAPS)))
+            points = self._points(part, panel)
+            if not self._layout.rows:
+                for point, stat in zip(points, part["stat"], strict=True):
+                    point.update(y=CDF_STATS[stat], label=stat)
+            series.append(self._names.series(self._layout.cols, panel.cols[col]) | {"points": points})
+        shares = np.array([point["y"] for each in series for point in each["points"]])
+        is_log = self._is_log("y", shares)
+        y = {"title": "share at or below", "display": "share", "reference": None, "zero": True, "log": is_log}
+        y |= {"span": (float(shares.min(initial=1)) if is_log else 0, 1), "range": self._range("share")}
+        return {"x": x, "y": y, "series": series}
 
     @cached_property
-    def _stats(self) -> int:
-        return self.grid.panels[0].rows["stat"].n_unique()
+    def _buckets(self) -> tuple[dict[int, float], str]:
+        """Return the size of each of a histogram's buckets by its slot, and the title of their axis."""
+        [name] = self._layout.rows
+        slots = self._every_row.to_series().to_list()
+        sizes, unit = bucket_sizes([self._names.value(name, slot) for slot in slots])
+        assert sizes is not None
+        return dict(zip(slots, sizes, strict=True)), self._x_title + (f" ({unit})" if unit else "")
 
-    def _series_names(self, key: Key, axes: list[str] | None = None) -> dict[str, str]:
-        """Return a series's name, and the `color` key that keeps a config one colour through the report."""
-        slots = list(zip(self._layout.cols if axes is None else axes, key, strict=True))
-        names = [qualified(self._table.axes[name].label, self.grid.label(name, slot)) for name, slot in slots]
-        return {
-            "name": ", ".join(names),
-            "color": ", ".join(self._short_label(name, slot) for name, slot in slots),
+    def _points(self, cells: pl.DataFrame, panel: Panel) -> list[Description]:
+        rows = panel.rows[cells[ROW]]
+        values = [
+            [self._names.value(name, slot) for slot in rows[f"slot {name}"].to_list()]
+            for name in self._layout.rows
+        ]
+        points = []
+        for cell, *at in zip(cells.select(*_OF_A_POINT, "x").to_dicts(), *values, strict=True):
+            text = self._numbers.text(cell, cell["value"])
+            point = {"x": cell["x"], "y": cell["value"], "text": text, "cell": cell["id"], "at": at}
+            if cell["low"] is not None and cell["high"] is not None:
+                interval = " to ".join(self._numbers.text(cell, cell[end]) for end in ("low", "high"))
+                point |= {"low": cell["low"], "high": cell["high"], "interval": interval}
+            if cell[MARKS]:
+                point["failed"] = True
+            points.append(
+                point | {name: cell[name] for name in ("verdict", "pareto", "change") if cell[name]}
+            )
+        return points
+
+    def _measure(self, panel: Panel, cells: pl.DataFrame) -> Description:
+        """Describe the y axis."""
+        zero = self._chart.zero
+        if zero is None:
+            zero = self._reference is None and self._chart.type in ("bar", "line")
+        scale = self._scale(panel, "y", [0] * zero)
+        return scale | {
+            "title": self._names.measure(cells),
+            "zero": zero,
+            "display": self._display,
+            "reference": self._reference,
+            "range": self._range(self._display),
         }
 
-    def _measure(self, cells: pl.DataFrame) -> str:
-        table, codes = self._table, cells[dim_column(METRIC)].drop_nulls().unique()
-        stats = cells["stat"].drop_nulls().unique()
-        name = (table.axes[METRIC].label_of(codes[0]) or "") if codes.len() == 1 else ""
-        if table.is_relative and table.along:
-            bases = {pair.to for pair in table.pairs}
-            word = {"ratio": "ratio", "percent": "change", "share": "share"}[self._display]
-            base = next(iter(bases)) if len(bases) == 1 else None
-            name = f"{name} {word}" + ("" if base is None else f" against {table.along.label_of(base)}")
-        elif name:
-            name = with_unit(name, table.metrics[codes[0]])
-        return (f"{stats[0]} of {name}" if stats.len() == 1 else name).strip()
+    def _scale(self, panel: Panel, side: str, anchors: list[int]) -> Description:
+        """Return the `span` of the panel's values, and the `common` one of the panels of its metric."""
+        metrics, extent = self._extents[panel.key]
+        kindred = self._kindred[metrics]
+        is_log = self._is_log(side, kindred.extent.values)
+        anchors = [*([] if is_log else anchors), *([] if self._reference is None else [self._reference])]
+        scale: Description = {"log": is_log, "span": extent.span(anchors, is_log=is_log)}
+        if kindred.count > 1:
+            scale |= {"common": kindred.extent.span(anchors, is_log=is_log), "shared": kindred.are_alike}
+        return scale
+
+    @cached_property
+    def _extents(self) -> dict[tuple[int, ...], tuple[int | None, Extent]]:
+        """Return for each panel the metric that sets it apart, if any, and the extent of its values."""
+        facet, found = self._layout.facet, {}
+        for panel in self.grid.panels:
+            cells = panel.cells.filter(pl.col(_METRIC) == 1) if self._chart.type == "scatter" else panel.cells
+            metric = panel.key[facet.index(METRIC)] if METRIC in facet else None
+            is_unitless = self._display in ("ratio", "percent", "share")
+            found[panel.key] = None if is_unitless else metric, Extent.of(cells, self._chart)
+        return found
+
+    @cached_property
+    def _kindred(self) -> dict[int | None, _Kindred]:
+        extents = defaultdict(list)
+        for metric, extent in self._extents.values():
+            extents[metric].append(extent)
+        return {key: _Kindred(Extent.joined(own), len(own), are_alike(own)) for key, own in extents.items()}
+
+    def _is_log(self, side: str, values: Floats) -> bool:
+        """Return whether an axis is logarithmic. That has no place for zero, and a stall must not vanish."""
+        return side in self._chart.log and bool((values > 0).all())
+
+    def _range(self, display: str) -> list[float | None]:
+        """Return the block's `range`, written as the axis is labelled, in the points' own numbers."""
+        origin, factor = {"percent": (1, 100), "share": (0, 100)}.get(display, (0, 1))
+        return [None if end is None else origin + end / factor for end in self._chart.range or (None, None)]

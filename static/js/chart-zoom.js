@@ -1,0 +1,118 @@
+// A figure's zoom, which lives in the address as `zoom=BLOCK:FROM:TO`.
+
+import { endsOf } from "./chart-choices.js";
+
+const SHORTEST_DRAG_PIXELS = 8;
+const MOST_UNZOOMED_LABELS = 12;
+const DEEPEST = 1e-6; // of the whole axis
+
+const isOwn = (block) => (value) => value.startsWith(`${block}:`);
+const placesOf = (chart) => chart.series.flatMap(({ points }) => points.map(({ x }) => x));
+
+function read(block) {
+  const ends = new URLSearchParams(location.search).getAll("zoom").find(isOwn(block))?.split(":").slice(1).map(Number);
+  return ends?.length === 2 && ends.every(Number.isFinite) && ends[0] < ends[1] ? ends : null;
+}
+
+function write(block, ends) {
+  const address = new URL(location);
+  for (const value of address.searchParams.getAll("zoom").filter(isOwn(block))) address.searchParams.delete("zoom", value);
+  if (ends) address.searchParams.append("zoom", [block, ...ends].join(":"));
+  try {
+    history.replaceState(history.state, "", address);
+  } catch {
+    // A file that is shown in a sandbox has no address to change.
+  }
+}
+
+// All the panels zoom together. Steps are even on the screen, so on a logarithmic axis they are factors.
+export class Zoom {
+  constructor(block, onChange) {
+    Object.assign(this, { block, onChange, wanted: read(block) });
+  }
+
+  // Returns whether the address has another zoom than this one.
+  reread() {
+    const before = String(this.wanted);
+    this.wanted = read(this.block);
+    return String(this.wanted) !== before;
+  }
+
+  fit(charts) {
+    const lines = charts.filter((chart) => chart?.type === "line" && ((chart.x.labels ?? chart.x.ticks)?.length ?? Infinity) > MOST_UNZOOMED_LABELS);
+    this.axis = lines[0]?.x;
+    this.charts = new Set(lines.filter(({ x }) => Boolean(x.labels) === Boolean(this.axis.labels) && x.time === this.axis.time && x.log === this.axis.log));
+    this.whole = endsOf([...this.charts].flatMap((chart) => endsOf(placesOf(chart))).filter(Number.isFinite));
+  }
+
+  get isPossible() {
+    return this.whole[0] < this.whole[1];
+  }
+
+  // What is in sight: the wanted stretch, where that has any of the data.
+  get ends() {
+    const [from, to] = [Math.max(this.wanted?.[0], this.whole[0]), Math.min(this.wanted?.[1], this.whole[1])];
+    if (!(from < to)) return this.whole;
+    return this.axis.labels ? [Math.floor(from), Math.ceil(to)] : [from, to];
+  }
+
+  get canGo() {
+    const [from, to] = this.ends;
+    return { earlier: from > this.whole[0], later: to < this.whole[1] };
+  }
+
+  endsFor(chart) {
+    if (!this.charts.has(chart) || !(this.canGo.earlier || this.canGo.later)) return null;
+    return this.ends[0] < (chart.x.labels?.length ?? Infinity) - 1 ? this.ends : null;
+  }
+
+  show(from, to) {
+    const [first, last] = this.whole;
+    const digits = Math.min(Math.max(Math.ceil(3 - Math.log10(this.axis.log ? Math.min(from, to - from) : to - from)), 0), 100) || 0;
+    const round = (value) => (this.axis.labels ? Math.round(value) : Number(value.toFixed(digits)));
+    const ends = from === undefined ? this.whole : [from <= first ? first : round(from), to >= last ? last : round(to)];
+    if (ends[1] - ends[0] <= (this.axis.log ? ends[0] : last - first) * DEEPEST) return;
+    this.wanted = ends[0] > first || ends[1] < last ? ends : null;
+    write(this.block, this.wanted);
+    this.onChange();
+  }
+
+  // Shows `size` times the stretch, from `shift` times it further on, or as far as the data goes.
+  step(shift, size) {
+    const [scaled, unscaled] = this.axis.log ? [Math.log, Math.exp] : [Number, Number];
+    const [[from, to], [first, last]] = [this.ends.map(scaled), this.whole.map(scaled)];
+    const whole = (value) => (this.axis.labels ? Math.sign(value) * Math.ceil(Math.abs(value)) : value);
+    const length = whole((to - from) * size);
+    const start = Math.min(Math.max(from + whole((to - from) * shift), first), last - length);
+    this.show(start <= first ? this.whole[0] : unscaled(start), start >= last - length ? this.whole[1] : unscaled(start + length));
+  }
+
+  // A mouse or a finger drags across a stretch. The style sheet leaves up and down to the page.
+  listen(instance, chart) {
+    const { canvas } = instance;
+    canvas.parentElement.querySelector(".dragged")?.remove();
+    canvas.onpointerdown = canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
+    if (!canvas.classList.toggle("zoomable", this.charts.has(chart) && this.isPossible)) return;
+    const band = canvas.parentElement.appendChild(Object.assign(document.createElement("div"), { className: "dragged", hidden: true }));
+    let start = null;
+    canvas.onpointerdown = ({ offsetX, pointerId, isPrimary, button }) => {
+      start = isPrimary && !button ? offsetX : null;
+      instance.wasDragged = false;
+      canvas.setPointerCapture(pointerId);
+    };
+    canvas.onpointermove = ({ offsetX }) => {
+      if (start === null || Math.abs(offsetX - start) < SHORTEST_DRAG_PIXELS) return;
+      instance.wasDragged = true;
+      band.hidden = false;
+      Object.assign(band.style, { left: `${Math.min(start, offsetX)}px`, width: `${Math.abs(offsetX - start)}px` });
+    };
+    canvas.onpointerup = canvas.onpointercancel = ({ type, offsetX }) => {
+      const pixels = start !== null && instance.wasDragged && type === "pointerup" ? [start, offsetX] : null;
+      start = null;
+      band.hidden = true;
+      // After the click that ends the drag, which the redrawn chart would take for one on a point.
+      const ends = pixels?.map((pixel) => instance.scales.x.getValueForPixel(pixel)).sort((a, b) => a - b);
+      if (ends) setTimeout(() => this.show(...ends));
+    };
+  }
+}
