@@ -48,7 +48,9 @@ class Choices:
 
         def found() -> list[Selector]:
             tables = (stored.table_named(self.revision, name) for name in self.blocks)
-            return selectors_of(controls_of(self.revision), filter(None, tables))
+            return selectors_of(
+                controls_of(self.revision), (table.for_readers() for table in tables if table)
+            )
 
         return cache.get_or_compute(self.revision, "selectors", found, size)
 

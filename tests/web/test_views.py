@@ -1,10 +1,13 @@
 """A reader's own view of a table."""
 
+import csv
+import io
 import re
 from html import unescape
 from urllib.parse import urlencode
 
 import pytest
+from openpyxl import load_workbook
 
 from tests.web.cast import REPORT, TEXT, ok
 
@@ -16,6 +19,7 @@ RUNS = {
     ("load", "new"): [50, 51, 49, 50, 51],
     ("load", "next"): [50, 51, 50, 49, 49],
 }
+LINKED = r'data-linked-cell="(\d+)'
 SUMMARISED = TEXT.replace("id: main", "id: main\nsummary: [geomean]\ndigits: 3")
 
 
@@ -128,7 +132,7 @@ def test_a_link_to_a_cell_finds_it_after_a_rerun(owner, report):
     link = unescape(re.search(r'href="([^"]*cell=[^"#]*)', ok(owner.page("/tables/main/cells/0")))[1])
     owner.upload("test,config,qps\nload,old,1\nload,new,2\nscan,new,3\nscan,old,4\n")
     page = ok(owner.page(link.removeprefix(REPORT)))
-    cell = re.search(r'data-linked-cell="(\d+)', page)[1]
+    cell = re.search(LINKED, page)[1]
     assert f'data-cell="{cell}">4<' in page
 
 
@@ -137,4 +141,63 @@ def test_a_link_to_a_cell_finds_it_after_a_rerun(owner, report):
     ["", "[]", '{"block": 1}', '{"block": "main", "dims": 3}', '{"block": "main", "stat": {}}', "[" * 5000],
 )
 def test_a_broken_link_to_a_cell_still_shows_the_report(anonymous, report, address):
-    assert "data-linked-cell" not in ok(anonymous.page("?" + urlencode({"cell": address})))
+    page = ok(anonymous.page("?" + urlencode({"cell": address})))
+    assert "data-linked-cell" not in page
+    assert ("this link leads to is not here" in page) == bool(address)
+
+
+def link_in(html, text):
+    return unescape(re.search(rf'href="([^"]*)"[^>]*>{text}</a>', html)[1])
+
+
+def test_a_link_made_on_an_old_revision_leads_there_or_says_that_it_cannot(owner, anonymous, report):
+    owner.upload("test,config,qps\nload,old,1\nload,new,2\nscan,new,3\nscan,old,4\n")
+    ok(owner.api("POST", f"{REPORT}/publish"))
+    assert "revision" not in link_in(ok(owner.page()), "Link")
+    assert "revision=1" in link_in(ok(owner.page("?revision=1")), "Link")
+    link = link_in(ok(owner.page("/tables/main/cells/0?revision=1&main.filter=s&zoom=a")), "Link")
+    assert "main.filter=s" in link
+    assert "zoom=a" in link
+    page = ok(owner.browser.get(link))
+    assert f'data-cell="{re.search(LINKED, page)[1]}">99.99<' in page
+    page = ok(anonymous.browser.get(link))
+    assert "not shared with you. This is revision 2" in page
+    assert "99.99" not in page
+
+
+def test_a_link_to_what_has_gone_says_so_and_no_control_shows_it(anonymous, report):
+    page = ok(anonymous.page("?main.base=<x>&main.sort=y&gone.filter=z&only.test=scan"))
+    for sentence in ("baseline “&lt;x&gt;”", "column “y”", "table or chart “gone”", "selector “test”"):
+        assert f"There is no {sentence}" in page
+    assert 'data-view=""' in page
+
+
+def test_every_export_follows_the_view_and_says_so(anonymous, report):
+    view = "?main.base=new&main.show=percent&main.sort=old / new&main.descending=1"
+    said = "A reader’s view: against new; as percent; sorted by old / new, descending"
+    page = ok(anonymous.page(view))
+    for name in ("One HTML file", "HTML to paste into a blog", "Markdown", "Plain text"):
+        text = ok(anonymous.browser.get(link_in(page, name)))
+        assert said in text
+        assert text.index("-0.4%") < text.index("-9.3%")
+    sheet = load_workbook(io.BytesIO(anonymous.browser.get(link_in(page, "Spreadsheet")).content))["main"]
+    assert said in sheet["A1"].value
+    assert [row[0] for row in sheet.values if row and row[0] in ("scan", "load")] == ["load", "scan"]
+    rows = list(csv.DictReader(ok(anonymous.browser.get(link_in(page, "CSV"))).splitlines()))
+    assert {(row["to"], row["view"]) for row in rows} == {("new", said)}
+    given = ok(anonymous.api("GET", f"{REPORT}/export.json?main.base=new&main.transpose=1"))["tables"]["main"]
+    assert "against new" in given["title"]
+    assert {(cell["to"], cell["stat"]) for cell in given["cells"] if cell["kind"] == "summary"} == {
+        ("new", "geomean")
+    }
+    assert "view" not in ok(anonymous.page("/export.txt"))
+
+
+def test_a_drill_down_explains_the_ratio_on_screen_from_what_the_reader_is_shown(owner, anonymous, report):
+    cost = "```table\nid: cost\nuse: main\ndrill: null\nshow: [ratios]\nrename: {config: {new: b}}\n```\n"
+    owner.save(TEXT.replace("id: main", "id: main\ndrill: cost\nwhere: {test: scan}") + cost)
+    cell = re.search(r'data-cell="(\d+)" class="worse', figure(owner, base="new"))[1]
+    for reader, is_tested in ((owner, True), (anonymous, False)):
+        drill = ok(reader.page(f"/tables/main/cells/{cell}?main.base=new")).partition('class="drill"')[2]
+        assert grid(drill)[-1] == ["qps", "0.91"]
+        assert ('class="worse' in drill) == is_tested

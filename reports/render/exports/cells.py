@@ -32,15 +32,12 @@ def table_csv(table: Table, view: str = "") -> str:
     columns = (*CSV_COLUMNS, "view") if view else CSV_COLUMNS
     placed = (axis for name, axis in table.axes.items() if name != METRIC)
     dimensions = [axis.name for axis in placed if table.shown_cells[axis.column].count()]
-    units = {metric.name: metric.unit for metric in table.metrics}
     buffer = io.StringIO()
     plain, quoted = csv.writer(buffer), csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)
     header = [f"dims.{name}" if name in columns else name for name in dimensions]
     plain.writerow(map(_field, [*header, *columns]))
     for cell in each_cell(table):
-        is_absolute = cell["kind"] == "value" or not table.is_relative
-        own = cell | {"unit": units.get(cell["metric"]) if is_absolute else None, "view": view}
-        own["flags"] = "; ".join(cell["flags"])
+        own = cell | {"flags": "; ".join(cell["flags"]), "view": view}
         row = [*map(_field, [*map(cell["dims"].get, dimensions), *map(own.get, columns)])]
         # Unquoted, a row that starts like a comment would be uploaded as one.
         (quoted if str(row[0]).startswith(("#", "//")) else plain).writerow(row)

@@ -28,7 +28,7 @@ def changed(table: Table) -> Table:
     """Keep the rows with a ratio that is coloured or rests on a failed run, and those of its operands."""
     by_band = replace(table, is_relative=True, style=replace(table.style, color="band"))
     is_marked = pl.col(TONE).is_not_null() | pl.col(MARKS).is_not_null()
-    ratios = with_tones(by_band, table.cells).filter(is_marked, kind="ratio")
+    ratios = with_tones(by_band, table.kept_cells).filter(is_marked, kind="ratio")
     ids = pl.concat([ratios["id"], ratios["of_cell"], ratios["to_cell"]]).drop_nulls()
     row = _slots(by_band, [*table.layout.facet, *table.layout.rows])
     is_named = pl.col("id").is_in(ids.implode())
@@ -52,7 +52,7 @@ def labelled(table: Table, word: str) -> Table:
 
 def with_marked_summaries(narrowed: Table, whole: Table) -> Table:
     """Label summaries "geomean of all" where some of the rows that they fold are left out."""
-    folded = _slots(whole, narrowed.layout.summarised)
+    folded = _slots(whole, (name for name in narrowed.layout.summarised if name in whole.layout.placed))
     if not folded or narrowed.cells.height == whole.cells.height:
         return narrowed
     left, all_rows = (table.shown_cells.select(folded).n_unique() for table in (narrowed, whole))
@@ -81,7 +81,7 @@ def _kept(table: Table, test: pl.Expr, summaries: pl.Expr = _IS_SUMMARY) -> Tabl
     """Keep the cells that pass a test, and those of the `summaries` that still have a row to stand under."""
     layout, test = table.layout, test.fill_null(False)
     group = _slots(table, (name for name in (*layout.facet, *layout.rows) if name not in layout.summarised))
-    is_row = test & pl.col("kind").is_in(table.shown) & ~summaries
+    is_row = test & pl.col("id").is_in(table.shown_cells["id"].implode()) & ~summaries
     has_rows = is_row.any().over(group) if group else is_row.any()
     return replace(table, cells=table.cells.filter(test | (summaries & has_rows)))
 

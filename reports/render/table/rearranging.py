@@ -14,7 +14,7 @@ MOST_ROWS_TRANSPOSED = 1000
 
 def can_transpose(table: Table) -> bool:
     rows = [table.axes[name].column for name in table.layout.rows]
-    indexes = table.cells.select((pl.col(name) + 1).fill_null(0) for name in rows)
+    indexes = table.kept_cells.select((pl.col(name) + 1).fill_null(0) for name in rows)
     return bool(rows) and ranks(packed(indexes, rows))[1].size <= MOST_ROWS_TRANSPOSED
 
 
@@ -27,7 +27,7 @@ def transposed(table: Table) -> Table:
     folded = next((name for name in layout.cols if name in layout.summarised), None)
     if folded is None:
         return replace(table, layout=layout)
-    cells = table.cells
+    cells = table.kept_cells
     if folded == layout.along:
         return replace(table, layout=layout, cells=cells.filter(pl.col("kind") != "summary"))
     # Each statistic becomes one more value of the dimension that it folds, and so a column.

@@ -48,7 +48,7 @@ def displayed_values(table: Table, name: str) -> dict[int, str]:
     axis, cells = table.axes[name], table.shown_cells
     codes = cells.select(value_index(table, name).drop_nulls().unique()).to_series().to_list()
     if name == table.layout.along:
-        codes += cells["to"].drop_nulls().unique().to_list()
+        codes += {pair.to for pair in table.pairs} & set(cells["to"].drop_nulls().unique())
     return {code: axis.label_of(code) or NO_VALUE for code in sorted(set(codes))}
 
 
