@@ -8,6 +8,7 @@ import pytest
 
 from reports.analysis.overview import Overview, guessed_paths
 from reports.analysis.overview.patterns import over_paths
+from reports.render.table.grid import Grid
 from results.formats.name_patterns import NamePatterns
 from tests.analysis.reporting import ROOT, cell, cells, csv, dataset, read, report, values
 from tests.corpus import SHARED
@@ -99,6 +100,22 @@ def test_a_sweep_is_drawn_over_threads_and_its_monitors_take_its_dimensions():
     )
     assert {"version", "mem", "threads"} <= monitor.axes.keys()
     assert len(guessed_paths(dataset(files))) == 2
+    assert computed.document.front.controls == ["version", "mem", "threads"]
+
+
+def test_many_products_are_grouped_and_ranked_and_the_best_is_named():
+    speeds = {"my/5.7": 10, "pe/5.8": 15, "my/8.0": 9, "pe/8.1": 11, "ma/11.4": 12}
+    files = {
+        f"{server}/run.csv": csv("threads,qps", [(n, (97 + nth) * n * speed + 3) for n in (1, 4, 16)])
+        for nth, (server, speed) in enumerate(speeds.items())
+    }
+    source, computed = overview(files)
+    table, _, ranking = computed.tables.values()
+    assert table.axes["version"].levels == ["5.7", "8.0", "5.8", "8.1", "11.4"]
+    assert "is {{ qps[of=5.8, stat=geomean] }} for `pe 5.8`" in source
+    grid = Grid(ranking)
+    ranked = [grid.row_labels(row, whole=True)[0] for row in grid.panels[0].rows.iter_rows()]
+    assert ranked == [f"geomean, {name} / my 5.7" for name in ("pe 5.8", "ma 11.4", "pe 8.1", "my 8.0")]
 
 
 def wide(rows, separator=","):

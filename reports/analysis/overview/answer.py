@@ -8,6 +8,8 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
+from reports.analysis.overview.blocks import product_of
+from reports.analysis.overview.design import Design
 from reports.analysis.overview.markdown import code, listed
 from reports.analysis.processes import PROCESSES
 from reports.analysis.short_names import CUT, shortened
@@ -23,12 +25,12 @@ class _UnquotableError(Exception):
     """A name has characters that a reference cannot hold."""
 
 
-def answer(tables: list[Table], is_ranked: bool, failed: int) -> str:
+def answer(tables: list[Table], design: Design, failed: int) -> str:
     """Say what the headline's table and chart show. `failed` counts the files that have a failed run."""
     said = []
     with suppress(_UnquotableError):
         comparison = next(
-            filter(None, (_comparison(each, is_ranked) for each in tables if each.is_relative)), ""
+            filter(None, (_comparison(each, design) for each in tables if each.is_relative)), ""
         )
         said = [comparison, _caution(tables[0])] if comparison else [_range(each) for each in tables[:1]]
     if failed:
@@ -36,7 +38,7 @@ def answer(tables: list[Table], is_ranked: bool, failed: int) -> str:
     return " ".join(filter(None, said))
 
 
-def _comparison(table: Table, is_ranked: bool) -> str:
+def _comparison(table: Table, design: Design) -> str:
     cells = _usable(table, "summary" if table.layout.summarised else "ratio")
     if table.layout.summarised and len(table.layout.cols) > 1:  # a summary for each column of a pair
         cells = cells.unique("pair", keep="last", maintain_order=True)
@@ -57,13 +59,15 @@ def _comparison(table: Table, is_ranked: bool) -> str:
         return listed([f"{_reference(table, cell)} for {_rival(along, cell['of'])}" for cell in cells])
 
     measured = f"{code(metric.name)}{direction}"
-    if is_ranked and rivals[0]["to"] == 0:
+    if design.is_ranked and rivals[0]["to"] == 0:
         named = rivals if len(rivals) <= MOST_NAMED else [*rivals[: MOST_NAMED - 1], rivals[-1]]
         place = ", which is last" if len(rivals) > MOST_NAMED else ""
         lead = (
             f"Of {len(along.levels)}, {base} has the {'highest' if metric.sign > 0 else 'lowest'} {measured}."
         )
         return f"{lead} Against it, {over} is {of(named)}{place}."
+    if len(rivals) > MOST_NAMED and product_of(design):  # the last is not the newest, so name the best
+        rivals.sort(key=lambda cell: cell["value"] * (metric.sign or 1))
     named = rivals if len(rivals) <= MOST_NAMED else rivals[-1:]
     text = f"For {measured}, {over} against {base} is {of(named)}."
     ends = sorted(rivals[:-1], key=lambda cell: cell["value"])

@@ -3,7 +3,7 @@
 import polars as pl
 
 from reports.analysis.data import METRIC
-from reports.analysis.ordering import are_versions, sizes
+from reports.analysis.ordering import are_versions, ordered, sizes
 from reports.analysis.overview.design import BUILDS, FAMILY, Design, is_load
 from reports.analysis.overview.markdown import Keys
 from results.formats.rows import Metric, dim_column
@@ -13,6 +13,8 @@ MOST_ACROSS = 8  # ranked rivals; more go down the page
 MOST_BARS = 60
 MOST_PANELS = 12
 MOST_SERIES = 12
+MOST_TOLD_APART = 4  # lines of one chart
+MOST_CONTROLS, MOST_CHOICES = 4, 40
 MOST_LINES = 60  # of a table of several metrics; a longer one shows only its summaries
 
 
@@ -33,9 +35,9 @@ def shared(design: Design) -> Keys:
         elif design.by_date:
             keys["order"] = {along: design.by_date}
         keys["compare"] = against(along, design.base)
-    if _product(design, along):
-        keys["changes"] = "none"  # one product's version does not follow another's
-    return keys | ({"rename": {along: labels}} if (labels := _labels(design, along)) else {})
+    if product := product_of(design):
+        keys = _by_product(design, along, product) | keys
+    return keys
 
 
 def against(along: str, base: str | None) -> Keys:
@@ -111,6 +113,27 @@ def summary_chart(design: Design) -> Keys:
     return {"type": "line" if is_line else "bar", "x": [along], "summary": ["geomean"]}
 
 
+def leaderboard(design: Design) -> Keys:
+    """Return the keys that rank the rivals, where their lines are too many to show who leads."""
+    along = design.comparison.along or ""
+    if (
+        not (product_of(design) or design.is_ranked)
+        or not MOST_TOLD_APART < design.count(along) <= MOST_SERIES
+    ):
+        return {}
+    keys = summary_chart(design) if chart(design).get("series") == [along] else {}
+    return keys and {**keys, "order": {along: "best" if design.metric.sign else "lowest"}}
+
+
+def controls(design: Design) -> list[str]:
+    """Return the dimensions that get a selector: none where one table shows everything at a glance."""
+    along, rest = design.comparison.along, design.comparison.rest
+    rivals = [along] if along and design.count(along) > 2 else []
+    names = [name for name in [*rivals, *rest] if design.count(name) <= MOST_CHOICES]
+    has_many = len(rest) > 1 or (rest and design.count(*rivals) > MOST_TOLD_APART)
+    return names[:MOST_CONTROLS] if has_many and design.count(*design.varying) > MOST_PANELS else []
+
+
 def over_time(design: Design) -> Keys:
     """Return the keys of a chart of the samples themselves, if a reader could take it in."""
     along, rest = design.comparison.along, design.comparison.rest
@@ -175,8 +198,10 @@ def _plain_chart(design: Design, names: list[str]) -> Keys:
     return {"compare": None, "type": "bar", "x": names} if 1 < design.count(*names) <= MOST_BARS else {}
 
 
-def _product(design: Design, along: str) -> str | None:
+def product_of(design: Design) -> str | None:
     """Return the dimension that groups what is compared, as servers do their versions."""
+    if (along := design.comparison.along) is None:
+        return None
     groups = (
         name
         for name in design.comparison.implied
@@ -189,10 +214,15 @@ def _product(design: Design, along: str) -> str | None:
     )
 
 
-def _labels(design: Design, along: str) -> dict[str, str]:
-    """Return headings that put each version with its product."""
-    is_listable = design.count(along) <= min(MOST_COLUMNS, len(design.values(along)))
-    if not (is_listable and (product := _product(design, along))):
-        return {}
+def _by_product(design: Design, along: str, product: str) -> Keys:
+    """Return the keys that put each version with its product, in its heading and in the order."""
+    keys: Keys = {"changes": "none"}  # one product's version does not follow another's
+    if design.count(along) > min(MOST_COLUMNS, len(design.values(along))):
+        return keys
     pairs = design.rows.select(dim_column(along), dim_column(product)).unique(maintain_order=True)
-    return {value: f"{name} {value}" for value, name in pairs.drop_nulls().iter_rows()}
+    products = dict(pairs.drop_nulls().iter_rows())
+    keys["rename"] = {along: {value: f"{name} {value}" for value, name in products.items()}}
+    values = ordered(along, design.values(along), None)
+    firsts = list(dict.fromkeys(map(products.get, values)))
+    grouped = sorted(values, key=lambda value: firsts.index(products.get(value)))
+    return keys if grouped == values else keys | {"order": {along: grouped}}

@@ -49,12 +49,17 @@ class Overview:
         self._name, self._dataset, self._links, self._blocks = name, dataset, links, Blocks()
         self._base: str | None = None  # of the headline
         self.tables: dict[str, Table] = {}
-        head = f"---\n{as_yaml({'title': f'Overview of {name}', **(front or {})})}---"
+        front = {"title": f"Overview of {name}", **(front or {})}
+        head = f"---\n{as_yaml(front)}---"
         if not compares and (history := RecentRuns.of(dataset, main_branch)):
             parts = list(history.parts(name, self._blocks))
             self._compute([head, next(part for part in parts if part.lstrip("`").startswith("table\n"))])
+        elif self._folder.shown:
+            parts = self._parts(head)
+            if controls := blocks.controls(self._folder.shown[0].design()):
+                head = f"---\n{as_yaml(front | {'controls': controls})}---"
         else:
-            parts = self._parts(head) if self._folder.shown else ["This dataset has no results."]
+            parts = ["This dataset has no results."]
         self.source = "\n\n".join([head, *filter(None, parts)]) + "\n"
 
     @cached_property
@@ -66,7 +71,7 @@ class Overview:
 
     def _parts(self, head: str) -> list[str]:
         main, *others = self._folder.shown
-        sections, is_ranked = self._sections(main, ""), main.design().is_ranked
+        sections = self._sections(main, "")
         first = next(sections)
         self._compute([head, *first])
         tables = list(self.tables.values())
@@ -77,12 +82,13 @@ class Overview:
             and (to := tables[0].pairs[0].to) is not None
         ):
             self._base = axis.levels[to]
+            first += self._leaderboard(main, tables[0].metrics[0])
         rest = [
             *sections,
             *(section for each in others for section in self._sections(each, " in other files")),
         ]
         return [
-            answer(tables, is_ranked, len(main.failed)),
+            answer(tables, main.design(), len(main.failed)),
             *first,
             self._understanding(main),
             *(part for each in rest for part in each),
@@ -117,6 +123,14 @@ class Overview:
             heading = f"## Other metrics{label}"
             yield [heading, self._together(experiment, others, "other-metrics")]
         yield from self._conflicts(experiment)
+
+    def _leaderboard(self, experiment: Experiment, metric: Metric) -> list[str]:
+        design = experiment.design(metric)
+        if design.over or not (chart := blocks.leaderboard(design)):
+            return []
+        compare = blocks.against(design.comparison.along or "", self._base)
+        keys = {**self._reading(experiment, design), "metrics": [metric.name], "compare": compare, **chart}
+        return [self._blocks.add("chart", f"{slug(metric)}-ranking", keys)]
 
     def _samples(self, experiment: Experiment, label: str) -> list[str]:
         frame = experiment.dataset.frame
