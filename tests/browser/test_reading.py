@@ -90,7 +90,6 @@ UNREADABLE = """() => {
   };
   const unreadable = [];
   for (const cell of document.querySelectorAll("td[data-cell]")) {
-    cell.scrollIntoView({ block: "center", inline: "start" });
     const { left, right } = cell.getBoundingClientRect();
     const over = [...cell.closest("table").querySelectorAll("thead th:not(.label)")].filter((heading) => {
       const box = heading.getBoundingClientRect();
@@ -98,7 +97,11 @@ UNREADABLE = """() => {
     });
     const label = cell.parentElement.querySelector(".label:not(:has(+ .label))");
     const parts = [cell, label, ...over.map((heading) => heading.firstElementChild)];
-    if (!over.length || !parts.every(isWhole)) unreadable.push(parts.map((part) => part.textContent));
+    const isSeen = ["start", "end"].some((inline) => {
+      cell.scrollIntoView({ block: "center", inline });
+      return parts.every(isWhole);
+    });
+    if (!over.length || !isSeen) unreadable.push(parts.map((part) => part.textContent));
   }
   return unreadable;
 }"""

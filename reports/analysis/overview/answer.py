@@ -62,9 +62,9 @@ def _comparison(table: Table, design: Design) -> str:
     if design.is_ranked and rivals[0]["to"] == 0:
         named = rivals if len(rivals) <= MOST_NAMED else [*rivals[: MOST_NAMED - 1], rivals[-1]]
         place = ", which is last" if len(rivals) > MOST_NAMED else ""
-        lead = (
-            f"Of {len(along.levels)}, {base} has the {'highest' if metric.sign > 0 else 'lowest'} {measured}."
-        )
+        among = " among complete results" if any(each.has_incomplete for each in table.rankings) else ""
+        extreme = "highest" if metric.sign > 0 else "lowest"
+        lead = f"Of {len(along.levels)}, {base} has the {extreme} {measured}{among}."
         return f"{lead} Against it, {over} is {of(named)}{place}."
     if len(rivals) > MOST_NAMED and product_of(design):  # the last is not the newest, so name the best
         rivals.sort(key=lambda cell: cell["value"] * (metric.sign or 1))
