@@ -40,6 +40,11 @@ def test_a_check_can_compare_a_dimension_with_a_param():
     ]
 
 
+def test_a_text_that_only_just_misses_gets_a_warning():
+    [warning] = table(derived('if(engine == "btre", 1, qps)'), RUNS).warnings
+    assert "`btree`" in warning
+
+
 def test_a_sum_that_lacks_a_part_matters_only_in_the_branch_that_is_taken():
     data = "db,host,reads,writes\na,h1,1,10\na,h2,2,\nb,h1,3,30\nb,h2,4,40\n"
     found = {

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from math import inf, nan
 from typing import Any
@@ -78,6 +78,15 @@ def names_in(text: str) -> list[str]:
         for match in _TOKEN.finditer(text)
         if match["quoted"] or match["word"]
     ]
+
+
+def compared_texts(text: str) -> Iterator[tuple[str, str]]:
+    """Yield each name that is compared with a quoted text, and that text."""
+    tokens = _tokens(text)
+    for left, (_, sign), right in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        for (_, name), (kind, quoted) in ((left, right), (right, left)):
+            if sign in ("==", "!=") and kind == "text":
+                yield name, quoted[1:-1]
 
 
 def _tokens(text: str) -> list[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """The stages that work on metrics: `derive`, `check` and `metrics`."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from math import isfinite
@@ -8,7 +9,7 @@ import polars as pl
 
 from reports.analysis import gaps
 from reports.analysis.data import METRIC, Data, check_mark, finite
-from reports.analysis.errors import BlockError, spelled
+from reports.analysis.errors import BlockError, likely_typos, spelled
 from reports.analysis.language import expression
 from reports.analysis.language.expression import ExpressionError, Term
 from reports.analysis.language.params import Params, param_text
@@ -35,6 +36,7 @@ def derive(data: Data, spec: Block, params: Params) -> Data:
         used = [data.aliases.get(each, each) for each in expression.names_in(derived.expr)]
         frame = with_inherited_joined_row(with_spread(frame, name, used), name, used)
         data = replace(data, frame=frame, metrics=[*others, metric])
+        data = data.warned(*_typos(derived.expr, data, "derive"))
         if frame.height and not frame[metric_column(name)].count():
             data = data.warned(f"`derive`: no row has all that `{name}` needs, so it is empty")
     return data
@@ -47,7 +49,17 @@ def check(data: Data, spec: Block, params: Params) -> Data:
             raise BlockError("expected a condition, such as `qps >= 100`", "check", name)
         # A row that lacks what the check needs has not passed it.
         data = data.with_frame(data.frame.with_columns(check_mark(name, ~term.values.fill_null(False))))
+        data = data.warned(*_typos(text, data, "check"))
     return data
+
+
+def _typos(formula: str, data: Data, key: str) -> Iterator[str]:
+    """Warn of a text that only just misses a dimension's value: its condition would never hold."""
+    dimensions = {name_key(name): name for name in data.nameable}
+    for written, text in expression.compared_texts(formula):
+        if name := dimensions.get(name_key(written)):
+            known = data.frame[dim_column(name)].unique(maintain_order=True)
+            yield from (f"`{key}`: {typo}" for typo in likely_typos(f"`{name}` value", [text], known))
 
 
 def wanted_metrics(spec: Block) -> list[tuple[str, str]]:
