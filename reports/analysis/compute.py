@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from reports.analysis import pipeline
+from reports.analysis.controls import unplaced_controls
 from reports.analysis.data import Data
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import Document
@@ -83,6 +84,7 @@ def check_names(document: Document, shapes: Mapping[str, Shape]) -> None:
                 matched_dimensions(drill, layouts[block_id], layouts[drill.block])
         except BlockError as error:
             problems.append(document.blocks[block_id].problem(error))
+    problems += unplaced_controls(document, layouts)
     if problems:
         raise InputError(*dict.fromkeys(problems))
 

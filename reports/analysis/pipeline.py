@@ -17,7 +17,7 @@ from reports.analysis.stages import (
     charts,
     compare,
     derive,
-    differences,
+    distributions,
     fold,
     ranking,
     select,
@@ -29,7 +29,7 @@ from reports.analysis.stages.judged import without_spare_cells
 from reports.analysis.stages.names import part_names
 from reports.analysis.stages.reduce import needs_blank_rows, reduce
 from reports.analysis.stages.valueless import with_failed_runs, with_valueless_baselines
-from reports.analysis.stats import changes, statistics
+from reports.analysis.stats import changes, differences, statistics
 from reports.analysis.table import CELL_COLUMNS, Axis, Kind, Pair, Style, Table
 from reports.analysis.table_limits import refuse_too_many, refuse_too_sparse, refuse_too_wide
 from results.formats.limits import limits
@@ -39,7 +39,7 @@ def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callabl
     """Run the stages that work on rows. On a dataset without rows they check names and nothing else."""
     placed, named = placed_names(spec), all_names(spec)
     source = source.with_parts(spec, named)
-    data = source.rows(spec, named)
+    spec, data = distributions.rows(spec, source, named)
     if not needs_blank_rows(data, spec):
         data = derive.drop_rows_without_inputs(data, spec)
     data = select.drop_unused(data, named)
@@ -81,6 +81,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         data = compare.in_like_units(data)
     if METRIC in layout.summarised:
         summary.refuse_unlike_parts(data.metrics)
+    data = charts.ready(data, spec, layout)
     data = refuse_unlike_rows(data, spec, layout, part_names(spec.paths, spec.split))
     data = shares.with_absent_parts(data, spec, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
@@ -135,7 +136,9 @@ def tabulate(spec: Block, data: Data) -> Table:
         checks=list(spec.check),
         unjudged=data.unjudged,
     )
-    rankings = ranking.rankings(table, spec, orders, ranking.tops(data, spec, layout))
+    rankings = ranking.rankings(
+        charts.for_ranking(table, spec), spec, orders, ranking.tops(data, spec, layout)
+    )
     _refuse_too_many_panels(replace(table, rankings=rankings))
     table = changes.with_change_points(table, spec, changes.wanted_dimension(data, spec, layout))
     if table.shown == ["summary"]:

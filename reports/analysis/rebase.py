@@ -8,10 +8,10 @@ from reports.analysis.data import MARKS, METRIC
 from reports.analysis.language.spec import Compare, NamedBase, Thresholds
 from reports.analysis.layout import Layout
 from reports.analysis.pipeline import as_cells
-from reports.analysis.stages import compare, differences
+from reports.analysis.stages import compare
 from reports.analysis.stages.fold import LOG_MEAN, LOG_VARIANCE, with_one_center
 from reports.analysis.stages.summary import crossed, summaries
-from reports.analysis.stats import statistics
+from reports.analysis.stats import differences, statistics
 from reports.analysis.table import ARITHMETIC, NEUTRAL, RATIO, Axis, Kind, Table
 
 FIRST_NEW_ID = 2**31  # above any stored cell's, so that no thread is taken to be on a new cell

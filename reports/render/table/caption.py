@@ -8,6 +8,7 @@ from reports.analysis.rankings import Ranking
 from reports.analysis.short_names import CUT
 from reports.analysis.stats.statistics import UNTESTABLE
 from reports.analysis.table import ARITHMETIC, RATIO_HIGH, Pair, Table
+from reports.render.table.chart_caption import spread
 from reports.render.table.grid import Grid, describe_cell, qualified, with_unit
 
 MOST_NAMED = 6
@@ -28,15 +29,11 @@ CENTERS = {
 
 
 def caption(table: Table) -> str:
-    sentences = [
-        _metrics(table),
-        _division(table),
-        *(_ranking(table, ranking) for ranking in table.rankings),
-        _partial_summaries(table),
-        _repeats(table),
-        _brackets(table),
-        _processes(table),
-    ]
+    sentences = [_metrics(table), _division(table), *(_ranking(table, each) for each in table.rankings)]
+    if of_spread := spread(table):
+        sentences.append(of_spread)
+    else:
+        sentences += [_partial_summaries(table), _repeats(table), _brackets(table), _processes(table)]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
 
@@ -195,7 +192,7 @@ def _repeats(table: Table) -> str:
     )
     if is_mixed:
         text += ", or the arithmetic mean on both sides where a repeat is zero or negative"
-    if table.chart and table.shown_cells["low"].count():
+    if table.chart and not table.chart.stack and table.shown_cells["low"].count():
         text += f"; error bars are {_intervals(table)}"
     return text
 
