@@ -16,6 +16,7 @@ urlpatterns = [
     path("", include("reports.trash.urls")),
     path("", include("reports.comments.urls")),
     path("", include("reports.editor.urls")),
+    path("", include("reports.explorer.urls")),
     path("", include("reports.history.urls")),
     path("", include("reports.alerts.urls")),
     path("", include("reports.uploading.urls")),

@@ -18,6 +18,14 @@ class BlockError(Exception):
         self.path = path
 
 
+class NotRepeatsError(BlockError):
+    """Rows of one cell that may not be averaged. Placing `apart` cures it, and so does pooling `pooled`."""
+
+    def __init__(self, message: str, apart: str, pooled: list[str], *path: str | int) -> None:
+        super().__init__(message, *path)
+        self.apart, self.pooled = apart, pooled
+
+
 def spelled(kind: str, name: str, known: Iterable[str], *path: str | int) -> str:
     """Return the known name that `name` means, whatever its letter case."""
     known = list(known)

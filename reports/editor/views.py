@@ -1,6 +1,7 @@
 """The editor's page, and saving from it. A save that fails answers with a fragment, so the text stays."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
@@ -16,22 +17,29 @@ from benchsite.web.api import Fields, NameField
 from benchsite.web.errors import RefusedError
 from reports.access import ReportAccess
 from reports.analysis.about_files import without_link
+from reports.analysis.language.document import LONGEST_TITLE
+from reports.analysis.language.titles import with_title
 from reports.diffs.text_changes import TextDiff, merged
 from reports.editor.preview import title_of
 from reports.models import Report, Revision
 from reports.publishing import NEW_ONLY, has_other_audience, kept_params, save_report, typed_source
 from reports.queries import RevisionNumber, RevisionQuery
+from reports.revisions import previews
 from reports.revisions.revisions import text_version
 from reports.sharing.sharing import audience
 from reports.trash.api import NewName
 from results.formats.problems import InputError, Problem
 
-BLANK_REPORT = "---\ntitle:\nauthor:\ntags: []\n---\n\nWhat was measured, and what came of it.\n"
+BLANK_REPORT = "---\ntitle:\nauthor:\ntags: []\n---\n"
 _ATTACHED = serializers.ListField(child=serializers.IntegerField())  # ids of the files added in the editor
 
 
 class Start(RevisionQuery):
     copy = NameField(default="")
+
+
+class Title(Fields):
+    title = serializers.CharField(default="", max_length=LONGEST_TITLE)
 
 
 class Bases(Fields):
@@ -52,11 +60,10 @@ def new_report(request: HttpRequest, project: str) -> HttpResponse:
             return _save(request, found, slug, original, NEW_ONLY)
         except RefusedError as refusal:
             return _outcome(request, problems=[Problem(str(refusal))])
-    context = {
-        "project": found,
-        "source": without_link(original.source) if original else BLANK_REPORT,
-        "base": original,
-    }
+    source = without_link(original.source) if original else BLANK_REPORT
+    if title := Title.pick(request.GET)["title"]:
+        source = with_title(source, title)
+    context = {"project": found, "source": source, "base": original}
     return _editor(request, context)
 
 
@@ -72,7 +79,24 @@ def edit(request: HttpRequest, access: ReportAccess) -> HttpResponse:
 
 
 def _editor(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
-    return render(request, "editor/editor.html", context | {"title": title_of(context["source"])})
+    """Render the page. With `add` it also brings a block from the explorer, for its script to insert."""
+    project, report = context["project"], context.get("report")
+    start = {name: request.GET[name] for name in ("copy", "revision", "title") if name in request.GET}
+    context |= {
+        "title": title_of(context["source"]),
+        "datasets": project.datasets.order_by("slug").values_list("slug", flat=True),
+        "way_back": urlencode({"report": report.slug} if report else {"draft": urlencode(start)}),
+    }
+    if "add" in request.GET:
+        results = previews.find(project, [request.GET["add"]]).values()
+        notes = next((each.notes for each in results), {})
+        if not notes.get("block_text"):
+            messages.warning(request, "The block to be added has expired. Add it again from the explorer.")
+        elif report and report.files.filter(dataset__slug=notes["dataset"]).exists():
+            said = "This report reads only the files that it was published with, so the numbers may differ"
+            messages.warning(request, f"{said} from the explorer's.")
+        context["added"] = notes.get("block_text")
+    return render(request, "editor/editor.html", context)
 
 
 def _copied_revision(project: Project, copy: str, revision: int | None) -> Revision | None:

@@ -16,7 +16,6 @@ from benchsite.jobs.queue import enqueue
 from reports.analysis.compute import Computed, assemble
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import parse
-from reports.analysis.overview import Overview
 from reports.analysis.table import FORMAT_VERSION, Table
 from reports.models import Revision, Status, StoredBlock, StoredTable
 from reports.render.prose.references import resolve_references
@@ -24,7 +23,6 @@ from reports.revisions import stored
 from reports.revisions.revisions import lock
 from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_TABLE
 from reports.revisions.tables import SnapshotFiles, Tables
-from results import storage
 from results.formats.limits import limits
 
 ROWS_WORTH_SHARING = 50_000  # fewer are computed sooner than another worker has loaded them
@@ -119,11 +117,9 @@ class Computation:
         revision = self._revision
         [(name, snapshot)] = revision.inputs.items()
         links = f"../datasets/{name}#paths", f"{revision.report.slug}/edit"
-        main_branch = snapshot.get("main_branch", "")
-        recent = SnapshotFiles(snapshot).recent_runs(main_branch)
-        overview = Overview(name, recent or storage.load(snapshot), links=links, main_branch=main_branch)
+        overview, is_whole = SnapshotFiles(snapshot).overview(name, links)
         revision.source = overview.source
-        if recent is None:
+        if is_whole:
             self._made = {block: (table, "") for block, table in overview.tables.items()}
 
     def _offer(self) -> list[StoredTable]:

@@ -32,11 +32,9 @@ class Inputs:
 
     @classmethod
     def of_overview(cls, report: Report, dataset: Dataset) -> "Inputs":
-        """Return what an overview is written from: the data, and a history's main branch if that is set."""
-        taken = snapshots.snapshot(dataset)
-        if branch := Dataset.everything.values_list("history__main_branch", flat=True).get(pk=dataset.pk):
-            taken["main_branch"] = branch
-        return cls({dataset.slug: taken}, {}).like(cls.of(report.latest) if report.latest else None)
+        return cls({dataset.slug: overview_snapshot(dataset)}, {}).like(
+            cls.of(report.latest) if report.latest else None
+        )
 
     def like(self, other: "Inputs | None") -> "Inputs":
         """Return it with the other's snapshots wherever they load the same, so that they compare equal."""
@@ -47,6 +45,14 @@ class Inputs:
             if name in theirs and snapshots.are_alike(own, theirs[name])
         }
         return Inputs(self.datasets | alike, self.attachments)
+
+
+def overview_snapshot(dataset: Dataset) -> Snapshot:
+    """Return what an overview is written from: the data, and a history's main branch if that is set."""
+    taken = snapshots.snapshot(dataset)
+    if branch := Dataset.everything.values_list("history__main_branch", flat=True).get(pk=dataset.pk):
+        taken["main_branch"] = branch
+    return taken
 
 
 def newest_snapshot(report: Report, dataset: Dataset) -> Snapshot:

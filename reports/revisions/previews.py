@@ -112,6 +112,11 @@ class Work:
         is_stored = self.project.preview_results.filter(fingerprint=fingerprint).exists()
         return not is_stored and fingerprint in (self._row.values_list("wanted", flat=True).first() or ())
 
+    def find(self, fingerprint: str) -> dict[str, Any] | None:
+        """Return the notes of a result."""
+        rows = self.project.preview_results.filter(fingerprint=fingerprint)
+        return next((json.loads(text)[1] for text in rows.values_list("description", flat=True)), None)
+
     def store(self, fingerprint: str, table: Table | None, **notes: Any) -> None:
         described, cells = table.stored() if table else (None, b"")
         text = json.dumps([described, notes])

@@ -12,6 +12,7 @@ from reports.analysis.compute import BlockRows
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import Document
 from reports.analysis.language.spec import Block, TableBlock
+from reports.analysis.overview import Overview
 from reports.analysis.overview.recent_runs import RecentRuns
 from reports.analysis.selection import Catalog, Selection, may_select
 from reports.analysis.stages.select import Source
@@ -38,6 +39,17 @@ class SnapshotFiles:
         if self._last is None or self._last[0].files != selection.files:
             self._last = selection, Source(self._load(selection.files))
         return self._last[1]
+
+    def load_uploads(self, ids: Iterable[int]) -> Dataset:
+        wanted = set(ids)
+        return self._load(index for index, pk in enumerate(self._catalog.dataset.ids) if pk in wanted)
+
+    def overview(self, name: str, links: tuple[str, str] | None = None) -> tuple[Overview, bool]:
+        """Write the overview. Also return whether it has read every file."""
+        main_branch = self._snapshot.get("main_branch", "")
+        recent = self.recent_runs(main_branch)
+        rows = recent or storage.load(self._snapshot)
+        return Overview(name, rows, links=links, main_branch=main_branch), recent is None
 
     def recent_runs(self, main_branch: str) -> Dataset | None:
         """Load the newest runs of a long history, if they are all that its overview needs."""

@@ -1,7 +1,7 @@
 // Text that is not saved yet: kept through a reload, and not lost by typing while it is being saved.
 
-import { replaceText, source } from "./editor-text.js";
-import { resumeDraft, sessionHeaders, writeDraft } from "./session.js";
+import { caret, insertParagraph, replaceText, source } from "./editor-text.js";
+import { readDraft, resumeDraft, sessionHeaders, writeDraft } from "./session.js";
 import { toast } from "./site.js";
 import { allowSubmit } from "./submitting.js";
 
@@ -10,6 +10,7 @@ const form = document.getElementById("draft");
 const restored = document.getElementById("restored");
 let savedText = source.defaultValue;
 let sentText = null;
+let isExploring = false; // the page is being left for the explorer, which leads back to the draft
 let savedAt = null; // the report's address, from a save until the page has left for it
 
 const shelf = () => `editor ${form.dataset.draft}`;
@@ -103,9 +104,30 @@ restored.addEventListener("click", ({ target }) => {
   location.reload();
 });
 
-addEventListener("pageshow", () => (savedAt = null));
+form.addEventListener("click", ({ target }) => {
+  if (!target.matches("#explore a")) return;
+  writeDraft(`caret ${shelf()}`, { at: caret() });
+  isExploring = Boolean(readDraft(shelf()));
+});
+
+// Inserts the block that the explorer has sent, once, and under an id that is free.
+function addBlock(block) {
+  const address = new URL(location);
+  address.searchParams.delete("add");
+  history.replaceState(null, "", address);
+  const [, fence, stem, keys] = block.match(/^(.*)\nid: '?([\w.-]+)'?\n([^]*)/);
+  const taken = new Set([...source.value.matchAll(/\bid:[ \t'"]*([\w.-]+)/g)].map(([, id]) => id));
+  let id = stem;
+  for (let number = 2; taken.has(id); number++) id = `${stem}-${number}`;
+  if (!source.value.includes(keys)) insertParagraph(`${fence}\nid: ${id === "null" ? "'null'" : id}\n${keys}`, readDraft(`caret ${shelf()}`)?.at);
+  writeDraft(`caret ${shelf()}`, null);
+}
+
+addEventListener("pageshow", () => ([savedAt, isExploring] = [null, false]));
 addEventListener("beforeunload", (event) => {
-  if (source.value !== savedText) event.preventDefault();
+  if (source.value !== savedText && !isExploring) event.preventDefault();
+  isExploring = false;
 });
 
 restore();
+if (document.getElementById("added")) addBlock(JSON.parse(document.getElementById("added").textContent));

@@ -34,8 +34,7 @@ export function replaceText(text) {
 }
 
 // The end of the caret's line; or of the front matter or fence that it is in, which an insertion would break.
-function indexAfterCaret() {
-  const caret = hasCaret ? source.selectionEnd : source.value.length;
+function indexAfter(caret) {
   let closing = null;
   let end = -1;
   for (const text of source.value.split("\n")) {
@@ -49,8 +48,10 @@ function indexAfterCaret() {
   return end;
 }
 
-export function insertParagraph(markdown) {
-  const index = indexAfterCaret();
+export const caret = () => (hasCaret ? source.selectionEnd : source.value.length);
+
+export function insertParagraph(markdown, at = caret()) {
+  const index = indexAfter(at);
   const before = source.value.slice(0, index).slice(-2).match(/\n*$/)[0].length;
   const text = "\n".repeat(2 - before) + markdown + (source.value.startsWith("\n\n", index) ? "" : "\n");
   source.focus({ preventScroll: true });

@@ -33,7 +33,7 @@ function followWithName() {
 
 // `title` is what the server has read in the text.
 export function showTitle(title) {
-  if (document.activeElement === field()) return;
+  if (document.activeElement === field() || field().value === title) return;
   field().value = title;
   followWithName();
 }
@@ -50,3 +50,5 @@ form.addEventListener("keydown", (event) => {
   event.preventDefault();
   source.focus();
 });
+
+if (!new URLSearchParams(location.search).has("copy")) followWithName();

@@ -29,7 +29,6 @@ function afterSwap() {
   clearTimeout(asking);
   if (document.querySelector("[data-computing]")) asking = setTimeout(() => htmx.trigger("#problems", "refresh"), ASK_AGAIN_MS);
   markLines([...document.querySelectorAll("#problems [data-line]")].map(({ dataset }) => Number(dataset.line)));
-  for (const chart of Object.values(Chart.instances)) if (!chart.canvas.isConnected) chart.destroy();
   prepareTables();
   drawNewCharts();
 }

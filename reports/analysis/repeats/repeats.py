@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, METRIC, Data, describe_row, dim_columns
-from reports.analysis.errors import BlockError, likely_typos
+from reports.analysis.errors import NotRepeatsError, likely_typos
 from reports.analysis.kinds import is_work
 from reports.analysis.language.cures import split_or_pool
 from reports.analysis.language.spec import Block
@@ -55,7 +55,7 @@ def settle_repeats(data: Data, spec: Block, files: Files, metrics: Sequence[Metr
         data = data.warned(f"`{data.files[twins[0]]}` has the same rows as another file, and counts once")
         unlike = files.unlike(data.frame, keys, data.repeats, metrics, pooled)
     if not unlike.is_empty():
-        raise BlockError(_unlike_files(data, spec, files, unlike), "from")
+        raise _unlike_files(data, spec, files, unlike)
     return data if FILE_LINE in apart | pooled else with_conflict_gaps(data, spec, metrics)
 
 
@@ -80,7 +80,7 @@ def _is_clock(data: Data, name: str) -> bool:
     return is_time and distinct[UPLOAD].is_duplicated().any()
 
 
-def _unlike_files(data: Data, spec: Block, files: Files, unlike: pl.DataFrame) -> str:
+def _unlike_files(data: Data, spec: Block, files: Files, unlike: pl.DataFrame) -> NotRepeatsError:
     first = unlike.filter(pl.col(CELL) == pl.col(CELL).first()).unique(
         UPLOAD, keep="first", maintain_order=True
     )
@@ -102,11 +102,12 @@ def _unlike_files(data: Data, spec: Block, files: Files, unlike: pl.DataFrame) -
         else [FILE if FILE in data.implicit else FILE_GROUP]
     )
     cause = f"state different {quoted(differences)}" if differences else "nothing says that they are repeats"
-    return (
+    message = (
         f"{quoted(data.files[index] for index in first[UPLOAD])} each have "
         f"{describe_row(data.frame.row(first[ROW][0], named=True), data.dimensions)}, and {cause}. "
         + split_or_pool(spec, apart, [*pooled, *differences])
     )
+    return NotRepeatsError(message, apart, [*pooled, *differences], "from")
 
 
 def refuse_unlike_rows(data: Data, spec: Block, layout: Layout, own: Sequence[str]) -> Data:
@@ -132,7 +133,8 @@ def refuse_unlike_rows(data: Data, spec: Block, layout: Layout, own: Sequence[st
                 aliases |= {} if name in own else {name: fault}
                 continue
         if values:
-            raise BlockError(f"{fault}. {split_or_pool(spec, name, [name])}; or use `where` or `reduce`")
+            cures = f"{split_or_pool(spec, name, [name])}; or use `where` or `reduce`"
+            raise NotRepeatsError(f"{fault}. {cures}", name, [name])
     return data.warned(
         *(aliases.values() if len(aliases) < 2 else [f"{quoted(aliases)} change with `{layout.along}`"])
     )

@@ -1,3 +1,7 @@
+from benchsite.accounts.models import Project
+from reports.models import Preview, Report
+from reports.revisions.previews import Work
+from reports.revisions.stored import table_named
 from tests.web.access import EDITORS, MEMBERS, OWNERS, SIGNED_IN, D, P, Rule
 from tests.web.cast import RESULTS
 
@@ -5,6 +9,9 @@ U = f"{D}/uploads/<id:upload>"
 
 
 def prepare(world):
+    table = table_named(Report.objects.get(slug="study").newest, "main")
+    project = Project.objects.get(slug="perf")
+    Work(Preview.objects.create(user=world.owner.user, project=project, task="")).store("0" * 64, table)
     world.ids |= {"upload": world.owner.upload(status=200)["id"], "batch": "b1"}
 
 
@@ -14,7 +21,9 @@ def rules(readers):
         Rule("GET", "upload", SIGNED_IN),
         Rule("POST", "upload/preview", EDITORS, form),
         Rule("POST", "upload/save", EDITORS, form),
-        Rule("GET", D, MEMBERS),
+        *(Rule("GET", D + suffix, MEMBERS) for suffix in ("", "/explore", "/explore/answer")),
+        Rule("GET", f"{D}/explore/cells/<id:cell>", MEMBERS, query="of=" + "0" * 64, ids={"cell": 0}),
+        Rule("GET", f"{D}/explore/add", EDITORS),
         Rule("POST", f"{D}/columns", EDITORS),
         Rule("POST", f"{U}/exclusion", EDITORS, {"excluded": "false"}),
         Rule("POST", f"{U}/replace", EDITORS, form),

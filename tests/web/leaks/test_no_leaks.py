@@ -11,7 +11,7 @@ import pytest
 
 from reports.render.exports.formats import MEDIA_TYPES
 from tests.web.access import BLOCK, P, R, S
-from tests.web.cast import PROJECT, REPORT, ok, run_jobs
+from tests.web.cast import DATASET, PROJECT, REPORT, ok, run_jobs
 from tests.web.leaks.crawling import Call, ask, every_call
 from tests.web.leaks.planting import INVITED, MEMBERS_ONLY, ROWS, SCAN, SHOWN, WORDS, Planted, markers_in
 
@@ -154,6 +154,14 @@ def from_another_project(crawl):
         for route in ("preview", "new-report"):
             crawl.ask("rival", Call("POST", f"{P}/{route}", own, body=draft | {"source": source}), NOTHING)
         crawl.ask("rival", Call("PUT", f"api/v1/{R}", own, body=source), NOTHING)
+        run_jobs()
+        crawl.ask("rival", Call("POST", f"{P}/preview", own, body=draft | {"source": source}), NOTHING)
+    crawl.site.owner.browser.get(answer := f"{DATASET}/explore/answer")
+    run_jobs()
+    add = f"add={crawl.site.owner.browser.get(answer).context['fingerprint']}"
+    assert (
+        crawl.site.people["rival"].browser.get(f"/projects/rival/new-report?{add}").context["added"] is None
+    )
     for call in crawl.calls_of("rival"):  # this project's ids, under the name of theirs
         for parameter in {"upload", "link", "thread", "invitation"} & set(call.parameters):
             crawl.alike(
