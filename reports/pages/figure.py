@@ -30,6 +30,7 @@ from reports.revisions import cache
 MOST_BASELINES_LISTED = 200
 PANELS_ON_A_SCREEN = 9
 CELLS_OF_A_LARGE_TABLE = 100_000
+CELLS_OF_A_WHOLE_PREVIEW = 10_000
 EMPTY_CANVAS = '<div class="canvas"></div>'
 
 
@@ -110,7 +111,8 @@ class Figure:
         }
         if whole or not table.chart:
             html_table = self._html_table()
-            panels = html_table.panels(None if whole else self._unloaded_rows, around)
+            is_whole = whole or (not self.is_stored and table.cells.height <= CELLS_OF_A_WHOLE_PREVIEW)
+            panels = html_table.panels(None if is_whole else self._unloaded_rows, around)
             listed = list(self.shown.baselines.values())[:MOST_BASELINES_LISTED]
             context |= {
                 "has_table": True,
@@ -166,7 +168,12 @@ class Figure:
 
     def _unloaded_rows(self, panel: int, start: int, count: int) -> str:
         if not self.is_stored:
-            return ""
+            text = "Rows {} to {} are left out here. A saved report has them all."
+            return format_html(
+                f'<tbody><tr><td colspan="1000" class="label">{text}</td></tr></tbody>',
+                start + 1,
+                start + count,
+            )
         return format_html(
             '<tbody class="unloaded" data-rows="{}" data-load="{}&amp;panel={}&amp;start={}">'
             '<tr><td colspan="1000"><a href="{}">Rows {} to {}</a></td></tr></tbody>',

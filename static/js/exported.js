@@ -1,7 +1,7 @@
 // The script of an exported HTML file: the site's tables and charts, with no server behind them.
 
 import { onAddress } from "./address.js";
-import { chartDrawer } from "./charts.js";
+import { chartDrawer, markPoint, narrowCharts } from "./charts.js";
 import { narrowTables } from "./exported-selectors.js";
 import "./print.js";
 import { picks } from "./selectors.js";
@@ -11,7 +11,8 @@ const cellElement = ({ block, cell }) => document.querySelector(`figure[data-blo
 
 function showCell(block, cell) {
   const element = cellElement({ block, cell });
-  if (!element) return false;
+  markPoint(document.getElementById(`block-${block}`), cell);
+  if (!element || element.closest("[hidden]")) return false;
   document.querySelector(".chosen")?.classList.remove("chosen");
   element.closest("details")?.setAttribute("open", "");
   element.classList.add("chosen");
@@ -33,6 +34,7 @@ if (window.Chart) {
 
 function narrow() {
   narrowTables(picks());
+  narrowCharts(picks());
 }
 
 onAddress(narrow);

@@ -1,7 +1,7 @@
 // A report's page: ties the tables, charts and paragraphs to the panel and the threads.
 
 import { address, note, onAddress } from "./address.js";
-import { chartDrawer } from "./charts.js";
+import { chartDrawer, markPoint } from "./charts.js";
 import { layOutThreads } from "./discussion-layout.js";
 import { fetchThreads, followThreads } from "./discussion-live.js";
 import { cellElement, markSubjects, positionKey, subjectElement } from "./discussion-marks.js";
@@ -63,7 +63,7 @@ async function showLinkedCell() {
   const figure = document.querySelector("figure[data-linked-cell]");
   if (!figure?.dataset.linkedCell || chosen || addressedCell()?.block !== figure.dataset.block) return;
   await openCell(figure.dataset.block, figure.dataset.linkedCell);
-  (document.querySelector(".chosen") ?? figure).scrollIntoView({ block: "center", inline: "center" });
+  (document.querySelector(".chosen") ?? markChosenPoint() ?? figure).scrollIntoView({ block: "center", inline: "center" });
 }
 
 async function openSubject(fields, opener) {
@@ -89,6 +89,11 @@ function closePanel() {
   if (opener?.matches("button, [tabindex]")) opener.focus({ preventScroll: true });
 }
 
+function markChosenPoint() {
+  const position = chosen?.revision === revision() ? chosen.position : null;
+  return markPoint(position && figureOf(position.onBlock), position?.onCell);
+}
+
 function refresh() {
   prepareTables();
   drawNewCharts();
@@ -102,6 +107,7 @@ function refresh() {
   }
   reading.classList.toggle("on-cell", panel.hasChildNodes());
   markSubjects(position);
+  markChosenPoint();
   const { open } = threads.dataset;
   for (const count of document.querySelectorAll("[data-open-count]")) count.textContent = Number(open) ? `(${open})` : "";
   layOutThreads();

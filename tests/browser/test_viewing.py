@@ -99,6 +99,9 @@ def test_the_page_its_panel_and_its_links_follow_the_address_also_on_back(page, 
 
     page.evaluate("location.hash = 'block-gone'")
     expect(page.locator(".lacking")).to_contain_text("no table or chart “gone”")
+    page.goto(report + '?cell={"block":"bars","dims":{"memory":"8G","config":"new"}}')
+    expect(panel).to_contain_text("40")
+    expect(page.locator("#block-bars canvas")).to_be_in_viewport()
 
 
 def cut_once(page, pattern):
@@ -140,6 +143,8 @@ def test_selectors_work_in_the_html_file_and_without_javascript(page, open_page,
     expect(page.locator("td[data-cell]:visible")).to_have_text(["0.60", "2.00"])
     expect(page.locator("th.leaf:visible")).to_have_text(["next"])
     expect(page.locator("#block-main .narrowing")).to_contain_text("summaries are those of all the rows")
+    page.locator("#block-bars").scroll_into_view_if_needed()
+    page.wait_for_function(f"() => ({BARS})().join() == '30'")
     page.go_back()
     expect(page.locator("td[data-cell]:visible")).to_have_text(["0.80", "0.60", "1.25", "2.00"])
 

@@ -15,6 +15,7 @@ from reports.render.prose import prose
 from reports.render.prose.masking import masked_file
 from reports.render.prose.media_types import TEXT, media_type
 from reports.render.prose.references import Resolved, resolve_references
+from reports.render.table.chart_colors import color_indexes
 from reports.render.table.charts import chart_descriptions
 from reports.render.table.presentation import Presentation
 
@@ -121,9 +122,7 @@ class ExportedReport:
     @cached_property
     def color_indexes(self) -> dict[str, int]:
         """Return each config's index in the palette: by first appearance, as on the page."""
-        panels = (panel for panels in self.charts.values() for panel in panels)
-        colors = dict.fromkeys(series["color"] for panel in panels for series in panel["series"])
-        return {color: index for index, color in enumerate(colors)}
+        return color_indexes(self.charts.values())
 
 
 def local_exported_report(report: LocalReport) -> ExportedReport:

@@ -17,7 +17,7 @@ from reports.render.table.presentation import of_all_rows
 from reports.render.table.selectors import Selector, displayed_values, selectors_of, value_index
 from reports.render.table.selectors_html import selectors_form
 
-STYLE_SHEETS = ("site", "tables", "report", "discussion", "print", "exported")
+STYLE_SHEETS = ("site", "tables", "report", "charts", "discussion", "print", "exported")
 ENTRY = "exported.js"
 MOST_CELLS_UNDER_A_CHART = 4000
 _IMPORT = re.compile(r'\b(from|import) "\./([\w-]+\.js)"')
