@@ -122,6 +122,13 @@ def test_the_parts_add_up_to_the_total_in_prose():
     ]
 
 
+@pytest.mark.parametrize(("summary", "small"), [("sum", "0.000"), ("max", "+0.000012")])
+def test_parts_have_like_decimals_and_other_rows_keep_two_digits(summary, small):
+    data = "part,build,wait_ms\na,old,1\na,new,4.67308\nb,old,1\nb,new,1.0000123\n"
+    computed = table(f"{DIFFERENCE}; summary: {summary}", data)
+    assert [Numbers(computed).text(each, each["value"]) for each in shown(computed)] == ["+3.673", small]
+
+
 def test_metrics_can_be_the_parts():
     computed = table(f"metrics: [wal_ms, lock_us]; {DIFFERENCE}; summary: sum", PARTS)
     assert values(computed, "summary") == [1.5, 4.25, 2.75]

@@ -97,6 +97,8 @@ def _metrics(table: Table) -> str:
     if len(table.metrics) == 1:
         better = table.metrics[0].better
         return names[better][0] + ("" if better == "none" else f"; {better} is better")
+    if len(table.metrics) > 2 and len(table.metrics) in (len(names["higher"]), len(names["lower"])):
+        return f"{table.metrics[0].better.capitalize()} is better for every metric"
     ways = [f"{way} is better for {_some(names[way])}" for way in ("higher", "lower") if names[way]]
     text = "; ".join(ways)
     return text[:1].upper() + text[1:]

@@ -1,7 +1,7 @@
 """How a table's numbers are written."""
 
 from functools import cached_property
-from math import floor, log10
+from math import floor, isclose, log10
 from typing import Any
 
 import polars as pl
@@ -13,6 +13,7 @@ from results.formats.rows import dim_column
 MISSING = "–"
 SIGNIFICANT_DIGITS = 4
 MOST_EXACT_DECIMALS = 3
+MOST_DECIMALS = 12
 DEFAULT_DIGITS = {"ratio": 2, "percent": 1, "share": 1}
 
 
@@ -21,9 +22,12 @@ def significant(value: float) -> str:
         return "0"
     if not 1e-9 <= abs(value) < 1e15:
         return f"{value:.{SIGNIFICANT_DIGITS}g}"
-    decimals = max(0, SIGNIFICANT_DIGITS - 1 - floor(log10(abs(value))))
-    text = f"{value:,.{decimals}f}"
+    text = f"{value:,.{_decimals_for(value, SIGNIFICANT_DIGITS)}f}"
     return text.rstrip("0") if abs(value) < 0.01 else text
+
+
+def _decimals_for(value: float, digits: int) -> int:
+    return max(0, digits - 1 - floor(log10(abs(value))))
 
 
 def exact(value: float) -> str:
@@ -65,7 +69,30 @@ class Numbers:
     def _difference(self, cell: dict[str, Any], value: float) -> str:
         if self._style.digits is not None:
             return _signed(value, self._style.digits)
-        return "+" * (value > 0) + _measured(value, self._difference_decimals.get(cell[dim_column(METRIC)]))
+        metric = cell[dim_column(METRIC)]
+        exact_decimals = self._difference_decimals.get(metric)
+        if exact_decimals is not None and isclose(round(value, exact_decimals), value, rel_tol=1e-8):
+            return _signed(value, exact_decimals) if value else "0"
+        largest = self._largest_differences.get(metric) or abs(value)
+        if not value or not 1e-9 <= largest < 1e15:
+            return "+" * (value > 0) + significant(value)
+        # Like decimals show how parts add up. Other rows may be of any size, so each keeps two digits.
+        decimals = _decimals_for(largest, SIGNIFICANT_DIGITS)
+        if not self._has_totals:
+            decimals = max(decimals, min(_decimals_for(value, 2), MOST_DECIMALS))
+        return _signed(value, decimals)
+
+    @cached_property
+    def _has_totals(self) -> bool:
+        return "sum" in self._table.shown_cells["stat"]
+
+    @cached_property
+    def _largest_differences(self) -> dict[int | None, float | None]:
+        table, metric = self._table, dim_column(METRIC)
+        sizes = table.shown_cells.filter(table.is_compared).group_by(metric).agg(pl.col("value").abs().max())
+        if METRIC in table.layout.summarised:
+            sizes = sizes.with_columns(pl.col("value").max())
+        return dict(sizes.iter_rows())
 
     @cached_property
     def _decimals(self) -> dict[int | None, int | None]:
