@@ -1,6 +1,7 @@
 """A block's errors and warnings in the form's words. Their own advice is about keys, which the form lacks."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -27,6 +28,12 @@ _BY_KEY = {
     "stack": "Make something else the “Parts of a bar”, or choose another under “Show as”.",
     "type": "Put a dimension “In the spread”, or choose another under “Show as”.",
 }
+VALUES_ONLY = {"Values only": {"as": ["values"]}}
+_CURES = {
+    "summary": {"No summary": {"summary": [""], "plot": [""]}},
+    "log": {"Linear axes": {"log": [""]}},
+    **{key: {"Rank nothing": {"rank": [""]}} for key in ("order", "top")},
+}
 _KEYS_IN_ERRORS = {
     "`facet` has": "“Panels” has",
     "`series` has": "“Colours” has",
@@ -49,11 +56,16 @@ class UnanswerableError(Exception):
         self.notice = Notice(text, cures or {})
 
 
-def of_error(error: BlockError, pooled: list[str]) -> Notice:
+def of_error(error: BlockError, chosen: Mapping[str, list[str]]) -> Notice:
+    """`chosen` has what each of the form's fields holds."""
+    fault, key = _fault(str(error)), str(error.path[0]) if error.path else ""
     if isinstance(error, NotRepeatsError):
-        return Notice(_fault(str(error)), _apart_or_pooled(error.apart, [*pooled, *error.pooled]))
-    key = str(error.path[0]) if error.path else ""
-    return Notice(f"{_fault(str(error))} {_BY_KEY.get(key, _FEWER)}")
+        return Notice(fault, _apart_or_pooled(error.apart, [*chosen.get("pooled", []), *error.pooled]))
+    if key == "type" and chosen.get("as", ["values"]) != ["values"]:
+        return Notice(f"{fault} The values may have a spread where their comparisons have none.", VALUES_ONLY)
+    if key == "where" and fault.startswith("No row"):
+        fault = "No row is left."
+    return Notice(f"{fault} {_BY_KEY.get(key, _FEWER)}", _CURES.get(key, {}))
 
 
 def of_table(table: Table, pooled: list[str]) -> list[Notice]:

@@ -57,9 +57,7 @@ def answer(
     except UnanswerableError as error:
         problem = error.notice
     except BlockError as error:
-        problem = advice.of_error(
-            error, choices.fields["pooled"].chosen if "pooled" in choices.fields else []
-        )
+        problem = advice.of_error(error, {name: each.chosen for name, each in choices.fields.items()})
     except InputError as error:
         problem = Notice(f"These choices make no block: {error.problems[0].message}.")
     return table and replace(table, warnings=[]), {
@@ -200,6 +198,14 @@ def _refuse_senseless(question: Question, frame: pl.DataFrame) -> None:
     if kind == "stacked" and question.way in ("ratio", "percent"):
         cures = {WAYS[each]: {"as": [each]} for each in (VALUES, "difference", "share")}
         raise UnanswerableError("Ratios do not add up, so they cannot be stacked. These can:", cures)
+    if (
+        kind in DISTRIBUTIONS
+        and question.compare
+        and (question.way == "share" or BUCKETS in question.places.values())
+    ):
+        raise UnanswerableError(
+            "This kind of chart takes no shares, and compares no histograms.", advice.VALUES_ONLY
+        )
     for name in (lead, question.ranked):
         if (question.places.get(name) or ROWS) not in PLACES:
             cures = {"Place it automatically": {f"place.{name}": [""]}}
@@ -215,7 +221,7 @@ def _refuse_senseless(question: Question, frame: pl.DataFrame) -> None:
                 f"No row of `{question.base}` is left. Loosen the filters, or choose another under “Against”."
             )
         if len(values) < 2:
-            cures = {WAYS[VALUES]: {"as": [VALUES]}}
+            cures = dict(advice.VALUES_ONLY)
             if lead in question.where:
                 cures[f"Keep every {lead}"] = {f"{each}.{lead}": [""] for each in filters.FILTERS}
             raise UnanswerableError(f"Only one `{lead}` is left, so there is nothing to compare.", cures)

@@ -10,7 +10,7 @@ from reports.analysis.data import FILE, FILE_GROUP, METRIC, dim_columns
 from reports.analysis.kinds import WORKLOAD, is_work
 from reports.analysis.ordering import has_own_order
 from reports.analysis.overview.design import is_load
-from reports.analysis.runs import COMMIT
+from reports.analysis.runs import COMMIT, DATE
 from reports.explorer.advice import OF_FILES
 from results.formats.rows import dim_column, name_key
 
@@ -92,6 +92,9 @@ class Placing:
             x = min([*rest, *lead], key=self._unfitness_for_x, default="")
             found[x] = ROWS
             rest, lead = ([name for name in names if name != x] for names in (rest, lead))
+            if name_key(x) in (COMMIT, DATE):  # as in the overview, each test gets a scale of its own
+                found |= {name: FACET for name in rest if WORKLOAD.search(name)}
+                rest = [name for name in rest if name not in found]
         elif self.kind == "bar" and (self.lead == self.ranked or not (rest or ROWS in taken)):
             return found | dict.fromkeys(rest, FACET) | dict.fromkeys(lead, ROWS)
         few = [name for name in rest if self._count(name) <= MOST_ACROSS and name != self.ranked]
@@ -113,7 +116,9 @@ class Placing:
         shown = {self.lead, self.ranked, *self.chosen}
         kept = [name for name in apart if name in shown or not self._goes_with_lead(name)]
         shown |= {*self.filtered, *(self.guessed if self.kind == "table" else ())}
-        for name in sorted(kept, key=lambda name: (bool(WORKLOAD.search(name)), self._count(name))):
+        for name in sorted(
+            kept, key=lambda name: (bool(WORKLOAD.search(name)), name_key(name) == DATE, self._count(name))
+        ):
             others = [each for each in kept if each not in (name, self.lead, *OF_FILES)]
             if name not in shown and self._count(name, *others) == self._count(*others):
                 kept.remove(name)
