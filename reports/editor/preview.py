@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 from benchsite.accounts.access import signed_in
 from reports.access import ReportAccess
 from reports.analysis.compute import assemble
+from reports.analysis.controls import unplaced_controls
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import Document, parse
 from reports.analysis.language.titles import written_title
@@ -74,6 +75,7 @@ def preview(access: ReportAccess, typed: str, params_of: Revision | None, *, wai
     attached = _current_attachments(access)
     article = prose.article(source, block_html, references, explain_errors=True, passes=[attached])
     problems = [
+        *unplaced_controls(document, {name: table.layout for name, table in computed.tables.items()}),
         *(problem for name, problem in computed.errors.items() if name not in pending),
         *(Problem(each.error, each.line) for each in references.values() if each.error),
         *(_not_attached(source, name) for name in mentions(source).names if not attached.url(name)),

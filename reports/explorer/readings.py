@@ -52,7 +52,8 @@ def readings(overview: str, files: Sequence[File]) -> list[Reading]:
             return
         metrics = list(dict.fromkeys(name for block in blocks for name in block.get("metrics", [])))
         name = (slug(Metric(metrics[0])) if metrics else "all") + "-over-time" * is_samples
-        name += f"-{len(found)}" if any(each.name == name for each in found) else ""
+        if any(each.name == name for each in found):
+            name, label = f"{name}-{len(found)}", label or f"{_in_short(metrics)} in other files"
         tools = {file.format for file in own if file.has_samples}
         kind = "Results" if not is_samples else f"{min(tools)} over time" if len(tools) == 1 else "Over time"
         label = f"{kind}: {label or _in_short(metrics)}"

@@ -10,13 +10,14 @@ from reports.models import Revision
 from reports.revisions import previews
 from reports.revisions.tables import SnapshotFiles
 from results import snapshots, storage
+from results.formats.limits import MIB
 from results.models import Upload
 from results.snapshots import Snapshot
 from results.uploads import digest
 
 EXPLORE = "reports.explore"
 SECONDS_KEPT = 120  # the next question is mostly about the same rows, and loading them takes longest
-MOST_ROWS_KEPT = 500_000
+MOST_BYTES_KEPT = 256 * MIB
 _kept: dict[str, Source] = {}
 
 
@@ -33,7 +34,7 @@ def explore(work: previews.Work) -> None:
         _kept.clear()
         rows = files.load_uploads(reading.uploads)
         source = Source(rows)
-        if rows.frame.height <= MOST_ROWS_KEPT:
+        if rows.frame.estimated_size() <= MOST_BYTES_KEPT:
             _kept[key] = source
             timer = threading.Timer(SECONDS_KEPT, _kept.pop, [key, None])
             timer.daemon = True

@@ -60,6 +60,7 @@ def test_comments_survive_a_reload_back_and_a_new_revision(page, script, project
     page.locator("td", has_text="0.97").click()
     page.locator(".cell-panel").get_by_label("Who can read the thread").select_option("members")
     page.get_by_label("Comment on this cell").fill("On the cell")
+    page.keyboard.press("Escape")  # or the address would open the cell again
 
     other_tab = page.context.new_page()
     other_tab.goto(report)
@@ -157,6 +158,7 @@ def test_a_guests_drafts_are_posted_on_their_cells_after_publishing(open_page, s
     expect(guest.locator("#threads")).to_contain_text("Why 0.97?")
     guest.locator("td", has_text="1.20").click()
     expect(guest.get_by_role("alert")).to_contain_text("Another revision has been published")
+    guest.keyboard.press("Escape")
     guest.reload()
     guest.locator(".kept").get_by_role("button", name="Send").click()
     expect(guest.locator(".kept")).to_have_count(0)
