@@ -110,8 +110,8 @@ def _keyed(table: Table | None, dimensions: list[str], value: str) -> pl.DataFra
     levels = {side: _levels(table.along, side) for side in ("of", "to")}
     levels |= {key: _levels(table.axes.get(name)) for key, name in indexes.items()}
     # A ratio that became a difference has not moved: it is another number.
-    kind = pl.when(table.is_compared & table.is_difference).then(pl.col("kind") + " of differences")
-    kind = kind.otherwise("kind").alias("kind")
+    is_difference = table.is_compared & table.is_difference
+    kind = pl.when(is_difference).then(pl.col("kind") + " of differences").otherwise("kind")
     cells = table.shown_cells.select("id", pl.col("value").alias(value), kind, "stat", **levels)
     return cells.unique(["kind", "stat", *levels], keep="first")
 

@@ -176,7 +176,7 @@ class TableBlock(Block):
     @property
     def shown(self) -> set[str]:
         """Return the kinds of cell that `show` names. `intervals` alone leaves the default ones."""
-        kinds: set[str] = set(self.show) - {"intervals"}
+        kinds: set[str] = {each for each in self.show if each != "intervals"}
         return kinds if kinds or not self.show else {"values", "ratios"}
 
 

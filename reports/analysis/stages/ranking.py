@@ -208,7 +208,9 @@ class _Ranker:
             is_incomplete = pl.col(_ROW).filter(value.is_not_null()).n_unique() < pl.col("rows").first()
             score = pl.when(is_incomplete).then(pl.col("lead").mean()).otherwise(value.mean())
         direction = sign_at("own metric", self.table.metrics).first().replace(0, None)
-        sign = {"best": direction, "worst": -direction, "lowest": -1, "highest": 1}[self.order]
+        sign = {"best": direction, "worst": -direction, "lowest": pl.lit(-1), "highest": pl.lit(1)}[
+            self.order
+        ]
         return cells.group_by(*group, level).agg(
             (score * sign).fill_nan(None).alias(_SCORE), is_incomplete.alias(_INCOMPLETE)
         )
