@@ -15,9 +15,9 @@ def test_two_tabs_on_two_servers_both_get_their_answers(cluster):
     project = lab.report.partition("/reports/")[0]
 
     def in_a_tab(web, way):
-        text = f"```table\nfrom: runs\ncompare: {{along: config, as: {way}}}\n```\n"
+        text = f"```table\nfrom: speeds\ncompare: {{along: version, as: {way}}}\n```\n"
         form = {"source": text, "wait": 1, "csrfmiddlewaretoken": member.cookies["csrftoken"]}
-        address = f"{web.url}{project}/datasets/runs/explore/answer?as={way}&wait=1"
+        address = f"{web.url}{project}/datasets/speeds/explore/answer?as={way}&wait=1"
         wait_until(lambda: f"as: {way}" in member.get(address).text, "the answer")
         wait_until(lambda: "<td" in member.post(f"{web.url}{project}/preview", data=form).text, "the preview")
 
