@@ -31,12 +31,12 @@ function wrap(frame, room, labels, table) {
   frame.style.setProperty("--longest", `${lengths.reduce((most, each) => Math.max(most, each), 0) + 2}ch`);
 }
 
-// A long heading takes two lines, broken at the space nearest its middle and not at a version's hyphen.
+// Long headings take two lines, broken at the space nearest its middle and not at a version's hyphen.
 function halve(heading) {
   const holder = heading.querySelector(".rebase") ?? heading;
   const text = holder.firstChild?.nodeValue ?? "";
   const [space] = [...text.matchAll(/ (?![/−])/g)].map(({ index }) => index).sort((a, b) => Math.abs(2 * a - text.length) - Math.abs(2 * b - text.length));
-  if (!space || text.length <= LONGEST_ON_A_LINE) return;
+  if (!space) return;
   const half = (textContent) => Object.assign(document.createElement("span"), { className: "half", textContent });
   holder.firstChild.replaceWith(half(text.slice(0, space)), " ", half(text.slice(space + 1)));
 }
@@ -85,7 +85,8 @@ export function prepareTables() {
   const frames = [...document.querySelectorAll(".panel .frame:not([data-prepared])")];
   for (const frame of frames) {
     frame.dataset.prepared = "";
-    frame.querySelectorAll(".leaf > span").forEach(halve);
+    const headings = [...frame.querySelectorAll(".leaf > span")];
+    if (headings.some(({ textContent }) => textContent.length > LONGEST_ON_A_LINE)) headings.forEach(halve);
     for (const body of frame.querySelectorAll(".unloaded")) {
       body.rows[0].style.height = `calc(${body.dataset.rows} * var(--row-height, 24px))`;
     }

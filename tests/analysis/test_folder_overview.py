@@ -103,6 +103,16 @@ def test_a_sweep_is_drawn_over_threads_and_its_monitors_take_its_dimensions():
     assert computed.document.front.controls == ["version", "mem", "threads"]
 
 
+def test_monitors_of_one_load_say_which():
+    files = {}
+    for nth, name in enumerate(names("{}/{}th", "8.0.4 8.4.1", "1 16")):
+        files[f"{name}.csv"] = f"qps\n{1013 + 171 * nth}\n"
+        files |= {f"{name}.vmstat.txt": VMSTAT + "\n" * nth} if "16" in name else {}
+    *_, medians, samples = overview(files)[1].tables.values()
+    for grid in map(Grid, (medians, samples)):
+        assert [grid.title(panel) for panel in grid.panels] == ["threads 16"]
+
+
 def test_many_products_are_grouped_and_ranked_and_the_best_is_named():
     speeds = {"my/5.7": 10, "pe/5.8": 15, "my/8.0": 9, "pe/8.1": 11, "ma/11.4": 12}
     files = {

@@ -144,11 +144,14 @@ class Overview:
         design = experiment.design(moving[0])
         parts = [f"## {prose(experiment.files.format)} over time" if label and is_monitor else "## Over time"]
         where, chart = _busy(design, moving), blocks.over_time(design)
+        # Monitors that ran at only one of the loads must say which.
+        fixed = [name for name in self._folder.shown[0].design().comparison.rest if name in design.constant]
         if is_monitor or not chart:
-            keys = {"title": "Median of the samples", **where}
+            keys = {"title": "Median of the samples", **where, "facet": fixed}
             parts.append(self._together(experiment, moving[: len(MONITORED)], "sample-medians", keys))
         if chart:
             keys = {**self._reading(experiment, design), **where, "metrics": [moving[0].name], **chart}
+            keys["facet"] = [*keys["facet"], *fixed]
             parts.append(self._blocks.add("chart", f"{slug(moving[0])}-over-time", keys))
         return parts
 

@@ -1,5 +1,6 @@
 """A table's cells in panels, rows and columns, with the labels of each."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -220,8 +221,8 @@ class Grid:
 
 
 def qualified(axis_label: str, text: str) -> str:
-    """Put the axis before a bare number, which says little: `threads 8`, but `point-query`."""
-    return f"{axis_label} {text}" if text.replace(".", "").isdigit() else text
+    """Put the axis before a bare number, which says little: `threads 8`, `memory 2G`, but `scan`."""
+    return f"{axis_label} {text}" if re.fullmatch(r"[\d.]+[kKMGT]?", text) else text
 
 
 def with_unit(name: str, metric: Metric) -> str:
