@@ -184,7 +184,7 @@ def test_summaries_are_per_group():
 def test_summaries_side_by_side_cover_the_same_rows(keys, expected):
     computed = table(f"metrics: qps; summary: mean; {keys}", THREE.replace("y,C,40,8\n", ""))
     assert values(computed, "summary", note="1 of 2") == expected
-    assert len(text_rows(computed)[-1]) == len(text_rows(computed)[0])
+    assert len(text_rows(computed)[-1]) == len(text_rows(computed)[1])
 
 
 def test_a_config_that_failed_throughout_leaves_the_others_their_summary():
@@ -203,7 +203,8 @@ def test_a_summary_down_the_compared_dimension():
 
 def test_the_default_layout():
     assert text_rows(table("metrics: qps; compare: config", THREE)) == [
-        ["testconfig", "A", "B", "C", "B / A", "C / A"],
+        ["", "", "against A"],
+        ["testconfig", "A", "B", "C", "B", "C"],
         ["x", "100", "200", "50", "2.00", "0.50"],
         ["y", "10", "5", "40", "0.50", "4.00"],
     ]
@@ -219,7 +220,11 @@ def test_layout_changes_no_cell():
 def test_rename_and_digits_are_for_display():
     keys = "metrics: qps; compare: {along: config, as: percent}; show: ratios; digits: 2"
     computed = table(f"{keys}; rename: {{A: old, test: case, config: {{B: new}}, qps: speed}}", THREE)
-    assert text_rows(computed)[:2] == [["caseconfig", "new / old", "C / old"], ["x", "+100.00%", "-50.00%"]]
+    assert text_rows(computed)[:3] == [
+        ["", "against old"],
+        ["caseconfig", "new", "C"],
+        ["x", "+100.00%", "-50.00%"],
+    ]
     assert caption(computed).startswith("speed (1/s); higher is better")
     assert cell(computed, "ratio", test="x", of="B", to="A", metric="qps")["value"] == 2
 
@@ -260,7 +265,11 @@ DRILL = "drill: {block: cost, on: {config: dbms}}"
 def test_drill_gives_the_same_test_and_configs():
     tables = drilling(DRILL, COSTS).tables
     found = explained(tables["t"], tables["cost"], test="x", of="C")
-    assert text_rows(found) == [["metricdbms", "A", "C", "C / A"], ["cpu/o", "4", "12", "3.00"]]
+    assert text_rows(found) == [
+        ["", "", "against A"],
+        ["metricdbms", "A", "C", "C"],
+        ["cpu/o", "4", "12", "3.00"],
+    ]
 
 
 def test_drill_defaults_to_the_shared_dimensions():
