@@ -94,10 +94,10 @@ function referenceLines(surface, colors) {
   surface.stroke(colors.quiet, [[at, measure.top, at, measure.bottom]]);
 }
 
-function whiskers(surface, { point, at, thickness, dataset }, colors) {
+function whiskers(surface, { point, at, thickness, dataset }) {
   const [box, hue, half, pixel] = [point.box, dataset.hueOf(point), thickness / 2, surface.pixel];
   surface.stroke(hue, [[at, pixel(box.p1), at, pixel(box.p25)], [at, pixel(box.p75), at, pixel(box.p99)]], { width: 1.5 });
-  if (!surface.beyond(box.median)) surface.stroke(colors.ink, [[at - half, pixel(box.median), at + half, pixel(box.median)]], { width: 2 });
+  if (!surface.beyond(box.median)) surface.stroke(hue, [[at - half, pixel(box.median), at + half, pixel(box.median)]], { width: 3 });
   for (const [whisker, extreme] of [[box.p1, box.min], [box.p99, box.max]]) {
     surface.end(hue, at, whisker, half / 2);
     if (surface.beyond(extreme)) surface.end(hue, at, extreme);
@@ -182,7 +182,7 @@ export function marks(chart, colors, figure) {
       for (const each of points) {
         const { point, dataset } = each;
         instance.ctx.globalAlpha = isDimmed(dataset) ? DIMMED : 1;
-        if (point.box) whiskers(surface, each, colors);
+        if (point.box) whiskers(surface, each);
         else if (point.low !== undefined && !chart.stack && dataset.data.length <= MOST_POINTS_WITH_BARS) interval(surface, each, colors);
         if (!point.box && chart.type !== "cdf" && surface.beyond(point.to ?? point.y)) cut(surface, each, colors);
         signs(surface, each, colors, figure.marked);

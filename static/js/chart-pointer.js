@@ -48,7 +48,7 @@ function facts(chart, point, whole) {
   const first = [`${name}${across}${point.box ? "median " : ""}${point.text}`, ...notes.filter(Boolean)].join(" · ");
   if (point.box) {
     const { min, p1, p25, p75, p99, max } = point.texts;
-    return [first, `p25 to p75: ${p25} to ${p75}`, `p1 to p99: ${p1} to ${p99}`, `all ${tickText(point.n)}: ${min} to ${max}`];
+    return [first, `p25 to p75: ${p25} to ${p75}`, `p1 to p99: ${p1} to ${p99}`, `all: ${min} to ${max}`];
   }
   return [first, point.interval && `95% interval ${point.interval}`, chart.x.totals && `total ${chart.x.totals[point.x]}`].filter(Boolean);
 }

@@ -7,7 +7,19 @@ const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).form
 const percent = (change) => new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1, signDisplay: "exceptZero" }).format(change - 1);
 const MARK_ROWS = 3;
 const ROW_PIXELS = 14;
+const DATE_PIXELS = 105;
 const WIDE = 20; // values so many times apart need a logarithmic axis
+
+// Runs are spaced by time. Those that came close together keep a little room, so that each can be chosen.
+const times = points.map(({ date }) => Date.parse(`${date.replace(" ", "T")}Z`));
+const leastStep = (times.at(-1) - times[0]) / (4 * points.length) || 1;
+const places = times.reduce((before, time, index) => [...before, index && before.at(-1) + Math.max(time - times[index - 1], leastStep)], []);
+
+// The runs that have room for their date under them.
+function dateTicks({ max, width }) {
+  const least = (DATE_PIXELS / width) * max;
+  return places.reduce((ticks, value, index) => (value - ticks.at(-1)?.value < least ? ticks : [...ticks, { value, day: points[index].date.slice(0, 10) }]), []);
+}
 
 function color(name, share = 100) {
   canvas.style.color = `color-mix(in srgb, var(--${name}) ${share}%, transparent)`;
@@ -22,7 +34,7 @@ const marks = {
     ctx.save();
     ctx.font = `11px ${Chart.defaults.font.family}`;
     points.forEach((point, index) => point.marks.forEach(({ kind, text }) => {
-      const x = scales.x.getPixelForValue(index);
+      const x = scales.x.getPixelForValue(places[index]);
       const short = text.length > 28 ? `${text.slice(0, 27)}…` : text;
       const length = ctx.measureText(short).width;
       const left = Math.min(x + 3, width - length);
@@ -51,7 +63,7 @@ function lines({ value, expected, change, verdict, whole_run: whole, marks }) {
 
 function draw() {
   const tones = Object.fromEntries(["worse", "better", "quiet", "ink", "paper"].map((name) => [name, color(name)]));
-  const onLine = (name) => points.map((point, x) => ({ x, y: point[name] })).filter(({ x, y }) => y != null && !(name === "value" && points[x].branch));
+  const onLine = (name) => points.map((point, run) => ({ x: places[run], y: point[name], run })).filter(({ run, y }) => y != null && !(name === "value" && points[run].branch));
   const moved = ({ verdict, whole_run: whole }) => [verdict, whole.verdict].find((each) => each === "worse" || each === "better");
   const values = points.flatMap(({ value }) => value ?? []);
   const [least, most] = [Math.min(...values), Math.max(...values)];
@@ -65,7 +77,7 @@ function draw() {
     data: {
       datasets: [
         {
-          data: points.map(({ value }, x) => ({ x, y: value ?? null })),
+          data: points.map(({ value }, run) => ({ x: places[run], y: value ?? null, run })),
           showLine: false,
           pointRadius: points.map((point) => (moved(point) || point.is_anchor ? 5 : canvas.clientWidth > 500 ? 2 : 1)),
           pointStyle: points.map((point) => (moved(point) ? "triangle" : "circle")),
@@ -76,7 +88,7 @@ function draw() {
           clip: false,
         },
         // Dashed across runs that lack the series.
-        { ...plain, data: onLine("value"), borderColor: tones.quiet, borderWidth: 1.2, segment: { borderDash: ({ p0, p1 }) => (p1.parsed.x - p0.parsed.x > 1 ? [3, 3] : undefined) } },
+        { ...plain, data: onLine("value"), borderColor: tones.quiet, borderWidth: 1.2, segment: { borderDash: ({ p0, p1 }) => (p1.raw.run - p0.raw.run > 1 ? [3, 3] : undefined) } },
         { ...plain, data: onLine("high"), stepped: "middle", fill: "+1", backgroundColor: color("quiet", 18) },
         { ...plain, data: onLine("low"), stepped: "middle" },
       ],
@@ -87,9 +99,9 @@ function draw() {
       layout: { padding: { top: MARK_ROWS * ROW_PIXELS, right: 8 } },
       interaction: { mode: "nearest", axis: "x", intersect: false },
       onHover: (_, near) => (canvas.style.cursor = near.length ? "pointer" : ""),
-      onClick: (_, [near]) => near && location.assign(points[near.element.$context.parsed.x].url),
+      onClick: (_, [near]) => near && location.assign(points[near.element.$context.raw.run].url),
       scales: {
-        x: { type: "linear", min: 0, max: Math.max(points.length - 1, 1), grid: { display: false }, ticks: { color: tones.quiet, precision: 0, includeBounds: false, maxRotation: 0, autoSkipPadding: 16, callback: (x) => points[x]?.date.slice(0, 10) } },
+        x: { type: "linear", min: 0, max: places.at(-1) || 1, grid: { display: false }, afterBuildTicks: (scale) => (scale.ticks = dateTicks(scale)), ticks: { color: tones.quiet, maxRotation: 0, autoSkip: false, callback: (_, index, ticks) => ticks[index].day } },
         y: {
           ...(values.length && { min: least < 0 ? least - room : Math.max(least - room, 0), max: most + room }),
           ...(least > 0 && most > WIDE * least && { type: "logarithmic", min: least / 2, max: most * 2 }),

@@ -1,13 +1,15 @@
+import io
 import re
 
 import pytest
+from openpyxl import load_workbook
 
 from benchsite.locations import bundled
 from reports.render.exports import pictures
 from reports.render.exports.pictures import figure, picture
 from reports.render.exports.ticks import tick_text
 from reports.render.table.chart_colors import PALETTE
-from tests.exports.exporting import CHART, ROWS, edition_in
+from tests.exports.exporting import CHART, ROWS, edition_in, export
 
 VALUES = "```chart\nid: {}\nfrom: runs\ntype: {}\nx: test\nseries: config\n{}\n```\n"
 
@@ -86,3 +88,39 @@ def test_a_chart_with_no_numbers_still_gives_a_picture(tmp_path):
 )
 def test_ticks(value, display, text):
     assert tick_text(value, display) == text
+
+
+def test_what_is_beyond_the_range_gets_an_arrow_and_keeps_its_number(tmp_path):
+    [axes, _] = drawn(edition_in(tmp_path, VALUES.format("bars", "bar", "range: [0, 100]"))).axes
+    assert axes.get_ylim() == (0, 100)
+    assert [list(line.get_ydata()) for line in labelled(axes, "cut")] == [[100], [100]]
+    assert {text.get_text() for text in axes.texts} == {"3,000", "2,000", "50", "60"}
+
+
+def test_a_stack_grows_both_ways(tmp_path):
+    rows = "test,config,gain\nscan,a,3\nscan,b,-4\nscan,c,2\n"
+    [axes] = drawn(edition_in(tmp_path, VALUES.format("bars", "bar", "stack: true"), rows)).axes
+    ends = [sorted(set(bars.get_paths()[0].vertices[:, 1])) for bars in labelled(axes, "bars")]
+    assert (ends, axes.texts[-1].get_text()) == ([[0, 3], [-4, 0], [3, 5]], "1")
+
+
+def test_a_line_is_dotted_across_missing_days(tmp_path):
+    days = ("01-01", "01-02", "01-03", "05-01")
+    rows = "date,qps\n" + "".join(f"2026-{day},{5 + index}\n" for index, day in enumerate(days))
+    [axes, _] = drawn(edition_in(tmp_path, "```chart\nid: bars\nfrom: runs\ntype: line\n```", rows)).axes
+    assert [list(line.get_ydata()[:2]) for line in labelled(axes, "gaps")] == [[7, 8]]
+    assert "2026-03-01" in [label.get_text() for label in axes.get_xticklabels()]
+
+
+@pytest.mark.parametrize("suffix", ["txt", "md", "xlsx"])
+def test_boxes_and_curves_give_their_numbers_where_there_is_no_picture(tmp_path, suffix):
+    rows = "config,ms\n" + "".join(f"a,{ms}\n" for ms in (11, 22, 4321, 5000, 6000))
+    text = "".join(f"```chart\nfrom: runs\ntype: {kind}\n```\n" for kind in ("box", "cdf"))
+    content = export(edition_in(tmp_path, text, rows), suffix)
+    if suffix == "xlsx":
+        sheets = load_workbook(io.BytesIO(content)).worksheets[1:]
+        assert [row[1] for each in sheets for row in each.values if row and "median" in str(row[0])[:6]] == [
+            4321
+        ] * 2
+    else:
+        assert len(re.findall(r"^a +(median +)?4,321 ", content, re.MULTILINE)) == 2

@@ -28,14 +28,12 @@ def _check_axis(spec: ChartBlock) -> None:
     least, most = spec.range or (None, None)
     if least is not None and most is not None and least >= most:
         raise BlockError("`range` goes from the lower end to the higher one", "range")
-    if spec.zero and ((least or 0) > 0 or (most or 0) < 0):
+    if spec.zero and "y" not in spec.log and ((least or 0) > 0 or (most or 0) < 0):
         raise BlockError("`range` leaves out the 0 that `zero` asks for", "range")
     if display == "difference" and ("x" if spec.type == "cdf" else "y") in spec.log:
         raise BlockError("a difference may be zero or negative, so it has no logarithmic axis", "log")
     if "y" in spec.log:
         floor = -100 if display == "percent" and spec.type != "cdf" else 0
-        if spec.zero:
-            raise BlockError("a logarithmic axis has no 0; remove `zero` or `log`", "zero")
         if any(end is not None and end <= floor for end in (least, most)):
             raise BlockError(f"on a logarithmic axis the ends of `range` must be above {floor}", "range")
 

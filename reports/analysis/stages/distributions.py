@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from reports.analysis.data import FILE_LINE, MARKS, METRIC, Data, dim_columns, finite, folded_marks, has_any
+from reports.analysis.data import FILE_LINE, MARKS, METRIC, Data, dim_columns, finite, folded_marks
 from reports.analysis.errors import BlockError
 from reports.analysis.groups import Floats, SortedGroups
 from reports.analysis.language.spec import Block, ChartBlock
 from reports.analysis.layout import Layout, bucket_dimension, folded_names, is_distribution, measured_names
-from reports.analysis.ordering import sizes
+from reports.analysis.ordering import RANKINGS, sizes
 from reports.analysis.stages import derive
 from reports.analysis.stages.select import Source
 from reports.analysis.table import Table
@@ -27,6 +27,7 @@ BOX_STATS, CDF_STATS = (
     for percentiles in ((0, 1, 25, 50, 75, 99, 100), (*range(100), 99.5, 99.9, 99.99, 100))
 )
 COUNT = "count"
+MOST_COUNTED = 2**32 - 1  # the largest `n` that a cell holds
 WIDE = 100  # values so many times apart get a logarithmic axis, unless the block says
 MOST_VALUES_TOLD_APART = 30  # a dimension with more only numbers the observations
 _BEFORE_A_UNIT = re.compile(r"^[-+0-9.]+(?:e[-+]?[0-9]+)? ?")
@@ -36,7 +37,7 @@ _GROUP, _WEIGHT = "group", "weight"
 def rows(spec: Block, source: Source, named: set[str]) -> tuple[Block, Data]:
     """Return a block's rows, and the block with only metrics in `y`.
 
-    A box or a cdf reads the per-interval samples, where there are any of what it shows.
+    A box or a cdf reads the per-interval samples, where all that it shows has some.
     """
     if not (isinstance(spec, ChartBlock) and is_distribution(spec)):
         return spec, source.rows(spec, named)
@@ -44,7 +45,9 @@ def rows(spec: Block, source: Source, named: set[str]) -> tuple[Block, Data]:
         data = source.rows(spec, named if spec.compare else {*named, TIME})
     except BlockError:  # `where` may choose among the other rows
         data = source.rows(spec, named)
-    if not data.frame.select(has_any(derive.inputs(data, _of_metrics(spec, data))).any()).item():
+    own = _of_metrics(spec, data)
+    are_there = [data.frame[metric_column(metric.name)].count() for metric in derive.inputs(data, own)]
+    if not (all if derive.wanted_metrics(own) else any)(are_there):
         data = source.rows(spec, named)
     if FILE_LINE not in named and FILE_LINE in data.implicit:  # two rows of one key are two observations
         data = data.with_frame(data.frame.drop(dim_column(FILE_LINE), strict=False))
@@ -102,6 +105,9 @@ def check_keys(spec: ChartBlock, data: Data) -> None:
         raise BlockError(
             f"a {spec.type} chart of a histogram compares nothing; add `compare: null`", "compare"
         )
+    ranked = [*spec.top, *(name for name, order in spec.order.items() if order in RANKINGS)]
+    if buckets and name_key(buckets) in map(name_key, ranked):
+        raise BlockError(f"`{buckets}` holds the histogram's buckets, so it cannot be ranked", "order")
     if buckets and any(order in ("best", "worst") for order in spec.order.values()):
         raise BlockError("a histogram's buckets have no direction; order by `lowest` or `highest`", "order")
     if buckets and name_key(buckets) in folded_names(spec):
@@ -113,10 +119,13 @@ def pooled(data: Data, spec: ChartBlock, layout: Layout) -> Data:
     if layout.along and layout.along != bucket_dimension(data, spec):
         return data  # it is of the ratios, which come from the usual cells
     names = [name for name in data.dimensions if name not in layout.keys]
+    keys = dim_columns(name for name in layout.keys if name != METRIC)
     few = [
         name
         for name in names
-        if name_key(name) != TIME and 1 < data.frame[dim_column(name)].n_unique() <= MOST_VALUES_TOLD_APART
+        if name_key(name) != TIME
+        and 1 < data.frame[dim_column(name)].n_unique() <= MOST_VALUES_TOLD_APART
+        and data.frame.select(pl.col(dim_column(name)).n_unique().over(pl.lit(0), *keys).max() > 1).item()
     ]
     if few:
         listed = ", ".join(few)
@@ -219,7 +228,7 @@ def _of_histogram(table: Table, spec: ChartBlock, buckets: str) -> Table:
         shares = cells.sort(*keys, "value").with_columns(
             kind=pl.lit("share"),
             value=finite(weight.cum_sum() / weight.sum()).over(keys),
-            n=weight.sum().over(keys).round(),
+            n=weight.sum().over(keys).round().clip(upper_bound=MOST_COUNTED),
         )
         style = replace(table.style, display="share", digits=2 if spec.digits is None else spec.digits)
         layout = replace(table.layout, along=buckets)
@@ -259,10 +268,13 @@ def _quantiles(observed: pl.DataFrame, keys: list[str], spec: ChartBlock) -> pl.
         weights = known[_WEIGHT].to_numpy() if _WEIGHT in known.columns else np.ones(known.height)
         is_between = spec.type == "box" and _WEIGHT not in known.columns
         at = each.keys[each.starts]
-        found[at] = _between(values, each, shares) if is_between else _reached(values, weights, each, shares)
-        counts[at] = each.total(weights)
+        with np.errstate(all="ignore"):
+            found[at] = (
+                _between(values, each, shares) if is_between else _reached(values, weights, each, shares)
+            )
+            counts[at] = each.total(weights)
     index = np.repeat(np.arange(groups.height), len(stats))
-    n = pl.col("n").round().cast(pl.Int64, strict=False)
+    n = pl.col("n").round().clip(upper_bound=MOST_COUNTED).cast(pl.UInt32)
     return (
         groups[index]
         .with_columns(
@@ -271,7 +283,7 @@ def _quantiles(observed: pl.DataFrame, keys: list[str], spec: ChartBlock) -> pl.
             value=pl.Series(found.ravel(), nan_to_null=True),
             n=pl.Series(counts[index]),
         )
-        .with_columns(value=finite(pl.col("value")), total=n, note=pl.format("{} of {}", n, n))
+        .with_columns(value=finite(pl.col("value")), n=n, total=n, note=pl.format("{} of {}", n, n))
     )
 
 
@@ -291,8 +303,11 @@ def _reached(values: Floats, weights: Floats, groups: SortedGroups, shares: Floa
 
 
 def _with_cells(table: Table, found: pl.DataFrame, beside: pl.DataFrame | None = None) -> Table:
-    kept = table.cells.clear() if beside is None else beside
-    found = found.with_row_index("id", kept.height)
+    """Put `found` in place of the values. `benchsite check` still needs those that failed or are missing."""
+    is_faulty = (pl.col("kind") == "value") & (pl.col(MARKS).is_not_null() | pl.col("value").is_null())
+    few = pl.col("repeats", "uploads", "lines").list.head(1)
+    kept = table.cells.filter(is_faulty).with_columns(few) if beside is None else beside
+    found = found.with_row_index("id", table.cells.height)
     columns = (
         (pl.col(name) if name in found.columns else pl.lit(None)).cast(kind, strict=False).alias(name)
         for name, kind in kept.schema.items()

@@ -10,6 +10,7 @@ from typing import Any
 from matplotlib import font_manager, rc_context
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.transforms import blended_transform_factory
 
 from reports.render.exports.exported_report import Chart, ExportedReport
 from reports.render.exports.plot_marks import INK, QUIET
@@ -65,15 +66,27 @@ def figure(panels: list[Chart], color_indexes: dict[str, int], title: str = "") 
     below = "\n".join(wrapped(line, LETTERS_ACROSS) for line in _notes(kept))
     lines = ceil(len(names) / across) + "".join(names).count("\n") + len(heading.splitlines())
 
+    heights += [LINE_HEIGHT * len(below.splitlines())] if below else []
     page = Figure(figsize=(WIDTH, sum(heights) + LINE_HEIGHT * (lines + 1)), layout="constrained")
     if heading:
         page.suptitle(heading, x=0.01, ha="left", fontsize=10, fontweight="bold")
-    if below:  # outside the page, which `savefig` then widens
-        page.text(0.01, 0, below, va="top", color=QUIET, fontsize=7.5)
     if plots:
         grid = page.add_gridspec(len(heights), columns, height_ratios=heights)
         for index, plot in enumerate(plots):
             plot.draw(page.add_subplot(grid[index]))
+        if below:
+            foot = page.add_subplot(grid[-1, :])
+            foot.set_axis_off()
+            foot.text(
+                0.01,
+                1,
+                below,
+                va="top",
+                color=QUIET,
+                fontsize=7.5,
+                in_layout=False,
+                transform=blended_transform_factory(page.transFigure, foot.transAxes),
+            )
     if series:
         looks = (look_of(color_indexes[color]) for _, color in series)
         is_bar = kept[0]["type"] in ("bar", "box")

@@ -19,6 +19,7 @@ MOST_MARKED_POINTS = 60
 MOST_POINTS_WITH_BARS = 300
 MOST_NAMED_POINTS = 30
 NUMBER_SIZE, DIGIT_WIDTH = 7.5, 4.8  # points
+SMALLEST_NUMBERS = 0.8  # of their usual size
 Point = dict[str, Any]
 Spot = tuple[float, float]  # a place along the axis of labels, and a value
 
@@ -160,12 +161,12 @@ class Marks:
         ends = [(at, box["p25"], box["p75"]) for at, box in boxes]
         self._rectangles(ends, [hue + FAINT for hue in hues], "boxes", hues)
         half = self._width * 0.38
-        medians = [
-            [(at - half, value), (at + half, value)] for at, value in spots if value == self._within(value)
-        ]
-        self._segments(medians, INK, "medians", linewidths=1.5)
         for hue in dict.fromkeys(hues):
             own = [each for each, its in zip(boxes, hues, strict=True) if its == hue]
+            medians = [(at, box["median"]) for at, box in own if box["median"] == self._within(box["median"])]
+            self._segments(
+                [[(at - half, y), (at + half, y)] for at, y in medians], hue, "medians", linewidths=2
+            )
             pairs = (("p25", "p1"), ("p75", "p99"))
             whiskers = [[(at, box[inner]), (at, box[outer])] for at, box in own for inner, outer in pairs]
             self._segments(whiskers, hue, "whiskers", linewidths=1)
@@ -233,7 +234,10 @@ class Marks:
         """Write the number at the end of each bar, or each stack's total: all, if all fit side by side."""
         step = self._size[0] / max(1, len(self._chart["x"].get("labels", [])))
         places = [(at * step, text_size(text, lies=self._lies)[0] / 2) for at, text, *_ in sorted(numbers)]
-        if any(at + half > beside - other for (at, half), (beside, other) in pairwise(places)):
+        room = min(
+            ((beside - at) / (half + other) for (at, half), (beside, other) in pairwise(places)), default=1
+        )
+        if room < SMALLEST_NUMBERS:
             return
         for at, text, low, high, is_down in numbers:
             is_below = is_down and self._length(self._least, low) > text_size(text, lies=self._lies)[1] + 4
@@ -248,7 +252,7 @@ class Marks:
                 spot,
                 offset,
                 textcoords="offset points",
-                size=NUMBER_SIZE,
+                size=NUMBER_SIZE * (1 if room >= 1 else SMALLEST_NUMBERS),
                 ha=across,
                 va=down,
                 annotation_clip=False,

@@ -19,7 +19,7 @@ BAR_HEIGHT, BOX_HEIGHT, TEXT_HEIGHT = 0.13, 0.22, 0.155  # inches
 LETTER_WIDTH = 0.075
 MARGIN = 0.05  # of an axis, beyond its values
 POINTS = 72  # in an inch
-LARGEST = 1e300  # matplotlib overflows on an axis that is much longer
+LARGEST = 1e100  # matplotlib overflows on an axis that is much longer
 
 
 def wrapped(text: str, width: int) -> str:
@@ -126,14 +126,16 @@ class Plot:
         low, high = scale.get("range", (None, None))
         least, most = least if low is None else low, most if high is None else high
         if scale["log"]:
+            least, most = max(least, 1 / LARGEST), max(most, 1 / LARGEST)
             margin = max((most / least) ** MARGIN, 1.01) if least < most else 2
             grows_from_edge = self._chart["type"] == "bar" and scale["reference"] is None
             ends = min(least, most) / (2 if grows_from_edge else margin), max(least, most) * margin
         else:
             margin = MARGIN * (most - least if least < most else abs(most) or 1)
             is_whole = self._chart["type"] == "cdf" and scale["display"] == "share"
+            below = margin * (2.5 if self._chart["type"] == "bar" else 1)  # for a falling bar's number
             ends = (
-                0 if least == 0 < most and scale.get("zero") else min(least, most) - margin,
+                0 if least == 0 < most and scale.get("zero") else min(least, most) - below,
                 max(least, most) + (margin / 3 if is_whole else margin),
             )
         return ends[0] if low is None else low, ends[1] if high is None else high

@@ -1,5 +1,6 @@
 """What the caption of a box or a cdf says that it shows."""
 
+from reports.analysis.stages.distributions import MOST_COUNTED
 from reports.analysis.table import Table
 
 
@@ -9,6 +10,7 @@ def spread(table: Table) -> str:
         return ""
     counts = table.shown_cells.drop_nulls("value")["n"].drop_nulls().unique().sort()
     count = " to ".join(dict.fromkeys(f"{counts[end]:,}" for end in (0, -1))) if len(counts) else "no"
+    count += " or more" if counts.max() == MOST_COUNTED else ""
     # Without `compare`, only a histogram's buckets have this place.
     is_counted = not table.pairs and (
         table.layout.rows if table.chart.type == "cdf" else table.layout.summarised

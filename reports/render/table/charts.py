@@ -149,12 +149,11 @@ class Charts:
         """Give each median the other statistics of its box. The extremes are its `low` and `high`."""
         boxes = {}
         for part in panel.cells.partition_by(COL, *(f"slot {name}" for name in self._layout.rows)):
-            cells = {cell["stat"]: cell for cell in part.select(*_OF_A_POINT, "stat", "n").to_dicts()}
+            cells = {cell["stat"]: cell for cell in part.select(*_OF_A_POINT, "stat").to_dicts()}
             boxes[cells["median"]["id"]] = {
                 "box": {stat: cell["value"] for stat, cell in cells.items()},
                 "texts": {stat: self._numbers.text(cell, cell["value"]) for stat, cell in cells.items()},
                 "cells": [cell["id"] for cell in cells.values()],
-                "n": cells["median"]["n"],
             }
         for point in (point for each in series for point in each["points"]):
             point.update(boxes[point["cell"]])
