@@ -4,6 +4,7 @@
 const PALETTE = ["#1f9e89", "#8a5fd0", "#c9a018", "#d6568a", "#6c7f93", "#79ab3c", "#a3683c", "#38b0d4", "#d03030", "#4456b8", "#2c7227", "#e59be0"];
 const SHAPES = ["circle", "rect", "triangle", "rectRot"];
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+const UNNAMED = "#4a8fa3"; // for a chart's only series, which is no config
 const indexes = new Map();
 const taken = new Set();
 
@@ -11,7 +12,7 @@ const taken = new Set();
 export function assignLooks(keys) {
   const hues = new Set(keys.filter((key) => indexes.has(key)).map((key) => indexes.get(key) % PALETTE.length));
   for (const key of keys) {
-    if (indexes.has(key)) continue;
+    if (!key || indexes.has(key)) continue;
     let index = 0;
     while (taken.has(index) || (hues.size < PALETTE.length && hues.has(index % PALETTE.length))) index++;
     indexes.set(key, index);
@@ -23,6 +24,7 @@ export function assignLooks(keys) {
 export const hasLook = (key) => indexes.has(key);
 
 export function lookOf(key) {
+  if (!key) return { hue: UNNAMED, shape: SHAPES[0] };
   const index = indexes.get(key);
   return { hue: PALETTE[index % PALETTE.length], shape: SHAPES[(index + Math.floor(index / PALETTE.length)) % SHAPES.length] };
 }

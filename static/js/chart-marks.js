@@ -123,8 +123,8 @@ function cut(surface, { point, at, thickness, dataset }, colors) {
   surface.end(isBar ? colors.ink : dataset.hue, at, value);
 }
 
-// A cross on a point that rests on a failed run, a dashed line through a change point, and a ring on the chosen one.
-function signs(surface, { point, at }, colors, marked) {
+// A cross on a point that rests on a failed run, a dashed line through a change point, and a line around the chosen one.
+function signs(surface, { point, at, thickness, element }, colors, marked) {
   const { measure, ctx } = surface;
   const pixel = surface.pixel(point.to === undefined ? point.y : (point.from + point.to) / 2);
   if (point.failed) surface.stroke("#d92d20", [[at - 6, pixel - 6, at + 6, pixel + 6], [at - 6, pixel + 6, at + 6, pixel - 6]]);
@@ -133,7 +133,12 @@ function signs(surface, { point, at }, colors, marked) {
   ctx.save();
   Object.assign(ctx, { strokeStyle: colors.ink, lineWidth: 2 });
   ctx.beginPath();
-  ctx.arc(...surface.xy(at, pixel), 9, 0, 2 * Math.PI);
+  if (hasBars(surface.chart)) {
+    const [from, to] = [element.base, surface.xy(element.x, element.y)[1]].sort((a, b) => a - b);
+    ctx.rect(...surface.xy(at - thickness / 2 - 1, from - 1), ...surface.xy(thickness + 2, to - from + 2));
+  } else {
+    ctx.arc(...surface.xy(at, pixel), 9, 0, 2 * Math.PI);
+  }
   ctx.stroke();
   ctx.restore();
 }

@@ -41,7 +41,7 @@ function dataset(series, chart) {
   const hasFront = chart.series.some((each) => each.points.some((point) => point.pareto));
   const isFaint = (point) => point.failed || point.verdict === "inconclusive" || (hasFront && !point.pareto);
   // Bars that are configs have the colours that those have as series elsewhere.
-  const areConfigs = chart.x.colors?.every((key) => key && hasLook(key));
+  const areConfigs = chart.x.colors?.every(hasLook);
   const hueOf = (point) => (areConfigs ? lookOf(chart.x.colors[point.x]).hue : hue);
   const fillOf = (point) => hueOf(point) + (isFaint(point) || point.box ? FAINT : "");
   // Given a function for any option, Chart.js works out all the options of each point.

@@ -114,7 +114,7 @@ export function narrowCharts(values) {
   updateAll();
 }
 
-// Rings one cell's point, and returns the panel that has it.
+// Outlines one cell's point, and returns the panel that has it.
 export function markPoint(element, cell) {
   const before = marked;
   marked = element ? { block: element.dataset.block, cell: Number(cell) } : {};

@@ -141,3 +141,9 @@ def test_a_dozen_series_have_a_dozen_colours_whatever_came_before():
 
     indexes = color_indexes([figure("abcde"), figure("aFGHIJKLMNOP")])
     assert {look_of(indexes[key])[0] for key in "aFGHIJKLMNOP"} == set(PALETTE)
+
+
+def test_a_version_has_one_colour_with_or_without_its_product():
+    rows = "product,version,qps\nmysql,8.0,1\nmysql,8.4,2\nmariadb,11.4,3\n"
+    [lines], [bars] = chart("series: [product, version]", rows), chart("x: version; repeats: product", rows)
+    assert [each["color"] for each in lines["series"]] == bars["x"]["colors"] == ["8.0", "8.4", "11.4"]

@@ -6,6 +6,7 @@ import pytest
 from reports.analysis.stages.judged import judged_cells
 from reports.render.table import caption
 from reports.render.table.charts import chart_descriptions
+from reports.render.table.view import View
 from tests.analysis.reporting import block, chart, csv, dataset, everything_rendered, mistake, report, table
 
 SAMPLES = """
@@ -58,6 +59,12 @@ def test_repeats_get_a_box_for_each_place():
     ]
     [panel] = chart("type: box; series: config", csv("test,config,run,ms", rows))
     assert (panel["x"]["labels"], [box["median"] for box in boxes(panel)]) == (["a"], [2, 12])
+
+
+def test_a_filter_that_keeps_part_of_a_box_draws_none_of_it():
+    computed = table("type: box", "config,run,ms\nadmin,1,1\nadmin,2,3\nb,1,2\nb,2,4\n", "chart")
+    [panel] = chart_descriptions(View(filter="min").narrowed(computed))
+    assert panel["x"]["labels"] == ["admin"]
 
 
 def test_samples_are_read_without_naming_time_where_the_metric_has_them():

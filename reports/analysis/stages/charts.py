@@ -75,7 +75,12 @@ def ready(data: Data, spec: Block, layout: Layout) -> Data:
 
 
 def chart_of(spec: ChartBlock) -> Chart:
-    return Chart(spec.type, list(spec.log), spec.zero, spec.stack, spec.range)
+    """Return the block's keys, with `range` no longer as its axis is labelled, but in the cells' numbers."""
+    display = "share" if spec.type == "cdf" else spec.compare.display if spec.compare else "value"
+    is_of_buckets = spec.type == "box" and display == "share"
+    origin, factor = {"percent": (1, 100), "share": (0, 100)}.get("" if is_of_buckets else display, (0, 1))
+    ends = spec.range and [None if end is None else origin + end / factor for end in spec.range]
+    return Chart(spec.type, list(spec.log), spec.zero, spec.stack, ends)
 
 
 def for_ranking(table: Table, spec: Block) -> Table:

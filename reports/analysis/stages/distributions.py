@@ -290,7 +290,7 @@ def _quantiles(observed: pl.DataFrame, keys: list[str], spec: ChartBlock) -> pl.
 def _between(values: Floats, groups: SortedGroups, shares: Floats) -> Floats:
     """Interpolate linearly, as `reduce` does."""
     ranks = groups.starts[:, None] + (groups.counts[:, None] - 1) * shares
-    return np.interp(ranks, np.arange(values.size), values)
+    return np.asarray(np.interp(ranks, np.arange(values.size), values))
 
 
 def _reached(values: Floats, weights: Floats, groups: SortedGroups, shares: Floats) -> Floats:

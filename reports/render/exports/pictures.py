@@ -88,7 +88,7 @@ def figure(panels: list[Chart], color_indexes: dict[str, int], title: str = "") 
                 transform=blended_transform_factory(page.transFigure, foot.transAxes),
             )
     if series:
-        looks = (look_of(color_indexes[color]) for _, color in series)
+        looks = (look_of(color_indexes.get(color)) for _, color in series)
         is_bar = kept[0]["type"] in ("bar", "box")
         handles = [Line2D([], [], color=hue, marker="s" if is_bar else shape, ls="") for hue, shape in looks]
         page.legend(

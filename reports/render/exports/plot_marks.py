@@ -53,7 +53,7 @@ class Marks:
                 continue
             shift = (index - (count - 1) / 2) * self._width if is_grouped else 0
             spots = [(point["x"] + shift, point["y"]) for point in points]
-            hue, shape = look_of(self._color_indexes[series["color"]])
+            hue, shape = look_of(self._color_indexes.get(series["color"]))
             if self._chart["stack"]:
                 spots = self._parts(points, hue)
             elif self._type == "box":
@@ -89,7 +89,7 @@ class Marks:
     def _hues(self, points: list[Point], hue: str) -> list[str]:
         """Give bars that are configs the colours that those have as series elsewhere."""
         keys = self._chart["x"].get("colors", [""])
-        if not all(key and key in self._color_indexes for key in keys):
+        if not all(key in self._color_indexes for key in keys):
             return [hue] * len(points)
         return [look_of(self._color_indexes[keys[point["x"]]])[0] for point in points]
 

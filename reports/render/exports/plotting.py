@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 from math import ceil
 from typing import Any
 
+from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.dates import AutoDateLocator, num2date
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from reports.render.exports.exported_report import Chart
@@ -166,13 +166,11 @@ def _number_axis(axis: Axis, scale: dict[str, Any], *, most: int) -> None:
 def _time_axis(axis: Axis, *, most: int) -> None:
     """Put ticks at round times, on an axis of milliseconds."""
     start, end = axis.get_view_interval()
-    locator = AutoDateLocator(UTC, minticks=2, maxticks=most + 1)
+    calendar: Any = dates  # it has no type annotations
+    locator = calendar.AutoDateLocator(UTC, minticks=2, maxticks=most + 1)
     try:
-        found: list[datetime] = list(
-            num2date(
-                locator.tick_values(*(datetime.fromtimestamp(each / 1000, UTC) for each in (start, end))), UTC
-            )
-        )
+        ends = [datetime.fromtimestamp(each / 1000, UTC) for each in (start, end)]
+        found: list[datetime] = calendar.num2date(locator.tick_values(*ends), UTC)
     except (ValueError, OverflowError):  # at the ends of the calendar
         found = []
     ticks = [each for each in found if start <= each.timestamp() * 1000 <= end]

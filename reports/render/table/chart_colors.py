@@ -9,13 +9,16 @@ PALETTE = (
     *("#a3683c", "#38b0d4", "#d03030", "#4456b8", "#2c7227", "#e59be0"),
 )
 SHAPES = ("o", "s", "^", "D")
+UNNAMED = "#4a8fa3"  # for a chart's only series, which is no config
 
 
 def color_indexes(figures: Iterable[list[dict[str, Any]]]) -> dict[str, int]:
     """Give each new config the first free look whose colour no other in its figure has."""
     indexes: dict[str, int] = {}
     for panels in figures:
-        keys = dict.fromkeys(series["color"] for panel in panels for series in panel["series"])
+        keys = dict.fromkeys(
+            series["color"] for panel in panels for series in panel["series"] if series["color"]
+        )
         hues = {indexes[key] % len(PALETTE) for key in keys if key in indexes}
         taken = set(indexes.values())
         for key in (key for key in keys if key not in indexes):
@@ -26,7 +29,9 @@ def color_indexes(figures: Iterable[list[dict[str, Any]]]) -> dict[str, int]:
     return indexes
 
 
-def look_of(index: int) -> tuple[str, str]:
+def look_of(index: int | None) -> tuple[str, str]:
+    if index is None:
+        return UNNAMED, SHAPES[0]
     return PALETTE[index % len(PALETTE)], SHAPES[(index + index // len(PALETTE)) % len(SHAPES)]
 
 

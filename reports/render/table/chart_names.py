@@ -34,6 +34,7 @@ def footnotes(panels: Sequence[dict[str, Any]]) -> list[str]:
 class Names:
     def __init__(self, grid: Grid) -> None:
         self._grid, self._table = grid, grid.table
+        self._told: dict[tuple[str, ...], Sequence[str]] = {}
 
     def value(self, name: str, slot: int) -> str:
         """Return the dimension's value that a slot stands for. A ratio goes by its numerator."""
@@ -74,12 +75,25 @@ class Names:
 
     def color(self, names: Sequence[str], slots: Sequence[int]) -> str:
         """Return the key that keeps a config one colour through the report."""
+        telling = self._telling(tuple(names))
         return ", ".join(
             self._grid.label(name, slot)
             if self._grid.is_relative(name, slot) and self._table.pairs and not self._grid.base
             else self.value(name, slot)
             for name, slot in zip(names, slots, strict=True)
+            if name in telling
         )
+
+    def _telling(self, names: tuple[str, ...]) -> Sequence[str]:
+        """Return the one dimension that says as much as all these, as a version names its product; or all."""
+        if len(names) > 1 and names not in self._told:
+            slots = pl.concat(
+                panel.cells.select(f"slot {name}" for name in names) for panel in self._grid.panels
+            )
+            distinct = slots.unique()
+            enough = [name for name in names if distinct[f"slot {name}"].is_unique().all()]
+            self._told[names] = enough[-1:] or names
+        return self._told.get(names, names)
 
     def measure(self, cells: pl.DataFrame) -> str:
         """Return the title of an axis of these cells' values. It alone names the baseline."""

@@ -1,7 +1,7 @@
 """A chart block as plain descriptions, one per panel, that any drawing library can follow."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.groups import Floats
-from reports.analysis.stages.distributions import CDF_STATS, bucket_sizes
+from reports.analysis.stages.distributions import BOX_STATS, CDF_STATS, bucket_sizes
 from reports.analysis.table import Table
 from reports.render.table import chart_positions
 from reports.render.table.chart_names import Names
@@ -34,6 +34,12 @@ def chart_descriptions(table: Table) -> list[Description]:
     return [charts.describe(panel) for panel in charts.grid.panels]
 
 
+def _with_whole_boxes(table: Table) -> Table:
+    """Leave out each box of which a reader's filter has kept only some statistics."""
+    box = ["pair", *(axis.column for axis in table.axes.values())]
+    return replace(table, cells=table.shown_cells.filter(pl.len().over(box) == len(BOX_STATS)))
+
+
 @dataclass(frozen=True)
 class _Kindred:
     """The panels that show one metric."""
@@ -46,8 +52,9 @@ class _Kindred:
 class Charts:
     def __init__(self, table: Table) -> None:
         assert table.chart is not None
+        self._chart, self._layout = table.chart, table.layout
+        self._table = table = _with_whole_boxes(table) if table.chart.type == "box" else table
         self.grid = Grid(table)
-        self._table, self._chart, self._layout = table, table.chart, table.layout
         self._numbers, self._names = self.grid.numbers, Names(self.grid)
         self._display = table.style.display if table.is_relative else "value"
         self._reference = table.neutral
@@ -223,7 +230,7 @@ class Charts:
             for point, row in zip(points, panel.rows[part[ROW]].iter_rows(), strict=True):
                 point["label"] = self._label(row)
             series.append(self._names.series(series_axes, key) | {"points": points})
-        x = {"title": self._names.measure(across), "display": self._display}
+        x: Description = {"title": self._names.measure(across), "display": self._display}
         x["log"] = self._is_log("x", across["value"].to_numpy())
         return {"x": x, "y": self._measure(panel, up), "series": series}
 
@@ -247,8 +254,14 @@ class Charts:
             series.append(self._names.series(self._layout.cols, panel.cols[col]) | {"points": points})
         shares = np.array([point["y"] for each in series for point in each["points"]])
         is_log = self._is_log("y", shares)
-        y = {"title": "share at or below", "display": "share", "reference": None, "zero": True, "log": is_log}
-        y |= {"span": (float(shares.min(initial=1)) if is_log else 0, 1), "range": self._range("share")}
+        y: Description = {
+            "title": "share at or below",
+            "display": "share",
+            "reference": None,
+            "zero": True,
+            "log": is_log,
+        }
+        y |= {"span": (float(shares.min(initial=1)) if is_log else 0, 1), "range": self._range}
         return {"x": x, "y": y, "series": series}
 
     @cached_property
@@ -291,7 +304,7 @@ class Charts:
             "zero": zero,
             "display": self._display,
             "reference": self._reference,
-            "range": self._range(self._display),
+            "range": self._range,
         }
 
     def _scale(self, panel: Panel, side: str, anchors: list[int]) -> Description:
@@ -327,7 +340,8 @@ class Charts:
         """Return whether an axis is logarithmic. That has no place for zero, and a stall must not vanish."""
         return side in self._chart.log and bool((values > 0).all())
 
-    def _range(self, display: str) -> list[float | None]:
-        """Return the block's `range`, written as the axis is labelled, in the points' own numbers."""
-        origin, factor = {"percent": (1, 100), "share": (0, 100)}.get(display, (0, 1))
-        return [None if end is None else origin + end / factor for end in self._chart.range or (None, None)]
+    @property
+    def _range(self) -> list[float | None]:
+        """Return the block's `range`, unless that is for ratios and a reader has chosen their values."""
+        is_for_others = self._table.pairs and not self._table.is_relative
+        return [None, None] if is_for_others else self._chart.range or [None, None]
