@@ -52,8 +52,8 @@ class Figure:
                 rates.spend(settings.LARGE_VIEW_RATE, "large views", access.report.pk, what=what)
             return Presentation(given, view)
 
-        # A view can make a copy of the cells, beside the one that a grid sorts.
-        size = given.size * (2 if is_own else 0.6)
+        # A view can make copies of the cells, beside the one that a grid sorts.
+        size = given.size * (3 if is_own else 0.6)
         key = "presentation", block, access.is_member, view
         return cls(access, revision, cache.get_or_compute(revision, key, presented, lambda _: size))
 

@@ -23,7 +23,11 @@ export function change(edit, step = null) {
   const url = edited(edit);
   const sorted = (query) => [...query].map((pair) => JSON.stringify(pair)).sort().join();
   if (sorted(url.searchParams) === sorted(address())) return;
-  history[step && step === lastStep ? "replaceState" : "pushState"](null, "", url);
+  if (step && step === lastStep) history.replaceState(null, "", url);
+  else {
+    history.replaceState({ scrollY }, "");
+    history.pushState(null, "", url);
+  }
   lastStep = step;
   followers.forEach((follow) => follow());
 }

@@ -1,4 +1,6 @@
-// Narrows the tables of an exported HTML file, which hold every cell, by hiding what is not picked.
+// Narrows the tables of an exported HTML file, which hold every cell, by taking out what is not picked.
+
+const wholeTables = new WeakMap();
 
 function unpickedCells(figure, picks) {
   const cells = JSON.parse(figure.querySelector("figcaption script").textContent);
@@ -7,30 +9,31 @@ function unpickedCells(figure, picks) {
   return { names, unpicked: new Set(ids.map(String)) };
 }
 
-// Returns whether any of the table is left.
+// Returns whether any of the table is left. Hidden cells would be in the way of the keyboard and of printing.
 function narrowTable(table, unpicked) {
+  if (wholeTables.has(table)) table.replaceChildren(...wholeTables.get(table).cloneNode(true).children);
+  table.classList.remove("narrowed");
+  if (!unpicked.size) return true;
+  if (!wholeTables.has(table)) wholeTables.set(table, table.cloneNode(true));
   const rows = [...table.tBodies].flatMap((body) => [...body.rows]);
-  const keptIn = (row) => [...row.cells].filter(({ dataset: { cell } }) => cell && !unpicked.has(cell));
-  const kept = new Map(rows.map((row) => [row, keptIn(row)]));
+  const kept = new Map(rows.map((row) => [row, [...row.cells].filter(({ dataset: { cell } }) => cell && !unpicked.has(cell))]));
+  const columns = new Set([...rows[0].querySelectorAll(".label"), ...[...kept.values()].flat()].map((cell) => cell.cellIndex));
+  for (const row of [...table.rows]) {
+    if (kept.get(row)?.length === 0) row.remove();
+    else keepColumns(row, columns);
+  }
   const plain = rows.filter((row) => !row.matches(".summary"));
-  const isEmptied = plain.length > 0 && !plain.some((row) => kept.get(row).length);
-  table.classList.toggle("narrowed", plain.some((row) => !kept.get(row).length));
-  const columns = new Set([...kept.values()].flat().map((cell) => cell.cellIndex));
-  for (const cell of rows[0].querySelectorAll(".label")) columns.add(cell.cellIndex);
-  for (const row of rows) {
-    row.hidden = !kept.get(row).length;
-    for (const cell of row.cells) cell.hidden = unpicked.size > 0 && !columns.has(cell.cellIndex);
+  table.classList.toggle("narrowed", plain.some((row) => !row.isConnected));
+  return (plain.length ? plain : rows).some((row) => row.isConnected);
+}
+
+function keepColumns(row, columns) {
+  let next = 0;
+  for (const cell of [...row.cells]) {
+    const left = Array.from({ length: cell.colSpan }, () => next++).filter((column) => columns.has(column)).length;
+    if (!left) cell.remove();
+    else if (left < cell.colSpan) cell.colSpan = left;
   }
-  for (const row of table.tHead.rows) {
-    let start = 0;
-    for (const cell of row.cells) {
-      const span = Number((cell.dataset.span ??= cell.colSpan));
-      const left = unpicked.size ? Array.from({ length: span }, (_, index) => start + index).filter((index) => columns.has(index)).length : span;
-      Object.assign(cell, { hidden: !left, colSpan: left || 1 });
-      start += span;
-    }
-  }
-  return !isEmptied && rows.some((row) => !row.hidden);
 }
 
 export function narrowTables(picks) {

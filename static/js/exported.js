@@ -4,7 +4,7 @@ import { onAddress } from "./address.js";
 import { chartDrawer, markPoint, narrowCharts } from "./charts.js";
 import { narrowTables } from "./exported-selectors.js";
 import "./print.js";
-import { picks } from "./selectors.js";
+import { keepClearOfChoices, picks } from "./selectors.js";
 import { prepareTables } from "./tables.js";
 
 const cellElement = ({ block, cell }) => document.querySelector(`figure[data-block="${block}"] td[data-cell="${cell}"]`);
@@ -37,5 +37,6 @@ function narrow() {
   narrowCharts(picks());
 }
 
+keepClearOfChoices();
 onAddress(narrow);
 if (Object.keys(picks()).length) narrow();

@@ -26,7 +26,7 @@ const noteCell = () => note((query) => (chosen?.address ? query.set("cell", chos
 
 async function openPanel(path, query, choice) {
   const [before, shown] = [chosen, panel.firstElementChild];
-  const mine = (chosen = { ...choice, revision: revision() });
+  const mine = (chosen = { ...choice, revision: revision(), address: address().get("cell") });
   const url = `${reading.dataset.path}${path}?revision=${chosen.revision}${query && `&${query}`}`;
   await htmx.ajax("GET", url, { source: panel, target: panel });
   if (chosen !== mine) return void (chosen || panel.replaceChildren());

@@ -18,6 +18,14 @@ export function showPicks() {
   }
 }
 
+// They stay at the top of the screen, so whatever is scrolled to must stop below them.
+const resizes = new ResizeObserver(([{ target }]) => target.parentElement?.style.setProperty("--choices-height", `${target.offsetHeight}px`));
+
+export function keepClearOfChoices() {
+  resizes.disconnect();
+  resizes.observe(document.querySelector(".choices"));
+}
+
 function pick() {
   change((query) => {
     const names = menus().map((menu) => `only.${menu.dataset.name}`);

@@ -2,15 +2,17 @@
 
 import { address, change, isOfBlock, onAddress, remove } from "./address.js";
 import { cancel, load } from "./lazy.js";
-import { selectorsOf, showPicks } from "./selectors.js";
+import { keepClearOfChoices, selectorsOf, showPicks } from "./selectors.js";
 import { prepareTables } from "./tables.js";
 
 const TYPING_PAUSE_MS = 250;
 const reading = document.querySelector(".reading");
 const article = () => document.getElementById("article");
 const shownViews = new WeakMap(); // by figure, the query that it was loaded for
+const isLoading = () => document.querySelector("figure[data-load] > figcaption");
 const isCarried = (name) => name.includes(".") || name === "zoom";
 let typing = null; // the timer of a filter that is not in the address yet
+let scrollToAfter; // Back scrolls before the figures have their heights again
 
 export function addressedCell(query = address()) {
   try {
@@ -58,7 +60,9 @@ function followLink(link) {
 export const followLinks = () => document.querySelectorAll("a[data-keeps]").forEach(followLink);
 
 function follow() {
-  document.querySelectorAll("figure[data-block]").forEach(followFigure);
+  const distance = (figure) => Math.abs(figure.getBoundingClientRect().top);
+  const figures = [...document.querySelectorAll("figure[data-block]")].map((figure) => [distance(figure), figure]);
+  for (const [, figure] of figures.sort(([a], [b]) => a - b)) followFigure(figure);
   followLinks();
 }
 
@@ -125,6 +129,8 @@ document.addEventListener("figure:filling", ({ target: figure, detail: fresh }) 
   Object.assign(figure.dataset, { view: fresh.dataset.view, linkedCell: fresh.dataset.linkedCell ?? "" });
   figure.addEventListener("figure:filled", () => {
     prepareTables();
+    if (scrollToAfter !== undefined) scrollTo(scrollX, scrollToAfter);
+    if (!isLoading()) scrollToAfter = undefined;
     if (focused?.matches(".sort")) figure.querySelector(".frame")?.scrollTo(scrolled, 0);
     const next = focused && (twin() ?? figure.querySelector("summary"));
     if (focused?.type === "search") {
@@ -165,6 +171,7 @@ function linkHeadings() {
 function onNewArticle() {
   linkHeadings();
   showPicks();
+  keepClearOfChoices();
   follow();
   explainFragment();
 }
@@ -173,7 +180,9 @@ addEventListener("popstate", stopTyping, true);
 onAddress(() => {
   closeNotice();
   follow();
+  scrollToAfter = isLoading() ? history.state?.scrollY : undefined;
 });
+for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, () => (scrollToAfter = undefined), { passive: true });
 addEventListener("hashchange", explainFragment);
 new MutationObserver(onNewArticle).observe(reading, { childList: true });
 onNewArticle();

@@ -5,7 +5,7 @@ import pytest
 from reports.render.table.presentation import Presentation
 from reports.render.table.sheets import Sheets
 from reports.render.table.view import View
-from tests.analysis.reporting import csv, dataset, table
+from tests.analysis.reporting import block, csv, dataset, mistake, table
 
 QPS = {"scan": (100, 150, 150), "load": (100, 101, 102), "sort": (100, 100, 50)}
 ROWS = csv(
@@ -82,3 +82,11 @@ def test_intervals_can_be_shown_or_hidden_where_there_are_any(data):
     assert "[" in lines(table("rows: [test]", repeated), intervals="1")[0]
     assert "[" not in lines(table("show: [values, intervals]", repeated), intervals="0")[0]
     assert not Presentation(table(DOWN, data), View()).choices["has_intervals"]
+
+
+@pytest.mark.parametrize("control", ["thread", "version"])
+def test_a_control_that_no_displayed_block_places_is_a_mistake(data, control):
+    blocks = block("where: {version: v1}; rows: [test, threads]") + block("hidden: true", block_id="h")
+    problem = mistake(f"---\ntitle: A\ncontrols: [test, {control}]\n---\n{blocks}", d=data)
+    assert problem.line == 3
+    assert f"no displayed block places a dimension `{control}`" in problem.message

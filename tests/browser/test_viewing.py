@@ -1,4 +1,5 @@
 import re
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -104,26 +105,20 @@ def test_the_page_its_panel_and_its_links_follow_the_address_also_on_back(page, 
     expect(page.locator("#block-bars canvas")).to_be_in_viewport()
 
 
-def cut_once(page, pattern):
-    """As a rejected fetch, since Chromium would log a real cut as an error."""
-    page.evaluate(
-        """pattern => {
-          const real = fetch;
-          window.fetch = async (url, ...rest) => {
-            if (!url.includes(pattern)) return real(url, ...rest);
-            window.fetch = real;
-            throw new TypeError();
-          };
-        }""",
-        pattern,
-    )
+@contextmanager
+def network_cut(page):
+    """As rejected fetches, since Chromium would log a real cut as an error."""
+    page.evaluate("window.realFetch = fetch; window.fetch = () => Promise.reject(new TypeError()); 0")
+    yield
+    page.evaluate("window.fetch = realFetch; 0")
 
 
 def test_a_view_that_a_network_cut_stopped_comes_by_itself(page, publish):
     page.goto(publish(RESULTS, TEXT) + "?main.show=ratios")
-    cut_once(page, "/figure")
-    page.get_by_label("Baseline").select_option("new")
-    expect(page.locator("figure:has(.unreached) td[data-cell]").first).to_have_css("visibility", "hidden")
+    with network_cut(page):
+        page.get_by_label("Baseline").select_option("new")
+        expect(page.locator("figure .unreached")).to_contain_text("Trying again")
+        expect(page.locator("td[data-cell]:visible")).to_have_count(0)
     expect(page.locator("td[data-cell]:visible")).to_have_text(["1.03", "0.83"])
 
 
@@ -156,9 +151,10 @@ def test_a_link_opens_a_cell_deep_in_a_large_table(page, publish):
     )
     expect(page.locator(".cell-panel .figure")).to_contain_text("25,041")
     expect(page.locator("td.chosen")).to_be_in_viewport()
-    cut_once(page, "/rows")
-    page.locator("tbody.unloaded").first.scroll_into_view_if_needed()
-    expect(page.locator("tbody .unreached")).to_be_attached()
+    with network_cut(page):
+        page.locator("tbody.unloaded").first.scroll_into_view_if_needed()
+        expect(page.locator("tbody .unreached").first).to_be_attached()
+    page.evaluate("dispatchEvent(new Event('online'))")
     expect(page.locator("tbody .unreached")).to_have_count(0)
 
 

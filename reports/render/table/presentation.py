@@ -154,7 +154,9 @@ class Presentation:
 def of_all_rows(table: Table) -> str:
     """Return the warning that a narrowed table needs, if it shows anything that rests on the other rows."""
     cells = table.shown_cells
-    return OF_ALL_ROWS if cells["verdict"].count() or (cells["kind"] != "value").any() else ""
+    return (
+        OF_ALL_ROWS if (cells["verdict"] != "single-run").any() or (cells["kind"] == "summary").any() else ""
+    )
 
 
 def in_quotes(text: str) -> str:
