@@ -32,7 +32,7 @@ class WindowQuery(RevisionQuery):
 
 @require_safe
 def report_page(request: HttpRequest, access: ReportAccess) -> HttpResponse:
-    return render(request, "reports/report.html", _article_context(request, up_to_date(access)))
+    return _whole_page(request, "reports/report.html", _article_context(request, up_to_date(access)))
 
 
 @require_safe
@@ -49,7 +49,9 @@ def table_page(request: HttpRequest, access: ReportAccess, block: str) -> HttpRe
     number = RevisionQuery.pick(request.GET)["revision"]
     page = Page(access, _revision_if_given(access, number) or access.revision, request.GET)
     html = page.choices.completed(page.figure_of(block).html(whole=True, around=page.linked_in(block)))
-    return render(request, "reports/table.html", _context(page, number, block) | {"figure": mark_safe(html)})
+    return _whole_page(
+        request, "reports/table.html", _context(page, number, block) | {"figure": mark_safe(html)}
+    )
 
 
 @require_safe
@@ -99,6 +101,11 @@ def cell_panel(request: HttpRequest, access: ReportAccess, block: str, cell: int
         panels = mark_safe(HtmlTable(explanation).panels(placeholder=lambda *_: ""))
         context["drill"] = {"table": explanation, "panels": panels}
     return render(request, "reports/cell.html", context)
+
+
+def _whole_page(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+    """Render a page. One that stands in for the revision that was asked for is a 404 to scripts."""
+    return render(request, template, context, status=404 if context["lacks_revision"] else 200)
 
 
 def _fragment(request: HttpRequest, page: Page, block: str, write: Callable[[Figure], str]) -> HttpResponse:

@@ -160,7 +160,7 @@ def test_a_link_made_on_an_old_revision_leads_there_or_says_that_it_cannot(owner
     assert "zoom=a" in link
     page = ok(owner.browser.get(link))
     assert f'data-cell="{re.search(LINKED, page)[1]}">99.99<' in page
-    page = ok(anonymous.browser.get(link))
+    page = ok(anonymous.browser.get(link), 404)
     assert "not shared with you. This is revision 2" in page
     assert "99.99" not in page
 
