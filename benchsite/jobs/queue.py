@@ -11,8 +11,6 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from kombu.exceptions import KombuError
-from redis import RedisError
 
 from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
@@ -58,7 +56,7 @@ def send_to_workers(job: Job, delay: float = 0) -> None:
         return
     try:
         app.send_task(job.task, [job.pk], countdown=delay or None, retry=False)
-    except (KombuError, RedisError, OSError) as error:
+    except _redis_errors() as error:
         _redis_failed_at = time.monotonic()
         logger.warning("Redis did not take %s, so it waits for the sweep: %s", job, error)
 
@@ -68,8 +66,16 @@ def messages_waiting() -> int | None:
     try:
         with app.connection_for_write() as broker:
             return int(broker.default_channel.client.llen(app.conf.task_default_queue))
-    except (KombuError, RedisError, OSError):
+    except _redis_errors():
         return None
+
+
+def _redis_errors() -> tuple[type[Exception], ...]:
+    # Imported here, as it takes a tenth of the start of a site that has no Redis.
+    from kombu.exceptions import KombuError
+    from redis import RedisError
+
+    return KombuError, RedisError, OSError
 
 
 def due_jobs() -> QuerySet[Job]:

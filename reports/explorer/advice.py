@@ -8,7 +8,9 @@ import polars as pl
 
 from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE
 from reports.analysis.errors import BlockError, NotRepeatsError
+from reports.analysis.runs import COMMIT, DATE
 from reports.analysis.table import Table
+from results.formats.rows import name_key
 
 OF_FILES = {FILE, FILE_GROUP, FILE_LINE}
 APART = "apart"  # as a place: anywhere
@@ -63,6 +65,18 @@ def of_error(error: BlockError, chosen: Mapping[str, list[str]]) -> Notice:
         return Notice(fault, _apart_or_pooled(error.apart, [*chosen.get("pooled", []), *error.pooled]))
     if key == "type" and chosen.get("as", ["values"]) != ["values"]:
         return Notice(f"{fault} The values may have a spread where their comparisons have none.", VALUES_ONLY)
+    if key == "type" and "one number" in fault:
+        names = [entry.removeprefix("only.") for entry in chosen if entry.startswith("only.")]
+        runs = [name for name in names if name_key(name) in (COMMIT, DATE)]
+        spreads = {"the runs": runs} | {
+            name: [name] for name in names if name not in (*runs, *chosen["compare"])
+        }
+        cures = {
+            f"Spread over {label}": {f"place.{name}": ["spread"] for name in own}
+            for label, own in spreads.items()
+            if own
+        }
+        return Notice(f"{fault} {_BY_KEY[key]}", cures)
     if key == "where" and fault.startswith("No row"):
         fault = "No row is left."
     return Notice(f"{fault} {_BY_KEY.get(key, _FEWER)}", _CURES.get(key, {}))

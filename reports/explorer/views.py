@@ -48,10 +48,10 @@ def answer(request: HttpRequest, project: str, dataset: str) -> HttpResponse:
     """Reply with the form and its answer, or with 204 while that is computed."""
     found = get_dataset(request.user, project, dataset)
     snapshot, query = overview_snapshot(found), own_query(request.META.get("QUERY_STRING", ""))
-    data = digest(build_digest(), dataset, snapshot, found.updated_at.isoformat())
+    data = digest(build_digest(), found.slug, snapshot, found.updated_at.isoformat())
     fingerprint = digest(data, query)
     details = {
-        "dataset": dataset,
+        "dataset": found.slug,
         "snapshot": snapshot,
         "query": query,
         "data": data,

@@ -14,6 +14,7 @@ const add = document.getElementById("add");
 const cellPanel = document.getElementById("cell");
 const drawNewCharts = chartDrawer((_, cell) => openCell(cell));
 const question = () => document.getElementById("question");
+const close = (list) => Object.assign(list, { open: false }).firstElementChild.focus();
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const written = new WeakMap(); // each field as the server wrote it
 let asking = null;
@@ -117,6 +118,13 @@ function changed() {
   ask(true);
 }
 
+function tickOnly(tick) {
+  const list = tick.closest(".ticks");
+  for (const box of list.querySelectorAll("[type=checkbox]")) box.checked = tick.contains(box);
+  close(list);
+  changed();
+}
+
 explored.addEventListener("change", ({ target }) => target.closest("#question") && changed());
 explored.addEventListener("submit", (event) => event.preventDefault());
 // Text that was put back by a script raises no `change`.
@@ -126,6 +134,7 @@ addEventListener("popstate", () => ask(false));
 document.addEventListener("click", (event) => {
   for (const list of document.querySelectorAll(".ticks[open]")) if (!list.contains(event.target)) list.open = false;
   if (event.target.matches("[data-close-cell]")) cellPanel.close();
+  if (event.target.matches("[data-only]")) tickOnly(event.target.parentElement);
   const cell = event.target.closest("#answer td[data-cell]");
   if (cell) openCell(cell.dataset.cell);
   const link = event.target.closest("a[data-asks]");
@@ -137,7 +146,7 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("keydown", ({ key, target }) => {
   const list = target.closest(".ticks[open]");
-  if (key === "Escape" && list) Object.assign(list, { open: false }).firstElementChild.focus();
+  if (key === "Escape" && list) close(list);
   if (key === "Enter" && "isTyped" in target.dataset) changed();
 });
 

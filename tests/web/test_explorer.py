@@ -68,6 +68,7 @@ def test_every_kind_places_every_dimension_and_keeps_the_other_kinds_choices(own
         assert (["summary", "max"] in shown.context["unshown"]) == (kind != "table")
     line = Explored(owner, "kind=line").keys
     assert (line["x"], line["series"], line["facet"]) == (["threads"], ["version"], ["test"])
+    assert "of 6 " in Explored(owner, "kind=box").context["figure"]
     ranked = Explored(owner, "compare=&rank=test&order=best&top=1&summary=")
     assert ("write" in ranked.context["figure"], ">read<" in ranked.context["figure"]) == (True, False)
 
@@ -80,6 +81,9 @@ def test_every_kind_places_every_dimension_and_keeps_the_other_kinds_choices(own
         ("against.version=8.4&only.version=8.4&except.version=1", "under “Against”"),
         ("kind=scatter", "two metrics"),
         ("kind=stacked", "do not add up"),
+        ("kind=cdf&as=share&place.test=spread", "takes no shares"),
+        ("kind=box&place.test=facet&place.threads=facet&compare=", "of one number"),
+        ("place.test=cols&place.threads=repeats&place.version=cols", "Choose no summary"),
         ("only.version=8.0", "nothing to compare"),
         ("place.version=repeats", "kept apart"),
     ],
@@ -124,6 +128,7 @@ def test_a_history_starts_from_its_newest_runs_and_follows_new_ones(owner):
 
     send(owner, {f"{day}.csv": night(day) for day in range(1, 8)})
     assert [f">c{day}<" in Explored(owner).context["figure"] for day in (2, 3, 7)] == [False, True, True]
+    assert Explored(owner, "kind=box").cured("Spread over the runs").keys["repeats"] == ["date", "commit"]
     send(owner, {"8.csv": night(8)})
     assert all(f">c{day}<" in Explored(owner, "last=").context["figure"] for day in (1, 8))
 
