@@ -54,7 +54,7 @@ function apart(steps, count) {
 function numberScale({ log, display, ticks: steps }, count) {
   const ticks = { maxTicksLimit: count + 1, maxRotation: 0, autoSkip: !(log && steps), autoSkipPadding: 10, includeBounds: false, callback: (value) => tickText(value, display) };
   if (!log) return { type: "linear", beginAtZero: false, ticks };
-  return { type: "logarithmic", beginAtZero: false, ticks, afterBuildTicks: (scale) => (scale.ticks = (steps ? apart(steps, 2 * count) : logTicks(scale.min, scale.max, count)).map((value) => ({ value }))) };
+  return { type: "logarithmic", beginAtZero: false, ticks, afterBuildTicks: (scale) => (scale.ticks = (steps ? apart(steps.filter((step) => step >= scale.min && step <= scale.max), 2 * count) : logTicks(scale.min, scale.max, count)).map((value) => ({ value }))) };
 }
 
 // The ends of an axis of values: those of `range` exactly, and otherwise a little beyond its span.

@@ -7,7 +7,7 @@ const MOST_UNZOOMED_LABELS = 12;
 const DEEPEST = 1e-6; // of the whole axis
 
 const isOwn = (block) => (value) => value.startsWith(`${block}:`);
-const placesOf = (chart) => chart.series.flatMap(({ points }) => points.map(({ x }) => x));
+const outermost = (chart) => chart.series.flatMap(({ points }) => [points[0].x, points.at(-1).x]);
 
 function read(block) {
   const ends = new URLSearchParams(location.search).getAll("zoom").find(isOwn(block))?.split(":").slice(1).map(Number);
@@ -42,7 +42,7 @@ export class Zoom {
     const lines = charts.filter((chart) => chart?.type === "line" && ((chart.x.labels ?? chart.x.ticks)?.length ?? Infinity) > MOST_UNZOOMED_LABELS);
     this.axis = lines[0]?.x;
     this.charts = new Set(lines.filter(({ x }) => Boolean(x.labels) === Boolean(this.axis.labels) && x.time === this.axis.time && x.log === this.axis.log));
-    this.whole = endsOf([...this.charts].flatMap((chart) => endsOf(placesOf(chart))).filter(Number.isFinite));
+    this.whole = endsOf([...this.charts].flatMap(outermost));
   }
 
   get isPossible() {

@@ -52,6 +52,7 @@ class Figure {
     const charts = chosen([...this.descriptions.values()], this.choices, only);
     this.charts = new Map(panels.map((panel, index) => [panel, charts[index]]));
     for (const [panel, chart] of this.charts) panel.hidden = !chart;
+    this.element.style.setProperty("--panels", this.element.querySelectorAll(".chart:not([hidden])").length || 1);
     this.zoom.fit(charts);
     showControls(this, charts.filter(Boolean));
     this.width = this.element.clientWidth;

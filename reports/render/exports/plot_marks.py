@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from math import nan
+from textwrap import fill
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -221,7 +222,7 @@ class Marks:
             # A picture has no tooltip to say which point is which.
             is_named = point.get("pareto") or len(self._points) <= MOST_NAMED_POINTS
             if self._type == "scatter" and point["label"] and is_named:
-                name = xml_text(point["label"])
+                name = fill(xml_text(point["label"]), 30)
                 self._axes.annotate(name, spot, (4, 4), textcoords="offset points", fontsize=7, color=QUIET)
 
     def _number(self, point: Point, at: float) -> tuple[float, str, float, float, bool]:
