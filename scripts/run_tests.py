@@ -5,16 +5,20 @@ import signal
 import subprocess
 import sys
 from contextlib import redirect_stdout, suppress
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 import pytest
 
 from tests import programs
+from tests.running import BENCHSITE, clean_environment
 from tests.system.services import throwaway_postgres
 
 Child = subprocess.Popen[bytes]
 MOST_WORKERS = 12  # each takes half a gigabyte, and connections to one PostgreSQL
+# Others that are installed would be imported by every process.
+PLUGINS = ["--disable-plugin-autoload", "-p", "django", "-p", "hypothesispytest", "-p", "xdist"]
 
 
 def main(arguments: list[str]) -> int:
@@ -27,11 +31,15 @@ def main(arguments: list[str]) -> int:
         print(f"Every test, on SQLite alone. {programs.how_to_get('initdb')}", flush=True)
         return 1 if programs.in_ci() else wait_for(start_pytest([*parallel, *arguments]))[0]
     print("Every test, on PostgreSQL", flush=True)
-    with TemporaryFile("w+") as log:
+    with TemporaryFile("w+") as log, TemporaryDirectory(prefix="benchsite-template-") as templates:
+        os.environ["BENCHSITE_TEST_TEMPLATE"] = templates
         # The server's own log would bury pytest's summary.
         with redirect_stdout(None), throwaway_postgres(initdb) as postgres:
+            database = postgres.new_database()
+            if not prepare(database, Path(templates) / "postgresql", arguments):
+                return 1
             first, second = wait_for(
-                start_pytest([*parallel, *arguments], BENCHSITE_TEST_DATABASE_URL=postgres.new_database()),
+                start_pytest([*parallel, *arguments], BENCHSITE_TEST_DATABASE_URL=database),
                 start_pytest(["--second-database", "-p", "no:cacheprovider", *arguments], log),
             )
         log.seek(0)
@@ -40,10 +48,21 @@ def main(arguments: list[str]) -> int:
     return first or (0 if none_chosen else second)
 
 
-def start_pytest(arguments: list[str], log: IO[str] | None = None, **variables: str) -> Child:
+def prepare(database: str, folder: Path, arguments: list[str]) -> bool:
+    """Do once what every process would do at the same moment: migrate, and compile what the tests import."""
+    migrated, _ = wait_for(
+        subprocess.Popen([BENCHSITE, "migrate"], env=clean_environment(folder, DATABASE_URL=database)),
+        start_pytest(["--collect-only", *arguments], subprocess.DEVNULL),  # the real run reports its errors
+    )
+    return migrated == 0
+
+
+def start_pytest(arguments: list[str], log: IO[str] | int | None = None, **variables: str) -> Child:
     # The cores are full already. The servers that tests start keep their threads.
     environment = {"POLARS_MAX_THREADS": "1", **os.environ, **variables}
-    return subprocess.Popen([sys.executable, "-m", "pytest", *arguments], env=environment, stdout=log)
+    return subprocess.Popen(
+        [sys.executable, "-m", "pytest", *PLUGINS, *arguments], env=environment, stdout=log
+    )
 
 
 def wait_for(*children: Child) -> list[int]:

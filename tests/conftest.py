@@ -1,12 +1,15 @@
 import gc
 import os
+import sqlite3
 import sys
+from contextlib import closing
 from tempfile import TemporaryDirectory
 
 import pytest
 from _pytest import runner
 
 from results.formats.limits import limits
+from tests.running import migrated
 
 # Tests that share a server run in one process, which starts it once.
 # A module with a server of its own has an `xdist_group` mark instead.
@@ -19,7 +22,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    if not hasattr(config, "workerinput"):  # xdist's workers inherit it
+    if "BENCHSITE_TEST_TEMPLATE" not in os.environ:  # from scripts/test, or for xdist's workers
         folder = TemporaryDirectory(prefix="benchsite-template-")
         os.environ["BENCHSITE_TEST_TEMPLATE"] = folder.name
         config.add_cleanup(folder.cleanup)
@@ -81,6 +84,17 @@ with_a_long_stack.__code__ = with_a_long_stack.__code__.replace(co_stacksize=2**
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_protocol(item, nextitem):
     return with_a_long_stack(runner.pytest_runtest_protocol, item, nextitem)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings, request, tmp_path_factory):
+    """Starts the second database from the one that servers start from, so that nothing is left to migrate."""
+    with closing(sqlite3.connect("file:memorydb_default?mode=memory&cache=shared", uri=True)) as memory:
+        if request.config.getoption("second_database"):
+            path = migrated(tmp_path_factory.mktemp("template")) / "data" / "benchsite.sqlite3"
+            with closing(sqlite3.connect(path)) as template:
+                template.backup(memory)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -16,6 +16,8 @@ os.environ["BENCHSITE_LOG_LEVEL"] = "warning"
 
 from benchsite.settings import *  # noqa: E402, F403
 
+if _url:  # scripts/test has migrated it, and each process takes a copy
+    DATABASES["default"]["TEST"] = {"TEMPLATE": DATABASES["default"]["NAME"]}  # noqa: F405
 SECRET_KEY = secrets.token_urlsafe(50)  # on PostgreSQL it would be read from the database
 WHITENOISE_AUTOREFRESH = True  # or each test client would list every static file as it starts
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,13 +1,12 @@
-from unittest.mock import patch
-
 import pytest
+from django.db import connection
 
 from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Project, Role
-from reports.revisions.tables import Tables
 from tests.web.cast import Person
+from tests.web.copying import Rows
 
-_computed = {}
+_study = []
 
 
 @pytest.fixture(autouse=True)
@@ -32,17 +31,19 @@ def anonymous():
 
 @pytest.fixture
 def study(owner):
-    """A private report over one small upload."""
-    with patch.object(Tables, "make", make_once):
+    """A private report over one small upload. Hundreds of tests start from it, so it is made only once."""
+
+    def make():
         owner.upload()
-        return owner.save()
+        owner.save()
 
-
-def make_once(tables, name, make=Tables.make):
-    """Hundreds of tests start from the same study."""
-    if name not in _computed:
-        _computed[name] = make(tables, name)[0]
-    return _computed[name], tables.fingerprints(name)[0]
+    if Project.objects.exists() or not connection.in_atomic_block:
+        make()
+    elif _study:
+        _study[0].insert(owner.user)
+    else:
+        _study.append(Rows(make))
+    return owner.report()
 
 
 @pytest.fixture
