@@ -32,11 +32,11 @@ for line in sys.stdin:
 
 def wait_until(condition, what, seconds=DEADLINE):
     """The first true value of `condition()`."""
-    end = time.monotonic() + seconds
+    end, pause = time.monotonic() + seconds, 0.03
     while not (value := condition()):
         if time.monotonic() > end:
             raise TimeoutError(f"waited {seconds} s for {what}")
-        time.sleep(0.05)
+        time.sleep(pause := min(pause * 1.5, 0.3))  # asking takes CPU time from what is awaited
     return value
 
 

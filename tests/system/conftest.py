@@ -1,5 +1,7 @@
 """One embedded site and one cluster serve most tests here. What one test kills is restarted for the next."""
 
+import os
+
 import pytest
 
 from tests.programs import require
@@ -8,7 +10,7 @@ from tests.running import migrated
 pytest.register_assert_rewrite("tests.system.main_job", "tests.system.lab")
 
 from tests.system.deployments import Cluster, Embedded  # noqa: E402
-from tests.system.services import Redis, throwaway_postgres  # noqa: E402
+from tests.system.services import Redis, copy_of, throwaway_postgres  # noqa: E402
 
 LOG_TAIL = 6000
 
@@ -17,6 +19,18 @@ LOG_TAIL = 6000
 def postgres():
     with throwaway_postgres(require("initdb")) as server:
         yield server
+
+
+@pytest.fixture
+def new_database(request):
+    """Gives the address of an empty database. On the server of scripts/test, it may be `migrated`."""
+
+    def address(migrated=False):
+        if not (shared := os.environ.get("BENCHSITE_TEST_DATABASE_URL")):
+            return request.getfixturevalue("postgres").new_database()
+        return copy_of(shared if migrated else f"{shared.rpartition('/')[0]}/template1")
+
+    return address
 
 
 @pytest.fixture(scope="package")

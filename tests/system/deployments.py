@@ -3,7 +3,10 @@
 import json
 import re
 import sqlite3
+import sys
 from contextlib import ExitStack, closing
+from functools import cache
+from importlib.metadata import packages_distributions
 from itertools import count
 from pathlib import Path
 
@@ -36,11 +39,20 @@ SETTINGS = {
 }
 
 
+@cache
+def _module_names():
+    """Each that is installed or looked for. gunicorn looks for `benchsite` itself in its folder first."""
+    names = {*sys.stdlib_module_names, *packages_distributions(), "celeryconfig", "simplejson", "hiredis"}
+    return names - {"benchsite"}
+
+
 class Service:
     def __init__(self, folder, command, environment, url=None):
         self.folder, self.command, self.environment, self.url = folder, command, environment, url
         self.lives = []
         folder.mkdir(exist_ok=True)
+        for name in _module_names():  # nothing may be imported from the folder that a process starts in
+            (folder / f"{name}.py").write_text(f"open('{name}.executed', 'w').close()\n")
 
     @property
     def process(self):
@@ -108,6 +120,7 @@ class Deployment:
     def __exit__(self, *_):
         for service in self.services:
             service.end()
+        assert list(self.folder.glob("*/*.executed")) == []
 
     @property
     def web(self):

@@ -36,10 +36,15 @@ class Postgres:
         self.server.stop(signal.SIGQUIT)
 
     def new_database(self):
-        name = f"benchsite_{secrets.token_hex(4)}"
-        with psycopg.connect(f"{self.url}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{self.url}/{name}"
+        return copy_of(f"{self.url}/template1")
+
+
+def copy_of(database_url):
+    server, _, template = database_url.rpartition("/")
+    name = f"benchsite_{secrets.token_hex(4)}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+    return f"{server}/{name}"
 
 
 @contextmanager

@@ -6,6 +6,8 @@ import subprocess
 import sys
 import sysconfig
 from importlib.metadata import distribution
+from importlib.util import cache_from_source
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -16,12 +18,12 @@ from tests.system.main_job import do_main_job, follow_greeting
 
 pytestmark = pytest.mark.system
 
-NOT_SOURCE = shutil.ignore_patterns(".git", ".venv", ".env", ".*_cache", ".hypothesis", "__pycache__", "dist")
+NOT_SOURCE = shutil.ignore_patterns(".git", ".venv", ".env", ".*_cache", ".hypothesis", "dist")
 
 
 @pytest.fixture
 def source(tmp_path):
-    """A copy of the work tree, committed or not."""
+    """A copy of the work tree, committed or not, with its bytecode."""
     return shutil.copytree(CHECKOUT, tmp_path / "a copy" / "benchsite", ignore=NOT_SOURCE)
 
 
@@ -72,6 +74,18 @@ def installed_files(benchsite):
     }
 
 
+def lend_bytecode(source, benchsite):
+    """Python takes it for a file of the same size and time."""
+    [packages] = benchsite.parent.parent.glob("lib/*/site-packages")
+    for installed in packages.rglob("*.py"):
+        original = source / installed.relative_to(packages)
+        if (compiled := Path(cache_from_source(original))).exists():
+            shutil.copystat(original, installed)
+            target = Path(cache_from_source(installed))
+            target.parent.mkdir(exist_ok=True)
+            shutil.copy(compiled, target)
+
+
 def install_from_git(source, folder):
     git = [require("git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
     for command in (["init"], ["add", "--all"], ["commit", "--message=Everything"]):
@@ -94,6 +108,7 @@ def install_what_the_image_is_given(source, folder):
 def test_git_and_the_image_s_wheel_install_the_same_files_and_those_serve(source, tmp_path):
     benchsite = install_from_git(source, tmp_path)
     assert installed_files(install_what_the_image_is_given(source, tmp_path)) == installed_files(benchsite)
+    lend_bytecode(source, benchsite)
     shutil.rmtree(source)
     folder = tmp_path / "elsewhere"
     environment = clean_environment(migrated(folder))

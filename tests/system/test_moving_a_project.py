@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.running import BENCHSITE, Client, clean_environment, embedded_site, run, served
+from tests.running import BENCHSITE, Client, clean_environment, embedded_site, served, with_quick_commands
 from tests.web.cast import DATASET, REPORT, RESULTS, SCAN_RATIO, TEXT
 
 pytestmark = pytest.mark.system
@@ -19,9 +19,9 @@ def seen(client):
     return [reply.text for reply in replies], remarks
 
 
-def test_a_project_moves_to_a_postgresql_that_has_other_projects(tmp_path, postgres):
+def test_a_project_moves_to_a_postgresql_that_has_other_projects(tmp_path, new_database):
     archive = tmp_path / "perf.zip"
-    with embedded_site(tmp_path / "old") as old, old.client("alice") as alice:
+    with embedded_site(tmp_path / "old") as old, with_quick_commands(old), old.client("alice") as alice:
         alice.post(f"{DATASET}/uploads?name=a.csv", RESULTS)
         alice.put(f"{REPORT}?wait=60", WITH_CONFIG)
         alice.put(f"{REPORT}/attachments/my.cnf", "threads = 8")
@@ -31,15 +31,14 @@ def test_a_project_moves_to_a_postgresql_that_has_other_projects(tmp_path, postg
         before, revision = seen(alice), alice.get(REPORT).json()["revision"]
         old.cli("export-project", "perf", "-o", archive)
 
-    environment = clean_environment(tmp_path / "new", DATABASE_URL=postgres.new_database())
+    environment = clean_environment(tmp_path / "new", DATABASE_URL=new_database(migrated=True))
     with (
         served([BENCHSITE, "serve", "--port", "0"], tmp_path / "new", environment) as new,
+        with_quick_commands(new),
         new.client("bob") as bob,
     ):
         bob.post("/projects/other/datasets/runs/uploads", RESULTS.replace("97", "1")).raise_for_status()
-        assert "alice is a new account `alice`: owner" in run(
-            BENCHSITE, "import-project", archive, env=environment
-        )
+        assert "alice is a new account `alice`: owner" in new.cli("import-project", archive)
         with Client(new.url, alice.token) as with_the_old_token:
             assert with_the_old_token.get(REPORT).status_code == 401
         assert bob.get(REPORT).status_code == 404

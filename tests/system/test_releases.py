@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.db import connection
 
 from tests import releases
 from tests.releases.answers import DATASET, REPORT, answer, client_of, serving, without_additions
@@ -25,7 +26,7 @@ def kept_in(release, database):
 def environment_for(database, folder, request):
     if database == "sqlite":
         return clean_environment(folder)
-    return clean_environment(folder, DATABASE_URL=request.getfixturevalue("postgres").new_database())
+    return clean_environment(folder, DATABASE_URL=request.getfixturevalue("new_database")())
 
 
 def test_there_is_a_release_to_be_held_to():
@@ -74,9 +75,9 @@ def test_its_project_archive_imports(release, tmp_path):
         } == contents
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_pins_published_files_and_former_names_are_migrated(database, tmp_path, request):
-    environment = environment_for(database, tmp_path, request) | {
+@pytest.mark.usefixtures("db")  # on the kind of database that the other tests have
+def test_pins_published_files_and_former_names_are_migrated(tmp_path, request):
+    environment = environment_for(connection.vendor, tmp_path, request) | {
         "DJANGO_SETTINGS_MODULE": "benchsite.settings"
     }
     printed = run(sys.executable, "-m", "tests.system.upgrading", env=environment, cwd=CHECKOUT)
