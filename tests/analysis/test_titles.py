@@ -37,6 +37,7 @@ AS_YAML = {
     ">-\n  Two\n  lines": "Two lines",
     "Two\n  lines": "Two lines",
     "\n  Below": "Below",
+    "C# run #2: so  # ask first": "C# run #2: so",
     "One\n  # a comment": "One",
 }
 
@@ -67,6 +68,7 @@ def test_a_title_takes_no_other_key_with_it():
 
 PLACES = {
     "---\n# so\ntitle: Old #1\ntags:  [a]\n---\n# Kept": "---\n# so\ntitle: New\ntags:  [a]\n---\n# Kept",
+    "---\ntitle: Old #1 # why\n---\n": "---\ntitle: New # why\n---\n",
     "---\r\ntitle: Old\r\n---\r\nx": "---\r\ntitle: New\r\n---\r\nx",
     '---\n"title": "Old" # why\n---\n': '---\n"title": "New" # why\n---\n',
     "---\ntitle: >\n  Old\n\ntags: a\n---\n": '---\ntitle: "New"\n\ntags: a\n---\n',

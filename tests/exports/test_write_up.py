@@ -56,6 +56,7 @@ def as_read(edition, suffix):
 def test_each_format_has_the_byline_and_the_notes_that_are_cited(edition, suffix):
     text = " ".join(as_read(edition, suffix).split())
     in_order = [
+        "By Ann <a@example.com>, *Bo*",
         "Scans fell,[1] loads rose[2] and[1] nothing[^else].",
         "The end.",
         "javascript:cold",

@@ -13,7 +13,7 @@ from results.formats.problems import InputError, Problem
 
 Path = tuple[str | int, ...]
 
-_AFTER_KEY = re.compile(r"[ \t]*:(?P<typed>[^\r\n]*)")
+_AFTER_KEY = re.compile(r"[ \t]*:(?P<typed>[^\r\n]*?)(?=[ \t]#+(?!\S)|[\r\n]|\Z)")
 _LINE_END = re.compile(r"(?:[ \t]+#.*|[ \t\r]*)$", re.MULTILINE)
 _NEXT_INDENT = re.compile(r"^( *)[^\s#]", re.MULTILINE)
 
@@ -40,7 +40,7 @@ def load(text: str, first_line: int) -> Mapping:
 def typed_title(text: str) -> slice | None:
     """Find a `title` that is not read as YAML: the rest of its line, unless all of that is in quotes.
 
-    A title is prose, in which `#`, `: ` and brackets are common.
+    A title is prose, in which `#2`, `: ` and brackets are common. Only a `#` between spaces begins a comment.
     """
     if "title" not in text:
         return None
