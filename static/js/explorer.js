@@ -81,6 +81,7 @@ const remember = (root) => root.querySelectorAll(".field").forEach((field) => wr
 // The new form takes over the focus, an open list and what is being typed.
 function show(html, isFromForm) {
   const { content } = Object.assign(document.createElement("template"), { innerHTML: html });
+  const isFirst = !question();
   const focused = document.activeElement;
   const typed = isFromForm && focused.matches("#question input:not([type])") && { value: focused.value, caret: focused.selectionStart };
   const opened = [...explored.querySelectorAll("details[open][id]")].map((each) => [each.id, each.lastElementChild.scrollTop]);
@@ -100,6 +101,8 @@ function show(html, isFromForm) {
     field.setSelectionRange(typed.caret, typed.caret);
   }
   setStale("");
+  // The focus was in the old answer, or on its way there.
+  if (!isFirst && document.activeElement === document.body && !explored.querySelector(".ticks[open]")) document.getElementById("answer").focus({ preventScroll: true });
   prepareTables();
   drawNewCharts();
 }
