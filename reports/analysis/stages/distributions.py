@@ -290,7 +290,7 @@ def _quantiles(observed: pl.DataFrame, keys: list[str], spec: ChartBlock) -> pl.
 def _between(values: Floats, groups: SortedGroups, shares: Floats) -> Floats:
     """Interpolate linearly, as `reduce` does."""
     ranks = groups.starts[:, None] + (groups.counts[:, None] - 1) * shares
-    return np.asarray(np.interp(ranks, np.arange(values.size), values))
+    return np.interp(ranks, np.arange(values.size), values)
 
 
 def _reached(values: Floats, weights: Floats, groups: SortedGroups, shares: Floats) -> Floats:
@@ -299,7 +299,8 @@ def _reached(values: Floats, weights: Floats, groups: SortedGroups, shares: Floa
     before = (so_far - weights)[groups.starts, None]
     # The factor keeps 7% of 100 from being just above 7.
     wanted = before + groups.total(weights)[:, None] * shares * (1 - 1e-12)
-    return values[np.searchsorted(so_far, wanted).clip(groups.starts[:, None], ends[:, None])]
+    found: Floats = values[np.searchsorted(so_far, wanted).clip(groups.starts[:, None], ends[:, None])]
+    return found
 
 
 def _with_cells(table: Table, found: pl.DataFrame, beside: pl.DataFrame | None = None) -> Table:

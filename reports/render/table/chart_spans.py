@@ -31,7 +31,7 @@ class Extent:
             is_extreme = cells["stat"].is_in(["min", "max"]).to_numpy()
             values, loose = values[~is_extreme], values[is_extreme]
         else:
-            loose = np.append(cells["low"].drop_nulls().to_numpy(), cells["high"].drop_nulls().to_numpy())
+            loose = np.append(cells["low"].to_numpy(), cells["high"].to_numpy())
         return cls(values[np.isfinite(values)], loose[np.isfinite(loose)])
 
     @classmethod
