@@ -16,6 +16,11 @@ export function showPicks() {
     for (const box of boxes(menu)) box.checked = query.getAll(box.name).includes(box.value);
     menu.querySelector("summary b").textContent = ticked(menu).map((box) => box.value).join(", ") || "all";
   }
+  const picked = menus().filter((menu) => ticked(menu).length);
+  for (const figure of document.querySelectorAll("figure[data-block]")) {
+    const own = selectorsOf(figure.dataset.block);
+    figure.dataset.unnarrowed = picked.map((menu) => menu.dataset.name).filter((name) => !own.includes(`only.${name}`)).join(" or ");
+  }
 }
 
 // They stay at the top of the screen, so whatever is scrolled to must stop below them.

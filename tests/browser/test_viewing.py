@@ -123,12 +123,13 @@ def test_a_view_that_a_network_cut_stopped_comes_by_itself(page, publish):
 
 
 def test_selectors_work_in_the_html_file_and_without_javascript(page, open_page, session, publish):
-    report = publish(THREE, NARROWED)
+    means = "```chart\nid: means\nfrom: runs\nx: config\nsummary: geomean\n```"
+    report = publish(THREE, f"{NARROWED}\n{means}")
     plain = open_page(storage_state=session, java_script_enabled=False)
     plain.goto(report + "?main.show=percent")
     pick(plain, "memory", "8G")
     plain.get_by_role("form", name="Selectors").get_by_role("button", name="Apply").click()
-    expect(plain.locator("td[data-cell]")).to_have_text(["-20.0%", "-40.0%", "+25.0%", "+100.0%"])
+    expect(plain.locator("#block-main td[data-cell]")).to_have_text(["-20.0%", "-40.0%", "+25.0%", "+100.0%"])
 
     file = page.request.get(report + "/export.html").body()
     page.route("**/file.html", lambda route: route.fulfill(body=file, content_type="text/html"))
@@ -138,6 +139,9 @@ def test_selectors_work_in_the_html_file_and_without_javascript(page, open_page,
     expect(page.locator("td[data-cell]:visible")).to_have_text(["0.60", "2.00"])
     expect(page.locator("th.leaf:visible")).to_have_text(["next"])
     expect(page.locator("#block-main .narrowing")).to_contain_text("summaries are those of all the rows")
+    expect(page.locator("#block-means")).to_contain_text("Summaries cover all 2 rows")
+    remark = page.locator("#block-means").evaluate("figure => getComputedStyle(figure, '::before').content")
+    assert remark == '"Not narrowed by memory."'
     page.locator("#block-bars").scroll_into_view_if_needed()
     page.wait_for_function(f"() => ({BARS})().join() == '30'")
     page.go_back()

@@ -33,7 +33,7 @@ def caption(table: Table) -> str:
     if of_spread := spread(table):
         sentences.append(of_spread)
     else:
-        sentences += [_partial_summaries(table), _repeats(table), _brackets(table), _processes(table)]
+        sentences += [_chart_summaries(table), _repeats(table), _brackets(table), _processes(table)]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
 
@@ -167,12 +167,14 @@ def _ranking(table: Table, ranking: Ranking) -> str:
     return text
 
 
-def _partial_summaries(table: Table) -> str:
-    """Say what a table writes beside each summary, and a chart has no room for."""
+def _chart_summaries(table: Table) -> str:
+    """Say how many rows a chart's summaries are of, which a table shows by having them."""
+    if not table.chart:
+        return ""
     cells = table.shown_cells.select("kind", "value", "n", "total").filter(kind="summary").drop_nulls()
     partial = cells.filter(pl.col("n") < pl.col("total"))
-    if not table.chart or partial.is_empty():
-        return ""
+    if partial.is_empty():
+        return f"Summaries cover all {_span(cells['total'])} rows" if (cells["total"] > 1).any() else ""
     some = "Summaries" if partial.height == cells.height else "Some summaries"
     return f"{some} cover {_span(partial['n'])} of {_span(partial['total'])} rows"
 

@@ -93,6 +93,7 @@ class Charts:
         ends = [point[end] for point in points for end in ("y", "low", "high") if end in point]
         ends = (y["span"] or []) if self._chart.stack else [] if self._chart.type == "cdf" else ends
         signs = {
+            "Totals are of the parts that are drawn.": "totals" in body["x"],
             "Dotted where results are missing.": any("gap" in point for point in points),
             "An arrow marks what goes beyond the axis.": any(not least <= end <= most for end in ends),
         }
