@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import redirect_stdout, suppress
+from ctypes.util import find_library
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
@@ -59,10 +60,17 @@ def prepare(database: str, folder: Path, arguments: list[str]) -> bool:
 
 def start_pytest(arguments: list[str], log: IO[str] | int | None = None, **variables: str) -> Child:
     # The cores are full already. The servers that tests start keep their threads.
-    environment = {"POLARS_MAX_THREADS": "1", **os.environ, **variables}
+    environment = {"POLARS_MAX_THREADS": "1", **faster_memory(), **os.environ, **variables}
     return subprocess.Popen(
         [sys.executable, "-m", "pytest", *PLUGINS, *arguments], env=environment, stdout=log
     )
+
+
+def faster_memory() -> dict[str, str]:
+    """Have pytest use jemalloc, which Debian's Redis brings along. It saves a twentieth of the time."""
+    if sys.platform != "linux" or not (library := find_library("jemalloc")):
+        return {}
+    return {"LD_PRELOAD": library, "MALLOC_CONF": "thp:always,metadata_thp:always", "PYTHONMALLOC": "malloc"}
 
 
 def wait_for(*children: Child) -> list[int]:

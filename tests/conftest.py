@@ -60,6 +60,8 @@ def shared_server_of(item):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
+    for name in ("LD_PRELOAD", "MALLOC_CONF", "PYTHONMALLOC"):  # scripts/test's, and not for what tests start
+        os.environ.pop(name, None)
     gc.disable()
     try:
         return (yield)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from benchsite.cli import demo
 from reports.models import Link, Report, Revision
-from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, Person, ok, run_jobs
+from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, Person, ok, run_awaited_jobs, run_jobs
 
 U = "test,config,qps\nsecret,old,10\nsecret,new,30\n"
 RELEASED = {"scan", "load"}
@@ -22,7 +22,7 @@ def upload_u(owner):
 
 def publish(owner, body="", status=200, query=""):
     reply = ok(owner.api("POST", f"{REPORT}/publish{query}", body), status)
-    run_jobs()
+    run_awaited_jobs()
     return reply
 
 
@@ -38,7 +38,7 @@ def dialog(owner, on_screen):
 def restore(owner):
     [deleted] = ok(owner.api("GET", f"{PROJECT}/deleted"))["results"]
     ok(owner.api("POST", f"{PROJECT}/deleted", {"kind": deleted["kind"], "id": deleted["id"]}))
-    run_jobs()
+    run_awaited_jobs()
 
 
 @pytest.fixture
@@ -120,14 +120,14 @@ def test_sharing_again_shows_the_revision_last_shared(owner, study, share):
 def save_in_editor(owner, **more):
     fields = re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', ok(owner.page("/edit")))
     assert "HX-Redirect" in owner.page("/edit", {**dict(fields), "source": TYPO, **more}).headers
-    run_jobs()
+    run_awaited_jobs()
 
 
 def restore_text(owner):
     owner.save(TYPO)
     owner.save(TEXT)
     ok(owner.api("POST", f"{REPORT}/revisions/3/restore"))
-    run_jobs()
+    run_awaited_jobs()
 
 
 @pytest.mark.parametrize("save", [lambda owner: owner.save(TYPO), save_in_editor, restore_text])
@@ -278,5 +278,5 @@ def test_a_restored_text_brings_back_its_dataset_and_attachment_as_they_were(own
     owner.upload(U, "name=u.csv")
     ok(owner.api("PUT", f"{REPORT}/attachments/a.cnf", "unreleased"), 201)
     ok(owner.api("POST", f"{REPORT}/revisions/{number}/restore"))
-    run_jobs()
+    run_awaited_jobs()
     assert (set(anonymous.ratios()), ok(anonymous.page("/attachments/a.cnf"))) == (RELEASED, "released")

@@ -8,7 +8,7 @@ from reports.models import Revision
 from results import batches
 from results.formats import reader
 from results.models import Batch
-from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_jobs
+from tests.web.cast import DATASET, PROJECT, REPORT, RESULTS, TEXT, ok, run_awaited_jobs
 
 FASTER = RESULTS.replace("97", "150")
 SORT = "test,config,qps\nsort,old,10\nsort,new,30\n"
@@ -29,7 +29,7 @@ def keep(person, *names):
 def commit(person, text=TEXT, query="", report=REPORT):
     response = person.api("PUT", f"{report}?batch=b&{query}", text)
     assert response.status_code in (200, 201), response.content
-    run_jobs()
+    run_awaited_jobs()
     return response.json()
 
 
@@ -58,7 +58,7 @@ def test_a_batch_is_unseen_until_one_revision_shows_all_of_it(owner, study, anon
     stage(owner, "results.csv", FASTER)
     stage(owner, "b.csv", SORT)
     ok(owner.api("PUT", f"{REPORT}/attachments/my.cnf?batch=b", "threads = 8"), 202)
-    run_jobs()
+    run_awaited_jobs()
     assert owner.ratios() == anonymous.ratios() == {"scan": 0.97, "load": 1.2}
     assert ok(owner.api("GET", f"{REPORT}/attachments"))["results"] == []
 
@@ -144,7 +144,7 @@ def test_corrections_and_exclusions_reach_a_reports_files(owner, published):
     ok(owner.api("PATCH", DATASET, {"better": {"qps": "lower"}}))
     [sort] = [upload["id"] for upload in current(owner) if upload["name"] == "b.csv"]
     ok(owner.api("PATCH", f"{DATASET}/uploads/{sort}", {"excluded": True, "reason": "Noisy"}))
-    run_jobs()
+    run_awaited_jobs()
     table = ok(owner.api("GET", f"{REPORT}/tables/main"))
     assert (table["metrics"][0]["better"], set(owner.ratios())) == ("lower", {"scan", "load"})
 
