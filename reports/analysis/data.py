@@ -120,4 +120,7 @@ def folded_marks() -> pl.Expr:
 
 
 def describe_row(row: dict[str, object], dimensions: Iterable[str]) -> str:
-    return ", ".join(f"{name}={row[dim_column(name)]}" for name in dimensions) or "the only row"
+    return (
+        ", ".join(f"{name}={value}" for name in dimensions if (value := row[dim_column(name)]) is not None)
+        or "the only row"
+    )

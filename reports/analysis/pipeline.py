@@ -102,7 +102,10 @@ def tabulate(spec: Block, data: Data) -> Table:
         refuse_too_many(2 * values.height)
         parts.append(shares.shares(values, layout))
     elif spec.compare and layout.along:
-        ratios, pairs = compare.ratios(values, spec.compare, layout, all_axes[layout.along], data.metrics)
+        with_base = layout.along in orders and "value" not in _shown(spec)
+        ratios, pairs = compare.ratios(
+            values, spec.compare, layout, all_axes[layout.along], data.metrics, with_base=with_base
+        )
         ratios = with_valueless_baselines(ratios, data, layout.along, all_axes)
         ratios = statistics.with_verdicts(ratios, spec.stats, spec.band)
         if spec.compare.display == "difference":

@@ -44,7 +44,8 @@ def rebased(table: Table, base: int) -> Table:
     layout = replace(table.layout, along=along)
     values = _values(table, layout) if _has_values(table) else _ratios_as_values(table, axis)
     wanted = Compare(along=along, base=NamedBase(value=axis.levels[base] or ""))
-    ratios, pairs = compare.ratios(values, wanted, layout, axis, table.metrics)
+    with_base = any(pair.of == pair.to for pair in table.pairs)
+    ratios, pairs = compare.ratios(values, wanted, layout, axis, table.metrics, with_base=with_base)
     thresholds = Thresholds(**table.thresholds)
     band, display = thresholds.band or table.style.band, table.style.display
     ratios = statistics.with_verdicts(ratios, thresholds, band)
@@ -114,7 +115,7 @@ def _ratios_as_values(table: Table, axis: Axis) -> pl.DataFrame:
 
     Without repeats, none is tested.
     """
-    ratios = table.cells.filter(pl.col("kind") == "ratio", pl.col("value").is_not_null())
+    ratios = table.cells.filter(pl.col("of") != pl.col("to"), pl.col("value").is_not_null(), kind="ratio")
     row = pl.struct(each.column for each in table.axes.values() if each is not axis)
     ones = ratios.with_columns(
         pl.col("to").alias("of"),

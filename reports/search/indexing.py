@@ -92,7 +92,8 @@ def displayed_prose(revision: Revision) -> str:
 def _block_titles(revision: Revision) -> dict[int, str]:
     displayed = revision.blocks.filter(hidden=False).exclude(table=None)
     descriptions = displayed.values_list("position", "table__description")
-    return {position: json.loads(text)["title"] for position, text in descriptions.iterator(10)}
+    titles = ((position, json.loads(text)["title"]) for position, text in descriptions.iterator(10))
+    return {position: title + "." * title[-1:].isalnum() for position, title in titles}
 
 
 def _only_words(tokens: list[Token]) -> None:

@@ -152,7 +152,7 @@ function endNumbers(surface, bars, colors) {
   // A number goes after its interval, but stays with its bar where that is cut.
   const inSight = (value) => (surface.beyond(value) ? undefined : value);
   const ends = chart.stack
-    ? (chart.x.totals ?? []).map((text, index) => ({ text, at: along.getPixelForValue(index), low: chart.x.ends[index][0], high: chart.x.ends[index][1], isDown: !chart.x.ends[index][1] }))
+    ? (chart.x.totals ?? []).map((text, index) => ({ text, at: along.getPixelForValue(index), low: chart.x.ends[index][0], high: chart.x.ends[index][1], isDown: text.startsWith("-") }))
     : bars.map(({ point: { text, y, low, high }, at }) => ({ text, at, low: Math.min(y, inSight(low) ?? y), high: Math.max(y, inSight(high) ?? y, base), isDown: y < base }));
   ends.sort((a, b) => a.at - b.at);
   const fit = (size) => ends.slice(1).every((end, index) => end.at - ends[index].at >= (surface.sizeOf(end.text, size)[0] + surface.sizeOf(ends[index].text, size)[0]) / 2 + (chart.horizontal ? 0 : 3));

@@ -1,5 +1,6 @@
 // A figure's zoom, which lives in the address as `zoom=BLOCK:FROM:TO`.
 
+import { change } from "./address.js";
 import { endsOf } from "./chart-choices.js";
 
 const SHORTEST_DRAG_PIXELS = 8;
@@ -14,12 +15,13 @@ function read(block) {
   return ends?.length === 2 && ends.every(Number.isFinite) && ends[0] < ends[1] ? ends : null;
 }
 
+// Zooming and panning in a row are one step for Back.
 function write(block, ends) {
-  const address = new URL(location);
-  for (const value of address.searchParams.getAll("zoom").filter(isOwn(block))) address.searchParams.delete("zoom", value);
-  if (ends) address.searchParams.append("zoom", [block, ...ends].join(":"));
   try {
-    history.replaceState(history.state, "", address);
+    change((query) => {
+      for (const value of query.getAll("zoom").filter(isOwn(block))) query.delete("zoom", value);
+      if (ends) query.append("zoom", [block, ...ends].join(":"));
+    }, `zoom ${block}`);
   } catch {
     // A file that is shown in a sandbox has no address to change.
   }
@@ -77,13 +79,20 @@ export class Zoom {
     this.onChange();
   }
 
-  // Shows `size` times the stretch, from `shift` times it further on, or as far as the data goes.
+  // Shows `size` times the stretch, from `shift` times it further on, or as far as the data goes. It skips a stretch that has none.
   step(shift, size) {
     const [scaled, unscaled] = this.axis.log ? [Math.log, Math.exp] : [Number, Number];
     const [[from, to], [first, last]] = [this.ends.map(scaled), this.whole.map(scaled)];
     const whole = (value) => (this.axis.labels ? Math.sign(value) * Math.ceil(Math.abs(value)) : value);
     const length = whole((to - from) * size);
-    const start = Math.min(Math.max(from + whole((to - from) * shift), first), last - length);
+    let start = from + whole((to - from) * shift);
+    const xs = [...this.charts].flatMap(({ series }) => series.flatMap(({ points }) => points.map(({ x }) => scaled(x))));
+    if (!xs.some((x) => x >= start && x <= start + length)) {
+      const [before, after] = [endsOf(xs.filter((x) => x < start))[1], endsOf(xs.filter((x) => x > start))[0]];
+      const nearest = (shift < 0 && Number.isFinite(before)) || !Number.isFinite(after) ? before : after;
+      start = nearest - length / 2;
+    }
+    start = Math.min(Math.max(start, first), last - length);
     this.show(start <= first ? this.whole[0] : unscaled(start), start >= last - length ? this.whole[1] : unscaled(start + length));
   }
 

@@ -23,7 +23,7 @@ function narrowTable(table, unpicked) {
     else keepColumns(row, columns);
   }
   const plain = rows.filter((row) => !row.matches(".summary"));
-  table.classList.toggle("narrowed", plain.some((row) => !row.isConnected));
+  table.classList.toggle("narrowed", plain.some((row) => !row.isConnected) && !/ of all/.test(table.querySelector(".summary")?.textContent));
   return (plain.length ? plain : rows).some((row) => row.isConnected);
 }
 

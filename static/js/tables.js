@@ -3,6 +3,7 @@
 const MOST_WIDTH_HELD = 0.45; // of the frame
 const NARROW_PIXELS = 640;
 const LONGEST_ON_A_LINE = 11;
+const LONGEST_WORD = 14;
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 const WORD_ENDS = /(?<=[_/,:=])(?=\w)|(?<=\.)(?=[a-z])|(?<=[a-z]{3})(?=[A-Z])/;
 const unwrappedWidths = new WeakMap();
@@ -23,22 +24,27 @@ function wrap(frame, room, labels, table) {
   if (!frame.classList.toggle("stacked", overflows && labels > room * MOST_WIDTH_HELD)) return;
   for (const body of frame.querySelectorAll("tbody:not([data-wraps])")) {
     body.dataset.wraps = "";
-    for (const label of body.querySelectorAll("th:not(:has(*))")) {
-      label.replaceChildren(...label.textContent.split(WORD_ENDS).flatMap((word) => [word, document.createElement("wbr")]));
+    for (const label of body.querySelectorAll("th")) {
+      const holder = label.firstElementChild ?? label;
+      holder.replaceChildren(...holder.textContent.split(WORD_ENDS).flatMap((word) => [word, document.createElement("wbr")]));
+      // The outer labels are drawn from an attribute, in which a zero-width space does the same.
+      if (label.dataset.outer) label.dataset.outer = label.dataset.outer.split(WORD_ENDS).join("\u200b");
     }
   }
   const lengths = [...frame.querySelectorAll("tbody .label")].map((label) => label.textContent.length + (label.dataset.outer?.length ?? 0));
   frame.style.setProperty("--longest", `${lengths.reduce((most, each) => Math.max(most, each), 0) + 2}ch`);
 }
 
-// Long headings take two lines, broken at the space nearest its middle and not at a version's hyphen.
+// Long headings take two lines. They break nearest their middle: at a space if they have one, and not at a version's hyphen.
 function halve(heading) {
   const holder = heading.querySelector(".rebase") ?? heading;
   const text = holder.firstChild?.nodeValue ?? "";
-  const [space] = [...text.matchAll(/ (?![/−])/g)].map(({ index }) => index).sort((a, b) => Math.abs(2 * a - text.length) - Math.abs(2 * b - text.length));
-  if (!space) return;
-  const half = (textContent) => Object.assign(document.createElement("span"), { className: "half", textContent });
-  holder.firstChild.replaceWith(half(text.slice(0, space)), " ", half(text.slice(space + 1)));
+  const breaks = text.includes(" ") ? / (?![/−])/g : text.length > LONGEST_WORD && /[-_/,:=…](?=\w)|\.(?=[a-z])/gi;
+  const ends = breaks ? [...text.matchAll(breaks)].map(({ index }) => index + 1) : [];
+  const [end] = ends.sort((a, b) => Math.abs(2 * a - text.length) - Math.abs(2 * b - text.length));
+  if (!end) return;
+  const half = (part) => Object.assign(document.createElement("span"), { className: "half", textContent: part.trim() });
+  holder.firstChild.replaceWith(half(text.slice(0, end)), text[end - 1] === " " ? " " : "", half(text.slice(end)));
 }
 
 function measure(frame) {

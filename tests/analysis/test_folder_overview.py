@@ -125,7 +125,9 @@ def test_many_products_are_grouped_and_ranked_and_the_best_is_named():
     assert "is {{ qps[of=5.8, stat=geomean] }} for `pe 5.8`" in source
     grid = Grid(ranking)
     ranked = [grid.row_labels(row, whole=True)[0] for row in grid.panels[0].rows.iter_rows()]
-    assert ranked == [f"geomean, {name} / my 5.7" for name in ("pe 5.8", "ma 11.4", "pe 8.1", "my 8.0")]
+    assert ranked == [
+        f"geomean, {name} / my 5.7" for name in ("pe 5.8", "ma 11.4", "pe 8.1", "my 5.7", "my 8.0")
+    ]
 
 
 def wide(rows, separator=","):

@@ -10,7 +10,7 @@ from reports.analysis.table import Table
 from reports.render.table.caption import caption
 from reports.render.table.cells_json import table_json
 from reports.render.table.grid import Grid
-from tests.analysis.reporting import block, csv, everything_rendered, mistake, report, table, values
+from tests.analysis.reporting import block, chart, csv, everything_rendered, mistake, report, table, values
 
 BEST = "order: {system: best}"
 # Times of the tests x and y. By their geometric means the order is c, a, b; by their sums a, b, c.
@@ -153,3 +153,22 @@ def test_ranked_commits_have_no_change_points():
 )
 def test_mistakes(keys, message):
     assert message in mistake(block(keys, "chart"), d=times()).message
+
+
+@pytest.mark.parametrize(("kind", "keys"), [("chart", "x: system; facet: test"), ("table", "show: ratios")])
+def test_a_ranking_of_ratios_has_a_place_for_its_baseline(kind, keys):
+    computed = table(
+        f"{BEST}; compare: system; where: {{test: x}}; top: {{system: 2}}; {keys}", times(), kind
+    )
+    assert (order(computed), values(computed, "ratio")) == (["ca"], [1, 4])
+    assert len(judge([table_json(computed, for_check=True)], [], 0.05).regressions) == 2
+    if kind == "table":
+        assert values(rebased(computed.for_readers(), 1), "ratio") == [0.25, 1]
+
+
+def test_a_stack_has_a_total_only_while_top_leaves_all_its_parts():
+    totals = [
+        chart(f"x: system; series: test; stack: true; top: {top}", times())[0]["x"].get("totals")
+        for top in ("{system: 2}", "{test: 1}")
+    ]
+    assert totals == [["9", "12"], None]

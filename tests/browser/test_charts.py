@@ -103,3 +103,17 @@ def test_zoom_stays_within_the_data_on_a_log_axis_and_outlives_print_and_reload(
     expect(page.get_by_role("button", name="Earlier")).to_be_enabled()
     assert ends() == pytest.approx([4, 64], rel=0.05)
     expect(canvas).to_have_css("touch-action", "pan-y pinch-zoom")
+    page.go_back()
+    expect(page.get_by_role("button", name="Earlier")).to_be_disabled()
+    assert ends() == [1, 256]
+
+
+def test_zoom_skips_a_stretch_without_data(open_phone):
+    rows = "threads,qps\n" + "".join(f"{x},{x + 5}\n" for x in (*range(1, 11), *range(991, 1001)))
+    page = open_phone(CHART.format("line", "type: line\nx: threads"), rows)
+    for button, inside in (("Zoom in", 991), ("Earlier", 10)):
+        page.get_by_role("button", name=button).click()
+        axis = page.locator("canvas[width]").evaluate(
+            "c => (({ min, max }) => [min, max])(Chart.getChart(c).scales.x)"
+        )
+        assert axis[0] < inside < axis[1] < axis[0] + 501

@@ -124,7 +124,8 @@ def test_long_names_fit_a_desktop_and_every_cell_has_its_names_on_a_phone(open_p
     expect(page.locator(".frame.narrow")).to_have_count(2)
     expect(page.locator("td[data-cell]").first).to_be_in_viewport(ratio=1)
     label = page.locator("tbody .label:visible").nth(1)
-    assert "cached_by_innodb" in label.evaluate("label => getComputedStyle(label, '::before').content")
+    outer = label.evaluate("label => getComputedStyle(label, '::before').content")
+    assert "cached_by_innodb" in outer.replace("\u200b", "")
     assert page.evaluate(UNREADABLE) == []
     heading = page.locator("th.leaf", has_text="my5744").first
     heading.locator("a").first.tap()

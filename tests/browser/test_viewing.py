@@ -143,7 +143,7 @@ def test_selectors_work_in_the_html_file_and_without_javascript(page, open_page,
     remark = page.locator("#block-means").evaluate("figure => getComputedStyle(figure, '::before').content")
     assert remark == '"Not narrowed by memory."'
     page.locator("#block-bars").scroll_into_view_if_needed()
-    page.wait_for_function(f"() => ({BARS})().join() == '30'")
+    page.wait_for_function(f"() => ({BARS})()[0] == 30 && ({BARS})().length <= 2")  # and one of the means
     page.go_back()
     expect(page.locator("td[data-cell]:visible")).to_have_text(["0.80", "0.60", "1.25", "2.00"])
 

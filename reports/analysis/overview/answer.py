@@ -40,6 +40,7 @@ def answer(tables: list[Table], design: Design, failed: int) -> str:
 
 def _comparison(table: Table, design: Design) -> str:
     cells = _usable(table, "summary" if table.layout.summarised else "ratio")
+    cells = cells.filter(pl.col("of").ne_missing(pl.col("to")))
     if table.layout.summarised and len(table.layout.cols) > 1:  # a summary for each column of a pair
         cells = cells.unique("pair", keep="last", maintain_order=True)
     if cells.is_empty() or cells["to"].n_unique() > 1 or cells["pair"].is_duplicated().any():

@@ -52,15 +52,24 @@ def refuse_unlike_units(metrics: list[Metric], pairs: list[Pair]) -> None:
 
 
 def ratios(
-    values: pl.DataFrame, compare: Compare, layout: Layout, axis: Axis, metrics: list[Metric]
+    values: pl.DataFrame,
+    compare: Compare,
+    layout: Layout,
+    axis: Axis,
+    metrics: list[Metric],
+    *,
+    with_base: bool = False,
 ) -> tuple[pl.DataFrame, list[Pair]]:
-    """Return a ratio cell for each pair in each row that has either side, with both sides' statistics."""
+    """Return a ratio cell for each pair in each row that has either side, with both sides' statistics.
+
+    `with_base` sets the baseline against itself too, so that a ranking of ratios has a place for it.
+    """
     row = key_columns(layout, without=layout.along)
     within = [_ROW, *(dim_column(name) for name in layout.within)]
     row_keys = packed(values, row)
     _, first_cells, row_numbers = np.unique(row_keys, return_index=True, return_inverse=True)
     values = values.with_columns(pl.lit(0).alias(_ROW), pl.Series(_ROW_NUMBER, row_numbers))
-    wanted, pairs = _pairs(values, compare, axis, within)
+    wanted, pairs = _pairs(values, compare, axis, within, with_base)
     rows = values.select(_ROW, _ROW_NUMBER, *row, pl.selectors.by_name(ARITHMETIC, require_all=False))[
         np.sort(first_cells)
     ]
@@ -148,7 +157,7 @@ def _divided(cells: pl.DataFrame, sign: pl.Expr) -> pl.DataFrame:
 
 
 def _pairs(
-    values: pl.DataFrame, compare: Compare, axis: Axis, within: list[str]
+    values: pl.DataFrame, compare: Compare, axis: Axis, within: list[str], with_base: bool
 ) -> tuple[pl.DataFrame, list[Pair]]:
     """Return every pair, and a frame of which `within` group has which."""
     codes = {level: code for code, level in enumerate(axis.levels) if level is not None}
@@ -181,7 +190,7 @@ def _pairs(
             own = [Pair(later, earlier) for earlier, later in pairwise(present)]
         else:
             to = next(iter(present), None) if fixed is None else fixed
-            own = [Pair(code, to) for code in present if code != to]
+            own = [Pair(code, to) for code in present if code != to or (with_base and len(present) > 1)]
         refuse_too_many(len(found) + len(own))
         found += [(group, pair) for pair in own]
     pairs = named or sorted({pair for _, pair in found}, key=lambda pair: (pair.of, pair.to or 0))

@@ -72,7 +72,7 @@ class Marks:
             self._chart["x"].get("totals", [])[: len(self._chart["x"].get("labels", []))]
         ):
             low, high = self._stacks[at]
-            numbers.append((at, text, low, high, not high))
+            numbers.append((at, text, low, high, text.startswith("-")))
         self._write_numbers(numbers)
 
     def _xy(self, at: float, value: float) -> Spot:

@@ -140,7 +140,8 @@ class Charts:
             x["colors"] = [self._names.color(self._layout.rows, row[:-1]) for row in rows]
         if self._chart.type == "box":
             self._add_boxes(series, panel)
-        if self._chart.stack and self._display != "share":
+        lacks_parts = any(each.cuts and each.name in self._layout.cols for each in self._table.rankings)
+        if self._chart.stack and self._display != "share" and not lacks_parts:
             x["totals"] = self._totals(panel.cells.filter(pl.col(ROW).is_in(used.implode())))
         return {"x": x, "y": self._measure(panel, panel.cells), "series": series}
 

@@ -64,10 +64,11 @@ class View:
 
     def narrowed(self, table: Table) -> Table:
         """Return what is left of `numbers`, in the reader's layout. Verdicts and summaries do not change."""
+        whole = table
         for name, values in self.only:
             table = narrowing.picked(table, name, values)
         if self.transpose and can_transpose(table):
-            table = transposed(table)
+            table = transposed(narrowing.with_marked_summaries(table, whole))
         if self.changed and table.pairs:
             table = narrowing.changed(table)
         for word in self.filter.casefold().split()[:MOST_WORDS]:
