@@ -54,9 +54,13 @@ def _shared_ends(names: list[str]) -> tuple[int, int]:
     end = max((size - stop for _, stop in words if size - stop <= last and stop > start), default=0)
     for ends in ((start, end), (start, 0), (0, end)):
         rest = shortest[ends[0] : size - ends[1]]
-        if sum(ends) >= LEAST_SHARED and all(rest.count(a) == rest.count(b) for a, b in ("()", "[]", "<>")):
+        if sum(ends) >= LEAST_SHARED and _is_balanced(rest):
             return ends
     return 0, 0
+
+
+def _is_balanced(text: str) -> bool:
+    return all(text.count(opening) == text.count(closing) for opening, closing in ("()", "[]", "<>"))
 
 
 def _cut(names: list[str]) -> list[str]:
@@ -81,7 +85,8 @@ def _cut(names: list[str]) -> list[str]:
                 room -= len(word) + 1
                 kept[index] = room >= -1
         cut = _with_words(name, kept)
-        short.append(cut if any(kept) and len(name) > max(LONGEST_UNCUT, len(cut) + LEAST_SHARED) else name)
+        is_worth_it = any(kept) and len(name) > max(LONGEST_UNCUT, len(cut) + LEAST_SHARED)
+        short.append(cut if is_worth_it and _is_balanced(cut) else name)
     return short if len(set(short)) == len(names) else names
 
 

@@ -30,7 +30,7 @@ _BY_KEY = {
     "stack": "Make something else the “Parts of a bar”, or choose another under “Show as”.",
     "type": "Put a dimension “In the spread”, or choose another under “Show as”.",
 }
-VALUES_ONLY = {"Values only": {"as": ["values"]}}
+VALUES_ONLY = {"Values only": {name: ["values"] for name in ("as", "as.parts", "as.spread")}}
 _CURES = {
     "summary": {"No summary": {"summary": [""], "plot": [""]}},
     "log": {"Linear axes": {"log": [""]}},
@@ -63,7 +63,7 @@ def of_error(error: BlockError, chosen: Mapping[str, list[str]]) -> Notice:
     fault, key = _fault(str(error)), str(error.path[0]) if error.path else ""
     if isinstance(error, NotRepeatsError):
         return Notice(fault, _apart_or_pooled(error.apart, [*chosen.get("pooled", []), *error.pooled]))
-    if key == "type" and chosen.get("as", ["values"]) != ["values"]:
+    if key == "type" and chosen.get("as.spread", ["values"]) != ["values"]:
         return Notice(f"{fault} The values may have a spread where their comparisons have none.", VALUES_ONLY)
     if key == "type" and "one number" in fault:
         names = [entry.removeprefix("only.") for entry in chosen if entry.startswith("only.")]

@@ -30,7 +30,7 @@ from reports.explorer.placing import (
     Placing,
     place_words,
 )
-from reports.explorer.question import FOLDS, VALUES, WAYS, Question
+from reports.explorer.question import FOLDS, Question
 from reports.explorer.readings import Reading
 from reports.explorer.rows import Rows
 from results.formats.problems import InputError
@@ -148,6 +148,8 @@ def _places(question: Question, frame: pl.DataFrame) -> dict[str, str]:
     fixed = dict.fromkeys(pooled & {*question.places}, SPREAD if kind in DISTRIBUTIONS else REPEATS)
     if rows.clock and kind != "line" and (question.compare or kind not in DISTRIBUTIONS):
         fixed[rows.clock] = "median"
+    if kind in DISTRIBUTIONS and not question.compare and BUCKETS not in question.places.values():
+        fixed |= dict.fromkeys(rows.buckets[:1], BUCKETS)
     if question.way == "share" and kind == "stacked":
         fixed[lead] = COLS
     guessed = {name: place for place in PLACES for name in guess.get(place, []) if guess["kind"] == "table"}
@@ -195,17 +197,8 @@ def _refuse_senseless(question: Question, frame: pl.DataFrame) -> None:
             else "These rows have one, so choose another under “Show as”."
         )
         raise UnanswerableError(f"A scatter plot needs two metrics, one for each axis. {cure}", cures)
-    if kind == "stacked" and question.way in ("ratio", "percent"):
-        cures = {WAYS[each]: {"as": [each]} for each in (VALUES, "difference", "share")}
-        raise UnanswerableError("Ratios do not add up, so they cannot be stacked. These can:", cures)
-    if (
-        kind in DISTRIBUTIONS
-        and question.compare
-        and (question.way == "share" or BUCKETS in question.places.values())
-    ):
-        raise UnanswerableError(
-            "This kind of chart takes no shares, and compares no histograms.", advice.VALUES_ONLY
-        )
+    if kind in DISTRIBUTIONS and question.compare and BUCKETS in question.places.values():
+        raise UnanswerableError("This kind of chart compares no histograms.", advice.VALUES_ONLY)
     for name in (lead, question.ranked):
         if (question.places.get(name) or ROWS) not in PLACES:
             cures = {"Place it automatically": {f"place.{name}": [""]}}

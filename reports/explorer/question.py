@@ -43,8 +43,7 @@ class Question:
         self.kind = choices.one("kind", "Show as", KINDS)
         compared = self._guess.get("compare", {})
         self.lead = choices.one("compare", "Compare", NOTHING | self._names, compared.get("along", ""))
-        way = VALUES if self._guess.get("show") == [VALUES] else compared.get("as", "")
-        self.way = choices.one("as", "As", WAYS, way) if self.lead else VALUES
+        self.way = self._way(compared.get("as", "")) if self.lead else VALUES
         self.base: str | None = None  # a value, and no rule
         self.compare = self._compare(compared if compared.get("along") == self.lead else {})
         self.where = self._where()
@@ -57,6 +56,18 @@ class Question:
         self.ranked, self.ranking = self._ranking()
         self.looks = self._looks()
         self.title = choices.text("title", "Title")
+
+    def _way(self, guess: str) -> str:
+        """Return how the sides are compared. Stacks and spreads have fields of their own, set to values."""
+        if self.kind == "stacked":
+            return self.choices.one(
+                "as.parts", "As", {way: WAYS[way] for way in (VALUES, "difference", "share")}
+            )
+        if self.kind in DISTRIBUTIONS:
+            return self.choices.one(
+                "as.spread", "As", {way: WAYS[way] for way in WAYS if way != "share"}, VALUES
+            )
+        return self.choices.one("as", "As", WAYS, VALUES if self._guess.get("show") == [VALUES] else guess)
 
     def _compare(self, guess: Keys) -> Keys:
         if self.way == VALUES:
@@ -73,12 +84,23 @@ class Question:
             base = guess.get("base", "first")
             base = base["value"] if isinstance(base, dict) else f"({base})" if f"({base})" in RULES else base
             base = self.choices.one(name, "Against", options, base)
+            if base == "(first)" and self._keeps_first(guess):
+                base = self.rows.first(self.lead)
             if base in values:
                 self.base, keys["base"] = base, {"value": base} if f"({base})" in RULES else base
             else:
                 keys["base"] = base.strip("()")
                 keys |= {"within": guess["within"]} if "within" in guess and base != "(best)" else {}
         return keys | ({} if self.way == "ratio" else {"as": self.way})
+
+    def _keeps_first(self, guess: Keys) -> bool:
+        """Return whether ticks would move a baseline that is one value throughout."""
+        given = self.choices.given
+        ranked = given.get(
+            "rank", [name for name, each in self._guess.get("order", {}).items() if each in [*ORDERS]]
+        )
+        is_ticked = any(given.get(f"only.{self.lead}", [])) and not any(given.get(f"except.{self.lead}", []))
+        return is_ticked and self.lead not in ranked and "within" not in guess and "last" not in self._guess
 
     def _where(self) -> Keys:
         found = {}

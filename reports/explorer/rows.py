@@ -1,5 +1,6 @@
 """The rows that a question is about, before its filters: their metrics, their dimensions, and a guess."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
@@ -8,15 +9,19 @@ import polars as pl
 from reports.analysis.data import METRIC, Data, has_any
 from reports.analysis.language.expression import names_in
 from reports.analysis.language.spec import TableBlock
-from reports.analysis.layout import all_names
+from reports.analysis.layout import Layout, all_names
 from reports.analysis.overview.markdown import Keys
 from reports.analysis.overview.metrics import by_interest
+from reports.analysis.stages.axes import make_axes
+from reports.analysis.stages.distributions import bucket_sizes
 from reports.analysis.stages.select import Source
 from reports.explorer.advice import OF_FILES, Notice, UnanswerableError
 from reports.explorer.choices import Choices
 from reports.explorer.readings import Reading
 from results.formats.problems import quoted
 from results.formats.rows import TIME, Metric, dim_column, name_key
+
+_BUCKETS = re.compile(r"(?i)bucket|^(?:bin|le|up.?to|upper(?:.?bound)?)$")
 
 
 class Rows:
@@ -103,6 +108,20 @@ class Rows:
             else folded
         )
         return next((name for name in names if name in self.dimensions), "")
+
+    @property
+    def buckets(self) -> list[str]:
+        """Return the dimensions whose names and values are those of a histogram's buckets."""
+        named = (name for name in self.dimensions if _BUCKETS.search(name))
+        return [name for name in named if bucket_sizes(self.dimensions[name].to_list())[0] is not None]
+
+    def first(self, name: str) -> str:
+        """Return the value that `base: first` takes while no row is filtered out."""
+        order = self.guess.get("order", {}).get(name)
+        spec = TableBlock(order={name: order} if isinstance(order, list) else {})
+        _, axes = make_axes(self._read({}, [name]), spec, Layout([], [], [name], along=name))
+        present = set(self.dimensions[name].drop_nulls())
+        return next((level for level in axes[name].levels if level and level in present), "")
 
     def labels(self, name: str) -> dict[str, str]:
         labels = self.guess.get("rename", {}).get(name)

@@ -14,7 +14,7 @@ export function showPicks() {
   const query = address();
   for (const menu of menus()) {
     for (const box of boxes(menu)) box.checked = query.getAll(box.name).includes(box.value);
-    menu.querySelector("summary b").textContent = ticked(menu).map((box) => box.value).join(", ") || "all";
+    menu.querySelector("summary b").textContent = ticked(menu).map((box) => box.parentElement.textContent.trim()).join(", ") || "all";
   }
   const picked = menus().filter((menu) => ticked(menu).length);
   for (const figure of document.querySelectorAll("figure[data-block]")) {

@@ -45,6 +45,7 @@ def header(computed):
         ),
         # `pypy` parts two of them, so the third must not seem to lack it.
         ("go|go-pypy|socketify-psycopg-async-pypy", "go|go-pypy|socketify…pypy", ""),
+        ("Doris|Elasticsearch (no source, default)", "Doris|Elasticsearch (no source, default)", ""),
         ("/db|/api?query=a-long-string-from-the-client", "/db|/api?query=a-long…", ""),
     ],
 )

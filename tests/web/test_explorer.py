@@ -54,6 +54,25 @@ def test_it_starts_from_the_overview_and_a_report_gets_the_numbers_that_it_showe
     assert owner.ratios("p95_ms") == {"read": pytest.approx(0.4), "write": pytest.approx(0.4)}
 
 
+def test_ticks_keep_the_first_as_the_baseline(owner):
+    send(owner, {"sweep.csv": SWEEP})
+    keys = Explored(owner, "only.version=9.6").keys
+    assert (keys["compare"]["base"], keys["where"]) == ("8.0", {"version": ["8.0", "9.6"]})
+
+
+def test_a_histogram_is_drawn_as_one_whatever_the_table_compared(owner):
+    counts = {"old": (90, 9, 1), "new": (50, 40, 10)}
+    rows = (
+        f"{config},{ms}ms,{n}\n"
+        for config, own in counts.items()
+        for ms, n in zip((1, 4, 16), own, strict=True)
+    )
+    send(owner, {"h.csv": "config,bucket,count\n" + "".join(rows)})
+    keys = Explored(owner, "as=ratio&kind=cdf").keys
+    assert (keys["x"], keys["series"], "compare" in keys) == ("bucket", ["config"], False)
+    assert Explored(owner, "as=ratio&kind=stacked").problem is None
+
+
 def test_every_kind_places_every_dimension_and_keeps_the_other_kinds_choices(owner):
     send(owner, {"sweep.csv": SWEEP})
     for kind in KINDS.keys() - {"box", "cdf"}:
@@ -68,7 +87,7 @@ def test_every_kind_places_every_dimension_and_keeps_the_other_kinds_choices(own
         assert (["summary", "max"] in shown.context["unshown"]) == (kind != "table")
     line = Explored(owner, "kind=line").keys
     assert (line["x"], line["series"], line["facet"]) == (["threads"], ["version"], ["test"])
-    assert "of 6 " in Explored(owner, "kind=box").context["figure"]
+    assert "of 6 " in Explored(owner, "kind=box&as.spread=ratio").context["figure"]
     ranked = Explored(owner, "compare=&rank=test&order=best&top=1&summary=")
     assert ("write" in ranked.context["figure"], ">read<" in ranked.context["figure"]) == (True, False)
 
@@ -80,8 +99,7 @@ def test_every_kind_places_every_dimension_and_keeps_the_other_kinds_choices(own
         ("only.test=gone", "Loosen the filters"),
         ("against.version=8.4&only.version=8.4&except.version=1", "under “Against”"),
         ("kind=scatter", "two metrics"),
-        ("kind=stacked", "do not add up"),
-        ("kind=cdf&as=share&place.test=spread", "takes no shares"),
+        ("kind=cdf&as.spread=ratio&place.threads=buckets", "compares no histograms"),
         ("kind=box&place.test=facet&place.threads=facet&compare=", "of one number"),
         ("place.test=cols&place.threads=repeats&place.version=cols", "Choose no summary"),
         ("only.version=8.0", "nothing to compare"),

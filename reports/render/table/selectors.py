@@ -36,7 +36,7 @@ def selectors_of(controls: Sequence[str], tables: Iterable[Table]) -> list[Selec
                 values.setdefault(label, {})[table.id] = list(found.values())
                 names.get(name_key(name), {})[label] = None
     return [
-        Selector(name, _merged(values[name].values()), frozenset(values[name]))
+        Selector(name, _merged([*values[name].values()]), frozenset(values[name]))
         for name in dict.fromkeys(name for labels in names.values() for name in labels)
     ]
 
@@ -65,6 +65,8 @@ def picks_in(query: Mapping[str, Sequence[str]], selectors: Iterable[Selector]) 
     return tuple(pick for pick in picks if pick[1])
 
 
-def _merged(lists: Iterable[list[str]]) -> list[str]:
-    """Join lists of values, in the order of the longest."""
-    return list(dict.fromkeys(value for each in sorted(lists, key=len, reverse=True) for value in each))
+def _merged(lists: list[list[str]]) -> list[str]:
+    """Join lists of values, in the order of the longest. Those that share nothing with the first go last."""
+    first = set(lists[0])
+    in_order = sorted(lists, key=lambda each: (first.isdisjoint(each), -len(each)))
+    return list(dict.fromkeys(value for each in in_order for value in each))

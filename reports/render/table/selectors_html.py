@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
+from reports.analysis.short_names import shortened
 from reports.render.table.selectors import MOST_LISTED, PREFIX, Picks, Selector
 
 
@@ -26,16 +27,17 @@ def hidden_fields(fields: Iterable[tuple[str, str]]) -> str:
 def _menu(selector: Selector, picked: tuple[str, ...]) -> str:
     name, chosen = escape(selector.name), set(picked)
     listed = dict.fromkeys([*selector.values[:MOST_LISTED], *picked])
+    labels = dict(zip(listed, shortened([*listed], across=False).names, strict=True))
     boxes = "".join(
-        f'<label><input type="checkbox" name="{PREFIX}{name}" value="{escape(value)}"'
-        f"{' checked' * (value in chosen)}> {escape(value)}</label>"
-        for value in listed
+        f'<label title="{escape(value)}"><input type="checkbox" name="{PREFIX}{name}" value="{escape(value)}"'
+        f"{' checked' * (value in chosen)}> {escape(label)}</label>"
+        for value, label in labels.items()
     )
     more = len(selector.values) - len(listed)
     return (
         f'<details class="selector" name="selector" data-name="{name}" '
         f'data-blocks="{escape(" ".join(sorted(selector.blocks)))}">'
-        f'<summary class="button">{name} <b>{escape(", ".join(picked)) or "all"}</b></summary>'
+        f'<summary class="button">{name} <b>{escape(", ".join(labels[value] for value in picked)) or "all"}</b></summary>'
         f'<div role="group" aria-label="{name}"><button type="button" class="plain">All</button>{boxes}'
         f"{f'<span class=quiet>and {more:,} more</span>' if more else ''}</div></details>"
     )
