@@ -99,7 +99,7 @@ def test_what_is_beyond_the_range_gets_an_arrow_and_keeps_its_number(tmp_path):
 
 def test_a_stack_grows_both_ways(tmp_path):
     rows = "test,config,gain\nscan,a,3\nscan,b,-4\nscan,c,2\n"
-    [axes] = drawn(edition_in(tmp_path, VALUES.format("bars", "bar", "stack: true"), rows)).axes
+    [axes, _] = drawn(edition_in(tmp_path, VALUES.format("bars", "bar", "stack: true"), rows)).axes
     ends = [sorted(set(bars.get_paths()[0].vertices[:, 1])) for bars in labelled(axes, "bars")]
     assert (ends, axes.texts[-1].get_text()) == ([[0, 3], [-4, 0], [3, 5]], "1")
 

@@ -34,10 +34,11 @@ def _menu(selector: Selector, picked: tuple[str, ...]) -> str:
         for value, label in labels.items()
     )
     more = len(selector.values) - len(listed)
+    said = escape(", ".join(labels[value] for value in picked)) or "all"
     return (
         f'<details class="selector" name="selector" data-name="{name}" '
         f'data-blocks="{escape(" ".join(sorted(selector.blocks)))}">'
-        f'<summary class="button">{name} <b>{escape(", ".join(labels[value] for value in picked)) or "all"}</b></summary>'
+        f'<summary class="button">{name} <b>{said}</b></summary>'
         f'<div role="group" aria-label="{name}"><button type="button" class="plain">All</button>{boxes}'
         f"{f'<span class=quiet>and {more:,} more</span>' if more else ''}</div></details>"
     )
