@@ -3,8 +3,9 @@
 import pytest
 
 from reports.render.exports.text_charts import chart_lines
+from reports.render.table import caption
 from reports.render.table.chart_colors import PALETTE, color_indexes, look_of
-from tests.analysis.reporting import block, chart, csv, dataset, mistake
+from tests.analysis.reporting import block, chart, csv, dataset, mistake, table
 
 DAY = 86_400_000
 PARTS = "config,wal_ms,lock_us,cpu_ms\nold,2,1500,4\nnew,5.5,500,4\n"
@@ -86,6 +87,11 @@ def test_metrics_stack_in_one_unit_under_their_total():
     [panel] = chart("stack: true", PARTS)
     assert [of_points(each, "y") for each in panel["series"]] == [[2, 5.5], [1.5, 0.5], [4, 4]]
     assert (panel["x"]["totals"], panel["y"]["span"], panel["y"]["title"]) == (["7.5", "10.0"], (0, 10), "ms")
+
+
+def test_a_converted_metric_says_that_its_name_has_another_unit():
+    computed = table("stack: true", "config,wal_us,exec_ms\nold,500,2\n", "chart")
+    assert "wal_us (us), exec_ms (in us)" in caption.caption(computed)
 
 
 def test_differences_stack_both_ways_from_zero():

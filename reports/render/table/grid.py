@@ -14,6 +14,8 @@ from reports.analysis.short_names import CUT, ShortNames, shortened
 from reports.analysis.table import Table
 from reports.render.table.numbers import Numbers
 from results.formats.rows import Metric
+from results.formats.values.names import unit_in_name
+from results.formats.values.units import conversion_factor
 
 FOLDED = 2**32 - 1  # where a summary stands on an axis that it folds: after everything else
 NO_VALUE = "(none)"
@@ -226,7 +228,11 @@ def qualified(axis_label: str, text: str) -> str:
 
 
 def with_unit(name: str, metric: Metric) -> str:
-    return f"{name} ({metric.unit})" if metric.unit else name
+    """Put the unit after a name, as `exec_ms (in us)` where the name spells another."""
+    if not metric.unit:
+        return name
+    is_converted = conversion_factor(unit_in_name(name) or metric.unit, metric.unit) not in (None, 1)
+    return f"{name} ({'in ' * is_converted}{metric.unit})"
 
 
 def describe_cell(table: Table, cell: dict[str, Any]) -> list[tuple[str, str]]:
