@@ -13,7 +13,7 @@ from reports.analysis.layout import Layout, all_names
 from reports.analysis.overview.markdown import Keys
 from reports.analysis.overview.metrics import by_interest
 from reports.analysis.stages.axes import make_axes
-from reports.analysis.stages.distributions import bucket_sizes
+from reports.analysis.stages.buckets import bucket_sizes
 from reports.analysis.stages.select import Source
 from reports.explorer.advice import OF_FILES, Notice, UnanswerableError
 from reports.explorer.choices import Choices

@@ -95,6 +95,35 @@ def test_a_histograms_percentiles_are_its_buckets_and_rank_it():
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "counts", "keys", "shares", "is_guessed"),
+    [
+        ("bucket", (10, 70, 90, 100, 100), "", (0.1, 0.7, 0.9, 1, 1), True),
+        ("le", (10, 70, 100), "", (0.1, 0.7, 1), True),
+        ("bucket", (10, 70, 100), "cumulative: true", (0.1, 0.7, 1), False),
+        ("bucket", (10, 20, 70), "", (0.1, 0.3, 1), False),
+        ("le", (10, 60, 30), "", (0.1, 0.7, 1), False),
+        ("bucket", (20,) * 5, "", (0.2, 0.4, 0.6, 0.8, 1), False),
+        ("bucket", (5, 10, 15, 20, 50), "cumulative: false", (0.05, 0.15, 0.3, 0.5, 1), False),
+    ],
+)
+def test_cumulative_counts_are_not_added_up_again(name, counts, keys, shares, is_guessed):
+    rows = csv(f"{name},count", [*enumerate(counts, 1)][::-1])
+    computed = table(f"type: cdf; x: {name}; {keys}", dataset(rows, dims=name), "chart")
+    assert curve(chart_descriptions(computed)[0]["series"][0]) == [*enumerate(shares, 1)]
+    assert "add up to 100%" not in caption.caption(computed)
+    assert any("never fall" in each for each in computed.warnings) == is_guessed
+
+
+def test_an_unbounded_bucket_counts_but_is_not_drawn():
+    rows = "config,le,count\na,1,10\na,2,95\na,+Inf,100\nb,1,80\nb,2,100\nb,+Inf,100\n"
+    [panel] = chart("type: cdf; x: le", rows)
+    assert [curve(each) for each in panel["series"]] == [[(1, 0.1), (2, 0.95)], [(1, 0.8), (2, 1)]]
+    [box] = boxes(chart("type: box; y: le; where: {config: b}", rows)[0])
+    assert (box["p75"], box["max"]) == (1, 2)
+    assert "above the last `le`" in str(mistake(block("type: box; y: le", "chart"), d=rows))
+
+
 @pytest.mark.parametrize(("name", "keys"), [("count", ""), ("hits", "x: latency_ms; y: hits")])
 def test_a_column_of_counts_weighs_the_one_beside_it(name, keys):
     [panel] = chart(f"type: cdf; {keys}", f"latency_ms,{name}\n0.5,10\n0.75,30\n1.25,60\n")
@@ -130,6 +159,9 @@ def test_members_are_told_what_a_box_takes_in_and_checks_still_fail():
         ("type: cdf; x: config", "must be numbers or like quantities"),
         ("type: box; y: bucket; x: bucket", "cannot be placed too"),
         ("type: box; y: bucket; compare: config", "compare: null"),
+        ("type: cdf; x: bucket; cumulative: true", "a count falls"),
+        ("type: cdf; cumulative: true", "no buckets are named"),
+        ("cumulative: true", "needs `type: box`"),
         ("type: box; summary: max", "no `summary`"),
     ],
 )

@@ -191,6 +191,7 @@ class ChartBlock(Block):
         None, description="The ends of the y axis"
     )
     stack: bool = Field(False, description="Put the series' bars on top of each other")
+    cumulative: bool | None = Field(None, description="A histogram's counts include the smaller buckets'")
     pareto: bool = False
 
 

@@ -16,6 +16,8 @@ def check_keys(spec: ChartBlock, data: Data) -> None:
         raise BlockError("a scatter chart needs one metric for `x` and another for `y`", "type")
     if spec.pareto and spec.type != "scatter":
         raise BlockError("`pareto` needs `type: scatter`", "pareto")
+    if spec.cumulative is not None and not is_distribution(spec):
+        raise BlockError("`cumulative` needs `type: box` or `type: cdf`", "cumulative")
     _check_axis(spec)
     if spec.stack:
         _check_stack(spec, data)

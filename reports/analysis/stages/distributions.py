@@ -1,7 +1,5 @@
 """`type: box` and `type: cdf`: any number of observations become a few cells, which are all that is kept."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +10,9 @@ from reports.analysis.errors import BlockError
 from reports.analysis.groups import Floats, SortedGroups
 from reports.analysis.language.spec import Block, ChartBlock
 from reports.analysis.layout import Layout, bucket_dimension, folded_names, is_distribution, measured_names
-from reports.analysis.ordering import RANKINGS, sizes
+from reports.analysis.ordering import RANKINGS
 from reports.analysis.stages import derive
+from reports.analysis.stages.buckets import WEIGHT, bucket_sizes, own_counts
 from reports.analysis.stages.select import Source
 from reports.analysis.table import Table
 from reports.analysis.table_limits import refuse_too_many
@@ -30,8 +29,7 @@ COUNT = "count"
 MOST_COUNTED = 2**32 - 1  # the largest `n` that a cell holds
 WIDE = 100  # values so many times apart get a logarithmic axis, unless the block says
 MOST_VALUES_TOLD_APART = 30  # a dimension with more only numbers the observations
-_BEFORE_A_UNIT = re.compile(r"^[-+0-9.]+(?:e[-+]?[0-9]+)? ?")
-_GROUP, _WEIGHT = "group", "weight"
+_GROUP = "group"
 
 
 def rows(spec: Block, source: Source, named: set[str]) -> tuple[Block, Data]:
@@ -93,6 +91,8 @@ def _with_buckets(data: Data, spec: ChartBlock) -> Data:
 
 def check_keys(spec: ChartBlock, data: Data) -> None:
     buckets = bucket_dimension(data, spec)
+    if spec.cumulative is not None and not buckets:
+        raise BlockError("`cumulative` is for a histogram's counts, and no buckets are named", "cumulative")
     if spec.summary:
         raise BlockError(f"a {spec.type} chart shows the whole spread, so it has no `summary`", "summary")
     if spec.type == "cdf" and spec.x and spec.y and not buckets:
@@ -135,19 +135,6 @@ def pooled(data: Data, spec: ChartBlock, layout: Layout) -> Data:
         )
     dimensions = [name for name in data.dimensions if name not in names]
     return replace(data, dimensions=dimensions, repeats=[*data.repeats, *names])
-
-
-def bucket_sizes(labels: Sequence[str | None]) -> tuple[pl.Series | None, str | None]:
-    """Return buckets as numbers in the unit of the middle one, and that unit. Other names give None."""
-    texts = pl.Series([label or "" for label in labels], dtype=pl.String)
-    middle = texts[len(texts) // 2]
-    unit = _BEFORE_A_UNIT.sub("", middle)
-    numbers = texts.str.strip_suffix(unit).str.strip_chars().cast(pl.Float64, strict=False)
-    if not (numbers.is_finite().fill_null(False) & texts.str.ends_with(unit)).all():
-        converted = sizes(pl.concat([pl.Series([middle]), texts]))
-        unit = "" if len(unit) == 1 and unit in "kKMGT" else unit  # `sizes` has multiplied these out
-        return None if converted is None else converted[1:], unit or None
-    return numbers, unit or None
 
 
 def distributed(table: Table, spec: ChartBlock) -> Table:
@@ -220,20 +207,27 @@ def _of_histogram(table: Table, spec: ChartBlock, buckets: str) -> Table:
         *keys,
         axis.column,
         MARKS,
-        pl.when(is_known).then(pl.col("repeats").list.sum()).alias(_WEIGHT),
+        pl.when(is_known).then(pl.col("repeats").list.sum()).alias(WEIGHT),
         value=pl.when(is_known).then(bounds.gather(cells[axis.column])),
+        size=bounds.gather(cells[axis.column]),
     )
+    cells, warnings = own_counts(cells.sort(*keys, "size"), keys, buckets, spec.cumulative)
+    table = replace(table, warnings=[*table.warnings, *warnings])
     if spec.type == "cdf":
-        weight = pl.col(_WEIGHT)
-        shares = cells.sort(*keys, "value").with_columns(
+        weight = pl.col(WEIGHT)
+        shares = cells.with_columns(
             kind=pl.lit("share"),
             value=finite(weight.cum_sum() / weight.sum()).over(keys),
             n=weight.sum().over(keys).round().clip(upper_bound=MOST_COUNTED),
-        )
+        ).filter(pl.col("size").is_finite())  # the axis has no place for the last of Prometheus's
         style = replace(table.style, display="share", digits=2 if spec.digits is None else spec.digits)
         layout = replace(table.layout, along=buckets)
         return _with_cells(
             replace(table, layout=layout, style=style, shown=["share"], is_relative=True), shares
+        )
+    if cells.filter(pl.col("size").is_infinite())[WEIGHT].sum():
+        raise BlockError(
+            f"some values are above the last `{buckets}`, so a box has no end; use a cdf", "type"
         )
     metric_axis = table.axes[METRIC]
     names = [f"{axis.label} of {metric_axis.label_of(code)}" for code in range(len(table.metrics))]
@@ -247,7 +241,7 @@ def _of_histogram(table: Table, spec: ChartBlock, buckets: str) -> Table:
         shown=["summary"],
         is_relative=False,
     )
-    return _with_cells(table, _quantiles(cells.filter(pl.col(_WEIGHT).ne_missing(0)), keys, spec))
+    return _with_cells(table, _quantiles(cells.filter(pl.col(WEIGHT).ne_missing(0)), keys, spec))
 
 
 def _quantiles(observed: pl.DataFrame, keys: list[str], spec: ChartBlock) -> pl.DataFrame:
@@ -265,8 +259,8 @@ def _quantiles(observed: pl.DataFrame, keys: list[str], spec: ChartBlock) -> pl.
     if known.height:
         each = SortedGroups(known[_GROUP].to_numpy())
         values, shares = known["value"].to_numpy(), np.array(list(stats.values()))
-        weights = known[_WEIGHT].to_numpy() if _WEIGHT in known.columns else np.ones(known.height)
-        is_between = spec.type == "box" and _WEIGHT not in known.columns
+        weights = known[WEIGHT].to_numpy() if WEIGHT in known.columns else np.ones(known.height)
+        is_between = spec.type == "box" and WEIGHT not in known.columns
         at = each.keys[each.starts]
         with np.errstate(all="ignore"):
             found[at] = (

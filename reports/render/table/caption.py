@@ -109,7 +109,8 @@ def _division(table: Table) -> str:
     if along is None or not table.is_relative:
         return ""
     if table.style.display == "share":
-        return f"Shares add up to 100% across “{along.label}”"
+        is_cdf = table.chart and table.chart.type == "cdf"
+        return "" if is_cdf else f"Shares add up to 100% across “{along.label}”"
     if not table.pairs:
         return ""
     short = Grid(table).short_names(table.layout.along or "").names

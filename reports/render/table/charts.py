@@ -10,7 +10,8 @@ import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.groups import Floats
-from reports.analysis.stages.distributions import BOX_STATS, CDF_STATS, bucket_sizes
+from reports.analysis.stages.buckets import bucket_sizes
+from reports.analysis.stages.distributions import BOX_STATS, CDF_STATS
 from reports.analysis.table import Table
 from reports.render.table import chart_positions
 from reports.render.table.chart_names import Names
