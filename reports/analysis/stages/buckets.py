@@ -9,7 +9,7 @@ from reports.analysis.errors import BlockError
 from reports.analysis.ordering import sizes
 from results.formats.rows import name_key
 
-WEIGHT = "weight"
+SIZE, WEIGHT = "size", "weight"
 LEAST_RISING = 5  # so many buckets' own counts hardly ever rise to the very end
 _BEFORE_A_UNIT = re.compile(r"^[-+0-9.]+(?:e[-+]?[0-9]+)? ?")
 _UNBOUNDED = r"(?i)^\+?(?:inf|infinity|∞)$"
@@ -39,7 +39,7 @@ def own_counts(
 
     Prometheus and HdrHistogram count the smaller buckets' too, which shows in counts that never fall.
     """
-    weight = pl.col(WEIGHT)
+    cells, weight = cells.sort(*keys, SIZE), pl.col(WEIGHT)
     own = (weight - weight.shift(fill_value=0)).over(keys)
     is_long = (pl.len() >= LEAST_RISING) & (weight.n_unique() > 1)
     falls, rises = cells.select(falls=(own < 0).any(), rises=is_long.over(keys).any()).row(0)

@@ -12,7 +12,7 @@ from reports.analysis.language.spec import Block, ChartBlock
 from reports.analysis.layout import Layout, bucket_dimension, folded_names, is_distribution, measured_names
 from reports.analysis.ordering import RANKINGS
 from reports.analysis.stages import derive
-from reports.analysis.stages.buckets import WEIGHT, bucket_sizes, own_counts
+from reports.analysis.stages.buckets import SIZE, WEIGHT, bucket_sizes, own_counts
 from reports.analysis.stages.select import Source
 from reports.analysis.table import Table
 from reports.analysis.table_limits import refuse_too_many
@@ -203,15 +203,16 @@ def _of_histogram(table: Table, spec: ChartBlock, buckets: str) -> Table:
         raise BlockError("a histogram's counts cannot be negative", "type")
     # A bucket that has no count leaves the others' shares unknown.
     is_known = ~pl.col("value").has_nulls().over(keys)
+    size = bounds.gather(cells[axis.column])
     cells = cells.select(
         *keys,
         axis.column,
         MARKS,
         pl.when(is_known).then(pl.col("repeats").list.sum()).alias(WEIGHT),
-        value=pl.when(is_known).then(bounds.gather(cells[axis.column])),
-        size=bounds.gather(cells[axis.column]),
+        size.alias(SIZE),
+        value=pl.when(is_known).then(size),
     )
-    cells, warnings = own_counts(cells.sort(*keys, "size"), keys, buckets, spec.cumulative)
+    cells, warnings = own_counts(cells, keys, buckets, spec.cumulative)
     table = replace(table, warnings=[*table.warnings, *warnings])
     if spec.type == "cdf":
         weight = pl.col(WEIGHT)
@@ -219,13 +220,13 @@ def _of_histogram(table: Table, spec: ChartBlock, buckets: str) -> Table:
             kind=pl.lit("share"),
             value=finite(weight.cum_sum() / weight.sum()).over(keys),
             n=weight.sum().over(keys).round().clip(upper_bound=MOST_COUNTED),
-        ).filter(pl.col("size").is_finite())  # the axis has no place for the last of Prometheus's
+        ).filter(pl.col(SIZE).is_finite())  # the axis has no place for the last of Prometheus's
         style = replace(table.style, display="share", digits=2 if spec.digits is None else spec.digits)
         layout = replace(table.layout, along=buckets)
         return _with_cells(
             replace(table, layout=layout, style=style, shown=["share"], is_relative=True), shares
         )
-    if cells.filter(pl.col("size").is_infinite())[WEIGHT].sum():
+    if cells.filter(pl.col(SIZE).is_infinite())[WEIGHT].sum():
         raise BlockError(
             f"some values are above the last `{buckets}`, so a box has no end; use a cdf", "type"
         )
