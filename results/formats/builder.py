@@ -21,6 +21,7 @@ from results.formats.rows import (
     Metric,
     Rows,
     dim_column,
+    margin_column,
     metric_column,
     note_column,
     spread_column,
@@ -44,6 +45,7 @@ class RowsBuilder:
         self._notes: dict[str, None] = {}
         self._metrics: dict[str, Metric] = {}
         self._optional_columns: dict[str, pl.DataType] = {}
+        self._facts: dict[str, dict[str, None]] = {}
         self._has_repeats = False
         self._warnings: list[Problem] = []
 
@@ -60,10 +62,12 @@ class RowsBuilder:
         stated: Mapping[str, str | None] | None = None,
         process: int | None = None,
         spreads: Mapping[str, float | None] | None = None,
+        margins: Mapping[Metric, float | None] | None = None,
     ) -> None:
         """Add a row. `time`, in seconds, makes it a per-interval sample; `run` numbers a repeat.
 
         Repeats with one `process` are its iterations. `spreads` is for the metrics that sum up iterations.
+        `margins` are what the tool prints after a value's `±`, in the value's unit.
         A metric keeps the unit it first came in, and later values are converted to that.
         """
         dims = _storable(dims)
@@ -92,11 +96,19 @@ class RowsBuilder:
             self._optional_columns[STATED] = pl.String()
         if process is not None:
             record[PROCESS], self._optional_columns[PROCESS] = process, pl.UInt32()
-        for name, spread in (spreads or {}).items():
-            if spread is not None:
-                record[spread_column(name)] = spread
-                self._optional_columns[spread_column(name)] = pl.Float64()
+        shares = {spread_column(name): spread for name, spread in (spreads or {}).items()}
+        for metric, margin in (margins or {}).items():
+            if margin is not None and (value := values.get(metric)):
+                shares[margin_column(metric.name)] = abs(margin / value)
+        for column, share in shares.items():
+            if share is not None and isfinite(share):
+                record[column], self._optional_columns[column] = share, pl.Float64()
         self._records.append(record)
+
+    def add_facts(self, facts: Mapping[str, str | None]) -> None:
+        """Record how the results were made. Where a file's runs differ in a fact, it lists their texts."""
+        for name, text in _storable(facts).items():
+            self._facts.setdefault(name, {})[text] = None
 
     def warn(self, message: str, line: int | None = None) -> None:
         self._warnings.append(Problem(message, line))
@@ -119,6 +131,7 @@ class RowsBuilder:
             notes=list(self._notes),
             repeat=REPEAT if self._has_repeats else None,
             warnings=self._warnings,
+            facts={name: "; ".join(texts) for name, texts in self._facts.items()},
         )
 
     def _usable(self, metric: Metric, value: float, line: int | None) -> float | None:

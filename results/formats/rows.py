@@ -15,7 +15,7 @@ SAMPLE = "sample"  # true for a tool's per-interval sample, which has a `time` a
 FAILED = "failed"  # why the tool called this run failed; null for a good one
 BOOKKEEPING: dict[str, pl.DataType] = {LINE: pl.UInt32(), SAMPLE: pl.Boolean(), FAILED: pl.String()}
 
-# Only some files' frames have these, and a spread_column for a metric.
+# Only some files' frames have these, and the SPREAD_COLUMNS of a metric.
 STATED = "stated"  # as a JSON object: the parameters and facts that a tool states for the run
 PROCESS = "process"  # rows of one file with the same number shared a process; null where none is known
 
@@ -42,8 +42,22 @@ def spread_column(metric: str) -> str:
     return f"s:{name_key(metric)}"
 
 
+def margin_column(metric: str) -> str:
+    """Return the column for what the file puts after a value's `±`, as a share of the value."""
+    return f"e:{name_key(metric)}"
+
+
+def count_column(metric: str) -> str:
+    """Return the column for the number of independent runs, where a value is their mean ± deviation."""
+    return f"c:{name_key(metric)}"
+
+
+SPREAD_COLUMNS = (spread_column, margin_column, count_column)
+
+
 def optional_columns(frame: pl.DataFrame) -> list[str]:
-    return [name for name in frame.columns if name in (STATED, PROCESS) or name.startswith(spread_column(""))]
+    spreads = tuple(column("") for column in SPREAD_COLUMNS)
+    return [name for name in frame.columns if name in (STATED, PROCESS) or name.startswith(spreads)]
 
 
 def name_key(name: str) -> str:
@@ -90,6 +104,7 @@ class Rows:
     title: str | None = None  # the one of `dimensions` that the user had block titles go into
     chosen: frozenset[str] = frozenset()  # the name_keys of the columns whose roles the options gave
     given_units: dict[str, str] = field(default_factory=dict)  # by name_key, from the option `unit`
+    facts: dict[str, str] = field(default_factory=dict)  # how the results were made: the CPU, a setting
 
     def to_json(self) -> dict[str, Any]:
         """Return all but the frame."""

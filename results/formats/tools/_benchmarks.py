@@ -37,6 +37,10 @@ class Result:
     failed: str | None = None
     process: int | None = None  # the same for repeats that shared one
     spreads: Mapping[str, float | None] = field(default_factory=dict)  # by metric: see `processes.spread`
+    margins: Mapping[Metric, float | None] = field(
+        default_factory=dict
+    )  # the tool's `±`, in the value's unit
+    facts: Texts = field(default_factory=dict)  # beside `context`; these need no column
 
 
 def snake_case(name: str) -> str:
@@ -80,7 +84,9 @@ def build_rows(format_name: str, results: list[Result], skips: Skips) -> Rows:
             stated={name: text for name, text in result.context.items() if name not in _NEW_EACH_RUN} or None,
             process=result.process,
             spreads=result.spreads,
+            margins={renamed[metric]: each for metric, each in result.margins.items() if metric in renamed},
         )
+        builder.add_facts({**result.context, **result.facts})
     return skips.build(builder)
 
 

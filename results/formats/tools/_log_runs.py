@@ -35,6 +35,7 @@ class Row:
     dims: dict[str, str]
     values: dict[Metric, float | None] = field(default_factory=dict)
     time: float | None = None
+    margins: dict[Metric, float | None] = field(default_factory=dict)  # the tool's `±`, in the value's unit
 
     @property
     def has_values(self) -> bool:
@@ -48,6 +49,7 @@ class Run:
     # Lesser parameters. Runs that differ in them are not repeats; in one file, `settings` shows how.
     settings: dict[str, str] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
+    facts: dict[str, str] = field(default_factory=dict)  # of the machine; they never tell runs apart
     summaries: dict[Key, Row] = field(default_factory=dict)
     samples: list[Row] = field(default_factory=list)
     stated: set[str] = field(default_factory=set)
@@ -153,6 +155,7 @@ class Log:
         _tell_apart(runs)
         builder = RowsBuilder(self._format)
         for run, repeat in zip(runs, self._repeat_numbers(runs), strict=True):
+            builder.add_facts(run.settings | run.facts)
             for row in [*run.summaries.values(), *self._distinct_samples(run)]:
                 # Throughput first: it is the figure that people look for.
                 values = sorted(row.values.items(), key=lambda pair: pair[0].better != "higher")
@@ -166,6 +169,7 @@ class Log:
                         notes=run.notes,
                         failed=run.failed,
                         stated=run.settings,
+                        margins=row.margins,
                     )
         # A run that crashed must not vanish from among those that ended.
         for run in self.runs if any(run.summaries for run in runs) else ():
