@@ -41,6 +41,9 @@ class TableJson(Fields):
     id = serializers.CharField()
     title = serializers.CharField(allow_blank=True)
     metrics = MetricJson(many=True)
+    cautions = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Why its ratios may mislead"
+    )
     checks = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="With `check`: the block's conditions"
     )

@@ -140,6 +140,7 @@ class Table:
     warnings: list[str] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)  # the names of the block's conditions
     unjudged: list[str] = field(default_factory=list)  # why `benchsite check` cannot pass it, beside cells
+    cautions: list[str] = field(default_factory=list)  # why its ratios may mislead; every reader sees these
 
     @property
     def along(self) -> Axis | None:

@@ -51,11 +51,15 @@ def _as_ratios(table: Table) -> pl.DataFrame:
 
 def unjudged(table: Table) -> list[str]:
     """Say why the table cannot pass, whatever its cells say."""
+    return [*table.unjudged, *table.cautions, *_lacking_ratios(table)]
+
+
+def _lacking_ratios(table: Table) -> list[str]:
     along = table.along
     if along is None or table.style.display == "share":
-        return table.unjudged
+        return []
     if not table.pairs and not table.cells.select(_IS_RATIO.any()).item():
-        return [*table.unjudged, f"`{along.name}` has one value, so there is nothing to compare"]
+        return [f"`{along.name}` has one value, so there is nothing to compare"]
     present = set(table.cells[dim_column(METRIC)].unique())
     reasons = [
         f"no ratio of `{metric.name}` is there to judge"
@@ -67,7 +71,7 @@ def unjudged(table: Table) -> list[str]:
         where = ", ".join(f"{axis.name}={axis.levels[cell[axis.column]]}" for axis in table.axes.values())
         more = f", like {alone.height - 1:,} more" if alone.height > 1 else ""
         reasons.append(f"{where} is compared with nothing{more}")
-    return [*table.unjudged, *reasons]
+    return reasons
 
 
 def without_spare_cells(table: Table) -> Table:

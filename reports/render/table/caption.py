@@ -34,6 +34,7 @@ def caption(table: Table) -> str:
         sentences.append(of_spread)
     else:
         sentences += [_chart_summaries(table), _repeats(table), _brackets(table), _processes(table)]
+    sentences += [caution.removesuffix(".") for caution in table.cautions]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
 

@@ -34,6 +34,8 @@ def table_json_text(table: Table, *, for_check: bool = False) -> Iterator[str]:
     """Yield the JSON in pieces. `for_check` gives the cells that `benchsite check` judges instead."""
     metrics = [metric.to_json() for metric in table.metrics]
     head = {"id": table.id, "title": table.title, "metrics": metrics}
+    if table.cautions:
+        head |= {"cautions": table.cautions}
     if for_check:
         head |= {"checks": table.checks, "unjudged": unjudged(table)}
     yield _written(head)[:-1] + ',"cells":['
