@@ -21,7 +21,8 @@ from results.formats.tables.split.headers import is_known_name
 from results.formats.tables.split.json_records import looks_like_json, read_json
 from results.formats.tables.split.line_pattern import match_lines
 from results.formats.tables.split.pairs import read_pairs
-from results.formats.tables.split.records import Dialect
+from results.formats.tables.split.parquet import is_parquet, parquet_as_csv
+from results.formats.tables.split.records import PARQUET, Dialect
 from results.formats.tables.split.workbook import is_workbook, split_workbook
 from results.formats.tables.structure.blocks import gather_sheets
 from results.formats.tables.structure.bulk import HEAD, read_in_bulk
@@ -30,16 +31,21 @@ from results.formats.values.measures import scaled
 from results.formats.values.names import Kind
 from results.formats.values.units import exact_factor
 
-TABLE_FORMATS = ("csv", "tsv", "text", "markdown", "json", "jsonl", "xlsx", "line")
+BINARY_FORMATS = ("xlsx", "parquet")
+TABLE_FORMATS = ("csv", "tsv", "text", "markdown", "json", "jsonl", *BINARY_FORMATS, "line")
 WORKSHEET = "sheet"
 MOST_TABLES = 200
 LONGEST_PLAIN_HEAD = 4 * 2**20  # characters
 
 
+def is_binary_table(data: bytes) -> bool:
+    return is_workbook(data) or is_parquet(data)
+
+
 def read_table(source: Source, options: ReadOptions, hints: ColumnHints) -> tuple[Rows, set[str]]:
     """Return the rows, and the name_keys of the columns whose roles are settled."""
     is_free = options.format in (None, "text") and not (options.separator or options.columns or options.line)
-    if not is_free or is_workbook(source.data) or looks_like_json(source.head):
+    if not is_free or is_binary_table(source.data) or looks_like_json(source.head):
         return _understood(_as_table(source, options), options, hints)
     if sheet := read_bare_numbers(source):
         return _understood(Found(ALIGNED, [sheet]), options, hints)
@@ -89,8 +95,12 @@ def _understood(found: Found, options: ReadOptions, hints: ColumnHints) -> tuple
 def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tuple[Dialect, list[Sheet]]:
     if is_workbook(source.data):
         return Dialect("xlsx"), _worksheets(source.data, options, warnings)
-    if options.format == "xlsx":
-        raise InputError("the file is not an xlsx workbook, as `from` says")
+    if is_parquet(source.data):
+        layout, rest = _layout(parquet_as_csv(source.data), PARQUET, options)
+        return PARQUET, gather_sheets(layout, PARQUET, options, warnings, rest)
+    if options.format in BINARY_FORMATS:
+        kind = "an xlsx workbook" if options.format == "xlsx" else "Parquet"
+        raise InputError(f"the file is not {kind}, as `from` says")
     if options.line:
         admit_irregular(source.text, None)
         return Dialect("line"), [match_lines(source.lines, options.line, warnings)]

@@ -55,6 +55,9 @@ class Dialect:
         return self.separator in (",", ";")
 
 
+PARQUET = Dialect("parquet", ",")  # read as a CSV that is known to start with its header
+
+
 def is_rule(text: str) -> bool:
     return bool(_RULE.fullmatch(text) and _STROKE.search(text))
 

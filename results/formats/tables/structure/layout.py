@@ -8,7 +8,7 @@ from results.formats.limits import limits
 from results.formats.options import ReadOptions
 from results.formats.problems import Problem
 from results.formats.tables.split import headers
-from results.formats.tables.split.records import Dialect, Record
+from results.formats.tables.split.records import PARQUET, Dialect, Record
 from results.formats.tables.structure import computed
 from results.formats.text import counted, first_lines
 from results.formats.values.names import is_metric_name
@@ -40,6 +40,8 @@ class Layout:
 
 
 def find_layout(records: list[Record], dialect: Dialect, options: ReadOptions) -> Layout:
+    if dialect == PARQUET:
+        records[0].is_header = True
     scanner = _Scanner(records, dialect, options)
     for index, record in enumerate(records):
         scanner.take(index, record)

@@ -1,0 +1,82 @@
+"""Parquet files, as the CSV that their writer would have saved."""
+
+import json
+import re
+from io import BytesIO
+from typing import Any
+
+import polars as pl
+
+from results.formats.problems import InputError
+from results.formats.sheet import check_text
+from results.formats.tables.split.parquet_pages import MAGIC, check_pages
+from results.formats.text import excerpt
+
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
+_LEVEL = re.compile(r"'([^']*)'|([^\s(),']+)")  # in `('qps', 8)`
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError, OSError)
+
+
+def is_parquet(data: bytes) -> bool:
+    """Return whether the magic bytes are followed by a page or a footer, as in no header `PAR1,PAR2`."""
+    return data.startswith(MAGIC + b"\x15")
+
+
+def parquet_as_csv(data: bytes) -> str:
+    if not data.endswith(MAGIC):
+        raise InputError("the Parquet file is cut short: its footer is missing")
+    try:
+        check_pages(data)
+        for name, kind in pl.read_parquet_schema(BytesIO(data)).items():
+            if kind.is_nested() or kind == pl.Binary:
+                what = "is nested; flatten it" if kind.is_nested() else "holds bytes; save it as text"
+                raise InputError(f"the Parquet column {excerpt(name)} {what}, or leave it out of the file")
+        pandas = json.loads(pl.read_parquet_metadata(BytesIO(data)).get("pandas", "{}"))
+        return _csv(pl.read_parquet(BytesIO(data)), pandas)
+    except (*_DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise InputError(f"the Parquet file is damaged ({type(error).__name__})") from None
+
+
+def _csv(frame: pl.DataFrame, pandas: dict[str, Any]) -> str:
+    columns = {column.name: column for column in frame}
+    named = [*_index(pandas, columns, frame.height), *((_name(n, pandas), c) for n, c in columns.items())]
+    cells = pl.DataFrame({str(index): _writable(column) for index, (_, column) in enumerate(named)})
+    # A text is stored once for all its rows.
+    check_text(sum(cells.select(pl.col(pl.String).str.len_bytes().cast(pl.Int64).sum()).sum_horizontal()))
+    header = ",".join('"' + name.replace('"', '""') + '"' for name, _ in named)
+    # Quoted, a label that starts with `#` is no comment.
+    return f"{header}\n{cells.write_csv(include_header=False, quote_style='non_numeric')}"
+
+
+def _index(pandas: dict[str, Any], columns: dict[str, pl.Series], height: int) -> list[tuple[str, pl.Series]]:
+    """Take pandas' index out of `columns`. It is stored last, or for a range only described."""
+    index = []
+    for level in pandas.get("index_columns", []):
+        if isinstance(level, dict):
+            if (
+                level["name"] is not None
+                and len(range(level["start"], level["stop"], level["step"])) == height
+            ):
+                index.append(
+                    (str(level["name"]), pl.int_range(height, eager=True) * level["step"] + level["start"])
+                )
+        elif level in columns:
+            index.append(("" if _UNNAMED_INDEX.fullmatch(level) else level, columns.pop(level)))
+    return index
+
+
+def _name(name: str, pandas: dict[str, Any]) -> str:
+    if len(pandas.get("column_indexes", [])) < 2 or not name.startswith("("):
+        return name
+    return " ".join(filter(None, map("".join, _LEVEL.findall(name))))
+
+
+def _writable(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.Duration:
+        return column.dt.total_seconds(fractional=True).cast(pl.String) + " s"
+    if isinstance(column.dtype, pl.Datetime):
+        is_days = not column.dtype.time_zone and (column.dt.truncate("1d") == column).all()
+        return column.dt.to_string(
+            "%F" if is_days else "%FT%T%.f%:z" if column.dtype.time_zone else "%FT%T%.f"
+        )
+    return column if column.dtype.is_numeric() else column.cast(pl.String).replace("", None)
