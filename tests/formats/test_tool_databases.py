@@ -136,8 +136,27 @@ def test_very_long_lines_take_linear_time(name):
         "SET: 100.00 requests per second\nGET: 20",
         "fillseq : 2.000 micros/op 10 ops/sec;\nreadseq : 1.0",
         "[OVERALL], Throughput(ops/sec), 10.5\n[READ], Average",
-        "[OVERALL], Throughput(ops/sec), 10",
+        "[OVERALL], RunTime(ms), 5\n[OVERALL], Throughput(ops/sec), 10",
     ],
 )
 def test_a_cut_last_result_is_reported(text):
     assert warned(read_text(text), "cut short")
+
+
+@pytest.mark.parametrize(
+    ("text", "metric", "value"),
+    [
+        ("[ 1s ] thds: 1 eps: 5.00 lat (ms,95%): 12.34", "latency_p95", 12.34),
+        ("[ 1s ] thds: 1 eps: 5.00 lat (ms,95%): 12.3", "latency_p95", None),
+        ("[ 1s ] thds: 1 eps: 5.00 lat (ms,95%): 12.3", "eps", 5),
+        ("REQUEST PHASE COMPLETED. 9000 requests done in 60 seconds. Requests/second = 149", "rps", 149),
+        ("REQUEST PHASE COMPLETED. 9000 requests done in 60 seconds. Requests/second = 14", "rps", None),
+    ],
+)
+def test_a_last_number_is_kept_only_if_it_shows_itself_whole(text, metric, value):
+    assert read_text(text).frame.to_dicts()[0].get(f"m:{metric}") == value
+
+
+def test_a_name_that_the_file_stops_in_is_not_kept():
+    text = "progress: 1.0 s, 9.0 tps\nscaling factor: 10\nnumber of clients: 1"
+    assert read_text(text).dimensions == ["scale", "time"]

@@ -14,6 +14,7 @@ from results.formats.problems import NoResultsError, Problem, TooLargeError
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
+from results.formats.tools._last_line import MAY_BE_CUT, may_be_cut, restore_cut_names
 from results.formats.tools._logs import clean_lines, has_line
 from results.formats.tools._skips import Skips
 
@@ -61,6 +62,10 @@ class Run:
     def rows(self) -> list[Row]:
         return [*self.summaries.values(), *self.samples]
 
+    @property
+    def names(self) -> list[dict[str, str]]:
+        return [self.dims, self.settings, self.notes, self.facts]
+
     def summary(self, line: int, **dims: str) -> Row:
         return self.summaries.setdefault(_key(dims), Row(line, dims))
 
@@ -80,11 +85,22 @@ class Log:
         self._format = format_name
         self._source = source
         self._skips = Skips()
-        self._last_measured_line = 0
+        self.decimals: int | None = (
+            None  # if the tool always prints so many, a last number shows itself whole
+        )
         self.runs: list[Run] = []
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        return clean_lines(self._source)
+        """Yield the clean lines. A name that the file stops in is not kept."""
+        for line, text in clean_lines(self._source):
+            if not self.is_unfinished(line):
+                yield line, text
+                continue
+            earlier = self.current(line)
+            names = [dict(each) for each in earlier.names]
+            yield line, text
+            for before, after in zip(names, self.runs[-1].names, strict=True):
+                restore_cut_names(self._source, before if self.runs[-1] is earlier else {}, after)
 
     def current(self, line: int) -> Run:
         return self.runs[-1] if self.runs else self.begin(line)
@@ -118,8 +134,11 @@ class Log:
         run.samples.append(Row(line, dims, dict(values), time))
         return run
 
-    def number(self, text: str, line: int, scale: float = 1) -> float | None:
-        self._last_measured_line = line
+    def number(self, text: str, line: int, scale: float = 1, *, about: float | None = None) -> float | None:
+        """Return the number, unless it is damaged or may be cut. `about` is what other figures imply."""
+        if self.is_unfinished(line) and may_be_cut(self._source, text, self.decimals, about):
+            self.warn(MAY_BE_CUT, line)
+            return None
         if _NUMBER.fullmatch(text) or text in ("inf", "Infinity"):  # the builder judges an infinite one
             return float(text) * scale
         self.warn(f"`{text[:40]}` is not a usable number; taken as missing", line)
@@ -195,10 +214,6 @@ class Log:
                 self.warn("this run has per-interval samples but no summary", run.line)
             elif not run.complete:
                 self.warn("this run's summary is incomplete", run.line)
-        if self.is_unfinished(self._last_measured_line) and self._source.lines[-1][-1:].isdigit():
-            self.warn(
-                "the file has no final line end: its last number may be cut short", self._last_measured_line
-            )
 
     def _repeat_numbers(self, runs: list[Run]) -> list[int | None]:
         """Number the repeats. A lone second run keeps the first's: nothing says that it repeats it."""

@@ -155,6 +155,7 @@ class _Reader:
             self.result.values[Metric("found", "%")] = 100 * int(found[1]) / int(found[2])
 
     def _statistics(self, line: int, text: str) -> None:
+        self.log.decimals = 2 if text.startswith("Percentiles") else None
         if self.result and self.histogram:
             for label, number in STATISTIC.findall(text):
                 name = STATISTIC_NAMES.get(label) or percentile(label[1:])

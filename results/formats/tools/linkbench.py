@@ -75,7 +75,9 @@ def _phase_end(log: Log, text: str, line: int) -> None:
         if match := ELAPSED.search(text):
             log.put({Metric("elapsed", "s"): log.number(_decimal(match[1]), line)}, line, operation=ALL)
         if match := RATE.search(text):
-            log.put({RATES[match[1]]: log.number(match[2], line)}, line, operation=ALL).complete = True
+            done, seconds = DONE.search(text), run.get(Metric("elapsed", "s"), operation=ALL)
+            value = log.number(match[2], line, about=int(done[1]) / seconds if done and seconds else None)
+            log.put({RATES[match[1]]: value}, line, operation=ALL).complete = True
 
 
 def _upper_bound(text: str) -> str:

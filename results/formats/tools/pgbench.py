@@ -18,7 +18,7 @@ SUMMARY_LINES = {
     AVERAGE: re.compile(rf"latency average(?::| =) {VALUE} ms"),
     DEVIATION: re.compile(rf"latency stddev(?::| =) {VALUE} ms"),
     LAG: re.compile(rf"rate limit schedule lag: avg {VALUE} \("),
-    Metric("initial_connection_time", "ms", "lower"): re.compile(rf"initial connection time = {VALUE} ms"),
+    Metric("initial_connection_time", "ms"): re.compile(rf"initial connection time = {VALUE} ms"),
     Metric("connection_time_avg", "ms", "lower"): re.compile(rf"average connection time = {VALUE} ms"),
     FAILED: re.compile(rf"number of failed transactions: {VALUE} \("),
     SKIPPED: re.compile(rf"number of transactions skipped: {VALUE} \("),
@@ -63,6 +63,7 @@ SIGNATURES = {
 
 def _parse(log: Log) -> None:
     counts: list[tuple[Run, int, int]] = []  # of the transactions processed, and of those that -t asked for
+    log.decimals = 3
     for line, text in log.lines():
         label, _, stated = text.partition(": ")
         if match := PROGRESS.match(text):

@@ -205,12 +205,13 @@ class _Reader:
             run.dims.setdefault("threads", match[1])
 
     def _summary(self, line: int, text: str) -> None:
-        if match := TALLY.match(text):
+        if (match := TALLY.match(text)) and not self.log.is_unfinished(line):
             self.tallies[match[1]] = int(match[2])
         if text.startswith("total number of events"):
             self._derive(self.log.current(line), line)
         elif LATENCY_HEADING.match(text):
             self.in_latency = True
+            self.log.decimals = 2 if text.startswith("Latency") else None  # before 1.0 a unit follows
         elif self.in_latency and (match := LATENCY.match(text)):
             value = self.log.number(match[3], line, MILLISECONDS[match[4]])
             self.log.put({latency(match[1] or percentile(match[2])): value}, line)
@@ -239,7 +240,7 @@ class _Reader:
         """Add what follows from the counts, once the last has been read."""
         values = run.summary(line).values
         events, elapsed = self.tallies.get("total number of events"), values.get(ELAPSED)
-        if events is not None and elapsed and not _has_rate(run) and not self.log.is_unfinished(line):
+        if events is not None and elapsed and not _has_rate(run):
             values[EPS] = events / elapsed
         # The log does not name its script, but the mix of queries tells most scripts apart.
         if transactions := self.tallies.get("transactions"):
@@ -268,6 +269,7 @@ def _size(text: str) -> str:
 
 def _parse(log: Log) -> None:
     reader = _Reader(log)
+    log.decimals = 2
     for line, text in log.lines():
         reader.read_line(line, text)
     for run in log.runs:

@@ -80,11 +80,14 @@ def _describe(run: Run, arguments: list[str]) -> None:
 
 def _result(log: Log, operation: str, measure: str, text: str, line: int) -> None:
     if measure.startswith("Return="):
-        count = log.number(text, line) or 0
         values = log.current(line).summary(line, operation=operation).values
         outcome = SUCCEEDED if measure.removeprefix("Return=") in SUCCESSES else ERRORS
-        values.setdefault(ERRORS, 0)
-        values[outcome] = (values.get(outcome) or 0) + count
+        count = log.number(text, line, about=values.get(OPERATIONS) if outcome == SUCCEEDED else None)
+        if count is None:
+            values[ERRORS] = None
+        else:
+            values.setdefault(ERRORS, 0)
+            values[outcome] = (values.get(outcome) or 0) + count
     elif metric := MEASURES.get(measure) or _latency(measure):
         if metric.unit == "ms" and "Percentile" in measure:
             log.warn("this version gives percentiles in whole milliseconds, so 0 means under 1 ms", line)
