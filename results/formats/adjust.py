@@ -211,7 +211,8 @@ def describe_metrics(rows: Rows, options: ReadOptions, hints: ColumnHints, *, gu
             )
             if factor:
                 frame = frame.with_columns(scaled(frame[column], factor))
-        better = guess_better(metric.name, unit) if guess and metric.better == "none" else metric.better
+        is_stated = metric.sign or metric.undirected
+        better = guess_better(metric.name, unit) if guess and not is_stated else metric.better
         # A score in ms and a score in ops/s share a name, but not a direction.
         if known and (
             exact_factor(known.unit or "", unit or "") or (not known.unit and known.better != "none")

@@ -14,10 +14,22 @@ from results.formats.combine import UPLOAD, Dataset, combine_files
 from results.formats.folders.bundle import Bundle
 from results.formats.problems import Problem, condensed
 from results.formats.role_marks import Marks, needed_marks
-from results.formats.rows import FAILED, LINE, Metric, dim_column, metric_column, name_key, note_column
+from results.formats.rows import (
+    FAILED,
+    LINE,
+    Metric,
+    count_column,
+    dim_column,
+    margin_column,
+    metric_column,
+    name_key,
+    note_column,
+    spread_column,
+)
 from results.formats.sheet import role_mark
 from results.formats.values.outcomes import REASONS
 
+_DIGITS = 6  # of a margin
 _FORMULA = re.compile(r"'*[=+\-@]")
 _NUMBER = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -53,8 +65,10 @@ class Understood:
         return self._csv(needed_marks(self._written, self._csv))
 
     def _csv(self, marks: Marks) -> str:
-        shape, rows = self._written.shape, self.grid()
+        shape, apart = self._written.shape, self._spread_columns()
+        rows = self._grid(apart=apart)
         names = [*[""] * (self.files > 1), *shape.dimensions, *shape.notes, *(m.name for m in shape.metrics)]
+        names += [""] * len(apart)
         header = [
             text + role_mark(marks[name]) if name in marks else text
             for name, text in zip(names, next(rows), strict=True)
@@ -86,16 +100,50 @@ class Understood:
 
     def grid(self, most: int | None = None) -> Iterator[list[str]]:
         """Yield the header, then the rows, as text."""
+        return self._grid(most)
+
+    def _grid(self, most: int | None = None, apart: Sequence[pl.Series] | None = None) -> Iterator[list[str]]:
+        """With `apart`, those columns come last, and no cell has a `±`: other programs want plain numbers."""
         shape, frame, several = self._written.shape, self._written.frame, self.files > 1
         texts = [*map(dim_column, shape.dimensions), *map(note_column, shape.notes)]
         headers = [
             f"{metric.name} ({metric.unit})" if metric.unit else metric.name for metric in shape.metrics
         ]
-        yield [*["file"] * several, *shape.dimensions, *shape.notes, *headers]
+        yield [
+            *["file"] * several,
+            *shape.dimensions,
+            *shape.notes,
+            *headers,
+            *(each.name for each in apart or ()),
+        ]
         numbers = [metric_column(metric.name) for metric in shape.metrics]
-        for upload, *row in frame.slice(0, most).select(UPLOAD, *texts, *numbers).iter_rows():
-            cells = ("" if value is None else str(plain_number(value)) for value in row)
-            yield [*[self._dataset.files[upload]] * several, *cells]
+        frame = frame.slice(0, most)
+        columns = [*frame.select(UPLOAD, *texts, *numbers), *(apart or ())]
+        for index, metric in enumerate(shape.metrics if apart is None else (), 1 + len(texts)):
+            if (margins := _margins(frame, metric)) is not None:
+                pairs = zip(columns[index], margins, strict=True)
+                cells = [
+                    _text(value) + ("" if each is None else f" ± {_text(each)}") for value, each in pairs
+                ]
+                columns[index] = pl.Series(cells, dtype=pl.String)
+        for upload, *row in zip(*columns, strict=True):
+            yield [*[self._dataset.files[upload]] * several, *map(_text, row)]
+
+    def _spread_columns(self) -> list[pl.Series]:
+        """Return a column `qps ±` for a margin, or `qps ± sd` and `qps ± runs` where those are known."""
+        frame, columns = self._written.frame, []
+        for metric in self.shape.metrics:
+            if (margins := _margins(frame, metric)) is None:
+                continue
+            shares = frame[margin_column(metric.name)]
+            counts, spreads = (
+                frame.get_column(each(metric.name), default=shares.clear(len(shares)))
+                for each in (count_column, spread_column)
+            )
+            is_deviation = counts.count() or (spreads == shares * shares).any()
+            columns.append(margins.alias(f"{metric.name} ±{' sd' if is_deviation else ''}"))
+            columns += [counts.alias(f"{metric.name} ± runs")] if counts.count() else []
+        return columns
 
     def _row_json(self, row: dict[str, Any]) -> dict[str, Any]:
         def present(names: Sequence[str], column: Any) -> dict[str, Any]:
@@ -106,12 +154,32 @@ class Understood:
             "values": present([metric.name for metric in self.shape.metrics], metric_column),
             "line": row[LINE],
         }
+        margins = {
+            metric.name: float(f"{abs(share * value):.{_DIGITS}g}")
+            for metric in self.shape.metrics
+            if (share := row.get(margin_column(metric.name))) is not None
+            and (value := row[metric_column(metric.name)]) is not None
+        }
         extras = {
+            "margins": {name: plain_number(margin) for name, margin in margins.items()},
+            "runs": {name: int(count) for name in margins if (count := row.get(count_column(name)))},
             "notes": present(self.shape.notes, note_column),
             "failed": row[FAILED],
             "file": self._dataset.files[row[UPLOAD]] if self.files > 1 else None,
         }
         return described | {name: value for name, value in extras.items() if value}
+
+
+def _margins(frame: pl.DataFrame, metric: Metric) -> pl.Series | None:
+    """Return what follows each value's `±`, in the value's unit."""
+    if margin_column(metric.name) not in frame.columns:
+        return None
+    margins = frame[margin_column(metric.name)] * frame[metric_column(metric.name)]
+    return margins.abs().round_sig_figs(_DIGITS)
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else str(plain_number(value))
 
 
 def _with_reasons(dataset: Dataset) -> Dataset:

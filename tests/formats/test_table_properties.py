@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from results.formats.problems import InputError
+from results.formats.rows import optional_columns
 from results.formats.text import storable
 from tests.formats.reading import FIXTURES, table, tuples
 
@@ -111,7 +112,7 @@ def test_any_bytes_give_rows_or_a_clear_error(data):
         texts = [str(error)]
     else:
         numbers = rows.frame.select(pl.col(pl.Float64))
-        assert numbers.width == len(rows.metrics) > 0
+        assert numbers.width - len(optional_columns(numbers)) == len(rows.metrics) > 0
         assert all(column.is_finite().all() for column in numbers)
         assert "metric" not in rows.dimensions
         texts = [

@@ -65,7 +65,7 @@ def read_measures(
     for column in parsed:
         mark = _decimal_mark(column, marks, options, separator, warnings)
         measures.append(_measure(column, mark, options))
-        _warn_of_simplifications(column, warnings)
+        _warn_of_sums(column, warnings)
     _warn_of_missing(columns, measures, warnings)
     return measures
 
@@ -225,12 +225,10 @@ def _in_unit(column: _Parsed, cell: str, mark: str, unit: str | None) -> float:
     return float(value * Decimal(factor.numerator) / Decimal(factor.denominator))
 
 
-def _warn_of_simplifications(column: _Parsed, warnings: list[Problem]) -> None:
+def _warn_of_sums(column: _Parsed, warnings: list[Problem]) -> None:
     name = column.cells.name
     if cell := next((cell for cell, numeral in column.odd.items() if numeral.is_sum), None):
         warnings.append(column.problem(f"cells of `{name}` that are written as `a + b` were added up", cell))
-    if cell := next((cell for cell, numeral in column.odd.items() if numeral.has_spread), None):
-        warnings.append(column.problem(f"the ± parts of `{name}` were left out", cell))
 
 
 def _warn_of_missing(columns: Sequence[Cells], measures: Sequence[Measure], warnings: list[Problem]) -> None:

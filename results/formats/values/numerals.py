@@ -7,13 +7,14 @@ from decimal import Decimal
 from functools import lru_cache
 
 from results.formats.text import word_set
-from results.formats.values.units import canonical_unit
+from results.formats.values.units import canonical_unit, conversion_factor
 
 MISSING = word_set(
     "na n/a n.a. nan -nan +nan null none nil - -- --- – — ? . <na> \\n #n/a #div/0! #value! #ref! #num! "
     "#name? #null!"
 )
 INFINITE = r"(?i)^[+-]?(?:inf|infinity|infinite|∞)(?: ?(?:[nuµμm]?s|sec|ns/op))?$"
+PLUS_MINUS = r"±|\+/?[-−]|&plusmn;|\\pm"
 
 _INFINITE = re.compile(INFINITE)
 _LONGEST_CELL = 120
@@ -21,7 +22,8 @@ _MARKUP = re.compile(r"</?(?:sub|sup|b|i|em|strong|small|code|span)\b[^<>]*>|\*\
 _DIGITS = r"(?:[0-9]{1,3}(?:[ '’_][0-9]{3})+(?![0-9])(?:[.,][0-9]+)?|[.,]?[0-9][0-9.,]*)"
 _NUMERAL = re.compile(
     rf"(?P<sign>[+-]?)(?P<digits>{_DIGITS})(?:[eE](?P<exponent>[+-]?[0-9]{{1,4}}))? ?(?P<suffix>[^±(]*?)"
-    r"(?: ?\(?(?P<spread>±) ?[0-9][0-9.,]* ?(?P<spread_suffix>[^0-9 ()]*)\)?)?"
+    r"(?: ?\(?± ?(?P<margin>[0-9.][0-9.,]*(?:[eE][+-]?[0-9]{1,4})?) ?(?P<margin_suffix>[^0-9 ()]*)\)?"
+    r"(?: (?P<last_suffix>[^0-9 ()]+))?)?"
 )
 _SHAPES = {
     ".": re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*,[0-9]{3}|(?:,[0-9]{3})+))(?:\.[0-9]*)?"),
@@ -39,7 +41,7 @@ _PLAIN = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,15})?")  # most cells, which need 
 class Numeral:
     readings: dict[str, Decimal]  # by decimal mark; a mark that the digits rule out is absent
     unit: str | None = None
-    has_spread: bool = False
+    margin: "Numeral | None" = None  # what follows a `±`
     is_sum: bool = False
 
     @property
@@ -49,6 +51,17 @@ class Numeral:
     @property
     def likeliest(self) -> float:
         return float(next(iter(self.readings.values())))
+
+    def share(self, mark: str, column_unit: str | None) -> float | None:
+        """Return the margin as a share of the value. Beside a percentage, `± 3%` is in points."""
+        if not self.margin or mark not in self.margin.readings or not self.readings.get(mark):
+            return None
+        margin, unit = float(self.margin.readings[mark]), self.unit or column_unit or self.margin.unit or ""
+        if self.margin.unit == "%" != (self.unit or column_unit):
+            return margin / 100
+        factor = conversion_factor(self.margin.unit or unit, unit)
+        value = float(self.readings[mark])
+        return margin * factor / value if factor and value else None
 
 
 def is_number(cell: str) -> bool:
@@ -79,7 +92,7 @@ def parse_numeral(cell: str) -> Numeral | None:
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if days := _TIMEDELTA.fullmatch(text):
         return _sum(_single(f"{int(days[1]) * 86400} s"), parse_clock_duration(days[2]), is_sum=False)
-    text = text.replace("+/-", "±").replace("+-", "±").replace("&plusmn;", "±").strip()
+    text = re.sub(PLUS_MINUS, "±", text.replace("$", "") if "\\pm" in text else text).strip()
     first, plus, second = text.partition(" + ")
     return _sum(_single(first), _single(second)) if plus else _single(text)
 
@@ -93,8 +106,8 @@ def _single(text: str) -> Numeral | None:
     if not (found := _NUMERAL.fullmatch(text)):
         return None
     suffix = found["suffix"].strip()
-    if not suffix and found["spread_suffix"] != "%":
-        suffix = found["spread_suffix"] or ""
+    if not suffix and found["margin"]:  # `12 ± 3 ms`, or `12 ± 3% ms`
+        suffix = found["last_suffix"] or found["margin_suffix"].removesuffix("%")
     power, unit = int(found["exponent"] or 0), canonical_unit(suffix) if suffix else None
     if suffix and not unit:
         unit = canonical_unit(suffix[1:])
@@ -102,12 +115,13 @@ def _single(text: str) -> Numeral | None:
             return _duration(_SPELLED_DURATION.fullmatch(text))
         power += _POWERS[suffix[0]]
     digits = re.sub("[ '’_]", "", found["digits"])
+    margin = _single(f"{found['margin']} {found['margin_suffix']}") if found["margin"] else None
     readings = {
         mark: Decimal(f"{found['sign']}{digits.replace(other, '').replace(mark, '.')}e{power}")
         for mark, other in (".,", ",.")
-        if _SHAPES[mark].fullmatch(digits)
+        if _SHAPES[mark].fullmatch(digits) and (not margin or mark in margin.readings)
     }
-    return Numeral(readings, unit, bool(found["spread"])) if readings else None
+    return Numeral(readings, unit, margin) if readings else None
 
 
 def _sum(first: Numeral | None, second: Numeral | None, *, is_sum: bool = True) -> Numeral | None:

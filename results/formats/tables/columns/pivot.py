@@ -7,6 +7,7 @@ from results.formats.problems import InputError, Problem
 from results.formats.rows import name_key
 from results.formats.sheet import Column, Sheet, check_width, name_columns
 from results.formats.tables.columns.likeness import are_config_names
+from results.formats.tables.columns.spreads import Spreads
 from results.formats.text import word_set
 from results.formats.values.names import (
     STATISTICS,
@@ -151,7 +152,7 @@ def _apply_units(column: Column, units: pl.Series) -> None:
         column.cells = (column.cells + (" " + units).fill_null("")).zip_with(has_digit, column.cells)
 
 
-def pivot(sheet: Sheet, names: Column, units: Column | None) -> None:
+def pivot(sheet: Sheet, names: Column, units: Column | None, spreads: Spreads) -> None:
     if names.cells.null_count():
         line = sheet.lines[names.cells.is_null().arg_max() or 0]
         raise InputError(Problem("the row does not name its metric", line, names.name))
@@ -189,6 +190,7 @@ def pivot(sheet: Sheet, names: Column, units: Column | None) -> None:
     for column in others:
         column.cells, column.lines = column.cells.gather(firsts), sheet.lines
     for column, value, sources in metrics:
+        spreads.gather(column, [value], sources)
         column.unit = column.unit or value.unit
         if any(cell.endswith("%") for cell in column.sample) and len(values) > 1:
             column.unit = None  # a spread in percent, beside a mean in the metric's own unit

@@ -30,6 +30,7 @@ from results.formats.tables.columns.pivot import (
     pivot,
 )
 from results.formats.tables.columns.roles import give_roles, guess_roles, name_unnamed
+from results.formats.tables.columns.spreads import Spreads, find_spreads
 from results.formats.tables.columns.stated_once import count_once
 from results.formats.tables.columns.wide import CONFIG, VALUE, Wide, find_wide, stack
 from results.formats.tables.split.records import Dialect
@@ -76,10 +77,12 @@ def understand(
         ):
             raise InputError("no column is left to be a metric; name one in `metrics`")
         raise NoResultsError(f"{NO_NUMBERS} that could be a metric; if there is one, name it in `metrics`")
+    spreads = Spreads()
+    find_spreads(sheet, options, spreads)
     for column in sheet.with_role("dimension", "repeat", "note"):
         column.cells = tidy_text(column.cells)
     _fill_blank_labels(sheet, warnings)
-    across = _reshape(sheet, dialect, options, hints, warnings)
+    across = _reshape(sheet, dialect, options, hints, spreads, warnings)
     for column in sheet.with_role("dimension", "repeat", "note"):
         if column.role == "dimension":
             _warn_of_case(column, warnings)
@@ -90,7 +93,7 @@ def understand(
             column.name = sheet.free_name(METRIC_DIMENSION)
             message = f"the column `metric` is named `{column.name}`, since reports use that word"
             warnings.append(Problem(message, sheet.header_line, column.name))
-    rows = replace(_rows(sheet, dialect, options, warnings), across=across, title=title)
+    rows = replace(_rows(sheet, dialect, options, spreads, warnings), across=across, title=title)
     return rows, sheet.spelled_keys.union(*(column.keys for column in sheet.columns))
 
 
@@ -144,27 +147,42 @@ def _warn_of_case(column: Column, warnings: list[Problem]) -> None:
 
 
 def _reshape(
-    sheet: Sheet, dialect: Dialect, options: ReadOptions, hints: ColumnHints, warnings: list[Problem]
+    sheet: Sheet,
+    dialect: Dialect,
+    options: ReadOptions,
+    hints: ColumnHints,
+    spreads: Spreads,
+    warnings: list[Problem],
 ) -> str | None:
     """Leave one column for each metric, and return the dimension that was made of headers."""
     names = None if options.across and not sheet.find("metric") else metric_names_column(sheet, options)
     units = fold_unit_columns(sheet, options, names is not None, warnings)
     wide = None
-    if names and headers_are_configs(sheet, options):
+    # A configuration's spread is no configuration.
+    values = replace(
+        sheet, columns=[each for each in sheet.columns if each not in spreads.columns or each.is_chosen]
+    )
+    if names and headers_are_configs(values, options):
         across = options.across or hints.across or CONFIG
-        wide = Wide(sheet.free_name(across, "column"), sheet.free_name(VALUE), sheet.with_role("metric"))
+        wide = Wide(sheet.free_name(across, "column"), sheet.free_name(VALUE), values.with_role("metric"))
         message = f"the rows were taken as metrics, and the numeric columns as values of `{wide.across}`"
         warnings.append(Problem(message, sheet.header_line))
         if units:
             sheet.columns.append(units)
     elif not names and (dialect.format != "line" or options.across):
-        wide = find_wide(sheet, options, hints, warnings)
+        wide = find_wide(values, options, hints, warnings)
     if wide:
-        stack(sheet, wide)
+        sheet.columns = [
+            each
+            for each in sheet.columns
+            if each in wide.columns or spreads.columns.get(each) not in wide.columns
+        ]
+        stack(sheet, wide, spreads)
     if names:
         sheet.columns = [column for column in sheet.columns if column is not units]
-        pivot(sheet, names, units)
+        pivot(sheet, names, units, spreads)
         give_roles(options, hints, sheet.with_role("metric", "note"))
+        find_spreads(sheet, options, spreads)
     elif not wide:
         _name_lone_metric(sheet, options)
     return tidy_name(wide.across) if wide and not wide.are_repeats else None
@@ -180,7 +198,9 @@ def _name_lone_metric(sheet: Sheet, options: ReadOptions) -> None:
         column.name, column.unit = tidy_name(name), column.unit or unit or unit_in_name(name)
 
 
-def _rows(sheet: Sheet, dialect: Dialect, options: ReadOptions, warnings: list[Problem]) -> Rows:
+def _rows(
+    sheet: Sheet, dialect: Dialect, options: ReadOptions, spreads: Spreads, warnings: list[Problem]
+) -> Rows:
     dimensions, notes, measured = (
         sheet.with_role("dimension", "repeat"),
         sheet.with_role("note"),
@@ -191,7 +211,10 @@ def _rows(sheet: Sheet, dialect: Dialect, options: ReadOptions, warnings: list[P
     ]
     has_typed_numbers = dialect.format in ("xlsx", "json", "jsonl")
     measures = read_measures(cells, options, "," if has_typed_numbers else dialect.separator, warnings)
-    metrics = [Metric(column.name, measure.unit) for column, measure in zip(measured, measures, strict=True)]
+    metrics = [
+        Metric(column.name, measure.unit, undirected=column in spreads.columns)
+        for column, measure in zip(measured, measures, strict=True)
+    ]
     if len(metrics) == 1 and (
         measured[0].origins is not None or metrics[0].name == VALUE or not measured[0].is_named
     ):
@@ -203,6 +226,7 @@ def _rows(sheet: Sheet, dialect: Dialect, options: ReadOptions, warnings: list[P
             for column, measure in zip(measured, measures, strict=True)
         }
         | {note_column(column.name): column.cells for column in notes}
+        | {each.name: each for column in measured for each in spreads.as_columns(column)}
         | {LINE: sheet.lines}
     ).with_columns(pl.lit(False).alias(SAMPLE), _failures(measured, options).alias(FAILED))
     return Rows(

@@ -17,6 +17,7 @@ from results.formats.tables.columns.likeness import (
     have_one_magnitude,
     move_together,
 )
+from results.formats.tables.columns.spreads import Spreads
 from results.formats.tables.split.headers import VERSION
 from results.formats.values.names import (
     COMPARISONS,
@@ -191,7 +192,7 @@ def _as_value(column: Column) -> str:
     )
 
 
-def stack(sheet: Sheet, wide: Wide) -> None:
+def stack(sheet: Sheet, wide: Wide, spreads: Spreads) -> None:
     """Make a row of each cell of the wide columns, in file order. Other metrics get their own rows."""
     if name_key(wide.across) == "metric" or name_key(wide.across) == name_key(wide.value):
         raise InputError(
@@ -217,6 +218,7 @@ def stack(sheet: Sheet, wide: Wide) -> None:
     sheet.lines = sheet.lines.gather(row)
     for column in kept:
         rows = row.set(~is_own, None) if column.role == "metric" else row
+        spreads.gather(column, [column], rows)
         column.cells, column.lines = column.cells.gather(rows), column.lines.gather(rows)
     texts = [_as_value(column) if column else None for column in parts]
     if wide.are_repeats:
@@ -230,6 +232,7 @@ def stack(sheet: Sheet, wide: Wide) -> None:
         wide.across, tidy_name(wide.across), headers, sheet.lines, role="dimension", is_chosen=True
     )
     value = Column(wide.value, tidy_name(name), cells.gather(sources), lines, unit, "metric", origins=headers)
+    spreads.gather(value, wide.columns, sources)
     sheet.columns = [*kept, across, value]
 
 
