@@ -93,6 +93,7 @@ def commit(
         if len(current) < len(unchanged) or (staged and batch and not batches.is_waiting(batch)):
             raise RefusedError(CHANGED, 409)
         outcome = uploads.commit(dataset, uploads.told_apart(dataset, found.drafts, unchanged))
+        unchanged = sorted({*unchanged} - {*outcome.replaced}, key=lambda each: each.pk)
         if batch:
             batches.clear(batch, slug)
     outcome.uploads = sorted([*outcome.uploads, *unchanged], key=lambda each: each.name)

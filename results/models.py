@@ -108,6 +108,10 @@ class Upload(models.Model):
     run_values = models.CharField(max_length=64, default="", help_text="Hash of their values")
     dimension_values = models.JSONField(null=True, help_text="Null until needed, unless it has runs")
     warnings = models.JSONField()
+    facts = models.JSONField(default=dict, help_text="Those that the file and the option `fact` state")
+    side_files = models.JSONField(
+        default=list, help_text="Digests of those that describe it, the nearest last"
+    )
     format_version = models.PositiveSmallIntegerField()
     original = models.ForeignKey(Blob, models.PROTECT, related_name="+", help_text="The file, in zlib")
     rows = models.ForeignKey(Blob, models.PROTECT, related_name="+", help_text="Its rows, in Parquet")
@@ -174,6 +178,21 @@ class Upload(models.Model):
         """Return it and the other readings of its file, under other labels or options."""
         same = models.Q(first_seen_at=self.first_seen_at) | models.Q(identity=self.identity)
         return self.dataset.uploads.filter(same, sha256=self.sha256)
+
+
+class SideFile(models.Model):
+    """The facts of a file of settings, stored once for all the uploads that it describes."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="side_files", db_index=False)
+    digest = models.CharField(max_length=64, help_text="Hash of the name and facts")
+    name = models.CharField(max_length=LONGEST_FILE_NAME)
+    facts = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "digest"], name="side_file_once")]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Period(models.Model):

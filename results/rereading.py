@@ -50,7 +50,7 @@ def read_again(
     original = upload.original if corrected is None else None
     draft = Draft.of(ReadFile(upload.given_name, data, rows, hints), options, author, original)
     new = draft.upload
-    new.is_partial = upload.is_partial
+    new.is_partial, new.side_files = upload.is_partial, upload.side_files
     if (new.sha256, new.identity) == (upload.sha256, upload.identity):
         new.content = upload.content
     elif upload.is_partial:

@@ -50,6 +50,7 @@ class DatasetJson(serializers.ModelSerializer[Dataset]):
 class UploadJson(serializers.ModelSerializer[Upload]):
     rows = serializers.IntegerField(source="row_count")
     labels = serializers.DictField(child=serializers.CharField())
+    facts = serializers.DictField(child=serializers.CharField(), help_text="Without those of side files")
     warnings = ProblemPlace(many=True)
     excluded = serializers.BooleanField(source="excluded_because")
     reason = serializers.CharField(source="excluded_because", allow_blank=True)
@@ -64,6 +65,7 @@ class UploadJson(serializers.ModelSerializer[Upload]):
             "rows",
             "is_partial",
             "labels",
+            "facts",
             "format",
             "options",
             "warnings",

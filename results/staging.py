@@ -3,7 +3,9 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 import polars as pl
@@ -22,6 +24,7 @@ from results.formats.shape import Shape
 from results.formats.source import HEAD_CHARACTERS, Source
 from results.models import Blob, StagedFile, Upload
 from results.replacing import HEAD_BYTES
+from results.side_files import digest_of
 from results.twins import digest
 from results.uploads import Draft, Options, check_name, upload_of
 
@@ -75,6 +78,25 @@ class StagedDraft(Draft):
         return Draft(self.upload, rows, packed, Blob(data=file.data), storage.unpacked(file)[:HEAD_BYTES])
 
 
+@dataclass(frozen=True)
+class StoredDraft(Draft):
+    """An unchanged upload that has other side files. Its `rows` are an outline too."""
+
+    stored: int = 0
+
+    @classmethod
+    def like(cls, stored: Upload, rows: Rows) -> "StoredDraft":
+        upload = copy(stored)
+        upload.pk, upload.changed, upload.side_files = None, None, list(map(digest_of, rows.side_files))
+        return cls(upload, replace(rows, warnings=[]), b"", Blob(), b"", stored.pk)
+
+    def whole(self) -> Draft:
+        stored = Upload.objects.select_related("rows", "original").get(pk=self.stored)
+        packed, head = bytes(stored.rows.data), storage.unpacked(stored.original)[:HEAD_BYTES]
+        rows = replace(self.rows, frame=storage.frame_of(packed))
+        return Draft(self.upload, rows, packed, Blob(data=stored.original.data), head)
+
+
 @dataclass
 class _File:
     staged: StagedFile
@@ -110,7 +132,7 @@ def settled(
 ) -> Settled:
     """Return what one request with all these files would. Raises StagedFile.DoesNotExist if one has gone."""
     files: list[_File] = []
-    attempts: list[Attempt] = [*unsent, *map(_stored_attempt, unchanged)]
+    attempts: list[Attempt] = [*unsent, *map(_stored_attempt, unchanged, count())]
     for each in staged:
         facts = facts_of(each)
         if facts.keys() != {"sent"}:
@@ -129,6 +151,10 @@ def settled(
         upload.row_count = file.row_count
         found.drafts.append(StagedDraft(upload, read.rows, file.packed_rows, Blob(), b"", file.staged.pk))
         found.cells += file.cells
+    for read in (each for each in found.bundle.files if each.is_stored):
+        draft = StoredDraft.like(unchanged[read.index], read.rows)
+        if not draft.is_same_as(unchanged[read.index]):
+            found.drafts.append(draft)
     return found
 
 
@@ -171,7 +197,7 @@ def _attempt(file: _File, facts: dict[str, Any], hints: ColumnHints) -> Attempt:
     return replace(attempt, data=b"")
 
 
-def _stored_attempt(upload: Upload) -> ReadFile:
+def _stored_attempt(upload: Upload, index: int) -> ReadFile:
     reserve(upload.size)
     shape, blobs = Shape.from_json(upload.shape), Blob.objects.in_bulk([upload.rows_id, upload.original_id])
     rows = Rows(
@@ -185,5 +211,5 @@ def _stored_attempt(upload: Upload) -> ReadFile:
         warnings=[Problem(**each) for each in upload.warnings],
     )
     start = storage.unpacked(blobs[upload.original_id])[:HEAD_CHARACTERS]
-    file = ReadFile(upload.name, b"", outline(rows), ColumnHints(), is_stored=True)
+    file = ReadFile(upload.name, b"", outline(rows), ColumnHints(), is_stored=True, index=index)
     return described(file, Source(upload.name, start))

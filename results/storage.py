@@ -24,6 +24,7 @@ from results.formats.processes import with_known_processes
 from results.formats.shape import Shape
 from results.formats.values.natural import natural_key
 from results.models import FORMAT_VERSION, Blob, StagedFile, Upload
+from results.side_files import facts_of
 from results.snapshots import Snapshot, uploads_in
 from results.twins import in_parts
 
@@ -70,6 +71,9 @@ class _Listed(NamedTuple):
     rows: int
     row_count: int
     shape_text: str
+    dataset_id: int
+    facts: dict[str, str]
+    side_files: list[str]
 
 
 def load(taken: Snapshot) -> DatasetRows:
@@ -94,7 +98,7 @@ def load_uploads(uploads: QuerySet[Upload] | Sequence[int], shape: Shape) -> Dat
     groups = [_read_alike(*kind, {index: found[index] for index in alike}) for kind, alike in indexes.items()]
     rows = combine_alike(groups, [upload.name for upload in found], shape)
     formats, ids = [each.format for each in found], [each.id for each in found]
-    return replace(rows, formats=formats, ids=ids, arrival=arrival_ranks(found))
+    return replace(rows, formats=formats, ids=ids, arrival=arrival_ranks(found), facts=facts_of(found))
 
 
 def without_rows(taken: Snapshot) -> tuple[DatasetRows, list[DimensionValues]]:

@@ -12,13 +12,15 @@ from django.utils import timezone
 
 from benchsite.accounts.access import locked_project
 from benchsite.accounts.models import Project, User
-from results import storage
+from results import side_files, storage
 from results.dimension_values import dimension_values
 from results.exclusions import Exclusions
 from results.formats import failed_runs
 from results.formats.column_hints import ColumnHints
+from results.formats.facts.secrets import without_secrets
 from results.formats.folders.bundle import Bundle, ReadFile
 from results.formats.folders.kinds import remembered
+from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem, counted_once, quoted
 from results.formats.rows import RUN_DIMENSIONS, UNNAMED_METRIC, Rows, name_key
 from results.formats.shape import Shape
@@ -74,11 +76,18 @@ class Draft:
         return [replace(warning, file=self.upload.name) for warning in self.rows.warnings]
 
     def is_same_as(self, stored: Upload) -> bool:
-        """Return whether the stored upload holds these bytes and labels, read into the same rows."""
+        """Return whether the stored upload holds these bytes and labels, read into the same rows.
+
+        A file that comes again without its side files has not changed.
+        """
         upload = self.upload
-        return upload.content == stored.content and (
-            upload.options == stored.options or self.reads_as(stored)
-        )
+        if upload.content != stored.content or upload.side_files not in ([], stored.side_files):
+            return False
+        return upload.options == stored.options or (self._adds_no_facts(stored) and self.reads_as(stored))
+
+    def _adds_no_facts(self, stored: Upload) -> bool:
+        given = without_secrets(parse_options(self.upload.read_options).fact)
+        return given.items() <= stored.facts.items()
 
     def reads_as(self, stored: Upload) -> bool:
         return self.upload.shape == stored.shape and self.whole().rows.frame.equals(
@@ -98,6 +107,8 @@ class Draft:
             upload.excluded_because = exclusions.reason_for(upload, whole.rows, whole.head)
         if same_bytes := next((each for each in earlier if each.sha256 == upload.sha256), None):
             upload.original_id = same_bytes.original_id
+            upload.side_files = upload.side_files or same_bytes.side_files
+            upload.facts = same_bytes.facts | upload.facts
         else:
             whole.original.save()
             upload.original_id = whole.original.pk  # by id, so that no upload holds on to its bulk
@@ -112,6 +123,7 @@ def upload_of(file: ReadFile, sha256: str, size: int, options: Options, author: 
     check_name(name := file.name or sha256)
     if file.rows.format == failed_runs.FORMAT:  # so that it reads the same without its folder
         options = [*(pair for pair in options if pair[0] != "from"), ("from", failed_runs.FORMAT)]
+    options = [(key, _fact_option(text) if key == "fact" else text) for key, text in options]
     return Upload(
         name=name,
         labels=file.rows.labels,
@@ -124,9 +136,15 @@ def upload_of(file: ReadFile, sha256: str, size: int, options: Options, author: 
         shape=Shape.of(file.rows).to_json(),
         row_count=file.rows.frame.height,
         warnings=[warning.to_json() for warning in file.rows.warnings],
+        facts=file.rows.facts,
+        side_files=list(map(side_files.digest_of, file.rows.side_files)),
         format_version=FORMAT_VERSION,
         author=author,
     )
+
+
+def _fact_option(text: str) -> str:
+    return "=".join(*without_secrets(dict([text.partition("=")[::2]])).items()) if text else text
 
 
 def check_name(name: str) -> None:
@@ -163,6 +181,7 @@ def commit(dataset: Dataset, drafts: list[Draft]) -> Outcome:
     before = Shape.from_json(dataset.shape)
     outcome = Outcome(warnings=[warning for draft in drafts for warning in draft.warnings])
     was_empty = not dataset.current_uploads.exists()
+    side_files.store(dataset, (draft.rows for draft in drafts))
     _put(dataset, drafts, outcome)
     stored = [draft for draft in drafts if draft.upload.pk]
     refuse_unit_gap(dataset, stored)

@@ -20,7 +20,7 @@ from reports.models import (
     StoredBlock,
     StoredTable,
 )
-from results.models import Dataset, Period, Upload, UploadChange
+from results.models import Dataset, Period, SideFile, Upload, UploadChange
 
 FORMAT, VERSION = "benchsite-project", 3
 INDEX, PEOPLE = "archive.json", "records/people.jsonl"
@@ -75,11 +75,12 @@ KINDS = [
         "dataset__project",
         "dataset name labels identity content sha256 size first_seen_at options format shape row_count "
         "is_partial warnings format_version author created_at replaced_at deleted_at excluded_because "
-        "changed arrived",
+        "changed arrived facts side_files",
         {"original": (Stored.PACKED_BLOB, "uploads/{id}/{name}"), "rows": (Stored.BLOB, "rows/{id}.parquet")},
         left_out="bounds run_columns run_values dimension_values",
-        optional="is_partial deleted_at changed arrived",
+        optional="is_partial deleted_at changed arrived facts side_files",
     ),
+    Kind("side_files", SideFile, "dataset__project", "dataset digest name facts", may_be_absent=True),
     Kind("periods", Period, "dataset__project", "dataset upload joined left", may_be_absent=True),
     Kind(
         "upload_changes",

@@ -15,7 +15,7 @@ from results.formats.column_hints import Column, ColumnHints, Role
 from results.formats.combine import Dataset, Part, combine
 from results.formats.options import parse_options
 from results.formats.problems import InputError, Problem
-from results.formats.rows import Rows, name_key
+from results.formats.rows import Facts, Rows, name_key, with_own_facts
 from results.formats.shape import Shape
 
 SUFFIX = ".uploads.json"
@@ -38,6 +38,8 @@ class ListedUpload(BaseModel):
     options: list[tuple[str, str]]
     labels: dict[str, str]
     shape: Shape
+    facts: dict[str, str] = {}
+    side_files: list[int] = []  # indexes in its dataset's
     memory: ColumnHints | None = None  # what the dataset knew from other uploads, where that mattered
     rows: InnerPath | None = None  # Parquet, where the file can no longer be read as it once was
 
@@ -57,6 +59,11 @@ class ListedDataset(BaseModel):
     uploads: list[ListedUpload]  # in the order of their rows
     excluded: list[dict[str, str]] = []
     arrival: list[int] = []  # a rank for each upload
+    side_files: list[Facts] = []
+
+    def facts_of(self, upload: ListedUpload) -> tuple[Facts, ...]:
+        known = range(len(self.side_files))  # the list may be edited
+        return with_own_facts((self.side_files[i] for i in upload.side_files if i in known), upload.facts)
 
 
 class UploadList(BaseModel):
@@ -88,7 +95,8 @@ class UploadList(BaseModel):
             dataset = combine(parts, Shape.of_all([listed.shape, *edited]) if edited else listed.shape)
             arrival = listed.arrival if len(listed.arrival) == len(parts) else []  # the list may be edited
             excluded = [each.get("name", "") for each in listed.excluded]
-            datasets[name] = replace(dataset, excluded=excluded, arrival=arrival)
+            facts = list(map(listed.facts_of, listed.uploads))
+            datasets[name] = replace(dataset, excluded=excluded, arrival=arrival, facts=facts)
         return datasets
 
 

@@ -20,6 +20,7 @@ from results import snapshots, storage
 from results.formats.column_hints import ColumnHints
 from results.formats.shape import Shape
 from results.models import Blob, Upload
+from results.side_files import named_by
 
 
 def source_zip(access: ReportAccess, revision: Revision) -> bytes:
@@ -45,15 +46,18 @@ def _dataset(archive: Archive, snapshot: dict[str, Any]) -> ListedDataset:
     uploads = storage.in_order(
         found.values()
     )  # "first appearance", and so the default baseline, depends on it
+    side_files = named_by(uploads)
+    indexes = {digest: index for index, digest in enumerate(side_files)}
     return ListedDataset(
         shape=Shape.from_json(snapshot["shape"]),
-        uploads=[_upload(archive, upload) for upload in uploads],
+        uploads=[_upload(archive, upload, indexes) for upload in uploads],
+        side_files=list(side_files.values()),
         arrival=storage.arrival_ranks(uploads),
         excluded=snapshot["excluded"],
     )
 
 
-def _upload(archive: Archive, upload: Upload) -> ListedUpload:
+def _upload(archive: Archive, upload: Upload, side_files: dict[str, int]) -> ListedUpload:
     # Not through the upload, which would keep every file in memory.
     blobs = Blob.objects.in_bulk([upload.original_id, upload.rows_id])
     data, rows = storage.unpacked(blobs[upload.original_id]), bytes(blobs[upload.rows_id].data)
@@ -63,6 +67,8 @@ def _upload(archive: Archive, upload: Upload) -> ListedUpload:
         sha256=upload.sha256,
         options=upload.options,
         labels=upload.labels,
+        facts=upload.facts,
+        side_files=[side_files[each] for each in upload.side_files if each in side_files],
         shape=Shape.from_json(upload.shape),
     )
     same = reproducing(listed, data, storage.frame_of(rows), ColumnHints.from_json(upload.dataset.memory))

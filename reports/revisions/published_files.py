@@ -13,7 +13,7 @@ from benchsite.accounts.models import Project
 from reports.analysis.language.document import Document
 from reports.former_names import datasets_named
 from reports.models import Report
-from results import batches, uploads
+from results import batches, side_files, uploads
 from results.exclusions import Exclusions
 from results.formats.column_hints import ColumnHints
 from results.formats.globs import indexes_in_list
@@ -93,6 +93,7 @@ def _store(
             outcome.warnings += draft.warnings
         elif _clashes(report, dataset, draft, own):
             upload.replaced_at, upload.changed = timezone.now(), 0
+            side_files.store(dataset, [draft.rows])
             outcome.stored.append(draft.save(dataset, [earlier] if earlier else [], exclusions))
             outcome.uploads.append(upload)
             message = f"only this report reads it, since it clashes with other files in `{dataset.slug}`"

@@ -11,7 +11,7 @@ from benchsite.jobs.queue import enqueue
 from reports.models import PublishedFile, Revision, Status
 from reports.revisions import previews, stored
 from reports.revisions.scheduling import COMPUTE_REVISION
-from results import storage
+from results import side_files, storage
 from results.models import Blob, Period, Upload
 from results.signals import announce
 from results.snapshots import is_during
@@ -43,6 +43,7 @@ def erase(upload: Upload, by: User) -> None:
     upload.readings.delete()
     in_use = dataset.uploads.filter(original__in=blobs).values("original")
     Blob.objects.filter(pk__in=blobs).exclude(pk__in=in_use).only("pk").delete()
+    side_files.delete_unused(dataset)
     log.record(dataset.project, by, Action.UPLOAD_ERASED, before=upload.pk, after=dataset.slug)
     dataset.last_erasure = dataset.sequence + 1
     dataset.save(update_fields=["last_erasure"])

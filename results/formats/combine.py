@@ -9,6 +9,7 @@ from results.formats.problems import InputError
 from results.formats.rows import (
     BOOKKEEPING,
     STATED,
+    Facts,
     Rows,
     dim_column,
     metric_column,
@@ -32,6 +33,7 @@ class Part:
     shape: Shape
     frame: pl.DataFrame
     format: str = ""
+    facts: tuple[Facts, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Dataset:
     ids: list[int] = field(default_factory=list)  # of each file's upload, on a site
     # A rank for each file, the same for files that came together. Without it they came in their own order.
     arrival: list[int] = field(default_factory=list)
+    facts: list[tuple[Facts, ...]] = field(default_factory=list)  # of each file, where they are known
 
     def format_of(self, index: int) -> str:
         return self.formats[index] if self.formats else ""
@@ -67,7 +70,7 @@ def combine(parts: Sequence[Part], shape: Shape) -> Dataset:
         for index, part in enumerate(parts)
     ]
     dataset = combine_alike(groups, [part.name for part in parts], shape)
-    return replace(dataset, formats=[part.format for part in parts])
+    return replace(dataset, formats=[part.format for part in parts], facts=[part.facts for part in parts])
 
 
 def combine_alike(groups: Sequence[Alike], files: list[str], shape: Shape) -> Dataset:
@@ -83,7 +86,7 @@ def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
     """Return what uploading these files to an empty dataset would give."""
     if gap := find_unit_gap((name, measured(rows)) for name, rows in files):
         raise InputError(gap)
-    parts = [Part(name, Shape.of(rows), rows.frame, rows.format) for name, rows in files]
+    parts = [Part(name, Shape.of(rows), rows.frame, rows.format, rows.all_facts) for name, rows in files]
     shape = Shape.of_all(part.shape for part in parts)
     return combine(sorted(parts, key=lambda part: natural_key(part.name)), shape)
 

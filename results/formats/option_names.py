@@ -8,6 +8,7 @@ HELP = {
     "ignore": "Columns to leave out, comma-separated",
     "repeat": "The column that numbers repeats, or `none`",
     "label": "`kernel=4.13`: a dimension for every row of the file. Repeatable",
+    "fact": "`governor=performance`: how the results were made; it never splits rows. Repeatable",
     "across": "The dimension whose values are the numeric columns' headers",
     "value": "The metric in the cells of those columns",
     "columns": "Names for a file with no header, comma-separated",
@@ -26,5 +27,5 @@ HELP = {
     "missing": "More spellings of a missing value, comma-separated",
     "skip": "How many lines to pass over at the top",
 }
-ASSIGNMENTS = ("label", "better", "unit", "extract")
+ASSIGNMENTS = ("label", "fact", "better", "unit", "extract")
 PATTERNS = ("paths", "include", "exclude")  # repeatable too

@@ -27,6 +27,7 @@ class ReadOptions:
     ignore: list[str] = field(default_factory=list)
     repeat: str | None = None
     label: dict[str, str] = field(default_factory=dict)
+    fact: dict[str, str] = field(default_factory=dict)
     across: str | None = None
     value: str | None = None
     columns: list[str] = field(default_factory=list)

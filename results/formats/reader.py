@@ -7,6 +7,7 @@ from results.formats.adjust import apply_roles, describe_metrics, respell
 from results.formats.column_hints import ColumnHints
 from results.formats.detection import detect_tools, read_first
 from results.formats.duplicates import same_key_warnings
+from results.formats.facts.secrets import without_secrets
 from results.formats.labels import add_labels
 from results.formats.memory_budget import admit_irregular, reserve
 from results.formats.options import ReadOptions
@@ -42,7 +43,8 @@ def read(
         rows = _read(source, options, hints or ColumnHints())
     except InputError as error:
         raise type(error)(*map(_fit_to_show, error.problems)) from None
-    return replace(rows, warnings=list(dict.fromkeys(map(_fit_to_show, rows.warnings))))
+    warnings = list(dict.fromkeys(map(_fit_to_show, rows.warnings)))
+    return replace(rows, warnings=warnings, facts=without_secrets(rows.facts | options.fact))
 
 
 def format_names() -> list[str]:

@@ -1,5 +1,6 @@
 """The one shape that every format is read into."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
@@ -21,6 +22,7 @@ PROCESS = "process"  # rows of one file with the same number shared a process; n
 
 TIME = "time"
 RUN_DIMENSIONS = ("commit", "branch", "date", "testbed")
+CPU = "cpu"  # the fact that names the processor
 UNNAMED_METRIC = "value"  # of a file whose numbers have no name
 
 
@@ -82,6 +84,12 @@ class Metric:
         return {**described, "undirected": True} if self.undirected else described
 
 
+@dataclass(frozen=True, eq=False)
+class Facts:
+    file: str  # the side file that states them; empty for a result's own
+    texts: dict[str, str]
+
+
 @dataclass(frozen=True)
 class Rows:
     """One file, understood.
@@ -105,6 +113,11 @@ class Rows:
     chosen: frozenset[str] = frozenset()  # the name_keys of the columns whose roles the options gave
     given_units: dict[str, str] = field(default_factory=dict)  # by name_key, from the option `unit`
     facts: dict[str, str] = field(default_factory=dict)  # how the results were made: the CPU, a setting
+    side_files: tuple[Facts, ...] = ()  # in a folder; a later one beats an earlier
+
+    @property
+    def all_facts(self) -> tuple[Facts, ...]:
+        return with_own_facts(self.side_files, self.facts)
 
     def to_json(self) -> dict[str, Any]:
         """Return all but the frame."""
@@ -118,7 +131,12 @@ class Rows:
             metrics=[Metric(**each) for each in stored["metrics"]],
             warnings=[Problem(**each) for each in stored["warnings"]],
             chosen=frozenset(stored["chosen"]),
+            side_files=tuple(Facts(**each) for each in stored.get("side_files", ())),
         )
+
+
+def with_own_facts(side_files: Iterable[Facts], own: dict[str, str]) -> tuple[Facts, ...]:
+    return (*side_files, Facts("", own)) if own else tuple(side_files)
 
 
 def find_name(wanted: str, names: list[str]) -> str | None:

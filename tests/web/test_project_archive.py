@@ -28,7 +28,8 @@ WITH_CONFIG = TEXT + "\n[config](my.cnf)\n"
 def history(owner, member):
     """Something of every kind. Members see `scan` at 1.5, and the public still at 0.97."""
     member("viewer")
-    mistake = ok(owner.send("test,config,qps\nsort,old,1\n", "name=mistake.csv"), 201)
+    folder = {"mistake.csv": b"test,config,qps\nsort,old,1\n", "my.cnf": b"sync_binlog = 1\n"}
+    mistake = ok(owner.send(zipped(folder), "name=mistake.zip&fact=kernel=6.1"), 201)
     ok(owner.api("DELETE", f"{PROJECT}/datasets/runs/uploads/{mistake['id']}"), 204)
     ok(owner.api("PUT", f"{REPORT}/attachments/my.cnf", "threads = 8"), 201)
     owner.send(query="name=results.csv&batch=b")

@@ -9,6 +9,7 @@ from typing import Any
 from results.formats import reader
 from results.formats.archives.unpack import INNER_ARCHIVE, Unpacker
 from results.formats.column_hints import ColumnHints
+from results.formats.facts.side_files import facts_in
 from results.formats.folders import non_results
 from results.formats.globs import MAY_BE_ARCHIVE
 from results.formats.labels import PATH
@@ -59,6 +60,7 @@ class Unread:
     names_a_speed: bool = False
     tool: str = ""
     lines: list[str] = field(default_factory=list)  # the words of its first ones
+    facts: dict[str, str] = field(default_factory=dict)  # what it states, if it is a list of settings
     index: int = 0
 
     @property
@@ -98,6 +100,13 @@ class Attempts:
             yield self.of(name, data, unpacked.archives.get(name, ""))
 
     def of(self, name: str, data: bytes, archive: str = "") -> Attempt:
+        attempt = self._read(name, data, archive)
+        if isinstance(attempt, ReadFile) or attempt.tool or non_results.reason_not_to_read(name):
+            return attempt
+        source = Source(name, data, self._options.encoding)
+        return replace(attempt, facts=facts_in(source)) if _is_text(source) else attempt
+
+    def _read(self, name: str, data: bytes, archive: str) -> Attempt:
         if reason := self.reason_not_to_read(name):
             return side_file(name, reason)
         source = Source(name, data, self._options.encoding, self._options.skip)

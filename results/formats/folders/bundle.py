@@ -8,6 +8,7 @@ from operator import attrgetter
 from results.formats import failed_runs, reader
 from results.formats.archives.unpack import Unpacker
 from results.formats.column_hints import ColumnHints
+from results.formats.facts.owners import side_files_of
 from results.formats.folders.attempts import Attempt, Attempts, Unread
 from results.formats.folders.attempts import ReadFile as ReadFile
 from results.formats.folders.kinds import Kinds, agrees, names_apart
@@ -17,11 +18,13 @@ from results.formats.limits import limits
 from results.formats.memory_budget import reserve
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, condensed, no_such
-from results.formats.rows import Rows, dim_column, name_key
+from results.formats.rows import Facts, Rows, dim_column, name_key
 from results.formats.sheet import BYTES_PER_CELL
 from results.formats.values.names import split_unit
 
 MOST_FILES_REPORTED = 20
+FACTS_KEPT = "this holds settings, not results; they are kept as the results' facts"
+FACTS_UNUSED = "this holds settings, not results; no results go with its name or folder"
 ReadAgain = Callable[[Attempt, ColumnHints, str | None], Rows]  # with these hints, and perhaps this format
 
 
@@ -121,7 +124,7 @@ def settle(attempts: Sequence[Attempt], hints: ColumnHints, again: ReadAgain) ->
             kind.hints = kind.hints.learn(kind.files[-1].rows)
         except InputError as error:
             faults.append(error)
-    bundle, sets = Bundle([], []), Sets(kinds.all, unread)
+    bundle, sets, side_files = Bundle([], []), Sets(kinds.all, unread), list[Facts]()
     for each in unread:
         verdict = sets.verdict(each)
         if like := sets.kind_for(each):
@@ -134,6 +137,8 @@ def settle(attempts: Sequence[Attempt], hints: ColumnHints, again: ReadAgain) ->
             )
         elif verdict is Verdict.FAILED_RUN:
             bundle.files.append(reread(each, hints, failed_runs.FORMAT))
+        elif each.facts:
+            side_files.append(Facts(each.name, each.facts))
         else:
             bundle.skipped.append(each.as_skipped)
     if faults:
@@ -143,7 +148,18 @@ def settle(attempts: Sequence[Attempt], hints: ColumnHints, again: ReadAgain) ->
         known = replace(file.hints, metrics=file.hints.metrics | apart.get(id(file), {}))
         bundle.files.append(reread(file, known) if id(file) in apart and not file.is_stored else file)
     bundle.files.sort(key=attrgetter("name"))
-    return bundle
+    return _with_facts(bundle, side_files) if side_files else bundle
+
+
+def _with_facts(bundle: Bundle, side_files: list[Facts]) -> Bundle:
+    owned = side_files_of([file.name for file in bundle.files], side_files)
+    files = [
+        replace(file, rows=replace(file.rows, side_files=own))
+        for file, own in zip(bundle.files, owned, strict=True)
+    ]
+    used = {side for own in owned for side in own}
+    skipped = [Problem(FACTS_KEPT if side in used else FACTS_UNUSED, file=side.file) for side in side_files]
+    return Bundle(files, sorted([*bundle.skipped, *skipped], key=attrgetter("file")))
 
 
 def check_whole(bundle: Bundle, options: ReadOptions) -> None:
