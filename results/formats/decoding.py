@@ -25,7 +25,6 @@ _SIGNATURES = {
     b"\xfd7zXZ": "an xz archive",
     b"\x28\xb5\x2f\xfd": "a zstd archive",
     b"\x7fELF": "a program",
-    b"PAR1\x15": "a Parquet file",
     b"SQLite format 3": "an SQLite database",
     b"\xd0\xcf\x11\xe0": "an old or encrypted Office file (save it as xlsx or CSV)",
 }

@@ -17,8 +17,7 @@ from results.formats.processes import with_nested_repeats
 from results.formats.rows import Rows
 from results.formats.sheet import check_width
 from results.formats.source import Source
-from results.formats.tables.split.workbook import is_workbook
-from results.formats.tables.table import TABLE_FORMATS, read_table
+from results.formats.tables.table import TABLE_FORMATS, is_binary_table, read_table
 from results.formats.text import storable
 from results.formats.tools import Format, tool_formats
 from results.formats.unit_gaps import named_apart
@@ -57,7 +56,7 @@ def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
         return add_labels(failed_runs.read_failed_run(source), source.name, hints.for_labels(options))
     if options.format and options.format not in format_names():
         raise InputError(no_such("format", options.format, format_names()))
-    is_text = not is_workbook(source.data)
+    is_text = not is_binary_table(source.data)
     if is_text and (not source.text or source.text.isspace()):
         raise NoResultsError(
             "nothing is left of the file after `skip`" if options.skip else "the file is empty"

@@ -20,7 +20,7 @@ from results.formats.problems import InputError, NoResultsError, Problem, TooLar
 from results.formats.rows import Rows, dim_column, name_key
 from results.formats.source import Source
 from results.formats.tables.split.json_records import looks_like_json
-from results.formats.tables.split.workbook import is_workbook
+from results.formats.tables.table import is_binary_table
 from results.formats.tools import tool_formats
 from results.formats.values.outcomes import says_failure
 
@@ -200,7 +200,7 @@ def described(file: ReadFile, source: Source) -> ReadFile:
 
 def _is_text(source: Source) -> bool:
     try:
-        return not is_workbook(source.data) and source.head is not None
+        return not is_binary_table(source.data) and source.head is not None
     except InputError:
         return False
 

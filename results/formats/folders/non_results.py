@@ -10,7 +10,7 @@ from results.formats.rows import LINE, Rows, metric_column
 from results.formats.source import Source
 from results.formats.tables.split.dialects import find_dialect, split, without_excel_hint
 from results.formats.tables.split.json_records import looks_like_json
-from results.formats.tables.table import TABLE_FORMATS
+from results.formats.tables.table import BINARY_FORMATS, TABLE_FORMATS
 from results.formats.text import word_set
 from results.formats.values.names import Kind, guess_better, is_throughput, name_kind, words
 from results.formats.values.numerals import is_number
@@ -70,7 +70,7 @@ def reason_not_to_read(name: str) -> str | None:
 
 def reason_to_skip_table(source: Source, rows: Rows) -> str | None:
     """Return why a file that reads as a table is no table of results."""
-    if rows.format not in TABLE_FORMATS or rows.format in ("line", "xlsx"):
+    if rows.format not in TABLE_FORMATS or rows.format in ("line", *BINARY_FORMATS):
         return None
     is_measured = bool(rows.dimensions) and any(names_a_speed(metric.name) for metric in rows.metrics)
     is_nested = all(metric.name.count(".") > 2 for metric in rows.metrics) and rows.frame.height == 1
