@@ -13,11 +13,11 @@ from benchsite.cli.compare_files import read_sides
 from benchsite.cli.errors import explaining_errors
 from benchsite.client import console
 from reports.analysis import pipeline
-from reports.analysis.data import FILE, FILE_GROUP, METRIC, has_any, is_result
+from reports.analysis.data import FILE, FILE_GROUP, METRIC, Data, has_any, is_result
 from reports.analysis.errors import BlockError, spelled
 from reports.analysis.language.document import parse
 from reports.analysis.language.spec import TableBlock
-from reports.analysis.layout import placed_names
+from reports.analysis.layout import goes_with, placed_names
 from reports.analysis.overview import overview_source
 from reports.analysis.run_axes import moving_with
 from reports.analysis.stages import select
@@ -86,6 +86,7 @@ def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:
     known = [*dataset.shape.dimensions, FILE, FILE_GROUP, METRIC]
     along = spelled("dimension", keys["compare"]["along"], known)
     source, failures, has_ratios = select.Source(dataset), [], False
+    apart_by: list[str] = []
     for group in [names] if along == METRIC else [[name] for name in names]:
         own = results.filter(pl.any_horizontal(pl.col(metric_column(name)).is_not_null() for name in group))
         rows = [
@@ -94,7 +95,14 @@ def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:
             if name != along and name not in dataset.shape.repeats and own[dim_column(name)].n_unique() > 1
         ]
         moving = moving_with([name_key(along)], own, dataset.shape.dimensions)
-        rows = [name for name in rows if name not in moving]
+        sides = Data(own, rows, [], [], [], [])
+        is_dimension = along in dataset.shape.dimensions
+        rows = [
+            name
+            for name in rows
+            if name not in moving and not (is_dimension and goes_with(sides, name, along, []))
+        ]
+        apart_by += rows
         apart = source.files.apart(own, [metric for metric in metrics if metric.name in group])
         if apart and along not in {apart, FILE} - {*dataset.shape.dimensions}:
             rows.append(apart)
@@ -112,7 +120,10 @@ def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:
     if failures and not has_ratios:
         raise failures[0][1]
     if not has_ratios:
-        raise InputError(f"no result has two values of `{along}` to divide; `benchsite read` shows the rows")
+        same = f" at the same {quoted(dict.fromkeys(apart_by))}" if apart_by else ""
+        raise InputError(
+            f"no result has two values of `{along}` to divide{same}; `benchsite read` shows the rows"
+        )
     console.warn([{"message": f"`{name}` is left out: {error}"} for name, error in failures])
 
 

@@ -80,15 +80,14 @@ def judge(
             elif better != UNDIRECTED:
                 _judge_ratio(cell, better, judgement)
         seen |= own
-    if allow_new:
-        _take_out_new(tables, judgement)
+    _find_new(tables, judgement, allow_new)
     if not (judgement.judged or judgement.conditions) and judgement.outcome == "passed":
         judgement.errors.append({"message": NOTHING_JUDGED})
     return judgement
 
 
-def _take_out_new(tables: list[dict[str, Any]], judgement: Judgement) -> None:
-    """Move the missing cells of tests for which the baseline has no metric at all."""
+def _find_new(tables: list[dict[str, Any]], judgement: Judgement, are_allowed: bool) -> None:
+    """Move or mark the missing cells of tests for which the baseline has no metric at all."""
 
     def baseline_of(cell: dict[str, Any]) -> str:
         return repr((sorted(cell["dims"].items()), cell["to"]))
@@ -98,7 +97,9 @@ def _take_out_new(tables: list[dict[str, Any]], judgement: Judgement) -> None:
     missing, judgement.missing = judgement.missing, []
     for cell in missing:
         is_new = cell["kind"] == "ratio" and cell["note"] == NO_BASELINE and baseline_of(cell) not in measured
-        (judgement.new if is_new else judgement.missing).append(cell)
+        if is_new and not are_allowed:
+            cell["note"] += "; if the test is new, --allow-new passes it"
+        (judgement.new if is_new and are_allowed else judgement.missing).append(cell)
 
 
 def _better_way(metric: dict[str, Any]) -> str:

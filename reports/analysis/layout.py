@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 
 from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
-from reports.analysis.kinds import is_work
+from reports.analysis.kinds import BUILD, WORKLOAD, is_work
 from reports.analysis.language.expression import names_in
 from reports.analysis.language.spec import Block, ChartBlock, TableBlock
+from reports.analysis.ordering import sizes
 from results.formats.rows import TIME, dim_column, name_key
 
 
@@ -103,6 +104,8 @@ def place(data: Data, spec: Block) -> Layout:
         cols = [*(cols or []), METRIC]
         taken.append(METRIC)
     rest = [name for name in data.dimensions if name not in taken]
+    if rows is None:
+        rest = [name for name in rest if not _is_alias(data, name, along, within)] or rest
     unplaced_metric = [METRIC] if several_metrics and METRIC not in taken else []
 
     if isinstance(spec, ChartBlock):
@@ -110,7 +113,7 @@ def place(data: Data, spec: Block) -> Layout:
             rows, rest = ([], rest) if spec.summary else (rest, [])
         facet = [*unplaced_metric, *facet, *(name for name in within if name in rest)]
         unplaced = [name for name in rest if name not in facet] if spec.summary else []
-        summarised = [name for name in unplaced if not _goes_with(data, name, along, within)] or unplaced
+        summarised = [name for name in unplaced if not goes_with(data, name, along, within)] or unplaced
         return Layout(facet, rows, cols or [], along, within, summarised)
 
     if rows is None:
@@ -158,7 +161,7 @@ def _of_distributions(data: Data, spec: ChartBlock, written: Layout) -> Layout:
     if along and not buckets:
         own = [] if along in written.placed else [along]
         summarised = [
-            name for name in rest if name not in facet and not _goes_with(data, name, along, written.within)
+            name for name in rest if name not in facet and not goes_with(data, name, along, written.within)
         ]
     else:
         own = [name for name in rest if is_open and name_key(name) != TIME]
@@ -206,12 +209,29 @@ def _compared(data: Data, spec: Block, placed: list[str]) -> tuple[str | None, l
     return along, list(dict.fromkeys(within))
 
 
-def _goes_with(data: Data, name: str, along: str | None, within: list[str]) -> bool:
+def goes_with(data: Data, name: str, along: str | None, within: list[str]) -> bool:
     """Return whether a dimension only describes the compared sides, as a product does its versions."""
-    if along is None or along == METRIC or within or is_work(name):
+    if along is None or along == METRIC or within or must_match(name, along):
         return False
     pairs = data.frame.select(dim_column(along), dim_column(name)).unique()
     return pairs.to_series(0).is_unique().all() and pairs.to_series(1).n_unique() > 1
+
+
+def must_match(name: str, along: str) -> bool:
+    """Return whether it must be the same on both sides of a ratio. Tests may differ in their load."""
+    return is_work(name) and not (WORKLOAD.fullmatch(along) and not WORKLOAD.fullmatch(name))
+
+
+def _is_alias(data: Data, name: str, along: str | None, within: list[str]) -> bool:
+    """Return whether placing it would give each side a row of its own, and so leave no ratio.
+
+    A size that differs between builds stays: their ratio would pass for a change.
+    """
+    if along is None or name in data.groups or not goes_with(data, name, along, within):
+        return False
+    values = data.frame[dim_column(name)].unique()
+    is_size = sizes(values.drop_nulls()) is not None and not (BUILD.search(name) or WORKLOAD.fullmatch(along))
+    return len(values) == data.frame[dim_column(along)].n_unique() and not is_size
 
 
 def _summarised(facet: list[str], rows: list[str], along: str | None, groups: set[str]) -> list[str]:

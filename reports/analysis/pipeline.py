@@ -28,6 +28,7 @@ from reports.analysis.stages.join import join
 from reports.analysis.stages.judged import without_spare_cells
 from reports.analysis.stages.names import part_names
 from reports.analysis.stages.reduce import needs_blank_rows, reduce
+from reports.analysis.stages.references import with_references
 from reports.analysis.stages.valueless import with_failed_runs, with_valueless_baselines
 from reports.analysis.stats import changes, differences, statistics
 from reports.analysis.table import CELL_COLUMNS, Axis, Kind, Pair, Style, Table
@@ -83,6 +84,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         summary.refuse_unlike_parts(data.metrics)
     data = charts.ready(data, spec, layout)
     data = refuse_unlike_rows(data, spec, layout, part_names(spec.paths, spec.split))
+    data = with_references(data, spec, layout)
     data = shares.with_absent_parts(data, spec, layout)
     data, all_axes = axes.make_axes(data, spec, layout)
     data = data.with_own_files()

@@ -17,6 +17,7 @@ from results.formats.rows import Metric, dim_column
 FORMAT_VERSION = 1
 Kind = Literal["value", "ratio", "share", "summary"]
 ARITHMETIC = "arithmetic"  # a column of cells: true where the mean stands in for the geometric mean
+ZEROS = "zeros"  # a column of summaries: what they leave out, as in "1 fell to zero"
 NO_BASELINE = "baseline is missing"  # a ratio's note, by which `benchsite check` knows a new test
 
 # For each way of comparing two values, what it gives if they are equal. A difference's kind is `ratio` too.
@@ -37,6 +38,7 @@ CELL_COLUMNS: dict[str, pl.DataType] = {
     PROCESSES: pl.UInt32(),
     ARITHMETIC: pl.Boolean(),
     "total": pl.UInt32(),  # the N of a summary's "k of N"
+    ZEROS: pl.String(),
     "low": pl.Float64(),
     "high": pl.Float64(),
     **dict.fromkeys((RATIO, RATIO_LOW, RATIO_HIGH), pl.Float64()),

@@ -34,10 +34,16 @@ def test_dates_of_any_form_are_spaced_by_time():
         ("threads", [*range(1, 17), 32, 64], [1], []),
         ("time", [1, 2, 3, 4, 7, 8], [1], ["7"]),
         ("time", [0, 10, 20, 30], range(31), []),  # it is only sampled less often
+        (
+            "date",
+            ["2031-01-01", "2031-01-03", "2031-01-05"],
+            [f"2031-01-0{day}" for day in range(1, 6)],
+            ["2031-01-03", "2031-01-05"],
+        ),
     ],
 )
 def test_a_line_knows_where_results_are_missing(name, a, b, after_gaps):
-    rows = [(config, x, 5 + x) for config, xs in (("a", a), ("b", b)) for x in xs]
+    rows = [(config, x, 5) for config, xs in (("a", a), ("b", b)) for x in xs]
     [panel] = chart(
         f"type: line; x: {name}; series: config",
         dataset(csv(f"config,{name},qps", rows), dims=f"config,{name}"),

@@ -124,6 +124,15 @@ def test_an_unbounded_bucket_counts_but_is_not_drawn():
     assert "above the last `le`" in str(mistake(block("type: box; y: le", "chart"), d=rows))
 
 
+def test_curves_with_an_unbounded_bucket_are_ranked_by_their_medians():
+    counts = {"a": (1, 2, 100), "b": (10, 95, 100), "c": (80, 99, 100)}
+    rows = [(name, *each) for name, own in counts.items() for each in zip((1, 2, "+Inf"), own, strict=True)]
+    for order, first in (("lowest", ["c", "b"]), ("highest", ["a", "b"])):
+        keys = f"type: cdf; x: le; order: {{config: {order}}}; top: {{config: 2}}"
+        [panel] = chart(keys, csv("config,le,count", rows))
+        assert [each["name"] for each in panel["series"]] == first
+
+
 @pytest.mark.parametrize(("name", "keys"), [("count", ""), ("hits", "x: latency_ms; y: hits")])
 def test_a_column_of_counts_weighs_the_one_beside_it(name, keys):
     [panel] = chart(f"type: cdf; {keys}", f"latency_ms,{name}\n0.5,10\n0.75,30\n1.25,60\n")

@@ -7,10 +7,9 @@ import polars as pl
 
 from reports.analysis.data import FILE, FILE_GROUP, FILE_LINE, METRIC, Data, describe_row, dim_columns
 from reports.analysis.errors import NotRepeatsError, likely_typos
-from reports.analysis.kinds import is_work
 from reports.analysis.language.cures import split_or_pool
 from reports.analysis.language.spec import Block
-from reports.analysis.layout import Layout, folded_names, key_columns, placed_names
+from reports.analysis.layout import Layout, folded_names, key_columns, must_match, placed_names
 from reports.analysis.ordering import are_dates
 from reports.analysis.repeats.file_groups import CELL, ROW, Files, are_apart, differing
 from reports.analysis.repeats.second_rows import with_conflict_gaps
@@ -128,9 +127,9 @@ def refuse_unlike_rows(data: Data, spec: Block, layout: Layout, own: Sequence[st
         if not values and along:
             values = _values_in_one_group(frame, [each for each in cell if each != along], column)
             fault = f"`{name}` changes with `{layout.along}`: {quoted(values)}"
-            is_alias = layout.along in (FILE, FILE_GROUP) or not is_work(name)
+            is_alias = layout.along in (FILE, FILE_GROUP) or not must_match(name, layout.along or "")
             if values and is_alias and not _values_in_one_group(frame, [along], column):
-                aliases |= {} if name in own else {name: fault}
+                aliases |= {} if name in own or frame[column].equals(frame[along]) else {name: fault}
                 continue
         if values:
             cures = f"{split_or_pool(spec, name, [name])}; or use `where` or `reduce`"

@@ -18,9 +18,11 @@ from reports.analysis.table import ARITHMETIC, NO_BASELINE, Axis, Pair
 from reports.analysis.table_limits import joined_height, refuse_too_many
 from results.formats.problems import no_such
 from results.formats.rows import Metric, dim_column, metric_column
+from results.formats.values.names import is_time
 from results.formats.values.units import conversion_factor
 
 DUST = 1e-13
+ROUNDED = 3.5  # a time of up to so many of its last digit may be 0 in the next run
 _OPERAND = ("id", "value", "n", PROCESSES, LOG_MEAN, LOG_VARIANCE, MARKS, "noisy", "note")
 _ROW = "row"  # a key that every cell shares, so that no list of keys is empty
 _ROW_NUMBER = "row number"
@@ -83,7 +85,30 @@ def ratios(
         found = positions(cells.select(_cell_key(side, axis)).to_series(), cell_keys)
         cells = cells.with_columns(values[name].gather(found).alias(f"{side} {name}") for name in _OPERAND)
     cells = cells.filter(pl.col("of id").is_not_null() | pl.col("to id").is_not_null())
+    if layout.along != METRIC:
+        cells = _without_zero_times(cells, values, metrics)
     return _divided(cells.drop(_ROW, _ROW_NUMBER), _sign(metrics, layout)), pairs
+
+
+def _without_zero_times(cells: pl.DataFrame, values: pl.DataFrame, metrics: list[Metric]) -> pl.DataFrame:
+    """Take a time of 0 for missing, unless its baseline is so short that rounding could give that."""
+    times = [code for code, each in enumerate(metrics) if each.sign < 0 and is_time(each.name, each.unit)]
+    metric, repeat = pl.col(dim_column(METRIC)), pl.col("repeats")
+    is_zero = (pl.col("of value") == 0) & metric.is_in(times)
+    if not cells.select(is_zero.any()).item():
+        return cells
+    steps = (
+        pl.when(((repeat.round(digits) - repeat).abs() <= DUST * repeat.abs()).all()).then(10.0**-digits)
+        for digits in range(10)
+    )
+    by_metric = values.select(metric, repeat).explode("repeats").group_by(metric).agg(pl.coalesce(*steps, 0))
+    step = metric.replace_strict(*by_metric.get_columns(), default=0, return_dtype=pl.Float64)
+    least = pl.col("to id").replace_strict(values["id"], values["repeats"].list.min(), default=None)
+    is_lost = is_zero & (least > ROUNDED * step)
+    return cells.with_columns(
+        pl.when(is_lost).then(None).otherwise("of value").alias("of value"),
+        pl.when(is_lost).then(pl.lit("a time of 0 is no measurement")).otherwise("of note").alias("of note"),
+    )
 
 
 def _cell_key(column: str, axis: Axis) -> pl.Expr:

@@ -137,12 +137,12 @@ def pooled(data: Data, spec: ChartBlock, layout: Layout) -> Data:
     return replace(data, dimensions=dimensions, repeats=[*data.repeats, *names])
 
 
-def distributed(table: Table, spec: ChartBlock) -> Table:
+def distributed(table: Table, spec: ChartBlock, *, to_rank: bool = False) -> Table:
     """Return the table with the cells of its boxes or curves."""
     counted = table.layout.rows if spec.type == "cdf" else table.layout.summarised
     has_ratios = spec.compare and spec.compare.display != "share"
     if buckets := None if has_ratios else next(iter(counted), None):
-        table = _of_histogram(table, spec, buckets)
+        table = _of_histogram(table, spec, buckets, to_rank)
     elif table.is_relative:
         cells = table.shown_cells.filter(pl.col(MARKS).is_null())  # as in a summary
         keys = ["pair" if name == table.layout.along else dim_column(name) for name in _keys(table.layout)]
@@ -170,7 +170,7 @@ def medians(table: Table, spec: ChartBlock) -> Table:
     """Return the table with the medians in place of its values or its summary, to be ranked by."""
     if spec.type == "cdf" and table.layout.rows:
         table = replace(table, layout=replace(table.layout, rows=[], summarised=table.layout.rows))
-    boxes = distributed(table, spec.model_copy(update={"type": "box"}))
+    boxes = distributed(table, spec.model_copy(update={"type": "box"}), to_rank=True)
     cells = boxes.cells.filter(pl.col("stat").fill_null("median") == "median")
     if boxes.is_relative:
         return replace(boxes, cells=cells)
@@ -186,7 +186,7 @@ def _noun(spec: ChartBlock) -> str:
     return "box" if spec.type == "box" else "curve"
 
 
-def _of_histogram(table: Table, spec: ChartBlock, buckets: str) -> Table:
+def _of_histogram(table: Table, spec: ChartBlock, buckets: str, to_rank: bool) -> Table:
     axis = table.axes[buckets]
     labels = [axis.label_of(code) for code in range(len(axis.levels))]
     bounds, unit = bucket_sizes(labels)
@@ -226,7 +226,11 @@ def _of_histogram(table: Table, spec: ChartBlock, buckets: str) -> Table:
         return _with_cells(
             replace(table, layout=layout, style=style, shown=["share"], is_relative=True), shares
         )
-    if cells.filter(pl.col(SIZE).is_infinite())[WEIGHT].sum():
+    if to_rank:  # a median in the last of Prometheus's buckets is above any other
+        cells = cells.with_columns(
+            pl.col("value").replace(np.inf, 2 * bounds.filter(bounds.is_finite()).abs().sum() + 1)
+        )
+    elif cells.filter(pl.col(SIZE).is_infinite())[WEIGHT].sum():
         raise BlockError(
             f"some values are above the last `{buckets}`, so a box has no end; use a cdf", "type"
         )

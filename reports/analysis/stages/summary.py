@@ -11,12 +11,13 @@ from reports.analysis.language.spec import Block, TableBlock
 from reports.analysis.layout import Layout, key_columns, place
 from reports.analysis.stages.compare import direction, subtracted, without_dust
 from reports.analysis.stages.reduce import statistic
-from reports.analysis.table import NEUTRAL
+from reports.analysis.table import NEUTRAL, ZEROS
 from reports.analysis.table_limits import joined_height, refuse_too_many
 from results.formats.rows import Metric, dim_column
 
 _ALL = "all"  # a key that every cell shares, so that no list of keys is empty
 _COUNTED = "counted"
+_FELL, _ROSE = "fell to zero", "rose from zero"
 
 
 @dataclass(frozen=True)
@@ -92,10 +93,15 @@ def summaries(
             pl.col(_COUNTED).sum().alias("n"),
             pl.col("total").first(),
             *([_if_alike("of"), _if_alike("to"), _if_alike("sign")] if display in NEUTRAL else []),
+            *(_left_out_zeros() if display in ("ratio", "percent") and stat != "sum" else []),
         )
         if display in NEUTRAL:
             gain = pl.col("value") - NEUTRAL[display]
-            result = result.with_columns(direction(gain, pl.col("sign")).alias("direction"))
+            # A row that it leaves out, and that moved without bound the other way, outweighs it.
+            against = pl.when(gain > 0).then(_FELL).otherwise(_ROSE) if _FELL in result else pl.lit(0)
+            result = result.with_columns(
+                pl.when(against == 0).then(direction(gain, pl.col("sign"))).alias("direction")
+            )
             if stat == "sum" and values is not None and layout.along not in layout.summarised:
                 results.append(_of_a_kind(_totals(values, counted, keys, layout), stat))
         results.append(_of_a_kind(result, stat))
@@ -133,6 +139,14 @@ def _usable(stat: str, display: str | None) -> pl.Expr:
     return usable & (number > 0) if stat == "geomean" else usable
 
 
+def _left_out_zeros() -> list[pl.Expr]:
+    of, to, is_left_out = pl.col("of value"), pl.col("to value"), ~pl.col(_COUNTED) & pl.col(MARKS).is_null()
+    return [
+        (is_left_out & (zero == 0) & (other > 0)).sum().alias(name)
+        for name, zero, other in ((_FELL, of, to), (_ROSE, to, of))
+    ]
+
+
 def _statistic(stat: str, display: str | None, layout: Layout) -> pl.Expr:
     value = pl.when(_COUNTED).then("value")
     if stat == "sum" and display and layout.along not in layout.summarised:
@@ -156,6 +170,10 @@ def _totals(values: pl.DataFrame, counted: pl.DataFrame, keys: _Keys, layout: La
 
 
 def _of_a_kind(result: pl.DataFrame, stat: str) -> pl.DataFrame:
+    if _FELL in result:
+        moves = (pl.when(pl.col(name) > 0).then(pl.format(f"{{}} {name}", name)) for name in (_FELL, _ROSE))
+        zeros = pl.concat_str(moves, separator=", ", ignore_nulls=True)
+        result = result.with_columns(pl.when(zeros != "").then(zeros).alias(ZEROS))
     note = pl.format("{} of {}", "n", "total").alias("note")
     return result.with_columns(note, kind=pl.lit("summary"), stat=pl.lit(stat))
 

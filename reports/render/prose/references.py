@@ -13,7 +13,7 @@ from reports.analysis.stats.statistics import may_be_noise
 from reports.analysis.table import Table
 from reports.render.table.cells_json import failures
 from reports.render.table.grid import describe_cell
-from reports.render.table.numbers import Numbers
+from reports.render.table.numbers import Numbers, coverage
 from results.formats.problems import no_such, quoted
 
 _REFERENCE = re.compile(r"(?P<block>[\w.-]+)\s*(?:\[(?P<keys>.*)\])?")
@@ -72,7 +72,7 @@ def _caveat(cell: dict[str, Any]) -> str | None:
     if failures(cell):
         return "rests on a failed run"
     if cell["kind"] == "summary" and cell["n"] < cell["total"]:
-        return f"{cell['note']} rows"
+        return coverage(cell)
     return "may be noise" if may_be_noise(cell) else None
 
 

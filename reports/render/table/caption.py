@@ -7,7 +7,7 @@ from reports.analysis.processes import LEAST_DEVIATION, PROCESSES
 from reports.analysis.rankings import Ranking
 from reports.analysis.short_names import CUT
 from reports.analysis.stats.statistics import UNTESTABLE
-from reports.analysis.table import ARITHMETIC, RATIO_HIGH, Pair, Table
+from reports.analysis.table import ARITHMETIC, RATIO_HIGH, ZEROS, Pair, Table
 from reports.render.table.chart_caption import spread
 from reports.render.table.grid import Grid, describe_cell, qualified, with_unit
 
@@ -178,7 +178,11 @@ def _chart_summaries(table: Table) -> str:
     if partial.is_empty():
         return f"Summaries cover all {_span(cells['total'])} rows" if (cells["total"] > 1).any() else ""
     some = "Summaries" if partial.height == cells.height else "Some summaries"
-    return f"{some} cover {_span(partial['n'])} of {_span(partial['total'])} rows"
+    moves = " or ".join(
+        table.shown_cells[ZEROS].str.extract_all(r"\w+ \w+ zero").explode().drop_nulls().unique().sort()
+    )
+    text = f"{some} cover {_span(partial['n'])} of {_span(partial['total'])} rows"
+    return f"{text}, and leave out some that {moves}" if moves else text
 
 
 def _repeats(table: Table) -> str:

@@ -8,7 +8,7 @@ from reports.analysis.table import ARITHMETIC, RATIO, RATIO_HIGH, Table
 from reports.render.table.caption import CENTERS
 from reports.render.table.cells_json import failures
 from reports.render.table.grid import describe_cell
-from reports.render.table.numbers import Numbers, exact, significant
+from reports.render.table.numbers import Numbers, coverage, exact, significant
 
 MOST_REPEATS = 30
 VERDICTS = {
@@ -59,7 +59,7 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
     if cell["change"] is not None:
         facts.append(("change point", f"{significant(cell['change'])} of the level before"))
     remarks = [
-        f"Over {cell['note']} rows."
+        f"Over {coverage(cell)}."
         if cell["kind"] == "summary"
         else cell["note"] and f"{cell['note'].capitalize()}.",
         "Both sides are arithmetic means." if cell["kind"] == "ratio" and cell[ARITHMETIC] else None,

@@ -13,7 +13,7 @@ import polars as pl
 from reports.analysis.data import MARK_SEPARATOR, MARKS, METRIC, finite
 from reports.analysis.processes import PROCESSES
 from reports.analysis.stages.judged import judged_cells, unjudged
-from reports.analysis.table import Table
+from reports.analysis.table import ZEROS, Table
 
 CELLS_PER_PIECE = 50_000
 _FIELDS = {
@@ -122,7 +122,8 @@ class _CellWriter:
 def _flags(cells: pl.DataFrame, are_differences: bool) -> pl.Expr:
     marked = {
         "noisy": pl.col("noisy"),
-        "zero": (pl.col("kind") == "ratio") & (pl.col("value") == 0) & (not are_differences),
+        "zero": ((pl.col("kind") == "ratio") & (pl.col("value") == 0) & (not are_differences))
+        | pl.col(ZEROS).is_not_null(),
         "pareto": pl.col("pareto"),
         "change-point": pl.col("change").is_not_null(),
     }

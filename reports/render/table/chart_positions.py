@@ -43,7 +43,9 @@ def numbers(name: str, labels: Sequence[str]) -> Floats | None:
     return found.to_numpy()
 
 
-def gaps(own: Keys, blank: Keys, series_at: Keys, times: Floats | None) -> NDArray[np.bool_]:
+def gaps(
+    own: Keys, blank: Keys, series_at: Keys, times: Floats | None, *, are_dates: bool
+) -> NDArray[np.bool_]:
     """Return for each of a series's points whether a result is missing just before it.
 
     `own` are its places along x, in order, and `blank` those where its cell has no value. `series_at`
@@ -56,7 +58,8 @@ def gaps(own: Keys, blank: Keys, series_at: Keys, times: Floats | None) -> NDArr
         steps = np.diff(times[own])
         usual = np.quantile(steps, 0.5, method="lower")
         is_regular = (np.abs(steps - usual) <= 0.25 * usual).mean() >= 2 / 3
-        skips = (steps > LATE * usual) & (skips | is_regular | (steps > PAUSED * usual))
+        is_late = (steps > LATE * usual) & (skips | is_regular | (steps > PAUSED * usual))
+        skips = is_late | (skips & are_dates)  # along `time`, it may only be sampled less often
     return np.append(False, skips | (np.diff(np.searchsorted(np.sort(blank), own)) > 0))
 
 

@@ -178,7 +178,9 @@ class Charts:
             if (part := whole.drop_nulls("value").sort("place")).is_empty():
                 continue
             own, blank = part["place"].to_numpy(), whole["place"].filter(whole["value"].is_null()).to_numpy()
-            gaps = chart_positions.gaps(own, blank, series_at, along if is_time else None)
+            gaps = chart_positions.gaps(
+                own, blank, series_at, along if is_time else None, are_dates="time" in x
+            )
             part = chart_positions.thinned(part.with_columns(pl.Series(GAPS, gaps.cumsum()), x=along[own]))
             points = self._points(part, panel)
             for index in np.flatnonzero(np.diff(part[GAPS].to_numpy())):

@@ -9,7 +9,7 @@ import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.stats.statistics import MAY_BE_NOISE
-from reports.analysis.table import Table
+from reports.analysis.table import ZEROS, Table
 from reports.render.table.colors import MARKS_BY_CLASS, TONE, with_tones
 from reports.render.table.grid import COL, ROW, Grid, Key, Panel
 from reports.render.table.numbers import MISSING
@@ -221,7 +221,20 @@ class HtmlTable:
         }
         names = (pl.when(applies).then(pl.lit(name)) for name, applies in marks.items())
         cells = with_tones(self._table, panel.cells, slice(first, last)).select(
-            *(ROW, COL, "id", "kind", "value", "low", "high", "n", "total", "note", dim_column(METRIC)),
+            *(
+                ROW,
+                COL,
+                "id",
+                "kind",
+                "value",
+                "low",
+                "high",
+                "n",
+                "total",
+                "note",
+                ZEROS,
+                dim_column(METRIC),
+            ),
             pl.concat_str(TONE, *names, separator=" ", ignore_nulls=True).alias(_CLASSES),
         )
         self._tones.update(name for classes in cells[_CLASSES].unique() for name in classes.split())
@@ -242,8 +255,8 @@ class HtmlTable:
     def _cell(self, cell: dict[str, Any], is_edge: bool, interval: str) -> str:
         classes = f"{cell[_CLASSES]} edge".lstrip() if is_edge else cell[_CLASSES]
         text = self._numbers.text(cell, cell["value"]).replace("<", "&lt;")
-        if cell["kind"] == "summary":
-            text = f"<small>{cell['note']}</small> {text}" if cell["n"] < cell["total"] else text
+        if cell["kind"] == "summary" and cell["n"] < cell["total"]:
+            text = f"<small>{'; '.join(filter(None, [cell['note'], cell[ZEROS]]))}</small> {text}"
         attributes = f' class="{classes}"' if classes else ""
         if cell["note"]:
             attributes += f' title="{escape(cell["note"])}"'

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.data import METRIC
-from reports.analysis.table import Table
+from reports.analysis.table import ZEROS, Table
 from results.formats.rows import dim_column
 
 MISSING = "–"
@@ -33,6 +33,11 @@ def _decimals_for(value: float, digits: int) -> int:
 def exact(value: float) -> str:
     """Write a measurement as it was uploaded, less the dust of unit conversion."""
     return f"{value:,.12g}"
+
+
+def coverage(summary: dict[str, Any]) -> str:
+    """Say what a summary is of, as in "2 of 3 rows; 1 fell to zero"."""
+    return "; ".join(filter(None, [f"{summary['note']} rows", summary[ZEROS]]))
 
 
 class Numbers:

@@ -10,7 +10,7 @@ from reports.analysis.stats.statistics import may_be_noise
 from reports.analysis.table import Table
 from reports.render.table.colors import MARKS_BY_CLASS, TONE, with_tones
 from reports.render.table.grid import COL, ROW, Grid, Panel, qualified
-from reports.render.table.numbers import MISSING, Numbers
+from reports.render.table.numbers import MISSING, Numbers, coverage
 
 # The page's colours on white, for formats that have no style sheet.
 FILLS = {
@@ -132,7 +132,7 @@ class Sheets:
         }
         marks = [mark for name, (mark, _) in MARKS_BY_CLASS.items() if applies.get(name)]
         if cell["note"] and (is_partial or cell["value"] is None):
-            note = f"from {cell['note']} rows" if is_partial else cell["note"]
+            note = f"from {coverage(cell)}" if is_partial else cell["note"]
             marks.append(self._footnotes.setdefault(note, f"[{len(self._footnotes) + 1}]"))
         text = self._numbers.text(cell, cell["value"])
         return Entry(text, cell["value"], self._numbers.is_relative(cell), tone, tuple(marks))
