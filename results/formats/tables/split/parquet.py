@@ -31,18 +31,24 @@ def parquet_as_csv(data: bytes) -> str:
             if kind.is_nested() or kind == pl.Binary:
                 what = "is nested; flatten it" if kind.is_nested() else "holds bytes; save it as text"
                 raise InputError(f"the Parquet column {excerpt(name)} {what}, or leave it out of the file")
+        _check_texts(data)
         pandas = json.loads(pl.read_parquet_metadata(BytesIO(data)).get("pandas", "{}"))
         return _csv(pl.read_parquet(BytesIO(data)), pandas)
     except (*_DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"the Parquet file is damaged ({type(error).__name__})") from None
 
 
+def _check_texts(data: bytes) -> None:
+    """Measure texts, which are stored once for all their rows. With Arrow's types, polars would hash each."""
+    plain = pl.scan_parquet(BytesIO(data.replace(b"ARROW:schema", b"ARROW:unused")))
+    lengths = plain.select(pl.col(pl.String).str.len_bytes().cast(pl.Int64).sum()).collect()
+    check_text(sum(each.item() for each in lengths))
+
+
 def _csv(frame: pl.DataFrame, pandas: dict[str, Any]) -> str:
     columns = {column.name: column for column in frame}
     named = [*_index(pandas, columns, frame.height), *((_name(n, pandas), c) for n, c in columns.items())]
     cells = pl.DataFrame({str(index): _writable(column) for index, (_, column) in enumerate(named)})
-    # A text is stored once for all its rows.
-    check_text(sum(cells.select(pl.col(pl.String).str.len_bytes().cast(pl.Int64).sum()).sum_horizontal()))
     header = ",".join('"' + name.replace('"', '""') + '"' for name, _ in named)
     # Quoted, a label that starts with `#` is no comment.
     return f"{header}\n{cells.write_csv(include_header=False, quote_style='non_numeric')}"
@@ -74,6 +80,8 @@ def _name(name: str, pandas: dict[str, Any]) -> str:
 def _writable(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Duration:
         return column.dt.total_seconds(fractional=True).cast(pl.String) + " s"
+    if column.dtype == pl.Time:
+        return column.dt.to_string("%T%.f")
     if isinstance(column.dtype, pl.Datetime):
         is_days = not column.dtype.time_zone and (column.dt.truncate("1d") == column).all()
         return column.dt.to_string(
