@@ -14,7 +14,7 @@ from results.formats.tools import Format
 
 def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
     """Return the formats whose signs are in the file."""
-    formats = list(formats)
+    formats = sorted(formats, key=lambda tool: tool.name == "perf-stat")  # what it runs comes first
     tools = [tool for tool in formats if tool.detect(source)]
     # A page of Markdown tables that quotes a tool's output in a code fence is read for its tables.
     if tools and (page := page_without_fences(source.head)):

@@ -51,3 +51,11 @@ def test_damage():
 @needs_corpus
 def test_corpus():
     check_detection("mstat")
+
+
+def test_sorted_names_after_a_preamble():
+    rows = read_fixture("mstat-current.txt")
+    assert (rows.format, column(rows, "time"), rows.warnings) == ("mstat", ["10", "20"], [])
+    assert column(rows, "iostat.sda.r/s", period=None) == [500, 700]
+    assert column(rows, "rate(vmstat.cs)") == [880, 50]
+    assert described(rows, "iostat.sda.r_await") == ("ms", "lower")

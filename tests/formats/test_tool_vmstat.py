@@ -25,7 +25,7 @@ def test_the_first_report_is_no_sample():
     assert column(rows, "cs", period="since boot", time=None) == [717]
     assert column(rows, "cs", period=None) == [3666, 2808]
     assert column(rows, "sample") == [False, True, True]
-    assert warned(rows, "1 s apart")
+    assert warned(rows, "are numbered")
 
 
 def test_times_come_from_the_file_or_else_the_option():
@@ -34,7 +34,7 @@ def test_times_come_from_the_file_or_else_the_option():
     stamped = read_fixture("vmstat-wide-timestamps.txt", interval=5)
     assert column(stamped, "time") == ["2", "4"]
     assert described(stamped, "gu") == ("%", "none")
-    assert not warned(spaced, "1 s apart")
+    assert not warned(spaced, "are numbered")
 
 
 def test_a_date_before_every_line_and_a_clock_that_goes_back():
@@ -47,7 +47,7 @@ def test_a_date_before_every_line_and_a_clock_that_goes_back():
 
 
 def test_a_damaged_sample_keeps_its_place_in_time():
-    rows = read_text(HEADER + row(1) + row("2x") + row(3) + row(4)[:12])
+    rows = read_text(HEADER + row(1) + row("2x") + row(3) + row(4)[:12] + "\n")
     assert column(rows, "cs", time="2") == [3]
     assert warned(rows, "2 times: lines 3, 5")
 

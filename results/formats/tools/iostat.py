@@ -8,7 +8,16 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._monitor import DAY, Reading, Report, Series, add_series, clock_seconds
+from results.formats.tools._monitor import (
+    DAY,
+    Reading,
+    Report,
+    Series,
+    add_series,
+    banner_facts,
+    clock_seconds,
+    whole_lines,
+)
 from results.formats.tools._skips import Skips
 
 _KIB_PER = {"kB": 1.0, "MB": 1024.0, "sec": 0.5, "Blk": 0.5}
@@ -19,7 +28,6 @@ _DIRECTIONS = {"read": "r", "wrtn": "w", "dscd": "d", "w+d": "w+d"}
 _TRANSFER_RATE = re.compile(r"([rwd]?)(kB|MB|sec)/s")
 _BASIC_TRANSFER = re.compile(r"(kB|MB|Blk)_(read|wrtn|dscd|w\+d)(/s)?")
 _VALUE = re.compile(r"(-?[0-9]+(?:[.,][0-9]+)?)([%sBkMGT]?)")
-_BANNER = re.compile(r"Linux \S+ \(")
 _EPOCH = re.compile(r"[0-9]{10}")
 _OWN_COLUMN = re.compile(r"[ \t](?:[rw]?r?qm/s|(?:kB|MB|Blk)_read/s)[ \t]")
 _CPU_HEADER = re.compile(r"^[ \t]*avg-cpu:[ \t]+%user", re.MULTILINE)
@@ -48,15 +56,15 @@ def detect(source: Source) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
-    parser = _Parser()
-    for number, line in enumerate(source.lines, 1):
-        if _BANNER.match(line):
+    parser, builder = _Parser(), RowsBuilder("iostat")
+    for number, line in enumerate(whole_lines(source, parser.skips), 1):
+        if facts := banner_facts(line):
+            builder.add_facts(facts)
             # -y leaves out the since-boot report, but not the blank line after it.
             following = [bool(each.strip()) for each in source.lines[number : number + 4]]
             parser.restart(since_boot=following != [False, False, True, True])
         else:
             parser.feed(line, number)
-    builder = RowsBuilder("iostat")
     add_series(builder, parser.runs, options)
     return parser.skips.build(builder)
 
@@ -138,13 +146,13 @@ def _is_device_header(words: list[str]) -> bool:
 
 def _header(words: list[str]) -> _Header:
     if words[0] == "avg-cpu:":
-        return _Header(tuple(map(_column, words[1:])), None)
+        return _Header(tuple(map(column_of, words[1:])), None)
     if words[0] in _DEVICE:
-        return _Header(tuple(map(_column, words[1:])), 0)
-    return _Header(tuple(map(_column, words[:-1])), -1)
+        return _Header(tuple(map(column_of, words[1:])), 0)
+    return _Header(tuple(map(column_of, words[:-1])), -1)
 
 
-def _column(name: str) -> _Column:
+def column_of(name: str) -> _Column:
     """Return one name and unit for a column, whichever version and flags printed it."""
     name = _RENAMED.get(name, name)
     if rate := _TRANSFER_RATE.fullmatch(name):

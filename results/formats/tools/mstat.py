@@ -1,6 +1,7 @@
 """Mark Callaghan's mstat.py: numbered counter names, `START`, then a row per interval."""
 
 import re
+from dataclasses import replace
 
 from results.formats.builder import RowsBuilder
 from results.formats.options import ReadOptions
@@ -9,38 +10,38 @@ from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._csv_records import DECIMAL
-from results.formats.tools._monitor import SINCE_BOOT
+from results.formats.tools._monitor import NO_TIMES, NUMBERED, SINCE_BOOT, whole_lines
 from results.formats.tools._skips import Skips
+from results.formats.tools.iostat import column_of
 from results.formats.tools.vmstat import UNITS as VMSTAT_UNITS
 
-# mstat runs `iostat -kx`, so the columns that it calls sectors hold KiB.
-IOSTAT_UNITS = {
-    **dict.fromkeys(("rrqm/s", "wrqm/s", "r/s", "w/s"), "1/s"),
-    **dict.fromkeys(("rsec/s", "wsec/s"), "KiB/s"),
-    "await": "ms",
-}
-# It picks them by position, and later versions of iostat have r_await and w_await in these two places.
+# Older versions pick iostat's columns by position, and later iostats have r_await and w_await in these two.
 DOUBTFUL = ("svctm", "%util")
+ORIGINS = ("vmstat", "iostat", "my", "pg", "mo")
 CLOCKS = ("timestamp", "timer", "counter")
-RATES = ("rate", "ratesum")
-AGGREGATES = ("sum", "max", "avg", *RATES)
+AGGREGATES = ("sum", "max", "avg", "rate", "ratesum", "div")
 
 # Python 2 prints the Python 3 script's pairs as tuples.
 _NAME = re.compile(r"\(?([0-9]{1,6}),? '?([^\s']+)(?:'\))?")
-_FIRST_NAMES = re.compile(r"^\(?1,? '?timestamp(?:'\))? *\n\(?2,? '?timer\b", re.MULTILINE)
+# Later versions sort the names, and write `rate(NAME)` for `rate.NAME`.
+_FIRST_NAMES = re.compile(
+    r"^\(?1,? '?timestamp(?:'\))? *\n\(?2,? '?timer\b|^\d{1,6} counter *\n\d{1,6} (?:div\(|iostat\.|m[oy]\.)",
+    re.MULTILINE,
+)
+_RATE = re.compile(r"\brate(?:sum)?[.(]")
 _NUMBER = re.compile(DECIMAL)
 
 
 def detect(source: Source) -> bool:
-    return "timer" in source.head and bool(_FIRST_NAMES.search(source.head))
+    return ("timer" in source.head or " counter" in source.head) and bool(_FIRST_NAMES.search(source.head))
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
     builder, skips = RowsBuilder("mstat"), Skips()
     names, start = _names(source)
     metrics = {name: _metric(name) for name in names if name not in CLOCKS}
-    count = 0
-    for number, line in enumerate(source.lines[start:], start + 1):
+    count, is_numbered = 0, "timer" not in names and options.interval is None
+    for number, line in enumerate(whole_lines(source, skips, is_padded=False)[start:], start + 1):
         words = line.split()
         if words == ["START"]:
             raise InputError(Problem("a second run of mstat starts here; upload each by itself", number))
@@ -54,13 +55,14 @@ def read(source: Source, options: ReadOptions) -> Rows:
         count += 1
         values = {metric: float(cells[name]) for name, metric in metrics.items()}
         if time == 0:  # vmstat and iostat start with averages since boot, and the rates with a made-up 0
-            values = {metric: v for metric, v in values.items() if metric.name.split(".")[0] not in RATES}
+            values = {metric: v for metric, v in values.items() if not _RATE.search(metric.name)}
             builder.add(SINCE_BOOT, values, line=number, notes={"timestamp": stamp})
         else:
-            builder.add({}, values, line=number, time=time, notes={"timestamp": stamp})
-    if "timer" not in names and options.interval is None:
-        builder.warn("the samples have no times; taken as 1 s apart, unless `interval` says otherwise")
-    if any(name.endswith(DOUBTFUL) for name in metrics):
+            notes = {"timestamp": stamp, **(NUMBERED if is_numbered else {})}
+            builder.add({}, values, line=number, time=time, notes=notes)
+    if is_numbered:
+        builder.warn(NO_TIMES)
+    if names[0] == "timestamp" and any(name.endswith(DOUBTFUL) for name in metrics):
         builder.warn("`svctm` and `%util` hold r_await and w_await if the machine's iostat prints those")
     return skips.build(builder)
 
@@ -79,15 +81,17 @@ def _names(source: Source) -> tuple[list[str], int]:
 
 
 def _metric(name: str) -> Metric:
-    parts = name.split(".")
-    function = parts.pop(0) if parts[0] in AGGREGATES and len(parts) > 1 else None
-    origin, column = parts[0], parts[-1]
-    if origin not in ("vmstat", "iostat", "my"):
+    parts = re.split(r"[.(]", name.rstrip(")"))
+    origin, column = next((part for part in parts if part not in AGGREGATES), ""), parts[-1]
+    if origin not in ORIGINS:
         raise InputError(f"`{name}` is not one of mstat's counters")
-    if function in RATES:
-        return Metric(name, "1/s" if origin == "my" else None)
-    if origin == "iostat":
-        return Metric(name, IOSTAT_UNITS.get(column), "lower" if column == "await" else "none")
+    if "div" in parts:
+        return Metric(name)
+    if _RATE.search(name):
+        return Metric(name, None if origin in ("vmstat", "iostat") else "1/s")
+    if origin == "iostat" and column not in (*DOUBTFUL, "avgrq-sz"):
+        # mstat runs `iostat -kx`, so the columns that it calls sectors hold KiB.
+        return replace(column_of(column).metric, name=name)
     return Metric(name, VMSTAT_UNITS.get(column) if origin == "vmstat" else None)
 
 

@@ -7,7 +7,7 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._monitor import Reading, Report, Series, add_series, clock_seconds
+from results.formats.tools._monitor import Reading, Report, Series, add_series, clock_seconds, whole_lines
 from results.formats.tools._skips import Skips
 
 MEMORY = ("swpd", "free", "buff", "cache", "inact", "active")
@@ -57,7 +57,7 @@ def _blocks(source: Source, skips: Skips) -> list[list[Report]]:
     blocks: list[list[Report]] = []
     metrics: list[Metric] = []
     prefix = 0  # words that a wrapper puts before every line, such as the date
-    for number, line in enumerate(source.lines, 1):
+    for number, line in enumerate(whole_lines(source, skips), 1):
         if header := _HEADER.search(line):
             prefix = len(line[: header.start()].split())
             names = line[header.start() :].split()
