@@ -105,3 +105,15 @@ def test_corpus():
         check_facts(f"gbench-json/{name}.json", *facts)
     for name, dims in [("counters", {"arg1": "0", "arg3": "70"}), ("small", {"arg1": "1"})]:
         check_facts(f"gbench-csv/preamble_{name}.csv", value("real_time", **dims), value("recall", **dims))
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("UserCounters...", "cache misses=120 rows=64 warm"),
+        ("cache misses       rows", "         120         64 warm"),
+    ],
+)
+def test_a_counter_whose_name_has_a_space(headings, cells):
+    rows = read_text(f"Benchmark  Time  CPU  Iterations {headings}\nBM_Lookup  20 ns  19 ns  350 {cells}\n")
+    assert [column(rows, name) for name in ("cache misses", "rows", "label")] == [[120], [64], ["warm"]]

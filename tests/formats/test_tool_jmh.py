@@ -109,3 +109,12 @@ def test_corpus():
         "jmh-json/v1.36_params.json",
         *(value("throughput", first, computeType=each) for each in ("Caffeine", "Guava")),
     )
+
+
+@pytest.mark.parametrize(
+    ("mode", "unit", "metric", "better"),
+    [("avgt", "ops/s", "throughput", "higher"), ("thrpt", "us/op", "average_time", "lower")],
+)
+def test_the_unit_beats_the_mode(mode, unit, metric, better):
+    rows = read_text(f"Benchmark Mode Cnt Score Error Units\nShelf.put {mode} 3 36.0 ± 0.9 {unit}\n")
+    assert (described(rows, metric)[1], warned(rows, "does not go with the unit")) == (better, [2])

@@ -145,3 +145,14 @@ def check_cuts(text, ends):
     for end in ends:
         with suppress(InputError):
             assert values(read_text(text[:end])) <= whole, text[:end]
+
+
+def margins(rows, name, **dims):
+    """What the file states after each value's `±`, in the metric's unit."""
+    stated = rows.frame.drop_nulls([f"m:{name}", f"e:{name}"])
+    own = (row for row in stated.iter_rows(named=True) if all(row[f"d:{k}"] == v for k, v in dims.items()))
+    return pytest.approx([row[f"m:{name}"] * row[f"e:{name}"] for row in own], rel=1e-6)
+
+
+def failed_tests(rows):
+    return rows.frame.drop_nulls("failed")["d:test"].to_list()

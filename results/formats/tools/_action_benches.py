@@ -30,12 +30,24 @@ BY_KIND: dict[str | None, tuple[str, Better]] = {
     "size/time": ("bandwidth", "higher"),
 }
 
+CARGO_ERROR = re.compile(r"error: (?:bench failed|could not compile)")
+_MARGIN = re.compile(rf"(?:±|\+/?-|stddev:)? ?({DECIMAL}) ?(.*)")
+
 
 class Bench(NamedTuple):
     name: str
     value: float
     unit: str
     extra: str
+    range: str
+
+    @property
+    def margin(self) -> float | None:
+        """Return the `range`, if it is a `±` or a deviation in the value's unit or in percent."""
+        found = _MARGIN.fullmatch(self.range.strip())
+        if not found or found[2] not in ("", "%", self.unit):
+            return None
+        return float(found[1]) * (self.value / 100 if found[2] == "%" != self.unit else 1)
 
     def said(self, pattern: str) -> str | None:
         found = re.search(f"^{pattern}$", self.extra, re.MULTILINE)
@@ -43,9 +55,9 @@ class Bench(NamedTuple):
 
 
 def bench_of(fields: dict[str, Any], skips: Skips) -> Bench | None:
-    name, value, unit, extra = (js.text(fields.get(key)) or "" for key in Bench._fields)
+    name, value, unit, extra, margin = (js.text(fields.get(key)) or "" for key in Bench._fields)
     if name.strip() and re.fullmatch(DECIMAL, value.strip()):
-        return Bench(name, float(value), unit.strip(), extra)
+        return Bench(name, float(value), unit.strip(), extra, margin)
     skips.add("skipped a result that has no name, or no number for its value", None)
     return None
 
@@ -72,12 +84,14 @@ def results(tool: str, benches: list[Bench], skips: Skips) -> Iterator[Result]:
             continue
         result = Result(bench.name, {metric: bench.value})
         if tool == "jmh" and metric.name in ("duration", "rate"):
-            result = _jmh(bench, "thrpt" if metric.name == "rate" else "avgt")
+            result = _jmh(bench, "thrpt" if metric.name == "rate" else "avgt", skips)
         elif tool == "pytest" and metric.name == "rate":
             result = _pytest(bench, replace(metric, name="ops"))
         elif tool == "benchmarkdotnet" and metric.name == "duration":
             result = Result(bench.name, {replace(metric, name="mean"): bench.value})
-        found.append(result)
+        # pytest's is a deviation of the time. Catch2's has lost its unit, which need not be the value's.
+        margin = None if tool in ("pytest", "catch2") else bench.margin
+        found.append(replace(result, margins=dict.fromkeys(result.values, margin)))
     yield from numbered(found)
     yield from gbench.results(runs, skips)
 
@@ -116,13 +130,14 @@ def _gbench_run(bench: Bench, unit: str) -> gbench.Run:
     return gbench.Run(bench.name, values=values)
 
 
-def _jmh(bench: Bench, mode: str) -> Result:
+def _jmh(bench: Bench, mode: str, skips: Skips) -> Result:
     name, params = bench.name, {}
     method, _, rest = name.partition(" ( ")
     with suppress(ValueError, RecursionError):
         name, params = method, js.texts(js.mapping(json.loads(storable_json(rest.removesuffix(" )")))))
     threads = bench.said("threads: ([0-9]+)")
-    return next(jmh.results([jmh.Score(name, mode, bench.value, bench.unit, threads=threads, params=params)]))
+    score = jmh.Score(name, mode, bench.value, bench.unit, threads=threads, params=params)
+    return next(jmh.results([score], skips))
 
 
 def _pytest(bench: Bench, metric: Metric) -> Result:

@@ -1,10 +1,12 @@
-"""What each column of a BenchmarkDotNet summary is."""
+"""What each column of a BenchmarkDotNet summary is, and what the lines above it say."""
 
 import re
 
 from results.formats.rows import Metric
+from results.formats.source import Source
 from results.formats.text import word_set
-from results.formats.tools._benchmarks import snake_case
+from results.formats.tools._benchmarks import Texts, snake_case
+from results.formats.tools._logs import searched_text
 from results.formats.values.units import canonical_unit
 
 # The settings that stand between `Method` and the parameters.
@@ -27,6 +29,19 @@ _RENAMED = {"allocated_memory_op": "allocated", "bytes_allocated_op": "allocated
 _GENERATION = re.compile(r"gen_?([0-9])(?:_1k_op)?")
 _UNIT_IN_HEADING = re.compile(r"(.*\S) ?\[([^\[\]]+)\]")
 _BINARY = {"KB": "KiB", "kB": "KiB", "MB": "MiB", "GB": "GiB", "TB": "TiB"}
+# The lines above a summary. The clock rates after the processor's name change from run to run.
+_HEADER = re.compile(
+    r"BenchmarkDotNet[ =]v?(?P<benchmarkdotnet>[0-9][^\s,]{0,40}), (?:OS=)?(?P<os>.{1,200})\n"
+    r" {0,9}(?:Processor=)?(?!Unknown|Frequency)(?P<cpu>\w[^,\n|]{0,200}?)(?: [0-9.]{1,6}GHz[^,\n]{0,60})?"
+    r"(?:, (?P<cores>.{1,80}))?\n"
+)
+_HOST = re.compile(r"\[Host\] {0,80}: (.{1,200})")
+
+
+def header_facts(source: Source) -> Texts:
+    text = searched_text(source)
+    header, host = _HEADER.search(text), _HOST.search(text)
+    return (header.groupdict() if header else {}) | {"host_runtime": host and host[1]}
 
 
 def split_heading(heading: str) -> tuple[str, str]:

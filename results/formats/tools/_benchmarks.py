@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from results.formats.builder import REPEAT, RowsBuilder
 from results.formats.limits import limits
 from results.formats.problems import TooLargeError
-from results.formats.processes import stated_spread
+from results.formats.processes import BATCHES, stated_spread
 from results.formats.rows import TIME, Metric, Rows, name_key
 from results.formats.tools._skips import Skips
 from results.formats.values.units import conversion_factor
@@ -17,6 +17,7 @@ Texts = Mapping[str, str | None]
 Values = dict[Metric, float | None]
 
 FULL_NAME = "full_name"
+IQR_IN_DEVIATIONS = 1.349  # of a normal distribution
 _CENTERS = ("mean", "median", "min", "ops")
 _NEW_EACH_RUN = ("date", "job")  # BenchmarkDotNet gives a job without a name a random one
 _RESERVED = ("test", "metric", "file", TIME, REPEAT, FULL_NAME)
@@ -37,9 +38,7 @@ class Result:
     failed: str | None = None
     process: int | None = None  # the same for repeats that shared one
     spreads: Mapping[str, float | None] = field(default_factory=dict)  # by metric: see `processes.spread`
-    margins: Mapping[Metric, float | None] = field(
-        default_factory=dict
-    )  # the tool's `±`, in the value's unit
+    margins: Mapping[Metric, float | None] = field(default_factory=dict)  # the `±`, in the value's unit
     facts: Texts = field(default_factory=dict)  # beside `context`; these need no column
 
 
@@ -53,6 +52,39 @@ def summary_spreads(values: Values, prefix: str = "") -> dict[str, float | None]
     (mean, unit), (deviation, own_unit) = (found.get(name, (None, "")) for name in ("mean", "stddev"))
     spread = stated_spread(mean, deviation and deviation * (conversion_factor(own_unit, unit) or 1))
     return {prefix + name: spread for name in _CENTERS if name in found}
+
+
+def summary_margins(values: Values, prefix: str = "", margin: str = "stddev") -> Values:
+    """Return the metric named `margin` as the margin of `mean`."""
+    found = {metric.name.removeprefix(prefix): metric for metric in values}
+    if "mean" not in found or margin not in found or (size := values[found[margin]]) is None:
+        return {}
+    return {
+        found["mean"]: size * (conversion_factor(found[margin].unit or "", found["mean"].unit or "") or 1)
+    }
+
+
+def with_deviation(result: Result, metric: Metric, value: float | None, deviation: float | None) -> Result:
+    """Add the mean of one process's iterations, with their standard deviation."""
+    return replace(
+        result,
+        values={**result.values, metric: value},
+        margins={**result.margins, metric: deviation},
+        spreads={**result.spreads, metric.name: stated_spread(value, deviation)},
+    )
+
+
+def with_interval(result: Result, metric: Metric, value: float | None, margin: float | None) -> Result:
+    """Add such a mean with half its 95% interval, which tells how far batches of iterations lay apart."""
+    result = with_deviation(result, metric, value, margin and margin / 1.96 * BATCHES**0.5)
+    return replace(result, margins={**result.margins, metric: margin})
+
+
+def warn_of_failures(results: list[Result], skips: Skips) -> list[Result]:
+    for each in results:
+        if each.failed:
+            skips.add(each.failed, each.line)
+    return results
 
 
 def build_rows(format_name: str, results: list[Result], skips: Skips) -> Rows:

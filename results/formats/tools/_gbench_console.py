@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from results.formats.source import Source
 from results.formats.tools._benchmarks import Values
@@ -16,6 +17,7 @@ _TIMES = re.compile(rf" ({DECIMAL}) ([num]?s) +({DECIMAL}) ([num]?s) +([0-9]+)(?
 _BARE_TIMES = re.compile(r" ([0-9]+)() +([0-9]+)() +([0-9]+)(?!\S)")
 _NO_TIMES = re.compile(r"_(?:BigO|RMS) | [0-9.]+ % +[0-9.]+ %")
 _NOT_RUN = re.compile(r" (ERROR OCCURRED|SKIPPED): '(.*)")
+_MACHINE = re.compile(r"Run on \((?P<num_cpus>[0-9]+) X (?P<mhz_per_cpu>[0-9.]+) MHz")
 _AMOUNT = re.compile(rf"({DECIMAL}|-?nan|-?inf)([kKMGTPE]i?|[munpfa])?(B?/s|s)?")
 _PREFIX_POWERS = {letter: power for power, letter in enumerate("afpnum KMGTPE", -6)} | {"k": 1}
 
@@ -23,13 +25,16 @@ _PREFIX_POWERS = {letter: power for power, letter in enumerate("afpnum KMGTPE", 
 def console_runs(source: Source, skips: Skips) -> Iterator[Run]:
     header: re.Match[str] | None = None
     executable = None
+    facts: dict[str, str] = {}
     for number, line in enumerate(source.lines, 1):
         if found := HEADER.match(line):
             header = found
         elif line.startswith("Running ") and _is_preamble(source, number):
             header, executable = None, line.removeprefix("Running ")
+        elif found := _MACHINE.match(line):
+            facts = found.groupdict()
         elif header and line.strip("- ") and (run := _run(line, number, header, skips)):
-            run.context = {"executable": executable}
+            run.context, run.facts = {"executable": executable}, facts
             yield run
 
 
@@ -53,10 +58,23 @@ def _run(line: str, number: int, header: re.Match[str], skips: Skips) -> Run | N
         time_metric("real_time", found[2] or header[1]): float(found[1]),
         time_metric("cpu_time", found[4] or header[1]): float(found[3]),
     }
-    columns = [name for name in header[2].split() if not name.endswith("...")]
-    counters, label = _counters(line[found.end() :].split(), columns, number, skips)
+    words = line[found.end() :].split()
+    counters, label = _counters(words, _columns(header[2], line[found.end() :]), number, skips)
     name = line[: found.start()].strip()
     return Run(name, number, values | counters, iterations=found[5], label=label)
+
+
+def _columns(headings: str, cells: str) -> list[str]:
+    """Return the names of the tabular counters. A name may hold spaces, and ends where its cells do."""
+    names = [name for name in headings.split() if not name.endswith("...")]
+    amounts = list(takewhile(lambda word: _AMOUNT.fullmatch(word[0]), re.finditer(r"\S+", cells)))
+    ends = [word.end() for word in amounts]
+    if not names or len(ends) >= len(names):
+        return names
+    word_ends = {word.end() for word in re.finditer(r"\S+", headings)}
+    if ends and word_ends.issuperset(ends) and ends[-1] == max(word_ends):
+        return [headings[start:end].strip() for start, end in pairwise([0, *ends])]
+    return names
 
 
 def _counters(words: list[str], columns: list[str], number: int, skips: Skips) -> tuple[Values, str | None]:
@@ -74,8 +92,9 @@ def _counters(words: list[str], columns: list[str], number: int, skips: Skips) -
     for word, following in zip(rest, [*rest[1:], ""], strict=False):
         name, _, text = word.rpartition("=")
         found = _AMOUNT.fullmatch(text)
-        if found and name and not label:
-            values |= _counter(name, found)
+        if found and name and not columns:  # the label comes last, so words before a counter are its name's
+            values |= _counter(" ".join([*label, name]), found)
+            label = []
         elif found and not name and found[3] == "B/s":
             values |= _counter("bytes_per_second", found)
         elif found and not name and following == "items/s":  # old versions count these in 1024s too

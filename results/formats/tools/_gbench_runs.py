@@ -6,7 +6,14 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 
 from results.formats.rows import Metric
-from results.formats.tools._benchmarks import Result, Texts, Values, snake_case, summary_spreads
+from results.formats.tools._benchmarks import (
+    Result,
+    Texts,
+    Values,
+    snake_case,
+    summary_margins,
+    summary_spreads,
+)
 from results.formats.tools._skips import Skips
 from results.formats.values.names import guess_better, unit_in_name, words
 from results.formats.values.units import WORK
@@ -32,6 +39,7 @@ class Run:
     label: str | None = None
     failed: str | None = None
     context: Texts = field(default_factory=dict)
+    facts: Texts = field(default_factory=dict)
     entry: Hashable = None
 
 
@@ -68,9 +76,12 @@ def results(runs: list[Run], skips: Skips) -> Iterator[Result]:
             # One process prints a benchmark's repetitions together.
             process += bool(before and before.line and run.line != before.line + 1)
             notes = {"iterations": run.iterations, "label": run.label}
-            stated = summaries[process].spreads if run.statistic and process < len(summaries) else {}
-            spreads = {name: stated.get(f"{name}_mean") for name in TIMES}
-            yield replace(_result(run), notes=notes, process=process, spreads=spreads)
+            stated = summaries[process] if run.statistic and process < len(summaries) else Result(None, {})
+            spreads = {name: stated.spreads.get(f"{name}_mean") for name in TIMES}
+            margins = {
+                each: stated.margins.get(replace(each, name=f"{each.name}_mean")) for each in run.values
+            }
+            yield replace(_result(run), notes=notes, process=process, spreads=spreads, margins=margins)
         yield from summaries
 
 
@@ -100,7 +111,8 @@ def _summaries(aggregates: list[Run]) -> Iterator[Result]:
                 values[Metric(name, metric.unit, guess_better(name, metric.unit))] = value
         if index == len(aggregates) or aggregates[index].statistic == "mean":
             spreads = {k: v for name in TIMES for k, v in summary_spreads(values, f"{name}_").items()}
-            yield replace(_result(run), values=values, is_repeat=False, spreads=spreads)
+            margins = {k: v for name in TIMES for k, v in summary_margins(values, f"{name}_").items()}
+            yield replace(_result(run), values=values, is_repeat=False, spreads=spreads, margins=margins)
             values = {}
 
 
@@ -113,6 +125,7 @@ def _result(run: Run) -> Result:
         full_name=run.name,
         params=params,
         context=run.context,
+        facts=run.facts,
         entry=run.entry,
         failed=run.failed,
     )

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from results.formats.rows import Metric
 from results.formats.source import Source
-from results.formats.tools._benchmarks import Result, Values, summary_spreads
+from results.formats.tools._benchmarks import Result, Values, summary_margins, summary_spreads
 from results.formats.tools._logs import clean_lines
 from results.formats.tools._skips import Skips
 from results.formats.values.numerals import parse_numeral
@@ -42,10 +43,9 @@ def console_results(source: Source, skips: Skips) -> Iterator[Result]:
                 skips.add("skipped a result that is malformed, or under no `Benchmark` line", line)
     for line, name in titles.items():
         if values[line]:
-            own, why = values[line], failed.get(line)
-            yield Result(
-                name, own, line, entry=line, is_repeat=False, failed=why, spreads=summary_spreads(own)
-            )
+            own = values[line]
+            result = Result(name, own, line, entry=line, is_repeat=False, failed=failed.get(line))
+            yield replace(result, spreads=summary_spreads(own), margins=summary_margins(own))
         else:
             skips.add("a benchmark has no result", line)
 

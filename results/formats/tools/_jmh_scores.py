@@ -8,8 +8,9 @@ from results.formats.problems import InputError, Problem
 from results.formats.processes import stated_spread
 from results.formats.rows import Metric
 from results.formats.tools._benchmarks import Result, Texts, Values, snake_case
+from results.formats.tools._skips import Skips
 from results.formats.values.names import guess_better
-from results.formats.values.units import canonical_unit
+from results.formats.values.units import canonical_unit, unit_kind
 
 MODES = {"thrpt": "throughput", "avgt": "average_time", "sample": "sample_time", "ss": "single_shot_time"}
 # JMH's profilers count a megabyte as 1024 * 1024 bytes.
@@ -37,6 +38,7 @@ class Score:
     samples: str | None = None
     params: Texts = field(default_factory=dict)
     context: Texts = field(default_factory=dict)
+    facts: Texts = field(default_factory=dict)
     forks: list[Fork] = field(default_factory=list)
     secondary: dict[str, tuple[float | None, str]] = field(default_factory=dict)
 
@@ -56,11 +58,9 @@ def with_secondary_rows(rows: list[Score]) -> list[Score]:
     return scores
 
 
-def results(scores: list[Score]) -> Iterator[Result]:
+def results(scores: list[Score], skips: Skips) -> Iterator[Result]:
     for entry, score in enumerate(scores):
-        if score.mode not in MODES:
-            raise InputError(Problem(f"`{score.mode}` is not one of JMH's modes", score.line))
-        metric = Metric(MODES[score.mode], _unit(score.unit), "higher" if score.mode == "thrpt" else "lower")
+        metric = _metric(score, skips)
         overall: Values = {Metric(f"{metric.name}_error", metric.unit, undirected=True): score.error}
         for label, (value, unit) in score.secondary.items():
             overall[_secondary_metric(label, unit, metric, unit == score.unit)] = value
@@ -72,16 +72,32 @@ def results(scores: list[Score]) -> Iterator[Result]:
             params=score.params,
             notes={"samples": score.samples},
             context=score.context,
+            facts=score.facts,
             entry=entry,
         )
         if len(score.forks) < 2:
             spread = score.forks[0].spread if score.forks else _stated_spread(score)
-            yield replace(result, spreads={metric.name: spread})
+            yield replace(result, spreads={metric.name: spread}, margins={metric: score.error})
             continue
         for fork in score.forks:
             yield replace(result, values={metric: fork.mean}, spreads={metric.name: fork.spread})
-        summary = {replace(metric, name=f"{metric.name}_mean"): score.value} | overall
-        yield replace(result, values=summary, is_repeat=False)
+        mean = replace(metric, name=f"{metric.name}_mean")
+        yield replace(
+            result, values={mean: score.value} | overall, is_repeat=False, margins={mean: score.error}
+        )
+
+
+def _metric(score: Score, skips: Skips) -> Metric:
+    if score.mode not in MODES:
+        raise InputError(Problem(f"`{score.mode}` is not one of JMH's modes", score.line))
+    mode, unit = score.mode, _unit(score.unit)
+    is_rate = score.unit.startswith("ops/") or (unit_kind(unit) or "").endswith("/time")
+    if (is_rate and mode != "thrpt") or (unit_kind(unit) == "time" and mode == "thrpt"):
+        skips.add(
+            f"mode `{mode}` does not go with the unit `{score.unit}`; the unit was believed", score.line
+        )
+        mode = "thrpt" if is_rate else "avgt"
+    return Metric(MODES[mode], unit, "higher" if mode == "thrpt" else "lower")
 
 
 def _stated_spread(score: Score) -> float | None:

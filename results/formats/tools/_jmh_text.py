@@ -26,11 +26,17 @@ _ITERATION = re.compile(r"Iteration +[0-9]+: ([0-9]{1,20}[.,][0-9]{3}) ")
 _DIGIT = 0.001  # the last that JMH prints
 _LEAST_PRECISE = 0.1  # smaller iterations are rounded by more than their noise
 _THREADS = re.compile(r"# Threads: ([0-9]+) ")
+# Named as the JSON's are.
+_FACTS = re.compile(
+    r"# JMH (?:version: )?(?P<jmh>[0-9]\S*)|# VM options: (?P<jvm_args>[^<].*)"
+    r"|# VM version: JDK (?P<jdk>[^,]+), (?:(?P<vm>[^,]+), |VM )(?P<vm_version>.+)"
+)
 
 
 def text_scores(source: Source, skips: Skips) -> Iterator[Score]:
     header = None
     threads = None
+    facts: dict[str, str] = {}
     # By class and method: the log has the whole name and the threads, which the table leaves out.
     announced: dict[str, set[tuple[str, str | None]]] = defaultdict(set)
     logged = _logged_forks(source)
@@ -43,6 +49,8 @@ def text_scores(source: Source, skips: Skips) -> Iterator[Score]:
                 header, announced = None, defaultdict(set)
             if found := _THREADS.match(line):
                 threads = found[1]
+            elif found := _FACTS.match(line):
+                facts = facts | {name: text for name, text in found.groupdict().items() if text}
             elif line.startswith("# Benchmark: "):
                 name = line.split()[-1]
                 announced[_short(name)].add((name, threads))
@@ -54,7 +62,7 @@ def text_scores(source: Source, skips: Skips) -> Iterator[Score]:
                 if len(known := announced[_short(name)]) == 1:
                     [(name, score.threads)] = known
                 score.name = name + colon + label
-                score.forks = _forks_of(score, logged)
+                score.forks, score.facts = _forks_of(score, logged), facts
                 yield score
             elif not MODES.keys().isdisjoint(line.split()) or number == len(source.lines):
                 skips.add("skipped a line that does not fit the table's header", number)

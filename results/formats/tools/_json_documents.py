@@ -3,11 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from results.formats.json_text import decode_at, storable_json
 from results.formats.problems import InputError
 from results.formats.source import Source
+
+MOST_BYTES_PARSED = 8 * 1024 * 1024  # a larger file is a table, and is not parsed to find that out
 
 _START = re.compile(r'^[ \t]*(?=\{\s{0,200}"|\[\s{0,200}\{)', re.MULTILINE)
 
@@ -24,6 +27,13 @@ def documents(source: Source, prefix: str = "") -> Iterator[Any]:
             position = start.end()
         document, position = decode_at(decoder, text, position)
         yield document
+
+
+def first_document(source: Source) -> Any:
+    """Return a file's first document, to tell a format by its shape. Return None where there is none."""
+    with suppress(InputError):
+        return next(documents(source), None) if len(source.data) <= MOST_BYTES_PARSED else None
+    return None
 
 
 def objects(value: Any, what: str) -> list[dict[str, Any]]:
@@ -50,6 +60,12 @@ def number(value: Any, what: str) -> float | None:
     if is_number(value) or value in ("+INF", "-INF"):
         return float(value)
     raise InputError(f"{what} should be a number")
+
+
+def numbers(value: Any, what: str) -> list[float | None]:
+    if not isinstance(value, list):
+        raise InputError(f"{what} should be a list of numbers")
+    return [number(each, f"each of {what}") for each in value]
 
 
 def text(value: Any) -> str | None:

@@ -10,8 +10,22 @@ from results.formats.problems import InputError, Problem
 from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._bdn_columns import COMPUTED, JOB_COLUMNS, known_unit, metric, split_heading
-from results.formats.tools._benchmarks import Result, Values, build_rows, snake_case, summary_spreads
+from results.formats.tools._bdn_columns import (
+    COMPUTED,
+    JOB_COLUMNS,
+    header_facts,
+    known_unit,
+    metric,
+    split_heading,
+)
+from results.formats.tools._benchmarks import (
+    Result,
+    Values,
+    build_rows,
+    snake_case,
+    summary_margins,
+    summary_spreads,
+)
 from results.formats.tools._csv_records import Record, records
 from results.formats.tools._skips import Skips
 
@@ -58,12 +72,12 @@ def read(source: Source, options: ReadOptions) -> Rows:
     worth_keeping = {*USUAL_NOTES} | {
         name for each in settings for name, text in each.items() if text != settings[0].get(name)
     }
-    results = []
+    results, facts = [], header_facts(source)
     for row, own in zip(rows, settings, strict=True):
         # A job without a name gets a random one, so the settings themselves come first.
         names = sorted(own.keys() & worth_keeping, key=lambda name: (name != "Runtime", name == "Job", name))
         context = {snake_case(name): own[name] for name in names}
-        results.append(replace(_result(row, decimal, skips), context=context))
+        results.append(replace(_result(row, decimal, skips), context=context, facts=facts))
     return build_rows("benchmarkdotnet", results, skips)
 
 
@@ -155,6 +169,7 @@ def _result(row: Record, decimal: str, skips: Skips) -> Result:
         entry=row.line,
         failed=failed,
         spreads=summary_spreads(values),
+        margins=summary_margins(values) or summary_margins(values, margin="error"),
     )
 
 

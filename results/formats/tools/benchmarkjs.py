@@ -8,13 +8,15 @@ from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._action_benches import GROUPED, numbered, unit_metric
-from results.formats.tools._benchmarks import Result, build_rows
+from results.formats.tools._benchmarks import Result, build_rows, with_interval
 from results.formats.tools._logs import searched_text, without_margin
 from results.formats.tools._skips import Skips
 
 _SIGNATURE = re.compile(r" x [0-9,.]+ +\S+ +\S+% \([0-9]+ runs? sampled\)")
 _CUT = re.compile(r" x [0-9][0-9,.]*(?: [opsec/]{0,7}| ops/sec .{0,40})?$")
-_NUMBERS = re.compile(rf"\s*({GROUPED})\s+(\S+)\s+\S+% \(([0-9]+) runs? sampled\)")
+_NUMBERS = re.compile(
+    rf"\s*({GROUPED})\s+(\S+)\s+[^\s0-9]{{0,9}}([0-9]+(?:\.[0-9]+)?)?% \(([0-9]+) runs? sampled\)"
+)
 # After the name of a benchmark that threw, version 2 prints only the error's own properties: often none.
 _THREW = re.compile(r"(\S.*?): (?:\s*$|code: E|(?:name: )?\w{0,40}Error\b)")
 _RATE = unit_metric("benchmarkjs", "ops/sec")
@@ -38,9 +40,11 @@ def _results(source: Source, skips: Skips) -> Iterator[Result]:
     for number, line in enumerate(map(without_margin, source.lines), 1):
         name, _, rest = line.rpartition(" x ")
         numbers = _NUMBERS.match(rest) if name.strip() else None
-        if numbers and numbers[3] != "0":
+        if numbers and numbers[4] != "0":
             value = float(numbers[1].replace(",", ""))
-            yield Result(name.strip(), {unit_metric("benchmarkjs", numbers[2]): value}, number)
+            margin = value * float(numbers[3]) / 100 if numbers[3] and numbers[4] != "1" else None
+            metric = unit_metric("benchmarkjs", numbers[2])
+            yield with_interval(Result(name.strip(), {}, number), metric, value, margin)
         elif failed := (name.strip() if numbers else (threw := _THREW.match(line)) and threw[1]):
             skips.add("a benchmark failed", number)
             yield Result(failed, {_RATE: None}, number, failed="a benchmark failed")

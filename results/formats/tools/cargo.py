@@ -7,16 +7,15 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._action_benches import GROUPED, numbered, unit_metric
-from results.formats.tools._benchmarks import Result, Values, build_rows
+from results.formats.tools._action_benches import CARGO_ERROR, GROUPED, numbered, unit_metric
+from results.formats.tools._benchmarks import Result, build_rows, warn_of_failures
 from results.formats.tools._logs import has_line, without_margin
 from results.formats.tools._skips import Skips
 
 _TEST = re.compile(r"test (.+?) \.\.\.(?: |$)")
-_NUMBERS = re.compile(rf"bench:\s+({GROUPED}) (\w+/\w+) \(\+/- [0-9,.]+\)(?: = ({GROUPED}) MB/s)?")
+_NUMBERS = re.compile(rf"bench:\s+({GROUPED}) (\w+/\w+) \(\+/- ({GROUPED})\)(?: = ({GROUPED}) MB/s)?")
 _SIGNATURES = {" ... bench:": _TEST, " ... FAILED": _TEST, "/iter (+/- ": _NUMBERS}
 _START = re.compile(r"running [0-9]+ tests?$")
-_ERROR = re.compile(r"error: (?:bench failed|could not compile)")
 _DURATION = unit_metric("cargo", "ns/iter")
 
 
@@ -28,10 +27,7 @@ def detect(source: Source) -> bool:
 
 def read(source: Source, options: ReadOptions) -> Rows:
     skips, found = Skips(), list(numbered(_results(source)))
-    for each in found:
-        if each.failed:
-            skips.add(each.failed, each.line)
-    return build_rows("cargo", found, skips)
+    return build_rows("cargo", warn_of_failures(found, skips), skips)
 
 
 def _results(source: Source) -> Iterator[Result]:
@@ -53,21 +49,23 @@ def _results(source: Source) -> Iterator[Result]:
         elif line.startswith("test result: "):
             unfinished = None
         elif waiting and (numbers := _NUMBERS.search(line)):
-            yield Result(waiting.test, _values(numbers), waiting.line)
+            yield _measured(waiting, numbers)
             waiting = None
         elif waiting and line.startswith("FAILED"):
             yield Result(waiting.test, waiting.values, waiting.line, failed="a benchmark failed")
             waiting, has_failed = None, True
         elif line.partition(",")[0] in ("ok", "ignored") and (test or unfinished):
             waiting = None
-        elif _ERROR.match(line) and not (waiting or unfinished or has_failed):
+        elif CARGO_ERROR.match(line) and not (waiting or unfinished or has_failed):
             yield Result(None, {}, number, failed="cargo reports an error")
     yield from filter(None, [waiting or unfinished])
 
 
-def _values(numbers: re.Match[str]) -> Values:
-    written = ((numbers[2], numbers[1]), ("MB/s", numbers[3]))
-    return {unit_metric("cargo", unit): float(text.replace(",", "")) for unit, text in written if text}
+def _measured(waiting: Result, numbers: re.Match[str]) -> Result:
+    value, margin, speed = (float(text.replace(",", "")) if text else None for text in numbers.group(1, 3, 4))
+    metric = unit_metric("cargo", numbers[2])
+    values = {metric: value, unit_metric("cargo", "MB/s"): speed}
+    return Result(waiting.test, values, waiting.line, margins={metric: margin})
 
 
 FORMAT = Format("cargo", detect, read)

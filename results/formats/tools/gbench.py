@@ -58,18 +58,19 @@ def _is_console(source: Source) -> bool:
 
 def _json_runs(source: Source, skips: Skips) -> Iterator[Run]:
     for document in map(js.mapping, js.documents(source)):
-        context = {key: js.text(js.mapping(document.get("context")).get(key)) for key in CONTEXT}
+        stated = js.texts(js.mapping(document.get("context")))
+        context = {key: stated.pop(key, None) for key in CONTEXT}
         for entry in js.objects(document.get("benchmarks"), "Google Benchmark's `benchmarks`"):
             if entry.get("skipped"):
                 skips.add("a benchmark skipped itself", None)
             elif entry.get("aggregate_unit") != "percentage" and not entry.keys() & {"big_o", "rms"}:
-                yield _json_run(entry, context)
+                yield _json_run(entry, context, stated)
 
 
-def _json_run(entry: dict[str, Any], context: Texts) -> Run:
+def _json_run(entry: dict[str, Any], context: Texts, facts: Texts) -> Run:
     name = js.name_at(entry, "name")
     family = tuple(js.text(entry.get(key)) for key in ("family_index", "per_family_instance_index"))
-    run = Run(name, is_typed="run_type" in entry, context=context, entry=family)
+    run = Run(name, is_typed="run_type" in entry, context=context, facts=facts, entry=family)
     if entry.get("run_type") == "aggregate":
         run.statistic = js.text(entry.get("aggregate_name")) or name.rpartition("_")[2]
         run.name = name.removesuffix(f"_{run.statistic}")

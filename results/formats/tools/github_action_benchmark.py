@@ -103,7 +103,12 @@ def _with_one_direction(found: list[Result]) -> list[Result]:
         if directions[each.name] > 1
     }
     return [
-        replace(each, values={names.get(key, key): v for key, v in each.values.items()}) for each in found
+        replace(
+            each,
+            values={names.get(key, key): v for key, v in each.values.items()},
+            margins={names.get(key, key): v for key, v in each.margins.items()},
+        )
+        for each in found
     ]
 
 

@@ -15,13 +15,16 @@ from results.formats.tools._skips import Skips
 
 NAME = "github-action-custom"
 REQUIRED, NOTES = {"name", "unit", "value"}, ("range", "extra")
-MOST_BYTES = 8 * 1024 * 1024  # a larger array is a table, and is not parsed to find that out
 
 _START = re.compile(r'\s*\[\s*\{\s*"(?:name|unit|value|range|extra)"')
 
 
 def detect(source: Source) -> bool:
-    if len(source.data) > MOST_BYTES or not _START.match(source.head) or '"unit"' not in source.head:
+    if (
+        len(source.data) > js.MOST_BYTES_PARSED
+        or not _START.match(source.head)
+        or '"unit"' not in source.head
+    ):
         return False
     try:
         return all(isinstance(each, list) and all(map(_is_bench, each)) for each in js.documents(source))
@@ -42,6 +45,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
             bench.name,
             {unit_metric(CUSTOM, bench.unit): bench.value},
             notes={key: js.text(fields.get(key)) for key in NOTES},
+            margins={unit_metric(CUSTOM, bench.unit): bench.margin},
         )
         for document in js.documents(source)
         for fields in js.objects(document, "the file")

@@ -11,7 +11,7 @@ from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
-from results.formats.tools._benchmarks import Result, Values, build_rows, summary_spreads
+from results.formats.tools._benchmarks import Result, Values, build_rows, summary_margins, summary_spreads
 from results.formats.tools._command_templates import templates
 from results.formats.tools._csv_records import Record, header_pattern, records
 from results.formats.tools._hyperfine_console import SIGNATURES, console_results, time_metric
@@ -93,6 +93,7 @@ def _results(commands: list[_Command]) -> Iterator[Result]:
                 failed=failed,
                 process=0,  # its runs follow each other, and share the state that the machine is in
                 spreads=summary_spreads(values),
+                margins=summary_margins(values),
             )
 
 

@@ -44,7 +44,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
         scores = with_secondary_rows(list(text_scores(source, skips)))
         if not scores:
             skips.add("the table that ends a JMH run is missing", len(source.lines))
-    return build_rows("jmh", list(results(scores)), skips)
+    return build_rows("jmh", list(results(scores, skips)), skips)
 
 
 def _csv_scores(source: Source, skips: Skips) -> Iterator[Score]:
@@ -81,6 +81,7 @@ def _json_score(entry: dict[str, Any]) -> Score:
             if isinstance(arguments, list)
             else None,
         },
+        facts={"jmh": js.text(entry.get("jmhVersion")), "vm_version": js.text(entry.get("vmVersion"))},
         forks=_forks(primary, name),
         secondary={
             label: (js.number_at(each, "score", name), js.name_at(each, "scoreUnit"))

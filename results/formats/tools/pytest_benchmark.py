@@ -1,6 +1,7 @@
 """pytest-benchmark's JSON, from --benchmark-json or --benchmark-save."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from results.formats.options import ReadOptions
@@ -10,7 +11,7 @@ from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
-from results.formats.tools._benchmarks import Result, Texts, build_rows
+from results.formats.tools._benchmarks import IQR_IN_DEVIATIONS, Result, Texts, build_rows, summary_margins
 from results.formats.tools._skips import Skips
 
 METRICS = (
@@ -19,7 +20,7 @@ METRICS = (
     Metric("ops", "1/s", "higher"),
     Metric("rounds", undirected=True),
 )
-IQR_IN_DEVIATIONS = 1.349  # of a normal distribution
+FACTS = ("node", "system", "release", "machine", "python_implementation", "python_compiler")
 
 _BENCHMARKS = re.compile(r'"benchmarks"\s*:\s*\[')
 
@@ -33,8 +34,12 @@ def detect(source: Source) -> bool:
 def read(source: Source, options: ReadOptions) -> Rows:
     results: list[Result] = []
     for document in map(js.mapping, js.documents(source)):
+        machine = js.mapping(document.get("machine_info"))
+        cpu = js.texts(js.mapping(machine.get("cpu")))
+        facts = {"cpu": cpu.get("brand_raw") or cpu.get("brand") or None, "cpu_count": cpu.get("count")}
+        facts |= {key: js.text(machine.get(key)) or None for key in FACTS}
         context = {
-            "python": js.text(js.mapping(document.get("machine_info")).get("python_version")),
+            "python": js.text(machine.get("python_version")),
             "commit": js.text(js.mapping(document.get("commit_info")).get("id")),
             "date": js.text(document.get("datetime")),
         }
@@ -42,7 +47,8 @@ def read(source: Source, options: ReadOptions) -> Rows:
         # One test's cases must all be told apart in the same way.
         by_id = {_function(entry) for entry in entries if not _has_plain_params(entry)}
         for entry in entries:
-            results.append(_result(entry, context, len(results), by_id=_function(entry) in by_id))
+            result = _result(entry, context, len(results), by_id=_function(entry) in by_id)
+            results.append(replace(result, facts=facts, margins=summary_margins(result.values)))
     return build_rows("pytest-benchmark", results, Skips())
 
 
