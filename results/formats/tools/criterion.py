@@ -1,0 +1,108 @@
+"""Criterion.rs: what it prints, the files of `target/criterion`, and cargo-criterion's JSON messages."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from results.formats.options import ReadOptions
+from results.formats.problems import InputError, NoResultsError, Problem
+from results.formats.rows import Rows
+from results.formats.source import Source
+from results.formats.tools import Format
+from results.formats.tools import _json_documents as js
+from results.formats.tools._action_benches import numbered, unit_metric
+from results.formats.tools._benchmarks import Result, build_rows, warn_of_failures, with_interval
+from results.formats.tools._criterion_console import SIGNATURES, console_results
+from results.formats.tools._criterion_folder import named_by_path
+from results.formats.tools._csv_records import header_pattern, records
+from results.formats.tools._logs import has_line
+from results.formats.tools._skips import Skips
+
+NAME = "criterion"
+
+_CSV_HEADER = header_pattern(
+    "group,function,value,(?:throughput_num|sample_time_nanos|sample_measured_value)"
+)
+_MESSAGE = re.compile(r'"reason": ?"benchmark-complete"')
+_FILE = re.compile(
+    r'\s*\{\s*"(?:[Mm]ean"\s*:\s*\{\s*"confidence_interval"|sampling_mode"\s*:\s*"(?:Linear|Flat)")'
+)
+
+
+def detect(source: Source) -> bool:
+    has_begun = "/release/deps/" in source.head and "\nBenchmarking " in source.head
+    return (
+        has_begun or _is_json(source) or bool(_CSV_HEADER.search(source.head)) or has_line(source, SIGNATURES)
+    )
+
+
+def _is_json(source: Source) -> bool:
+    is_file = _FILE.match(source.head) and ('"point_estimate"' in source.head or '"iters"' in source.head)
+    return bool(is_file or _MESSAGE.search(source.head))
+
+
+def read(source: Source, options: ReadOptions) -> Rows:
+    skips = Skips()
+    if _is_json(source):
+        found = (each for fields in js.documents(source) for each in _json(js.mapping(fields), source.name))
+    elif _CSV_HEADER.search(source.head):
+        found = _raw_samples(source, skips)
+    else:
+        found = numbered(console_results(source, skips))
+    return build_rows(NAME, warn_of_failures(list(found), skips), skips)
+
+
+def _json(document: dict[str, Any], path: str) -> Iterator[Result]:
+    fields = {key.lower(): value for key, value in document.items()}  # before version 0.3.3, `Mean`
+    if "sampling_mode" in fields:
+        counts, times = (js.numbers(fields.get(key), f"`{key}`") for key in ("iters", "times"))
+        if len(counts) != len(times):
+            raise InputError("`iters` and `times` should be lists of one length")
+        named = named_by_path(path)
+        yield from (_sample(named, time, count) for time, count in zip(times, counts, strict=True))
+    elif fields.get("reason") == "benchmark-complete":
+        typical = js.mapping(fields.get("typical") or fields.get("mean"))
+        yield _estimate(Result(js.name_at(fields, "id"), {}), typical, typical, "estimate")
+    elif "reason" not in fields:
+        if not fields.keys() & {"std_dev", "stddev"}:
+            raise NoResultsError("this holds only Criterion's changes; the times are in `new/estimates.json`")
+        typical = js.mapping(fields.get("slope") or fields.get("mean"))  # the one that it prints
+        yield _estimate(named_by_path(path), typical, typical.get("confidence_interval"), "point_estimate")
+
+
+def _estimate(result: Result, typical: dict[str, Any], interval: Any, key: str) -> Result:
+    low, high = (
+        js.number(js.mapping(interval).get(end), f"`{end}`") for end in ("lower_bound", "upper_bound")
+    )
+    metric = unit_metric(NAME, js.text(typical.get("unit")) or "ns")
+    margin = None if low is None or high is None else (high - low) / 2
+    return with_interval(result, metric, js.number(typical.get(key), f"`{key}`"), margin)
+
+
+def _raw_samples(source: Source, skips: Skips) -> Iterator[Result]:
+    before, baseline = None, named_by_path(source.name).dims.get("baseline")
+    for record in records(source, _CSV_HEADER, skips):
+        cells = {name.lower(): name for name in record.header}
+        time_column = cells.get("sample_measured_value") or cells.get("sample_time_nanos")
+        if not time_column or "iteration_count" not in cells:
+            raise InputError(Problem("the header above this line lacks the time or the count", record.line))
+        group, function, value = record.fields[:3]
+        count = record.number(cells["iteration_count"])
+        # A benchmark's counts never fall, so one that was cut short shows.
+        if record.line == len(source.lines) and not (before and count and count >= before):
+            skips.add("skipped a result that is damaged or cut short", record.line)
+            continue
+        test, before = "/".join(filter(None, (group, function))), count
+        named = Result(test, {}, record.line, dims={"value": value or None, "baseline": baseline})
+        yield _sample(
+            named, record.number(time_column), count, record.cells.get(cells.get("unit", "")) or "ns"
+        )
+
+
+def _sample(named: Result, time: float | None, count: float | None, unit: str = "ns") -> Result:
+    each = time / count if time is not None and count else None
+    return replace(named, values={unit_metric(NAME, unit): each}, process=0)
+
+
+FORMAT = Format(NAME, detect, read)
