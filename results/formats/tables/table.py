@@ -15,6 +15,7 @@ from results.formats.source import Source
 from results.formats.tables.columns.understand import understand
 from results.formats.tables.logs.bare_numbers import read_bare_numbers
 from results.formats.tables.logs.choice import Found, better_than, despite, instead_of_table
+from results.formats.tables.logs.status import read_status
 from results.formats.tables.split.data_frames import with_index_names
 from results.formats.tables.split.dialects import ALIGNED, NO_TABLE, find_dialect, split, without_excel_hint
 from results.formats.tables.split.headers import is_known_name
@@ -47,6 +48,8 @@ def read_table(source: Source, options: ReadOptions, hints: ColumnHints) -> tupl
     is_free = options.format in (None, "text") and not (options.separator or options.columns or options.line)
     if not is_free or is_binary_table(source.data) or looks_like_json(source.head):
         return _understood(_as_table(source, options), options, hints)
+    if rows := read_status(source):
+        return rows, set()
     if sheet := read_bare_numbers(source):
         return _understood(Found(ALIGNED, [sheet]), options, hints)
     if found := instead_of_table(source, options):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
 from results.formats.tables.split.fitness import fitness, paragraphs, usual_width
@@ -15,6 +16,9 @@ Method = Callable[[list[Record]], Splitter]
 
 _GAP = re.compile(r"\s{2,}|\t")
 _GROUPED = re.compile(r"(?<![\w.,])\d{1,3}(?:[\xa0\u202f]\d{3})+(?!\d)\S*|\"[^\"]*\"(?!\S)|\S+")
+_RULED_COLUMNS = re.compile(r" *[-=]+(?: +[-=]+)+")
+_UNSPLIT = re.compile(r"\s\s|\t|\d \d")
+_BRIDGED = re.compile(r"\d {2,}\d")
 _SAMPLED_LINES = 200
 _WIDEST_ALIGNED_LINE = 2000
 
@@ -34,7 +38,7 @@ def _split(unsplit: list[Record], method: Method) -> list[Record]:
     widths: set[int] = set()
     uses_gaps = False
     for paragraph in paragraphs(unsplit):
-        split = method(paragraph)
+        split = _at_rule(paragraph) or method(paragraph)
         rows = [
             r if r.kind == "rule" else record_of(r.line, r.kind, r.text, split(r.text)) for r in paragraph
         ]
@@ -50,13 +54,13 @@ def _split(unsplit: list[Record], method: Method) -> list[Record]:
             if row.kind != "rule" and not fits and not row.has_number:
                 row = _as_header(row, width or max(widths, default=0))
             if gapped and not row.has_number and _is_sentence(row, gapped):
-                row = Record(row.line, row.kind, row.text, [row.text.strip()])
+                row = replace(row, cells=[row.text.strip()])
             elif (
                 row.kind == "cells"
                 and row.has_number
                 and not (fits or started or has_gaps(row.text) or row.numbers[0])
             ):
-                row = Record(row.line, "cells", row.text, [row.text])  # a title such as `Run 2`
+                row = replace(row, cells=[row.text])  # a title such as `Run 2`
             started |= fits
             records.append(row)
         records.append(Record(paragraph[-1].line + 1, "blank"))
@@ -75,8 +79,8 @@ def _as_header(record: Record, width: int) -> Record:
     for wanted in (width, width - 1):
         for cells in (at_gaps(record.text), _at_spaces(record.text), with_units(record.text)):
             if len(cells) == wanted:
-                return Record(record.line, record.kind, record.text, cells)
-    return Record(record.line, record.kind, record.text, at_gaps(record.text))
+                return replace(record, cells=cells)
+    return replace(record, cells=at_gaps(record.text))
 
 
 def at_gaps(text: str) -> list[str]:
@@ -129,9 +133,28 @@ def _at_gutters(paragraph: list[Record]) -> Splitter:
         for word in re.finditer(r"\S+", line):
             ink[word.start() : word.end()] = b"x" * len(word[0])
     edges = [0, *(gutter.end() for gutter in re.finditer(rb"(?<=x)  +", ink)), widest]
+    if any(_BRIDGED.search(lines[-1][start:end]) for start, end in pairwise(edges)):
+        return at_gaps  # a group's name stands over a gutter
     return lambda text: (
         [text[start:end].strip() for start, end in pairwise(edges)] if has_gaps(text) else [text.strip()]
     )
+
+
+def _at_rule(paragraph: list[Record]) -> Splitter | None:
+    """Split where the rule under the header has gaps, if every row has them too."""
+    rule = next((r for r in paragraph[1:] if r.kind == "rule" and _RULED_COLUMNS.fullmatch(r.text)), None)
+    if not rule or len(rule.text) > _WIDEST_ALIGNED_LINE:
+        return None
+    edges = [0, *(gap.end() - 1 for gap in re.finditer(r"(?<=\S) +", rule.text))]
+
+    def ruled(text: str) -> list[str] | None:
+        cells = [text[start:end].strip() for start, end in pairwise([*edges, len(text)])]
+        is_split = not any(text[edge : edge + 1].strip() for edge in edges[1:])
+        return cells if is_split and not any(map(_UNSPLIT.search, cells)) else None
+
+    if not all(ruled(r.text) for r in paragraph if r.kind == "cells" and r.line >= rule.line - 1):
+        return None
+    return lambda text: ruled(text) or at_gaps(text)
 
 
 _METHODS: tuple[Method, ...] = (

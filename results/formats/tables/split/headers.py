@@ -27,6 +27,13 @@ def same_header(record: Record, header: Record) -> bool:
     return [cell.casefold() for cell in record.filled] == [cell.casefold() for cell in header.filled]
 
 
+def retitles(record: Record, header: Record) -> bool:
+    """Return whether it is the header again, with another name over the labels at one end."""
+    own, known = record.cells, header.cells
+    is_same = own[1:] == known[1:] or own[:-1] == known[:-1]
+    return len(own) == len(known) > 2 and is_same and not record.has_number
+
+
 def is_header(record: Record, below: Sequence[Record], dialect: Dialect) -> bool:
     """Return whether the record names the columns of `below`, the records that follow it."""
     row = next((each for each in below if each.has_number), None)
@@ -119,7 +126,7 @@ def is_units_row(record: Record) -> bool:
     units = [cell.strip("()[]") for cell in record.filled if cell not in ("-", "unit", "units")]
     known = sum(bool(canonical_unit(unit)) for unit in units)
     return (
-        not record.has_number
+        (not record.has_number or known == len(units))  # `1/s` is a number too
         and known > 0
         and (known == len(units) or (not record.cells[0] and known * 2 >= len(units)))
     )
@@ -132,18 +139,6 @@ def with_units(header: Record, units: Record) -> list[str]:
         f"{name} ({stated[i]})" if canonical_unit(stated.get(i, "")) and not split_unit(name)[1] else name
         for i, name in enumerate(header.cells)
     ]
-
-
-def with_groups(header: Record, groups: Record) -> list[str] | None:
-    """Return column names with the row of group names above them, where they would be the same without it."""
-    if len(set(header.filled)) == len(header.filled) or len(groups.filled) < 2:
-        return None
-    names, group = [], ""
-    for index, name in enumerate(header.cells):
-        above = groups.cells[index] if index < len(groups.cells) else ""
-        group = above or group
-        names.append(f"{group} {name}".strip() if header.cells.count(name) > 1 and name else name or above)
-    return names
 
 
 def is_preamble(record: Record, below: Sequence[Record], dialect: Dialect) -> bool:

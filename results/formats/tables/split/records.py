@@ -22,6 +22,7 @@ class Record:
     text: str = ""
     cells: list[str] = field(default_factory=list)
     is_header: bool = False  # the dialect says so, as Markdown does
+    indent: int = 0  # of `text` in its line
 
     @cached_property
     def numbers(self) -> list[bool]:
@@ -83,4 +84,5 @@ def record_of(line: int, kind: RecordKind, text: str, cells: list[str]) -> Recor
         return Record(line, "blank")
     if all(map(is_rule, filled)):
         return Record(line, "rule", "".join(filled))
-    return Record(line, kind, filled[0] if len(filled) == 1 else text.strip(), cells)
+    indent = len(text) - len(text.lstrip())
+    return Record(line, kind, filled[0] if len(filled) == 1 else text.strip(), cells, indent=indent)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -12,7 +13,7 @@ from results.formats.tables.split.dialects import HEADER_ALONE, NO_TABLE
 from results.formats.tables.split.records import Dialect, Record
 from results.formats.tables.structure.layout import Block, Layout
 from results.formats.tables.structure.ragged_rows import square
-from results.formats.tables.structure.titles import bare_title
+from results.formats.tables.structure.titles import bare_title, with_titles_from_headers
 from results.formats.text import counted, excerpt, first_lines
 from results.formats.values.names import Kind
 
@@ -29,6 +30,7 @@ def gather_sheets(
 ) -> list[Sheet]:
     """Return a sheet for each header. `rest` has more lines and cells for a layout of one block."""
     warnings += layout.warnings
+    layout = replace(layout, blocks=with_titles_from_headers(layout.blocks))
     groups: dict[tuple[str, ...], list[Block]] = {}
     for block in layout.blocks:
         groups.setdefault(tuple(cell.casefold() for cell in _explained(block)), []).append(block)
@@ -103,7 +105,28 @@ def _sheet(
     sheet = new_sheet(names, cells, lines, header.line if header else None)
     for column in sheet.columns:
         column.in_legend = column.header in explained
+    _set_margin_aside(sheet, warnings)
     return sheet
+
+
+def _set_margin_aside(sheet: Sheet, warnings: list[Problem]) -> None:
+    """Keep what is jotted beside a table, under no header, from being a metric or a dimension."""
+    named = [column for column in sheet.columns if column.is_named]
+    if not any(column.numbers for column in named):
+        return
+    margin = sheet.columns[sheet.columns.index(named[-1]) + 1 :]
+    has_labels = any(not column.numbers for column in sheet.columns if column not in margin)
+    for column in margin:
+        blanks = column.cells.null_count()
+        if not _is_label(column.cells):
+            column.role, fate = "ignore", "was left out; give it a header to have it read"
+        elif blanks and (has_labels or blanks * 2 >= len(column.cells)):
+            column.name = column.header = sheet.free_name("note")
+            column.role, column.is_named, fate = "note", True, f"is kept as `{column.name}`"
+        else:
+            continue  # the label comes last
+        line = column.lines[column.cells.is_not_null().arg_max() or 0]
+        warnings.append(Problem(f"a column with no header {fate}", line))
 
 
 def _is_label(cells: pl.Series) -> bool:

@@ -10,6 +10,7 @@ from results.formats.problems import Problem
 from results.formats.tables.split import headers
 from results.formats.tables.split.records import PARQUET, Dialect, Record
 from results.formats.tables.structure import computed
+from results.formats.tables.structure.two_lines import with_joined_headers
 from results.formats.text import counted, first_lines
 from results.formats.values.names import is_metric_name
 from results.formats.values.numerals import is_missing
@@ -42,6 +43,8 @@ class Layout:
 def find_layout(records: list[Record], dialect: Dialect, options: ReadOptions) -> Layout:
     if dialect == PARQUET:
         records[0].is_header = True
+    else:
+        records = with_joined_headers(records, dialect)
     scanner = _Scanner(records, dialect, options)
     for index, record in enumerate(records):
         scanner.take(index, record)
@@ -53,7 +56,7 @@ class _Scanner:
         self._records, self._dialect, self._options = records, dialect, options
         self._blocks: list[Block] = []
         self._header: Record | None = None  # as it is written
-        self._names: Record | None = None  # with the rows of units and groups folded in
+        self._names: Record | None = None  # with the row of units folded in
         self._legend: dict[str, str] = {}
         self._headings: list[Record] = []
         self._pending: list[Record] = []  # remarks since the last row
@@ -130,7 +133,9 @@ class _Scanner:
         header = self._header
         if header and not self._apart and record.has_number and not (header.has_number or record.is_header):
             self._take_row(record)
-        elif record.is_header or (header and headers.same_header(record, header)):
+        elif record.is_header or (
+            header and (headers.same_header(record, header) or headers.retitles(record, header))
+        ):
             self._take_header(record)
         elif header and self._new_header and headers.is_units_row(record):
             self._names = Record(
@@ -212,12 +217,7 @@ class _Scanner:
         self._remarks[record.line] = record
 
     def _take_header(self, record: Record) -> None:
-        above = self._pending[-1] if self._pending and self._pending[-1].line == record.line - 1 else None
-        names = headers.with_groups(record, above) if above else None
-        if names:
-            del self._remarks[self._pending.pop().line]
-            self._names = Record(record.line, "cells", cells=names)
-        elif not (self._header and headers.same_header(record, self._header)):
+        if not (self._header and headers.same_header(record, self._header)):
             self._names = record
         self._header, self._new_header, self._apart = record, True, True
         self._new_family = self._under_rule = False

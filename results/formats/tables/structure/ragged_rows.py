@@ -72,6 +72,13 @@ def _is_padded(header: list[str] | None, rows: list[Record]) -> bool:
 
 def _names(header: list[str], rows: list[list[str]], label_last: bool, dialect: Dialect) -> list[str]:
     names = _trimmed(header)
+    widths = [len(_trimmed(row)) for row in rows]
+    # The header has empty cells there, as a spreadsheet saves it. Decimal commas would fill every row's.
+    is_saved = all(len(row) == len(header) for row in rows) and (
+        dialect.separator != "," or min(widths) < max(widths) or not all(row[-1].isdigit() for row in rows)
+    )
+    if is_saved:
+        return header[: max(len(names), *widths)]
     longer = [row for row in map(_trimmed, rows) if len(row) == len(names) + 1]
     if not longer:
         return names

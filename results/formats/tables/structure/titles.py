@@ -1,4 +1,7 @@
-"""The dimension that block titles or worksheet names go into, where `title` does not say."""
+"""Block titles, and the dimension that they or worksheet names go into where `title` does not say."""
+
+from dataclasses import replace
+from itertools import compress
 
 import polars as pl
 
@@ -7,13 +10,52 @@ from results.formats.options import ReadOptions
 from results.formats.problems import Problem
 from results.formats.rows import name_key
 from results.formats.sheet import Column, Sheet
-from results.formats.values.names import Kind
+from results.formats.tables.split.records import Record
+from results.formats.tables.structure.layout import Block
+from results.formats.values.names import Kind, name_kind
 
 _DECORATION = " \t-=#*:"
 
 
 def bare_title(text: str) -> str:
-    return text.lstrip(_DECORATION).rstrip(" \t=:*").removesuffix(" --").rstrip("-").strip()
+    return (
+        text.removeprefix("->")
+        .removeprefix("=>")
+        .lstrip(_DECORATION)
+        .rstrip(" \t=:*")
+        .removesuffix(" --")
+        .rstrip("-")
+        .strip()
+    )
+
+
+def with_titles_from_headers(blocks: list[Block]) -> list[Block]:
+    """Take what stands over the labels as a title, where the headers differ in nothing else."""
+    places = {
+        (row.numbers.index(False), *compress(block.header.cells, row.numbers))
+        if block.header
+        and not all((row := block.rows[0]).numbers)
+        and len(row.cells) == len(block.header.cells)
+        else ()
+        for block in blocks
+    }
+    if len(places) != 1 or not (place := places.pop()):
+        return blocks
+    index = place[0]
+    headers = [block.header for block in blocks if block.header]
+    names = {header.cells[index] for header in headers}
+    if len(names) < 2 and not min(names).startswith("->"):
+        return blocks
+    if all(not name or (name_kind(name) is Kind.LABEL and " " not in name) for name in names):
+        return blocks  # tables of different things, such as `engine` and `compiler`
+    return [
+        replace(
+            block,
+            header=replace(header, cells=[*header.cells[:index], "", *header.cells[index + 1 :]]),
+            titles=[*block.titles, Record(header.line, "text", header.cells[index])],
+        )
+        for block, header in zip(blocks, headers, strict=True)
+    ]
 
 
 def name_titles(
