@@ -3,15 +3,17 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from results.formats.problems import InputError, Problem
 from results.formats.source import Source
+from results.formats.tools._last_line import MAY_BE_CUT
 from results.formats.tools._skips import Skips
 from results.formats.values.numerals import MISSING
 
 DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NUMBER = re.compile(rf"{DECIMAL}|[-+]?(?:inf|infinity)", re.IGNORECASE)
+_OPEN_NUMBER = re.compile(r"[-+]?[\d.,]{1,40}(?:[eE][-+]?\d{0,3})?")
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,20 @@ def records(
                 line = start + rows.line_num + 1
         except csv.Error as error:
             raise InputError(Problem(f"the CSV is broken: {error}", line)) from error
+
+
+def without_cut_number(found: Iterable[Record], source: Source, skips: Skips) -> Iterator[Record]:
+    """Blank a number that the file stops in, unless it has the decimals of the one above."""
+    usual = 0
+    for record in found:
+        cell = record.fields[-1]
+        decimals = len(cell.replace(",", ".").partition(".")[2])
+        is_open = record.line == len(source.lines) and source.lines[-1].endswith(cell)
+        if is_open and _OPEN_NUMBER.fullmatch(cell) and not 0 < decimals == usual:
+            skips.add(MAY_BE_CUT, record.line)
+            record = replace(record, fields=[*record.fields[:-1], ""])
+        usual = decimals
+        yield record
 
 
 def cell_number(text: str, line: int, column: str) -> float | None:

@@ -9,20 +9,23 @@ from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._benchmarks import Result, build_rows
-from results.formats.tools._csv_records import Record, header_pattern, records
+from results.formats.tools._csv_records import Record, header_pattern, records, without_cut_number
 from results.formats.tools._log_runs import Log, Run
 from results.formats.tools._logs import VALUE
 from results.formats.tools._skips import Skips
+
+_HOLE = re.compile(r"(?<!\\)#")
 
 
 class Line:
     """A line of a log, with single spaces. Each `#` in the pattern is the number of the next of `metrics`.
 
     A named group is a dimension: of the line's row if it has metrics, and otherwise of the run.
+    A backslash before `#` gives the sign itself.
     """
 
     def __init__(self, pattern: str, *metrics: Metric | None, is_last: bool = False) -> None:
-        self.pattern = re.compile(pattern.replace("#", VALUE))
+        self.pattern = re.compile(_HOLE.sub(lambda _: VALUE, pattern))
         self._metrics, self._is_last = metrics, is_last
 
     def read(self, log: Log, text: str, line: int) -> Run | None:
@@ -65,7 +68,8 @@ class Columns:
     def results(self, source: Source, skips: Skips) -> list[Result]:
         names = [self.test, *self.metrics, *self.dims, *self.facts]
         found = records(source, header_pattern(self.header), skips, spellings=names)
-        return list(filter(None, (self.amend(self._result(record), record) for record in found)))
+        whole = without_cut_number(found, source, skips)
+        return list(filter(None, (self.amend(self._result(record), record) for record in whole)))
 
     def as_format(self, name: str) -> Format:
         def read(source: Source, options: ReadOptions) -> Rows:

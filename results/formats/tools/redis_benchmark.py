@@ -7,7 +7,7 @@ from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._benchmarks import Result, build_rows
-from results.formats.tools._csv_records import header_pattern, records
+from results.formats.tools._csv_records import header_pattern, records, without_cut_number
 from results.formats.tools._log_runs import Log, Run
 from results.formats.tools._logs import (
     COUNT,
@@ -37,6 +37,7 @@ CSV_HEADER = re.compile(
 )
 RESAVED_HEADER = header_pattern(CSV_HEADER.pattern + r"[^\w\n]*$")
 CSV_ROW = re.compile(r'"(.+?)"((?:,"[^",]{0,40}"){7}|,"[^",]{0,40}")')
+CSV_RATE = re.compile(r"\d{1,20}\.\d\d|inf")
 OLD_CSV_ROW = re.compile(
     r'"(?:PING\w*|[MH]?SET|GET|INCR|[LR]PUSH|[LRS]POP|[SZX]ADD|ZPOPMIN|LRANGE\w*)(?: [^"]*)?","\d+\.\d\d"',
     re.IGNORECASE,
@@ -78,10 +79,17 @@ def _has_own_header(source: Source) -> bool:
     return any(line.startswith('"') and CSV_HEADER.fullmatch(line.replace('"', "")) for line in lines)
 
 
+def _is_command(test: str, rps: str) -> bool:
+    """Return whether a row was split where its command ends. The tool does not escape its quotes."""
+    return '"' not in test or (
+        bool(CSV_RATE.fullmatch(rps)) and not any(map(CSV_RATE.fullmatch, test.split('","')[1:]))
+    )
+
+
 def _read_resaved(source: Source) -> Rows:
     """Read the CSV after a spreadsheet has changed its quotes or separators."""
     skips, results = Skips(), []
-    for record in records(source, RESAVED_HEADER, skips):
+    for record in without_cut_number(records(source, RESAVED_HEADER, skips), source, skips):
         if SET_UP in record.fields[0]:
             skips.add(SET_UP_LEFT_OUT, record.line)
         else:
@@ -158,7 +166,7 @@ class _Reader:
     def _csv_row(self, line: int, text: str) -> None:
         match = CSV_ROW.fullmatch(text)
         cells = match[2].replace('"', "").split(",")[1:] if match else []
-        if match and len(cells) >= self.csv_width and '","' not in match[1]:
+        if match and len(cells) >= self.csv_width and _is_command(match[1], cells[0]):
             self._add(match[1], CSV_METRICS, cells, line)
         else:
             self.log.pass_over(line)

@@ -88,10 +88,11 @@ def _put_time(log: Log, statistic: str, cell: str, line: int, of: str = "latency
 
 def _judge(log: Log, run: Run) -> None:
     """Judge a run by its errors and late replies, which the throughput counts."""
-    requests = run.get(REQUESTS)
+    row, requests = run.summary(run.line), run.get(REQUESTS)
+    if run.get(latency("max", "us")) == 0:  # no reply came in time, and a late one is not timed
+        row.values = {metric: value for metric, value in row.values.items() if "latency" not in metric.name}
     if requests is None:
         return
-    row = run.summary(run.line)
     if run.complete:
         row.values = {rate("rps"): None} | row.values  # the whole run's rate goes before one thread's
         for metric in (BAD_RESPONSES, SOCKET_ERRORS, TIMEOUTS):

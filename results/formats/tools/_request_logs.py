@@ -1,0 +1,146 @@
+"""A log with a line for each request. It can have millions, so polars reads it and sums it up."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import polars as pl
+
+from results.formats.problems import InputError, Problem
+from results.formats.rows import FAILED, LINE, PROCESS, SAMPLE, Metric, Rows, dim_column, metric_column
+from results.formats.source import Source
+from results.formats.tools._log_runs import Log
+from results.formats.tools._logs import latency
+from results.formats.tools._requests import AVG, MAX, MIN, RECEIVED, REQUESTS, RPS, SENT, Part, add_parts
+
+ELAPSED = Metric("elapsed", "ms", "lower")
+REQUEST = "request"
+RANKS = (50, 90, 95, 99)
+LONG_PAUSE_MS = 60_000
+CUT = "the file stops in the middle of a line"
+PAUSED = "no request was made for most of the time, as when runs share a file; the rates are left out"
+
+
+def read_cells(
+    source: Source, header: list[str], separator: str, skip: int, wanted: Iterable[str]
+) -> pl.DataFrame:
+    """Return the `wanted` columns as text, and LINE, from the whole rows after `skip` lines."""
+    names = [name for name in wanted if name in header]
+    text = source.text.split("\n", skip)[-1]
+    if is_cut(source, header, separator):
+        text = text.rpartition("\n")[0]
+    try:
+        cells = pl.scan_csv(
+            (separator.join(f"c{index}" for index in range(len(header))) + "\n" + text).encode(),
+            separator=separator,
+            infer_schema=False,
+            truncate_ragged_lines=True,
+        )
+        breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
+        frame = cells.select(
+            *(
+                pl.col(f"c{header.index(name)}").str.strip_chars().replace("", None).alias(name)
+                for name in names
+            ),
+            ((breaks + 1).cum_sum() - breaks + skip).cast(pl.UInt32).alias(LINE),
+        ).collect(engine="streaming")
+    except pl.exceptions.PolarsError:
+        raise InputError("the CSV is broken or cut short: a quotation mark is out of place") from None
+    is_header = pl.col(names[0]).str.to_lowercase().eq_missing(names[0])
+    return frame.filter(~pl.all_horizontal(pl.col(names).is_null()), ~is_header)
+
+
+def is_cut(source: Source, header: list[str], separator: str) -> bool:
+    last = source.text.rpartition("\n")[2]
+    return bool(last.strip()) and (last.count(separator) < len(header) - 1 or last.count('"') % 2 == 1)
+
+
+def checked(frame: pl.DataFrame, name: str, parsed: pl.Expr, what: str) -> pl.Series:
+    """Return a column as `parsed`, or raise an error for its first cell that is not `what`."""
+    values = frame.select(parsed).to_series()
+    if values.has_nulls():
+        line, cell = frame.select(LINE, name).filter(values.is_null()).row(0)
+        raise InputError(Problem(f"`{cell[:40]}` is not {what}" if cell else "the cell is empty", line, name))
+    return values
+
+
+def amounts(frame: pl.DataFrame, name: str) -> pl.Series:
+    number = pl.col(name).cast(pl.Float64, strict=False)
+    return checked(
+        frame, name, pl.when(number.is_finite() & (number >= 0)).then(number), "a number of 0 or more"
+    )
+
+
+def sum_up(log: Log, requests: pl.DataFrame, failed: str | None = None) -> Rows:
+    """Return each test's statistics, and the `elapsed` of its requests as repeats that share a process.
+
+    `requests` has LINE and `elapsed`. It may have `test`, `start` (ms), `is_error`, `received` and `sent`
+    (bytes), and `is_sum` for those that span others.
+    """
+    defaults = {"test": pl.String, "start": pl.Float64, "is_error": pl.Boolean, "is_sum": pl.Boolean}
+    defaults |= {"received": pl.Float64, "sent": pl.Float64}
+    requests = requests.with_columns(
+        pl.lit(None, kind).alias(name) for name, kind in defaults.items() if name not in requests
+    )
+    starts = requests["start"].drop_nulls().sort()
+    pause = starts.diff().arg_max()
+    if pause and starts[pause] - starts[pause - 1] > max(LONG_PAUSE_MS, (starts[-1] - starts[0]) / 2):
+        log.warn(PAUSED, requests.filter(start=starts[pause])[LINE][0])
+        requests = requests.with_columns(start=pl.lit(None, pl.Float64))
+    parts = _parts(requests)
+    if len(parts) > 1:
+        own = requests.filter(pl.col("is_sum").ne_missing(True) | pl.col("is_sum").all())
+        parts += _parts(own.with_columns(test=None))
+    runs = add_parts(log, parts, failed)
+    rows = log.build()
+    failures = {run.dims.get("test", ""): run.failed for run in runs}
+    each = requests.select(
+        LINE,
+        *([pl.col("test").alias(dim_column("test"))] if rows.dimensions else []),
+        pl.int_range(1, pl.len() + 1).over("test").cast(pl.String).alias(dim_column(REQUEST)),
+        pl.col("elapsed").alias(metric_column(ELAPSED.name)),
+        pl.lit(False).alias(SAMPLE),
+        pl.col("test")
+        .fill_null("")
+        .replace_strict(failures, default=None, return_dtype=pl.String)
+        .alias(FAILED),
+        pl.lit(0, pl.UInt32).alias(PROCESS),
+    )
+    return replace(
+        rows,
+        frame=pl.concat([rows.frame, each], how="diagonal", rechunk=True),
+        dimensions=[*rows.dimensions, REQUEST],
+        metrics=[*rows.metrics, ELAPSED],
+        repeat=REQUEST,
+    )
+
+
+def _parts(requests: pl.DataFrame) -> list[Part]:
+    elapsed, start = pl.col("elapsed"), pl.col("start")
+    span = ((start + elapsed).max() - start.min()) / 1000
+
+    def a_second(amount: pl.Expr) -> pl.Expr:
+        return pl.when(span > 0).then(amount / span)
+
+    def total(name: str) -> pl.Expr:
+        return pl.when(pl.col(name).count() > 0).then(pl.col(name).sum())
+
+    def nearest(rank: int) -> pl.Expr:  # as JMeter's aggregate report does
+        return elapsed.sort().get((pl.len().cast(pl.Int64) * rank + 50) // 100 - 1)
+
+    statistics = {
+        RPS: a_second(pl.len()),
+        AVG: elapsed.mean(),
+        **{latency(f"p{rank}"): nearest(rank) for rank in RANKS},
+        MIN: elapsed.min(),
+        MAX: elapsed.max(),
+        REQUESTS: pl.len(),
+        RECEIVED: a_second(total("received") / 1024),
+        SENT: a_second(total("sent") / 1024),
+    }
+    found = requests.group_by("test", maintain_order=True).agg(
+        pl.col(LINE).first(), total("is_error"), *(each.alias(m.name) for m, each in statistics.items())
+    )
+    return [
+        Part(test, line, dict(zip(statistics, values, strict=True)), errors)
+        for test, line, errors, *values in found.iter_rows()
+    ]

@@ -1,0 +1,64 @@
+"""Locust's stats_history.csv: current figures every second, and the run's totals so far."""
+
+from collections import defaultdict
+
+from results.formats.options import ReadOptions
+from results.formats.rows import Metric, Rows
+from results.formats.source import Source
+from results.formats.tools import Format
+from results.formats.tools._csv_records import Record, header_pattern
+from results.formats.tools._locust import part_of, percentile_of
+from results.formats.tools._log_runs import Log, Row
+from results.formats.tools._request_logs import CUT
+from results.formats.tools._requests import MEDIAN, REQUESTS, RPS, Part, add_parts, log_records, prefixed
+
+USERS = Metric("users")
+HEADER = header_pattern("Timestamp,User Count,Type,Name,Requests/s,Failures/s")
+
+
+def _read(source: Source, options: ReadOptions) -> Rows:
+    log = Log("locust-history", source)
+    totals: dict[str | None, Part] = {}
+    samples = defaultdict[str | None, list[Row]](list)
+    start = end = 0.0  # the file goes on before the users start, and after the last request
+    last = 0
+    for record in log_records(log, source, HEADER):
+        part, (time, users), last = part_of(record), map(record.number, record.header[:2]), record.line
+        grown = _requests(part) - _requests(totals.get(part.test))
+        if grown < 0:
+            log.warn("the totals start again here, so only what follows is read", record.line)
+            totals, samples = {}, defaultdict(list)
+        if not totals or not (users or _requests(part)):
+            start = time or 0
+        if grown > 0:
+            end = time or 0
+        ranks = _percentiles(record)
+        if users and time:
+            # The percentiles are zeros until their window of ten seconds has filled.
+            current = {RPS: part.values[RPS], **(ranks if any(ranks.values()) else {}), USERS: users}
+            samples[part.test].append(Row(record.line, {}, current, time - start))
+        part.values = {
+            metric: each for metric, each in part.values.items() if metric not in ranks.keys() - {MEDIAN}
+        }
+        totals[part.test] = part
+    for part in totals.values():
+        part.values[RPS] = _requests(part) / (end - start) if end > start else None
+    is_cut = source.lines[-1].strip() and not log.is_unfinished(last)
+    for run in add_parts(
+        log, sorted(totals.values(), key=lambda part: part.test is None), CUT if is_cut else None
+    ):
+        run.samples = samples[run.dims.get("test")]
+        for row in run.samples if not run.dims and len(totals) > 1 else ():
+            row.values = prefixed("total_", row.values)
+    return log.build()
+
+
+def _requests(part: Part | None) -> float:
+    return (part and part.values.get(REQUESTS)) or 0
+
+
+def _percentiles(record: Record) -> dict[Metric, float | None]:
+    return {metric: record.number(name) for name in record.header if (metric := percentile_of(name))}
+
+
+FORMAT = Format("locust-history", lambda source: bool(HEADER.search(source.head)), _read)
