@@ -19,6 +19,7 @@ class CellJson(Fields):
     processes = serializers.IntegerField(
         required=False, help_text="Where repeats shared processes: how many; of a ratio, the fewer side's"
     )
+    margin = serializers.FloatField(required=False, help_text="Of a value: the `±` that its files state")
     note = serializers.CharField(allow_null=True)
     flags = serializers.ListField(child=serializers.CharField())
     of, to, pair, stat = (serializers.CharField(required=False, allow_null=True) for _ in range(4))

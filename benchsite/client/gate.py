@@ -12,6 +12,7 @@ from benchsite.client.errors import BAD_INPUT, DONE, GATE_FAILED
 ROUNDING = 1e-9  # so that 95 / 100 is not over 5%
 ALPHA = 0.05
 POWER = 0.8  # how often the runs that an undecided ratio asks for would show a real loss
+ENOUGH_RUNS = 5  # a side, as a rule
 LARGE_LOSS = 1 / 3  # never passes as noise
 UNKNOWN, UNDIRECTED = "unknown", "none"
 NOTHING_JUDGED = "no cell has a direction: a table needs `check`, or a ratio of a metric with `better`"
@@ -154,7 +155,7 @@ def more_runs(cell: dict[str, Any]) -> int:
     """Estimate how many more runs a side would tell this change from noise, if both stay as they are."""
     runs = cell.get("processes", cell["n"])  # more iterations of one process would not help
     if not (cell["low"] and cell["high"] and cell["value"] and cell["p"]):
-        return int(runs)
+        return int(max(runs, ENOUGH_RUNS - runs))
     normal = NormalDist()
     # Student's quantile, by a series, for freedom between that of one side and that of both.
     freedom = inf if "processes" in cell else max(1.5 * (runs - 1), 1)

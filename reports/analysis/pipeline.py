@@ -112,7 +112,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         ratios = statistics.with_verdicts(ratios, spec.stats, spec.band)
         if spec.compare.display == "difference":
             ratios = differences.from_ratios(ratios, values, spec.stats, spec.band)
-        parts.append(ratios)
+        parts.append(statistics.within_stated_ranges(ratios))
         if not pairs:
             if "value" not in _shown(spec):
                 raise BlockError(f"`{layout.along}` has one value, so there is nothing to compare", "compare")

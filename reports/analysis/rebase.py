@@ -58,7 +58,7 @@ def rebased(table: Table, base: int) -> Table:
         untested = pl.col("value").is_not_null() & pl.col("verdict").is_null() & pl.col(MARKS).is_null()
         note = pl.when(untested).then(pl.lit("not tested: the repeats are not shown")).otherwise("note")
         ratios = ratios.with_columns(note.alias("note")).drop("of_cell", "to_cell")
-    parts = [ratios]
+    parts = [statistics.within_stated_ranges(ratios)]
     if stats := _stats(table):
         beside = crossed(values, (each.name for each in table.rankings if each.order), layout)
         totalled = values if _has_values(table) else None

@@ -10,6 +10,7 @@ import polars as pl
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.gaps import without_lines
 from reports.analysis.layout import Layout
+from reports.analysis.margins import COUNTED, MARGIN
 from reports.analysis.processes import PROCESSES
 from reports.analysis.rankings import Ranking
 from results.formats.rows import Metric, dim_column
@@ -36,6 +37,8 @@ CELL_COLUMNS: dict[str, pl.DataType] = {
     "value": pl.Float64(),
     "n": pl.UInt32(),
     PROCESSES: pl.UInt32(),
+    MARGIN: pl.Float64(),
+    COUNTED: pl.Boolean(),
     ARITHMETIC: pl.Boolean(),
     "total": pl.UInt32(),  # the N of a summary's "k of N"
     ZEROS: pl.String(),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from results.formats.column_hints import ColumnHints
 from results.formats.problems import Problem
-from results.formats.rows import Metric, Rows, metric_column, name_key, spread_column
+from results.formats.rows import SPREAD_COLUMNS, Metric, Rows, metric_column, name_key
 from results.formats.values.names import customary_unit
 from results.formats.values.units import unit_kind
 
@@ -37,7 +37,7 @@ def named_apart(rows: Rows, hints: ColumnHints, *, guess: bool) -> Rows:
             continue
         if metric_column(apart.name) in rows.frame.columns:
             continue
-        columns = {column(metric.name): column(apart.name) for column in (metric_column, spread_column)}
+        columns = {column(metric.name): column(apart.name) for column in (metric_column, *SPREAD_COLUMNS)}
         message = f"`{metric.name}` measures something else in other files, so here it is `{apart.name}`"
         renamed = replace(metric, name=apart.name, unit=unit)
         rows = replace(

@@ -11,6 +11,7 @@ from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError
 from reports.analysis.groups import packed, positions
 from reports.analysis.language.spec import Compare, NamedBase
 from reports.analysis.layout import Layout, key_columns
+from reports.analysis.margins import COUNTED, MARGIN
 from reports.analysis.processes import PROCESSES
 from reports.analysis.stages.fold import LOG_MEAN, LOG_VARIANCE
 from reports.analysis.stages.pareto import require_directions
@@ -23,7 +24,7 @@ from results.formats.values.units import conversion_factor
 
 DUST = 1e-13
 ROUNDED = 3.5  # a time of up to so many of its last digit may be 0 in the next run
-_OPERAND = ("id", "value", "n", PROCESSES, LOG_MEAN, LOG_VARIANCE, MARKS, "noisy", "note")
+_OPERAND = ("id", "value", "n", PROCESSES, MARGIN, COUNTED, LOG_MEAN, LOG_VARIANCE, MARKS, "noisy", "note")
 _ROW = "row"  # a key that every cell shares, so that no list of keys is empty
 _ROW_NUMBER = "row number"
 
@@ -157,12 +158,15 @@ def _divided(cells: pl.DataFrame, sign: pl.Expr) -> pl.DataFrame:
         pl.when(to.is_null()).then(("baseline: " + pl.col("to note")).fill_null(NO_BASELINE)),
     ]
     runs = [pl.coalesce(f"{side} {PROCESSES}", f"{side} n", 0) for side in ("of", "to")]
+    margins = [pl.col(f"{side} {MARGIN}") for side in ("of", "to")]
     shares_processes = pl.coalesce(f"of {PROCESSES}", f"to {PROCESSES}").is_not_null()
     cells = cells.with_columns(
         pl.coalesce(*absent, *(pl.when(test).then(pl.lit(why)) for test, why in reasons)).alias("note"),
         pl.when(shares_processes).then(pl.min_horizontal(runs)).alias(PROCESSES),
         joined_marks(pl.col(f"of {MARKS}"), pl.col(f"to {MARKS}")).alias(MARKS),
         sign.alias("sign"),
+        pl.coalesce(margins[0] + margins[1], *margins).alias(MARGIN),
+        pl.coalesce(f"of {COUNTED}", f"to {COUNTED}").alias(COUNTED),
     ).with_columns(pl.when(pl.col("note").is_null()).then(of / to).alias("value"))
     return cells.with_columns(
         pl.lit("ratio").alias("kind"),

@@ -14,6 +14,7 @@ from reports.analysis.language import expression
 from reports.analysis.language.expression import ExpressionError, Term
 from reports.analysis.language.params import Params, param_text
 from reports.analysis.language.spec import Block, ChartBlock
+from reports.analysis.margins import with_margin
 from reports.analysis.processes import with_spread
 from reports.analysis.stages.joined_rows import with_inherited_joined_row
 from reports.analysis.stages.valueless import rows_with_values
@@ -29,11 +30,15 @@ def derive(data: Data, spec: Block, params: Params) -> Data:
         others = [metric for metric in data.metrics if name_key(metric.name) != name_key(name)]
         known = _parsed(derived.expr, data, params, "derive", name, without_gaps=True).values
         frame = gaps.through_formula(data, name, derived.expr, finite(known).is_null())
+        used = [data.aliases.get(each, each) for each in expression.names_in(derived.expr)]
+        keys = {name_key(each) for each in used}
+        frame = with_margin(
+            frame, name, term.values, (m.name for m in data.metrics if name_key(m.name) in keys)
+        )
         frame = frame.with_columns(finite(term.values).alias(metric_column(name)))
         metric = Metric(
             name, derived.unit, derived.better or term.better, undirected=derived.better == "none"
         )
-        used = [data.aliases.get(each, each) for each in expression.names_in(derived.expr)]
         frame = with_inherited_joined_row(with_spread(frame, name, used), name, used)
         data = replace(data, frame=frame, metrics=[*others, metric])
         data = data.warned(*_typos(derived.expr, data, "derive"))

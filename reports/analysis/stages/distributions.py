@@ -10,6 +10,7 @@ from reports.analysis.errors import BlockError
 from reports.analysis.groups import Floats, SortedGroups
 from reports.analysis.language.spec import Block, ChartBlock
 from reports.analysis.layout import Layout, bucket_dimension, folded_names, is_distribution, measured_names
+from reports.analysis.margins import MOST_COUNTED
 from reports.analysis.ordering import RANKINGS
 from reports.analysis.stages import derive
 from reports.analysis.stages.buckets import SIZE, WEIGHT, bucket_sizes, own_counts
@@ -26,7 +27,6 @@ BOX_STATS, CDF_STATS = (
     for percentiles in ((0, 1, 25, 50, 75, 99, 100), (*range(100), 99.5, 99.9, 99.99, 100))
 )
 COUNT = "count"
-MOST_COUNTED = 2**32 - 1  # the largest `n` that a cell holds
 WIDE = 100  # values so many times apart get a logarithmic axis, unless the block says
 MOST_VALUES_TOLD_APART = 30  # a dimension with more only numbers the observations
 _GROUP = "group"

@@ -7,13 +7,24 @@ from reports.analysis.data import MARKS, METRIC, Data, dim_columns, finite, fold
 from reports.analysis.groups import SortedGroups, packed
 from reports.analysis.language.spec import Block
 from reports.analysis.layout import Layout, key_columns
+from reports.analysis.margins import COUNTED, MARGIN, pooled
 from reports.analysis.processes import PROCESSES, by_process, process_keys
 from reports.analysis.stages.joined_rows import RUNS, VARIANCE, joined_row_column, joined_runs
 from reports.analysis.stages.reduce import statistic
 from reports.analysis.table import ARITHMETIC
 from reports.analysis.table_limits import refuse_too_many_values
 from results.formats.combine import UPLOAD
-from results.formats.rows import FAILED, LINE, PROCESS, dim_column, metric_column, note_column, spread_column
+from results.formats.rows import (
+    FAILED,
+    LINE,
+    PROCESS,
+    SPREAD_COLUMNS,
+    dim_column,
+    margin_column,
+    metric_column,
+    note_column,
+    spread_column,
+)
 
 # Of a cell's independent runs or of its processes; null unless every repeat is positive.
 LOG_MEAN, LOG_VARIANCE = "log mean", "log variance"
@@ -27,7 +38,7 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
     metrics = [metric_column(metric.name) for metric in data.metrics]
     repeats = [name for name in data.repeats if name not in layout.keys]
     wanted = [PROCESS, *dim_columns(repeats)]
-    wanted += [column(each.name) for each in data.metrics for column in (spread_column, joined_row_column)]
+    wanted += [column(each.name) for each in data.metrics for column in (*SPREAD_COLUMNS, joined_row_column)]
     of_processes = [name for name in dict.fromkeys(wanted) if name in data.frame.columns]
     frame = data.frame.select(*keys, MARKS, UPLOAD, LINE, details, *metrics, *of_processes)
     frame = frame.with_columns(pl.Series(_ONE_CELL, packed(frame, keys)))
@@ -50,7 +61,10 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
         pl.lit(None, pl.String).alias("note"),
         pl.when(positive).then(pl.col(LOG_MEAN)).alias(LOG_MEAN),
         pl.when(positive).then(pl.when(constant).then(0.0).otherwise(LOG_VARIANCE)).alias(LOG_VARIANCE),
-        (~alike & (pl.col("stdev") > spec.stats.noise * pl.col("mean").abs())).alias("noisy"),
+        (
+            (~alike | pl.col(COUNTED).is_not_null())
+            & (pl.col("stdev") > spec.stats.noise * pl.col("mean").abs())
+        ).alias("noisy"),
     )
     if spec.center == "geomean":
         cells = with_one_center(
@@ -115,6 +129,7 @@ def _fold_metric(
         *(pl.Series(name, each, nan_to_null=True) for name, each in numbers.items()),
     )
     cells = _with_processes(cells, frame, metric, process_keys(frame, repeats, groups))
+    cells = _with_margins(cells, frame, metric)
     if joined_row_column(metric) in frame.columns:
         cells = _with_joined_runs(cells, joined_runs(frame, _ONE_CELL, metric))
     gathered = [value.alias("repeats"), pl.col(UPLOAD).alias("uploads"), pl.col(LINE).alias("lines")]
@@ -146,6 +161,30 @@ def _with_processes(
         *(each.zip_with(count.is_not_null(), cells[name]).alias(name) for name, each in changed.items()),
         count.cast(pl.UInt32).alias(PROCESSES),
         pl.Series(_STATES_SPREAD, SortedGroups(cell).most(spreads.fill_null(0).to_numpy()) > 0),
+    )
+
+
+def _with_margins(cells: pl.DataFrame, frame: pl.DataFrame, metric: str) -> pl.DataFrame:
+    """Count the runs that a row sums up, unless they shared a process."""
+    if margin_column(metric) not in frame.columns:
+        return cells.with_columns(
+            pl.lit(None, pl.Float64).alias(MARGIN), pl.lit(None, pl.Boolean).alias(COUNTED)
+        )
+    runs = pooled(frame, _ONE_CELL, metric)
+    is_counted = runs[COUNTED] & cells[PROCESSES].is_null()
+    changed = {
+        **{name: runs[name] for name in ("n", "mean", "stdev")},
+        "center": runs["mean"],
+        LOG_MEAN: runs["log_mean"],
+        LOG_VARIANCE: runs["log_variance"],
+        _STATES_SPREAD: runs["stdev"] > 0,
+    }
+    return cells.with_columns(
+        *(each.zip_with(is_counted, cells[name]).alias(name) for name, each in changed.items()),
+        finite(pl.when(is_counted).then(runs["stdev"] / runs["mean"].abs()).otherwise(runs[MARGIN])).alias(
+            MARGIN
+        ),
+        pl.when(is_counted).then(True).alias(COUNTED),
     )
 
 

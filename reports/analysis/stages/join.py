@@ -8,10 +8,11 @@ from reports.analysis.data import MARKS, Data, describe_row, dim_columns, folded
 from reports.analysis.errors import BlockError
 from reports.analysis.gaps import folded_gaps, gap_column
 from reports.analysis.language.spec import Block
+from reports.analysis.margins import folded_margins
 from reports.analysis.processes import folded_processes
 from reports.analysis.stages.joined_rows import joined_row_column, with_joined_rows
 from results.formats.problems import quoted
-from results.formats.rows import PROCESS, dim_column, metric_column, name_key, spread_column
+from results.formats.rows import PROCESS, SPREAD_COLUMNS, dim_column, metric_column, name_key
 
 _MATCHED, _OTHER_MARKS, _EVERY_ROW, _SEVERAL = "matched", "other marks", "every row", "several"
 
@@ -81,7 +82,7 @@ def _without_empty_namesakes(data: Data, other: Data) -> Data:
     return replace(
         data,
         frame=data.frame.drop(
-            (column(metric.name) for metric in empty for column in (metric_column, spread_column)),
+            (column(metric.name) for metric in empty for column in (metric_column, *SPREAD_COLUMNS)),
             strict=False,
         ),
         metrics=[metric for metric in data.metrics if metric not in empty],
@@ -108,6 +109,7 @@ def _one_row_per_key(other: Data, shared: dict[str, str], names: dict[str, str])
                 for old, new in names.items()
                 if joined_row_column(old) in other.frame.columns
             ),
+            *(each for old, new in names.items() for each in folded_margins(other.frame, old, new, "sum")),
             folded_marks().alias(_OTHER_MARKS),
             *folded_processes(other.frame, {new: old for old, new in names.items()}),
             pl.any_horizontal(count > 1 for count in counts).alias(_SEVERAL),

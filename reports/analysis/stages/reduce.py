@@ -9,6 +9,7 @@ from reports.analysis.data import Data, describe_row, dim_columns, finite, folde
 from reports.analysis.errors import BlockError
 from reports.analysis.gaps import folded_gaps, with_gaps
 from reports.analysis.language.spec import FOLD_STATS, Block, Reduce
+from reports.analysis.margins import folded_margins
 from reports.analysis.processes import folded_processes
 from reports.analysis.stages.parts import Parts
 from reports.analysis.table_limits import refuse_too_wide
@@ -90,11 +91,11 @@ def _folded(data: Data, spec: Block, step: Reduce, placed: set[str]) -> Data:
         for stat in _stats(step):
             name = metric.name if isinstance(step.stat, str) else f"{metric.name}.{stat}"
             metrics.append(_described(metric, stat, name))
+            result = finite(statistic(stat, pl.col(metric_column(metric.name))))
+            aggregates.append(result.alias(metric_column(name)))
             if stat not in ("stdev", "pstdev", "cv", "n"):
                 spreads[name] = metric.name
-            aggregates.append(
-                finite(statistic(stat, pl.col(metric_column(metric.name)))).alias(metric_column(name))
-            )
+                aggregates += folded_margins(frame, metric.name, name, stat, result)
             frame = with_gaps(frame, name, metric.name, None if step.partial else parts.gaps(metric, stat))
     folded = frame.group_by(*keys, _RUN, _NTH, maintain_order=True).agg(
         *aggregates,

@@ -5,6 +5,7 @@ import polars as pl
 
 from reports.analysis.data import MARKS, finite
 from reports.analysis.language.spec import Thresholds
+from reports.analysis.margins import COUNTED, MARGIN
 from reports.analysis.processes import PROCESSES
 from reports.analysis.stages.compare import direction, subtracted
 from reports.analysis.stages.fold import LOG_MEAN
@@ -80,7 +81,12 @@ def _with_unsigned_tested(
     repeats = pl.col("repeats").list
     are_independent = pl.col(PROCESSES).is_null() & (repeats.len() == pl.col("n"))
     spread = pl.when(repeats.min() == repeats.max()).then(0.0).otherwise(repeats.var())
-    known = values.filter(are_independent).select("id", mean=repeats.mean(), error=spread / pl.col("n"))
+    is_counted, value = pl.col(COUNTED).is_not_null(), pl.col("value")
+    known = values.filter(are_independent | is_counted).select(
+        "id",
+        mean=pl.when(is_counted).then(value).otherwise(repeats.mean()),
+        error=pl.when(is_counted).then((value * pl.col(MARGIN)) ** 2).otherwise(spread) / pl.col("n"),
+    )
     for side in _SIDES:
         named = known.select(pl.all().name.prefix(f"{side} "))
         cells = cells.join(named, on=f"{side} id", how="left", maintain_order="left")

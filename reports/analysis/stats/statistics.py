@@ -12,6 +12,7 @@ import polars as pl
 from reports.analysis.data import MARKS, finite
 from reports.analysis.groups import Floats
 from reports.analysis.language.spec import Thresholds
+from reports.analysis.margins import MARGIN
 from reports.analysis.processes import PROCESSES, least_variance
 from reports.analysis.stages.fold import LOG_MEAN, LOG_VARIANCE
 
@@ -19,7 +20,7 @@ UPPER_TAIL = 0.975  # of a 95% interval
 ROUNDING = 1e-9  # so that 102 / 100 counts as an effect of 2%
 NORMAL = 1e9  # degrees of freedom for a variance that rests on the prior
 UNTESTABLE = "no verdict: a repeat is zero or negative"
-
+OVERLAP = "the stated ranges overlap"
 
 MAY_BE_NOISE = (pl.col("verdict") == "inconclusive") | (pl.col("note") == UNTESTABLE)
 
@@ -106,6 +107,19 @@ def with_verdicts(ratios: pl.DataFrame, thresholds: Thresholds, band: float) -> 
     why_not = pl.when(unsigned).then(pl.lit(UNTESTABLE))
     return ratios.with_columns(
         pl.when(judged).then(found).alias("verdict"), pl.coalesce("note", why_not).alias("note")
+    )
+
+
+def within_stated_ranges(ratios: pl.DataFrame) -> pl.DataFrame:
+    """Call a ratio or a difference that no test has judged inconclusive, if its sides' ranges overlap."""
+    of, to = (
+        pl.col(f"{side} value").abs() * pl.col(f"{side} {MARGIN}").fill_null(0) for side in ("of", "to")
+    )
+    apart = (pl.col("of value") - pl.col("to value")).abs()
+    overlap = pl.col("verdict").is_in(["single-run", "constant"]) & (apart < (of + to) * (1 + ROUNDING))
+    return ratios.with_columns(
+        pl.when(overlap).then(pl.lit("inconclusive")).otherwise("verdict").alias("verdict"),
+        pl.when(overlap).then(pl.lit(OVERLAP)).otherwise("note").alias("note"),
     )
 
 

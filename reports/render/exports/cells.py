@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from reports.analysis.data import METRIC
+from reports.analysis.margins import MARGIN
 from reports.analysis.table import Table
 from reports.render.exports.exported_report import ExportedReport
 from reports.render.table.cells_json import each_cell, table_json_text
@@ -29,7 +30,8 @@ def report_json(report: ExportedReport) -> str:
 
 def table_csv(table: Table, view: str = "") -> str:
     """Write a row for each cell. A reader's `view` is said in a last column, as CSV has no other place."""
-    columns = (*CSV_COLUMNS, "view") if view else CSV_COLUMNS
+    has_margins = table.shown_cells.filter(kind="value")[MARGIN].count() > 0
+    columns = (*CSV_COLUMNS, *["margin"] * has_margins, *["view"] * bool(view))
     placed = (axis for name, axis in table.axes.items() if name != METRIC)
     dimensions = [axis.name for axis in placed if table.shown_cells[axis.column].count()]
     buffer = io.StringIO()

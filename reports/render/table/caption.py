@@ -3,10 +3,11 @@
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
+from reports.analysis.margins import COUNTED, MARGIN
 from reports.analysis.processes import LEAST_DEVIATION, PROCESSES
 from reports.analysis.rankings import Ranking
 from reports.analysis.short_names import CUT
-from reports.analysis.stats.statistics import UNTESTABLE
+from reports.analysis.stats.statistics import OVERLAP, UNTESTABLE
 from reports.analysis.table import ARITHMETIC, RATIO_HIGH, ZEROS, Pair, Table
 from reports.render.table.chart_caption import spread
 from reports.render.table.grid import Grid, describe_cell, qualified, with_unit
@@ -33,7 +34,13 @@ def caption(table: Table) -> str:
     if of_spread := spread(table):
         sentences.append(of_spread)
     else:
-        sentences += [_chart_summaries(table), _repeats(table), _brackets(table), _processes(table)]
+        sentences += [
+            _chart_summaries(table),
+            _repeats(table),
+            _margins(table),
+            _brackets(table),
+            _processes(table),
+        ]
     sentences += [caution.removesuffix(".") for caution in table.cautions]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
@@ -186,7 +193,7 @@ def _chart_summaries(table: Table) -> str:
 
 
 def _repeats(table: Table) -> str:
-    cells = table.shown_cells.select("kind", "value", "n", PROCESSES, ARITHMETIC)
+    cells = table.shown_cells.select("kind", "value", "n", PROCESSES, ARITHMETIC, MARGIN, COUNTED)
     cells = cells.filter(pl.col("kind") != "summary", pl.col("value").is_not_null())
     if cells.is_empty():
         return ""
@@ -194,9 +201,12 @@ def _repeats(table: Table) -> str:
         is_untested = (
             "ratio" in table.shown and table.pairs and not table.shown_cells["verdict"].is_in(TESTED).any()
         )
-        return "Single runs, so noise cannot be told from change" if is_untested else ""
+        are_bare = cells[MARGIN].has_nulls()
+        return "Single runs, so noise cannot be told from change" if is_untested and are_bare else ""
     is_mixed = cells[ARITHMETIC].any() and cells[ARITHMETIC].has_nulls()
     center = "arithmetic mean" if cells[ARITHMETIC].any() and not is_mixed else CENTERS[table.style.center]
+    if cells[COUNTED].count():
+        center = "stated mean" if cells[COUNTED].count() == cells.height else f"stated mean or the {center}"
     text = (
         f"Values are the {center} of {_span(cells['n'])} {'repeats' if cells[PROCESSES].count() else 'runs'}"
     )
@@ -205,6 +215,20 @@ def _repeats(table: Table) -> str:
     if table.chart and not table.chart.stack and table.shown_cells["low"].count():
         text += f"; error bars are {_intervals(table)}"
     return text
+
+
+def _margins(table: Table) -> str:
+    cells = table.shown_cells.select("kind", "note", MARGIN, COUNTED).drop_nulls(MARGIN)
+    values = cells.filter(kind="value")
+    parts = []
+    if values.height and not table.chart:
+        parts.append(
+            "± is as the files state it" if values[COUNTED].has_nulls() else "± is the standard deviation"
+        )
+    if OVERLAP in cells["note"]:
+        parts.append("where the sides’ stated ranges overlap, a change may be noise")
+    text = "; ".join(parts)
+    return text[:1].upper() + text[1:]
 
 
 def _brackets(table: Table) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from reports.analysis.margins import COUNTED
 from reports.analysis.processes import PROCESSES
 from reports.analysis.table import ARITHMETIC, RATIO, RATIO_HIGH, Table
 from reports.render.table.caption import CENTERS
@@ -31,6 +32,7 @@ class Operand:
     repeats: list[tuple[str, str]]  # each value, and its file and line where the reader may know them
     more: int
     center: str
+    runs: int | None  # where the repeats sum up so many
     details: str | None
 
 
@@ -87,7 +89,8 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
 
 def _with_unit(table: Table, cell: dict[str, Any], numbers: Numbers) -> str:
     unit = table.unit_of(cell)
-    return numbers.text(cell, cell["value"]) + (f" {unit}".replace(" 1/", "/") if unit else "")
+    text = " ± ".join(filter(None, [numbers.text(cell, cell["value"]), numbers.margin(cell)]))
+    return text + (f" {unit}".replace(" 1/", "/") if unit else "")
 
 
 def _of_other_means(table: Table, cell: dict[str, Any]) -> str:
@@ -111,5 +114,6 @@ def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:
         repeats=[(exact(value), source) for value, source in zip(repeats, sources, strict=False)],
         more=count - len(repeats),
         center=f"{center} of {count:,}" if count > 1 and cell["value"] is not None else "",
+        runs=cell["n"] if cell[COUNTED] else None,
         details=cell["details"],
     )

@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.data import MARK_SEPARATOR, MARKS, METRIC, finite
+from reports.analysis.margins import MARGIN
 from reports.analysis.processes import PROCESSES
 from reports.analysis.stages.judged import judged_cells, unjudged
 from reports.analysis.table import ZEROS, Table
@@ -85,7 +86,10 @@ class _CellWriter:
             *(pl.lit('{"kind":'), values["kind"], pl.lit(',"dims":{'), self._dimensions(cells), pl.lit("}")),
             *field("metric"),
             pl.coalesce(own_fields),
-            *((pl.lit(f',"{name}":') + values[name]).fill_null("") for name in (PROCESSES, "change")),
+            *(
+                (pl.lit(f',"{name}":') + values[name]).fill_null("")
+                for name in (PROCESSES, "margin", "change")
+            ),
             *(_for_check(cells) if self._for_check else ()),
             *(pl.lit(',"flags":['), _flags(cells, self._are_differences), pl.lit("]}")),
         ]
@@ -99,6 +103,8 @@ class _CellWriter:
             for name in ("value", "low", "high", "p", "q", "change")
         }
         values |= {name: pl.col(name).cast(pl.String) for name in ("n", PROCESSES, "total")}
+        margin = pl.when(kind="value").then(pl.col("value").abs() * pl.col(MARGIN))
+        values["margin"] = finite(margin).cast(pl.String)
         values |= {name: _mapped(cells[name], _written) for name in _WORDS}
         if self._are_differences:
             values["kind"] = values["kind"].replace(_written("ratio"), _written("difference"))

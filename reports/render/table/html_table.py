@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC
+from reports.analysis.margins import MARGIN
 from reports.analysis.stats.statistics import MAY_BE_NOISE
 from reports.analysis.table import ZEROS, Table
 from reports.render.table.colors import MARKS_BY_CLASS, TONE, with_tones
@@ -158,12 +159,16 @@ class HtmlTable:
         blank = [f'<td class="absent{" edge" * (i in edges)}">{MISSING}</td>' for i in range(len(panel.cols))]
         unsummarised = [cell.replace(MISSING, "") for cell in blank]
         previous = panel.rows.row(start - 1) if start else None
-        intervals = self._intervals(cells) if self._table.style.intervals else {}
+        intervals = (
+            self._beside(cells, "interval", self._numbers.interval) if self._table.style.intervals else {}
+        )
+        margins = self._beside(cells, "margin", self._margin) if cells[MARGIN].count() else {}
         lines = []
         for row, (_, row_cells) in zip(panel.rows[start:end].iter_rows(), by_row, strict=True):
             written = list(unsummarised if row[-1] else blank)
             for cell in row_cells:
-                written[cell[COL]] = self._cell(cell, cell[COL] in edges, intervals.get(cell["id"], ""))
+                beside = margins.get(cell["id"], "") + intervals.get(cell["id"], "")
+                written[cell[COL]] = self._cell(cell, cell[COL] in edges, beside)
             labels = "".join(self._labels(row, previous))
             lines.append(f"<tr{self._row_class(row, previous)}>{labels}{''.join(written)}</tr>")
             previous = row
@@ -221,38 +226,29 @@ class HtmlTable:
         }
         names = (pl.when(applies).then(pl.lit(name)) for name, applies in marks.items())
         cells = with_tones(self._table, panel.cells, slice(first, last)).select(
-            *(
-                ROW,
-                COL,
-                "id",
-                "kind",
-                "value",
-                "low",
-                "high",
-                "n",
-                "total",
-                "note",
-                ZEROS,
-                dim_column(METRIC),
-            ),
+            *(ROW, COL, "id", "kind", "value", "low", "high", "n", "total", "note", ZEROS, MARGIN),
+            dim_column(METRIC),
             pl.concat_str(TONE, *names, separator=" ", ignore_nulls=True).alias(_CLASSES),
         )
         self._tones.update(name for classes in cells[_CLASSES].unique() for name in classes.split())
         return cells
 
-    def _intervals(self, cells: pl.DataFrame) -> dict[int, str]:
-        """Write each cell's interval as wide as its column's widest, so that the numbers still line up."""
-        texts = pl.Series(
-            [self._numbers.interval(cell) for cell in cells.iter_rows(named=True)], dtype=pl.String
-        )
+    def _margin(self, cell: dict[str, Any]) -> str:
+        return (text := self._numbers.margin(cell)) and f"± {text}"
+
+    def _beside(
+        self, cells: pl.DataFrame, name: str, write: Callable[[dict[str, Any]], str]
+    ) -> dict[int, str]:
+        """Write what follows each number as wide as its column's widest, so that the numbers line up."""
+        texts = pl.Series([write(cell) for cell in cells.iter_rows(named=True)], dtype=pl.String)
         widths = cells.with_columns(width=texts.str.len_chars()).select(pl.col("width").max().over(COL))
         return {
-            cell: f' <small class="interval">{escape(text.ljust(width))}</small>'
+            cell: f' <small class="{name}">{escape(text.ljust(width))}</small>'
             for cell, text, width in zip(cells["id"], texts, widths.to_series(), strict=True)
             if width
         }
 
-    def _cell(self, cell: dict[str, Any], is_edge: bool, interval: str) -> str:
+    def _cell(self, cell: dict[str, Any], is_edge: bool, beside: str) -> str:
         classes = f"{cell[_CLASSES]} edge".lstrip() if is_edge else cell[_CLASSES]
         text = self._numbers.text(cell, cell["value"]).replace("<", "&lt;")
         if cell["kind"] == "summary" and cell["n"] < cell["total"]:
@@ -260,7 +256,7 @@ class HtmlTable:
         attributes = f' class="{classes}"' if classes else ""
         if cell["note"]:
             attributes += f' title="{escape(cell["note"])}"'
-        return f'<td data-cell="{cell["id"]}"{attributes}>{text}{interval}</td>'
+        return f'<td data-cell="{cell["id"]}"{attributes}>{text}{beside}</td>'
 
 
 def _scope(span: int) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from reports.analysis.data import METRIC
+from reports.analysis.margins import MARGIN
 from reports.analysis.table import ZEROS, Table
 from results.formats.rows import dim_column
 
@@ -40,6 +41,13 @@ def coverage(summary: dict[str, Any]) -> str:
     return "; ".join(filter(None, [f"{summary['note']} rows", summary[ZEROS]]))
 
 
+def margin_of(cell: dict[str, Any]) -> float | None:
+    """Return a value's stated margin, in its own unit."""
+    if cell["kind"] != "value" or cell["value"] is None or cell[MARGIN] is None:
+        return None
+    return float(abs(cell["value"]) * cell[MARGIN])
+
+
 class Numbers:
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -63,6 +71,14 @@ class Numbers:
         if cell["low"] is None or cell["high"] is None:
             return ""
         return f"[{self.text(cell, cell['low'])}, {self.text(cell, cell['high'])}]"
+
+    def margin(self, cell: dict[str, Any]) -> str:
+        """Write a value's stated margin to the value's decimals, if those show it; "" where it has none."""
+        if (margin := margin_of(cell)) is None:
+            return ""
+        text = self.text(cell, cell["value"])
+        decimals = len(text.partition(".")[2])
+        return f"{margin:.2g}" if "e" in text or not round(margin, decimals) else f"{margin:,.{decimals}f}"
 
     def _relative(self, value: float) -> str:
         display = self._style.display

@@ -1,16 +1,17 @@
 """A table's panels as rectangles of text, for the formats that have no style sheet."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 from reports.analysis.data import MARKS, METRIC
+from reports.analysis.margins import MARGIN
 from reports.analysis.stats.statistics import may_be_noise
 from reports.analysis.table import Table
 from reports.render.table.colors import MARKS_BY_CLASS, TONE, with_tones
 from reports.render.table.grid import COL, ROW, Grid, Panel, qualified
-from reports.render.table.numbers import MISSING, Numbers, coverage
+from reports.render.table.numbers import MISSING, Numbers, coverage, margin_of
 
 # The page's colours on white, for formats that have no style sheet.
 FILLS = {
@@ -19,6 +20,7 @@ FILLS = {
     **dict.fromkeys(("moved1", "moved2", "moved3"), "E1E3E5"),
     **{"shade1": "F0F6FD", "shade2": "DEEAFA", "shade3": "C7DCF7", "shade4": "B0CEF4", "shade5": "97BEF0"},
 }
+MARGINS, INTERVALS = "±", "95% interval"  # the headings of the columns that may follow another
 
 
 @dataclass(frozen=True)
@@ -88,39 +90,45 @@ class Sheets:
     def _sheet(self, panel: Panel) -> Sheet:
         layout, grid, axes = self._table.layout, self._grid, self._table.axes
         lone = "value" if METRIC in layout.placed else grid.label(METRIC, 0)
-        with_interval = set(panel.cells.drop_nulls("low")[COL]) if self._table.style.intervals else set()
+        followed: dict[str, Collection[int]] = {
+            "": range(len(panel.cols)),
+            MARGINS: set(panel.cells.drop_nulls(MARGIN).filter(kind="value")[COL]),
+            INTERVALS: set(panel.cells.drop_nulls("low")[COL]) if self._table.style.intervals else (),
+        }
+        parts = [(index, part) for index in followed[""] for part in followed if index in followed[part]]
         columns = []
-        for index, key in enumerate(panel.cols):
-            columns.append(tuple(map(self._heading, layout.cols, key)) or (lone,))
-            if index in with_interval:
-                columns.append((*columns[-1][:-1], "95% interval"))
+        for index, part in parts:
+            *outer, own = tuple(map(self._heading, layout.cols, panel.cols[index])) or (lone,)
+            columns.append((*outer, part or own))
         return Sheet(
             title=grid.title(panel),
             corner=[axes[name].label for name in layout.rows] or [""],
             columns=columns,
-            rows=list(self._rows(panel, with_interval)),
+            rows=list(self._rows(panel, parts)),
         )
 
     def _heading(self, name: str, slot: int) -> str:
         return qualified(self._table.axes[name].label, self._grid.lone_label(name, slot))
 
-    def _rows(self, panel: Panel, with_interval: set[int]) -> Iterator[Row]:
-        """Yield the rows. Each column of `with_interval` is followed by a column of its intervals."""
+    def _rows(self, panel: Panel, parts: list[tuple[int, str]]) -> Iterator[Row]:
         cells = with_tones(self._table, panel.cells).iter_rows(named=True)
         by_row = groupby(cells, key=lambda cell: cell[ROW])
         for row, (_, row_cells) in zip(panel.rows.iter_rows(), by_row, strict=True):
             is_summary = bool(row[-1])
-            entries = [Entry("" if is_summary else MISSING)] * len(panel.cols)
-            intervals = dict.fromkeys(with_interval, "")
-            for cell in row_cells:
-                entries[cell[COL]] = self._entry(cell)
-                if cell[COL] in intervals:
-                    intervals[cell[COL]] = self._numbers.interval(cell)
-            for index in sorted(intervals, reverse=True):
-                entries.insert(index + 1, Entry(intervals[index]))
+            own = {cell[COL]: cell for cell in row_cells}
+            entries = [
+                self._entry(own[index], part)
+                if index in own
+                else Entry("" if is_summary or part else MISSING)
+                for index, part in parts
+            ]
             yield Row(self._grid.row_labels(row), entries, is_summary)
 
-    def _entry(self, cell: dict[str, Any]) -> Entry:
+    def _entry(self, cell: dict[str, Any], part: str) -> Entry:
+        if part == MARGINS:
+            return Entry(self._numbers.margin(cell), margin_of(cell))
+        if part == INTERVALS:
+            return Entry(self._numbers.interval(cell))
         tone = cell[TONE] or ""
         is_partial = cell["kind"] == "summary" and cell["n"] < cell["total"]
         applies = {
