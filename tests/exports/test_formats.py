@@ -34,7 +34,7 @@ def test_a_table_as_text(tmp_path):
         "geomean                 0.89 [2]",
         "",
     ]
-    assert lines[-1] == "▲ better   ▼ worse   [1] baseline is zero   [2] from 2 of 3 rows"
+    assert lines[-1] == "▲ better   ▼ worse   [1] baseline is zero   [2] from 2 of 3 rows; 1 rose from zero"
 
 
 def test_wide_letters_stay_aligned(tmp_path):
