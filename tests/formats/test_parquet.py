@@ -9,6 +9,7 @@ import pytest
 
 from results.formats.limits import limits
 from results.formats.problems import InputError, TooLargeError
+from results.formats.tables.split import parquet, parquet_frame
 from tests.formats.reading import FIXTURES, metrics, refusal, table, tuples
 
 FRAME = pl.DataFrame(
@@ -21,6 +22,11 @@ FRAME = pl.DataFrame(
 )
 
 
+@pytest.fixture
+def in_process(monkeypatch):
+    monkeypatch.setattr(parquet, "_decoded", parquet_frame.as_csv)
+
+
 def saved(frame, **options):
     buffer = BytesIO()
     frame.write_parquet(buffer, **options)
@@ -28,13 +34,13 @@ def saved(frame, **options):
 
 
 @pytest.mark.parametrize("frame", [FRAME, pl.concat([FRAME[:3]] * 50)])
-def test_it_reads_as_its_csv(frame):
+def test_it_reads_as_its_csv(in_process, frame):
     rows, expected = table(saved(frame)), table(frame.write_csv())
     assert (rows.format, rows.notes, metrics(rows)) == ("parquet", ["host"], [("qps", "1/s", "higher")])
     assert rows.frame.equals(expected.frame)
 
 
-def test_the_index_and_levels_of_pandas():
+def test_the_index_and_levels_of_pandas(in_process):
     rows = table(FIXTURES / "pandas.parquet")
     assert [metric.name for metric in rows.metrics] == ["qps mean", "qps max"]
     assert (rows.dimensions, tuples(rows)) == (["test"], [("read", 15, 20), ("write", 5, 5)])
@@ -66,18 +72,24 @@ def test_what_is_refused():
         ("file_bytes", pl.Series(["x" * 100] * 50, dtype=pl.Categorical), "written out in full"),
     ],
 )
-def test_a_small_file_that_unpacks_to_too_much(monkeypatch, limit, column, words):
+def test_a_small_file_that_unpacks_to_too_much(in_process, monkeypatch, limit, column, words):
     data = saved(column.to_frame("qps"))
     monkeypatch.setattr(limits(), limit, 1000)
     monkeypatch.delattr(pl, "read_parquet")
     assert words in refusal(data, kind=TooLargeError).message
 
 
-def test_damage_gives_rows_or_an_error():
-    chance, whole, refused = random.Random(1), saved(FRAME), 60
+def test_damage_that_ends_polars_process_is_an_error():
+    assert refusal(FIXTURES / "damaged.parquet").message == parquet.DAMAGED
+
+
+def test_a_damaged_footer_is_an_error_or_reaches_the_decoder(monkeypatch):
+    monkeypatch.setattr(parquet, "_decoded", lambda data: "")
+    chance, whole, refused = random.Random(1), saved(FRAME), 200
     for _ in range(refused):
         data = bytearray(whole)
         data[chance.randrange(5, len(data))] = chance.randrange(256)
         with suppress(InputError):
-            refused -= bool(table(bytes(data)).metrics)
-    assert 0 < refused < 60
+            parquet.parquet_as_csv(bytes(data))
+            refused -= 1
+    assert 0 < refused < 200

@@ -99,7 +99,7 @@ def _saved(lines: list[str]) -> list[_Run]:
     """Return the runs of a CSV file, to which `--output` appends."""
     runs, headers, columns = list[_Run](), list[list[str]](), list[Column]()
     for number, line in enumerate(lines, 1):
-        cells = [cell.strip('"') for cell in line.split(",")]
+        cells = [cell.strip('" ') for cell in re.split(r"[,;\t]", line)]
         if title := _CSV_TITLE.match(line):
             runs.append(_Run([], in_bits=title[1] == "dool"))
             headers = []

@@ -22,7 +22,8 @@ _TIME = re.compile(
     r"(?P<value>\d{1,9}[.,]\d{1,9})(?: \+- \S+)? +seconds (?:time )?(?P<event>elapsed|user|sys)\b"
 )
 _SHARE = re.compile(r"(?:\+- {0,5}|[,;|\t]|\"variance\" : )(\d{1,4}[.,]\d{1,3})(?:%|, \")")
-_EVENT = re.compile(r"# started on |task-clock|cpu-clock|cycles|instructions|-misses|-faults")
+_STARTED = re.compile(r"# started on \w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\n\n")
+_EVENT = re.compile(r"task-clock|cpu-clock|cycles|instructions|-misses|-faults")
 
 
 def _counter(gap: str, value: str, rest: str) -> re.Pattern[str]:
@@ -69,7 +70,7 @@ def detect(source: Source) -> bool:
     head = source.head
     if "Performance counter stats for " in head:
         return any(_TITLE.match(line.strip()) for line in head.split("\n"))
-    if " counts unit events" in head:  # `-I`
+    if " counts unit events" in head or _STARTED.match(head):  # `-I`, `-o`
         return True
     lines = [line.strip() for line in head.split("\n", 20)[:20]]
     return bool(_EVENT.search(head[:4000])) and any(

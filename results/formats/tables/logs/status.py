@@ -11,29 +11,30 @@ from results.formats.text import counted, first_lines
 
 FEWEST_KNOWN = 3
 
+_AS_TABS = str.maketrans(",;", "\t\t", '"')
 _PAIR = re.compile(r"[| ]{0,4}([A-Za-z]\w{0,100})(?: *\| *|\t| +|$)(.*)")
 _NUMBER = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
 # Counters start with a capital, and settings do not.
 _HEADER = re.compile(
-    r"^[| ]{0,4}Variable_name[|\t ]+Value[| ]*\n(?:[-+]+\n)?[| ]{0,4}[A-Z][a-z]", re.MULTILINE
+    r"^[| ]{0,4}Variable_name[|\t ]+Value[|\t ]*\n(?:[-+]+\n)?[| ]{0,4}[A-Z][a-z]", re.MULTILINE
 )
 _KNOWN = re.compile(
     r"^[| ]{0,4}((?:aborted|bytes|com|handler|innodb_(?:rows|buffer_pool_pages)|threads)_\w{1,60}"
-    r"|uptime|questions)(?: *\| *|\t| +)\d+[| ]*$",
+    r"|uptime|questions)(?: *\| *|\t| +)\d+[|\t ]*$",
     re.MULTILINE | re.IGNORECASE,
 )
 
 
 def read_status(source: Source) -> Rows | None:
     """Return a row for each dump in the file, or None if it is none. No counter has a direction."""
-    head = source.head
+    head = source.head.translate(_AS_TABS)
     known = {name for name in _KNOWN.findall(head) if not name.islower()}
     if not (_HEADER.search(head) or len(known) >= FEWEST_KNOWN):
         return None
     admit_irregular(source.text)
     dumps, texts = list[tuple[int, dict[Metric, float]]](), []
     for number, line in enumerate(source.lines, 1):
-        if not (pair := _PAIR.fullmatch(line)) or pair[1] == "Variable_name":
+        if not (pair := _PAIR.fullmatch(line.translate(_AS_TABS))) or pair[1] == "Variable_name":
             continue
         metric, value = Metric(pair[1]), pair[2].rstrip("| \t")
         is_whole = number < len(source.lines) or line.endswith("|")

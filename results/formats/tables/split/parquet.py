@@ -1,20 +1,16 @@
-"""Parquet files, as the CSV that their writer would have saved."""
+"""Parquet files. Another process decodes them: on some damaged ones, polars ends the one that it runs in."""
 
-import json
-import re
-from io import BytesIO
-from typing import Any
-
-import polars as pl
+import os
+import subprocess
+import sys
 
 from results.formats.problems import InputError
 from results.formats.sheet import check_text
+from results.formats.tables.split import parquet_frame
 from results.formats.tables.split.parquet_pages import MAGIC, check_pages
-from results.formats.text import excerpt
 
-_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
-_LEVEL = re.compile(r"'([^']*)'|([^\s(),']+)")  # in `('qps', 8)`
-_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError, OSError)
+LONGEST_DECODING = 60  # seconds
+DAMAGED = "the Parquet file is damaged"
 
 
 def is_parquet(data: bytes) -> bool:
@@ -27,64 +23,25 @@ def parquet_as_csv(data: bytes) -> str:
         raise InputError("the Parquet file is cut short: its footer is missing")
     try:
         check_pages(data)
-        for name, kind in pl.read_parquet_schema(BytesIO(data)).items():
-            if kind.is_nested() or kind == pl.Binary:
-                what = "is nested; flatten it" if kind.is_nested() else "holds bytes; save it as text"
-                raise InputError(f"the Parquet column {excerpt(name)} {what}, or leave it out of the file")
-        _check_texts(data)
-        pandas = json.loads(pl.read_parquet_metadata(BytesIO(data)).get("pandas", "{}"))
-        return _csv(pl.read_parquet(BytesIO(data)), pandas)
-    except (*_DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise InputError(f"the Parquet file is damaged ({type(error).__name__})") from None
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
+        raise InputError(DAMAGED) from None
+    text = _decoded(data)
+    check_text(len(text))
+    return text
 
 
-def _check_texts(data: bytes) -> None:
-    """Measure texts, which are stored once for all their rows. With Arrow's types, polars would hash each."""
-    plain = pl.scan_parquet(BytesIO(data.replace(b"ARROW:schema", b"ARROW:unused")))
-    lengths = plain.select(pl.col(pl.String).str.len_bytes().cast(pl.Int64).sum()).collect()
-    check_text(sum(each.item() for each in lengths))
-
-
-def _csv(frame: pl.DataFrame, pandas: dict[str, Any]) -> str:
-    columns = {column.name: column for column in frame}
-    named = [*_index(pandas, columns, frame.height), *((_name(n, pandas), c) for n, c in columns.items())]
-    cells = pl.DataFrame({str(index): _writable(column) for index, (_, column) in enumerate(named)})
-    header = ",".join('"' + name.replace('"', '""') + '"' for name, _ in named)
-    # Quoted, a label that starts with `#` is no comment.
-    return f"{header}\n{cells.write_csv(include_header=False, quote_style='non_numeric')}"
-
-
-def _index(pandas: dict[str, Any], columns: dict[str, pl.Series], height: int) -> list[tuple[str, pl.Series]]:
-    """Take pandas' index out of `columns`. It is stored last, or for a range only described."""
-    index = []
-    for level in pandas.get("index_columns", []):
-        if isinstance(level, dict):
-            if (
-                level["name"] is not None
-                and len(range(level["start"], level["stop"], level["step"])) == height
-            ):
-                index.append(
-                    (str(level["name"]), pl.int_range(height, eager=True) * level["step"] + level["start"])
-                )
-        elif level in columns:
-            index.append(("" if _UNNAMED_INDEX.fullmatch(level) else level, columns.pop(level)))
-    return index
-
-
-def _name(name: str, pandas: dict[str, Any]) -> str:
-    if len(pandas.get("column_indexes", [])) < 2 or not name.startswith("("):
-        return name
-    return " ".join(filter(None, map("".join, _LEVEL.findall(name))))
-
-
-def _writable(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.Duration:
-        return column.dt.total_seconds(fractional=True).cast(pl.String) + " s"
-    if column.dtype == pl.Time:
-        return column.dt.to_string("%T%.f")
-    if isinstance(column.dtype, pl.Datetime):
-        is_days = not column.dtype.time_zone and (column.dt.truncate("1d") == column).all()
-        return column.dt.to_string(
-            "%F" if is_days else "%FT%T%.f%:z" if column.dtype.time_zone else "%FT%T%.f"
+def _decoded(data: bytes) -> str:
+    command = [sys.executable, "-P", "-m", parquet_frame.__name__]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "POLARS_MAX_THREADS": "1"}
+    try:
+        done = subprocess.run(
+            command, input=data, env=environment, capture_output=True, timeout=LONGEST_DECODING, check=False
         )
-    return column if column.dtype.is_numeric() else column.cast(pl.String).replace("", None)
+    except subprocess.TimeoutExpired:
+        raise InputError(f"the Parquet file could not be decoded in {LONGEST_DECODING} s") from None
+    for kind, status in parquet_frame.STATUSES.items():
+        if done.returncode == status:
+            raise kind(done.stdout.decode())
+    if done.returncode:
+        raise InputError(DAMAGED)
+    return done.stdout.decode()

@@ -28,6 +28,8 @@ def with_joined_headers(records: list[Record], dialect: Dialect) -> list[Record]
             rows += 1
             if rows < 4 and not is_units_row(record) and _join(joined, above, record, dialect):
                 above = []
+        elif record.kind == "blank":
+            above, rows = [] if rows or not dialect.is_strict else above, 0
         elif record.kind != "rule":
             above, rows = [] if rows > 1 or record.kind not in ("cells", "text") else above, 0
         if record.kind in ("cells", "text"):
@@ -89,7 +91,7 @@ def _is_wrapped(tops: list[str], names: list[str], measured: list[int], upper: R
     labels = [index for index in range(len(names)) if index not in measured]
     if not pairs or (is_units_row(lower) and all(tops[index] for index in measured) and not names[0]):
         return False
-    if upper.has_number or any(":" in top or "=" in top for top in tops):
+    if upper.has_number or lower.line > upper.line + 2 or any(":" in top or "=" in top for top in tops):
         return False
     if any(name.startswith(("per ", "(", "/")) for _, name in pairs):
         return True
