@@ -31,6 +31,7 @@ _READING = _calls(
         for each in ("members", "access-log", "archive.zip", "deleted", "datasets", "reports", "watch")
     ),
     *(_DATASET, f"{_DATASET}/uploads", f"{_UPLOAD}/file", f"{_DATASET}/runs", f"{_DATASET}/notes"),
+    *(f"{_DATASET}/rows.parquet", f"{_DATASET}/rows.csv"),
     *(f"{PROJECT}/findings", _FINDING, f"{_FINDING}/comments"),
     *(_REPORT, _TABLE, f"{_TABLE}/drill", _ATTACHMENT, _THREAD),
     *(

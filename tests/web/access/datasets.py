@@ -33,7 +33,14 @@ def rules(readers):
         Rule("POST", f"{D}/paths", EDITORS, {"apply": ""}),
         *(
             Rule("GET", f"api/v1/{route}", MEMBERS)
-            for route in (f"{P}/datasets", D, f"{D}/uploads", f"{U}/file")
+            for route in (
+                f"{P}/datasets",
+                D,
+                f"{D}/uploads",
+                f"{U}/file",
+                f"{D}/rows.parquet",
+                f"{D}/rows.csv",
+            )
         ),
         Rule("PATCH", f"api/v1/{D}", EDITORS),
         *(
