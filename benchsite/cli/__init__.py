@@ -20,7 +20,7 @@ from benchsite.client.errors import BAD_INPUT
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    arguments = client.parse(_parser(), argv)
     if "client_command" in arguments:
         return client.run(arguments)
     module, _, function = arguments.run.partition(":")
@@ -103,7 +103,7 @@ def _parser() -> argparse.ArgumentParser:
 
     text = "Compute a report from its files, or the draft of some results; needs no server"
     render.add_arguments(command("render", "render:render", text))
-    client.add_commands(commands, _check_locally)
+    client.add_commands(commands, _check_locally, _compare_locally)
     return parser
 
 
@@ -111,3 +111,7 @@ def _check_locally(arguments: argparse.Namespace) -> object:
     from benchsite.cli.local_check import check_locally
 
     return check_locally(arguments)
+
+
+def _compare_locally(folder: Path) -> None:
+    main(["compare", "--", str(folder)])

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Callable, Sequence
 
 from benchsite.client.errors import UNREACHABLE, ClientError
@@ -20,7 +22,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the client by itself, as the zipapp does."""
     parser = argparse.ArgumentParser(description="Publish and check benchmark reports.", epilog=SETTINGS)
     add_commands(parser.add_subparsers(required=True, metavar="COMMAND"))
-    return run(parser.parse_args(argv))
+    return run(parse(parser, argv))
+
+
+def parse(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> argparse.Namespace:
+    """Parse the arguments. What follows `run ... --` is split off first: argparse would take it for ours."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    end = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
+    return parser.parse_args(words[:end], argparse.Namespace(command=words[end + 1 :]))
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -46,8 +55,12 @@ def run(arguments: argparse.Namespace) -> int:
     return error.exit_status
 
 
-def add_commands(commands: Any, check_locally: Callable[[argparse.Namespace], Any] | None = None) -> None:
-    """Add the client's commands. `check_locally` computes a report file, if benchsite is installed."""
+def add_commands(
+    commands: Any,
+    check_locally: Callable[[argparse.Namespace], Any] | None = None,
+    compare_locally: Callable[[Path], None] | None = None,
+) -> None:
+    """Add the client's commands. The two functions compute with no site, if benchsite is installed."""
 
     def command(name: str, text: str) -> argparse.ArgumentParser:
         sub: argparse.ArgumentParser = commands.add_parser(
@@ -65,13 +78,30 @@ def add_commands(commands: Any, check_locally: Callable[[argparse.Namespace], An
     upload.add_argument("paths", nargs="+", metavar="PATH", help="a file, folder or archive, or - for stdin")
     upload.add_argument("--name", help="a single file's name; one of the same name is replaced")
     upload.add_argument("--dry-run", action="store_true", help="store nothing, and say how it is read")
-    runs = upload.add_argument_group("runs")
-    runs.add_argument("--git", action="store_true", help="take commit, branch and date from the CI or git")
-    for name in RUN_LABELS:
-        runs.add_argument(f"--{name}", help=f"short for --label {name}={name.upper()}")
-    runs.add_argument("--check", action="store_true", help="exit 1 if the run is worse than its history")
-    runs.add_argument("--summary", metavar="FILE", help="with --check: write Markdown for a pull request")
+
+    bench = command(
+        "run", "Run a benchmark's variants in turn, and keep their output with the machine's facts"
+    )
+    bench.usage = "%(prog)s [PROJECT/DATASET] [--variant NAME=COMMAND]... [options] [-- COMMAND]"
+    bench.set_defaults(compare_locally=compare_locally, name=None, dry_run=False)
+    bench.add_argument("target", nargs="?", metavar="PROJECT/DATASET", help="where to upload the results")
+    text = "for the shell, with {} for the command after --; repeatable, and the first is the baseline"
+    bench.add_argument("--variant", action="append", default=[], metavar="NAME=COMMAND", help=text)
+    bench.add_argument("--repeat", type=_count, default=6, metavar="N", help="of each; default: %(default)s")
+    text = "gets a new folder each time; default: %(default)s"
+    bench.add_argument("-o", "--output", default="benchsite-runs", metavar="FOLDER", help=text)
+
+    for sub in (upload, bench):
+        runs = sub.add_argument_group("runs")
+        runs.add_argument(
+            "--git", action="store_true", help="take commit, branch and date from the CI or git"
+        )
+        for name in RUN_LABELS:
+            runs.add_argument(f"--{name}", help=f"short for --label {name}={name.upper()}")
+        runs.add_argument("--check", action="store_true", help="exit 1 if the run is worse than its history")
+        runs.add_argument("--summary", metavar="FILE", help="with --check: write Markdown for a pull request")
     add_read_options(upload)
+    add_read_options(bench, without=("repeat", "paths", "include", "exclude"))
 
     publish = command("publish", "Send a report with the files that changed, and print its URL")
     publish.add_argument("report", metavar="REPORT.md")
@@ -101,9 +131,11 @@ def add_commands(commands: Any, check_locally: Callable[[argparse.Namespace], An
     export.add_argument("--threads", action="store_true", help="with the discussion")
 
 
-def add_read_options(parser: argparse.ArgumentParser) -> None:
+def add_read_options(parser: argparse.ArgumentParser, without: Sequence[str] = ()) -> None:
     group = parser.add_argument_group("read options")
     for name, text in HELP.items():
+        if name in without:
+            continue
         group.add_argument(
             f"--{name}",
             dest="options",
@@ -132,6 +164,12 @@ def _fraction(text: str) -> float:
 def _seconds(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError("give a whole number of seconds")
+    return int(text)
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError("give a whole number, from 1")
     return int(text)
 
 

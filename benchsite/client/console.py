@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import re
@@ -80,6 +81,8 @@ def _write(stream: TextIO, text: str) -> None:
     try:
         stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
         stream.flush()
-    except BrokenPipeError:
-        # `check | head` must still end with the gate's own status.
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EIO):
+            raise
+        # `check | head` must still end with the gate's own status, and `run` outlive its terminal.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

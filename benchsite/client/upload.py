@@ -24,11 +24,7 @@ TOO_LARGE = 413
 
 
 def upload(arguments: argparse.Namespace) -> int:
-    if arguments.summary:
-        # Whatever stops this run, an earlier run's "passed" must not be left standing.
-        Path(arguments.summary).write_text(gate_text.UNFINISHED, encoding="utf-8")
-    if (arguments.summary and not arguments.check) or (arguments.check and arguments.dry_run):
-        raise ClientError("--summary needs --check, and --check cannot judge a --dry-run.")
+    begin_summary(arguments)
     _, dataset = paths_of(arguments.target, "dataset")
     server = Server.from_environment(arguments.retries)
     files = local_paths(arguments.paths, arguments.options)
@@ -37,7 +33,7 @@ def upload(arguments: argparse.Namespace) -> int:
     if len(files) > 1 and (arguments.name or "-" in arguments.paths):
         raise ClientError("--name and `-` are for one file; several files go by their own names.")
     named = [(arguments.name or name, file) for name, file in files]
-    arguments.options = [*arguments.options, *_run_labels(named, arguments)]
+    arguments.options = [*arguments.options, *run_labels(named, arguments)]
     reply = _send(server, f"{dataset}/uploads", named, arguments)
     found = reply.json() if arguments.dry_run else {**reply.json(), "changed": reply.status == 201}
     if arguments.json:
@@ -53,7 +49,15 @@ def upload(arguments: argparse.Namespace) -> int:
     return check_runs(server, f"{dataset}/uploads", found, arguments) if arguments.check else DONE
 
 
-def _run_labels(files: Files, arguments: argparse.Namespace) -> list[tuple[str, str]]:
+def begin_summary(arguments: argparse.Namespace) -> None:
+    if arguments.summary:
+        # Whatever stops this run, an earlier run's "passed" must not be left standing.
+        Path(arguments.summary).write_text(gate_text.UNFINISHED, encoding="utf-8")
+    if (arguments.summary and not arguments.check) or (arguments.check and arguments.dry_run):
+        raise ClientError("--summary needs --check, and --check cannot judge a --dry-run.")
+
+
+def run_labels(files: Files, arguments: argparse.Namespace) -> list[tuple[str, str]]:
     """Return the labels for --commit and its like, and from --git those that nothing else gives."""
     labels = {name: text for name in RUN_LABELS if (text := getattr(arguments, name)) is not None}
     if arguments.git:

@@ -4,6 +4,7 @@ import polars as pl
 
 from results.formats.problems import InputError, Problem
 from results.formats.rows import BOOKKEEPING, FAILED, LINE, SAMPLE, Rows
+from results.formats.run_files import failure_of
 from results.formats.source import Source
 from results.formats.summaries import FAILED_RUN
 from results.formats.text import excerpt
@@ -21,10 +22,13 @@ def read_failed_run(source: Source) -> Rows:
 
 
 def _reason(source: Source) -> tuple[str, int | None]:
+    ending = failure_of(source.name)
     try:
         lines = source.text.rstrip().split("\n")
     except InputError:
-        return "the file is damaged", None
+        return ending or "the file is damaged", None
+    if ending:
+        return (f"{ending}, after {excerpt(lines[-1])}", len(lines)) if any(lines) else (ending, None)
     for index in range(max(len(lines) - _LAST_LINES, 0), len(lines)):
         if says_failure(lines[index]) and not lines[index].lstrip().startswith(('"', "{", "[{")):
             return f"the file says {excerpt(lines[index])}", index + 1
