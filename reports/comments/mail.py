@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from benchsite.accounts.models import User
 from benchsite.jobs import mail
+from benchsite.jobs.models import Job
 from benchsite.jobs.queue import enqueue
 from benchsite.web import rates
 from reports.comments import inbox
@@ -26,18 +27,18 @@ def set_mailbox(user: User, site: str, address: str, wanted: str) -> Mailbox:
     mailbox = Mailbox.objects.filter(user=user).first() or Mailbox(user=user)
     if address != mailbox.address or not mailbox.key:
         mailbox.address, mailbox.confirmed, mailbox.key = address, False, secrets.token_hex(20)
-    mailbox.wanted, mailbox.site = wanted, site
+    mailbox.wanted, mailbox.site, mailbox.failed_mailings = wanted, site, 0
     mailbox.save()
     if settings.SENDS_MAIL and address and not mailbox.confirmed:
         rates.spend(settings.ACCOUNT_MAIL_RATE, "account mail", user.pk, what="mails")
+        # A corrected address must not wait out the pause after a refusal.
+        Job.objects.filter(task=MAIL_CONFIRMATION, subject=mailbox.pk, state=Job.State.QUEUED).delete()
         enqueue(MAIL_CONFIRMATION, mailbox.pk)
     return mailbox
 
 
-def confirmation_mail(mailbox_id: int) -> EmailMessage | None:
-    unconfirmed = Mailbox.objects.filter(confirmed=False, user__is_active=True).exclude(address="")
-    mailbox = unconfirmed.filter(pk=mailbox_id).first()
-    if mailbox is None:
+def confirmation_mail(mailbox: Mailbox) -> EmailMessage | None:
+    if mailbox.confirmed or not (mailbox.address and mailbox.user.is_active):
         return None
     context = {"username": mailbox.user.username, "url": _url(mailbox, "confirm-email", mailbox.key)}
     return _message(mailbox, "Confirm your address", render_to_string("comments/confirmation.txt", context))

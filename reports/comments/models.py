@@ -133,7 +133,7 @@ class Wanted(models.TextChoices):
     NOTHING = "nothing", "Nothing"
 
 
-class Mailbox(models.Model):
+class Mailbox(Mailed):
     user = models.OneToOneField(User, models.CASCADE, related_name="+")
     address = models.EmailField(blank=True)
     confirmed = models.BooleanField(default=False)

@@ -1,10 +1,9 @@
 """The Celery tasks that send mail. Each takes a job's id."""
 
-from benchsite.jobs.claims import Claim, job
 from benchsite.jobs.mail import mail_job
 from reports.comments import mail
 from reports.comments.inbox import MAIL_NOTIFICATION
-from reports.comments.models import Notification
+from reports.comments.models import Mailbox, Notification
 
 
 @mail_job(MAIL_NOTIFICATION, Notification)
@@ -13,9 +12,7 @@ def mail_notification(notification: Notification) -> None:
         message.send()
 
 
-@job(mail.MAIL_CONFIRMATION, give_up=lambda mailbox_id: None)  # saving the address again sends another
-def mail_confirmation(claim: Claim) -> None:
-    if message := mail.confirmation_mail(claim.subject):
+@mail_job(mail.MAIL_CONFIRMATION, Mailbox)
+def mail_confirmation(mailbox: Mailbox) -> None:
+    if message := mail.confirmation_mail(mailbox):
         message.send()
-    with claim.finishing():
-        return

@@ -3,11 +3,13 @@
 import asyncio
 import re
 import threading
+from datetime import timedelta
 from email import message_from_bytes, policy
 
 import pytest
 from aiosmtpd.smtp import SMTP
 from django.test import Client
+from django.utils import timezone
 
 from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Kind, Project, Role, User
@@ -132,6 +134,23 @@ def test_a_busy_server_is_tried_again_but_not_for_ever(owner, ada, post):
     assert run_next_job()
     post.is_busy = False
     assert ["late" in message.get_content() for message in post.delivered()] == [True]
+
+
+def test_a_confirmation_waits_out_greylisting_but_a_corrected_address_does_not(post, db):
+    def refused():
+        Job.objects.update(due_at=timezone.now())
+        assert run_next_job()
+        return [round((job.due_at - timezone.now()) / timedelta(minutes=1)) for job in Job.objects.all()]
+
+    post.is_busy = True
+    choose(person := Person("ada"))
+    assert [refused() for _ in range(4)] == [[1], [5], [25], []]
+    choose(person)
+    assert refused() == [1]
+    choose(person, address="ada@example.org")
+    assert Job.objects.get().due_at <= timezone.now()
+    post.is_busy = False
+    assert [message["To"] for message in post.delivered()] == ["ada@example.org"]
 
 
 ENDINGS = {
