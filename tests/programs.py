@@ -15,6 +15,7 @@ PACKAGES = {
     "initdb": ("postgresql", "postgresql"),
     "openssl": ("openssl", "openssl"),
     "pdftotext": ("poppler-utils", "poppler"),
+    "pg_restore": ("postgresql", "postgresql"),
     "redis-server": ("redis-server", "redis"),
 }
 

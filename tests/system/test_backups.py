@@ -4,13 +4,20 @@ import copy
 import stat
 import subprocess
 
+import psycopg
 import pytest
 
-from tests.running import BENCHSITE, DEADLINE
+from tests.programs import require
+from tests.running import BENCHSITE, DEADLINE, clean_environment
 from tests.system.deployments import Embedded
 from tests.system.lab import Lab
 
 pytestmark = pytest.mark.system
+
+NEWER_CLIENT = """#!/bin/sh -e
+{} "$@"
+case $2 in --file=*) sed -i '/^SET lock_timeout/a SET transaction_timeout = 0;' "${{2#*=}}" ;; esac
+"""
 
 
 def command(service, *arguments, **options):
@@ -26,6 +33,24 @@ def refusal(service, *arguments):
     return done.stderr.decode()
 
 
+def with_newer_client(folder):
+    """Settings under which pg_restore writes what version 17 does."""
+    (folder / "bin").mkdir()
+    (folder / "bin" / "pg_restore").write_text(NEWER_CLIENT.format(require("pg_restore")))
+    (folder / "bin" / "pg_restore").chmod(0o755)
+    return {"PATH": f"{folder / 'bin'}:{clean_environment(folder)['PATH']}"}
+
+
+def administered(postgres):
+    """Settings for a database whose owner is no superuser, and where one has installed pg_trgm."""
+    url = postgres.new_database()
+    name = url.rpartition("/")[2]
+    with psycopg.connect(url, autocommit=True) as administrator:
+        administrator.execute(f"CREATE ROLE {name} LOGIN PASSWORD 'x'; ALTER DATABASE {name} OWNER TO {name}")
+        administrator.execute("CREATE EXTENSION pg_trgm")
+    return {"DATABASE_URL": f"postgres://{name}:x@{url.rpartition('@')[2]}"}
+
+
 def test_a_backup_of_a_busy_site_is_restored_whole(site, tmp_path):
     lab, backup = Lab(site), tmp_path / "site.backup"
     lab.hold_a_job()
@@ -39,13 +64,16 @@ def test_a_backup_of_a_busy_site_is_restored_whole(site, tmp_path):
     assert "overwrites nothing" in refusal(site.web, "restore", backup)
     lab.check()
 
-    database = {"DATABASE_URL": site.postgres.new_database()} if site.workers else {}
+    database = with_newer_client(tmp_path) | administered(site.postgres) if site.workers else {}
     restored = Embedded(tmp_path / "restored", **database)
     half = tmp_path / "half.backup"
     half.write_bytes(backup.read_bytes()[: backup.stat().st_size * 9 // 10])
     assert "Nothing was restored" in refusal(restored.web, "restore", half)
     done = command(restored.web, "restore", "-", input=backup.read_bytes())
     assert (done.returncode, done.stderr) == (0, b"")
+
+    if site.workers:
+        assert restored.query("SELECT 1 FROM pg_indexes WHERE indexname = 'finding_trigrams'")
 
     with restored:
         there = copy.copy(lab)
