@@ -11,6 +11,7 @@ from tests.formats.reading import refusal, table, tuples
 
 UNCALCULATED = '<calcPr calcId="124519" fullCalcOnLoad="1"/>'
 CALCULATED = '<calcPr calcId="191029"/>'
+MANUAL = '<calcPr calcId="124519" calcMode="manual" calcOnSave="0"/>'
 
 
 def workbook(name, header, cell, settings=CALCULATED):
@@ -37,7 +38,12 @@ def workbook(name, header, cell, settings=CALCULATED):
 
 @pytest.mark.parametrize(
     ("cell", "settings"),
-    [("><f>9/2</f><v>0</v>", UNCALCULATED), ("><f>9/2</f><v/>", UNCALCULATED), ("><f>9/2</f>", CALCULATED)],
+    [
+        ("><f>9/2</f><v>0</v>", UNCALCULATED),
+        ("><f>9/2</f><v/>", UNCALCULATED),
+        ("><f>9/2</f>", CALCULATED),
+        ("><f>9/2</f><v>0</v>", MANUAL),
+    ],
 )
 def test_a_formula_that_was_never_calculated_is_refused(cell, settings):
     problem = refusal(workbook("a", "qps", cell, settings))
@@ -49,6 +55,7 @@ def test_a_formula_that_was_never_calculated_is_refused(cell, settings):
     ("cell", "settings", "value"),
     [
         ("><f>1-1</f><v>0</v>", CALCULATED, 0),
+        ("><f>1-1</f><v>0</v>", MANUAL.replace("124519", "191029"), 0),
         ("><f>9/2</f><v>4.5</v>", UNCALCULATED, 4.5),
         ("><v>0</v>", UNCALCULATED, 0),
     ],

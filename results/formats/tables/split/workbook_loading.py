@@ -14,6 +14,7 @@ from results.formats.text import excerpt, storable
 # No program escapes a character such as U+1024, but many write `conv_x1024_y768` as it is.
 _ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2}|(?![0-9]{4})[0-9A-Fa-f]{4})_")
 _FORMULA_TAG = re.compile(rb"[<:]f[\s/>]")
+_MANUAL_IN_XLSXWRITER = {"calcId": "124519", "calcMode": "manual", "calcOnSave": "0"}
 _MAIN = f"{{{SHEET_MAIN_NS}}}"
 
 
@@ -41,7 +42,9 @@ def visible_worksheets(data: bytes) -> list[Any]:
     reader: Any = _Reader(BytesIO(data), read_only=True, data_only=True, keep_links=False)
     reader.read()
     settings = fromstring(reader.archive.read(reader.parser.workbook_part_name)).find(f"{_MAIN}calcPr")
-    awaits_calculation = settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
+    awaits_calculation = settings is not None and (
+        settings.get("fullCalcOnLoad") in ("1", "true") or settings.attrib == _MANUAL_IN_XLSXWRITER
+    )
     for sheet, part in reader.parser.find_sheets():
         if sheet.state == "visible" and part.target in reader.valid_files:
             _check_formulas(reader.archive.read(part.target), sheet.name, awaits_calculation)
