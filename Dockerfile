@@ -3,6 +3,8 @@ WORKDIR /src
 COPY . .
 ENV PIP_CONSTRAINT=/src/constraints.txt PIP_BUILD_CONSTRAINT=/src/constraints.txt
 RUN python -m venv /opt/benchsite && /opt/benchsite/bin/pip install --no-cache-dir .
+# polars' usual build needs AVX2, which old and generic virtual processors lack.
+RUN /opt/benchsite/bin/python -W error::RuntimeWarning -c 'import polars' || /opt/benchsite/bin/pip install --no-cache-dir 'polars[rtcompat]'
 
 FROM python:3.13-slim-trixie
 # For `benchsite backup`. pg_dump must be as new as the server in docker-compose.yml.

@@ -165,3 +165,17 @@ def test_scripts_start_says_what_is_missing(source, tmp_path, python, message):
     assert done.returncode == 1
     assert message in done.stderr
     assert not (source / ".venv").exists()
+
+
+@pytest.mark.parametrize("has_sse4", [True, False])
+def test_a_processor_without_avx2_gets_another_polars_or_the_reason(tmp_path, has_sse4):
+    for name in ("scripts/setup", "pyproject.toml", "constraints.txt", ".venv/bin/pip", ".venv/bin/python"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch(0o755)
+    shutil.copy(CHECKOUT / "scripts" / "setup", tmp_path / "scripts")
+    imports = "test -e compatible" if has_sse4 else "false"
+    python = f'case "$*" in *rtcompat*) touch compatible ;; *"import polars") {imports} ;; esac'
+    (tmp_path / ".venv" / "bin" / "python").write_text(f"#!/bin/sh\n{python}\n")
+    done = subprocess.run([tmp_path / "scripts" / "setup"], capture_output=True, text=True)
+    assert (done.returncode == 0, (tmp_path / ".venv" / "installed").exists()) == (has_sse4, has_sse4)
+    assert ("cannot run on this processor" in done.stderr) != has_sse4
