@@ -120,7 +120,8 @@ services:
         - python
         - -P
         - -c
-        - from urllib.request import urlopen; urlopen("http://127.0.0.1:8000/readyz", timeout=8)
+        # Not through the `http_proxy` that Docker may set.
+        - from urllib.request import *; build_opener(ProxyHandler({})).open("http://127.0.0.1:8000/readyz", timeout=8)
       interval: 10s
       timeout: 10s
       start_period: 2m

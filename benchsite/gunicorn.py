@@ -10,7 +10,8 @@ import signal
 from logging.config import dictConfig
 from typing import Any
 
-from gunicorn.glogging import Logger  # type: ignore[import-untyped]
+from gunicorn.glogging import Logger
+from gunicorn.http import message
 
 from benchsite.settings import operation
 from benchsite.web.logs import log_uncaught_errors
@@ -27,7 +28,10 @@ class SiteLogger(Logger):  # type: ignore[misc]
 wsgi_app = "benchsite.wsgi"
 workers = 2
 threads = operation.WEB_THREADS
-timeout = 660  # a request may wait 600 seconds for a report
+worker_class = "gthread"
+timeout = 60  # until a frozen process is replaced; with threads, a request may take any time
+# Read options travel in the address. gunicorn lowers any limit to 8,190 bytes; this one is waitress's.
+limit_request_line = message.MAX_REQUEST_LINE = 262_144
 graceful_timeout = max(round(operation.STOP_SECONDS), 1)
 logger_class = SiteLogger
 control_socket_disable = True

@@ -15,6 +15,7 @@ from django.utils import timezone
 from benchsite.accounts.models import Project, User
 from benchsite.archive.contents import FORMAT, INDEX, KINDS, PEOPLE, VERSION, Kind, Stored
 from benchsite.web.errors import RefusedError
+from reports.render.exports.archive import portable
 from results import storage
 from results.models import Blob
 
@@ -82,7 +83,8 @@ def _content(kind: Kind, record: Record, column: str, stored: Stored) -> bytes:
 
 def _file_name(name: str) -> str:
     """Return a name that is safe to unpack anywhere. The record has the true name."""
-    return re.sub(r"[^A-Za-z0-9_.-]", "_", name.rpartition("/")[2])[-LONGEST_FILE_NAME:].strip(".") or "file"
+    plain = re.sub(r"[^A-Za-z0-9_.-]", "_", name.rpartition("/")[2])[-LONGEST_FILE_NAME:]
+    return portable(plain.strip(".") or "file")
 
 
 def _lines(records: Iterable[Record]) -> bytes:

@@ -46,10 +46,30 @@ def _verifying(url: str) -> str:
     return f"{address}?{urlencode(options | {'ssl_cert_reqs': wanted})}"
 
 
-REDIS_URL = _verifying(env.str("REDIS_URL", ""))
-CELERY_BROKER_URL = REDIS_URL or "memory://"
-# With Redis down or frozen, waking a worker must fail fast: the job is safe in the database.
-CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0}
+def _redis_urls(url: str) -> tuple[str, str]:
+    """Return a URL for redis-py and for kombu, which spell a socket and its database differently."""
+    if not url.startswith("redis+socket://"):
+        return _verifying(url), _verifying(url)
+    address, _, query = url.removeprefix("redis+socket://").partition("?")
+    options = dict(parse_qsl(query))
+    number = options.pop("db", options.pop("virtual_host", "0"))
+    return (
+        f"unix://{address}?{urlencode(options | {'db': number})}",
+        f"redis+socket://{address}?{urlencode(options | {'virtual_host': number})}",
+    )
+
+
+REDIS_URL, CELERY_BROKER_URL = _redis_urls(env.str("REDIS_URL", ""))
+CELERY_BROKER_URL = CELERY_BROKER_URL or "memory://"
+# Under Celery's own names, a worker would take the messages of another application on the same Redis.
+CELERY_TASK_DEFAULT_QUEUE = "benchsite"
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    **{f"{name}_key": f"benchsite:{name}" for name in ("unacked", "unacked_index", "unacked_mutex")},
+    # With Redis down or frozen, waking a worker must fail fast: the job is safe in the database.
+    "socket_timeout": 2,
+    "socket_connect_timeout": 2,
+    "max_retries": 0,
+}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 # It cancels only tasks that acknowledge late, and these do not. Left unset, it logs a warning.
@@ -60,9 +80,17 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_POOL_START_METHOD = "spawn"
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
 
+
+def _mail_settings(url: str) -> dict[str, Any]:
+    """Read EMAIL_URL. `smtps` begins with TLS, except on STARTTLS's ports; django-environ's never does."""
+    if (parts := urlsplit(url)).scheme == "smtps" and parts.port not in (25, 587):
+        url = parts._replace(scheme="smtp+ssl").geturl()
+    return dict(env.email_url_config(url))
+
+
 SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
 if SENDS_MAIL:
-    globals().update(env.email("EMAIL_URL"))
+    globals().update(_mail_settings(env.str("EMAIL_URL")))
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"benchsite@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
 

@@ -65,8 +65,8 @@ def finish(request: HttpRequest) -> tuple[Person, dict[str, Any]]:
 def _proven_email(claims: dict[str, Any]) -> str:
     email = claims.get("email")
     verified = claims.get("email_verified", claims.get("xms_edov"))  # Entra's name for it
-    # Some providers send the flag as text.
-    if (verified is True or verified == "true") and isinstance(email, str) and len(email) <= LONGEST_ADDRESS:
+    is_verified = verified is True or verified in ("true", "1")  # some providers send it as text
+    if is_verified and isinstance(email, str) and len(email) <= LONGEST_ADDRESS:
         with suppress(ValidationError):
             validate_email(email)
             return email if _is_vouched_for(email.rpartition("@")[2].lower(), claims) else ""

@@ -16,7 +16,18 @@ _GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))")
 
 
 class Compression(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> None:
+        """Take off the `W/` that a gzipped reply's ETag got, as whitenoise compares exactly."""
+        if (held := request.headers.get("If-None-Match", "")).startswith('W/"'):
+            request.META["HTTP_IF_NONE_MATCH"] = held.removeprefix("W/")
+
     def process_response(self, request: HttpRequest, response: Any) -> Any:
+        # `headers` still has it as it was sent.
+        if (
+            response.status_code == 304
+            and request.headers.get("If-None-Match") == f"W/{response.get('ETag')}"
+        ):
+            response["ETag"] = request.headers["If-None-Match"]
         size = response.get("Content-Length", SMALLEST_BYTES) if response.streaming else len(response.content)
         if response.status_code != 200 or int(size) < SMALLEST_BYTES or "Content-Encoding" in response:
             return response

@@ -32,10 +32,10 @@ class Composed:
         assert here.keys() <= from_file.keys()
         return clean_environment(self.folder, **from_file | here)
 
-    def is_healthy(self, service):
+    def is_healthy(self, service, **variables):
         form, *words = self._localised(self.services[service]["healthcheck"]["test"])
         command = ["sh", "-c", *words] if form == "CMD-SHELL" else words
-        options = {"env": self.environment(service), "cwd": self.folder, "timeout": DEADLINE}
+        options = {"env": self.environment(service) | variables, "cwd": self.folder, "timeout": DEADLINE}
         return subprocess.run(command, capture_output=True, check=False, **options).returncode == 0
 
     @contextmanager

@@ -55,7 +55,11 @@ def test_the_image_runs_the_command_that_is_tested():
 
 def test_requests_that_wait_cannot_use_up_a_server():
     assert gunicorn.threads > MOST_WAITERS
-    assert gunicorn.timeout > LONGEST_WAIT
+
+
+def test_a_frozen_web_process_is_replaced_sooner_than_a_request_may_wait():
+    assert gunicorn.worker_class == "gthread"  # whose `timeout` is a heartbeat, and no limit on a request
+    assert gunicorn.timeout <= 60 < LONGEST_WAIT
 
 
 def test_a_container_is_given_time_to_stop():
@@ -99,7 +103,7 @@ def test_every_setting_is_documented():
 def test_every_dependency_is_pinned_to_a_version_that_is_allowed():
     pins = {
         canonicalize_name(name): version
-        for name, version in re.findall(r"^([\w.-]+)==(\S+)$", read("constraints.txt"), re.MULTILINE)
+        for name, version in re.findall(r"^([\w.-]+)==([^\s;]+)", read("constraints.txt"), re.MULTILINE)
     }
     pyproject = tomllib.loads(read("pyproject.toml"))
     project = pyproject["project"]
@@ -111,6 +115,13 @@ def test_every_dependency_is_pinned_to_a_version_that_is_allowed():
         if (pin := pins.get(canonicalize_name(each.name))) is None or pin not in each.specifier
     }
     assert not unmet, "run scripts/pin"
+
+
+@pytest.mark.parametrize(("platform", "takes_older"), [("darwin", True), ("linux", False)])
+def test_only_a_mac_may_take_the_last_cryptography_that_has_a_wheel_for_intel(platform, takes_older):
+    pins = map(Requirement, re.findall(r"^cryptography\b.*", read("constraints.txt"), re.MULTILINE))
+    [pin] = [each for each in pins if each.marker.evaluate({"sys_platform": platform})]
+    assert ("48.0.1" in pin.specifier) == takes_older
 
 
 def with_dependencies(texts, extras=()):

@@ -92,10 +92,12 @@ def test_a_job_that_is_delivered_again_while_it_runs_and_afterwards_runs_once(cl
 
         def deliver():
             for _ in range(4):
-                sender.send_task("reports.compute_revision", [job])
-            wait_until(lambda: not broker.llen("celery"), "the workers to take the messages")
+                sender.send_task("reports.compute_revision", [job], queue="benchsite")
+            wait_until(lambda: not broker.llen("benchsite"), "the workers to take the messages")
 
+        sender.send_task("another.application")
         deliver()
+        assert broker.llen("celery") == 1  # left for its own workers
         # Longer than a lease, which only its renewal keeps from the other worker.
         lease = lab.job("due_at")
         wait_until(lambda: cluster.query(f"SELECT now() > '{lease}'") == [(True,)], "a lease to pass")
@@ -144,7 +146,7 @@ def test_redis_is_flushed_with_messages_in_it(cluster):
             for number in range(len(workers) + 1):
                 body_of(lab.script.put(f"{lab.report}-{number}", TEXT), 201)
             lab.upload()
-            wait_until(lambda: broker.llen("celery"), "a message")
+            wait_until(lambda: broker.llen("benchsite"), "a message")
             broker.flushall()
         finally:
             for worker in workers:

@@ -21,8 +21,16 @@ COMPUTE = {"task": "reports.compute_revision"}
 def test_the_main_job_on_the_compose_file_s_commands(cluster):
     web = cluster.web
     do_main_job(Site(web.url, web.log, web.process, web.environment))
-    assert cluster.composed.is_healthy("web")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        assert cluster.composed.is_healthy("web", http_proxy=f"http://127.0.0.1:{deaf.getsockname()[1]}")
     assert cluster.composed.is_healthy("worker")
+
+
+def test_either_server_takes_an_address_with_many_read_options(cluster):
+    options = {"better": [f"{'long metric ' * 20}{number}=higher" for number in range(100)]}
+    for web in cluster.webs:
+        assert browser().get(f"{web.url}/healthz", params=options).status_code == 200
 
 
 def test_what_one_server_does_holds_on_the_other(cluster):

@@ -104,6 +104,17 @@ def test_text_is_compressed_unless_another_site_asks(owner, study, headers, is_c
         assert (gzip.decompress(reply.getvalue()) if is_compressed else reply.getvalue()) == plain
 
 
+@pytest.mark.parametrize("encoding", ["gzip", "identity"])
+def test_a_static_file_is_sent_only_once(anonymous, encoding):
+    def reply(tag):
+        headers = {"Accept-Encoding": encoding, "If-None-Match": tag}
+        return anonymous.browser.get("/static/vendor/htmx.min.js", headers=headers)
+
+    first = reply('W/"older"')
+    again = reply(first["ETag"])
+    assert (len(first.getvalue()) > 0, again.status_code, again["ETag"]) == (True, 304, first["ETag"])
+
+
 def test_a_large_table_is_streamed_as_the_same_json(owner, study):
     whole = ok(owner.api("GET", f"{REPORT}/tables/main"))
     with patch("reports.api.CELLS_PER_PIECE", 4), patch("reports.render.table.cells_json.CELLS_PER_PIECE", 4):

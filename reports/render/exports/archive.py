@@ -7,6 +7,10 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 LONGEST_PART = 200  # bytes; file systems allow 255
 LONGEST_PATH = 600
 _UNPORTABLE = re.compile(r'[\x00-\x1f\x7f\\:*?"<>|]|[. ]$|^$')
+# Windows takes these for devices, with any extension.
+_DEVICE = re.compile(
+    r"^(?=(?:aux|con|conin\$|conout\$|nul|prn|(?:com|lpt)[0-9¹²³]) *(?:\.|$))", re.IGNORECASE
+)
 
 
 class Archive(ZipFile):
@@ -30,7 +34,7 @@ class Archive(ZipFile):
 
         Return its path.
         """
-        parts = [_portable(part) for part in name.split("/")]
+        parts = [portable(part) for part in name.split("/")]
         path, count = "/".join(parts), 1
         while len(path) > LONGEST_PATH or not self._is_free(path):
             count += 1
@@ -46,8 +50,8 @@ class Archive(ZipFile):
         return not is_taken and self._files.isdisjoint(_folders_of(path))
 
 
-def _portable(part: str) -> str:
-    return _UNPORTABLE.sub("_", part.encode()[-LONGEST_PART:].decode(errors="ignore"))
+def portable(part: str) -> str:
+    return _DEVICE.sub("_", _UNPORTABLE.sub("_", part.encode()[-LONGEST_PART:].decode(errors="ignore")))
 
 
 def _folders_of(path: str) -> list[str]:

@@ -126,9 +126,11 @@ def test_entras_claim_verifies_an_address_unless_the_standard_one_denies_it(prov
     for claims, name in [
         ({"xms_edov": False}, None),
         ({"xms_edov": True, "email_verified": False}, None),
+        ({"xms_edov": "0"}, None),
         ({"xms_edov": True}, "a"),
     ]:
         assert who(provider.sign_in("e1", email="a@example.com", **claims)[0]) == name
+    assert who(provider.sign_in("e2", email="b@example.com", xms_edov="1")[0]) == "b"
 
 
 def test_google_must_also_name_the_domain_as_its_customers(provider, settings, monkeypatch):
