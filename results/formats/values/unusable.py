@@ -1,5 +1,6 @@
-"""Numbers that are no measurement: an infinite one, and a time or a throughput below zero."""
+"""Numbers that are no measurement: an infinite one, a time below zero, and others that cannot be true."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import polars as pl
@@ -7,16 +8,20 @@ import polars as pl
 from results.formats.problems import Problem
 from results.formats.rows import LINE, Metric, Rows, dim_column, metric_column
 from results.formats.text import counted, first_lines
+from results.formats.values.impossible import is_wrapped, out_of_range
 from results.formats.values.names import is_difference, is_throughput, is_time
 from results.formats.values.outcomes import mark_failed
 
 _INFINITE = "an infinite value, which is not usable"
 _NEGATIVE = "a time or a throughput below zero, which is no measurement"
+_WRAPPED = "a huge value, as of a counter that wrapped around"
+_OUT_OF_RANGE = "a percentile far below the minimum or above the maximum"
 
 
 def drop_unusable(rows: Rows, *, is_table: bool) -> Rows:
     """Take such numbers as missing, and mark a run that took for ever as failed."""
-    dropped: dict[str, dict[str, pl.Series]] = {_INFINITE: {}, _NEGATIVE: {}}
+    infinities: dict[str, pl.Series] = {}
+    negatives: dict[str, pl.Series] = {}
     for metric in rows.metrics:
         values = rows.frame[metric_column(metric.name)]
         infinite, negative = values.is_infinite().fill_null(False), (values < 0).fill_null(False)
@@ -31,12 +36,21 @@ def drop_unusable(rows: Rows, *, is_table: bool) -> Rows:
         if timed or metric.better == "lower" or (metric.name == "value" and metric.better != "higher"):
             reasons = pl.select(pl.when(infinite & measured).then(pl.lit(f"`{metric.name}` is infinite")))
             rows = mark_failed(rows, reasons.to_series(), metric.name)
-        for what, where in ((_INFINITE, infinite), (_NEGATIVE, negative)):
-            if where.any():
-                dropped[what][metric.name] = rows.frame[LINE].filter(where)
-        rows = replace(rows, frame=rows.frame.with_columns(values.set(infinite | negative, None)))
-    warnings = [taken_as_missing(what, lines) for what, lines in dropped.items() if lines]
-    return replace(rows, warnings=[*rows.warnings, *warnings])
+        infinities[metric.name], negatives[metric.name] = infinite, negative
+    rows = _drop(_drop(rows, _INFINITE, infinities), _NEGATIVE, negatives)
+    rows = _drop(rows, _WRAPPED, {metric.name: is_wrapped(rows, metric) for metric in rows.metrics})
+    return _drop(rows, _OUT_OF_RANGE, out_of_range(rows))
+
+
+def _drop(rows: Rows, what: str, cells: Mapping[str, pl.Series | None]) -> Rows:
+    found = {
+        name: where.fill_null(False) for name, where in cells.items() if where is not None and where.any()
+    }
+    if not found:
+        return rows
+    warning = taken_as_missing(what, {name: rows.frame[LINE].filter(where) for name, where in found.items()})
+    kept = [rows.frame[metric_column(name)].set(where, None) for name, where in found.items()]
+    return replace(rows, frame=rows.frame.with_columns(kept), warnings=[*rows.warnings, warning])
 
 
 def taken_as_missing(what: str, lines_by_metric: dict[str, pl.Series]) -> Problem:
