@@ -34,3 +34,20 @@ def test_over_one_percent_of_failed_transactions_fail_the_run():
     end += "Term-00, Transaction Count = 100\n"
     assert failures(read_text(error + end)) == [None]
     assert failures(read_text(error * 2 + end)) == ["2 of 100 transactions failed"]
+
+
+def test_version_4_logs_errors_without_a_thread():
+    rows = read_fixture("benchmarksql-4.1.txt")
+    assert values(rows, "tpmc") == [4500.25]
+    assert warned(rows, "logged an error (2 times")
+
+
+def test_version_6():
+    text = fixture("benchmarksql-6.txt")
+    rows = read_text(text.rstrip())
+    whole = {"operation": None, "database": "postgres", "warehouses": "100"}
+    assert [values(rows, name, **whole) for name in ("tpmc", "tpm_total")] == [[1200], [2667]]
+    assert values(rows, "latency_p90", operation="PAYMENT") == [0.015]
+    assert values(rows, "tpmc", time="120") == [1210]
+    failing = text.replace("1.000 |             0", "1.000 | 2,000")
+    assert failures(read_text(failing))[0] == "2000 of 13333 transactions failed"

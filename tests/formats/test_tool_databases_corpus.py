@@ -21,7 +21,7 @@ PLACES = {
     "sysbench/cpu.txt": ["eps", "latency_p95"],
     "sysbench/memory.txt": ["ops_sec", "bandwidth"],
     "sysbench/fileio.txt": ["write_iops", "write_bandwidth", "read_iops"],
-    "pgbench/pkb_stdout.txt": ["tps", "tps_including_connections", "latency_avg"],
+    "pgbench/pkb_stdout.txt": ["tps#0", "tps_including_connections#0", "latency_avg#0"],
     "pgbench/old_progress_stderr_only.txt": ["tps time=1", "latency_avg time=5"],
     "pgbench/server13_standard_progress.log": ["tps", "latency_avg", "tps time=30"],
     "pgbench/server18_standard_progress.log": ["tps", "latency_avg", "tps time=300"],
@@ -96,6 +96,9 @@ def test_facts(name):
     rows = read_corpus(name)
     facts = [fact for fact in measured_facts() if fact["file"] == name]
     for fact, place in zip(facts, PLACES[name], strict=True):
+        if fact["what"].endswith("(whole ms, so 0)"):  # below the minimum, and so missing
+            assert values(rows, "latency_p99", operation="UPDATE") == [None]
+            continue
         metric, *dims = place.split()
         metric, _, index = metric.partition("#")
         found = values(rows, metric, **dict(each.split("=") for each in dims))

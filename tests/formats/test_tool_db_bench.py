@@ -51,3 +51,8 @@ def test_a_benchmark_run_again_after_another_is_no_repeat():
     tests = ["readrandom", "compact", "readrandom"]
     rows = read_text("RocksDB: version 6.1\n" + "".join(result(test, 10) for test in tests))
     assert texts(rows, "settings") == ["pass=1", "pass=1", "pass=2"]
+
+
+def test_the_processor_is_a_fact():
+    rows = read_text("CPU: 8 * Example CPU @ 3.00GHz\nfillseq : 2.000 micros/op 10 ops/sec;\n")
+    assert rows.facts["cpu"] == "Example CPU @ 3.00GHz"

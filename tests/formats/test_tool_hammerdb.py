@@ -1,4 +1,4 @@
-from tests.formats.facts import failures, read_fixture, read_text, texts, values, warned
+from tests.formats.facts import failures, fixture, read_fixture, read_text, texts, values, warned
 
 
 def test_a_sweep_whose_last_result_is_recalled():
@@ -30,3 +30,11 @@ def test_a_profile_keeps_users_apart_from_their_summary():
 def test_query_times():
     rows = read_text("Vuser 1:query 14 completed in 1.5 seconds\nVuser 1:query 2 completed in 0.25 seconds\n")
     assert values(rows, "query_time", test="tproc-h", operation="query 2") == [0.25]
+
+
+def test_a_query_that_failed_is_marked_though_it_completed():
+    text = fixture("hammerdb-tproch-query-failed.txt")
+    assert failures(read_text(text)) == [None, None, "the query failed"]
+    message_only = text.replace("Query Failed : ", "")
+    assert [bool(each) for each in failures(read_text(message_only))] == [False, False, True]
+    assert not any(failures(read_text(message_only.replace("rows (2)", "rows (3)"))))

@@ -1,12 +1,6 @@
 import pytest
 
-from tests.formats.facts import (
-    failures,
-    fixture,
-    read_fixture,
-    read_text,
-    values,
-)
+from tests.formats.facts import failures, fixture, read_fixture, read_text, unit_and_direction, values
 
 
 def test_both_phases():
@@ -36,3 +30,12 @@ def test_over_one_percent_of_failed_requests_fail_the_phase():
     end = "INFO [main]: REQUEST PHASE COMPLETED. 100 requests done in 2 seconds. Requests/second = 50\n"
     assert failures(read_text(error + end)) == [None]
     assert failures(read_text(error * 2 + end)) == ["2 of 100 requests failed"]
+
+
+def test_the_forks_load_line_and_microseconds():
+    rows = read_fixture("linkbench-fork-load.txt")
+    assert [values(rows, name, operation="all") for name in ("links_sec", "elapsed")] == [[40000], [100]]
+    assert not rows.warnings
+    rows = read_fixture("linkbench-fork-hdr.txt")
+    assert values(rows, "latency_p99", operation="GET_NODE") == [480]
+    assert unit_and_direction(rows, "latency_avg") == ("us", "lower")

@@ -113,3 +113,22 @@ def test_a_damaged_number_is_missing_and_reported():
     rows = read_text(fixture("sysbench-1.0-oltp.txt").replace("571.45", "571,45"))
     assert values(rows, "tps") == [None]
     assert warned(rows, "571,45")
+
+
+@pytest.mark.parametrize("end", ["0.00", "100000.00"])
+def test_an_end_of_the_scale_is_no_percentile(end):
+    rows = read_text(fixture("sysbench-zero-p95.txt").replace(" 0.00\n", f" {end}\n"))
+    assert (values(rows, "latency_p95"), values(rows, "latency_avg")) == ([None], [4])
+    assert warned(rows, "taken as missing")
+
+
+def test_a_wrapped_counter_is_missing():
+    rows = read_fixture("sysbench-wrapped-counter.txt")
+    assert [values(rows, "tps", time=time) for time in ("200", "400")] == [[2001], [None]]
+    assert [warning.line for warning in rows.warnings] == [9]
+
+
+def test_a_histogram_has_a_row_for_each_bucket():
+    buckets = " 0.270 |****** 843\n 12.080 |    4\nCPU speed:"
+    rows = read_text(fixture("sysbench-1.0-cpu.txt").replace("CPU speed:", buckets))
+    assert (texts(rows, "latency_ms"), values(rows, "count")) == ([None, "0.270", "12.080"], [None, 843, 4])

@@ -33,3 +33,12 @@ def test_a_few_errors_warn_and_more_fail_the_run():
     assert not any(failures(rows))
     rows = read_text(fixture("ycsb-0.17.txt").replace("Return=OK, 19990", "Return=NOT_FOUND, 19990"))
     assert [bool(failed) for failed in failures(rows)] == [False, False, True, True, True, True]
+
+
+def test_a_histograms_first_bucket_is_no_latency_of_zero():
+    rows = read_fixture("ycsb-histogram.txt")
+    assert [values(rows, name, operation="READ") for name in ("latency_p95", "latency_p99")] == [
+        [None],
+        [1000],
+    ]
+    assert warned(rows, "whole milliseconds")

@@ -37,6 +37,7 @@ class Row:
     values: dict[Metric, float | None] = field(default_factory=dict)
     time: float | None = None
     margins: dict[Metric, float | None] = field(default_factory=dict)  # the tool's `±`, in the value's unit
+    failed: str | None = None  # where only this part of the run did
 
     @property
     def has_values(self) -> bool:
@@ -186,7 +187,7 @@ class Log:
                         time=row.time,
                         run=repeat,
                         notes=run.notes,
-                        failed=run.failed,
+                        failed=run.failed or row.failed,
                         stated=run.settings,
                         margins=row.margins,
                     )
@@ -207,6 +208,9 @@ class Log:
         for run in self.runs:
             if run.failed:
                 self.warn(f"the run failed: {run.failed}", run.line)
+            for row in run.summaries.values():
+                if row.failed:
+                    self.warn(f"marked as failed: {row.failed}", row.line)
             if not _has_values(run):
                 if run.dims:
                     self.warn("a run starts here but has no results", run.line)

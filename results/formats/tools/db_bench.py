@@ -39,6 +39,7 @@ WARM_UP = re.compile(rf"Warming up benchmark by running {COUNT} times")
 HEADER = re.compile(
     r"(?:RocksDB|LevelDB): version (?P<version>\S+)|Date: (?P<date>.+)|Keys: (?P<key_size>\d+) bytes"
     r"|Values: (?P<value_size>\d+) bytes|Entries: (?P<entries>\d+)$"
+    r"|CPU: \d+ \* (?P<cpu>.+)|CPUCache: (?P<cpu_cache>.+)"
     r"|Compression: (?P<compression>\S+)$|Memtablerep: (?P<memtable>\S+)$"
 )
 HEADER_DIMENSIONS = ("key_size", "value_size", "entries")
@@ -71,6 +72,8 @@ class _Invocation:
         for name, text in self.header.items():
             if name == "version":
                 run.note_version(text)
+            elif name.startswith("cpu"):
+                run.facts[name] = text
             elif name == "date":
                 run.notes[name] = text
             else:

@@ -1,6 +1,8 @@
 """HammerDB: TPROC-C results, the transaction counter, time profiles, and TPROC-H query times."""
 
 import re
+from collections import defaultdict
+from dataclasses import dataclass, field
 
 from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log, Row, log_format
@@ -13,6 +15,14 @@ RESULT_BEFORE_4 = re.compile(rf"System achieved (?P<tpm>\S+) (?:{DATABASE} )?TPM
 USERS = re.compile(rf"\b{COUNT} (?:(?:Active )?Virtual Users|Active Sessions) configured")
 COUNTER = re.compile(rf"{COUNT} [A-Za-z][\w ]{{0,30}} tpm(?: @ .*)?$")
 QUERY = re.compile(rf"Vuser {COUNT}:query {COUNT} completed in {VALUE} seconds")
+QUERY_START = re.compile(rf"Vuser {COUNT}:Executing Query ")
+MESSAGE = re.compile(rf"Vuser {COUNT}:(.+)")
+QUERY_ERROR = re.compile(r"Query (?:Failed|Error)|Query 15 view error")
+ROW_COUNT = re.compile(r"query \d+ returned [1-9]")
+RETURNED = re.compile(rf"Vuser {COUNT}:Geometric mean of query times returning rows \({COUNT}\)")
+VERSIONS = re.compile(
+    r"HammerDB(?: CLI)? v(?P<version>\d\S*)$|Vuser \d+:DBVersion: ?(?P<server_version>\S+)$"
+)
 PROFILE_TITLE = re.compile(r"(\w[\w ]{0,30}) Hammerdb Time Profile Report")
 PROFILE_USER = re.compile(rf"VIRTUAL USER {COUNT} :|SUMMARY OF {COUNT} ACTIVE VIRTUAL USERS")
 PROCEDURE = re.compile(r"PROC: (\w+)$")
@@ -28,12 +38,41 @@ SIGNATURES = {
 }
 
 
+@dataclass
+class _QuerySet:
+    """One user's queries. One that fails is reported as completed too, and soon."""
+
+    rows: list[Row] = field(default_factory=list)
+    suspects: list[Row] = field(default_factory=list)  # with a message between their start and their end
+    messages: list[str] | None = None  # of the query that is running
+
+    def add(self, row: Row) -> None:
+        self.rows.append(row)
+        if any(map(QUERY_ERROR.match, self.messages or ())):
+            row.failed = "the query failed"
+        elif self.messages and not any(map(ROW_COUNT.match, self.messages)):
+            self.suspects.append(row)
+        self.messages = None
+
+    def judge(self, log: Log, returned: int, line: int) -> None:
+        """Find the failures that only the server's message tells of, by how many queries returned rows."""
+        lacking = sum(not row.failed for row in self.rows) - returned
+        if lacking > 0:
+            log.warn(f"only {returned} of {len(self.rows)} queries returned rows", line)
+        # Where every query has messages, they are its text: `verbose` is on.
+        if lacking > 0 and (len(self.suspects) < len(self.rows) or not returned):
+            for row in self.suspects:
+                row.failed = "the query got a message, and returned no rows"
+
+
 class _Reader:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.counted: list[Row] = []
         self.results: set[str] = set()
         self.recalled_users: str | None = None
+        self.query_sets: dict[str, _QuerySet] = defaultdict(_QuerySet)
+        self.facts: dict[str, str] = {}
         self.user: str | None = None
         self.procedure: str | None = None
 
@@ -57,6 +96,14 @@ class _Reader:
             self.counted.append(Row(line, {}, {TPM: float(match[1])}, time))
         elif match := QUERY.match(text):
             self._query(line, match)
+        elif match := QUERY_START.match(text):
+            self.query_sets[match[1]].messages = []
+        elif match := RETURNED.match(text):
+            self.query_sets.pop(match[1], _QuerySet()).judge(log, int(match[2]), line)
+        elif (match := VERSIONS.match(text)) and match.lastgroup and not log.is_unfinished(line):
+            self.facts[match.lastgroup] = match[match.lastgroup]
+        elif match := MESSAGE.match(text):
+            self._message(match[1], match[2])
         else:
             self._profile(line, text)
 
@@ -64,6 +111,7 @@ class _Reader:
         if self.counted and not any(run.summaries for run in self.log.runs):
             self.log.current(self.counted[0].line).samples = self.counted
         for run in self.log.runs:
+            run.facts |= self.facts
             if run.samples and self.log.interval is None:
                 message = "the counter's samples are taken as 1 s apart; set `interval` to its refresh rate"
                 self.log.warn(message, run.samples[0].line)
@@ -86,9 +134,17 @@ class _Reader:
 
     def _query(self, line: int, match: re.Match[str]) -> None:
         values = {Metric("query_time", "s", "lower"): self.log.number(match[3], line)}
-        run = self.log.put(values, line, operation=f"query {match[2]}", user=match[1])
+        dims = {"operation": f"query {match[2]}", "user": match[1]}
+        run = self.log.put(values, line, **dims)
+        self.query_sets[match[1]].add(run.summary(line, **dims))
         run.dims["test"] = "tproc-h"
         run.complete = True
+
+    def _message(self, user: str, text: str) -> None:
+        queries = self.query_sets[user]
+        if queries.messages is not None or QUERY_ERROR.match(text):
+            queries.messages = queries.messages or []
+            queries.messages.append(text)
 
     def _profile(self, line: int, text: str) -> None:
         if match := PROFILE_TITLE.match(text):

@@ -1,20 +1,22 @@
 """Linkbench: each phase's throughput, its latencies by operation, and its progress lines."""
 
 import re
+from math import inf
 
 from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log, Run, log_format
 from results.formats.tools._logs import COUNT, VALUE, latency, rate
+from results.formats.values.impossible import WIDEST_BUCKET
 
 ALL = "all"
 RATES = {"Requests": rate("rps"), "Links": rate("links_sec")}
 STATISTICS = {"mean": "avg"}
 
 PHASE_END = re.compile(r"(LOAD|REQUEST) PHASE COMPLETED\.")
-RATE = re.compile(rf"\b(Requests|Links)/second = {VALUE}$")
-ELAPSED = re.compile(rf"(?:requests done in|Took) {VALUE} seconds")
+RATE = re.compile(rf"\b(Requests|Links)/second = {VALUE}$|, {VALUE} Links/s,")
+ELAPSED = re.compile(rf"(?:requests done in|Took|/node\)\.) {VALUE} seconds")
 OPERATION = re.compile(rf"\b([A-Z][A-Z_]{{1,40}}) count = {COUNT} p25 = ")
-STATISTIC = re.compile(r"\b(p\d\d|max|mean) = (\S{1,40}?) ?ms")
+STATISTIC = re.compile(r"\b(p\d\d|max|mean) = (\S{1,40}?) ?([mu]s)")
 PROGRESS = re.compile(
     rf"requests finished: \S+ complete at {VALUE} ops/sec (\d{{1,9}}[.,]\d)/\d+ secs elapsed"
 )
@@ -34,9 +36,7 @@ def _parse(log: Log) -> None:
     errors = 0  # a request that fails is counted as done
     for line, text in log.lines():
         if match := OPERATION.search(text):
-            values = {Metric("operations"): log.number(match[2], line)}
-            for name, time in STATISTIC.findall(text):
-                values[latency(STATISTICS.get(name, name))] = log.number(_upper_bound(time), line)
+            values = {Metric("operations"): log.number(match[2], line), **_latencies(log, text, line)}
             _unfinished_phase(log, line)
             log.put(values, line, operation=match[1])
         elif match := PROGRESS.search(text):
@@ -59,6 +59,16 @@ def _parse(log: Log) -> None:
                 errors = 0
 
 
+def _latencies(log: Log, text: str, line: int) -> dict[Metric, float | None]:
+    values = {
+        latency(STATISTICS.get(name, name), unit): log.number(_upper_bound(time), line)
+        for name, time, unit in STATISTIC.findall(text)
+    }
+    # Some buckets are so wide that the maximum is the far better bound.
+    most = values.get(latency("max")) or inf
+    return {metric: most if (time or 0) > most * WIDEST_BUCKET else time for metric, time in values.items()}
+
+
 def _unfinished_phase(log: Log, line: int) -> Run:
     run = log.current(line)
     return log.begin(line) if "end" in run.stated else run
@@ -76,8 +86,9 @@ def _phase_end(log: Log, text: str, line: int) -> None:
             log.put({Metric("elapsed", "s"): log.number(_decimal(match[1]), line)}, line, operation=ALL)
         if match := RATE.search(text):
             done, seconds = DONE.search(text), run.get(Metric("elapsed", "s"), operation=ALL)
-            value = log.number(match[2], line, about=int(done[1]) / seconds if done and seconds else None)
-            log.put({RATES[match[1]]: value}, line, operation=ALL).complete = True
+            about = int(done[1]) / seconds if done and seconds else None
+            value = log.number(match[2] or match[3], line, about=about)
+            log.put({RATES[match[1] or "Links"]: value}, line, operation=ALL).complete = True
 
 
 def _upper_bound(text: str) -> str:

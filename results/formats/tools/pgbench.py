@@ -4,10 +4,12 @@ import re
 
 from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log, Run, log_format
-from results.formats.tools._logs import COUNT, VALUE, latency, rate
+from results.formats.tools._logs import COUNT, VALUE, echoed_arguments, latency, rate
+from results.formats.tools._pgbench_parts import Parts, script_name
 
 TPS, TPS_WITH_CONNECTING = rate("tps"), rate("tps_including_connections")
 AVERAGE, DEVIATION, LAG = latency("avg"), latency("stddev"), latency("avg", of="lag")
+CONNECTING = Metric("initial_connection_time", "ms")  # measured once, so it moves by chance
 FAILED, SKIPPED, RETRIED, LATE = (
     Metric(f"{name}_transactions", None, "lower") for name in ("failed", "skipped", "retried", "late")
 )
@@ -18,7 +20,7 @@ SUMMARY_LINES = {
     AVERAGE: re.compile(rf"latency average(?::| =) {VALUE} ms"),
     DEVIATION: re.compile(rf"latency stddev(?::| =) {VALUE} ms"),
     LAG: re.compile(rf"rate limit schedule lag: avg {VALUE} \("),
-    Metric("initial_connection_time", "ms"): re.compile(rf"initial connection time = {VALUE} ms"),
+    CONNECTING: re.compile(rf"initial connection time = {VALUE} ms"),
     Metric("connection_time_avg", "ms", "lower"): re.compile(rf"average connection time = {VALUE} ms"),
     FAILED: re.compile(rf"number of failed transactions: {VALUE} \("),
     SKIPPED: re.compile(rf"number of transactions skipped: {VALUE} \("),
@@ -47,11 +49,17 @@ SETTINGS = {
     "partitions": "partitions",
     "maximum number of tries": "tries",
 }
-NAMES_BEFORE_9_6 = {"SELECT only": "select only", "Update only pgbench_accounts": "simple update"}
 BANNER = re.compile(r"pgbench \((\d[\w.]*)(?:.*, server (\d[\w.]*))?")
 PROCESSED = re.compile(rf"number of transactions actually processed: {COUNT}(?:/{COUNT})?$")
-SCRIPT = re.compile(r"SQL script \d+: (.+)")
-WEIGHT = re.compile(rf"- weight(?::| =) {COUNT}")
+DURATION = re.compile(rf"{COUNT} s")
+MOST_TIME_LACKING = 0.1  # of the duration
+# Options that take no value may come first in a word, as in `-nSR200`.
+RATE = re.compile(r" (?:-[CdlnNrSv]{0,8}R ?|--rate[= ])(\d[\d.]{0,20})(?: |$)")
+LATENCY_LIMIT = re.compile(r" (?:-[CdlnNrSv]{0,8}L ?|--latency-limit[= ])(\d[\d.]{0,20})(?: |$)")
+NUMERIC_VARIABLE = re.compile(
+    r" (?:-D ?|--define[= ])(?!\w{0,40}(?:pass|seed))(\w{1,40})=([\d.]{1,20})(?= |$)"
+)
+NO_RUN = re.compile(r" (?:-[nq]{0,2}i|--initialize|--version|-V|--help)")
 CLIENT_ABORTED = re.compile(r"(?:pgbench: (?:error|fatal): )?[Cc]lient \d+ (?:script \d+ )?aborted")
 EARLIEST_TIMESTAMP = 1e9  # --progress-timestamp prints Unix times in place of seconds since the start
 SIGNATURES = {
@@ -61,11 +69,18 @@ SIGNATURES = {
 }
 
 
-def _parse(log: Log) -> None:
-    counts: list[tuple[Run, int, int]] = []  # of the transactions processed, and of those that -t asked for
-    log.decimals = 3
-    for line, text in log.lines():
+class _Reader:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.parts = Parts(log)
+        self.commands: list[str] = []
+        self.counts: list[tuple[Run, int, int]] = []  # of the transactions processed, and asked for with -t
+
+    def read_line(self, line: int, text: str) -> None:
+        log = self.log
         label, _, stated = text.partition(": ")
+        if self.parts.read_line(line, text):
+            return
         if match := PROGRESS.match(text):
             log.sample(float(match[1]), _progress(log, match, line), line)
         elif match := BANNER.match(text):
@@ -73,32 +88,70 @@ def _parse(log: Log) -> None:
             run.note_version(match[1])
             run.note_version(match[2] or match[1], "server_version")
         elif label == "transaction type":
-            log.heading(label, line, follows_samples=True).dims["test"] = _script_name(stated)
+            run = log.heading(label, line, follows_samples=True)
+            run.dims["test"] = script_name(stated)
+            self._apply_command(run)
         elif label in DIMENSIONS:
             log.heading(label, line, follows_samples=True).dims[DIMENSIONS[label]] = stated
         elif label in SETTINGS:
             log.current(line).settings[SETTINGS[label]] = stated
-        elif match := PROCESSED.match(text):
-            counts.append((log.current(line), int(match[1]), int(match[2] or 0)))
+        elif (match := PROCESSED.match(text)) and not log.is_unfinished(line):
+            self.counts.append((log.current(line), int(match[1]), int(match[2] or 0)))
         elif CLIENT_ABORTED.match(text):
             run = log.current(line)
             (log.begin(line) if run.summaries else run).failed = "a client aborted"
         elif "Run was aborted" in text:
             log.current(line).failed = "a client aborted"
-        elif match := SCRIPT.match(text):
-            _add_script(log.current(line), _script_name(match[1]))
-        elif (match := WEIGHT.match(text)) and "scripts" in log.current(line).stated:
-            log.current(line).dims["test"] += f"@{match[1]}"
+        elif text.startswith("pgbench: error: connection to"):
+            self.commands = []
+        elif (arguments := echoed_arguments(text, "pgbench")) is not None:
+            command = " " + " ".join(arguments)
+            if not NO_RUN.search(command) and command not in self.commands[-1:]:
+                self.commands.append(command)
         else:
             _summary(log, text, line)
-    for run, processed, asked in counts:
+
+    def _apply_command(self, run: Run) -> None:
+        # Several commands in a row are a pasted script, and which one this is cannot be told.
+        if len(self.commands) == 1:
+            if match := RATE.search(self.commands[0]):
+                run.dims["rate"] = match[1]
+            if match := LATENCY_LIMIT.search(self.commands[0]):
+                run.settings["latency_limit"] = match[1]
+            run.settings |= dict(NUMERIC_VARIABLE.findall(self.commands[0]))
+        self.commands = []
+
+
+def _parse(log: Log) -> None:
+    log.decimals = 3
+    reader = _Reader(log)
+    for line, text in log.lines():
+        reader.read_line(line, text)
+    for run, processed, asked in reader.counts:
         failed = run.get(FAILED) or 0
         tried = processed + failed + (run.get(SKIPPED) or 0)
         if tried < asked:
             run.failed = run.failed or "not every transaction was processed"
         log.judge_requests(run, failed, tried, "transactions failed")
+        run.failed = run.failed or _early_end(run, processed)
     for run in log.runs:
         _count_from_start(log, run)
+
+
+def _early_end(run: Run, processed: int) -> str | None:
+    """Return why the run failed, if it did: that its clients aborted is said only on stderr."""
+    if not processed:
+        return "no transaction was processed"
+    duration = DURATION.fullmatch(run.settings.get("duration", ""))
+    tps = run.get(TPS_WITH_CONNECTING) or run.get(TPS)
+    if not duration or not tps:
+        return None
+    lasted = processed / tps + (run.get(CONNECTING) or 0) / 1000
+    lacking = int(duration[1]) - lasted
+    # Under -R a run ends with the last transaction that is due.
+    if lacking > MOST_TIME_LACKING * int(duration[1]) and (run.get(LAG) is None or lacking * tps > 10):
+        return f"it ended after {lasted:.3g} s of {duration[1]}"
+    return None
 
 
 def _progress(log: Log, match: re.Match[str], line: int) -> dict[Metric, float | None]:
@@ -119,20 +172,6 @@ def _summary(log: Log, text: str, line: int) -> None:
             run.complete |= metric == TPS
             if "including reconn" in text:
                 run.dims["reconnect"] = "yes"
-
-
-def _script_name(text: str) -> str:
-    name = text.removeprefix("<builtin: ").removesuffix(">")
-    return NAMES_BEFORE_9_6.get(name, name)
-
-
-def _add_script(run: Run, name: str) -> None:
-    """Add a script to the test's name, since `multiple scripts` names no workload."""
-    if "scripts" in run.stated:
-        run.dims["test"] += f" + {name}"
-    elif run.dims.get("test") == "multiple scripts":
-        run.dims["test"] = name
-        run.stated.add("scripts")
 
 
 def _count_from_start(log: Log, run: Run) -> None:

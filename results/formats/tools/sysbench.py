@@ -3,17 +3,17 @@
 import re
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Run, log_format
+from results.formats.tools._log_runs import Log, Row, Run, log_format
 from results.formats.tools._logs import (
     COUNT,
     MEBIBYTES,
     VALUE,
     echoed_arguments,
-    flags,
     latency,
     percentile,
     rate,
 )
+from results.formats.tools._sysbench_parameters import apply_command, read_parameter
 
 TPS, QPS, EPS = rate("tps"), rate("qps"), rate("eps")
 READ_WRITE_QPS, OTHER_QPS = rate("read_write_qps"), rate("other_qps")
@@ -32,6 +32,7 @@ TOTALS = {
     IOPS: (READ_IOPS, WRITE_IOPS),
     BANDWIDTH: (READ_BANDWIDTH, WRITE_BANDWIDTH),
 }
+LAST_BUCKET = 100_000  # ms
 MILLISECONDS = {"s": 1000, "ms": 1, None: 1}
 PER_SECOND = rf"\d+ \( ?{VALUE} per sec\.\)"
 
@@ -80,42 +81,10 @@ LATENCY = re.compile(
     r"(?:(min|avg|max)|(?:approx\. )?([\d.]{1,6})(?:st|nd|rd|th)? percentile): (\S{1,40}?)(ms|s)?$"
 )
 LATENCY_HEADING = re.compile(r"Latency \(ms\):|per-request statistics:|response time:$")
+BUCKET = re.compile(rf"(\d{{1,9}}\.\d{{3}}) \|\** {COUNT}$")
 TRANSFER = re.compile(r"Read \S+ Written \S+ Total transferred \S+ \((\S{1,40}?)([KMGT]?)b/sec\)")
 TALLY = re.compile(rf"(read|write|other|transactions|total number of events): {COUNT}\b")
-BANNER = re.compile(r"sysbench v?(\d[\w.-]{0,40})(?: \(using|: multi-threaded|$)")
-SCRIPT = re.compile(r"oltp\w*|select_random_\w+|bulk_insert|tpcc|cpu|memory|fileio|threads|mutex")
-SIZE = re.compile(r"([\d.]+)([KMGT]?)i?[Bb]?")
-
-DIMENSIONS = {
-    "threads": re.compile(rf"Number of threads: {COUNT}$"),
-    "rate": re.compile(rf"Target transaction rate: {COUNT}/sec"),
-    "max_prime": re.compile(rf"(?:Prime numbers limit|Maximum prime number checked in CPU test): {COUNT}$"),
-    "block_size": re.compile(r"(?:Block size|block size:|Memory block size:) (\S+)$"),
-    "mode": re.compile(
-        r"(?:operation|Memory operations type): (\w+)$|Doing ((?:random|sequential) [\w/ ()]{1,30}) test$"
-    ),
-}
-SETTINGS = {
-    "file_size": re.compile(r"(\S+) total file size$"),
-    "file_flags": re.compile(r"Extra file open flags: (.+)"),
-    "io_mode": re.compile(r"Using (.{1,30}) I/O mode$"),
-    "read_write_ratio": re.compile(r"Read/Write ratio for combined random IO test: (\S+)$"),
-    "fsync_every": re.compile(rf"Periodic FSYNC enabled, calling fsync\(\) each {COUNT} requests"),
-    "total_size": re.compile(r"(?:total size|Memory transfer size): (\S+)$"),
-    "scope": re.compile(r"(?:scope|Memory scope type): (\w+)$"),
-}
-TESTS = {
-    "cpu": re.compile(r"Prime numbers limit|Doing CPU performance|CPU speed:"),
-    "memory": re.compile(r"Running memory speed test|Doing memory operations"),
-    "fileio": re.compile(r"Extra file open flags|File operations:"),
-    "threads": re.compile(r"Doing thread subsystem"),
-    "mutex": re.compile(r"Doing mutex performance"),
-}
-# Flags that the log states anyway, differ between true repeats, change only the output, or hold credentials.
-NOT_SETTING = re.compile(
-    r"test|(?:num-)?threads|(?:tx-)?rate|cpu-max-prime|(?:memory|file)-(?:block-size|total-size|oper|test-mode)"
-    r"|rand-seed|report-.*|histogram|percentile|verbosity|.*(?:user|pass|secret|token|key|conninfo).*"
-)
+BANNER = re.compile(r"sysbench v?(\d[\w.-]{0,40})(?: \(using(?: (.{1,60})\))?|: multi-threaded|$)")
 SIGNATURES = {
     "following options": re.compile(r"Running the test with following options:$"),
     "total number of events": re.compile(r"total number of events: \d+$"),
@@ -129,15 +98,19 @@ class _Reader:
         self.log = log
         self.commands: list[list[str]] = []
         self.tallies: dict[str, int] = {}
+        self.buckets: list[Row] = []  # of `--histogram`, which comes before the summary
         self.in_latency = self.in_checkpoint = False
 
     def read_line(self, line: int, text: str) -> None:
         if match := INTERVAL.match(text):
             self._interval(line, float(match[1]), match[2].replace(", ", " "))
         elif match := BANNER.match(text):
-            self._heading("version", line).note_version(match[1])
+            run = self._heading("version", line)
+            run.note_version(match[1])
+            run.facts |= {"runtime": match[2]} if match[2] else {}
         elif text.startswith("Running the test with following options"):
-            self._apply_command(self._heading("options", line))
+            apply_command(self._heading("options", line), self.commands)
+            self.commands = []
         elif (arguments := echoed_arguments(text, "sysbench")) is not None:
             if "run" in arguments and arguments not in self.commands[-1:]:
                 self.commands.append(arguments)
@@ -146,41 +119,13 @@ class _Reader:
             (self.log.begin(line) if run.complete else run).failed = "sysbench reported a fatal error"
         elif self.in_checkpoint:
             self.in_checkpoint = not text.startswith("execution time")
-        elif not self._parameter(line, text):
+        elif not read_parameter(self.log, self._heading, line, text):
             self._summary(line, text)
 
     def _heading(self, name: str, line: int) -> Run:
         self.in_latency = self.in_checkpoint = False
-        self.tallies = {}
+        self.tallies, self.buckets = {}, []
         return self.log.heading(name, line)
-
-    def _apply_command(self, run: Run) -> None:
-        # Several commands in a row are a pasted script, and which one this is cannot be told.
-        if len(self.commands) == 1:
-            for argument in self.commands[0]:
-                path = argument.removeprefix("--test=")
-                if SCRIPT.fullmatch(path) or (path.endswith(".lua") and not path.startswith("-")):
-                    run.dims["test"] = path.rpartition("/")[2].removesuffix(".lua")
-            given = {name.replace("_", "-"): text for name, text in flags(self.commands[0]).items()}
-            run.settings |= {name: text for name, text in given.items() if not NOT_SETTING.fullmatch(name)}
-        self.commands = []
-
-    def _parameter(self, line: int, text: str) -> bool:
-        for name, pattern in DIMENSIONS.items():
-            if match := pattern.match(text):
-                run = self._heading(name, line)
-                stated = match[match.lastindex or 0]
-                run.dims[name] = _size(stated) if name == "block_size" else stated
-                break
-        for test, pattern in TESTS.items():
-            if pattern.match(text):
-                run = self.log.current(line)
-                if not run.summaries:
-                    run.dims["test"] = test
-        for name, pattern in SETTINGS.items():
-            if setting := pattern.match(text):
-                self.log.current(line).settings[name] = setting[1]
-        return match is not None
 
     def _interval(self, line: int, time: float, text: str) -> None:
         if text.startswith("Checkpoint report"):
@@ -209,6 +154,8 @@ class _Reader:
             self.tallies[match[1]] = int(match[2])
         if text.startswith("total number of events"):
             self._derive(self.log.current(line), line)
+        elif match := BUCKET.match(text):
+            self.buckets.append(Row(line, {"latency_ms": match[1]}, {Metric("count"): float(match[2])}))
         elif LATENCY_HEADING.match(text):
             self.in_latency = True
             self.log.decimals = 2 if text.startswith("Latency") else None  # before 1.0 a unit follows
@@ -246,7 +193,9 @@ class _Reader:
         if transactions := self.tallies.get("transactions"):
             mix = [round(self.tallies.get(kind, 0) / transactions) for kind in ("read", "write")]
             run.settings["reads/writes"] = f"{mix[0]}/{mix[1]}"
-        self.tallies = {}
+        for bucket in self.buckets:
+            run.summary(bucket.line, **bucket.dims).values = bucket.values
+        self.tallies, self.buckets = {}, []
 
 
 def _add_totals(values: dict[Metric, float | None]) -> None:
@@ -257,14 +206,20 @@ def _add_totals(values: dict[Metric, float | None]) -> None:
             values.setdefault(total, round(first + second, 2))
 
 
+def _drop_placeholders(log: Log, run: Run, row: Row) -> None:
+    """Drop percentiles that only say that the histogram was empty, or that it ended too soon."""
+    takes_time = TPS in row.values or run.get(latency("min"))
+    for metric, value in row.values.items():
+        if metric.name.startswith("latency_p") and (value == LAST_BUCKET or (value == 0 and takes_time)):
+            row.values[metric] = None
+            log.warn(
+                f"a percentile of {value:.0f} ms is only an end of sysbench's scale; taken as missing",
+                row.line,
+            )
+
+
 def _has_rate(run: Run) -> bool:
     return any(metric.better == "higher" for row in run.summaries.values() for metric in row.values)
-
-
-def _size(text: str) -> str:
-    """Spell a size as 1.0 does: `16Kb` and `16K` in 0.4 are `16KiB`."""
-    match = SIZE.fullmatch(text)
-    return f"{match[1]}{match[2]}{'iB' if match[2] else 'B'}" if match else text
 
 
 def _parse(log: Log) -> None:
@@ -275,6 +230,7 @@ def _parse(log: Log) -> None:
     for run in log.runs:
         for row in run.rows:
             _add_totals(row.values)
+            _drop_placeholders(log, run, row)
 
 
 FORMAT = log_format("sysbench", SIGNATURES, _parse)

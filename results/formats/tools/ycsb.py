@@ -18,6 +18,7 @@ MEASURES = {
     "Total Operations": OPERATIONS,
 }
 STATISTICS = {"Average": "avg", "Min": "min", "Max": "max"}
+VARIANCE = "LatencyVariance(us)"  # only `measurementtype=histogram` prints it
 SUCCESSES = ("OK", "BATCHED_OK", "0")
 NOT_OPERATIONS = ("CLEANUP", "TOTAL_GC")
 
@@ -88,12 +89,17 @@ def _result(log: Log, operation: str, measure: str, text: str, line: int) -> Non
         else:
             values.setdefault(ERRORS, 0)
             values[outcome] = (values.get(outcome) or 0) + count
+    elif measure == VARIANCE:
+        log.current(line).stated.add(VARIANCE)
     elif metric := MEASURES.get(measure) or _latency(measure):
-        if metric.unit == "ms" and "Percentile" in measure:
-            log.warn("this version gives percentiles in whole milliseconds, so 0 means under 1 ms", line)
         value = (
             None if metric.better == "lower" and _is_idle(log, operation, line) else log.number(text, line)
         )
+        if "Percentile" in measure and (metric.unit == "ms" or VARIANCE in log.current(line).stated):
+            log.warn(
+                "percentiles are rounded down to whole milliseconds; 0, for under 1 ms, is missing", line
+            )
+            value = value or None
         run = log.put({metric: value}, line, operation=operation)
         run.complete |= metric == OPS
 

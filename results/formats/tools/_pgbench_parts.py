@@ -1,0 +1,85 @@
+"""What follows pgbench's summary: each script's figures, and with `-r` each statement's."""
+
+import re
+from collections import Counter
+
+from results.formats.rows import Metric
+from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._logs import COUNT, VALUE, latency, rate
+
+# Named apart from the whole run's, so that no total is pooled with its parts.
+SCRIPT_LINES = {
+    rate("script_tps"): re.compile(rf"- \d+ transactions \(.{{1,30}} tps = {VALUE}\)"),
+    latency("avg", of="script_latency"): re.compile(rf"- latency average = {VALUE} ms"),
+    latency("stddev", of="script_latency"): re.compile(rf"- latency stddev = {VALUE} ms"),
+}
+STATEMENT_LATENCY = Metric("statement_latency", "ms", "lower")
+NAMES_BEFORE_9_6 = {"SELECT only": "select only", "Update only pgbench_accounts": "simple update"}
+
+SCRIPT = re.compile(r"SQL script \d+: (.+)")
+WEIGHT = re.compile(rf"- weight(?::| =) {COUNT} ")
+STATEMENTS = re.compile(r"(?:- )?statement latencies in milliseconds(?:, (file \d+))?(.{0,30}):$")
+STATEMENT = re.compile(r"\d{1,12}\.\d{3,6} ")
+
+
+class Parts:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.run: Run | None = None
+        self.script: dict[str, str] = {}
+        self.counts: list[Metric] | None = None  # the columns after a statement's latency, within their list
+        self.names = Counter[tuple[str | None, str]]()
+
+    def read_line(self, line: int, text: str) -> bool:
+        """Return whether the line is a script's or a statement's."""
+        if self.counts is not None and STATEMENT.match(text):
+            self._statement(line, text, self.counts)
+            return True
+        self.counts = None
+        if not text.startswith(("SQL script", "- ", "statement latencies")):
+            return False
+        run = self.log.current(line)
+        if run is not self.run:
+            self.run, self.script, self.names = run, {}, Counter()
+        if match := SCRIPT.match(text):
+            self.script = {"script": self._distinct(None, script_name(match[1]))}
+            _add_script(run, script_name(match[1]))
+        elif (match := WEIGHT.match(text)) and "scripts" in run.stated:
+            run.dims["test"] += f"@{match[1]}"
+        elif match := STATEMENTS.match(text):
+            self.script = {"script": match[1]} if match[1] else self.script
+            self.counts = [
+                Metric(f"statement_{name}") for name in ("failures", "retries") if name in match[2]
+            ]
+        for metric, pattern in SCRIPT_LINES.items():
+            if self.script and (match := pattern.match(text)):
+                run.summary(line, **self.script).values[metric] = self.log.number(match[1], line)
+        return True
+
+    def _statement(self, line: int, text: str, counts: list[Metric]) -> None:
+        *cells, statement = text.split(" ", len(counts) + 1)
+        if len(cells) <= len(counts) or (self.log.is_unfinished(line) and not text.endswith(";")):
+            self.log.pass_over(line)
+        elif not statement.startswith("\\set"):  # it takes pgbench a microsecond, and the server nothing
+            name = self._distinct(self.script.get("script", ""), statement)
+            row = self.log.current(line).summary(line, **self.script, statement=name)
+            for metric, cell in zip([STATEMENT_LATENCY, *counts], cells, strict=True):
+                row.values[metric] = self.log.number(cell, line)
+
+    def _distinct(self, script: str | None, name: str) -> str:
+        self.names[script, name] += 1
+        return name if self.names[script, name] == 1 else f"{name} ({self.names[script, name]})"
+
+
+def script_name(text: str) -> str:
+    name = text.removeprefix("<builtin: ").removesuffix(">")
+    return NAMES_BEFORE_9_6.get(name, name)
+
+
+def _add_script(run: Run, name: str) -> None:
+    """Add a script to the test's name, since `multiple scripts` names no workload."""
+    if "scripts" in run.stated:
+        run.dims["test"] += f" + {name}"
+    elif run.dims.get("test") == "multiple scripts":
+        run.dims["test"] = name
+        run.stated.add("scripts")
