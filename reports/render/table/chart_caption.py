@@ -1,6 +1,6 @@
 """What the caption of a box or a cdf says that it shows."""
 
-from reports.analysis.stages.distributions import MOST_COUNTED
+from reports.analysis.margins import MOST_COUNTED
 from reports.analysis.table import Table
 
 
