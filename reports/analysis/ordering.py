@@ -19,6 +19,8 @@ _VERSION = re.compile(
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9:.]+(?:Z|[-+][0-9:]+)?)?)?")
 _QUANTITY = re.compile(r"(?P<number>[0-9]+(?:\.[0-9]+)?) ?(?P<unit>[^\s0-9.]*)")
 _MULTIPLES = {"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
+_EARLIER = r"(?i)^(?:base|baseline|old|before|default|stock|vanilla|control)$"
+_LATEST = r"(?i)^(?:head|main|master|trunk|tip|dev|devel|develop|nightly|latest|next|current|unreleased)$"
 LONGEST_VERSION = 80
 
 
@@ -41,7 +43,7 @@ def ordered(name: str, values: pl.Series, wanted: list[str | None] | str | None)
             f"`{name}` has values that are not numbers, so it has no order by size", "order", name
         )
     else:
-        levels = distinct.to_list()
+        levels = [*(_versions_and_branches(name, distinct) or distinct)]
     if wanted == "reverse":
         levels.reverse()
     if values.has_nulls():
@@ -53,7 +55,20 @@ def ordered(name: str, values: pl.Series, wanted: list[str | None] | str | None)
 
 
 def has_own_order(name: str, distinct: pl.Series) -> bool:
-    return are_versions(name, distinct) or are_dates(distinct) or sizes(distinct) is not None
+    is_ordered = are_versions(name, distinct) or are_dates(distinct) or sizes(distinct) is not None
+    return is_ordered or bool(_versions_and_branches(name, distinct))
+
+
+def _versions_and_branches(name: str, distinct: pl.Series) -> list[str]:
+    """Return `v1.9`, `v1.10` and then `HEAD`; or nothing, where the values are not like that."""
+    is_version = distinct.str.contains(r"^(?:v[0-9]+|[A-Za-z_ -]*[0-9]+\.[0-9]+)(?:$|[-+._~a-z])")
+    versions, others = distinct.filter(is_version), distinct.filter(~is_version)
+    are_latest = others.str.contains(_LATEST).all()
+    is_most = len(versions) >= max(len(others), 2) and bool(_VERSION_NAME.search(name))
+    if not (are_latest or is_most) or not are_versions(name, versions):
+        return []
+    is_earlier = others.str.contains(_EARLIER)
+    return [*others.filter(is_earlier), *sorted(versions, key=natural_key), *others.filter(~is_earlier)]
 
 
 def are_versions(name: str, distinct: pl.Series) -> bool:

@@ -27,6 +27,7 @@ from results.formats.values.dates import normalise_dates
 from results.formats.values.measures import Cells, read_measures, scaled
 from results.formats.values.names import Kind, customary_unit, guess_better, is_spread, name_kind, split_unit
 from results.formats.values.units import canonical_unit, exact_factor
+from results.formats.values.warmups import says_warmup
 
 _COLUMN = {"dimension": dim_column, "repeat": dim_column, "metric": metric_column, "note": note_column}
 
@@ -154,7 +155,8 @@ def _repeat(rows: Rows, options: ReadOptions, hints: ColumnHints) -> str | None:
 def _numbers_repeats(rows: Rows, name: str) -> bool:
     cells = rows.frame[dim_column(name)]
     is_named_so = name_kind(name) is Kind.REPEAT or numbers_requests(name, cells)
-    return is_named_so and cells.cast(pl.Int64, strict=False).count() == cells.count()
+    others = cells.filter(cells.cast(pl.Int64, strict=False).is_null()).drop_nulls() if is_named_so else cells
+    return is_named_so and says_warmup(others).all()
 
 
 def respell(rows: Rows, hints: ColumnHints) -> Rows:
@@ -217,8 +219,10 @@ def describe_metrics(rows: Rows, options: ReadOptions, hints: ColumnHints, *, gu
         if known and (
             exact_factor(known.unit or "", unit or "") or (not known.unit and known.better != "none")
         ):
-            # What the dataset merely did not know gives way to what a tool states.
-            better = known.better if guess or known.sign or known.undirected else better
+            # What the dataset did not know, or had from the name, gives way to what the file states.
+            is_from_name = guess and known.better == guess_better(metric.name, unit)
+            gives_way = not known.undirected and (not known.sign or is_from_name)
+            better = better if gives_way and (is_stated or not guess) else known.better
         better = directions.get(key, better)
         said = (
             key in directions or metric.undirected or (known and known.undirected) or is_spread(metric.name)

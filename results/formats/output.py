@@ -27,7 +27,9 @@ from results.formats.rows import (
     spread_column,
 )
 from results.formats.sheet import role_mark
+from results.formats.values.names import guess_better
 from results.formats.values.outcomes import REASONS
+from results.formats.values.stated_directions import ARROWS
 
 _DIGITS = 6  # of a margin
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -106,9 +108,7 @@ class Understood:
         """With `apart`, those columns come last, and no cell has a `±`: other programs want plain numbers."""
         shape, frame, several = self._written.shape, self._written.frame, self.files > 1
         texts = [*map(dim_column, shape.dimensions), *map(note_column, shape.notes)]
-        headers = [
-            f"{metric.name} ({metric.unit})" if metric.unit else metric.name for metric in shape.metrics
-        ]
+        headers = list(map(_header, shape.metrics))
         yield [
             *["file"] * several,
             *shape.dimensions,
@@ -168,6 +168,13 @@ class Understood:
             "file": self._dataset.files[row[UPLOAD]] if self.files > 1 else None,
         }
         return described | {name: value for name, value in extras.items() if value}
+
+
+def _header(metric: Metric) -> str:
+    """Return the name and the unit, and an arrow where those would be read back the wrong way round."""
+    is_misleading = guess_better(metric.name, metric.unit) not in (metric.better, "none")
+    name = f"{metric.name} ({metric.unit})" if metric.unit else metric.name
+    return name + ARROWS.get(metric.better, "") * is_misleading
 
 
 def _margins(frame: pl.DataFrame, metric: Metric) -> pl.Series | None:

@@ -15,7 +15,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.options import ReadOptions
 from results.formats.rows import PROCESS, Rows, dim_column, name_key
 from results.formats.text import word_set
-from results.formats.values.names import words
+from results.formats.values.names import Kind, is_seed, name_kind, words
 
 BATCHES = 10  # more iterations than this are averaged into as many stretches, to show their drift
 MOST_RUNS = 100  # more values of one cell in one file, with no run number, are a log of one process
@@ -27,7 +27,7 @@ _ONE_PROCESS_A_FILE = ("go", "gbench", "hyperfine")
 
 
 def numbers_runs(name: str) -> bool:
-    return _subject(name) in _RUNS
+    return _subject(name) in _RUNS or is_seed(name)
 
 
 def numbers_iterations(name: str) -> bool:
@@ -51,9 +51,9 @@ def with_nested_repeats(rows: Rows, options: ReadOptions, hints: ColumnHints) ->
     }
     for name in rows.dimensions if rows.repeat else []:
         pair = name, rows.repeat or ""
-        if name_key(name) in kept_apart or not (
-            any(map(numbers_runs, pair)) and any(map(numbers_iterations, pair))
-        ):
+        is_nested = any(map(numbers_runs, pair)) and any(map(numbers_iterations, pair))
+        is_seeded = any(map(is_seed, pair)) and all(name_kind(each) is Kind.REPEAT for each in pair)
+        if name == rows.repeat or name_key(name) in kept_apart or not (is_nested or is_seeded):
             continue
         cells = rows.frame[dim_column(name)]
         if cells.cast(pl.Int64, strict=False).count() == cells.count():

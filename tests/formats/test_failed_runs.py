@@ -107,7 +107,7 @@ def test_a_difference_may_be_below_zero(name):
 
 def test_a_signed_time_is_kept_where_it_is_said_to_have_no_direction_or_stands_under_diff():
     assert values(table("test,lead_ms\na,-1.5\n", "better=lead_ms=none"), "lead_ms") == [-1.5]
-    rows = table("test,old,new,diff\na,-1,2,-3\n", "across=build", "value=time_s")
+    rows = table("test,old,new,diff\na,-1,2,-3\n", "across=build", "value=time_s", "metrics=old,new,diff")
     assert values(rows, "time_s") == [2, -3]
 
 

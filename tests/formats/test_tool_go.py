@@ -38,7 +38,7 @@ def test_units_and_directions(name):
         ("MB/s", "higher"),
         ("ns", "lower"),
         ("1/s", "higher"),
-        (None, "none"),
+        (None, "higher"),
     ]
 
 

@@ -1,6 +1,6 @@
 """The first stages: which rows a block reads (`from`, `where`, `last`), and `group`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -19,9 +19,17 @@ from results.formats.combine import UPLOAD, Dataset
 from results.formats.problems import no_such
 from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key
 from results.formats.values.natural import natural_key
+from results.formats.values.warmups import is_warmup_flag, may_mark_warmups, warmups
 
 
-def with_file_names(dataset: Dataset) -> pl.DataFrame:
+def with_file_names(dataset: Dataset, asked: Collection[str] = ()) -> pl.DataFrame:
+    """Return the rows with their files' names. Only the dimensions in `asked` keep their warm-ups."""
+    for name in dataset.shape.dimensions:
+        if (
+            name_key(name) not in asked
+            and (found := warmups(dataset.frame, name, pl.col(UPLOAD))) is not None
+        ):
+            dataset = replace(dataset, frame=dataset.frame.filter(~found))
     if FILE in dataset.shape.dimensions:
         return dataset.frame
     if len(dataset.files) == 1:  # polars stores a constant once
@@ -63,7 +71,7 @@ class Source:
     def __init__(self, dataset: Dataset, warnings: Sequence[str] = ()) -> None:
         self._dataset, self._warnings = dataset, warnings
         self.files = Files(dataset)
-        self._rows: dict[tuple[bool, bool], Lookup] = {}
+        self._rows: dict[tuple[bool, bool, frozenset[str]], Lookup] = {}
         self._with_parts: dict[str, Source] = {}
 
     def with_parts(self, spec: Block, named: set[str]) -> "Source":
@@ -81,7 +89,12 @@ class Source:
         wants_samples = TIME in named and not any(
             name_key(name) == TIME and condition.any_of == [None] for name, condition in spec.where.items()
         )
-        kind = wants_samples, PERIOD in named
+        marking = (name_key(name) for name in self._dataset.shape.dimensions if may_mark_warmups(name))
+        kind = (
+            wants_samples,
+            PERIOD in named,
+            frozenset(key for key in marking if _asks_for_warmups(spec, key)),
+        )
         if kind not in self._rows:
             self._rows[kind] = Lookup(self._frame(spec.dataset, *kind))
         lookup = self._rows[kind]
@@ -98,8 +111,10 @@ class Source:
         data = keep_last(_where(data, spec, lookup), spec.last, self._dataset)
         return replace(data, run_ranks=run_ranks(data.frame, self._dataset, placed_names(spec)))
 
-    def _frame(self, slug: str, wants_samples: bool, names_period: bool) -> pl.DataFrame:
-        frame = with_file_names(self._dataset)
+    def _frame(
+        self, slug: str, wants_samples: bool, names_period: bool, asked: frozenset[str]
+    ) -> pl.DataFrame:
+        frame = with_file_names(self._dataset, asked)
         if frame[SAMPLE].any():
             has_time = pl.col(dim_column(TIME)).is_not_null()
             results = ~pl.col(SAMPLE) if names_period else is_result(self._dataset)
@@ -113,6 +128,11 @@ class Source:
         frame = with_conflicting_lines(frame, self._dataset.shape)
         failed = pl.when(pl.col(FAILED).is_not_null()).then(pl.lit(FAILED_RUN))
         return frame.with_columns((failed if frame[FAILED].count() else pl.lit(None, pl.String)).alias(MARKS))
+
+
+def _asks_for_warmups(spec: Block, key: str) -> bool:
+    """Return whether the block names the dimension. To place `phase` is not to ask for all its values."""
+    return key in map(name_key, spec.where) or (is_warmup_flag(key) and key in placed_names(spec))
 
 
 def chosen_rows(dataset: Dataset, spec: Block) -> Data:

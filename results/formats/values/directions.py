@@ -22,7 +22,7 @@ _WORK_DONE = re.compile(rf"(?:{_COUNTING} )*{_WORK}(?: {_COUNTING})*")
 _RUN_LENGTH = re.compile(
     r"(?:(?:total|run|test|benchmark) )?(?:duration|elapsed|runtime|time|seconds)(?: time| [mun]?s| secs?)?"
 )
-_STORED = word_set("disk storage binary executable compressed index db database bundle total data")
+_STORED = word_set("disk storage binary executable compressed compr index db database bundle total data")
 _STEADY = 0.01
 
 

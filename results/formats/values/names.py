@@ -4,9 +4,11 @@ import re
 import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 
 from results.formats.rows import Better
 from results.formats.text import word_set
+from results.formats.values.stated_directions import stated_better, without_direction
 from results.formats.values.units import WORK, canonical_unit, unit_kind
 
 
@@ -19,6 +21,7 @@ class Kind(Enum):
     MEASURE = auto()  # a metric, if any cell is a number
     EITHER = auto()  # `size`, `time`: measured in one study and set in another
     UNKNOWN = auto()
+    COMPUTED = auto()  # from a wide table's other columns; no name alone says so
 
 
 _LABELS = word_set(
@@ -32,9 +35,9 @@ _COUNTS = word_set(
     "threads thread thd thds nthreads clients client connections conns concurrency workers jobs numjobs "
     "procs nproc processes cores cpus vcpus gpus nodes users vu vus vusers warehouses terminals scale sf "
     "parallelism dop batch bs blocksize qd iodepth depth pipeline shards replicas partitions tables level "
-    "seed port year month week day step epoch build query instances"
+    "port year month week day step epoch build query instances shot shots fewshot th nt np ranks ntasks"
 )
-_REPEATS = word_set("run repeat repetition rep trial iteration iter attempt round replicate sample")
+_REPEATS = word_set("run repeat repetition rep trial iteration iter attempt round replicate sample seed")
 DATE_WORDS = word_set("date datetime timestamp stamp ts when started finished created datum")
 _COMMITS = word_set("commit sha hash githash revision rev")
 _NOTES = word_set("note notes comment comments remark remarks description url link")
@@ -50,6 +53,20 @@ _COSTS = word_set(
 )
 _FAULTS = word_set("error errors err errs failures failed fails timeouts retries misses stall stalls aborts")
 _SOFT_COSTS = word_set("time duration elapsed runtime walltime wall real memory mem cost")
+# These give a direction where nothing else does, and no role: `precision` and `loss` also name settings.
+_SCORES = word_set(
+    "acc precision f1 auc auroc auprc psnr ssim bleu rouge miou iou dice ndcg mrr top1 top5 sensitivity "
+    "specificity mcc availability reward"
+)
+_LOSSES = word_set("loss drop degradation penalty slowdown")
+_DEMERITS = _LOSSES | word_set("ram vram rmse mse mae mape perplexity ppl wer lpips fid bpp")
+_RATED = dict.fromkeys(("success", "hit", "pass", "win"), True) | dict.fromkeys(
+    ("miss", "failure", "fail"), False
+)
+_PASSED = word_set("pass passed ok met")  # as in `p99_pass`
+_TURNING = word_set(
+    "saved saving savings reduction improvement avoided without within under below battery headroom"
+)
 SPREADS = word_set("stdev stddev std sd dev deviation variance var cv sem stderr ci mad iqr")
 STATISTICS = SPREADS | word_set("mean avg average median min max minimum maximum geomean")
 _UNDIRECTED = SPREADS | word_set("limit target budget uptime free available idle interval timeout")
@@ -71,6 +88,10 @@ _TIMES = word_set(
 )
 _PERCENTILE = re.compile(r"p\d{2,5}|p\d|pmax|\d\dth|percentile")
 
+_PERCENT_RANK = re.compile(
+    r"(?i)(?<![a-z\d.-])(\d\d)[\d.]{0,5}(?:th)?[ _]?(?:%(?:ile)?|pct|percent)(?![a-z])"
+)
+_TAG = re.compile(r"</?su[bp]>")
 _WORD = re.compile(r"[^\W_]+|[/%]")
 _HUMP = re.compile(
     r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=\d)(?=[mun]s$|[MUN]s$)|(?<=lat)(?=\d)|(?<=latency)(?=\d)"
@@ -89,7 +110,7 @@ def tidy_name(header: str) -> str:
 
 def split_unit(header: str) -> tuple[str, str | None]:
     """Split `latency (ms)` or `Time, s` into a name and a unit."""
-    header = " ".join(header.split())
+    header = without_direction(" ".join(_TAG.sub(" ", header).split()))
     found = _STATED_UNIT.fullmatch(header.replace("（", "(").replace("）", ")")[:_LONGEST_NAME])
     if not found or len(header) > _LONGEST_NAME:
         return header, None
@@ -114,7 +135,9 @@ def words(name: str) -> tuple[str, ...]:
 
 def unit_in_name(name: str) -> str | None:
     """Return the unit that a name spells out, as `p99_ms`, `ops/sec` and `MB_per_s` do."""
-    parts = [word for word in words(name) if word not in STATISTICS or word == "min"]
+    parts = [
+        word for word in words(_PERCENT_RANK.sub(r"p\1 ", name)) if word not in STATISTICS or word == "min"
+    ]
     if len(parts) > 1 and parts[-1] == "min" and parts[-2] != "/":
         parts.pop()
     if not parts or (parts[0][0].isdigit() and len(parts) <= 2):
@@ -153,19 +176,52 @@ def guess_better(name: str, unit: str | None) -> Better:
     parts, kind = words(name), unit_kind(unit)
     if _UNDIRECTED.intersection(parts) - ({"timeout"} if "errors" in parts else set()):
         return "none"
+    if (
+        _is_turned(parts) or (not kind and not _PASSED.isdisjoint(parts[-1:])) or "FLOPs" in name
+    ):  # `FLOPs` counts operations
+        return "none"
     if _FAULTS.intersection(parts):
         return "none" if parts == ("error",) else "lower"  # alone, it is as often a margin of error
     above, below = (parts[: parts.index("/")], parts[-1]) if "/" in parts else (parts, None)
     higher, lower = _HIGHER.intersection(above), _COSTS.intersection(above)
     if higher or lower:
-        return "none" if higher and (lower or kind == "time") else "higher" if higher else "lower"
+        is_unclear = lower or kind == "time" or _LOSSES.intersection(parts)
+        return "none" if higher and is_unclear else "higher" if higher else "lower"
     if kind in ("count/time", "size/time"):
         # Work per second is throughput. Reads or context switches per second are neither good nor bad.
         return "higher" if not below or not above or _is_work(above[-1]) else "none"
     if below in WORK or (unit or "").endswith("/op") or kind in ("time", "energy"):
         return "lower"
     timed = _SOFT_COSTS.intersection(parts) or any(map(_PERCENTILE.fullmatch, parts))
-    return "lower" if timed and not {"score", "speed", "ops", "hit", "hits"}.intersection(parts) else "none"
+    if timed and not {"score", "speed", "ops", "hit", "hits"}.intersection(parts):
+        return "lower"
+    return _better_of_score(name)
+
+
+def _is_turned(parts: tuple[str, ...]) -> bool:
+    """Return whether a word turns a cost round, as in `time_saved` and `requests_without_errors`."""
+    at = next((index for index, word in enumerate(parts) if word in _TURNING), None)
+    if at is None or parts[0] == "reduction":  # also a kind of work
+        return False
+    is_condition = parts[at] in ("without", "within", "under", "below")  # `latency_under_load` is a latency
+    return not is_condition or (
+        (_HIGHER | _COSTS | _SOFT_COSTS | _FAULTS).isdisjoint(parts[:at])
+        and not any(map(_PERCENTILE.fullmatch, parts[:at]))
+    )
+
+
+def _better_of_score(name: str) -> Better:
+    parts = words(name)
+    if COMPARISONS.intersection(parts) - {"ratio"} or {"size", "weight", "scale", "total"}.intersection(
+        parts
+    ):
+        return "none"
+    for word, after in pairwise(parts):
+        if word in _RATED and after in ("rate", "ratio", "pct", "percent", "%"):
+            return "higher" if _RATED[word] else "lower"
+    if _DEMERITS.intersection(parts) or (parts[-1:] == ("line",) and _PERCENT_RANK.match(name)):
+        return "lower"
+    return "higher" if _SCORES.intersection(parts) or "mAP" in name else "none"
 
 
 def is_time(name: str, unit: str | None) -> bool:
@@ -186,6 +242,11 @@ def is_difference(name: str) -> bool:
     return name[:1] in ("Δ", "∆", "δ") or " - " in name or not _DIFFERENCES.isdisjoint(words(name))
 
 
+def is_comparison(header: str) -> bool:
+    """Return whether it is like `diff`, `speedup` or `Δ`."""
+    return header[:1] in ("Δ", "∆") or header in ("%", "+/-") or not COMPARISONS.isdisjoint(words(header))
+
+
 def _is_work(word: str) -> bool:
     return word in WORK or word == "transfer" or word[1:] in WORK or unit_kind(word) == "size"
 
@@ -195,11 +256,13 @@ def name_kind(header: str) -> Kind:
     name, stated = split_unit(header)
     parts = words(name)
     unit = stated or unit_in_name(name)
+    if name != header and stated_better(header):
+        return Kind.MEASURE
     if not parts or (not unit and re.search(r"^\d+(?!\d*th)|[= ]\d+$", name) and not _is_measure(parts)):
         return Kind.UNKNOWN  # `8 threads` is a value of a dimension, not its name
     core = [word for word in parts if word not in _FILLERS] or list(parts)
     if not unit and "/" not in parts:
-        if len(core) == 1 and core[0] in _REPEATS and "count" not in parts:
+        if (len(core) == 1 and core[0] in _REPEATS and "count" not in parts) or is_seed(name):
             return Kind.REPEAT
         if core[-1] in DATE_WORDS | _COMMITS or core in (
             ["start", "time"],
@@ -209,12 +272,14 @@ def name_kind(header: str) -> Kind:
             return Kind.STAMP
         if core[-1] in _NOTES:
             return Kind.NOTE
+    if parts == ("x", "value"):
+        return Kind.LABEL
     if _is_measure(parts):
         return Kind.MEASURE
     if not unit and "/" not in parts:
         if core[-1] in _LABELS or parts[-1] == "id":
-            return Kind.LABEL
-        if core[-1] in _COUNTS:
+            return Kind.COUNT if parts[-1] == "count" else Kind.LABEL
+        if core[-1] in _COUNTS or parts[-2:] == ("batch", "size"):
             return Kind.COUNT
     if (_EITHER | _SOFT_COSTS).intersection(parts) and unit_kind(unit) in (None, "time", "size"):
         return Kind.EITHER
@@ -230,9 +295,15 @@ def is_repeat_header(header: str) -> bool:
     return bool(found and found[1] in _REPEATS)
 
 
+def is_seed(name: str) -> bool:
+    return words(name)[-1:] == ("seed",) or words(name) == ("random", "state")
+
+
 def is_unit_name(header: str) -> bool:
-    """Return whether it is like `unit` or `time_unit`."""
-    return words(header)[-1:] in (("unit",), ("units",))
+    """Return whether it is like `unit`, `time_unit`, `units.time` or `unit of time`."""
+    parts = words(header)
+    is_first = parts[:2] == ("unit", "of") or header.lower().startswith(("unit.", "units."))
+    return is_first or parts[-1:] in (("unit",), ("units",), ("uom",))
 
 
 def is_metric_name(header: str) -> bool:

@@ -29,9 +29,15 @@ _SUCCESSES = word_set(
 _NEGATIONS = word_set("no not non without 0")
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "t"), True) | dict.fromkeys(("false", "no", "n", "f"), False)
 
-_EXIT_CODE = re.compile(r"(?:exit|return|\bret|error) ?(?:code|status)$|\bexit ?val(?:ue)?$|^errno$")
-_STATUS = re.compile(r"\b(?<!errors )(?:status|state|outcome|verdict|conclusion)(?: code)?$|^result(?: is)?$")
-_SUCCESS_FLAG = re.compile(r"(?:is |was )?(?:ok|success|successful|succeeded|pass|passed|completed|valid)")
+_EXIT_CODE = re.compile(
+    r"(?:exit|return|\bret|error) ?(?:code|status)$|\bexit ?val(?:ue)?$|^errno$|(?:exit|term|kill) ?signal$"
+)
+_STATUS = re.compile(
+    r"\b(?<!errors )(?:status|state|outcome|verdict|conclusion|verification)(?: code)?$|^result(?: is)?$"
+)
+_SUCCESS_FLAG = re.compile(
+    r"(?:is |was )?(?:ok|success|successful|succeeded|pass|passed|completed|valid|verified)"
+)
 _FAILURE_FLAG = re.compile(r"(?:is |was |has )?(?:timed ?out|crashed|killed|aborted|oom)")
 _MESSAGE = re.compile(r"(?:is |has )?(?:error|exception|fail|failed|failure)(?: message| msg| reason)?")
 _WHOLE = re.compile(r"-?[0-9]{1,10}(?:\.0)?")

@@ -28,6 +28,12 @@ def names_start_or_end(name: str) -> bool:
     return bool(subject) and subject[-1] in _ENDS and "to" not in subject
 
 
+def names_timestamp(name: str) -> bool:
+    """Return whether it is like `timeStamp` or `ts_ns`, which are no metrics whatever they count from."""
+    parts = _without_unit(name)
+    return parts == ["ts"] or parts[-1:] in (["timestamp"], ["stamp"])
+
+
 def names_clock(name: str) -> bool:
     """Return whether it says only when a row was measured, as `time` and `run_date` do."""
     parts = _without_unit(name)

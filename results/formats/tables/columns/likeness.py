@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import pairwise, permutations
 from math import inf, log
 from statistics import fmean, median, pstdev
+
+import polars as pl
 
 from results.formats.sheet import Column
 from results.formats.text import word_set
@@ -15,14 +17,21 @@ PRODUCTS = word_set(
     "mysql my mariadb maria percona innodb myrocks postgres postgresql pg sqlite duckdb clickhouse rocksdb "
     "leveldb mongodb mongo redis valkey memcached cassandra oracle spark trino pandas polars numpy pytorch "
     "tensorflow jax python cpython pypy java jdk go rust ruby php perl julia node deno bun cpp dotnet "
-    "gcc clang llvm msvc cuda linux windows macos ubuntu nginx apache ext4 xfs btrfs zfs intel amd arm x86"
+    "gcc clang llvm msvc cuda linux windows macos ubuntu nginx apache ext4 xfs btrfs zfs intel amd arm x86 "
+    "fortran javascript lua matlab octave swift kotlin scala haskell zig"
 )
 _VARIANTS = word_set(
     "old new before after base baseline patched unpatched patch fix fixed main master trunk branch default "
     "tuned vanilla stock original optimized optimised candidate control treatment enabled disabled on off "
     "with without debug release ours theirs config cfg variant"
 )
+_WORK = re.compile(
+    r"(?i)(?:q|query|test|case|task|workload)[ _-]?(?:\d+[a-z]?|[a-f])$"
+    r"|(?:read|write|insert|update|delete|select|scan"
+    r"|load|get|put|(?:de)?compress(?:ion)?|(?:en|de)cod(?:e|ing)|(?:de)?serialize|parse)(?![a-z])"
+)
 _SAMPLED_ROWS = 60
+_MOST_SUBTRACTED = 6
 _NEARLY_EQUAL = log(1.3)
 _SAME_MAGNITUDE = log(10)
 
@@ -34,6 +43,11 @@ def are_config_names(names: Collection[str]) -> bool:
     letters = "".join(names).lower()
     is_lettered = len(letters) == len(names) and "abcdefghijklmnopqrstuvwxyz".startswith(letters)
     return telling * 2 >= len(names) or is_lettered
+
+
+def are_work_names(names: Collection[str]) -> bool:
+    """Return whether the names are like `q1` and `q2`, or `read` and `write`."""
+    return len({found[0] for name in names if (found := _WORK.match(name))}) * 2 > max(len(names), 2)
 
 
 def are_numbered_names(names: Collection[str]) -> bool:
@@ -54,6 +68,18 @@ def move_together(columns: Sequence[Column]) -> bool:
     within = median(max(row) - min(row) for row in rows)
     between = pstdev(map(fmean, rows))
     return within <= _NEARLY_EQUAL or (within <= _SAME_MAGNITUDE and median(map(pstdev, rows)) * 2 <= between)
+
+
+def is_difference_of(column: Column, columns: Sequence[Column]) -> bool:
+    """Return whether it is one of the first few columns minus another, in three rows or with a minus sign."""
+    before = columns[: columns.index(column)] if column in columns[:_MOST_SUBTRACTED] else []
+    if len(before) < 2 or (len(column.sample) < 3 and not any(cell[0] == "-" for cell in column.sample)):
+        return False
+    own, *others = (
+        each.cells.head(_SAMPLED_ROWS).cast(pl.Float64, strict=False) for each in (column, *before)
+    )
+    gaps = ((a - b - own).abs() <= own.abs() * 1e-6 for a, b in permutations(others, 2))
+    return any(each.count() > 1 and each.all() and own.n_unique() > 1 for each in gaps)
 
 
 def _gaps(rows: list[list[float | None]]) -> list[list[float]]:

@@ -13,6 +13,7 @@ from results.formats.values.numerals import is_number
 _LONGEST_LABEL = 60
 _COMMITS_OF_A_HISTORY = 10
 _LONGEST_NAME = 4  # words
+_SEVERAL_NUMBERS = re.compile(r"[\d,]{1,15}\.\d{1,15} ?[^\s\d.]{0,6} ?[/(\[] ?[+-]?\d")
 
 
 class Mark(Enum):
@@ -37,12 +38,24 @@ def mark_of(sheet: Sheet, column: Column) -> Mark | None:
             return Mark.RUN if sheet.has_fields or stamps.are_of_one_day(cells) else Mark.OTHER
         is_date = stamps.names_clock(name) and (column.kind is Kind.STAMP or not is_epoch)
         return Mark.DATE if is_date else Mark.OTHER
-    if column.is_named and stamps.are_other_ids(name, cells):
+    if column.is_named and (stamps.are_other_ids(name, cells) or name in ("rank", "ranking")):
         return Mark.OTHER
+    if _holds_several_numbers(sheet, column):
+        return Mark.OTHER
+    if stamps.names_timestamp(name) and column.numbers:
+        return Mark.DATE if column.kind is Kind.STAMP else Mark.OTHER
     # A test may be named `commit`, and `xact_commit` counts them.
     are_timings = bool(cells) and all(re.fullmatch(r"\d{1,4}\.\d+", cell) for cell in cells)
     are_counts = name.endswith("_commit") and all(cell.isdecimal() and len(cell) != 7 for cell in cells)
     return Mark.DATE if column.kind is Kind.STAMP and not (are_timings or are_counts) else None
+
+
+def _holds_several_numbers(sheet: Sheet, column: Column) -> bool:
+    """Return whether it follows the metrics, with cells such as `69.1 / 139.2 MB` or `5.2 (1.3x)`."""
+    found = sum(bool(_SEVERAL_NUMBERS.match(cell)) and not is_number(cell) for cell in column.sample)
+    if found * 2 <= len(column.sample) or column.kind is Kind.MEASURE:
+        return False
+    return any(other.numbers for other in sheet.columns[1 : sheet.columns.index(column)])
 
 
 def _is_remark(column: Column) -> bool:

@@ -9,7 +9,7 @@ from results.formats.rows import TIME
 from results.formats.sheet import Column, Sheet
 from results.formats.tables.columns.likeness import have_one_magnitude
 from results.formats.text import word_set
-from results.formats.values.names import Kind, guess_better, is_unit_name, words
+from results.formats.values.names import Kind, guess_better, is_comparison, is_unit_name, words
 from results.formats.values.numerals import is_number, is_round, parse_numeral
 from results.formats.values.units import conversion_factor, unit_kind
 
@@ -44,7 +44,7 @@ def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
         if column.name == TIME and index < first and column.cells.null_count():
             is_setting = not column.unit and _is_sample_time(column, keys + settings)
         elif any(index < key < first or last < key < index for key in key_indexes):
-            is_setting = _could_be_set(column)
+            is_setting = _could_be_set(column) and not is_comparison(column.header)
         else:
             follows_labels = index < first and len(settings) + len(steady) == undecided.index(column)
             leaves_one = may_be_wide and len(undecided) - len(settings) - len(steady) == 2
@@ -58,6 +58,33 @@ def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
         if is_setting:
             settings += [*steady, column]
             steady = []
+    return settings
+
+
+def find_crossed_settings(sheet: Sheet, guessed: list[Column]) -> list[Column]:
+    """Return the metrics whose few values recur under every label, where nothing else tells rows apart."""
+    keys, rows = sheet.with_role("dimension", "repeat"), len(sheet.lines)
+    metrics, settings = sheet.with_role("metric"), list[Column]()
+    if len(metrics) < 2 or not 1 < (groups := distinct_rows(keys)) < rows:
+        return []
+    few = [
+        c
+        for c in metrics
+        if c in guessed and 1 < len(set(c.sample)) <= _MOST_LEVELS and not c.cells.null_count()
+    ]
+    most = max(column.cells.n_unique() for column in metrics) if few else 0
+    for column in few:
+        levels, cells = column.cells.n_unique(), distinct_rows([*keys, *settings, column])
+        is_even = cells == groups * levels and column.cells.unique_counts().n_unique() == 1
+        if guess_better(column.name, column.unit) != "none" or "cpu" in words(column.name):
+            is_setting = is_even and cells == rows and groups > 2 + (column.kind is Kind.MEASURE)
+        else:
+            is_setting = is_even or (
+                cells == rows > groups and groups > 2 and cells >= 0.75 * groups * levels
+            )
+        if is_setting and levels < most:
+            settings.append(column)
+            groups = cells
     return settings
 
 

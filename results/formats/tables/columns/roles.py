@@ -10,15 +10,18 @@ from results.formats.options import ReadOptions
 from results.formats.processes import numbers_iterations, numbers_runs
 from results.formats.rows import name_key
 from results.formats.sheet import LABEL, Column, Sheet
-from results.formats.tables.columns.likeness import move_together
+from results.formats.tables.columns.known_headers import known_metrics
+from results.formats.tables.columns.likeness import are_config_names, are_work_names, move_together
 from results.formats.tables.columns.marks import give_marks_roles, mark_of
-from results.formats.tables.columns.numeric_dimensions import find_settings, is_axis
+from results.formats.tables.columns.numeric_dimensions import find_crossed_settings, find_settings, is_axis
 from results.formats.tables.columns.stated_once import find_stated_settings
 from results.formats.tables.split.headers import VERSION
 from results.formats.text import word_set
-from results.formats.values.names import Kind, guess_better, words
-from results.formats.values.numerals import is_number, is_round, parse_clock_duration
+from results.formats.values.names import Kind, guess_better, is_comparison, is_time, words
+from results.formats.values.numerals import is_number, is_round, parse_clock_duration, parse_numeral
 from results.formats.values.outcomes import is_outcome
+from results.formats.values.stated_directions import direction_in_cell
+from results.formats.values.warmups import is_warmup_flag
 
 _FAILURES = word_set("timeout timed oom error err fail failed failure crash crashed dnf skipped killed tbd")
 _MESSAGES = word_set("error errors failed failures result")
@@ -30,6 +33,9 @@ _DURATIONS = word_set("duration elapsed runtime walltime real")
 def name_unnamed(sheet: Sheet, options: ReadOptions) -> None:
     taken = {name_key(name) for name in (options.across or "", *options.label)}
     labels = [name for name in (LABEL, "config") if name not in taken]
+    texts = [set(each.sample) for each in sheet.columns if not each.is_named and not _is_numeric(each)]
+    if len(texts) > 1 and _likeness_to_configs(texts[0]) > _likeness_to_configs(texts[1]):
+        labels.reverse()
     numeric = 0
     for column in sheet.columns:
         if not column.is_named:
@@ -37,6 +43,10 @@ def name_unnamed(sheet: Sheet, options: ReadOptions) -> None:
             numeric += is_numeric
             names = [f"col-{numeric}"] if is_numeric else [*labels, "label"]
             column.header = column.name = sheet.free_name(*names)
+
+
+def _likeness_to_configs(labels: set[str]) -> int:
+    return are_config_names(labels) * (len(max(labels, key=len)) > 1) - are_work_names(labels)
 
 
 def give_roles(options: ReadOptions, hints: ColumnHints, columns: list[Column]) -> None:
@@ -52,6 +62,12 @@ def give_roles(options: ReadOptions, hints: ColumnHints, columns: list[Column]) 
 def guess_roles(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> None:
     for column in [column for column in sheet.with_role(None) if _belies_its_name(sheet, column)]:
         column.kind = Kind.UNKNOWN
+    known = known_metrics(sheet)
+    for column in sheet.with_role(None):
+        if column.name in known:
+            column.role = "metric"
+        elif seconds := _restated(sheet, column):
+            column.role, seconds.role, seconds.unit = "note", seconds.role or "metric", "s"
     guessed = sheet.with_role(None)
     marks = {
         column: mark
@@ -74,6 +90,29 @@ def guess_roles(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> None:
     if not options.dims and not marks and is_axis(sheet, sheet.columns[0]) and sheet.columns[0] in guessed:
         sheet.columns[0].role = "dimension"
     give_marks_roles(sheet, marks, hints)
+    for column in [] if options.dims else find_crossed_settings(sheet, guessed):
+        column.role = "dimension"
+
+
+def _restated(sheet: Sheet, column: Column) -> Column | None:
+    """Return the column of seconds that this one gives again as `0:01:05`."""
+    if not column.sample or not all(":" in cell for cell in column.sample):
+        return None
+    clocks = [parse_clock_duration(cell) or parse_numeral(cell) for cell in column.sample]
+    for other in sheet.with_role(None, "metric") if all(clocks) else ():
+        pairs = zip(clocks, map(parse_numeral, other.sample), strict=False)
+        is_free = (
+            other is not column
+            and other.unit in (None, "s")
+            and (other.kind is Kind.UNKNOWN or is_time(other.name, other.unit))
+        )
+        if (
+            is_free
+            and other.sample
+            and all(a and b and abs(a.likeliest - b.likeliest) <= 1 for a, b in pairs)
+        ):
+            return other
+    return None
 
 
 def _belies_its_name(sheet: Sheet, column: Column) -> bool:
@@ -84,6 +123,9 @@ def _belies_its_name(sheet: Sheet, column: Column) -> bool:
         return False
     if column.kind is Kind.LABEL and all(re.fullmatch(r"\d+[.,]0*[1-9]\d{3,}", c) for c in column.sample):
         return True
+    is_fractional = any(re.search(r"[.,]\d*[1-9]", cell) for cell in column.sample)
+    if is_fractional and "version" not in words(column.name) and guess_better(column.name, None) != "none":
+        return True  # `auc_test`, `time_host`
     if column.name == "system" and sheet.find("user"):
         return True
     if any(other.kind is Kind.MEASURE for other in sheet.columns) or column.cells.is_duplicated().any():
@@ -114,8 +156,10 @@ def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | N
         return "note"
     if _is_row_number(sheet, column):
         return "ignore"
-    if column.kind is Kind.LABEL or _numbers_processes(sheet, column):
+    if column.kind is Kind.LABEL or _numbers_processes(sheet, column) or _describes_rows(column):
         return "dimension"
+    if is_comparison(column.header) and column.numbers < len(column.sample) and _is_in_words(column):
+        return "note"
     if column.kind in (Kind.COUNT, Kind.REPEAT):
         fractions = sum(bool(re.search(r"[.,]\d*[1-9]", cell)) for cell in column.sample)
         is_version = names_metrics and "build" in words(column.name)
@@ -123,13 +167,37 @@ def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | N
         return None if is_measured else "dimension"
     if column.kind is Kind.MEASURE:
         return "metric" if column.numbers or not column.sample else _role_of_text_named_as_metric(column)
-    if _DURATIONS.intersection(words(column.name)) and all(map(parse_clock_duration, column.sample)):
+    if _holds_durations(column):
         return "metric"
     if column.kind is Kind.UNKNOWN and not column.sample:
         return "ignore" if names_metrics and not column.cells.count() else "metric"
     if _is_numeric(column):
         return None
     return "metric" if _is_spoiled_metric(sheet, column) else "dimension"
+
+
+def _holds_durations(column: Column) -> bool:
+    """Return whether it holds times such as `0:01:05`. Under `time`, those that only rise are a clock's."""
+    cells, parts = column.sample, words(column.name)
+    if not all(map(parse_clock_duration, cells)):
+        return False
+    is_short = any(re.fullmatch(r"0:\d\d:[\d.]+|\d+:\d\d\.\d+", cell) for cell in cells)
+    is_timed = is_short and is_time(column.name, None) and (len(cells) < 5 or cells != sorted(cells))
+    return is_timed or not _DURATIONS.isdisjoint(parts)
+
+
+def _describes_rows(column: Column) -> bool:
+    """Return whether it flags warm-ups, states directions, or is a setting that is `none` throughout."""
+    if not column.sample:
+        return column.kind is Kind.UNKNOWN and column.cells[:1].to_list() == ["none"]
+    if is_warmup_flag(column.name):
+        return {"0", "1"}.issuperset(column.sample)
+    return all(direction_in_cell(column.header, cell) for cell in column.sample)
+
+
+def _is_in_words(column: Column) -> bool:
+    """Return whether it holds changes such as `1.10x faster` or `+5% ✅`."""
+    return sum(bool(re.search(r"\d ?[%x×]", cell)) for cell in column.sample) * 2 > len(column.sample)
 
 
 def _numbers_processes(sheet: Sheet, column: Column) -> bool:

@@ -12,8 +12,9 @@ from results.formats.rows import count_column, margin_column, spread_column
 from results.formats.sheet import Column, Sheet
 from results.formats.tables.columns.numeric_dimensions import distinct_rows
 from results.formats.text import word_set
-from results.formats.values.names import STATISTICS, is_metric_name, words
+from results.formats.values.names import STATISTICS, is_metric_name, is_throughput, is_time, words
 from results.formats.values.numerals import PLUS_MINUS, is_round, parse_numeral
+from results.formats.values.stated_directions import stated_better
 from results.formats.values.units import conversion_factor, unit_kind
 
 
@@ -131,7 +132,9 @@ def _explained(text: str) -> Meaning | None:
 def _meaning(column: Column) -> Meaning | None:
     if column.role != "metric" and (column.is_chosen or column.is_marked or not _is_signed(column)):
         return None
-    if not column.sample or (column.cells.str.contains(PLUS_MINUS).any() and not _is_signed(column)):
+    if not column.sample or stated_better(column.header):
+        return None
+    if column.cells.str.contains(PLUS_MINUS).any() and not _is_signed(column):
         return None
     named = _named(column.name) if column.is_named else None
     return named or (Meaning.MARGIN if _is_signed(column) else None)
@@ -162,10 +165,20 @@ def _metric_of(column: Column, metrics: list[Column], sheet: Sheet) -> Column | 
             return named
     elif len(parts[0]) <= 3 and _named(parts[0]) and not _named(" ".join(parts[1:]).replace("dev", "sd")):
         values = means  # `std_sort_ms` is not the spread of `sort_ms`
+    elif parts[-1] in ("err", "error"):  # `top1_err` is a rate of errors
+        values = [
+            each
+            for each in values
+            if each in means or is_time(each.name, each.unit) or is_throughput(each.name, each.unit)
+        ]
     for with_unit in (True, False):
         stem = _stem(column, with_unit=with_unit)
         alike = [each for each in [*means, *values] if _stem(each, with_unit=with_unit) == stem]
-        if alike := [each for each in alike if each in values and (stem or each in means)]:
+        if alike := [
+            each
+            for each in alike
+            if each in values and (stem or (each in means and parts[:1] not in (("err",), ("error",))))
+        ]:
             return min(alike, key=lambda each: abs(sheet.columns.index(each) - index + 0.5))
     if _stem(column) or not before:
         return None
@@ -173,7 +186,8 @@ def _metric_of(column: Column, metrics: list[Column], sheet: Sheet) -> Column | 
         return before[-1]
     # `std` may be a library, and `error` that of an approximation.
     if parts[0] in ("err", "error"):
-        return before[-1] if before[-1] in means or before[-1].name == "score" else None
+        is_next = sheet.columns[index - 1] is before[-1] and column.unit != "%"
+        return before[-1] if is_next and (before[-1] in means or before[-1].name == "score") else None
     return before[-1] if is_metric_name(before[-1].header) or len(parts[0]) > 3 else None
 
 

@@ -13,8 +13,6 @@ from results.formats.rows import (
     FAILED,
     LINE,
     SAMPLE,
-    Better,
-    Metric,
     Rows,
     dim_column,
     metric_column,
@@ -22,17 +20,12 @@ from results.formats.rows import (
 )
 from results.formats.sheet import Column, Sheet, tidy_text
 from results.formats.tables.columns.likeness import PRODUCTS
+from results.formats.tables.columns.metrics import stated_metrics
 from results.formats.tables.columns.numeric_dimensions import distinct_rows
-from results.formats.tables.columns.pivot import (
-    fold_unit_columns,
-    headers_are_configs,
-    metric_names_column,
-    pivot,
-)
+from results.formats.tables.columns.reshape import reshape
 from results.formats.tables.columns.roles import give_roles, guess_roles, name_unnamed
 from results.formats.tables.columns.spreads import Spreads, find_spreads
 from results.formats.tables.columns.stated_once import count_once
-from results.formats.tables.columns.wide import CONFIG, VALUE, Wide, find_wide, stack
 from results.formats.tables.split.records import Dialect
 from results.formats.tables.structure.titles import name_titles
 from results.formats.text import excerpt
@@ -40,21 +33,14 @@ from results.formats.values.dates import normalise_dates
 from results.formats.values.measures import Cells, read_measures
 from results.formats.values.names import (
     Kind,
-    customary_unit,
-    guess_better,
-    split_unit,
-    tidy_name,
-    unit_in_name,
     words,
 )
 from results.formats.values.outcomes import says_failure
-from results.formats.values.units import canonical_unit
+from results.formats.values.warmups import warmup_warnings
 
 NO_NUMBERS = "the table has no column of numbers"
 
 _TWO_NUMBERS = re.compile(r"[\d.]+[a-zA-Z%]{0,3} [\d.]+[a-zA-Z%]{0,3}( |$)")
-_CAPTION_UNIT = re.compile(r"\bin ([\w/µ%]+)|[(\[]([^()\[\],]{1,20})[)\],]")
-_CAPTION_DIRECTION = re.compile(r"(?i)\b(?:(higher|more|bigger|larger)|lower|less|smaller) is better")
 
 
 def understand(
@@ -81,8 +67,8 @@ def understand(
     find_spreads(sheet, options, spreads)
     for column in sheet.with_role("dimension", "repeat", "note"):
         column.cells = tidy_text(column.cells)
-    _fill_blank_labels(sheet, warnings)
-    across = _reshape(sheet, dialect, options, hints, spreads, warnings)
+    _fill_blank_labels(sheet, dialect, warnings)
+    across = reshape(sheet, dialect, options, hints, spreads, warnings)
     for column in sheet.with_role("dimension", "repeat", "note"):
         if column.role == "dimension":
             _warn_of_case(column, warnings)
@@ -94,6 +80,7 @@ def understand(
             message = f"the column `metric` is named `{column.name}`, since reports use that word"
             warnings.append(Problem(message, sheet.header_line, column.name))
     rows = replace(_rows(sheet, dialect, options, spreads, warnings), across=across, title=title)
+    warnings += warmup_warnings(rows)
     return rows, sheet.spelled_keys.union(*(column.keys for column in sheet.columns))
 
 
@@ -110,7 +97,7 @@ def _normalise_dates(sheet: Sheet) -> list[Problem]:
     return warnings
 
 
-def _fill_blank_labels(sheet: Sheet, warnings: list[Problem]) -> None:
+def _fill_blank_labels(sheet: Sheet, dialect: Dialect, warnings: list[Problem]) -> None:
     """Fill in labels that people left out to mean "as above". Programs mean null."""
     keys = sheet.with_role("dimension", "repeat")
     outer = keys[:-1] or [key for key in keys if key is sheet.columns[0] and not key.numbers]
@@ -119,6 +106,7 @@ def _fill_blank_labels(sheet: Sheet, warnings: list[Problem]) -> None:
     is_meant = bool(gapped) and distinct_rows(keys) < distinct_rows(filled) == len(sheet.lines)
     # Or else the repeats of different labels would be pooled, as rows with none.
     is_meant |= sheet.columns[0] in gapped and distinct_rows(keys) < distinct_rows([*keys, *filled])
+    is_meant |= sheet.columns[0] in gapped and dialect.format == "markdown" and len(keys) > 1
     for column in gapped if is_meant else sheet.columns[:1]:
         if is_meant or (
             column in keys and column.cells.null_count() and column.cells[0] and not column.numbers
@@ -146,58 +134,6 @@ def _warn_of_case(column: Column, warnings: list[Problem]) -> None:
         )
 
 
-def _reshape(
-    sheet: Sheet,
-    dialect: Dialect,
-    options: ReadOptions,
-    hints: ColumnHints,
-    spreads: Spreads,
-    warnings: list[Problem],
-) -> str | None:
-    """Leave one column for each metric, and return the dimension that was made of headers."""
-    names = None if options.across and not sheet.find("metric") else metric_names_column(sheet, options)
-    units = fold_unit_columns(sheet, options, names is not None, warnings)
-    wide = None
-    # A configuration's spread is no configuration.
-    values = replace(
-        sheet, columns=[each for each in sheet.columns if each not in spreads.columns or each.is_chosen]
-    )
-    if names and headers_are_configs(values, options):
-        across = options.across or hints.across or CONFIG
-        wide = Wide(sheet.free_name(across, "column"), sheet.free_name(VALUE), values.with_role("metric"))
-        message = f"the rows were taken as metrics, and the numeric columns as values of `{wide.across}`"
-        warnings.append(Problem(message, sheet.header_line))
-        if units:
-            sheet.columns.append(units)
-    elif not names and (dialect.format != "line" or options.across):
-        wide = find_wide(values, options, hints, warnings)
-    if wide:
-        sheet.columns = [
-            each
-            for each in sheet.columns
-            if each in wide.columns or spreads.columns.get(each) not in wide.columns
-        ]
-        stack(sheet, wide, spreads)
-    if names:
-        sheet.columns = [column for column in sheet.columns if column is not units]
-        pivot(sheet, names, units, spreads)
-        give_roles(options, hints, sheet.with_role("metric", "note"))
-        find_spreads(sheet, options, spreads)
-    elif not wide:
-        _name_lone_metric(sheet, options)
-    return tidy_name(wide.across) if wide and not wide.are_repeats else None
-
-
-def _name_lone_metric(sheet: Sheet, options: ReadOptions) -> None:
-    [column, *others] = sheet.with_role("metric")
-    if others or sheet.find(options.value):
-        return
-    if options.value or not column.is_named:
-        sheet.spelled_keys.update(column.keys)
-        name, unit = split_unit(options.value or sheet.free_name(VALUE))
-        column.name, column.unit = tidy_name(name), column.unit or unit or unit_in_name(name)
-
-
 def _rows(
     sheet: Sheet, dialect: Dialect, options: ReadOptions, spreads: Spreads, warnings: list[Problem]
 ) -> Rows:
@@ -211,14 +147,7 @@ def _rows(
     ]
     has_typed_numbers = dialect.format in ("xlsx", "json", "jsonl")
     measures = read_measures(cells, options, "," if has_typed_numbers else dialect.separator, warnings)
-    metrics = [
-        Metric(column.name, measure.unit, undirected=column in spreads.columns)
-        for column, measure in zip(measured, measures, strict=True)
-    ]
-    if len(metrics) == 1 and (
-        measured[0].origins is not None or metrics[0].name == VALUE or not measured[0].is_named
-    ):
-        metrics = [_captioned(metrics[0], sheet.captions)]
+    metrics = stated_metrics(sheet, [measure.unit for measure in measures], options, spreads)
     frame = pl.DataFrame(
         {dim_column(column.name): _dimension_text(column) for column in dimensions}
         | {
@@ -269,19 +198,3 @@ def _holds_counts(column: Column) -> bool:
     # A lone `1.0` may be one of a range of fractions whose others are in other files.
     is_count = not whole.null_count() and (whole.n_unique() > 1 or whole[0] >= 10)
     return is_count and PRODUCTS.isdisjoint(words(column.name))
-
-
-def _captioned(metric: Metric, captions: list[str]) -> Metric:
-    """Give an unnamed metric the unit and direction of a title such as `time in milliseconds`."""
-    for caption in captions:
-        found = [canonical_unit(each[1] or each[2]) for each in _CAPTION_UNIT.finditer(caption[:500])]
-        unit = next(filter(None, found), None) or customary_unit(caption)
-        better: Better = guess_better(metric.name, unit) if unit else "none"
-        if said := _CAPTION_DIRECTION.search(caption):
-            better = "higher" if said[1] else "lower"
-        if re.search(r"(?i)relative|ratio|normali[sz]ed", caption):
-            unit = None
-        metric = Metric(
-            metric.name, metric.unit or unit, better if said or metric.better == "none" else metric.better
-        )
-    return metric

@@ -14,15 +14,18 @@ from results.formats.sheet import LABEL, Column, Sheet, check_text, check_width,
 from results.formats.tables.columns.likeness import (
     are_config_names,
     are_numbered_names,
+    are_work_names,
     have_one_magnitude,
+    is_difference_of,
     move_together,
 )
 from results.formats.tables.columns.spreads import Spreads
 from results.formats.tables.split.headers import VERSION
 from results.formats.values.names import (
-    COMPARISONS,
     STATISTICS,
     Kind,
+    guess_better,
+    is_comparison,
     is_metric_name,
     is_repeat_header,
     split_unit,
@@ -51,7 +54,7 @@ def find_wide(sheet: Sheet, options: ReadOptions, hints: ColumnHints, warnings: 
     if options.across:
         _free_the_name(sheet, options.across, options)
         if not sheet.find(options.across):
-            return Wide(options.across, options.value or VALUE, listed or numeric)
+            return Wide(options.across, options.value or VALUE, listed or _without_comparisons(numeric))
         if options.lenient:
             return None
         raise InputError(f"`across` names a new dimension, but the table has a column `{options.across}`")
@@ -69,7 +72,7 @@ def find_wide(sheet: Sheet, options: ReadOptions, hints: ColumnHints, warnings: 
             headers = quoted(column.header for column in numeric)
             message = f"as in earlier uploads, the columns {headers} were taken as values of `{hints.across}`"
             warnings.append(Problem(message, sheet.header_line))
-        return Wide(hints.across, options.value or hints.value, numeric)
+        return Wide(hints.across, options.value or hints.value, _without_comparisons(numeric))
     columns = numeric if options.value and len(numeric) > 1 else _guess_columns(sheet, options, hints)
     if not columns:
         _warn_if_doubtful(sheet, hints, warnings)
@@ -100,7 +103,8 @@ def _is_remembered(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> bo
 
 def _is_metric(column: Column, hints: ColumnHints) -> bool:
     known = column.keys[0] in hints.metrics or column.kind in (Kind.MEASURE, Kind.EITHER) or bool(column.unit)
-    return known and not column.in_legend
+    is_score = len(words(column.name)) == 1 and guess_better(column.name, None) != "none"
+    return (known or is_score) and not column.in_legend
 
 
 def _guess_columns(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> list[Column]:
@@ -108,7 +112,7 @@ def _guess_columns(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> li
     if legend := [column for column in numeric if column.in_legend]:
         return legend
     described = {name_key(name) for name in (*options.unit, *options.better)}
-    numeric = [column for column in numeric if not _compares_others(column)]
+    numeric = [column for column in numeric if not compares_others(column, numeric)]
     unknown = [c for c in numeric if not _is_metric(c, hints) and not described.intersection(c.keys)]
     numbered = [c for c in unknown if is_number(c.header) or VERSION.fullmatch(c.header)]
     if len(numbered) * 2 > len(numeric):
@@ -124,6 +128,8 @@ def _are_configs(numeric: list[Column], unknown: list[Column]) -> bool:
     names = [split_unit(column.header)[0] for column in numeric]
     if not any(column.is_named for column in numeric):
         return have_one_magnitude(numeric)
+    if are_work_names(names) and not are_config_names(names):
+        return False
     if len(unknown) == len(numeric):
         is_numbered = are_numbered_names(names) and have_one_magnitude(numeric)
         return are_config_names(names) or is_numbered or move_together(numeric)
@@ -135,12 +141,21 @@ def _are_configs(numeric: list[Column], unknown: list[Column]) -> bool:
     return by_chance and len(unknown) * 2 > len(numeric) and move_together(numeric)
 
 
-def _compares_others(column: Column) -> bool:
-    return bool(COMPARISONS.intersection(words(column.name)))
+def compares_others(column: Column, columns: list[Column]) -> bool:
+    """Return whether it is headed like `diff`, `Δ %` or `new/old`, or is the difference of two before it."""
+    sides = [side.strip() for side in re.split("[/÷−-]", column.name)]
+    is_of_two = len(sides) == 2 and {each.name for each in columns}.issuperset(sides)
+    return is_of_two or is_comparison(column.header) or is_difference_of(column, columns)
+
+
+def _without_comparisons(numeric: list[Column]) -> list[Column]:
+    """Leave out `diff` beside two columns or more, but not a build named `with-change`."""
+    kept = [c for c in numeric if len(words(c.name)) > 1 + ("%" in c.name) or not compares_others(c, numeric)]
+    return kept if len(kept) > 1 else numeric
 
 
 def _is_computed(column: Column) -> bool:
-    return _compares_others(column) or STATISTICS.issuperset(words(column.name))
+    return compares_others(column, []) or STATISTICS.issuperset(words(column.name))
 
 
 def _warn_if_doubtful(sheet: Sheet, hints: ColumnHints, warnings: list[Problem]) -> None:
