@@ -9,6 +9,7 @@ UPLOAD = f"{DATASET}/uploads/<id:upload>"
 urlpatterns = [
     path(DATASET, views.dataset_page, name="dataset"),
     path(f"{DATASET}/columns", views.correct_columns, name="dataset-columns"),
+    path(f"{UPLOAD}/facts", views.upload_facts, name="upload-facts"),
     path(f"{UPLOAD}/exclusion", views.exclude_upload, name="upload-exclusion"),
     path(f"{UPLOAD}/replace", views.replace_upload, name="upload-replace"),
     path(f"{UPLOAD}/relabel", views.relabel_upload, name="upload-relabel"),

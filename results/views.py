@@ -26,6 +26,7 @@ from results.formats.shape import Shape
 from results.formats.text import counted
 from results.models import Dataset
 from results.refusals import refusing_bad_input
+from results.side_files import facts_of
 from results.uploads import Outcome
 
 UPLOADS_PER_PAGE = 50
@@ -60,6 +61,16 @@ def dataset_page(request: HttpRequest, project: str, dataset: str) -> HttpRespon
         ),
     }
     return render(request, "results/dataset.html", context)
+
+
+@login_not_required
+@require_safe
+def upload_facts(request: HttpRequest, project: str, dataset: str, upload: int) -> HttpResponse:
+    found = get_upload(request.user, project, dataset, upload)
+    sources = [(each.file, sorted(each.texts.items())) for each in reversed(facts_of([found])[0])]
+    return render(
+        request, "results/facts.html", {"dataset": found.dataset, "upload": found, "sources": sources}
+    )
 
 
 @require_POST

@@ -16,7 +16,7 @@ from reports.analysis import pipeline
 from reports.analysis.data import FILE, FILE_GROUP, METRIC, Data, has_any, is_result
 from reports.analysis.errors import BlockError, spelled
 from reports.analysis.language.document import parse
-from reports.analysis.language.spec import TableBlock
+from reports.analysis.language.spec import FactsBlock, TableBlock
 from reports.analysis.layout import goes_with, placed_names
 from reports.analysis.overview import overview_source
 from reports.analysis.run_axes import moving_with
@@ -45,13 +45,14 @@ def compare(arguments: argparse.Namespace) -> None:
         keys["compare"] = {"along": keys["compare"]["along"], "base": sides.named(arguments.base)}
     keys |= {"center": arguments.center, **({"order": {along: sides.names}} if by_file else {})}
     try:
-        tables = list(_tables(dataset, keys))
+        tables, facts = list(_tables(dataset, keys)), _facts(dataset, keys)
     except BlockError as error:
         raise InputError(str(error)) from None
     if arguments.json:
-        print(json.dumps({"tables": {table.id: table_json(table) for table in tables}}, allow_nan=False))
+        described = {"tables": {table.id: table_json(table) for table in tables}}
+        print(json.dumps(described | ({"facts": table_json(facts[0])} if facts else {}), allow_nan=False))
     else:
-        text = "\n\n\n".join("\n\n".join([table_text(table), *_tests(table)]) for table in tables)
+        text = "\n\n\n".join("\n\n".join([table_text(table), *_tests(table)]) for table in tables + facts)
         sys.stdout.buffer.write(f"{text}\n".encode())
 
 
@@ -125,6 +126,17 @@ def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:
             f"no result has two values of `{along}` to divide{same}; `benchsite read` shows the rows"
         )
     console.warn([{"message": f"`{name}` is left out: {error}"} for name, error in failures])
+
+
+def _facts(dataset: Dataset, keys: dict[str, Any]) -> list[Table]:
+    """Return the table of what else differed, if anything did."""
+    along = keys["compare"]["along"]
+    if along == METRIC or not any(dataset.facts):
+        return []
+    own = {"id": "facts", "title": "What else differed", "along": along, "order": keys.get("order", {})}
+    spec = FactsBlock.model_validate({"from": DATASET, **own})
+    table = pipeline.tabulate(spec, pipeline.prepare(spec, select.Source(dataset), {}, _no_join))
+    return [table] if table.cells.height else []
 
 
 def _no_join(block: str) -> Any:

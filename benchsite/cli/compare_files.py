@@ -52,7 +52,8 @@ def read_sides(paths: list[str], options: ReadOptions, *, by_file: bool) -> Side
     sides = pl.Series(dim_column(dimension), dataset.files).gather(dataset.frame[UPLOAD])
     dataset = _without_aliases(dataset, sides, len(names), warnings)
     shape = replace(dataset.shape, dimensions=[*dataset.shape.dimensions, dimension])
-    return Sides(Dataset(shape, inner_names, dataset.frame.with_columns(sides)), warnings, names, dimension)
+    dataset = Dataset(shape, inner_names, dataset.frame.with_columns(sides), facts=dataset.facts)
+    return Sides(dataset, warnings, names, dimension)
 
 
 def _inside(path: str, name: str) -> str:
@@ -84,4 +85,4 @@ def _without_aliases(dataset: Dataset, side: pl.Series, sides: int, warnings: li
     shape = replace(
         dataset.shape, dimensions=[name for name in dataset.shape.dimensions if name not in aliases]
     )
-    return Dataset(shape, dataset.files, dataset.frame.drop(map(dim_column, aliases)))
+    return replace(dataset, shape=shape, frame=dataset.frame.drop(map(dim_column, aliases)))

@@ -7,7 +7,7 @@ import polars as pl
 
 from reports.analysis.errors import BlockError, spelled
 from results.formats.combine import UPLOAD, Dataset
-from results.formats.rows import SAMPLE, Metric, dim_column, metric_column
+from results.formats.rows import SAMPLE, Facts, Metric, dim_column, metric_column
 
 METRIC = "metric"  # stands for the metrics wherever a block names dimensions
 # Dimensions that every dataset has, unless it has columns of these names.
@@ -34,6 +34,7 @@ class Data:
     warnings: list[str] = field(default_factory=list)
     unjudged: list[str] = field(default_factory=list)  # why `benchsite check` cannot pass the block
     listed: list[int] = field(default_factory=list)  # for each file, its index in the front matter's list
+    facts: list[tuple[Facts, ...]] = field(default_factory=list)  # of each file, where they are known
     run_ranks: dict[str, dict[str, int]] = field(default_factory=dict)  # commits and dates, oldest first
     buckets: str | None = None  # a metric that a box or a cdf took for a histogram's buckets, now a dimension
     valueless: list[pl.DataFrame] = field(
@@ -74,7 +75,8 @@ class Data:
         if len(used) == len(self.files):
             return self
         frame = self.frame.with_columns(used.search_sorted(self.frame[UPLOAD]).cast(pl.UInt32).alias(UPLOAD))
-        return replace(self, frame=frame, files=[self.files[index] for index in used], listed=[])
+        facts = [self.facts[index] for index in used if self.facts]
+        return replace(self, frame=frame, files=[self.files[index] for index in used], listed=[], facts=facts)
 
     def warned(self, *messages: str) -> "Data":
         return replace(self, warnings=list(dict.fromkeys([*self.warnings, *messages])))

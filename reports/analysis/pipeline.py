@@ -8,8 +8,10 @@ import polars as pl
 from reports.analysis import gaps
 from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
+from reports.analysis.facts import block as facts
+from reports.analysis.facts.processors import with_caution
 from reports.analysis.language.params import Params
-from reports.analysis.language.spec import Block, ChartBlock, TableBlock
+from reports.analysis.language.spec import Block, ChartBlock, FactsBlock, TableBlock
 from reports.analysis.layout import Layout, all_names, key_columns, placed_names
 from reports.analysis.repeats.repeats import refuse_unlike_rows, settle_repeats
 from reports.analysis.stages import (
@@ -38,6 +40,8 @@ from results.formats.limits import limits
 
 def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callable[[str], Data]) -> Data:
     """Run the stages that work on rows. On a dataset without rows they check names and nothing else."""
+    if isinstance(spec, FactsBlock):
+        return facts.rows(spec, source)
     placed, named = placed_names(spec), all_names(spec)
     source = source.with_parts(spec, named)
     spec, data = distributions.rows(spec, source, named)
@@ -59,6 +63,8 @@ def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callabl
 
 
 def arrange(spec: Block, data: Data) -> Layout:
+    if isinstance(spec, FactsBlock):
+        return facts.arrange(spec, data)
     axes.check_names(data, spec)
     if isinstance(spec, ChartBlock):
         charts.check_keys(spec, data)
@@ -78,6 +84,8 @@ def tabulate(spec: Block, data: Data) -> Table:
     layout = arrange(spec, data)
     if data.frame.is_empty():
         raise BlockError(f"the dataset `{spec.dataset}` has no rows", "from")
+    if isinstance(spec, FactsBlock):
+        return facts.tabulate(spec, data)
     if METRIC in (layout.along, *layout.summarised):
         data = compare.in_like_units(data)
     if METRIC in layout.summarised:
@@ -141,6 +149,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         checks=list(spec.check),
         unjudged=data.unjudged,
     )
+    table = with_caution(table, data.facts)
     rankings = ranking.rankings(
         charts.for_ranking(table, spec), spec, orders, ranking.tops(data, spec, layout)
     )

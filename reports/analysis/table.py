@@ -18,6 +18,7 @@ from results.formats.rows import Metric, dim_column
 FORMAT_VERSION = 1
 Kind = Literal["value", "ratio", "share", "summary"]
 ARITHMETIC = "arithmetic"  # a column of cells: true where the mean stands in for the geometric mean
+TEXT = "text"  # a column of cells: in a table of facts, what stands in place of a value
 ZEROS = "zeros"  # a column of summaries: what they leave out, as in "1 fell to zero"
 NO_BASELINE = "baseline is missing"  # a ratio's note, by which `benchsite check` knows a new test
 
@@ -35,6 +36,7 @@ CELL_COLUMNS: dict[str, pl.DataType] = {
     "to": pl.UInt32(),
     "stat": pl.String(),
     "value": pl.Float64(),
+    TEXT: pl.String(),
     "n": pl.UInt32(),
     PROCESSES: pl.UInt32(),
     MARGIN: pl.Float64(),
@@ -146,6 +148,9 @@ class Table:
     checks: list[str] = field(default_factory=list)  # the names of the block's conditions
     unjudged: list[str] = field(default_factory=list)  # why `benchsite check` cannot pass it, beside cells
     cautions: list[str] = field(default_factory=list)  # why its ratios may mislead; every reader sees these
+    facts_left_out: dict[str, int] = field(
+        default_factory=dict
+    )  # only in a table of facts: counts, by reason
 
     @property
     def along(self) -> Axis | None:
@@ -298,6 +303,7 @@ class Table:
             warnings=[],
             checks=[],
             unjudged=[],
+            cautions=[each.partition(":")[0] for each in self.cautions],  # facts follow the colon
         )
 
     def stored(self) -> tuple[dict[str, Any], bytes]:

@@ -116,6 +116,7 @@ class Figure:
             listed = list(self.shown.baselines.values())[:MOST_BASELINES_LISTED]
             context |= {
                 "has_table": True,
+                "is_empty": self.shown.given.cells.is_empty(),  # as where no fact differs
                 "panels": mark_safe(panels),
                 "key": html_table.key,
                 "view": view,

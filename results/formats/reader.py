@@ -8,6 +8,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.detection import detect_tools, read_first
 from results.formats.duplicates import same_key_warnings
 from results.formats.facts.secrets import without_secrets
+from results.formats.facts.side_files import is_only_settings
 from results.formats.labels import add_labels
 from results.formats.memory_budget import admit_irregular, reserve
 from results.formats.options import ReadOptions
@@ -24,6 +25,8 @@ from results.formats.unit_gaps import named_apart
 from results.formats.values.directions import with_shown_directions
 from results.formats.values.outcomes import mark_outcomes
 from results.formats.values.unusable import drop_unusable
+
+SETTINGS_ALONE = "this holds settings, not results; sent in one call with results, it gives them facts"
 
 
 def read(
@@ -66,6 +69,8 @@ def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
     if tools := _tools(log, options) if is_text else []:
         admit_irregular(log.text)
         rows = read_first(tools, log, options)
+    elif is_text and not (options.format or options.line) and is_only_settings(source):
+        raise NoResultsError(SETTINGS_ALONE)
     else:
         rows, settled = read_table(source, options, hints)
     rows = add_labels(rows, source.name, hints.for_labels(options))

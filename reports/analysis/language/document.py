@@ -132,7 +132,12 @@ def _blocks(tokens: list[Token], params: Params) -> dict[str, WrittenBlock]:
 
 def _block(kind: str, mapping: Mapping) -> WrittenBlock:
     if not mapping.data.get("from"):
-        raise InputError(Problem(f"a {kind} needs `from`, a dataset, or `use`, a block", mapping.line_of(())))
+        raise InputError(
+            Problem(
+                f"a {kind}{' block' * (kind == 'facts')} needs `from`, a dataset, or `use`, a block",
+                mapping.line_of(()),
+            )
+        )
     return WrittenBlock(kind, validated(BLOCK_KINDS[kind], mapping), mapping)
 
 

@@ -1,4 +1,4 @@
-"""The JSON Schema of `table` and `chart` blocks, for editors and linters."""
+"""The JSON Schema of blocks, for editors and linters."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_jso
 from pydantic_core import core_schema
 
 from reports.analysis.language.inheriting import NULL_REMOVES_AN_ENTRY, inheritable
-from reports.analysis.language.spec import BLOCK_KINDS, ChartBlock, TableBlock, listed
+from reports.analysis.language.spec import BLOCK_KINDS, keys_of, listed
 
 # An ordinary YAML reader types `8` and `true`, which benchsite takes as text.
 _TEXT = {"type": ["string", "number", "boolean"]}
@@ -26,10 +26,12 @@ class _WithShorthands(GenerateJsonSchema):
 
 
 def block_schema() -> dict[str, Any]:
-    models = [(TableBlock, "validation"), (ChartBlock, "validation")]
+    models = [(model, "validation") for model in BLOCK_KINDS.values()]
     references, schema = models_json_schema(models, schema_generator=_WithShorthands)  # type: ignore[arg-type]
     for kind, model in BLOCK_KINDS.items():
-        _allow_removals(schema["$defs"][model.__name__]["properties"], kind)
+        own = schema["$defs"][model.__name__]
+        own["properties"] = {key: own["properties"][key] for key in keys_of(model)}
+        _allow_removals(own["properties"], kind)
     return {
         "$schema": GenerateJsonSchema.schema_dialect,
         "title": "A benchsite block",
@@ -39,7 +41,7 @@ def block_schema() -> dict[str, Any]:
 
 
 def _allow_removals(properties: dict[str, Any], kind: str) -> None:
-    for key in NULL_REMOVES_AN_ENTRY:
+    for key in inheritable(kind).intersection(NULL_REMOVES_AN_ENTRY):
         properties[key]["additionalProperties"] = _or_null(properties[key]["additionalProperties"])
     for key in inheritable(kind):
         properties[key] = _or_null(properties[key])

@@ -1,8 +1,9 @@
-"""The keys of a `table` or `chart` block. The JSON Schema is generated from these models."""
+"""The keys of a `table`, `chart` or `facts` block. The JSON Schema is generated from these models."""
 
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
 
 T = TypeVar("T")
 
@@ -195,7 +196,26 @@ class ChartBlock(Block):
     pareto: bool = False
 
 
-BLOCK_KINDS: dict[str, type[Block]] = {"table": TableBlock, "chart": ChartBlock}
+class FactsBlock(TableBlock):
+    """A table of what differed. Of a table's keys it takes only those that choose rows and name columns."""
+
+    along: str = Field(description="The dimension whose values' facts are compared")
+    only: Many[str] = Field([], description="Patterns of the facts' names to show")
+    excepted: Many[str] = Field([], alias="except", description="Patterns of those to leave out")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _own_keys(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if unknown := [key for key in given if key not in _FACTS_KEYS]:
+            raise PydanticCustomError("other_key", "{key}", {"key": unknown[0]})
+        return {**given, "cols": given.get("along")}
+
+
+_FACTS_KEYS = [
+    *("id", "title", "hidden", "from", "use", "paths", "split", "where", "last"),
+    *("along", "only", "except", "order", "rename"),
+]
+BLOCK_KINDS: dict[str, type[Block]] = {"table": TableBlock, "chart": ChartBlock, "facts": FactsBlock}
 
 
 class DataFiles(Keys):
@@ -213,4 +233,6 @@ class FrontMatter(Keys):
 
 
 def keys_of(model: type[BaseModel]) -> list[str]:
+    if model is FactsBlock:
+        return _FACTS_KEYS
     return [field.alias or name for name, field in model.model_fields.items()]

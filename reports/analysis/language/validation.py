@@ -33,6 +33,8 @@ def validated(model: type[Model], mapping: Mapping) -> Model:
         # A value that fits no side of a union is reported once for each; the first will do.
         problems: dict[Path, Problem] = {}
         for detail in error.errors(include_url=False)[:MOST_MISTAKES]:
+            if detail["type"] == "other_key":
+                detail |= {"type": "extra_forbidden", "loc": (detail["msg"],)}
             path = _written_path(detail["loc"], mapping)
             message = _message(detail, path, model)
             problems.setdefault(path, Problem(message, mapping.line_of(path)))
@@ -54,10 +56,12 @@ def _message(detail: ErrorDetails, path: Path, model: type[BaseModel]) -> str:
     if kind == "extra_forbidden":
         return no_such("key", str(detail["loc"][-1]), _keys_at(model, detail["loc"][:-1]))
     if kind == "missing":
-        return f"`{key}` needs `{detail['loc'][-1]}`"
+        return f"{f'`{key}`' if key else 'the block'} needs `{detail['loc'][-1]}`"
     if kind == "literal_error" and isinstance(given, str):
         choices = str(detail["ctx"]["expected"]).replace(" or ", ", ").replace("'", "").split(", ")
         return f"`{key}`: {no_such('choice', given, choices)}"
+    if kind == "model_type" and isinstance(given, str) and path[:1] == ("data",):
+        return f"`{key}` needs `files`, as in `{{files: [{given}]}}`"
     expected = (
         f"expected {_EXPECTED[kind]}" if kind in _EXPECTED else detail["msg"].removeprefix("Value error, ")
     )
@@ -67,7 +71,7 @@ def _message(detail: ErrorDetails, path: Path, model: type[BaseModel]) -> str:
 
 def _keys_at(model: type[BaseModel], location: Path) -> list[str]:
     for step in location:
-        fields = dict(zip(keys_of(model), model.model_fields.values(), strict=True))
+        fields = {field.alias or name: field for name, field in model.model_fields.items()}
         if isinstance(step, str) and step in fields:
             model = next(_models_in(fields[step].annotation), model)
     return keys_of(model)

@@ -7,8 +7,9 @@ import polars as pl
 
 from reports.analysis.about_files import CORRECT
 from reports.analysis.compute import compute
-from reports.analysis.data import FILE, FILE_LINE
+from reports.analysis.data import FILE, FILE_LINE, METRIC
 from reports.analysis.language.document import parse
+from reports.analysis.language.markup import fenced
 from reports.analysis.overview import blocks
 from reports.analysis.overview.answer import answer
 from reports.analysis.overview.design import Design
@@ -91,6 +92,7 @@ class Overview:
             answer(tables, main.design(), len(main.failed)),
             *first,
             self._understanding(main),
+            *self._facts(main),
             *(part for each in rest for part in each),
         ]
 
@@ -123,6 +125,20 @@ class Overview:
             heading = f"## Other metrics{label}"
             yield [heading, self._together(experiment, others, "other-metrics")]
         yield from self._conflicts(experiment)
+
+    def _facts(self, main: Experiment) -> list[str]:
+        """Return a section on the facts that differ between what is compared, if any do."""
+        design = main.design()
+        if design.comparison.along in (None, METRIC) or not any(self._dataset.facts):
+            return []
+        reading = self._reading(main, design)
+        keys = {key: reading[key] for key in ("from", "paths", "split", "rename") if reading.get(key)}
+        keys["along"] = design.comparison.along
+        if order := {name: each for name, each in reading.get("order", {}).items() if isinstance(each, list)}:
+            keys["order"] = order
+        block = fenced("facts", as_yaml({"id": "what-differed", **keys}))
+        tables = compute(parse(block), {self._name: self._dataset}).tables.values()
+        return ["## What else differed", block] if any(each.cells.height for each in tables) else []
 
     def _leaderboard(self, experiment: Experiment, metric: Metric) -> list[str]:
         design = experiment.design(metric)

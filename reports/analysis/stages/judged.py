@@ -6,13 +6,13 @@ import polars as pl
 
 from reports.analysis.data import MARKS, METRIC, finite
 from reports.analysis.language.spec import Thresholds
-from reports.analysis.table import RATIO, RATIO_HIGH, RATIO_LOW, Table
+from reports.analysis.table import RATIO, RATIO_HIGH, RATIO_LOW, TEXT, Table
 from results.formats.rows import dim_column
 
 MOST_OF_A_KIND = 200
 _IS_VALUE = pl.col("kind") == "value"
 _IS_RATIO = (pl.col("kind") == "ratio") & pl.col("of").ne_missing(pl.col("to"))
-_IS_FAULTY = _IS_VALUE & (pl.col(MARKS).is_not_null() | pl.col("value").is_null())
+_IS_FAULTY = _IS_VALUE & (pl.col(MARKS).is_not_null() | pl.col("value").is_null()) & pl.col(TEXT).is_null()
 
 
 def judged_cells(table: Table) -> pl.DataFrame:
@@ -51,7 +51,10 @@ def _as_ratios(table: Table) -> pl.DataFrame:
 
 def unjudged(table: Table) -> list[str]:
     """Say why the table cannot pass, whatever its cells say."""
-    return [*table.unjudged, *table.cautions, *_lacking_ratios(table)]
+    cautions = (
+        f"{each}; run both on one, or give the read option `fact` as `cpu=any`" for each in table.cautions
+    )
+    return [*table.unjudged, *cautions, *_lacking_ratios(table)]
 
 
 def _lacking_ratios(table: Table) -> list[str]:

@@ -69,7 +69,7 @@ class Source:
     """A dataset, with what the blocks that read it can share."""
 
     def __init__(self, dataset: Dataset, warnings: Sequence[str] = ()) -> None:
-        self._dataset, self._warnings = dataset, warnings
+        self.dataset, self._warnings = dataset, warnings
         self.files = Files(dataset)
         self._rows: dict[tuple[bool, bool, frozenset[str]], Lookup] = {}
         self._with_parts: dict[str, Source] = {}
@@ -80,7 +80,7 @@ class Source:
             return self
         key = repr((spec.paths, spec.split, [name_key(name) in named for name in spec.split]))
         if key not in self._with_parts:
-            dataset, warnings = with_parts(self._dataset, spec.paths, spec.split, named)
+            dataset, warnings = with_parts(self.dataset, spec.paths, spec.split, named)
             self._with_parts = {key: Source(dataset, warnings)}  # each may copy the rows
         return self._with_parts[key]
 
@@ -89,7 +89,7 @@ class Source:
         wants_samples = TIME in named and not any(
             name_key(name) == TIME and condition.any_of == [None] for name, condition in spec.where.items()
         )
-        marking = (name_key(name) for name in self._dataset.shape.dimensions if may_mark_warmups(name))
+        marking = (name_key(name) for name in self.dataset.shape.dimensions if may_mark_warmups(name))
         kind = (
             wants_samples,
             PERIOD in named,
@@ -102,22 +102,22 @@ class Source:
             lookup = Lookup(self.files.with_groups(lookup.frame))
         if FILE_LINE in named and dim_column(FILE_LINE) not in lookup.frame.columns:
             lookup = Lookup(lookup.frame.with_columns(pl.lit(None, pl.String).alias(dim_column(FILE_LINE))))
-        data = _as_data(self._dataset, lookup.frame).warned(*self._warnings)
+        data = _as_data(self.dataset, lookup.frame).warned(*self._warnings)
         if not wants_samples:
             why = "has samples but no summary, unlike its repeats; make that run again, or remove the file"
             data = data.not_judged(*(f"`{name}` {why}" for name in self.files.unfinished))
         if FILE_GROUP in data.implicit and FILE_GROUP in placed_names(spec):  # so that `join` matches on it
             data = replace(data, dimensions=[*data.dimensions, FILE_GROUP])
-        data = keep_last(_where(data, spec, lookup), spec.last, self._dataset)
-        return replace(data, run_ranks=run_ranks(data.frame, self._dataset, placed_names(spec)))
+        data = keep_last(_where(data, spec, lookup), spec.last, self.dataset)
+        return replace(data, run_ranks=run_ranks(data.frame, self.dataset, placed_names(spec)))
 
     def _frame(
         self, slug: str, wants_samples: bool, names_period: bool, asked: frozenset[str]
     ) -> pl.DataFrame:
-        frame = with_file_names(self._dataset, asked)
+        frame = with_file_names(self.dataset, asked)
         if frame[SAMPLE].any():
             has_time = pl.col(dim_column(TIME)).is_not_null()
-            results = ~pl.col(SAMPLE) if names_period else is_result(self._dataset)
+            results = ~pl.col(SAMPLE) if names_period else is_result(self.dataset)
             frame = frame.filter(has_time if wants_samples else results)
             if frame.is_empty():
                 raise BlockError(
@@ -125,7 +125,7 @@ class Source:
                     "add `reduce: {over: time, stat: median}` or `x: time`",
                     "from",
                 )
-        frame = with_conflicting_lines(frame, self._dataset.shape)
+        frame = with_conflicting_lines(frame, self.dataset.shape)
         failed = pl.when(pl.col(FAILED).is_not_null()).then(pl.lit(FAILED_RUN))
         return frame.with_columns((failed if frame[FAILED].count() else pl.lit(None, pl.String)).alias(MARKS))
 
@@ -150,6 +150,7 @@ def _as_data(dataset: Dataset, frame: pl.DataFrame) -> Data:
         repeats=shape.repeats,
         metrics=shape.metrics,
         files=dataset.files,
+        facts=dataset.facts,
         implicit=[name for name in (FILE, FILE_GROUP, FILE_LINE) if name not in shape.dimensions],
         unjudged=dataset.lost,
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from reports.analysis.data import METRIC
 from reports.analysis.margins import MARGIN
-from reports.analysis.table import Table
+from reports.analysis.table import TEXT, Table
 from reports.render.exports.exported_report import ExportedReport
 from reports.render.table.cells_json import each_cell, table_json_text
 from results.formats.output import plain_number, spreadsheet_text
@@ -39,7 +39,7 @@ def table_csv(table: Table, view: str = "") -> str:
     header = [f"dims.{name}" if name in columns else name for name in dimensions]
     plain.writerow(map(_field, [*header, *columns]))
     for cell in each_cell(table):
-        own = cell | {"flags": "; ".join(cell["flags"]), "view": view}
+        own = cell | {"value": cell.get(TEXT, cell["value"]), "flags": "; ".join(cell["flags"]), "view": view}
         row = [*map(_field, [*map(cell["dims"].get, dimensions), *map(own.get, columns)])]
         # Unquoted, a row that starts like a comment would be uploaded as one.
         (quoted if str(row[0]).startswith(("#", "//")) else plain).writerow(row)

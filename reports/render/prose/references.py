@@ -10,7 +10,7 @@ from reports.analysis.errors import BlockError
 from reports.analysis.language.document import Document
 from reports.analysis.language.params import Params, filled, param_text
 from reports.analysis.stats.statistics import may_be_noise
-from reports.analysis.table import Table
+from reports.analysis.table import TEXT, Table
 from reports.render.table.cells_json import failures
 from reports.render.table.grid import describe_cell
 from reports.render.table.numbers import Numbers, coverage
@@ -55,7 +55,7 @@ def _resolve(text: str, line: int, document: Document, computed: Computed) -> Re
         raise AddressError(f"the block `{block_id}` failed")
     table = computed.tables[block_id]
     cell = cell_named(table, match["keys"] or "", document.params)
-    if cell["value"] is None:
+    if cell["value"] is None and not cell[TEXT]:
         raise AddressError(f"that cell has no number: {cell['note']}")
     displayed = not document.blocks[block_id].hidden
     return Resolved(

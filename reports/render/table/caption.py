@@ -11,6 +11,7 @@ from reports.analysis.stats.statistics import OVERLAP, UNTESTABLE
 from reports.analysis.table import ARITHMETIC, RATIO_HIGH, ZEROS, Pair, Table
 from reports.render.table.chart_caption import spread
 from reports.render.table.grid import Grid, describe_cell, qualified, with_unit
+from results.formats.text import counted
 
 MOST_NAMED = 6
 MOST_FINDINGS = 10
@@ -30,6 +31,8 @@ CENTERS = {
 
 
 def caption(table: Table) -> str:
+    if table.facts_left_out:
+        return _facts(table)
     sentences = [_metrics(table), _division(table), *(_ranking(table, each) for each in table.rankings)]
     if of_spread := spread(table):
         sentences.append(of_spread)
@@ -95,6 +98,18 @@ def findings(table: Table) -> list[str]:
         )
     more = marked.height - MOST_FINDINGS
     return [*sentences, f"and {more:,} smaller change points, marked below"] if more > 0 else sentences
+
+
+def _facts(table: Table) -> str:
+    along, count = table.axes[table.layout.cols[0]].label, len(table.axes[table.layout.rows[0]].levels)
+    same, passing = table.facts_left_out["same"], table.facts_left_out["passing"]
+    if not (count or same or passing):
+        return "The files state no such facts."
+    text = f"{counted(count, 'fact') if count else 'No fact'} differ{'s' * (count < 2)} along “{along}”"
+    text += f"; {same:,} {'is' if same == 1 else 'are'} the same" * bool(same)
+    text += f". Left out as times, ids or the like: {passing:,}" * bool(passing) + "."
+    has_gaps = table.shown_cells.height < count * len(table.axes[table.layout.cols[0]].levels)
+    return text + " A dash means that the files do not state it." * has_gaps
 
 
 def _metrics(table: Table) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from reports.analysis.margins import COUNTED
 from reports.analysis.processes import PROCESSES
-from reports.analysis.table import ARITHMETIC, RATIO, RATIO_HIGH, Table
+from reports.analysis.table import ARITHMETIC, RATIO, RATIO_HIGH, TEXT, Table
 from reports.render.table.caption import CENTERS
 from reports.render.table.cells_json import failures
 from reports.render.table.grid import describe_cell
@@ -83,7 +83,7 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
         direction=cell["direction"] if is_a_finding else None,
         remarks=[remark for remark in remarks if remark],
         facts=facts,
-        operands=[_operand(table, side, numbers) for side in sides if side],
+        operands=[_operand(table, side, numbers) for side in sides if side and not side[TEXT]],
     )
 
 

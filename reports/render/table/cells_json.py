@@ -14,7 +14,7 @@ from reports.analysis.data import MARK_SEPARATOR, MARKS, METRIC, finite
 from reports.analysis.margins import MARGIN
 from reports.analysis.processes import PROCESSES
 from reports.analysis.stages.judged import judged_cells, unjudged
-from reports.analysis.table import ZEROS, Table
+from reports.analysis.table import TEXT, ZEROS, Table
 
 CELLS_PER_PIECE = 50_000
 _FIELDS = {
@@ -23,7 +23,7 @@ _FIELDS = {
     "ratio": ("of", "to", "pair", "value", "n", "direction", "verdict", "low", "high", "p", "q", "note"),
     "summary": ("of", "to", "pair", "stat", "value", "n", "total", "direction", "note"),
 }
-_WORDS = ("kind", "stat", "direction", "verdict", "note")
+_WORDS = ("kind", "stat", "direction", "verdict", "note", TEXT)
 
 
 def table_json(table: Table, *, for_check: bool = False) -> dict[str, Any]:
@@ -88,7 +88,7 @@ class _CellWriter:
             pl.coalesce(own_fields),
             *(
                 (pl.lit(f',"{name}":') + values[name]).fill_null("")
-                for name in (PROCESSES, "margin", "change")
+                for name in (PROCESSES, "margin", "change", TEXT)
             ),
             *(_for_check(cells) if self._for_check else ()),
             *(pl.lit(',"flags":['), _flags(cells, self._are_differences), pl.lit("]}")),

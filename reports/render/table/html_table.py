@@ -10,7 +10,7 @@ import polars as pl
 from reports.analysis.data import MARKS, METRIC
 from reports.analysis.margins import MARGIN
 from reports.analysis.stats.statistics import MAY_BE_NOISE
-from reports.analysis.table import ZEROS, Table
+from reports.analysis.table import TEXT, ZEROS, Table
 from reports.render.table.colors import MARKS_BY_CLASS, TONE, with_tones
 from reports.render.table.grid import COL, ROW, Grid, Key, Panel
 from reports.render.table.numbers import MISSING
@@ -19,6 +19,7 @@ from results.formats.rows import dim_column
 CELLS_PER_WINDOW = 4000
 ROWS_ON_A_SCREEN = 60
 FEWEST_ROWS = 10  # of a window, however wide
+LONGEST_LINE = 40  # characters of a fact's text, which unlike a number may wrap
 _CLASSES = "classes"
 # Given a panel's place, a first row and a count of rows: what stands for those rows until they are loaded.
 Placeholder = Callable[[int, int, int], str]
@@ -222,11 +223,12 @@ class HtmlTable:
             "noisy": pl.col("noisy") & ~failed,
             "unsure": MAY_BE_NOISE,
             "step": pl.col("change").is_not_null(),
-            "absent": pl.col("value").is_null(),
+            "absent": pl.col("value").is_null() & pl.col(TEXT).is_null(),
+            "long": pl.col(TEXT).str.len_chars() > LONGEST_LINE,
         }
         names = (pl.when(applies).then(pl.lit(name)) for name, applies in marks.items())
         cells = with_tones(self._table, panel.cells, slice(first, last)).select(
-            *(ROW, COL, "id", "kind", "value", "low", "high", "n", "total", "note", ZEROS, MARGIN),
+            *(ROW, COL, "id", "kind", "value", "low", "high", "n", "total", "note", ZEROS, MARGIN, TEXT),
             dim_column(METRIC),
             pl.concat_str(TONE, *names, separator=" ", ignore_nulls=True).alias(_CLASSES),
         )
@@ -250,7 +252,7 @@ class HtmlTable:
 
     def _cell(self, cell: dict[str, Any], is_edge: bool, beside: str) -> str:
         classes = f"{cell[_CLASSES]} edge".lstrip() if is_edge else cell[_CLASSES]
-        text = self._numbers.text(cell, cell["value"]).replace("<", "&lt;")
+        text = escape(self._numbers.text(cell, cell["value"]), quote=False)
         if cell["kind"] == "summary" and cell["n"] < cell["total"]:
             text = f"<small>{'; '.join(filter(None, [cell['note'], cell[ZEROS]]))}</small> {text}"
         attributes = f' class="{classes}"' if classes else ""

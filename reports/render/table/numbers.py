@@ -8,7 +8,7 @@ import polars as pl
 
 from reports.analysis.data import METRIC
 from reports.analysis.margins import MARGIN
-from reports.analysis.table import ZEROS, Table
+from reports.analysis.table import TEXT, ZEROS, Table
 from results.formats.rows import dim_column
 
 MISSING = "–"
@@ -59,7 +59,7 @@ class Numbers:
     def text(self, cell: dict[str, Any], value: float | None) -> str:
         """Write `value` as this cell's own is written. It may be an end of its interval, or an old value."""
         if value is None:
-            return MISSING
+            return cell.get(TEXT) or MISSING
         if self.is_relative(cell):
             return self._difference(cell, value) if self._table.is_difference else self._relative(value)
         if self._style.digits is not None and not self._table.is_relative:

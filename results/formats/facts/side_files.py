@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -30,19 +31,24 @@ _SIGNATURE = re.compile(
 # What a server has counted, and the environment, which is full of secrets that have no such name.
 _COUNTER = re.compile(r"(?i)com_|handler_|innodb_(?:rows|data_(?:read|writ))|bytes_sent|memfree$|nr_free_")
 _ENVIRONMENT = re.compile(r"^(?:declare -x |export )?(?:PATH|HOME|SHLVL)=", re.MULTILINE)
+_HEADER = re.compile(r"[|\" ]*(?:Variable_name|name)[\" ]*([|,\t])[\" ]*(?:Value|setting)\b(\W+unit\b)?")
 _UNAME = re.compile(r"(Linux|Darwin|FreeBSD) (\S+) (\d\S+) .{0,300}?(\S+)(?: GNU/Linux)?")
 _SECTION = re.compile(r"\[+([^\]]{1,80})\]+|# ([A-Z][^#]{0,80}) #{3,}")
-_MAIN_SECTION = re.compile(r"(?i)mysqld|mariadbd?|server|default|global|percona toolkit.*|configuration file")
+_MAIN_SECTION = re.compile(
+    r"(?i)mysqld|mariadbd?|server|default|global|percona toolkit.*|report on port.*|configuration file"
+)
 _PAIR = re.compile(r"([^\W\d][\w .()/,-]{0,100}?)(?:\s*[=|]\s*|\s*:(?:\s+|$)|\t\s*)(.*)")
 _WORD_AND_REST = re.compile(r"([a-z][\w.-]{0,100})(?: +(.*))?")
 _VALUE = re.compile(r"""(?:'((?:[^']|'')*)'|"([^"]*)")\s*(?:#.*)?|((?:[^#]|(?<=\S)#)*)(?:#.*)?""")
 _RENAMED = dict.fromkeys(("model_name", "models", "processor.models", "machdep.cpu.brand_string"), CPU)
-_RENAMED["kernel.osrelease"] = "kernel"
+_RENAMED |= dict.fromkeys(("kernel.osrelease", "uname"), "kernel")
 
 
-def is_listing(source: Source) -> bool:
-    """Return whether the file starts as a known list of settings does."""
-    return bool(_SIGNATURE.search(source.head[:2000]))
+def is_only_settings(source: Source) -> bool:
+    """Return whether the file's text, whatever its name, is a list of settings and nothing else."""
+    if not (_SIGNATURE.search(start := source.head[:2000]) or re.search(r"(?m)[\t|=] ?(?:ON|OFF)\b", start)):
+        return False
+    return _fill_the_file(facts_in(replace(source, name="")), source)
 
 
 def facts_in(source: Source) -> dict[str, str]:
@@ -53,6 +59,8 @@ def facts_in(source: Source) -> dict[str, str]:
     is_named, is_json = not KIND_WORDS.isdisjoint(words), looks_like_json(source.head)
     if "env" in words or (is_json and not is_named):
         return {}
+    if (lone := {"cmdline", "uname"}.intersection(words)) and not _UNAME.match(source.text):
+        return without_secrets({_RENAMED.get(min(lone), min(lone)): " ".join(source.text.split())})
     texts: dict[str, dict[str, None]] = {}
     for name, text in _json_pairs(source.text) if is_json else _pairs(source.lines, is_named):
         name = re.sub(r"[\s-]+", "_", name.strip().lower()).removeprefix("loose_")
@@ -60,38 +68,37 @@ def facts_in(source: Source) -> dict[str, str]:
         texts.setdefault(_RENAMED.get(name, name), {})[" ".join(text.split())] = None
     facts = {name: "; ".join(each) for name, each in texts.items()}
     is_status = any(map(_COUNTER.match, facts))
-    if (
-        is_status
-        or len(facts) > MOST_FACTS
-        or not (is_named or is_listing(source) or _are_set(facts, source))
-    ):
-        return {}
-    return without_secrets(facts)
-
-
-def _are_set(facts: dict[str, str], source: Source) -> bool:
-    """Return whether nearly every line names one thing, and enough are switches, as in `SHOW VARIABLES`."""
     switches = sum(text.lower() in ("on", "off") for text in facts.values())
-    lines = sum(bool(line.strip()) and not line.lstrip().startswith("#") for line in source.lines)
-    return len(facts) >= max(FEWEST_UNNAMED, 0.9 * lines) and switches * 10 >= len(facts)
+    is_known = is_named or _SIGNATURE.search(source.head[:2000])
+    are_set = _fill_the_file(facts, source) and switches * 10 >= len(facts)  # as in `SHOW VARIABLES`
+    return (
+        without_secrets(facts) if (is_known or are_set) and not is_status and len(facts) <= MOST_FACTS else {}
+    )
+
+
+def _fill_the_file(facts: dict[str, str], source: Source) -> bool:
+    lines = sum(bool(re.match(r'[\s|"]*[^\W\d]', line)) for line in source.lines)
+    return len(facts) >= max(FEWEST_UNNAMED, 0.9 * lines, source.text.count("\n") / 20)
 
 
 def _pairs(lines: list[str], is_named: bool) -> Pairs:
-    prefix, separator, parents = "", "", list[tuple[int, str]]()
+    prefix, separator, width, parents = "", "", 2, list[tuple[int, str]]()
     for raw in lines:
         line = raw.strip()[:10_000]
         if found := _SECTION.fullmatch(line):
             title = (found[1] or found[2]).strip()
             prefix = "" if _MAIN_SECTION.fullmatch(title) else f"{title}."
-        elif found := re.match(r"[|\" ]*(?:Variable_name|name)[\" ]*([|,\t])[\" ]*(?:Value|setting)\b", line):
-            separator = found[1]
+        elif found := _HEADER.match(line):
+            separator, width = found[1], 3 if found[2] else 2
         elif found := _UNAME.fullmatch(line):
             yield from zip(("os", "host", "kernel", "architecture"), found.groups(), strict=True)
         elif separator:
             cells = next(csv.reader([line.removeprefix("|")], delimiter=separator), [])
             if cells and re.fullmatch(r"\w[\w.]*", cells[0].strip()):
-                yield cells[0], "".join(cells[1:2])
-        elif found := _PAIR.fullmatch(line.strip("| ")) or (is_named and _WORD_AND_REST.fullmatch(line)):
+                yield cells[0], re.sub(r"\s+(?=\d+kB\s*$)", " × ", " ".join(cells[1:width]))
+        elif found := _PAIR.fullmatch(line.strip("| ") + "\t" * raw.endswith("\t")) or (
+            is_named and _WORD_AND_REST.fullmatch(line)
+        ):
             # YAML nests by indentation. lscpu does too, but under names in capitals, which say nothing more.
             depth = len(raw) - len(raw.lstrip())
             parents = [each for each in parents if each[0] < depth]

@@ -9,7 +9,7 @@ from results.formats import failed_runs, reader
 from results.formats.archives.unpack import Unpacker
 from results.formats.column_hints import ColumnHints
 from results.formats.facts.owners import side_files_of
-from results.formats.folders.attempts import Attempt, Attempts, Unread
+from results.formats.folders.attempts import Attempt, Attempts, Unread, side_file
 from results.formats.folders.attempts import ReadFile as ReadFile
 from results.formats.folders.kinds import Kinds, agrees, names_apart
 from results.formats.folders.sets import Sets, Verdict
@@ -20,6 +20,7 @@ from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, condensed, no_such
 from results.formats.rows import Facts, Rows, dim_column, name_key
 from results.formats.sheet import BYTES_PER_CELL
+from results.formats.tools._criterion_folder import criterion_side_files
 from results.formats.values.names import split_unit
 
 MOST_FILES_REPORTED = 20
@@ -113,7 +114,11 @@ def settle(attempts: Sequence[Attempt], hints: ColumnHints, again: ReadAgain) ->
         )
         return replace(read, rows=rows, hints=hints)
 
-    in_order = sorted(attempts, key=attrgetter("name"))
+    derived = criterion_side_files([each.name for each in attempts])
+    in_order = [
+        side_file(each.name, "Criterion's `estimates.json` has its results") if each.name in derived else each
+        for each in sorted(attempts, key=attrgetter("name"))
+    ]
     kinds, unread = Kinds(hints), [each for each in in_order if isinstance(each, Unread)]
     faults: list[InputError] = []
     for file in (each for each in in_order if isinstance(each, ReadFile)):

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError
-from results.formats.rows import LINE, Rows, metric_column
+from results.formats.rows import LINE, UNNAMED_METRIC, Rows, metric_column
 from results.formats.source import Source
 from results.formats.tables.split.dialects import find_dialect, split, without_excel_hint
 from results.formats.tables.split.json_records import looks_like_json
@@ -21,6 +21,7 @@ _PROGRAM_SUFFIXES = word_set(
 )
 _PROGRAM_NAMES = word_set("makefile dockerfile cmakelists.txt")
 _SETTINGS_SUFFIXES = word_set(".cnf .conf .cfg .ini .toml .yaml .yml .properties .env .pid .lock .fio")
+_ALWAYS_SETTINGS = word_set("cnf facts vars variables sysctl lscpu")  # between the dots of a name
 _SETTINGS_STEMS = word_set(
     "config configuration settings options params parameters variables env environment meta metadata "
     "manifest package hardware sysinfo requirements"
@@ -72,6 +73,11 @@ def reason_to_skip_table(source: Source, rows: Rows) -> str | None:
     """Return why a file that reads as a table is no table of results."""
     if rows.format not in TABLE_FORMATS or rows.format in ("line", *BINARY_FORMATS):
         return None
+    is_one_list = rows.frame.height == 1 or (
+        len(rows.metrics) == 1 and rows.metrics[0].name == UNNAMED_METRIC
+    )
+    if is_one_list and not _ALWAYS_SETTINGS.isdisjoint(PurePosixPath(source.name.lower()).name.split(".")):
+        return _reason("settings")
     is_measured = bool(rows.dimensions) and any(names_a_speed(metric.name) for metric in rows.metrics)
     is_nested = all(metric.name.count(".") > 2 for metric in rows.metrics) and rows.frame.height == 1
     if is_nested and not is_measured and all(_is_set(f"{value:f}") for value in _values(rows)):

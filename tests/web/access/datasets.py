@@ -25,6 +25,7 @@ def rules(readers):
         Rule("GET", f"{D}/explore/cells/<id:cell>", MEMBERS, query="of=" + "0" * 64, ids={"cell": 0}),
         Rule("GET", f"{D}/explore/add", EDITORS),
         Rule("POST", f"{D}/columns", EDITORS),
+        Rule("GET", f"{U}/facts", MEMBERS),
         Rule("POST", f"{U}/exclusion", EDITORS, {"excluded": "false"}),
         Rule("POST", f"{U}/replace", EDITORS, form),
         *(Rule("POST", f"{U}/{action}", EDITORS) for action in ("relabel", "delete", "restore")),
