@@ -70,7 +70,9 @@ def _as_overview(dataset: Dataset) -> tuple[Dataset, dict[str, Any]]:
                 if name_key(name) not in placed_names(spec) and rows[dim_column(name)].n_unique() > 1
             ]
             shape = replace(dataset.shape, repeats=[*dataset.shape.repeats, *unplaced])
-            return replace(dataset, shape=shape), {"compare": spec.compare.model_dump(exclude_defaults=True)}
+            order = {name: given for name, given in spec.order.items() if isinstance(given, list)}
+            keys = {"compare": spec.compare.model_dump(exclude_defaults=True), "order": order}
+            return replace(dataset, shape=shape), keys
     dimensions = [name for name in dataset.shape.dimensions if name not in dataset.shape.repeats]
     hint = f", or --along one of {quoted(dimensions)}" if dimensions else ""
     raise InputError(f"nothing here looks like builds or settings to compare; give two files{hint}")

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from results.formats import failed_runs
+from results.formats import failed_runs, run_files
 from results.formats.adjust import apply_roles, describe_metrics, respell
 from results.formats.column_hints import ColumnHints
 from results.formats.detection import detect_tools, read_first
 from results.formats.duplicates import same_key_warnings
 from results.formats.facts.secrets import without_secrets
 from results.formats.facts.side_files import is_only_settings
-from results.formats.labels import add_labels
 from results.formats.memory_budget import admit_irregular, reserve
 from results.formats.options import ReadOptions
 from results.formats.passwords import guard_passwords, masked
@@ -55,8 +54,9 @@ def format_names() -> list[str]:
 
 
 def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
-    if options.format == failed_runs.FORMAT:
-        return add_labels(failed_runs.read_failed_run(source), source.name, hints.for_labels(options))
+    if options.format == failed_runs.FORMAT or run_files.failure_of(source.name):
+        rows = failed_runs.read_failed_run(source)
+        return run_files.with_labels(rows, source.name, hints.for_labels(options))
     if options.format and options.format not in format_names():
         raise InputError(no_such("format", options.format, format_names()))
     is_text = not is_binary_table(source.data)
@@ -73,7 +73,7 @@ def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
         raise NoResultsError(SETTINGS_ALONE)
     else:
         rows, settled = read_table(source, options, hints)
-    rows = add_labels(rows, source.name, hints.for_labels(options))
+    rows = run_files.with_labels(rows, source.name, hints.for_labels(options))
     check_width(len(rows.dimensions) + len(rows.metrics) + len(rows.notes))
     rows = respell(apply_roles(rows, options, hints, settled), hints)
     rows = with_nested_repeats(rows, options, hints)

@@ -32,8 +32,8 @@ def shared(design: Design) -> Keys:
     else:
         if design.is_ranked:
             keys["order"] = {along: "best" if design.metric.sign else "lowest"}
-        elif design.by_date:
-            keys["order"] = {along: design.by_date}
+        elif order := design.variants or design.by_date:
+            keys["order"] = {along: order}
         keys["compare"] = against(along, design.base)
     if product := product_of(design):
         keys = _by_product(design, along, product) | keys

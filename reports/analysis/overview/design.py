@@ -15,6 +15,7 @@ from reports.analysis.repeats.file_groups import Files
 from reports.analysis.stages.select import with_file_names
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
+from results.formats.run_files import CONFIG, given_orders
 from results.formats.text import word_set
 from results.formats.values.names import Kind, name_kind, words
 
@@ -62,7 +63,9 @@ class Design:
         preferred: str | None = None,
     ) -> None:
         """`dataset` has the rows of one set of files, and `parts` are its dimensions that came from names."""
-        self.metric, self.parts, self._preferred = metrics[0], parts, preferred
+        self._given = given_orders(dataset.files)
+        self.metric, self.parts = metrics[0], parts
+        self._preferred = preferred or (CONFIG if self._given[CONFIG] else None)
         files, rows = Files(dataset), with_file_names(dataset)
         if all(rows[metric_column(metric.name)].has_nulls() for metric in metrics):
             rows = rows.filter(has_any(metrics))
@@ -114,8 +117,16 @@ class Design:
         return min(found, key=lambda pair: pair[0])[1] if found else self._along(None)
 
     @cached_property
+    def variants(self) -> list[str]:
+        """Return the compared values in the order that `benchsite run` was given them, if it was."""
+        along = self.comparison.along or ""
+        return [name for name in self._given.get(along, []) if name in self.values(along)]
+
+    @cached_property
     def base(self) -> str | None:
         """Return the value whose name says that it is the baseline; or among gaps, the most complete."""
+        if self.variants:
+            return self.variants[0]
         along = self.comparison.along
         levels = ordered(along, self.values(along), None) if along else []
         named = [level for level in levels if level and _BASELINE.search(level)]
@@ -140,7 +151,7 @@ class Design:
     @cached_property
     def is_ranked(self) -> bool:
         """Return whether the rivals have no order of their own: neither numbered, nor old and new."""
-        if (along := self.comparison.along) is None:
+        if (along := self.comparison.along) is None or self.variants:
             return False
         values = self.values(along)
         are_numbered = 2 * values.str.replace_all(r"[\d.]+", "0").n_unique() <= len(values)
@@ -181,6 +192,9 @@ class Design:
         ]
         implied = [name for name in implied if self._follows(name, side)]
         rest, incidental = [name for name in others if name not in implied], list[str]()
+        if along == CONFIG and self._given[CONFIG]:  # they were run to be compared, whatever they differ in
+            incidental = [name for name in rest if self._follows(name, side)]
+            rest = [name for name in rest if name not in incidental]
         for name in sorted(rest, key=self._is_stamp)[::-1]:
             left = [
                 each for each in rest if each != name and (self._is_stamp(name) or not self._is_stamp(each))

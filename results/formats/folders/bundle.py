@@ -12,6 +12,7 @@ from results.formats.facts.owners import side_files_of
 from results.formats.folders.attempts import Attempt, Attempts, Unread, side_file
 from results.formats.folders.attempts import ReadFile as ReadFile
 from results.formats.folders.kinds import Kinds, agrees, names_apart
+from results.formats.folders.printed import with_results_of_runs
 from results.formats.folders.sets import Sets, Verdict
 from results.formats.globs import NONE_CHOSEN
 from results.formats.limits import limits
@@ -117,7 +118,7 @@ def settle(attempts: Sequence[Attempt], hints: ColumnHints, again: ReadAgain) ->
     derived = criterion_side_files([each.name for each in attempts])
     in_order = [
         side_file(each.name, "Criterion's `estimates.json` has its results") if each.name in derived else each
-        for each in sorted(attempts, key=attrgetter("name"))
+        for each in sorted(with_results_of_runs(attempts), key=attrgetter("name"))
     ]
     kinds, unread = Kinds(hints), [each for each in in_order if isinstance(each, Unread)]
     faults: list[InputError] = []
@@ -163,7 +164,11 @@ def _with_facts(bundle: Bundle, side_files: list[Facts]) -> Bundle:
         for file, own in zip(bundle.files, owned, strict=True)
     ]
     used = {side for own in owned for side in own}
-    skipped = [Problem(FACTS_KEPT if side in used else FACTS_UNUSED, file=side.file) for side in side_files]
+    # A file that is named for its facts was never meant as results.
+    listed = [
+        side for side in side_files if side not in used or not side.file.endswith(("facts.txt", ".facts"))
+    ]
+    skipped = [Problem(FACTS_KEPT if side in used else FACTS_UNUSED, file=side.file) for side in listed]
     return Bundle(files, sorted([*bundle.skipped, *skipped], key=attrgetter("file")))
 
 

@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 
+from results.formats.run_files import ran_apart
+
 LONGEST_ADDITION = 6  # in pieces
 _PIECE = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
 _WORD = re.compile(r"[^\W\d_]+")
@@ -52,7 +54,7 @@ def is_renamed(twins: Mapping[str, str], others: Collection[str], stored: Iterab
 
 def _is_next_run(name: str, stored: str) -> bool:
     (folder, own), (stored_folder, other) = posixpath.split(name), posixpath.split(stored)
-    return (
+    return ran_apart(name, stored) or (
         folder == stored_folder and not _DATE.search(own) and _COUNT.sub("0", own) == _COUNT.sub("0", other)
     )
 
