@@ -109,7 +109,8 @@ def _saved(lines: list[str]) -> list[_Run]:
             continue
         elif len(headers) < 2:
             headers.append(cells)
-            titles = accumulate([*headers[0], *[""] * len(cells)], lambda left, title: title or left)
+            padded = headers[0] + [""] * len(cells)
+            titles = accumulate(padded, lambda left, title: title or left)
             # Later versions put the group before a name, as in `dsk/total:read`.
             columns = [
                 (title.replace(" ", "-"), name.rpartition(":")[2])

@@ -31,6 +31,7 @@ _VALUE = re.compile(r"(-?[0-9]+(?:[.,][0-9]+)?)([%sBkMGT]?)")
 _EPOCH = re.compile(r"[0-9]{10}")
 _OWN_COLUMN = re.compile(r"[ \t](?:[rw]?r?qm/s|(?:kB|MB|Blk)_read/s)[ \t]")
 _CPU_HEADER = re.compile(r"^[ \t]*avg-cpu:[ \t]+%user", re.MULTILINE)
+_LONGEST_START = 150  # characters
 _DEVICE = ("Device", "Device:")
 
 
@@ -49,6 +50,8 @@ class _Header:
 def detect(source: Source) -> bool:
     head = source.head
     if "avg-cpu:" in head and _CPU_HEADER.search(head):
+        return True
+    if len(head) < _LONGEST_START and "%" not in head and banner_facts(head):  # cut short before any header
         return True
     return "Device" in head and any(
         _OWN_COLUMN.search(line) and _is_device_header(line.split()) for line in head.split("\n")

@@ -31,17 +31,10 @@ def bare_title(text: str) -> str:
 
 def with_titles_from_headers(blocks: list[Block]) -> list[Block]:
     """Take what stands over the labels as a title, where the headers differ in nothing else."""
-    places = {
-        (row.numbers.index(False), *compress(block.header.cells, row.numbers))
-        if block.header
-        and not all((row := block.rows[0]).numbers)
-        and len(row.cells) == len(block.header.cells)
-        else ()
-        for block in blocks
-    }
-    if len(places) != 1 or not (place := places.pop()):
+    shapes = set(map(_shape, blocks))
+    if len(shapes) != 1 or not (shape := shapes.pop()):
         return blocks
-    index = place[0]
+    index = shape[0]
     headers = [block.header for block in blocks if block.header]
     names = {header.cells[index] for header in headers}
     if len(names) < 2 and not min(names).startswith("->"):
@@ -56,6 +49,14 @@ def with_titles_from_headers(blocks: list[Block]) -> list[Block]:
         )
         for block, header in zip(blocks, headers, strict=True)
     ]
+
+
+def _shape(block: Block) -> tuple[int, tuple[str, ...]] | None:
+    """Return where the first column of labels is, and the names of the columns of numbers."""
+    numbers = block.rows[0].numbers
+    if not block.header or all(numbers) or len(numbers) != len(block.header.cells):
+        return None
+    return numbers.index(False), tuple(compress(block.header.cells, numbers))
 
 
 def name_titles(
