@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from results.formats.builder import RowsBuilder
 from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
+from results.formats.tables.split.data_frames import unmerged
 from results.formats.tools import Format
 from results.formats.tools._monitor import (
     DAY,
@@ -109,8 +110,7 @@ def _saved(lines: list[str]) -> list[_Run]:
             continue
         elif len(headers) < 2:
             headers.append(cells)
-            padded = headers[0] + [""] * len(cells)
-            titles = accumulate(padded, lambda left, title: title or left)
+            titles = unmerged(headers[0] + [""] * len(cells))
             # Later versions put the group before a name, as in `dsk/total:read`.
             columns = [
                 (title.replace(" ", "-"), name.rpartition(":")[2])

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from itertools import accumulate
 
 from results.formats.tables.split.records import Record
 from results.formats.values.numerals import is_number
@@ -34,8 +33,12 @@ def with_index_names(text: str) -> str:
     return "\n".join(["", *lines])
 
 
-def _or_left(left: str, cell: str) -> str:
-    return cell or left
+def unmerged(cells: list[str]) -> list[str]:
+    """Give each empty cell the text to its left, as a merged cell would show it."""
+    filled: list[str] = []
+    for cell in cells:
+        filled.append(cell or "".join(filled[-1:]))
+    return filled
 
 
 def with_one_header(records: list[Record]) -> list[Record]:
@@ -49,7 +52,7 @@ def with_one_header(records: list[Record]) -> list[Record]:
         return records
     if any(level.kind != "cells" for level in columns) or columns[0].cells[0] or not columns[0].cells[width]:
         return records
-    merged = [accumulate(level.cells[width:], _or_left) for level in columns]
+    merged = [unmerged(level.cells[width:]) for level in columns]
     names = [" ".join(parts) for parts in zip(*merged, strict=True)]
     header = replace(index, cells=[*index.cells[:width], *names], text=", ".join(names))
     return [header, *records[levels:]]

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
+from results.formats.tables.split.data_frames import unmerged
 from results.formats.tables.split.headers import is_known_name, is_units_row
 from results.formats.tables.split.records import Dialect, Record
 from results.formats.values.numerals import is_missing
@@ -70,7 +71,7 @@ def _names(upper: Record, lower: Record, row: Record, dialect: Dialect) -> list[
         return None
     # Each group's name stands over its first column, unless the columns' own names show the groups.
     is_merged = len(set(own)) == len(own) and tops[measured[0]] and _are_groups(tops, names, measured)
-    tops = list(accumulate(tops, lambda left, top: top or left)) if is_merged else _spread(tops, names)
+    tops = unmerged(tops) if is_merged else _spread(tops, names)
     return [
         f"{top} {name}".strip() if index in measured or names.count(name) > 1 else name or top
         for index, (top, name) in enumerate(zip(tops, names, strict=True))
