@@ -75,6 +75,11 @@ def test_a_row_has_no_other_jobs_options(name, options):
     assert warned(rows, "`rw`, `bs` left out") == ("group" in name)
 
 
+def test_sorted_keys():
+    document = json.loads(fixture("fio-sync.json")) | {"disk_util": []}
+    assert values(read_text(json.dumps(document, sort_keys=True)), "iops", test="wal") == [400]
+
+
 def test_syncs_have_their_own_latency():
     rows = read_fixture("fio-sync.json")
     found = [values(rows, name)[0] for name in ("latency_avg", "sync_latency_avg", "sync_latency_p99")]

@@ -106,7 +106,7 @@ def test_a_log_of_transactions_gives_percentiles_and_its_stalls():
 
 
 def test_logs_of_intervals_add_up_and_the_first_interval_is_partial():
-    rows = read_text(fixture("pgbench-log-15-intervals.txt") * 2)
+    rows = read_text((fixture("pgbench-log-15-intervals.txt") * 2).rstrip())
     assert [values(rows, "logged_tps", time=time) for time in "12"] == [[None], [2 * 2060]]
     assert values(rows, "logged_tps") == pytest.approx([2 * (2060 + 1507 + 1468) / 3])
     assert values(rows, "latency_max") == [23.249]

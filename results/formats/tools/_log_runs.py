@@ -267,9 +267,10 @@ def _has_values(run: Run) -> bool:
 
 def _tell_apart(runs: list[Run]) -> None:
     """Give runs a `settings` dimension, if some that agree in their dimensions differ in a setting."""
-    if not _differing_settings(runs, lambda run: _key(run.dims)):
+    whole = [run for run in runs if run.summaries] or runs  # another may not have got to its settings
+    if not _differing_settings(whole, lambda run: _key(run.dims)):
         return
-    differing = _differing_settings(runs, lambda run: run.dims.get("test"))
+    differing = _differing_settings(whole, lambda run: run.dims.get("test"))
     for run in runs:
         stated = [f"{name}={text}" for name, text in sorted(run.settings.items()) if name in differing]
         run.dims[SETTINGS] = " ".join(stated) or "default"

@@ -14,10 +14,11 @@ SCRIPT_LINES = {
     latency("stddev", of="script_latency"): re.compile(rf"- latency stddev = {VALUE} ms"),
 }
 STATEMENT_LATENCY = Metric("statement_latency", "ms", "lower")
+MOST_SCRIPTS = 128  # pgbench's own limit
 NAMES_BEFORE_9_6 = {"SELECT only": "select only", "Update only pgbench_accounts": "simple update"}
 
 SCRIPT = re.compile(r"SQL script \d+: (.+)")
-WEIGHT = re.compile(rf"- weight(?::| =) {COUNT} ")
+WEIGHT = re.compile(rf"- weight(?::| =) {COUNT} \(targets (\d{{1,3}}\.\d)%")
 STATEMENTS = re.compile(r"(?:- )?statement latencies in milliseconds(?:, (file \d+))?(.{0,30}):$")
 STATEMENT = re.compile(r"\d{1,12}\.\d{3,6} ")
 
@@ -27,6 +28,7 @@ class Parts:
         self.log = log
         self.run: Run | None = None
         self.script: dict[str, str] = {}
+        self.shares: dict[str, float] = {}  # in percent
         self.counts: list[Metric] | None = None  # the columns after a statement's latency, within their list
         self.names = Counter[tuple[str | None, str]]()
 
@@ -40,12 +42,11 @@ class Parts:
             return False
         run = self.log.current(line)
         if run is not self.run:
-            self.run, self.script, self.names = run, {}, Counter()
+            self.run, self.script, self.shares, self.names = run, {}, {}, Counter()
         if match := SCRIPT.match(text):
             self.script = {"script": self._distinct(None, script_name(match[1]))}
-            _add_script(run, script_name(match[1]))
-        elif (match := WEIGHT.match(text)) and "scripts" in run.stated:
-            run.dims["test"] += f"@{match[1]}"
+        elif self.script and (match := WEIGHT.match(text)):
+            self._weigh(run, f"{self.script['script']}@{match[1]}", float(match[2]))
         elif match := STATEMENTS.match(text):
             self.script = {"script": match[1]} if match[1] else self.script
             self.counts = [
@@ -55,6 +56,12 @@ class Parts:
             if self.script and (match := pattern.match(text)):
                 run.summary(line, **self.script).values[metric] = self.log.number(match[1], line)
         return True
+
+    def _weigh(self, run: Run, script: str, share: float) -> None:
+        """Name the test after its scripts, once all are known: `multiple scripts` names no workload."""
+        self.shares[script] = share + 0.05  # it is rounded
+        if 1 < len(self.shares) <= MOST_SCRIPTS and sum(self.shares.values()) > 99.99:
+            run.dims["test"] = " + ".join(self.shares)
 
     def _statement(self, line: int, text: str, counts: list[Metric]) -> None:
         *cells, statement = text.split(" ", len(counts) + 1)
@@ -74,12 +81,3 @@ class Parts:
 def script_name(text: str) -> str:
     name = text.removeprefix("<builtin: ").removesuffix(">")
     return NAMES_BEFORE_9_6.get(name, name)
-
-
-def _add_script(run: Run, name: str) -> None:
-    """Add a script to the test's name, since `multiple scripts` names no workload."""
-    if "scripts" in run.stated:
-        run.dims["test"] += f" + {name}"
-    elif run.dims.get("test") == "multiple scripts":
-        run.dims["test"] = name
-        run.stated.add("scripts")

@@ -17,7 +17,11 @@ from results.formats.tools._fio_text import SIGNATURES, text_reports
 from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import has_line, searched_text
 
-REPORT_START = re.compile(r'\{\s*"fio version"\s*:')
+# Other keys come first where a script has sorted them.
+REPORT_START = re.compile(
+    r'\{\s*"fio version"\s*:|^\{\s*"(?:jobs|client_stats|disk_util|time|timestamp|timestamp_ms)"\s*:',
+    re.MULTILINE,
+)
 JOB_LIST = re.compile(r'"(?:jobs|client_stats)"\s*:\s*\[')
 
 
@@ -29,7 +33,7 @@ def _detect(source: Source) -> bool:
 
 def _read(source: Source, options: ReadOptions) -> Rows:
     log = Log("fio", source)
-    reports = list(_reports(log, source.text)) or text_reports(log)
+    reports = list(_reports(log, source.text)) if '"fio version"' in source.text else text_reports(log)
     for report, following in pairwise([*reports, None]):
         if report and following and is_interim(report, following):
             log.warn("an interim report is left out: the last one covers the whole run", report.line)

@@ -76,13 +76,20 @@ def _fields(log: Log, source: Source, pattern: str) -> pl.DataFrame:
     lines = pl.Series([source.text]).str.split("\n").explode().str.strip_chars()
     if "\t" in source.text or "  " in source.text:
         lines = lines.str.replace_all(r"\s+", " ")
-    if lines[-1]:
+    if lines[-1] and not (len(lines) > 1 and _is_whole(lines[-1].split(), lines[-2].split(), pattern)):
         log.pass_over(len(lines))
-    frame = lines[:-1].to_frame("text").with_row_index("line", 1).filter(pl.col("text") != "")
+        lines = lines[:-1]
+    frame = lines.to_frame("text").with_row_index("line", 1).filter(pl.col("text") != "")
     frame = frame.select("line", pl.col("text").str.extract_groups(pattern)).unnest("text")
     if damaged := frame["line"].filter(frame["second"].is_null()).head(1).to_list():
         raise InputError(Problem("this line is not like the others of pgbench's log", damaged[0]))
     return frame.with_columns(pl.exclude("line", "took").cast(pl.Float64))
+
+
+def _is_whole(last: list[str], before: list[str], pattern: str) -> bool:
+    """Return whether a line without a line end has all the digits that are read."""
+    has_time = pattern == TRANSACTION and (len(last) > 6 or len(last[-1]) == 6)
+    return len(last) == len(before) and (has_time or last[-1] == "0")
 
 
 def _add_transactions(log: Log, frame: pl.DataFrame) -> None:
