@@ -48,6 +48,7 @@ def test_version_6():
     whole = {"operation": None, "database": "postgres", "warehouses": "100"}
     assert [values(rows, name, **whole) for name in ("tpmc", "tpm_total")] == [[1200], [2667]]
     assert values(rows, "latency_p90", operation="PAYMENT") == [0.015]
-    assert values(rows, "tpmc", time="120") == [1210]
+    assert (values(rows, "tpmc", time="2"), warned(rows, "numbered")) == ([1210], True)
+    assert values(read_text(text.replace("runMins=5", "reportIntervalSecs=60")), "tpmc", time="120") == [1210]
     failing = text.replace("1.000 |             0", "1.000 | 2,000")
     assert failures(read_text(failing))[0] == "2000 of 13333 transactions failed"

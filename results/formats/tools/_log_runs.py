@@ -16,6 +16,7 @@ from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._last_line import MAY_BE_CUT, may_be_cut, restore_cut_names
 from results.formats.tools._logs import clean_lines, has_line
+from results.formats.tools._monitor import NO_TIMES, NUMBERED
 from results.formats.tools._skips import Skips
 
 SETTINGS = "settings"
@@ -57,6 +58,7 @@ class Run:
     stated: set[str] = field(default_factory=set)
     failed: str | None = None
     complete: bool = False  # the tool's last line of results was seen
+    is_numbered: bool = False  # the samples' times are only their numbers
     known_repeat: bool = False  # the format itself says that this is one of several like runs
 
     @property
@@ -186,7 +188,7 @@ class Log:
                         line=row.line,
                         time=row.time,
                         run=repeat,
-                        notes=run.notes,
+                        notes=run.notes | (NUMBERED if run.is_numbered and row.time else {}),
                         failed=run.failed or row.failed,
                         stated=run.settings,
                         margins=row.margins,
@@ -208,6 +210,8 @@ class Log:
         for run in self.runs:
             if run.failed:
                 self.warn(f"the run failed: {run.failed}", run.line)
+            if run.is_numbered and run.samples:
+                self.warn(NO_TIMES, run.samples[0].line)
             for row in run.summaries.values():
                 if row.failed:
                     self.warn(f"marked as failed: {row.failed}", row.line)

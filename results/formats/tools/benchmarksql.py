@@ -45,10 +45,9 @@ def _parse(log: Log) -> None:
             _operation(log, match[1], match[2].split("|")[:-1], line)
         elif match := PROGRESS.search(text):
             run = log.current(line)
-            time = (1 if run.summaries else len(run.samples) + 1) * (period or 60)
-            log.sample(time, {TPMC: float(match[2]), TOTAL: float(match[1])}, line).dims["test"] = "tpcc"
-            if not period:
-                log.warn("samples are taken as 60 s apart; set `interval` if they are not", line)
+            time = (1 if run.summaries else len(run.samples) + 1) * (period or 1)
+            run = log.sample(time, {TPMC: float(match[2]), TOTAL: float(match[1])}, line)
+            run.dims["test"], run.is_numbered = "tpcc", not period
         elif match := BANNER.search(text):
             log.heading("version", line).note_version(match[1])
         elif match := PROPERTY.search(text):

@@ -112,9 +112,7 @@ class _Reader:
             self.log.current(self.counted[0].line).samples = self.counted
         for run in self.log.runs:
             run.facts |= self.facts
-            if run.samples and self.log.interval is None:
-                message = "the counter's samples are taken as 1 s apart; set `interval` to its refresh rate"
-                self.log.warn(message, run.samples[0].line)
+            run.is_numbered = self.log.interval is None
 
     def _result(self, line: int, match: re.Match[str], *, recalled: bool) -> None:
         """Add a result, unless `job result` only recalls one that the log has already."""
