@@ -170,3 +170,16 @@ def test_bencher():
 )
 def test_damage(names):
     check_damage(*names.split(), rounds=10)
+
+
+@pytest.mark.parametrize("name", ["asv.json", "bencher.json", "criterion-estimates.json"])
+def test_json_in_a_code_fence(name):
+    assert read_text(f"```json\n{fixture_text(name)}\n```\n").frame.equals(read_fixture(name).frame)
+
+
+@pytest.mark.parametrize(
+    ("name", "metric"), [("criterion-raw.csv", "duration"), ("llama-bench.csv", "tokens_per_second")]
+)
+def test_columns_in_another_order(name, metric):
+    turned = "".join(",".join(line.split(",")[::-1]) + "\n" for line in fixture_text(name).splitlines())
+    assert column(read_text(turned), metric) == column(read_fixture(name), metric)

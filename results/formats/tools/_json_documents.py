@@ -9,6 +9,7 @@ from typing import Any
 from results.formats.json_text import decode_at, storable_json
 from results.formats.problems import InputError
 from results.formats.source import Source
+from results.formats.tools._csv_records import DECIMAL
 
 MOST_BYTES_PARSED = 8 * 1024 * 1024  # a larger file is a table, and is not parsed to find that out
 
@@ -27,6 +28,12 @@ def documents(source: Source, prefix: str = "") -> Iterator[Any]:
             position = start.end()
         document, position = decode_at(decoder, text, position)
         yield document
+
+
+def each_object(source: Source) -> Iterator[dict[str, Any]]:
+    """Yield the objects of JSON Lines, or of arrays."""
+    for document in documents(source):
+        yield from objects(document if isinstance(document, list) else [document], "the file")
 
 
 def first_document(source: Source) -> Any:
@@ -57,7 +64,11 @@ def number_at(record: dict[str, Any], key: str, owner: str) -> float | None:
 def number(value: Any, what: str) -> float | None:
     if value is None or value == "NaN":
         return None
-    if is_number(value) or value in ("+INF", "-INF"):
+    if (
+        is_number(value)
+        or value in ("+INF", "-INF")
+        or (isinstance(value, str) and re.fullmatch(DECIMAL, value))
+    ):
         return float(value)
     raise InputError(f"{what} should be a number")
 

@@ -28,19 +28,18 @@ METRICS = {
     "track": Metric("value"),
 }
 
-_KEYS = ('"commit_hash"', '"requirements"', '"params"', '"python"', '"results"')
+_KEYS = ("commit_hash", "requirements", "params", "python", "results")
 _KIND = re.compile(r"(?:^|\.)(time|mem|peakmem|track)(?:raw)?(?:_|(?-i:[A-Z]))[^.]*$", re.IGNORECASE)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 def detect(source: Source) -> bool:
+    """Return whether it is a result file, or one of the two that lie beside them and are no results."""
     head = source.head
-    if not head.lstrip().startswith("{"):
-        return False
-    is_index = '"param_names"' in head and '"code"' in head  # `benchmarks.json`
+    if '"commit_hash"' in head or '"benchmark_version"' in head:
+        return all(f'"{key}"' in source.text for key in _KEYS)
     is_machine = source.name.endswith("machine.json") and '"machine"' in head and '"version"' in head
-    is_result = '"commit_hash"' in head or '"benchmark_version"' in head
-    return is_index or is_machine or (is_result and all(key in source.text for key in _KEYS))
+    return is_machine or ('"param_names"' in head and '"code"' in head)
 
 
 def read(source: Source, options: ReadOptions) -> Rows:

@@ -23,8 +23,7 @@ BUILT_IN = {
 
 
 def detect(source: Source) -> bool:
-    head = source.head
-    return head.lstrip().startswith("{") and '"value"' in head and _is_report(js.first_document(source))
+    return '"value"' in source.head and _is_report(js.first_document(source))
 
 
 def _is_report(document: Any) -> bool:

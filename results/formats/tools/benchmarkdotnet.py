@@ -34,7 +34,8 @@ USUAL_NOTES = ("Runtime", "Job")
 MISSING = ("", "NA", "N/A", "?", "NaN")
 
 _CSV_HEADER = re.compile(
-    r"^(?:Namespace[,;\t])?(?:Type[,;\t])?Method([,;\t])(?:[^\n]*\1)?Mean\b", re.MULTILINE
+    r'^[ "]{0,9}(?:(?:Namespace|Type)[ ",;\t]{1,9}){0,2}Method[ "]{0,9}([,;\t])(?:[^\n]*\1)?[ "]{0,9}Mean\b',
+    re.MULTILINE,
 )
 _TABLE_HEADER = re.compile(
     r"^[ |]*(?:Namespace *\| *)?(?:Type *\| *)?Method *\|(?:[^\n]*\|)? *Mean\b", re.MULTILINE

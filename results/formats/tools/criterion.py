@@ -6,47 +6,49 @@ from dataclasses import replace
 from typing import Any
 
 from results.formats.options import ReadOptions
-from results.formats.problems import InputError, NoResultsError, Problem
+from results.formats.problems import InputError, NoResultsError
 from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._action_benches import numbered, unit_metric
-from results.formats.tools._benchmarks import Result, build_rows, warn_of_failures, with_interval
+from results.formats.tools._benchmarks import Result, build_rows, header_with, warn_of_failures, with_interval
 from results.formats.tools._criterion_console import SIGNATURES, console_results
 from results.formats.tools._criterion_folder import named_by_path
-from results.formats.tools._csv_records import header_pattern, records
+from results.formats.tools._csv_records import records
 from results.formats.tools._logs import has_line
 from results.formats.tools._skips import Skips
 
 NAME = "criterion"
 
-_CSV_HEADER = header_pattern(
-    "group,function,value,(?:throughput_num|sample_time_nanos|sample_measured_value)"
-)
+_TIMES = ("sample_measured_value", "sample_time_nanos")  # the second is of old versions
+_RAW = ("group", "function", "value", "unit", "iteration_count", *_TIMES)
+_CSV_HEADER = header_with("|".join(_TIMES), "iteration_count")
 _MESSAGE = re.compile(r'"reason": ?"benchmark-complete"')
-_FILE = re.compile(
-    r'\s*\{\s*"(?:[Mm]ean"\s*:\s*\{\s*"confidence_interval"|sampling_mode"\s*:\s*"(?:Linear|Flat)")'
-)
 
 
 def detect(source: Source) -> bool:
     has_begun = "/release/deps/" in source.head and "\nBenchmarking " in source.head
-    return (
-        has_begun or _is_json(source) or bool(_CSV_HEADER.search(source.head)) or has_line(source, SIGNATURES)
-    )
+    return has_begun or _is_json(source) or _is_csv(source) or has_line(source, SIGNATURES)
 
 
 def _is_json(source: Source) -> bool:
-    is_file = _FILE.match(source.head) and ('"point_estimate"' in source.head or '"iters"' in source.head)
-    return bool(is_file or _MESSAGE.search(source.head))
+    is_keyed = '"point_estimate"' in source.head or '"sampling_mode"' in source.head
+    first = js.mapping(js.first_document(source) if is_keyed else None)
+    mean = js.mapping(first.get("mean") or first.get("Mean"))
+    is_file = mean.keys() >= {"point_estimate", "confidence_interval"} or first.keys() >= {"iters", "times"}
+    return is_file or bool(_MESSAGE.search(source.head))
+
+
+def _is_csv(source: Source) -> bool:
+    return "iteration_count" in source.head.lower() and bool(_CSV_HEADER.search(source.head))
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
     skips = Skips()
     if _is_json(source):
-        found = (each for fields in js.documents(source) for each in _json(js.mapping(fields), source.name))
-    elif _CSV_HEADER.search(source.head):
+        found = (each for fields in js.each_object(source) for each in _json(fields, source.name))
+    elif _is_csv(source):
         found = _raw_samples(source, skips)
     else:
         found = numbered(console_results(source, skips))
@@ -54,7 +56,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
 
 
 def _json(document: dict[str, Any], path: str) -> Iterator[Result]:
-    fields = {key.lower(): value for key, value in document.items()}  # before version 0.3.3, `Mean`
+    fields = {key.lower(): value for key, value in document.items()}  # old versions wrote `Mean`
     if "sampling_mode" in fields:
         counts, times = (js.numbers(fields.get(key), f"`{key}`") for key in ("iters", "times"))
         if len(counts) != len(times):
@@ -82,22 +84,21 @@ def _estimate(result: Result, typical: dict[str, Any], interval: Any, key: str) 
 
 def _raw_samples(source: Source, skips: Skips) -> Iterator[Result]:
     before, baseline = None, named_by_path(source.name).dims.get("baseline")
-    for record in records(source, _CSV_HEADER, skips):
-        cells = {name.lower(): name for name in record.header}
-        time_column = cells.get("sample_measured_value") or cells.get("sample_time_nanos")
-        if not time_column or "iteration_count" not in cells:
-            raise InputError(Problem("the header above this line lacks the time or the count", record.line))
-        group, function, value = record.fields[:3]
-        count = record.number(cells["iteration_count"])
+    for record in records(source, _CSV_HEADER, skips, spellings=_RAW):
+        cells = record.cells
+        time, count = (
+            next((record.number(name) for name in names if name in cells), None)
+            for names in (_TIMES, ["iteration_count"])
+        )
         # A benchmark's counts never fall, so one that was cut short shows.
         if record.line == len(source.lines) and not (before and count and count >= before):
             skips.add("skipped a result that is damaged or cut short", record.line)
             continue
-        test, before = "/".join(filter(None, (group, function))), count
-        named = Result(test, {}, record.line, dims={"value": value or None, "baseline": baseline})
-        yield _sample(
-            named, record.number(time_column), count, record.cells.get(cells.get("unit", "")) or "ns"
+        test, before = "/".join(filter(None, map(cells.get, ("group", "function")))), count
+        named = Result(
+            test, {}, record.line, dims={"value": cells.get("value") or None, "baseline": baseline}
         )
+        yield _sample(named, time, count, cells.get("unit") or "ns")
 
 
 def _sample(named: Result, time: float | None, count: float | None, unit: str = "ns") -> Result:

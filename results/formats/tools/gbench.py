@@ -92,9 +92,9 @@ def _csv_runs(source: Source, skips: Skips) -> Iterator[Run]:
         run = Run(
             cells["name"], line, iterations=cells["iterations"] or None, label=cells.get("label") or None
         )
-        if cells.get("error_occurred") == "true":
+        if (has_error := cells.get("error_occurred", "").lower()) == "true":
             run.failed = cells.get("error_message") or "an error occurred"
-        elif cells.get("error_occurred") == "false":
+        elif has_error == "false":
             skips.add("a benchmark skipped itself", line)
             continue
         elif run.name.endswith(("_BigO", "_RMS")) and not run.iterations:
@@ -109,7 +109,8 @@ def _csv_runs(source: Source, skips: Skips) -> Iterator[Run]:
 
 def _did_not_run(fields: list[str]) -> bool:
     """Return whether the row ends at a message, without the counters' columns."""
-    return len(fields) > 2 and fields[-2] in ("true", "false") and not any(fields[1:-2])
+    filled = list(filter(None, fields[1:]))
+    return bool(filled) and filled[0].lower() in ("true", "false")
 
 
 def _time_unit(unit: Any, line: int | None) -> str:

@@ -113,8 +113,8 @@ def _from_csv(record: Record) -> _Command:
     columns = {name: _metric(name, "s") for name in VERSION_1_SUMMARY}
     params = {}
     for column, text in cells.items():
-        if column.startswith("parameter"):
-            params[column.removeprefix("parameter_")] = text
+        if column.lower().startswith("parameter"):
+            params[re.sub("(?i)^parameter_", "", column)] = text
         elif column.endswith("_unit"):
             quantity = column.removesuffix("_unit")
             columns |= {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
@@ -10,8 +11,15 @@ from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._action_benches import numbered
-from results.formats.tools._benchmarks import Result, Texts, build_rows, warn_of_failures, with_deviation
-from results.formats.tools._csv_records import DECIMAL, header_pattern, records
+from results.formats.tools._benchmarks import (
+    Result,
+    Texts,
+    build_rows,
+    header_with,
+    warn_of_failures,
+    with_deviation,
+)
+from results.formats.tools._csv_records import DECIMAL, Record, records
 from results.formats.tools._logs import clean_lines, has_line
 from results.formats.tools._skips import Skips
 
@@ -21,8 +29,10 @@ NAMES = {"model_type": "model", "backends": "backend", "n_threads": "threads", "
 NAMES |= {"flash_attn": "fa", "cpu_info": "cpu", "gpu_info": "gpu"}
 DIMENSIONS = ("model", "backend", "threads")
 
+_SPEEDS = ("avg_ts", "stddev_ts")
+_FIELDS = ("avg_ts", "n_prompt", "n_gen", "model_type")
 _MEASURED = re.compile(r"(?:avg|stddev|samples)_|n_(?:prompt|gen|depth)$|test_time$")
-_CSV_HEADER = header_pattern("build_commit,build_number,[^\\n]{0,2000}avg_ts")
+_CSV_HEADER = header_with(*_FIELDS)
 _HEADER = re.compile(r"\|? ?model \| (?:size|params|backend) \|.{0,600} test \| t/s(?: \|)?$")
 _SPEED = re.compile(rf"({DECIMAL}) ?[^\s0-9.,]{{1,6}} ?({DECIMAL})")  # a `±` may be garbled
 _BUILD = re.compile(r"build: (?P<build_commit>\w+) \((?P<build_number>[0-9]+)\)")
@@ -32,48 +42,47 @@ _ERROR = re.compile(r"\w+: error: failed to ")
 
 
 def detect(source: Source) -> bool:
-    return _is_json(source) or bool(_CSV_HEADER.search(source.head)) or has_line(source, {"t/s": _HEADER})
+    return _is_json(source) or _is_csv(source) or has_line(source, {"t/s": _HEADER})
 
 
 def _is_json(source: Source) -> bool:
     first = js.first_document(source) if '"avg_ts"' in source.head else None
     keys = js.mapping(first[0] if isinstance(first, list) else first).keys()
-    return keys >= {"avg_ts", "n_prompt", "n_gen", "model_type"}
+    return keys >= {*_FIELDS}
+
+
+def _is_csv(source: Source) -> bool:
+    return "avg_ts" in source.head.lower() and bool(_CSV_HEADER.search(source.head))
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
     skips = Skips()
-    if _CSV_HEADER.search(source.head):
-        rows = records(source, _CSV_HEADER, skips)
-        results = [
-            _result(
-                cells,
-                row.line,
-                *(row.number(name) if name in row.cells else None for name in ("avg_ts", "stddev_ts")),
-            )
-            for row in rows
-            if (cells := row.cells)
-        ]
+    if _is_csv(source):
+        results = list(map(_from_csv, records(source, _CSV_HEADER, skips)))
     elif '"avg_ts"' in source.text:
-        results = [
-            _result(
-                js.texts(each),
-                None,
-                *(js.number(each.get(key), f"`{key}`") for key in ("avg_ts", "stddev_ts")),
-            )
-            for document in js.documents(source)
-            for each in js.objects(document if isinstance(document, list) else [document], "the file")
-        ]
+        results = list(map(_from_json, js.each_object(source)))
     else:
         results = list(numbered(_printed(source, skips)))
     return build_rows("llama-bench", warn_of_failures(results, skips), skips)
 
 
-def _result(fields: Texts, line: int | None, speed: float | None, deviation: float | None) -> Result:
+def _from_csv(record: Record) -> Result:
+    record = replace(record, header=[name.lower() for name in record.header])
+    speeds = (record.number(name) if name in record.header else None for name in _SPEEDS)
+    return with_deviation(_named(record.cells, record.line), SPEED, *speeds)
+
+
+def _from_json(fields: dict[str, Any]) -> Result:
+    speeds = (js.number(fields.get(name), f"`{name}`") for name in _SPEEDS)
+    return with_deviation(_named(js.texts(fields), None), SPEED, *speeds)
+
+
+def _named(fields: Texts, line: int | None) -> Result:
+    fields = {key: text and text.removesuffix(".0") for key, text in fields.items()}  # as pandas saves counts
     prompt, generated, depth = (fields.get(key) or "0" for key in ("n_prompt", "n_gen", "n_depth"))
     test = "+".join(kind + count for kind, count in (("pp", prompt), ("tg", generated)) if count != "0")
     stated = {NAMES.get(key, key): text or None for key, text in fields.items() if not _MEASURED.match(key)}
-    result = Result(
+    return Result(
         test + (f" @ d{depth}" if depth != "0" else ""),
         {},
         line,
@@ -81,7 +90,6 @@ def _result(fields: Texts, line: int | None, speed: float | None, deviation: flo
         notes={"test_time": fields.get("test_time")},
         context={"build_number": None} | stated,
     )
-    return with_deviation(result, SPEED, speed, deviation)
 
 
 def _printed(source: Source, skips: Skips) -> Iterator[Result]:
