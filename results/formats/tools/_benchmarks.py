@@ -126,7 +126,9 @@ def build_rows(format_name: str, results: list[Result], skips: Skips) -> Rows:
             spreads=result.spreads,
             margins={renamed[metric]: each for metric, each in result.margins.items() if metric in renamed},
         )
-        builder.add_facts({**result.context, **result.facts})
+        builder.add_facts(result.context)
+    for facts in {id(result.facts): result.facts for result in results}.values():  # most share theirs
+        builder.add_facts(facts)
     return skips.build(builder)
 
 

@@ -9,7 +9,7 @@ from math import isnan, prod
 from typing import Any
 
 from results.formats.options import ReadOptions
-from results.formats.problems import InputError, NoResultsError
+from results.formats.problems import InputError, NoResultsError, TooLargeError
 from results.formats.processes import stated_spread
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
@@ -27,6 +27,7 @@ METRICS = {
     "peakmem": Metric("peak_memory", "B", "lower"),
     "track": Metric("value"),
 }
+MOST_PARAMS = 50  # each is written once, and goes into every row
 
 _KEYS = ("commit_hash", "requirements", "params", "python", "results")
 _KIND = re.compile(r"(?:^|\.)(time|mem|peakmem|track)(?:raw)?(?:_|(?-i:[A-Z]))[^.]*$", re.IGNORECASE)
@@ -43,7 +44,7 @@ def detect(source: Source) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
-    skips, results = Skips(), []
+    skips, results = Skips(), list[Result]()
     for document in map(js.mapping, js.documents(source)):
         if "results" not in document:
             raise NoResultsError("this describes asv's benchmarks or a machine, and holds no results")
@@ -75,6 +76,8 @@ def _cases(named: Result, fields: dict[str, Any], skips: Skips) -> Iterator[Resu
     values, params = _listed(fields.get("result")), list(map(_listed, _listed(fields.get("params") or [])))
     if fields.get("result") is None:  # all of them failed
         params = []
+    if len(params) > MOST_PARAMS:
+        raise TooLargeError(f"`{named.test}` has more than {MOST_PARAMS} parameters")
     if len(values) != prod(map(len, params)):
         raise InputError(f"`{named.test}` should have one result for each combination of its parameters")
     ranges = _quartile_ranges(fields)

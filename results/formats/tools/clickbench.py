@@ -58,7 +58,7 @@ def _results(document: dict[str, Any], skips: Skips) -> Iterator[Result]:
         yield replace(
             run,
             test=f"Q{number}",
-            values={COLD: tries[0], HOT: min(later, default=None)},
+            values={HOT: min(later, default=None), COLD: tries[0]},
             notes={"tries": " ".join("null" if each is None else f"{each:g}" for each in tries)},
             failed="a query failed" if None in tries else None,
             spreads={HOT.name: spread(later)},

@@ -46,6 +46,7 @@ def _is_csv(source: Source) -> bool:
 
 def read(source: Source, options: ReadOptions) -> Rows:
     skips = Skips()
+    found: Iterator[Result]
     if _is_json(source):
         found = (each for fields in js.each_object(source) for each in _json(fields, source.name))
     elif _is_csv(source):

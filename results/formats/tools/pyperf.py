@@ -84,7 +84,7 @@ def _printed(source: Source, skips: Skips) -> Iterator[Result]:
         sides = list(_SIDE.finditer(rest))
         if found := _HEADING.fullmatch(text):
             heading = found[1]
-        elif text == "-" * len(above):
+        elif text in ("-" * len(above), "=" * len(above)):
             heading = above
         elif found := _FAILURE.match(text):
             yield Result(found[1], {METRICS["second"]: None}, line, failed="a benchmark failed")
