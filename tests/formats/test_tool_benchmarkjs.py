@@ -28,6 +28,11 @@ def test_no_samples_is_a_failure_and_a_heading_is_not():
     assert (column(rows, "rate"), rows.frame.drop_nulls("failed")["d:test"].to_list()) == ([5], [*"bcd"])
 
 
+def test_aligned_lines_without_the_x():
+    rows = read_text("nopt 2      2,070,397 ops/sec ±1.21% (94 runs sampled)     4x\n")
+    assert column(rows, "rate", test="nopt 2") == [2070397]
+
+
 def test_a_table_that_ends_like_a_cut_result_is_a_table():
     assert column(read_text("test,qps\n3 x 4,100"), "qps") == [100]
 

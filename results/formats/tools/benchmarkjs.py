@@ -12,8 +12,9 @@ from results.formats.tools._benchmarks import Result, build_rows, with_interval
 from results.formats.tools._logs import searched_text, without_margin
 from results.formats.tools._skips import Skips
 
-_SIGNATURE = re.compile(r" x [0-9,.]+ +\S+ +\S+% \([0-9]+ runs? sampled\)")
+_SIGNATURE = re.compile(r" (?:x +[0-9,.]+ +\S+|[0-9,.]+ ops/sec) +\S+% \([0-9]+ runs? sampled\)")
 _CUT = re.compile(r" x [0-9][0-9,.]*(?: [opsec/]{0,7}| ops/sec .{0,40})?$")
+_BARE = re.compile(r" (?=[0-9][0-9,.]{0,30} ops/sec )")  # scripts that align their lines drop the `x`
 _NUMBERS = re.compile(
     rf"\s*({GROUPED})\s+(\S+)\s+[^\s0-9]{{0,9}}([0-9]+(?:\.[0-9]+)?)?% \(([0-9]+) runs? sampled\)"
 )
@@ -38,7 +39,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
 
 def _results(source: Source, skips: Skips) -> Iterator[Result]:
     for number, line in enumerate(map(without_margin, source.lines), 1):
-        name, _, rest = line.rpartition(" x ")
+        name, _, rest = (line if " x " in line else _BARE.sub(" x ", line, 1)).rpartition(" x ")
         numbers = _NUMBERS.match(rest) if name.strip() else None
         if numbers and numbers[4] != "0":
             value = float(numbers[1].replace(",", ""))
