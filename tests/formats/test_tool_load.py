@@ -218,3 +218,28 @@ def test_what_is_no_result_says_what_to_upload(content, advice):
 )
 def test_a_table_with_like_names_stays_a_table(table):
     assert read_text(table).format == "csv"
+
+
+def test_columns_in_any_order_and_one_that_a_user_put_first():
+    rows = read_text(
+        "Users,Label,Error %,Throughput,Average,# Samples,Remark\n8,search,0.25,10.5,40,600,ok\n"
+    )
+    assert column(rows, "latency_avg", users="8", test="search") == [40]
+    assert (column(rows, "error_rate"), warned(rows, "`Remark`")) == ([25], True)
+
+
+def test_the_ends_of_two_iperf3_tests_are_two_runs():
+    end = "".join(text("iperf3-3.12-reverse.txt").splitlines(keepends=True)[-4:])
+    assert column(read_text(end + end.replace("50.3", "70.1")), "bandwidth") == [50.3, 70.1]
+
+
+def test_an_old_iperf3_server_does_not_know_what_was_sent():
+    rows = read_text(
+        "Accepted connection from 192.0.2.1, port 4999\n"
+        "[  5]   0.00-10.04  sec  0.00 Bytes  0.00 bits/sec    sender\n"
+        "[  5]   0.00-10.04  sec  1.10 GBytes  1.00 MBytes/sec    receiver\n"
+    )
+    assert ([metric.name for metric in rows.metrics], column(rows, "bandwidth")) == (
+        ["bandwidth"],
+        [8.388608],
+    )

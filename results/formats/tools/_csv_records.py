@@ -42,6 +42,14 @@ def header_pattern(*starts: str) -> re.Pattern[str]:
     return re.compile(pattern, re.MULTILINE | re.IGNORECASE)
 
 
+def header_with(*cells: str) -> re.Pattern[str]:
+    """Match a header that has each of these cells, in any order and among others."""
+    each = "".join(
+        rf'(?=(?:.{{0,2000}}?[,;\t|])?[ "]{{0,9}}(?:{cell})[ "]{{0,9}}(?:[,;\t|]|$))' for cell in cells
+    )
+    return re.compile(rf"^{each}[^,;\t|\n]*([,;\t|]).*", re.MULTILINE | re.IGNORECASE)
+
+
 def records(
     source: Source,
     header_line: re.Pattern[str],

@@ -1,6 +1,7 @@
 """iperf3's text, and the run that one direction of a test becomes."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from results.formats.rows import Metric
@@ -20,7 +21,7 @@ ROW = re.compile(
 )
 DATAGRAMS = re.compile(rf" {VALUE} ms (-?\d{{1,18}})/ ?(\d{{1,18}}) \(")
 RETRANSMITTED = re.compile(r" (\d{1,18})(?: |$)")
-START = re.compile(r"Connecting to host |Accepted connection from |Server listening on ")
+START = re.compile(r"Connecting to host ([^ ,]{1,300})|Accepted connection from |Server listening on ")
 ERROR = re.compile(r"iperf3: ((?:error|interrupt) - .{1,200}|the client has .{1,80})")
 SIGNATURES = {
     "Connecting to host ": re.compile(r"Connecting to host \S+, port \d+$"),
@@ -67,11 +68,13 @@ def add_flow(log: Log, flow: Flow, failed: str | None) -> Run:
 class _Test:
     line: int
     is_server: bool = False
+    host: str | None = None
     is_reverse: bool = False
     is_udp: bool = False
     connections: int = 0
     failed: str | None = None
     rows: list[tuple[int, re.Match[str], bool]] = field(default_factory=list)  # true in the summary
+    sides: set[Hashable] = field(default_factory=set)  # that the summary has had so far
 
 
 def parse_text(log: Log) -> None:
@@ -82,8 +85,10 @@ def parse_text(log: Log) -> None:
         is_quoted = text == "Server output:" or (is_quoted and "Connecting to host" not in text)
         if is_quoted:
             continue
-        if START.search(text) or (in_summary and test.rows and (CONNECTED.match(text) or HEADER.match(text))):
-            tests.append(test := _Test(line, "Connecting" not in text))
+        start, match = START.search(text), ROW.match(text)
+        side = match and (match["stream"], match["role"], text.endswith("receiver"))
+        if start or side in test.sides or (test.sides and (CONNECTED.match(text) or HEADER.match(text))):
+            tests.append(test := _Test(line, bool(start and not start[1]), start[1] if start else None))
             in_summary = False
         if CONNECTED.match(text):
             test.connections += 1
@@ -92,11 +97,12 @@ def parse_text(log: Log) -> None:
             test.is_udp |= "Datagrams" in text
             sends = "Retr" in text or ("Datagrams" in text and "Lost" not in text)
             test.is_reverse |= test.is_server and sends and not in_summary
-        elif match := ROW.match(text):
+        elif match:
             in_summary |= text.endswith(("sender", "receiver"))
             is_whole = not log.is_unfinished(line) or text.endswith(("sender", "receiver"))
             if is_whole and "omitted" not in text:
                 test.rows.append((line, match, in_summary))
+                test.sides |= {side} if in_summary else set()
         elif match := ERROR.search(text):
             test.failed = match[1]
         test.is_reverse |= "Reverse mode" in text
@@ -130,7 +136,7 @@ def _add_test(log: Log, test: _Test) -> None:
                 flow.values |= values
             else:
                 flow.intervals.append((line, float(row[3]), float(row[4]), values))
-        add_flow(log, flow, test.failed)
+        add_flow(log, flow, test.failed).settings = {"host": test.host} if test.host else {}
 
 
 def _values(log: Log, row: re.Match[str], line: int, bandwidth: Metric, is_udp: bool) -> Values:

@@ -31,10 +31,15 @@ def percentile_of(column: str) -> Metric | None:
     return latency(percentile(found[1])) if (found := RANK.fullmatch(column)) else None
 
 
+def is_own(column: str) -> bool:
+    others = ("type", "method", "name", "failures/s", "requests failed/s")
+    return column.lower() in (*COLUMNS, *FAILURES, *others) or bool(RANK.fullmatch(column))
+
+
 def part_of(record: Record) -> Part:
     """Return a row's figures. The median is taken from its own column, which is less rounded than `50%`."""
     cells = {name.lower(): text for name, text in record.cells.items()}
-    part = Part(test_name(cells.get("type", cells.get("method", "")), cells["name"]), record.line)
+    part = Part(test_name(cells.get("type", cells.get("method", "")), cells.get("name", "")), record.line)
     for name in record.header:
         key = name.lower().removeprefix("total ")
         if key in FAILURES:

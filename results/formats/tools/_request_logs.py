@@ -1,6 +1,7 @@
 """A log with a line for each request. It can have millions, so polars reads it and sums it up."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -21,16 +22,27 @@ PAUSED = "no request was made for most of the time, as when runs share a file; t
 
 
 def read_cells(
-    source: Source, header: list[str], separator: str, skip: int, wanted: Iterable[str]
-) -> pl.DataFrame:
-    """Return the `wanted` columns as text, and LINE, from the whole rows after `skip` lines."""
-    names = [name for name in wanted if name in header]
-    text = source.text.split("\n", skip)[-1]
-    if is_cut(source, header, separator):
-        text = text.rpartition("\n")[0]
+    source: Source, header: re.Pattern[str], wanted: Iterable[str], unnamed: Sequence[str]
+) -> tuple[pl.DataFrame, str | None]:
+    """Return LINE and the `wanted` columns as text, and why the run failed if the last row is not whole.
+
+    A file with no `header` has the columns `unnamed`.
+    """
+    columns, separator, skip = list(unnamed), ",", 0
+    if found := header.search(source.head):
+        columns, separator = (
+            [re.sub(r'[ _"]', "", name).lower() for name in found[0].split(found[1])],
+            found[1],
+        )
+        skip = source.head.count("\n", 0, found.start()) + 1
+    names = [name for name in wanted if name in columns]
+    text = source.text.split("\n", skip)[-1].removesuffix("```\n")
+    whole, _, last = text.rpartition("\n")
+    is_cut = last.strip() and (last.count(separator) < len(columns) - 1 or last.count('"') % 2)
+    text = whole if is_cut else text
     try:
         cells = pl.scan_csv(
-            (separator.join(f"c{index}" for index in range(len(header))) + "\n" + text).encode(),
+            (separator.join(f"c{index}" for index in range(len(columns))) + "\n" + text).encode(),
             separator=separator,
             infer_schema=False,
             truncate_ragged_lines=True,
@@ -38,7 +50,7 @@ def read_cells(
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         frame = cells.select(
             *(
-                pl.col(f"c{header.index(name)}").str.strip_chars().replace("", None).alias(name)
+                pl.col(f"c{columns.index(name)}").str.strip_chars().replace("", None).alias(name)
                 for name in names
             ),
             ((breaks + 1).cum_sum() - breaks + skip).cast(pl.UInt32).alias(LINE),
@@ -46,12 +58,7 @@ def read_cells(
     except pl.exceptions.PolarsError:
         raise InputError("the CSV is broken or cut short: a quotation mark is out of place") from None
     is_header = pl.col(names[0]).str.to_lowercase().eq_missing(names[0])
-    return frame.filter(~pl.all_horizontal(pl.col(names).is_null()), ~is_header)
-
-
-def is_cut(source: Source, header: list[str], separator: str) -> bool:
-    last = source.text.rpartition("\n")[2]
-    return bool(last.strip()) and (last.count(separator) < len(header) - 1 or last.count('"') % 2 == 1)
+    return frame.filter(~pl.all_horizontal(pl.col(names).is_null()), ~is_header), CUT if is_cut else None
 
 
 def checked(frame: pl.DataFrame, name: str, parsed: pl.Expr, what: str) -> pl.Series:
@@ -64,10 +71,8 @@ def checked(frame: pl.DataFrame, name: str, parsed: pl.Expr, what: str) -> pl.Se
 
 
 def amounts(frame: pl.DataFrame, name: str) -> pl.Series:
-    number = pl.col(name).cast(pl.Float64, strict=False)
-    return checked(
-        frame, name, pl.when(number.is_finite() & (number >= 0)).then(number), "a number of 0 or more"
-    )
+    number = pl.col(name).str.strip_suffix(".0").cast(pl.UInt64, strict=False)
+    return checked(frame, name, number.cast(pl.Float64), "a whole number")
 
 
 def sum_up(log: Log, requests: pl.DataFrame, failed: str | None = None) -> Rows:
@@ -82,9 +87,10 @@ def sum_up(log: Log, requests: pl.DataFrame, failed: str | None = None) -> Rows:
         pl.lit(None, kind).alias(name) for name, kind in defaults.items() if name not in requests
     )
     starts = requests["start"].drop_nulls().sort()
-    pause = starts.diff().arg_max()
-    if pause and starts[pause] - starts[pause - 1] > max(LONG_PAUSE_MS, (starts[-1] - starts[0]) / 2):
-        log.warn(PAUSED, requests.filter(start=starts[pause])[LINE][0])
+    gaps = starts.diff()
+    is_pause = gaps > LONG_PAUSE_MS
+    if gaps.filter(is_pause).sum() > gaps.sum() / 2:
+        log.warn(PAUSED, requests.filter(start=starts.filter(is_pause)[0])[LINE][0])
         requests = requests.with_columns(start=pl.lit(None, pl.Float64))
     parts = _parts(requests)
     if len(parts) > 1:

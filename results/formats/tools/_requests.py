@@ -1,7 +1,7 @@
 """What load tools share: their metrics, a row for each kind of request, and a total that stays apart."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -31,6 +31,7 @@ class Part:
     line: int
     values: dict[Metric, float | None] = field(default_factory=dict)
     errors: float | None = None  # a count, where the values have no ERROR_RATE
+    dims: dict[str, str] = field(default_factory=dict)
 
 
 def prefixed(prefix: str, values: Values) -> dict[Metric, float | None]:
@@ -48,7 +49,7 @@ def add_parts(log: Log, parts: Sequence[Part], failed: str | None = None) -> lis
         if part.test is None and named == 1:
             continue
         runs.append(run := log.begin(part.line))
-        run.dims = {} if part.test is None else {"test": part.test}
+        run.dims = part.dims | ({} if part.test is None else {"test": part.test})
         run.failed, run.complete = failed, True
         values = judged(log, run, part.values, part.errors)
         run.summary(part.line).values = prefixed("total_" if part.test is None and named else "", values)
@@ -64,7 +65,7 @@ def judged(log: Log, run: Run, values: Values, errors: float | None) -> dict[Met
     if requests and errors is not None:
         values = {**values, ERROR_RATE: 100 * errors / requests}
     if requests and (percent := values.get(ERROR_RATE)):
-        log.judge_requests(run, round(percent * requests / 100), requests, "requests failed")
+        log.judge_requests(run, round(percent * requests / 100, 0), requests, "requests failed")
     return dict(values)
 
 
@@ -74,6 +75,31 @@ def log_records(log: Log, source: Source, header: re.Pattern[str]) -> Iterator[R
     yield from without_cut_number(records(source, header, skips), source, skips)
     for problem in skips.problems():
         log.warn(problem.message, problem.line or 1)
+
+
+def added_columns(log: Log, record: Record, label: str, own: Container[str]) -> dict[str, str]:
+    """Return the columns that a user put before the tool's `label`, as dimensions. Warn of those after it."""
+    dims, before = {}, record.header[: record.header.index(label)]
+    for name, text in record.cells.items():
+        if name and text and name != label and name not in own:
+            if name in before:
+                dims[f"{key}_name" if (key := name.lower()) in ("test", "run", "time", "file") else key] = (
+                    text
+                )
+            else:
+                log.warn(f"`{name}` is not the tool's own column, and is left out", record.line)
+    return dims
+
+
+def tables(parts: Iterable[Part]) -> Iterator[list[Part]]:
+    """Yield the parts up to each total."""
+    table: list[Part] = []
+    for part in parts:
+        table.append(part)
+        if part.test is None:
+            yield table
+            table = []
+    yield table
 
 
 def json_objects(source: Source) -> Iterator[Any]:

@@ -28,7 +28,7 @@ LINES = [
     Line(r"100% # \(longest", MAX),
 ]
 START = re.compile(r"This is ApacheBench, Version ([\d.]+)")
-SERVER = re.compile(rf"Server (Software|Hostname): {VALUE}")
+SERVER = re.compile(rf"Server (Software|Hostname|Port): {VALUE}")
 ABORTED = re.compile(r"apr_\w+: .{1,200}|Test aborted after \d+ failures")
 
 
@@ -37,7 +37,7 @@ def _parse(log: Log) -> None:
         if match := START.match(text):
             log.heading("start", line).facts["version"] = match[1]
         elif match := SERVER.match(text):
-            log.heading(match[1], line).facts[f"server_{match[1].lower()}"] = match[2]
+            log.heading(match[1], line).settings[f"server_{match[1].lower()}"] = match[2]
         elif match := ABORTED.search(text):
             log.current(line).failed = match[0]
         else:

@@ -4,16 +4,17 @@ from results.formats.options import ReadOptions
 from results.formats.rows import LINE, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
+from results.formats.tools._csv_records import header_with
 from results.formats.tools._log_runs import Log
-from results.formats.tools._request_logs import CUT, amounts, is_cut, read_cells, sum_up
+from results.formats.tools._request_logs import amounts, read_cells, sum_up
 
-HEADER = ["starttime", "seconds", "ctime", "dtime", "ttime", "wait"]
+COLUMNS = ["starttime", "seconds", "ctime", "dtime", "ttime", "wait"]
+HEADER = header_with(*COLUMNS)
 
 
 def _read(source: Source, options: ReadOptions) -> Rows:
-    cells = read_cells(source, HEADER, "\t", 1, ["ttime"])
-    failed = CUT if is_cut(source, HEADER, "\t") else None
+    cells, failed = read_cells(source, HEADER, ["ttime"], COLUMNS)
     return sum_up(Log("ab-samples", source), cells.select(LINE, elapsed=amounts(cells, "ttime")), failed)
 
 
-FORMAT = Format("ab-samples", lambda source: source.head.startswith("\t".join(HEADER)), _read)
+FORMAT = Format("ab-samples", lambda source: bool(HEADER.search(source.head)), _read)

@@ -21,7 +21,7 @@ from results.formats.tools._log_runs import Log
 from results.formats.tools._requests import json_objects, text_or_json
 
 KEYS = {"jitter_ms": JITTER, "lost_percent": LOSS, "retransmits": RETRANSMITS}
-SETTINGS = ("blksize", "duration", "target_bitrate")
+SETTINGS = ("host", "blksize", "duration", "target_bitrate")
 
 
 def _is_json(source: Source) -> bool:
@@ -49,7 +49,10 @@ def _tests(source: Source) -> Iterator[dict[str, Any]]:
 def _parse_json(log: Log, source: Source) -> None:
     for test in _tests(source):
         start, end = mapping(test.get("start")), mapping(test.get("end"))
-        given, about = texts(mapping(start.get("test_start"))), texts(start | end)
+        given, about = (
+            texts(mapping(start.get("test_start")) | mapping(start.get("connecting_to"))),
+            texts(start | end),
+        )
         for suffix in ("", "_bidir_reverse") if "sum_sent_bidir_reverse" in end else ("",):
             flow = Flow(
                 1, "reverse" if suffix or given.get("reverse") == "1" else "forward", given.get("num_streams")
@@ -64,7 +67,7 @@ def _parse_json(log: Log, source: Source) -> None:
             sent = mapping(end.get(f"sum_sent{suffix}", end.get("sum")))
             flow.values = _values(sent, SENT) | _values(mapping(end.get(f"sum_received{suffix}")), BANDWIDTH)
             run = add_flow(log, flow, texts(test).get("error"))
-            if not given:
+            if "protocol" not in given:
                 run.dims = {}
             run.settings = {name: text for name in SETTINGS if (text := given.get(name))}
             kernel = " ".join((about.get("system_info") or "").split()[:3:2])  # without the host's name

@@ -9,7 +9,7 @@ from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.text import word_set
 from results.formats.tools import Format
-from results.formats.tools._csv_records import Record, cell_number
+from results.formats.tools._csv_records import Record, cell_number, header_with
 from results.formats.tools._json_documents import documents, mapping, number_at
 from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import latency, percentile
@@ -27,7 +27,9 @@ from results.formats.tools._requests import (
     STDDEV,
     Part,
     add_parts,
+    added_columns,
     log_records,
+    tables,
 )
 
 # Each column's English names, and the key that some versions print in their place.
@@ -62,11 +64,12 @@ KEYS = {
     "sentKBytesPerSec": SENT,
 }
 
-HEADER = re.compile(
-    r'^[ "]{0,9}(?:(?:sampler_)?Label|Etiqueta|Libellé|Rótulo|Etiket|Etykieta|라벨)[ "]{0,9}([,;\t])[ "]{0,9}'
-    r"(?:#|Samples|aggregate_report_count|Anz\. der Proben|표본 수|取樣數)"
-    r"(?=.{0,300}(?:%|錯誤率)).{0,300}(?:K[Bo]/|Throughput|report_rate|每秒)",
-    re.MULTILINE | re.IGNORECASE,
+LABEL = "(?:sampler_)?Label|Etiqueta|Libellé|Rótulo|Etiket|Etykieta|라벨"
+HEADER = header_with(
+    LABEL,
+    r"#[^,;\t]{1,20}|Samples|aggregate_report_count|Anz\. der Proben|표본 수|取樣數",
+    r"[^,;\t]{0,30}%[^,;\t]{0,30}|錯誤率",
+    r"[^,;\t]{0,20}K[Bo]/[^,;\t]{1,20}|Throughput|aggregate_report_rate|每秒仟位元組",
 )
 RANK = re.compile(r"(\d{1,3}(?:\.\d{1,6})?) ?%")
 
@@ -77,7 +80,8 @@ def _is_json(source: Source) -> bool:
 
 def _read(source: Source, options: ReadOptions) -> Rows:
     log = Log("jmeter", source)
-    for parts in _statistics(source) if _is_json(source) else _reports(log, source):
+    rows = (_part(log, record) for record in log_records(log, source, HEADER))
+    for parts in _statistics(source) if _is_json(source) else tables(rows):
         add_parts(log, parts)
     return log.build()
 
@@ -95,47 +99,38 @@ def _statistics(source: Source) -> Iterator[list[Part]]:
         yield sorted(parts, key=lambda part: part.test is None)
 
 
-def _reports(log: Log, source: Source) -> Iterator[list[Part]]:
-    parts: list[Part] = []
-    for record in log_records(log, source, HEADER):
-        label = record.fields[0]
-        parts.append(
-            Part(None if label in TOTALS else label or "(no label)", record.line, _values(log, record))
-        )
-        if label in TOTALS:
-            yield parts
-            parts = []
-    yield parts
-
-
-def _values(log: Log, record: Record) -> dict[Metric, float | None]:
-    columns = _columns(record.header[1:])
+def _part(log: Log, record: Record) -> Part:
+    label = next(
+        (name for name in record.header if re.fullmatch(LABEL, name, re.IGNORECASE)), record.header[0]
+    )
+    columns, test = _columns(record.header, label), record.cells[label]
     # The numbers are in the user's locale, and JMeter never groups their thousands.
     if any("," in record.cells[name] for name, metric in columns.items() if metric == ERROR_RATE):
         record = replace(record, separator=";")
     values = {}
     for name, metric in columns.items():
         text = record.cells[name]
-        if metric is None:
-            log.warn(f"`{name}` is no column of JMeter's, and is left out", record.line)
-        elif metric != ERROR_RATE:
+        if metric != ERROR_RATE:
             values[metric] = None if text == "∞" else record.number(name)  # the rate of one sample of 0 ms
         else:
             share = cell_number(text.removesuffix("%").replace(",", "."), record.line, name)
             values[metric] = share * 100 if share and share <= 1 and "%" not in text else share
-    return values
+    dims = added_columns(log, record, label, columns)
+    return Part(None if test in TOTALS else test or "(no label)", record.line, values, dims=dims)
 
 
-def _columns(names: list[str]) -> dict[str, Metric | None]:
-    ranks = {name: latency(percentile(found[1])) for name in names if (found := RANK.search(name))}
-    others = [name for name in names if name and name not in ranks]
-    columns = {name: COLUMNS.get(name.lower().removeprefix("aggregate_report_")) for name in others}
-    order = AGGREGATE if ranks else SUMMARY
+def _columns(header: list[str], label: str) -> dict[str, Metric]:
+    ranks = {name: latency(percentile(found[1])) for name in header if (found := RANK.search(name))}
+    columns = {
+        name: m for name in header if (m := COLUMNS.get(name.lower().removeprefix("aggregate_report_")))
+    }
     if AVG not in columns.values():
-        order = order if len(others) == len(order) else [each for each in order if each != SENT]  # since 3.1
+        others = [name for name in header[header.index(label) + 1 :] if name and name not in ranks]
+        order = AGGREGATE if ranks else SUMMARY
+        order = order if len(others) == len(order) else [each for each in order if each != SENT]  # older
         if len(others) == len(order):
             columns = dict(zip(others, order, strict=True))
-    return {name: (columns | ranks)[name] for name in names if name}
+    return {name: m for name in header if (m := ranks.get(name) or columns.get(name))}
 
 
 FORMAT = Format("jmeter", lambda source: _is_json(source) or bool(HEADER.search(source.head)), _read)

@@ -10,19 +10,16 @@ from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import LINE, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
+from results.formats.tools._csv_records import header_with
 from results.formats.tools._log_runs import Log
-from results.formats.tools._request_logs import CUT, amounts, checked, is_cut, read_cells, sum_up
+from results.formats.tools._request_logs import amounts, checked, read_cells, sum_up
 
 # The columns that are read, by their attributes in XML.
 COLUMNS = {"t": "elapsed", "ts": "timestamp", "lb": "label", "s": "success", "rm": "responsemessage"}
 COLUMNS |= {"by": "bytes", "sby": "sentbytes", "sc": "samplecount"}
 UNNAMED = ["timestamp", "elapsed", "label", "code", "responsemessage", "thread", "type", "success"]
 
-HEADER = re.compile(
-    r'^[ "]{0,9}timeStamp[ "]{0,9}([,;\t|])[ "]{0,9}elapsed[ "]{0,9}\1[ "]{0,9}label[ "]{0,9}\1'
-    r".{0,200}(?:responseCode|threadName|success).*",
-    re.MULTILINE | re.IGNORECASE,
-)
+HEADER = header_with("time[ _]?Stamp", "elapsed", "label", "response[ _]?Code|thread[ _]?Name|allThreads")
 FIRST_ROW = re.compile(r"\d{13},\d{1,9},.{0,2000} \d{1,6}-\d{1,6},(?:text|bin|),(?:true|false),")
 XML = re.compile(r'\s*(?:<\?xml[^>]{0,200}>\s*){0,2}<testResults version="1')
 
@@ -32,17 +29,18 @@ def _detect(source: Source) -> bool:
 
 
 def _read(source: Source, options: ReadOptions) -> Rows:
-    failed = None
+    log = Log("jmeter-samples", source)
     if XML.match(source.head):
-        cells = _xml_cells(source)
+        cells, failed = _xml_cells(source), None
     else:
-        header, separator, skip = UNNAMED, ",", 0
-        if not FIRST_ROW.match(source.head) and (found := HEADER.search(source.head)):
-            header = [name.strip(' "').lower() for name in found[0].split(found[1])]
-            separator, skip = found[1], source.head.count("\n", 0, found.start()) + 1
-        cells = read_cells(source, header, separator, skip, COLUMNS.values())
-        failed = CUT if is_cut(source, header, separator) else None
-    return sum_up(Log("jmeter-samples", source), _requests(cells), failed)
+        cells, failed = read_cells(source, HEADER, COLUMNS.values(), UNNAMED)
+    requests = _requests(cells)
+    if requests["start"].has_nulls():
+        log.warn(
+            "the timestamps are neither ms nor dates that start with the year, so there are no rates",
+            cells[LINE][0],
+        )
+    return sum_up(log, requests, failed)
 
 
 def _requests(cells: pl.DataFrame) -> pl.DataFrame:
@@ -73,7 +71,8 @@ def _starts(cells: pl.DataFrame) -> pl.Series:
     starts = stamps.cast(pl.Int64, strict=False)
     for pattern in ("%Y/%m/%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f") if starts.has_nulls() else ():
         starts = starts.fill_null(stamps.str.to_datetime(pattern, strict=False).dt.epoch("ms"))
-    return (starts.clear(len(starts)) if starts.has_nulls() else starts).cast(pl.Float64)
+    is_usable = not starts.has_nulls() and (starts > 1e11).all()  # less would be seconds
+    return (starts if is_usable else starts.clear(len(starts))).cast(pl.Float64)
 
 
 def _xml_cells(source: Source) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Locust's statistics: `--csv`, the web page's download, and `--json`."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
@@ -10,14 +10,25 @@ from results.formats.problems import NoResultsError
 from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._csv_records import header_pattern
+from results.formats.tools._csv_records import Record, header_pattern, header_with
 from results.formats.tools._json_documents import documents, mapping, number_at, objects
-from results.formats.tools._locust import part_of, test_name
+from results.formats.tools._locust import is_own, part_of, test_name
 from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import latency
-from results.formats.tools._requests import AVG, MAX, MIN, REQUESTS, RPS, Part, add_parts, log_records
+from results.formats.tools._requests import (
+    AVG,
+    MAX,
+    MIN,
+    REQUESTS,
+    RPS,
+    Part,
+    add_parts,
+    added_columns,
+    log_records,
+    tables,
+)
 
-HEADER = header_pattern(r"(?:Type|Method),Name,(?:Request Count|# requests),(?:Failure Count|# failures)")
+HEADER = header_with("Name", "Request Count|# requests", "Failure Count|# failures", "Requests/s")
 DISTRIBUTION = header_pattern("Name,# requests,50%,66%")  # a file of its own before 0.14
 ERRORS = header_pattern("Method,Name,Error,Occurr?ences")
 JSON_KEYS = ("num_requests", "num_failures", "total_response_time", "min_response_time", "max_response_time")
@@ -38,7 +49,7 @@ def _read(source: Source, options: ReadOptions) -> Rows:
         for document in documents(source):
             add_parts(log, list(map(_json_part, objects(document, "Locust's JSON"))))
     elif header := next((each for each in (HEADER, DISTRIBUTION) if each.search(source.head)), None):
-        for parts in _tables(log, source, header):
+        for parts in tables(_part(log, record) for record in log_records(log, source, header)):
             add_parts(log, parts)
     elif ERRORS.search(source.head):
         raise NoResultsError(
@@ -47,14 +58,10 @@ def _read(source: Source, options: ReadOptions) -> Rows:
     return log.build()
 
 
-def _tables(log: Log, source: Source, header: re.Pattern[str]) -> Iterator[list[Part]]:
-    parts = []
-    for record in log_records(log, source, header):
-        parts.append(part_of(record))
-        if parts[-1].test is None:
-            yield parts
-            parts = []
-    yield parts
+def _part(log: Log, record: Record) -> Part:
+    own = [name for name in record.header if is_own(name)]
+    label = next((name for name in own if name.lower() == "name"), record.header[0])
+    return replace(part_of(record), dims=added_columns(log, record, label, own))
 
 
 def _json_part(entry: dict[str, Any]) -> Part:

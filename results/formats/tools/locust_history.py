@@ -6,14 +6,14 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._csv_records import Record, header_pattern
+from results.formats.tools._csv_records import Record, header_with
 from results.formats.tools._locust import part_of, percentile_of
 from results.formats.tools._log_runs import Log, Row
 from results.formats.tools._request_logs import CUT
 from results.formats.tools._requests import MEDIAN, REQUESTS, RPS, Part, add_parts, log_records, prefixed
 
 USERS = Metric("users")
-HEADER = header_pattern("Timestamp,User Count,Type,Name,Requests/s,Failures/s")
+HEADER = header_with("Timestamp", "User Count", "Name", "Requests/s", "Total Request Count")
 
 
 def _read(source: Source, options: ReadOptions) -> Rows:
@@ -23,7 +23,11 @@ def _read(source: Source, options: ReadOptions) -> Rows:
     start = end = 0.0  # the file goes on before the users start, and after the last request
     last = 0
     for record in log_records(log, source, HEADER):
-        part, (time, users), last = part_of(record), map(record.number, record.header[:2]), record.line
+        names = {name.lower(): name for name in record.header}
+        time, users = (
+            record.number(names[key]) if key in names else None for key in ("timestamp", "user count")
+        )
+        part, last = part_of(record), record.line
         grown = _requests(part) - _requests(totals.get(part.test))
         if grown < 0:
             log.warn("the totals start again here, so only what follows is read", record.line)
@@ -35,7 +39,7 @@ def _read(source: Source, options: ReadOptions) -> Rows:
         ranks = _percentiles(record)
         if users and time:
             # The percentiles are zeros until their window of ten seconds has filled.
-            current = {RPS: part.values[RPS], **(ranks if any(ranks.values()) else {}), USERS: users}
+            current = {RPS: part.values.get(RPS), **(ranks if any(ranks.values()) else {}), USERS: users}
             samples[part.test].append(Row(record.line, {}, current, time - start))
         part.values = {
             metric: each for metric, each in part.values.items() if metric not in ranks.keys() - {MEDIAN}

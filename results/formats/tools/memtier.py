@@ -103,13 +103,10 @@ def _add(log: Log, parts: list[Part], dims: dict[str, str]) -> list[Run]:
         seen[part.test] += 1
         test = part.test if seen[part.test] == 1 else f"{part.test} #{seen[part.test]}"
         if part.values.get(OPS) or test == "Totals":
-            sent.append(Part(None if test == "Totals" else test, part.line, part.values))
-    runs = add_parts(
+            sent.append(Part(None if test == "Totals" else test, part.line, part.values, dims=dims))
+    return add_parts(
         log, sent, None if any(part.values.get(OPS) for part in sent) else "no request was answered"
     )
-    for run in runs:
-        run.dims |= dims
-    return runs
 
 
 def _is_json(source: Source) -> bool:
