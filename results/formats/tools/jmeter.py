@@ -69,7 +69,7 @@ HEADER = header_with(
     LABEL,
     r"#[^,;\t]{1,20}|Samples|aggregate_report_count|Anz\. der Proben|표본 수|取樣數",
     r"[^,;\t]{0,30}%[^,;\t]{0,30}|錯誤率",
-    r"[^,;\t]{0,20}K[Bo]/[^,;\t]{1,20}|Throughput|aggregate_report_rate|每秒仟位元組",
+    r"[^,;\t]{0,20}K[Bo]/[^,;\t]{1,20}|Throughput|\d\d% Line|aggregate_report_rate|每秒仟位元組",
 )
 RANK = re.compile(r"(\d{1,3}(?:\.\d{1,6})?) ?%")
 

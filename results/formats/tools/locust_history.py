@@ -13,7 +13,7 @@ from results.formats.tools._request_logs import CUT
 from results.formats.tools._requests import MEDIAN, REQUESTS, RPS, Part, add_parts, log_records, prefixed
 
 USERS = Metric("users")
-HEADER = header_with("Timestamp", "User Count", "Name", "Requests/s", "Total Request Count")
+HEADER = header_with("Timestamp", "User Count", "Name", "Requests/s", "Failures/s")
 
 
 def _read(source: Source, options: ReadOptions) -> Rows:
