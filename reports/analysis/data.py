@@ -36,6 +36,7 @@ class Data:
     listed: list[int] = field(default_factory=list)  # for each file, its index in the front matter's list
     facts: list[tuple[Facts, ...]] = field(default_factory=list)  # of each file, where they are known
     run_ranks: dict[str, dict[str, int]] = field(default_factory=dict)  # commits and dates, oldest first
+    labels: dict[str, str] = field(default_factory=dict)  # what axes are called, where not by their dimension
     buckets: str | None = None  # a metric that a box or a cdf took for a histogram's buckets, now a dimension
     valueless: list[pl.DataFrame] = field(
         default_factory=list

@@ -21,6 +21,7 @@ STATED = "stated"  # as a JSON object: the parameters and facts that a tool stat
 PROCESS = "process"  # rows of one file with the same number shared a process; null where none is known
 
 TIME = "time"
+NUMBERED = {"time_counts": "samples"}  # the note of a sample whose `time` is its number
 RUN_DIMENSIONS = ("commit", "branch", "date", "testbed")
 CPU = "cpu"  # the fact that names the processor
 UNNAMED_METRIC = "value"  # of a file whose numbers have no name

@@ -28,6 +28,8 @@ MONITORED = (
     "w/s",
     "%util",
     "usr",
+    "%usr",
+    "%sys",
     "dsk.read",
     "dsk.writ",
 )  # of their many columns

@@ -54,7 +54,7 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
             runs = list(data.run_ranks[name])
             wanted = runs[::-1] if wanted == "reverse" else list(dict.fromkeys([*(wanted or []), *runs]))
         levels = ordered(name, firsts.to_series(), wanted)
-        axes[name] = _axis(name, levels, spec)
+        axes[name] = _axis(name, levels, spec, data.labels.get(name))
         codes.append(column.replace_strict(levels, range(len(levels)), return_dtype=pl.UInt32))
     labels = [axis.label for axis in axes.values()]
     if len(set(labels)) < len(labels):
@@ -79,7 +79,7 @@ def _typos(data: Data, spec: Block, axes: dict[str, Axis]) -> Iterator[str]:
     yield from (f"`rename`: {typo}" for typo in likely_typos("name", anywhere, known))
 
 
-def _axis(name: str, levels: list[str | None], spec: Block) -> Axis:
+def _axis(name: str, levels: list[str | None], spec: Block, label: str | None = None) -> Axis:
     anywhere = {old: new for old, new in spec.rename.items() if isinstance(new, str)}
     own = next(
         (
@@ -93,7 +93,7 @@ def _axis(name: str, levels: list[str | None], spec: Block) -> Axis:
     present = set(levels) if wanted else set()
     renamed = {old: new for old, new in wanted.items() if old in present}
     length = None if renamed else label_length(name, levels)
-    axis = Axis(name, anywhere.get(name, name), dim_column(name), levels, renamed, length)
+    axis = Axis(name, anywhere.get(name, label or name), dim_column(name), levels, renamed, length)
     if renamed and len({axis.label_of(code) for code in range(len(levels))}) < len(levels):
         raise BlockError(f"two values of `{name}` would have the same name; `group` joins values", "rename")
     return axis

@@ -17,7 +17,7 @@ from reports.analysis.stages.last import keep_last
 from reports.analysis.stages.names import with_parts
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.problems import no_such
-from results.formats.rows import FAILED, SAMPLE, TIME, dim_column, name_key
+from results.formats.rows import FAILED, NUMBERED, SAMPLE, TIME, dim_column, name_key, note_column
 from results.formats.values.natural import natural_key
 from results.formats.values.warmups import is_warmup_flag, may_mark_warmups, warmups
 
@@ -109,6 +109,7 @@ class Source:
         if FILE_GROUP in data.implicit and FILE_GROUP in placed_names(spec):  # so that `join` matches on it
             data = replace(data, dimensions=[*data.dimensions, FILE_GROUP])
         data = keep_last(_where(data, spec, lookup), spec.last, self.dataset)
+        data = replace(data, labels=_time_label(data.frame))
         return replace(data, run_ranks=run_ranks(data.frame, self.dataset, placed_names(spec)))
 
     def _frame(
@@ -140,6 +141,14 @@ def chosen_rows(dataset: Dataset, spec: Block) -> Data:
     return keep_last(
         _where(_as_data(dataset, dataset.frame), spec, Lookup(dataset.frame)), spec.last, dataset
     )
+
+
+def _time_label(frame: pl.DataFrame) -> dict[str, str]:
+    """Return another name for `time` where it only numbers the samples."""
+    numbered = sum(frame[column].count() for column in map(note_column, NUMBERED) if column in frame.columns)
+    if not numbered:
+        return {}
+    return {TIME: "sample number" if numbered == frame.height else "time or sample number"}
 
 
 def _as_data(dataset: Dataset, frame: pl.DataFrame) -> Data:

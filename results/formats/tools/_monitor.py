@@ -6,12 +6,11 @@ from itertools import pairwise
 
 from results.formats.builder import RowsBuilder
 from results.formats.options import ReadOptions
-from results.formats.rows import Metric
+from results.formats.rows import NUMBERED, Metric
 from results.formats.source import Source
 from results.formats.tools._skips import Skips
 
 SINCE_BOOT = {"period": "since boot"}
-NUMBERED = {"time_counts": "samples"}  # the note of a sample whose `time` is its number
 NO_TIMES = "the samples have no times, so they are numbered; `interval` gives the seconds between them"
 DAY = 24 * 60 * 60
 

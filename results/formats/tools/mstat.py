@@ -6,11 +6,11 @@ from dataclasses import replace
 from results.formats.builder import RowsBuilder
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem
-from results.formats.rows import Metric, Rows
+from results.formats.rows import NUMBERED, Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._csv_records import DECIMAL
-from results.formats.tools._monitor import NO_TIMES, NUMBERED, SINCE_BOOT, whole_lines
+from results.formats.tools._monitor import NO_TIMES, SINCE_BOOT, whole_lines
 from results.formats.tools._skips import Skips
 from results.formats.tools.iostat import column_of
 from results.formats.tools.vmstat import UNITS as VMSTAT_UNITS
