@@ -116,3 +116,7 @@ def test_a_servers_counters_are_metrics_with_no_direction(text):
     ]
     assert tuples(rows) == [(120000, 2, 81, 600)]
     assert tuples(table(text * 2))[1] == ("2", 120000, 2, 81, 600)
+
+
+def test_a_counter_named_like_a_status_fails_no_run():
+    assert table(STATUS + "Com_show_status\t1\n").frame["failed"].to_list() == [None]

@@ -61,7 +61,8 @@ def mark_outcomes(rows: Rows) -> Rows:
     """Mark a table's failed runs, whatever role the column that tells of them has."""
     columns = [(name, dim_column(name)) for name in rows.dimensions if name not in rows.labels]
     columns += [(name, note_column(name)) for name in rows.notes]
-    columns += [(metric.name, metric_column(metric.name)) for metric in rows.metrics]
+    if not all(metric.undirected for metric in rows.metrics):  # counters, such as `Com_show_status`
+        columns += [(metric.name, metric_column(metric.name)) for metric in rows.metrics]
     for name, column in columns:
         if judge := _judge(name):
             cells = rows.frame[column].cast(pl.String)
