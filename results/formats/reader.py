@@ -67,7 +67,8 @@ def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
     settled: set[str] = set()
     log = source.with_plain_spaces() if is_text else source
     if tools := _tools(log, options) if is_text else []:
-        admit_irregular(log.text)
+        if not all(tool.is_regular for tool in tools):
+            admit_irregular(log.text)
         rows = read_first(tools, log, options)
     elif is_text and not (options.format or options.line) and is_only_settings(source):
         raise NoResultsError(SETTINGS_ALONE)

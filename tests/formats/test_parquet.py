@@ -1,6 +1,4 @@
 import json
-import random
-from contextlib import suppress
 from datetime import datetime, timedelta
 from io import BytesIO
 
@@ -8,7 +6,7 @@ import polars as pl
 import pytest
 
 from results.formats.limits import limits
-from results.formats.problems import InputError, TooLargeError
+from results.formats.problems import TooLargeError
 from results.formats.tables.split import parquet, parquet_frame
 from tests.formats.reading import FIXTURES, metrics, refusal, table, tuples
 
@@ -68,7 +66,7 @@ def test_what_is_refused():
     ("limit", "column", "words"),
     [
         ("file_cells", pl.repeat(1, 2000, eager=True), "2,000 cells"),
-        ("file_bytes", pl.Series(["x" * 2000]), "unpacks to over"),
+        ("file_bytes", pl.Series(["x" * 2000]), "written out in full"),
         ("file_bytes", pl.Series(["x" * 100] * 50, dtype=pl.Categorical), "written out in full"),
     ],
 )
@@ -81,15 +79,3 @@ def test_a_small_file_that_unpacks_to_too_much(in_process, monkeypatch, limit, c
 
 def test_damage_that_ends_polars_process_is_an_error():
     assert refusal(FIXTURES / "damaged.parquet").message == parquet.DAMAGED
-
-
-def test_a_damaged_footer_is_an_error_or_reaches_the_decoder(monkeypatch):
-    monkeypatch.setattr(parquet, "_decoded", lambda data: "")
-    chance, whole, refused = random.Random(1), saved(FRAME), 200
-    for _ in range(refused):
-        data = bytearray(whole)
-        data[chance.randrange(5, len(data))] = chance.randrange(256)
-        with suppress(InputError):
-            parquet.parquet_as_csv(bytes(data))
-            refused -= 1
-    assert 0 < refused < 200

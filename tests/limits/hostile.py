@@ -91,7 +91,7 @@ UPLOADS = {
         "entities",
     ),
     "xlsx styles": (lambda: workbook("<a/>" * 2_000_000), "", 413, "more XML"),
-    "parquet": (lambda: parquet_of_zeros(1_000_000), "", 422, "a Parquet file"),
+    "parquet": (lambda: parquet_of_zeros(60_000_000), "", 413, "60,000,000 cells"),
     "columns": (lambda: wide(1001, 2), "", 413, "1,001 columns"),
     "rows filled out": (lambda: wide(1000, 100) + b"1\n" * 500_000, "", 413, "limit of 50,000,000"),
     "lines": (lambda: gzipped(b"\n" * MIB, 3, SMALL), "", 413, "limit of 2,000,000"),

@@ -66,7 +66,7 @@ def reason_not_to_read(name: str) -> str | None:
         return _reason("documentation")
     if path.suffix in _PROGRAM_SUFFIXES or path.name in _PROGRAM_NAMES:
         return _reason("a script or source code")
-    return None
+    return _reason("a picture") if path.suffix == ".svg" else None
 
 
 def reason_to_skip_table(source: Source, rows: Rows) -> str | None:

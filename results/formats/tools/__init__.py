@@ -20,6 +20,7 @@ class Format:
     name: str
     detect: Callable[[Source], bool]  # cheap, and true for no other format's files
     read: Callable[[Source, ReadOptions], Rows]
+    is_regular: bool = False  # polars reads its lines, so it has the limits of a regular CSV
 
 
 @cache

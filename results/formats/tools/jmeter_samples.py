@@ -5,6 +5,7 @@ from xml.parsers import expat
 
 import polars as pl
 
+from results.formats.memory_budget import admit_irregular
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import LINE, Rows
@@ -31,6 +32,7 @@ def _detect(source: Source) -> bool:
 def _read(source: Source, options: ReadOptions) -> Rows:
     log = Log("jmeter-samples", source)
     if XML.match(source.head):
+        admit_irregular(source.text)
         cells, failed = _xml_cells(source), None
     else:
         cells, failed = read_cells(source, HEADER, COLUMNS.values(), UNNAMED)
@@ -101,4 +103,4 @@ def _xml_cells(source: Source) -> pl.DataFrame:
     )
 
 
-FORMAT = Format("jmeter-samples", _detect, _read)
+FORMAT = Format("jmeter-samples", _detect, _read, is_regular=True)

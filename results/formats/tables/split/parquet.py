@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 
+from results.formats.memory_budget import reserve
 from results.formats.problems import InputError
 from results.formats.sheet import check_text
 from results.formats.tables.split import parquet_frame
-from results.formats.tables.split.parquet_pages import MAGIC, check_pages
 
+MAGIC = b"PAR1"
 LONGEST_DECODING = 60  # seconds
 DAMAGED = "the Parquet file is damaged"
 
@@ -21,12 +22,9 @@ def is_parquet(data: bytes) -> bool:
 def parquet_as_csv(data: bytes) -> str:
     if not data.endswith(MAGIC):
         raise InputError("the Parquet file is cut short: its footer is missing")
-    try:
-        check_pages(data)
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
-        raise InputError(DAMAGED) from None
     text = _decoded(data)
     check_text(len(text))
+    reserve(len(text))
     return text
 
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from results.formats.limits import MIB, limits
 from results.formats.problems import InputError, TooLargeError
-from results.formats.sheet import check_text
+from results.formats.sheet import check_text, check_width
 from results.formats.text import excerpt
 
 STATUSES = {InputError: 65, TooLargeError: 66}
@@ -22,7 +22,9 @@ _LEVEL = re.compile(r"'([^']*)'|([^\s(),']+)")  # in `('qps', 8)`
 
 
 def as_csv(data: bytes) -> str:
-    for name, kind in pl.read_parquet_schema(BytesIO(data)).items():
+    schema = pl.read_parquet_schema(BytesIO(data))
+    check_width(len(schema), pl.scan_parquet(BytesIO(data)).select(pl.len()).collect().item())
+    for name, kind in schema.items():
         if kind.is_nested() or kind == pl.Binary:
             what = "is nested; flatten it" if kind.is_nested() else "holds bytes; save it as text"
             raise InputError(f"the Parquet column {excerpt(name)} {what}, or leave it out of the file")
