@@ -84,18 +84,19 @@ def find_spreads(sheet: Sheet, options: ReadOptions, spreads: Spreads) -> None:
         return
     mark, counts = options.decimal or _decimal_mark(metrics), _counts(sheet)
     for metric, found in stated.items():
-        meaning, column = min(found, key=lambda pair: pair[0].value)
+        meaning, source = min(found, key=lambda pair: pair[0].value)
         count = next((each for stem in (_stem(metric), ()) for each in counts if counts[each] == stem), None)
         if count and not count.is_chosen and not count.is_marked:
             count.role = "note"
-        shares = _shares(metric, column, mark)
+        shares = _shares(metric, source, mark)
         is_counted = meaning is not Meaning.MARGIN and _is_mean(metric)
         spreads.of.setdefault(metric, _frame(shares, meaning, count if is_counted else None))
     used = [*spreads.columns, *(each for each in counts if each.role == "note")]
     gone = [each for each in used if _is_signed(each) and not each.is_chosen]
     sheet.spelled_keys.update(key for column in gone for key in column.keys)
     # A column of bare signs stands between the values and their spreads.
-    sheet.columns = [each for each in sheet.columns if each not in gone and set(each.sample) != {"±"}]
+    gone += [each for each in sheet.with_role("dimension") if set(each.sample) == {"±"}]
+    sheet.columns = [each for each in sheet.columns if each not in gone]
 
 
 def _frame(shares: pl.Series, meaning: Meaning, count: Column | None) -> pl.DataFrame:
@@ -239,6 +240,9 @@ def _shares(metric: Column, column: Column | None, mark: str) -> pl.Series:
 
 
 def _written_shares(cells: pl.Series, unit: str | None, mark: str) -> pl.Series:
+    value, margin = cells.str.splitn(" ± ", 2).struct.unnest().cast(pl.Float64, strict=False)
+    if mark == "." and margin.count() == value.count() == cells.count():
+        return margin / value
     numerals = {cell: parse_numeral(cell) for cell in cells.drop_nulls().unique()}
     shares = {cell: each.share(mark, unit) for cell, each in numerals.items() if each}
     return cells.replace_strict(shares, default=None, return_dtype=pl.Float64).cast(pl.Float64)
