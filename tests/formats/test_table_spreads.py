@@ -68,6 +68,7 @@ TABLES = [
     ("test,n,mean,sd\na,10,200,10\na,20,400,10", "mean", (0.05, None, None)),
     ("test,n,mean,sd\na,100000,200,10\nb,100000,400,10", "mean", (0.05, None, None)),
     ("test,sort_ms,std_sort_ms\na,200,190", "sort_ms", (None, None, None)),
+    ("test,iterations,±\na,200,10", "iterations", (0.05, None, None)),
     ("test,time,error\na,200,0.001", "time", (None, None, None)),
 ]
 

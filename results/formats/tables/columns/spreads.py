@@ -83,6 +83,7 @@ def find_spreads(sheet: Sheet, options: ReadOptions, spreads: Spreads) -> None:
     if not stated:
         return
     mark, counts = options.decimal or _decimal_mark(metrics), _counts(sheet)
+    counts = {column: stem for column, stem in counts.items() if column not in stated}
     for metric, found in stated.items():
         meaning, source = min(found, key=lambda pair: pair[0].value)
         count = next((each for stem in (_stem(metric), ()) for each in counts if counts[each] == stem), None)
