@@ -87,7 +87,7 @@ class Draft:
 
     def _adds_no_facts(self, stored: Upload) -> bool:
         given = without_secrets(parse_options(self.upload.read_options).fact)
-        return given.items() <= stored.facts.items()
+        return all(stored.facts.get(name) == text for name, text in given.items())
 
     def reads_as(self, stored: Upload) -> bool:
         return self.upload.shape == stored.shape and self.whole().rows.frame.equals(

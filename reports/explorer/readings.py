@@ -35,8 +35,8 @@ class Reading:
 
 def readings(overview: str, files: Sequence[File]) -> list[Reading]:
     """Return them, the overview's first table's first. The last ones read every file as it is."""
-    blocks = parse(overview).blocks.values()
-    written = [block for block in blocks if block.kind != "facts" and FILE_LINE not in block.spec.where]
+    every = parse(overview).blocks.values()
+    written = [block for block in every if block.kind != "facts" and FILE_LINE not in block.spec.where]
     grouped: dict[tuple[str, bool], list[Keys]] = {}
     for block in sorted(written, key=lambda block: block.kind != "table"):
         keys = block.spec.model_dump(by_alias=True, exclude_defaults=True) | {"kind": block.kind}

@@ -88,7 +88,15 @@ def tabulate(spec: FactsBlock, data: Data) -> Table:
     )
     counts = {"same": len(wanted) - len(differing), "passing": len(differing) - len(shown)}
     return Table(
-        *(spec.id, spec.title, all_axes, data.metrics, [], layout, ["value"], Style(color="none"), frame),
+        id=spec.id,
+        title=spec.title,
+        axes=all_axes,
+        metrics=data.metrics,
+        pairs=[],
+        layout=layout,
+        shown=["value"],
+        style=Style(color="none"),
+        cells=frame,
         warnings=data.warnings,
         facts_left_out=counts,
     )

@@ -2,7 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 from pathlib import PurePosixPath
 
 from results.formats.facts.side_files import KIND_WORDS
@@ -36,31 +39,61 @@ class Names:
         return self._by_word.get(word, set())
 
 
+@dataclass
+class _Placed:
+    side: Facts
+    folder: PurePosixPath  # the nearest that has results
+    owners: list[int]
+    is_mentioning: bool  # its name chose them
+
+    @property
+    def kind(self) -> str:
+        return re.sub(r"\d[\d.]*", "0", PurePosixPath(self.side.file).name)
+
+    @property
+    def is_beside_results(self) -> bool:
+        return self.folder == PurePosixPath(self.side.file).parent
+
+
 def side_files_of(results: Sequence[str], side_files: Iterable[Facts]) -> list[tuple[Facts, ...]]:
     """Return each result's side files. Those nearest to it come last, and so do dumps after written ones."""
+    placed = _without_strays(list(_placed(results, side_files)))
+    placed.sort(key=lambda each: (len(each.folder.parts), -len(each.owners), len(each.side.texts)))
+    owned: list[list[Facts]] = [[] for _ in results]
+    for each in placed:
+        for index in each.owners:
+            owned[index].append(each.side)
+    return [tuple(each) for each in owned]
+
+
+def _placed(results: Sequence[str], side_files: Iterable[Facts]) -> Iterator[_Placed]:
     under = defaultdict[PurePosixPath, list[int]](list)
     for index, name in enumerate(results):
         for folder in PurePosixPath(name).parents:
             under[folder].append(index)
-    names: dict[PurePosixPath, Names] = {}
-    found, placed = [], set()
+
+    @cache
+    def names_in(folder: PurePosixPath) -> Names:
+        return Names([str(PurePosixPath(results[index]).relative_to(folder)) for index in under[folder]])
+
     for side in side_files:
         path = PurePosixPath(side.file)
-        # One in a folder of its own, such as `conf/`, describes the results beside that.
-        if (folder := next((each for each in path.parents if each in under), None)) is None:
-            continue
-        if folder not in names:
-            names[folder] = Names([results[index][len(str(folder).strip(".")) :] for index in under[folder]])
-        mentioned = names[folder].mentioned_in(str(path.relative_to(folder)))
-        is_placed = mentioned is not None or folder == path.parent
-        # Beside `Tier2G.cnf` and `pg15/my.cnf`, `Tier8G.cnf` and `pg16/my.cnf` are of runs that are not here.
-        kind = re.sub(r"\d[\d.]*", "0", path.name), folder if folder == path.parent else None
-        placed |= {kind} if mentioned is not None else set()
-        placed |= {(kind[0], None)} if is_placed else set()
-        owners = under[folder] if mentioned is None else [under[folder][index] for index in mentioned]
-        found.append((side, owners, kind if mentioned is None else None, (len(folder.parts), -len(owners))))
-    owned: list[list[Facts]] = [[] for _ in results]
-    for side, owners, kind, _ in sorted(found, key=lambda each: (each[3], len(each[0].texts), each[0].file)):
-        for index in () if kind in placed else owners:
-            owned[index].append(side)
-    return [tuple(each) for each in owned]
+        for folder in islice((each for each in path.parents if each in under), 1):
+            mentioned = names_in(folder).mentioned_in(str(path.relative_to(folder)))
+            owners = under[folder] if mentioned is None else [under[folder][index] for index in mentioned]
+            yield _Placed(side, folder, owners, mentioned is not None)
+
+
+def _without_strays(placed: list[_Placed]) -> list[_Placed]:
+    """Leave out the side files of runs that are not here, which would seem to describe all the others.
+
+    Such is `Tier8G.cnf` beside a `Tier2G.cnf` that names its results, or `pg16/my.cnf` beside `pg15/my.cnf`.
+    """
+    mentioning = {(each.kind, each.folder) for each in placed if each.is_mentioning}
+    at_home = {each.kind for each in placed if each.is_mentioning or each.is_beside_results}
+    return [
+        each
+        for each in placed
+        if each.is_mentioning
+        or not ((each.kind, each.folder) in mentioning if each.is_beside_results else each.kind in at_home)
+    ]

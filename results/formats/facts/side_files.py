@@ -97,7 +97,7 @@ def _pairs(lines: list[str], is_named: bool) -> Pairs:
             if cells and re.fullmatch(r"\w[\w.]*", cells[0].strip()):
                 yield cells[0], re.sub(r"\s+(?=\d+kB\s*$)", " × ", " ".join(cells[1:width]))
         elif found := _PAIR.fullmatch(line.strip("| ") + "\t" * raw.endswith("\t")) or (
-            is_named and _WORD_AND_REST.fullmatch(line)
+            _WORD_AND_REST.fullmatch(line) if is_named else None
         ):
             # YAML nests by indentation. lscpu does too, but under names in capitals, which say nothing more.
             depth = len(raw) - len(raw.lstrip())
