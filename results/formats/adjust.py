@@ -25,7 +25,9 @@ from results.formats.rows import (
 from results.formats.text import storable
 from results.formats.values.dates import normalise_dates
 from results.formats.values.measures import Cells, read_measures, scaled
-from results.formats.values.names import Kind, customary_unit, guess_better, is_spread, name_kind, split_unit
+from results.formats.values.name_directions import guess_better
+from results.formats.values.name_kinds import Kind, name_kind
+from results.formats.values.names import customary_unit, is_spread, split_unit
 from results.formats.values.units import canonical_unit, exact_factor
 from results.formats.values.warmups import says_warmup
 

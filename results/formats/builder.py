@@ -28,7 +28,7 @@ from results.formats.rows import (
 )
 from results.formats.sheet import check_width
 from results.formats.text import storable
-from results.formats.values.names import is_time
+from results.formats.values.name_directions import is_time
 from results.formats.values.units import conversion_factor
 
 REPEAT = "run"

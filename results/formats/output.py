@@ -27,7 +27,7 @@ from results.formats.rows import (
     spread_column,
 )
 from results.formats.sheet import role_mark
-from results.formats.values.names import guess_better
+from results.formats.values.name_directions import guess_better
 from results.formats.values.outcomes import REASONS
 from results.formats.values.stated_directions import ARROWS
 

@@ -15,7 +15,8 @@ from results.formats.column_hints import ColumnHints
 from results.formats.options import ReadOptions
 from results.formats.rows import PROCESS, Rows, dim_column, name_key
 from results.formats.text import word_set
-from results.formats.values.names import Kind, is_seed, name_kind, words
+from results.formats.values.name_kinds import Kind, is_seed, name_kind
+from results.formats.values.names import words
 
 BATCHES = 10  # more iterations than this are averaged into as many stretches, to show their drift
 MOST_RUNS = 100  # more values of one cell in one file, with no run number, are a log of one process

@@ -16,7 +16,8 @@ from results.formats.memory_budget import reserve
 from results.formats.problems import InputError, Problem, TooLargeError
 from results.formats.rows import name_key
 from results.formats.text import excerpt
-from results.formats.values.names import Kind, name_kind, split_unit, tidy_name, unit_in_name
+from results.formats.values.name_kinds import Kind, name_kind
+from results.formats.values.names import split_unit, tidy_name, unit_in_name
 from results.formats.values.numerals import is_missing, is_number
 
 BYTES_PER_CELL = 4  # of a typical CSV file

@@ -3,7 +3,8 @@
 import pytest
 
 from results.formats.column_hints import ColumnHints
-from results.formats.values.names import guess_better, unit_in_name
+from results.formats.values.name_directions import guess_better
+from results.formats.values.names import unit_in_name
 from tests.formats.reading import metrics, table, tuples, values, warned
 from tests.formats.test_table_spreads import understood
 

@@ -28,7 +28,8 @@ from reports.analysis.runs import (
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.rows import FAILED, Metric, metric_column, name_key
 from results.formats.shape import Shape
-from results.formats.values.names import is_difference, is_spread
+from results.formats.values.name_directions import is_difference
+from results.formats.values.names import is_spread
 
 MOST_RUNS = 20_000  # of one file
 MOST_SERIES, MOST_SERIES_OF_A_RUN = 500_000, 50_000  # likewise

@@ -17,7 +17,8 @@ from results.formats.combine import UPLOAD, Dataset
 from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
 from results.formats.run_files import CONFIG, given_orders
 from results.formats.text import word_set
-from results.formats.values.names import Kind, name_kind, words
+from results.formats.values.name_kinds import Kind, name_kind
+from results.formats.values.names import words
 
 FAMILY = "family"  # the reader's name for the groups between separator lines
 MOST_TRIED = 12  # dimensions to compare along

@@ -22,7 +22,8 @@ from reports.analysis.stages.names import part_names, with_parts, with_paths
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.name_patterns import NamePatterns, renamed
 from results.formats.rows import FAILED, UNNAMED_METRIC, Metric, dim_column, metric_column, name_key
-from results.formats.values.names import customary_unit, guess_better
+from results.formats.values.name_directions import guess_better
+from results.formats.values.names import customary_unit
 
 FEWEST_IDS = 8
 MOST_SPLIT = 5000  # values of a dimension

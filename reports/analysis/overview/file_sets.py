@@ -10,7 +10,9 @@ from reports.analysis.data import is_result
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.rows import SAMPLE, UNNAMED_METRIC, dim_column, metric_column
 from results.formats.tools import tool_formats
-from results.formats.values.names import STATISTICS, Kind, guess_better, name_kind, words
+from results.formats.values.name_directions import guess_better
+from results.formats.values.name_kinds import Kind, name_kind
+from results.formats.values.names import STATISTICS, words
 
 _FORM = re.compile(r"(json|csv|)$")
 

@@ -7,15 +7,9 @@ import polars as pl
 from reports.analysis.data import has_any
 from results.formats.combine import UPLOAD
 from results.formats.rows import Metric, metric_column
-from results.formats.values.names import (
-    Kind,
-    is_difference,
-    is_spread,
-    is_throughput,
-    is_time,
-    name_kind,
-    words,
-)
+from results.formats.values.name_directions import is_difference, is_throughput, is_time
+from results.formats.values.name_kinds import Kind, name_kind
+from results.formats.values.names import is_spread, words
 
 MOST_LEADING = 3
 GAINS, TIMES, COSTS, EXTREMES, OTHERS = range(5)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from results.formats.values.names import Kind, name_kind
+from results.formats.values.name_kinds import Kind, name_kind
 
 DATE = r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_ ]?T?[0-2]\d(?:[-_:.]?[0-5]\d){1,2}Z?)?(?!\d)"
 _NUMBER = re.compile(r"\d+(?:\.\d+)?[A-Za-z]{0,3}")

@@ -12,7 +12,7 @@ from reports.analysis.overview.parts import name_by_look
 from reports.analysis.repeats import file_names
 from results.formats.name_patterns import LEAVE_OUT, NamePatterns, literal
 from results.formats.rows import name_key
-from results.formats.values.names import Kind, name_kind
+from results.formats.values.name_kinds import Kind, name_kind
 
 UNKNOWN = "part"  # starts the name of a part until its place in the design is known
 MOST_PATTERNS = 4

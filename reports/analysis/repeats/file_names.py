@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from results.formats.values.names import Kind, name_kind
+from results.formats.values.name_kinds import Kind, name_kind
 
 ANY = "*"
 NAMELESS = "no name"

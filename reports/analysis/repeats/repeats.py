@@ -18,7 +18,7 @@ from results.formats.combine import UPLOAD
 from results.formats.duplicates import hashed
 from results.formats.problems import quoted
 from results.formats.rows import STATED, TIME, Metric, dim_column, metric_column, name_key
-from results.formats.values.names import DATE_WORDS
+from results.formats.values.name_kinds import DATE_WORDS
 
 _ONE_CELL = "one cell"
 

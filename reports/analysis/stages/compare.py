@@ -19,7 +19,7 @@ from reports.analysis.table import ARITHMETIC, NO_BASELINE, Axis, Pair
 from reports.analysis.table_limits import joined_height, refuse_too_many
 from results.formats.problems import no_such
 from results.formats.rows import Metric, dim_column, metric_column
-from results.formats.values.names import is_time
+from results.formats.values.name_directions import is_time
 from results.formats.values.units import conversion_factor
 
 DUST = 1e-13

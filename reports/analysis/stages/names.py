@@ -13,7 +13,7 @@ from results.formats.name_patterns import NamePatterns
 from results.formats.problems import InputError
 from results.formats.rows import dim_column, find_name, metric_column, name_key, note_column
 from results.formats.text import counted
-from results.formats.values.names import Kind, name_kind
+from results.formats.values.name_kinds import Kind, name_kind
 
 
 def part_names(paths: Sequence[str], split: Mapping[str, Sequence[str]]) -> list[str]:

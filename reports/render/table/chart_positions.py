@@ -12,7 +12,7 @@ from reports.analysis.groups import Floats, Keys
 from reports.analysis.ordering import are_versions
 from reports.analysis.runs import moment
 from results.formats.rows import name_key
-from results.formats.values.names import DATE_WORDS
+from results.formats.values.name_kinds import DATE_WORDS
 
 MOST_POINTS = 2000  # of one series
 GAPS = "gaps"  # a column: how many gaps the series has had, up to this point

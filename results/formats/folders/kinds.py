@@ -12,8 +12,8 @@ from results.formats.folders.attempts import ReadFile
 from results.formats.rows import Metric, Rows, dim_column, name_key
 from results.formats.tables.table import TABLE_FORMATS
 from results.formats.unit_gaps import apart_name, measure_of, measured
-from results.formats.values.names import Kind as NameKind
-from results.formats.values.names import name_kind
+from results.formats.values.name_kinds import Kind as NameKind
+from results.formats.values.name_kinds import name_kind
 
 MOST_KINDS_COMPARED = 200
 _NUMBER = re.compile(r"(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{7,}(?![a-z0-9])|\d+(?:\.\d+)*")  # or a commit

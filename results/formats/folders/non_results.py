@@ -12,7 +12,9 @@ from results.formats.tables.split.dialects import find_dialect, split, without_e
 from results.formats.tables.split.json_records import looks_like_json
 from results.formats.tables.table import BINARY_FORMATS, TABLE_FORMATS
 from results.formats.text import word_set
-from results.formats.values.names import Kind, guess_better, is_throughput, name_kind, words
+from results.formats.values.name_directions import guess_better, is_throughput
+from results.formats.values.name_kinds import Kind, name_kind
+from results.formats.values.names import words
 from results.formats.values.numerals import is_number
 
 _DOCUMENT = re.compile(r"(?:readme|license|licence|copying|changelog|contributing|todo)(?![a-z])")

@@ -29,7 +29,7 @@ from results.formats.tables.structure.blocks import gather_sheets
 from results.formats.tables.structure.bulk import HEAD, read_in_bulk
 from results.formats.tables.structure.layout import Layout, find_layout
 from results.formats.values.measures import scaled
-from results.formats.values.names import Kind
+from results.formats.values.name_kinds import Kind
 from results.formats.values.units import exact_factor
 
 BINARY_FORMATS = ("xlsx", "parquet")

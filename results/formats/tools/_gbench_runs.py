@@ -15,7 +15,8 @@ from results.formats.tools._benchmarks import (
     summary_spreads,
 )
 from results.formats.tools._skips import Skips
-from results.formats.values.names import guess_better, unit_in_name, words
+from results.formats.values.name_directions import guess_better
+from results.formats.values.names import unit_in_name, words
 from results.formats.values.units import WORK
 
 TIMES = ("real_time", "cpu_time")

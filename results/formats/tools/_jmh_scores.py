@@ -9,7 +9,7 @@ from results.formats.processes import stated_spread
 from results.formats.rows import Metric
 from results.formats.tools._benchmarks import Result, Texts, Values, snake_case
 from results.formats.tools._skips import Skips
-from results.formats.values.names import guess_better
+from results.formats.values.name_directions import guess_better
 from results.formats.values.units import canonical_unit, unit_kind
 
 MODES = {"thrpt": "throughput", "avgt": "average_time", "sample": "sample_time", "ss": "single_shot_time"}

@@ -7,7 +7,7 @@ from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import percentile, rate
 from results.formats.tools._requests import ERROR_RATE, RECEIVED, REQUESTS, RPS, SENT, judged, prefixed
-from results.formats.values.names import guess_better
+from results.formats.values.name_directions import guess_better
 
 CHECKS = Metric("checks_passed", "%", "higher")
 # With the factor from k6's unit. Their other figures are left out.

@@ -10,7 +10,8 @@ from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._benchmarks import Result, build_rows, snake_case
 from results.formats.tools._skips import Skips
-from results.formats.values.names import guess_better, unit_in_name
+from results.formats.values.name_directions import guess_better
+from results.formats.values.names import unit_in_name
 
 KEYS = ("value", "lower_value", "upper_value")
 # Bencher's own measures. The units of any other are kept on its server.

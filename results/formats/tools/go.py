@@ -15,7 +15,7 @@ from results.formats.tools import Format
 from results.formats.tools._benchmarks import Result, build_rows
 from results.formats.tools._csv_records import DECIMAL
 from results.formats.tools._skips import Skips
-from results.formats.values.names import guess_better
+from results.formats.values.name_directions import guess_better
 from results.formats.values.units import canonical_unit
 
 STANDARD = {

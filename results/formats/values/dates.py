@@ -8,7 +8,8 @@ from dateutil import parser
 
 from results.formats.problems import Problem
 from results.formats.text import excerpt
-from results.formats.values.names import DATE_WORDS, words
+from results.formats.values.name_kinds import DATE_WORDS
+from results.formats.values.names import words
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"

@@ -5,7 +5,8 @@ import re
 import polars as pl
 
 from results.formats.rows import SAMPLE, Metric, Rows, metric_column
-from results.formats.values.names import is_throughput, is_time, words
+from results.formats.values.name_directions import is_throughput, is_time
+from results.formats.values.names import words
 from results.formats.values.units import canonical_unit, conversion_factor, unit_kind
 
 WIDEST_BUCKET = 2  # a percentile is the edge of a bucket, and so may be out of range by this factor

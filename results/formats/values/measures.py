@@ -12,7 +12,7 @@ import polars as pl
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem
 from results.formats.text import excerpt
-from results.formats.values.names import is_time
+from results.formats.values.name_directions import is_time
 from results.formats.values.numerals import INFINITE, MISSING, Numeral, parse_clock_duration, parse_numeral
 from results.formats.values.units import exact_factor, unit_kind
 from results.formats.values.unusable import taken_as_missing

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from results.formats.text import word_set
-from results.formats.values.names import DATE_WORDS, Kind, name_kind, words
+from results.formats.values.name_kinds import DATE_WORDS, Kind, name_kind
+from results.formats.values.names import words
 from results.formats.values.units import canonical_unit
 
 _ENDS = word_set("start started begin began end ended stop stopped finish finished completed submitted")

@@ -9,7 +9,7 @@ from results.formats.problems import Problem
 from results.formats.rows import LINE, Metric, Rows, dim_column, metric_column
 from results.formats.text import counted, first_lines
 from results.formats.values.impossible import is_wrapped, out_of_range
-from results.formats.values.names import is_difference, is_throughput, is_time
+from results.formats.values.name_directions import is_difference, is_throughput, is_time
 from results.formats.values.outcomes import mark_failed
 
 _INFINITE = "an infinite value, which is not usable"

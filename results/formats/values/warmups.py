@@ -7,7 +7,8 @@ import polars as pl
 from results.formats.problems import Problem
 from results.formats.rows import LINE, Rows, dim_column
 from results.formats.text import counted
-from results.formats.values.names import Kind, name_kind, words
+from results.formats.values.name_kinds import Kind, name_kind
+from results.formats.values.names import words
 
 _FLAG = re.compile(r"(?:is |was |in )?warm ?up(?: run| iteration| phase| round)?")
 _STAGE = re.compile(r"(?:\w+ )?(?:phase|stage|type|kind|mode|period|step|pass)")

@@ -7,7 +7,8 @@ from results.formats.column_hints import ColumnHints
 from results.formats.sheet import Column, Sheet
 from results.formats.tables.columns.numeric_dimensions import distinct_rows
 from results.formats.values import stamps
-from results.formats.values.names import Kind, words
+from results.formats.values.name_kinds import Kind
+from results.formats.values.names import words
 from results.formats.values.numerals import is_number
 
 _LONGEST_LABEL = 60

@@ -11,12 +11,9 @@ from results.formats.sheet import Sheet
 from results.formats.tables.columns.known_headers import known_metrics
 from results.formats.tables.columns.row_units import is_generic
 from results.formats.tables.columns.spreads import Spreads
-from results.formats.values.names import (
-    Kind,
-    customary_unit,
-    guess_better,
-    is_time,
-)
+from results.formats.values.name_directions import guess_better, is_time
+from results.formats.values.name_kinds import Kind
+from results.formats.values.names import customary_unit
 from results.formats.values.stated_directions import stated_better
 from results.formats.values.units import canonical_unit, unit_kind
 

@@ -9,7 +9,9 @@ from results.formats.rows import TIME
 from results.formats.sheet import Column, Sheet
 from results.formats.tables.columns.likeness import have_one_magnitude
 from results.formats.text import word_set
-from results.formats.values.names import Kind, guess_better, is_comparison, is_unit_name, words
+from results.formats.values.name_directions import guess_better
+from results.formats.values.name_kinds import Kind, is_unit_name
+from results.formats.values.names import is_comparison, words
 from results.formats.values.numerals import is_number, is_round, parse_numeral
 from results.formats.values.units import conversion_factor, unit_kind
 

@@ -10,13 +10,8 @@ from results.formats.tables.columns.likeness import are_config_names
 from results.formats.tables.columns.row_units import VALUE_HEADERS, apply_units, is_generic
 from results.formats.tables.columns.spreads import Spreads
 from results.formats.text import word_set
-from results.formats.values.names import (
-    Kind,
-    is_comparison,
-    is_metric_name,
-    name_kind,
-    words,
-)
+from results.formats.values.name_kinds import Kind, is_metric_name, name_kind
+from results.formats.values.names import is_comparison, words
 from results.formats.values.outcomes import is_outcome
 from results.formats.values.stated_directions import ARROWS, stated_better
 

@@ -16,12 +16,8 @@ from results.formats.tables.columns.row_units import describe_by_rows, take_dire
 from results.formats.tables.columns.spreads import Spreads, find_spreads
 from results.formats.tables.columns.wide import CONFIG, VALUE, Wide, compares_others, find_wide, stack
 from results.formats.tables.split.records import Dialect
-from results.formats.values.names import (
-    Kind,
-    split_unit,
-    tidy_name,
-    unit_in_name,
-)
+from results.formats.values.name_kinds import Kind
+from results.formats.values.names import split_unit, tidy_name, unit_in_name
 
 
 def reshape(

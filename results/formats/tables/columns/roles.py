@@ -17,7 +17,9 @@ from results.formats.tables.columns.numeric_dimensions import find_crossed_setti
 from results.formats.tables.columns.stated_once import find_stated_settings
 from results.formats.tables.split.headers import VERSION
 from results.formats.text import word_set
-from results.formats.values.names import Kind, guess_better, is_comparison, is_time, words
+from results.formats.values.name_directions import guess_better, is_time
+from results.formats.values.name_kinds import Kind
+from results.formats.values.names import is_comparison, words
 from results.formats.values.numerals import is_number, is_round, parse_clock_duration, parse_numeral
 from results.formats.values.outcomes import is_outcome
 from results.formats.values.stated_directions import direction_in_cell

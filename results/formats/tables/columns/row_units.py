@@ -11,17 +11,9 @@ from results.formats.rows import Better, name_key
 from results.formats.sheet import Column, Sheet, check_width
 from results.formats.tables.columns.spreads import Spreads
 from results.formats.unit_gaps import measure_of
-from results.formats.values.names import (
-    STATISTICS,
-    guess_better,
-    is_metric_name,
-    is_throughput,
-    is_time,
-    is_unit_name,
-    split_unit,
-    unit_in_name,
-    words,
-)
+from results.formats.values.name_directions import guess_better, is_throughput, is_time
+from results.formats.values.name_kinds import is_metric_name, is_unit_name
+from results.formats.values.names import STATISTICS, split_unit, unit_in_name, words
 from results.formats.values.numerals import parse_numeral
 from results.formats.values.stated_directions import ARROWS, direction_in_cell, stated_better
 from results.formats.values.units import canonical_unit, unit_kind

@@ -12,7 +12,9 @@ from results.formats.rows import count_column, margin_column, spread_column
 from results.formats.sheet import Column, Sheet
 from results.formats.tables.columns.numeric_dimensions import distinct_rows
 from results.formats.text import word_set
-from results.formats.values.names import STATISTICS, is_metric_name, is_throughput, is_time, words
+from results.formats.values.name_directions import is_throughput, is_time
+from results.formats.values.name_kinds import is_metric_name
+from results.formats.values.names import STATISTICS, words
 from results.formats.values.numerals import PLUS_MINUS, is_round, parse_numeral
 from results.formats.values.stated_directions import stated_better
 from results.formats.values.units import conversion_factor, unit_kind

@@ -6,7 +6,8 @@ from results.formats.sheet import Column, Sheet
 from results.formats.tables.columns.numeric_dimensions import distinct_rows
 from results.formats.text import word_set
 from results.formats.values.directions import is_stored_size
-from results.formats.values.names import guess_better, words
+from results.formats.values.name_directions import guess_better
+from results.formats.values.names import words
 from results.formats.values.numerals import is_round
 from results.formats.values.units import WORK, unit_kind
 

@@ -31,10 +31,8 @@ from results.formats.tables.structure.titles import name_titles
 from results.formats.text import excerpt
 from results.formats.values.dates import normalise_dates
 from results.formats.values.measures import Cells, read_measures
-from results.formats.values.names import (
-    Kind,
-    words,
-)
+from results.formats.values.name_kinds import Kind
+from results.formats.values.names import words
 from results.formats.values.outcomes import says_failure
 from results.formats.values.warmups import warmup_warnings
 

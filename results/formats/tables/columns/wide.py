@@ -21,18 +21,9 @@ from results.formats.tables.columns.likeness import (
 )
 from results.formats.tables.columns.spreads import Spreads
 from results.formats.tables.split.headers import VERSION
-from results.formats.values.names import (
-    STATISTICS,
-    Kind,
-    guess_better,
-    is_comparison,
-    is_metric_name,
-    is_repeat_header,
-    split_unit,
-    tidy_name,
-    unit_in_name,
-    words,
-)
+from results.formats.values.name_directions import guess_better
+from results.formats.values.name_kinds import Kind, is_metric_name, is_repeat_header
+from results.formats.values.names import STATISTICS, is_comparison, split_unit, tidy_name, unit_in_name, words
 from results.formats.values.numerals import is_number
 from results.formats.values.units import unit_kind
 

@@ -17,7 +17,7 @@ from results.formats.tables.split.pairs import read_pairs
 from results.formats.tables.split.records import Dialect, line_kind
 from results.formats.tables.structure.blocks import gather_sheets
 from results.formats.tables.structure.layout import find_layout
-from results.formats.values.names import Kind
+from results.formats.values.name_kinds import Kind
 from results.formats.values.numerals import is_number
 from results.formats.values.stamps import names_start_or_end
 

@@ -12,7 +12,8 @@ from results.formats.tables.split.dialects import ALIGNED, DRAWN
 from results.formats.tables.split.headers import is_known_name, is_units_row, known_names
 from results.formats.tables.split.pipes import has_bar, split_drawn_row
 from results.formats.tables.split.records import Dialect, Record, is_rule
-from results.formats.values.names import Kind, is_metric_name, name_kind, split_unit, unit_in_name
+from results.formats.values.name_kinds import Kind, is_metric_name, name_kind
+from results.formats.values.names import split_unit, unit_in_name
 from results.formats.values.numerals import is_missing, is_number, parse_numeral
 from results.formats.values.units import unit_kind
 

@@ -5,16 +5,9 @@ from collections import defaultdict
 
 from results.formats.tables.logs.fields import Field
 from results.formats.text import word_set
-from results.formats.values.names import (
-    Kind,
-    guess_better,
-    is_throughput,
-    is_time,
-    name_kind,
-    split_unit,
-    unit_in_name,
-    words,
-)
+from results.formats.values.name_directions import guess_better, is_throughput, is_time
+from results.formats.values.name_kinds import Kind, name_kind
+from results.formats.values.names import split_unit, unit_in_name, words
 from results.formats.values.numerals import parse_numeral
 from results.formats.values.units import WORK
 

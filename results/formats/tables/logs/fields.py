@@ -7,7 +7,9 @@ from functools import cached_property
 from results.formats.rows import name_key
 from results.formats.sheet import LABEL
 from results.formats.tables.split.pairs import assigned_pairs
-from results.formats.values.names import Kind, is_time, name_kind, split_unit, words
+from results.formats.values.name_directions import is_time
+from results.formats.values.name_kinds import Kind, name_kind
+from results.formats.values.names import split_unit, words
 from results.formats.values.numerals import is_number, parse_clock_duration
 from results.formats.values.stamps import names_start_or_end
 from results.formats.values.units import WORK, canonical_unit

@@ -15,7 +15,7 @@ from results.formats.tables.logs.prefixes import without_prefix
 from results.formats.tables.split.records import is_rule, line_kind
 from results.formats.tables.structure.titles import bare_title
 from results.formats.text import counted, excerpt, first_lines
-from results.formats.values.names import Kind, is_repeat_header
+from results.formats.values.name_kinds import Kind, is_repeat_header
 from results.formats.values.numerals import parse_numeral
 from results.formats.values.units import unit_kind
 

@@ -11,7 +11,9 @@ from results.formats.tables.split.fitness import Fitness, fitness
 from results.formats.tables.split.pipes import has_drawn_table, split_pipes
 from results.formats.tables.split.records import Dialect, Record, line_kind
 from results.formats.text import word_set
-from results.formats.values.names import Kind, guess_better, is_metric_name, name_kind, unit_in_name
+from results.formats.values.name_directions import guess_better
+from results.formats.values.name_kinds import Kind, is_metric_name, name_kind
+from results.formats.values.names import unit_in_name
 from results.formats.values.numerals import is_missing, is_number
 
 ALIGNED = Dialect("text", " ")

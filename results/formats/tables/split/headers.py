@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from results.formats.tables.split.records import Dialect, Record
 from results.formats.text import word_set
-from results.formats.values.names import Kind, is_metric_name, name_kind, split_unit, words
+from results.formats.values.name_kinds import Kind, is_metric_name, name_kind
+from results.formats.values.names import split_unit, words
 from results.formats.values.numerals import is_missing, parse_numeral
 from results.formats.values.units import canonical_unit
 

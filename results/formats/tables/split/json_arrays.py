@@ -11,7 +11,7 @@ from results.formats.memory_budget import check_irregular
 from results.formats.rows import name_key
 from results.formats.sheet import Sheet, check_width
 from results.formats.values.directions import TRY
-from results.formats.values.names import Kind, name_kind
+from results.formats.values.name_kinds import Kind, name_kind
 from results.formats.values.numerals import is_missing, is_number
 
 POSITION = "position"

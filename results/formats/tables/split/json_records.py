@@ -17,14 +17,9 @@ from results.formats.tables.split.json_arrays import by_position, is_grid, mark_
 from results.formats.tables.split.records import Record
 from results.formats.text import word_set
 from results.formats.values.directions import is_stored_size
-from results.formats.values.names import (
-    Kind,
-    guess_better,
-    is_metric_name,
-    is_unit_name,
-    name_kind,
-    unit_in_name,
-)
+from results.formats.values.name_directions import guess_better
+from results.formats.values.name_kinds import Kind, is_metric_name, is_unit_name, name_kind
+from results.formats.values.names import unit_in_name
 from results.formats.values.numerals import is_number, is_round
 from results.formats.values.outcomes import is_outcome
 

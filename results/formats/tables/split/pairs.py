@@ -8,7 +8,7 @@ from results.formats.rows import name_key
 from results.formats.sheet import Sheet, check_width, line_series, new_sheet, text_series
 from results.formats.tables.split.records import line_kind
 from results.formats.text import counted, excerpt, first_lines
-from results.formats.values.names import Kind, is_metric_name, name_kind
+from results.formats.values.name_kinds import Kind, is_metric_name, name_kind
 from results.formats.values.numerals import is_missing, is_number, parse_numeral
 from results.formats.values.units import canonical_unit, unit_kind
 

@@ -15,7 +15,7 @@ from results.formats.tables.structure.layout import Block, Layout
 from results.formats.tables.structure.ragged_rows import square
 from results.formats.tables.structure.titles import bare_title, with_titles_from_headers
 from results.formats.text import counted, excerpt, first_lines
-from results.formats.values.names import Kind
+from results.formats.values.name_kinds import Kind
 
 FAMILY = "family"
 TITLE = "title"

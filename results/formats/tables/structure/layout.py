@@ -12,7 +12,7 @@ from results.formats.tables.split.records import PARQUET, Dialect, Record
 from results.formats.tables.structure import computed
 from results.formats.tables.structure.two_lines import with_joined_headers
 from results.formats.text import counted, first_lines
-from results.formats.values.names import is_metric_name
+from results.formats.values.name_kinds import is_metric_name
 from results.formats.values.numerals import is_missing
 
 _LEGEND = re.compile(r"([\w.-]{1,40}) {0,9}(?:=|:\s)\s*(\S.*)")

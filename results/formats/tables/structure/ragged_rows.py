@@ -6,7 +6,7 @@ from results.formats.problems import InputError, Problem
 from results.formats.sheet import check_width
 from results.formats.tables.split.records import Dialect, Record
 from results.formats.text import counted, first_lines
-from results.formats.values.names import Kind, name_kind
+from results.formats.values.name_kinds import Kind, name_kind
 from results.formats.values.numerals import is_missing, is_number
 
 

@@ -12,7 +12,7 @@ from results.formats.rows import name_key
 from results.formats.sheet import Column, Sheet
 from results.formats.tables.split.records import Record
 from results.formats.tables.structure.layout import Block
-from results.formats.values.names import Kind, name_kind
+from results.formats.values.name_kinds import Kind, name_kind
 
 _DECORATION = " \t-=#*:"
 
