@@ -18,7 +18,7 @@ from results import storage
 from results.access import get_dataset
 from results.formats.combine import UPLOAD
 from results.formats.combine import Dataset as DatasetRows
-from results.formats.output import _with_reasons, spreadsheet_text
+from results.formats.output import spreadsheet_text, with_reasons
 from results.formats.role_marks import Marks, needed_marks
 from results.formats.rows import (
     count_column,
@@ -85,7 +85,7 @@ def _on_disk(dataset: Dataset, folder: Path) -> tuple[Shape, pl.LazyFrame]:
     for ids in _in_parts(
         {each.id: each.row_count for each in storage.in_order(found)}, CELLS_AT_ONCE // _width(shape)
     ):
-        part = _with_reasons(storage.load_uploads(ids, shape))
+        part = with_reasons(storage.load_uploads(ids, shape))
         whole = part.shape if part.shape != shape else whole
         names = pl.Series(_FILE, part.files, pl.String).gather(part.frame[UPLOAD])
         part.frame.with_columns(names).write_parquet(path := folder / str(len(parts)), row_group_size=50_000)

@@ -40,7 +40,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 class Understood:
     def __init__(self, bundle: Bundle) -> None:
         self._dataset = combine_files([(file.name, file.rows) for file in bundle.files])
-        self._written = _with_reasons(self._dataset)
+        self._written = with_reasons(self._dataset)
         self.shape = self._dataset.shape
         self.count = self._dataset.frame.height
         self.files = len(bundle.files)
@@ -189,7 +189,7 @@ def _text(value: Any) -> str:
     return "" if value is None else str(plain_number(value))
 
 
-def _with_reasons(dataset: Dataset) -> Dataset:
+def with_reasons(dataset: Dataset) -> Dataset:
     """Add a note of why each run failed, which marks it again when the rows are read back."""
     shape, frame = dataset.shape, dataset.frame
     taken = set(map(name_key, [*shape.dimensions, *(metric.name for metric in shape.metrics)]))

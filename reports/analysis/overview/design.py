@@ -12,7 +12,7 @@ from reports.analysis.data import FILE_GROUP, dim_columns, has_any
 from reports.analysis.kinds import BUILD, LOAD, WORKLOAD, is_work
 from reports.analysis.ordering import are_dates, are_versions, has_own_order, ordered, sizes
 from reports.analysis.repeats.file_groups import Files
-from reports.analysis.stages.select import with_file_names
+from reports.analysis.stages.select import rows_for_blocks
 from results.formats.combine import UPLOAD, Dataset
 from results.formats.rows import SAMPLE, TIME, Metric, dim_column, metric_column
 from results.formats.run_files import CONFIG, given_orders
@@ -67,7 +67,7 @@ class Design:
         self._given = given_orders(dataset.files)
         self.metric, self.parts = metrics[0], parts
         self._preferred = preferred or (CONFIG if self._given[CONFIG] else None)
-        files, rows = Files(dataset), with_file_names(dataset)
+        files, rows = Files(dataset), rows_for_blocks(dataset)
         if all(rows[metric_column(metric.name)].has_nulls() for metric in metrics):
             rows = rows.filter(has_any(metrics))
         self.apart = files.apart(rows, metrics)

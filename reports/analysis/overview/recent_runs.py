@@ -25,7 +25,7 @@ from reports.analysis.runs import (
     run_dimensions,
 )
 from reports.analysis.stages.last import newest_runs
-from reports.analysis.stages.select import with_file_names
+from reports.analysis.stages.select import rows_for_blocks
 from results.formats.combine import Dataset
 from results.formats.rows import Metric, dim_column, metric_column
 
@@ -43,7 +43,7 @@ class RecentRuns:
     def __init__(self, dataset: Dataset, main_branch: str = "") -> None:
         """`dataset` is a history."""
         self._dataset, self._names = dataset, run_dimensions(dataset.shape)
-        rows = with_file_names(dataset).filter(is_result(dataset))
+        rows = rows_for_blocks(dataset).filter(is_result(dataset))
         self._all_branches = newest_runs(rows, dataset, RUNS_CHARTED)
         if BRANCH in self._names:
             branches = rows[dim_column(self._names[BRANCH])]

@@ -22,8 +22,8 @@ from results.formats.values.natural import natural_key
 from results.formats.values.warmups import is_warmup_flag, may_mark_warmups, warmups
 
 
-def with_file_names(dataset: Dataset, asked: Collection[str] = ()) -> pl.DataFrame:
-    """Return the rows with their files' names. Only the dimensions in `asked` keep their warm-ups."""
+def rows_for_blocks(dataset: Dataset, asked: Collection[str] = ()) -> pl.DataFrame:
+    """Return the rows with their files' names, and without the warm-ups of dimensions not in `asked`."""
     for name in dataset.shape.dimensions:
         if (
             name_key(name) not in asked
@@ -115,7 +115,7 @@ class Source:
     def _frame(
         self, slug: str, wants_samples: bool, names_period: bool, asked: frozenset[str]
     ) -> pl.DataFrame:
-        frame = with_file_names(self.dataset, asked)
+        frame = rows_for_blocks(self.dataset, asked)
         if frame[SAMPLE].any():
             has_time = pl.col(dim_column(TIME)).is_not_null()
             results = ~pl.col(SAMPLE) if names_period else is_result(self.dataset)
