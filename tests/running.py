@@ -28,6 +28,14 @@ for line in sys.stdin:
         status = main(json.loads(line))
     print(json.dumps([status, output.getvalue()]), flush=True)
 """
+IN_TURN = """
+import contextlib, io, json, sys
+from benchsite.cli import main
+for arguments in json.loads(sys.argv[1]):
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()) as errors:
+        status = main(arguments)
+    print(json.dumps([status, errors.getvalue()]))
+"""
 
 
 def wait_until(condition, what, seconds=DEADLINE):
@@ -68,6 +76,12 @@ def run(*command, **options) -> str:
     )
     assert done.returncode == 0, f"{command} gave status {done.returncode}:\n{done.stdout}{done.stderr}"
     return done.stdout
+
+
+def in_turn(*commands, **options):
+    """The status and standard error of each benchsite command. One process runs all, as starting is slow."""
+    printed = run(sys.executable, "-P", "-c", IN_TURN, json.dumps(commands, default=str), **options)
+    return [tuple(json.loads(line)) for line in printed.splitlines()]
 
 
 class Process:
@@ -187,4 +201,5 @@ def with_quick_commands(site):
 
 def embedded_site(folder):
     """SQLite, and jobs run inside the server."""
-    return served([BENCHSITE, "serve", "--port", "0"], folder, clean_environment(migrated(folder)))
+    environment = clean_environment(migrated(folder), POLARS_MAX_THREADS="1")  # the cores are full already
+    return served([BENCHSITE, "serve", "--port", "0"], folder, environment)

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from benchsite.locations import bundled
@@ -52,21 +51,29 @@ def test_a_computing_page_fills_in_without_a_page_load(page, script, project, pu
     assert page.evaluate("window.sameLoad")
 
 
-@pytest.mark.parametrize("width", [1440, 390])
-def test_a_table_of_60_by_500_scrolls_with_its_headers_and_labels_in_place(page, publish, width):
+def test_a_table_of_60_by_500_scrolls_with_its_headers_and_labels_in_place(page, publish):
+    report = publish(WIDE, "```table\nfrom: runs\nrows: [suite, test]\ncols: [config]\n```")
+    for width in (1440, 390):
+        scroll_through(page, report, width)
+
+
+def scroll_through(page, report, width):
+    def with_text(text):  # `get_by_text` would read thousands of cells again for each question
+        return page.locator(f"xpath=//table//*[text()='{text}']")
+
     page.set_viewport_size({"width": width, "height": 800})
-    page.goto(publish(WIDE, "```table\nfrom: runs\nrows: [suite, test]\ncols: [config]\n```"))
+    page.goto(report)
     frame = page.locator(".frame")
     frame.scroll_into_view_if_needed()
     for share, row in ((0.5, 255), (1, 499)):
         frame.evaluate(
             "(frame, share) => frame.scrollTo(frame.scrollWidth, frame.scrollHeight * share)", share
         )
-        label = page.get_by_text(f"a test with a long name {row}", exact=True)
+        label = with_text(f"a test with a long name {row}")
         expect(label).to_be_in_viewport()
         frame.evaluate("frame => frame.scrollLeft = frame.scrollWidth")
-        cell = page.get_by_text(f"{row * 100 + 60:,}", exact=True)
-        header = page.get_by_text("build 59", exact=True)
+        cell = with_text(f"{row * 100 + 60:,}")
+        header = with_text("build 59")
         for element in (cell, label, header):
             expect(element).to_be_in_viewport(ratio=0.9)
         box, at_label, at_cell = frame.bounding_box(), label.bounding_box(), cell.bounding_box()

@@ -23,12 +23,12 @@ def postgres():
 
 @pytest.fixture
 def new_database(request):
-    """Gives the address of an empty database. On the server of scripts/test, it may be `migrated`."""
+    """Gives the address of an empty database, on the server of scripts/test if there is one."""
 
-    def address(migrated=False):
+    def address():
         if not (shared := os.environ.get("BENCHSITE_TEST_DATABASE_URL")):
             return request.getfixturevalue("postgres").new_database()
-        return copy_of(shared if migrated else f"{shared.rpartition('/')[0]}/template1")
+        return copy_of(f"{shared.rpartition('/')[0]}/template1")
 
     return address
 

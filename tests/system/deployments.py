@@ -18,8 +18,8 @@ from tests.running import (
     DEADLINE,
     Client,
     Process,
+    Site,
     clean_environment,
-    run,
     sign_in_by_link,
     wait_until,
 )
@@ -81,8 +81,8 @@ class Service:
         for life in self.lives:
             life.kill()
 
-    def cli(self, *arguments):
-        return run(BENCHSITE, *arguments, env=self.environment, cwd=self.folder)
+    def as_site(self):
+        return Site(self.url, self.log, self.process, self.environment)
 
     def _is_ready(self):
         assert self.process.popen.poll() is None, self.process.log

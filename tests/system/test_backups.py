@@ -2,13 +2,12 @@
 
 import copy
 import stat
-import subprocess
 
 import psycopg
 import pytest
 
 from tests.programs import require
-from tests.running import BENCHSITE, DEADLINE, clean_environment
+from tests.running import clean_environment, in_turn
 from tests.system.deployments import Embedded
 from tests.system.lab import Lab
 
@@ -18,19 +17,6 @@ NEWER_CLIENT = """#!/bin/sh -e
 {} "$@"
 case $2 in --file=*) sed -i '/^SET lock_timeout/a SET transaction_timeout = 0;' "${{2#*=}}" ;; esac
 """
-
-
-def command(service, *arguments, **options):
-    return subprocess.run(
-        [BENCHSITE, *arguments], env=service.environment, capture_output=True, timeout=DEADLINE, **options
-    )
-
-
-def refusal(service, *arguments):
-    done = command(service, *arguments)
-    assert done.returncode == 2
-    assert b"Traceback" not in done.stderr
-    return done.stderr.decode()
 
 
 def with_newer_client(folder):
@@ -56,21 +42,23 @@ def test_a_backup_of_a_busy_site_is_restored_whole(site, tmp_path):
     lab.hold_a_job()
     with lab.busy():
         acknowledged = set(lab.stored), set(lab.said)
-        site.web.cli("backup", "-o", backup)
+        made, over_it = in_turn(["backup", "-o", backup], ["restore", backup], env=site.web.environment)
     lab.let_go()
+    assert made == (0, "")
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
     assert [path.name for path in tmp_path.iterdir()] == [backup.name]
 
-    assert "overwrites nothing" in refusal(site.web, "restore", backup)
+    assert (over_it[0], "overwrites nothing" in over_it[1]) == (2, True)
     lab.check()
 
     database = with_newer_client(tmp_path) | administered(site.postgres) if site.workers else {}
     restored = Embedded(tmp_path / "restored", **database)
     half = tmp_path / "half.backup"
     half.write_bytes(backup.read_bytes()[: backup.stat().st_size * 9 // 10])
-    assert "Nothing was restored" in refusal(restored.web, "restore", half)
-    done = command(restored.web, "restore", "-", input=backup.read_bytes())
-    assert (done.returncode, done.stderr) == (0, b"")
+    with backup.open("rb") as piped:
+        cut, whole = in_turn(["restore", half], ["restore", "-"], env=restored.web.environment, stdin=piped)
+    assert (cut[0], "Nothing was restored" in cut[1]) == (2, True)
+    assert whole == (0, "")
 
     if site.workers:
         assert restored.query("SELECT 1 FROM pg_indexes WHERE indexname = 'finding_trigrams'")

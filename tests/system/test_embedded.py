@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.running import BENCHSITE, Process, clean_environment, migrated
+from tests.running import BENCHSITE, Process, clean_environment, in_turn, migrated
 from tests.system.main_job import browser
 from tests.system.services import free_port
 
@@ -51,9 +51,6 @@ def test_it_works_by_its_public_https_address_behind_a_proxy(tmp_path):
         (["serve", "--processes", "0"], {}, "--processes"),
         (["migrate"], {"BENCHSITE_JOB_LEASE_SECONDS": "0"}, "not a number of seconds"),
         (["migrate"], {"BENCHSITE_LOG_FORMAT": "xml"}, "not one of json, text"),
-        (["backup", "-o", "site.backup"], {}, "no site to back up"),
-        (["backup", "-o", "."], {}, "overwrites nothing"),
-        (["restore", "/dev/null"], {}, "not a backup"),
     ],
 )
 def test_a_wrong_setting_is_explained(tmp_path, command, settings, message):
@@ -64,3 +61,14 @@ def test_a_wrong_setting_is_explained(tmp_path, command, settings, message):
     assert done.returncode == 2
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_backup_or_restore_that_cannot_be_made_is_explained(tmp_path):
+    commands = {
+        "no site to back up": ["backup", "-o", "site.backup"],
+        "overwrites nothing": ["backup", "-o", "."],
+        "not a backup": ["restore", "/dev/null"],
+    }
+    answers = in_turn(*commands.values(), env=clean_environment(tmp_path), cwd=tmp_path)
+    for message, (status, errors) in zip(commands, answers, strict=True):
+        assert (status, message in errors) == (2, True), errors

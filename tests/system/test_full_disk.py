@@ -74,7 +74,7 @@ def tables_on(cluster, disk, *tables):
 def test_postgresql_on_a_full_disk(cluster):
     lab = Lab(cluster)
     lab.check()
-    with small_disk(32) as disk, tables_on(cluster, disk, "results_blob", "reports_storedblock"):
+    with small_disk(32) as disk, tables_on(cluster, disk, "results_blob", "reports_storedtable"):
         lab.hold_a_job()
         with filled(disk):
             for web in cluster.webs:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from benchsite.cli.demo import FIRST_EXAMPLE
 from tests.programs import require
 from tests.running import CHECKOUT, DEADLINE, clean_environment, migrated, run, served
 from tests.system.main_job import do_main_job, follow_greeting
@@ -121,6 +122,9 @@ def test_git_and_the_image_s_wheel_install_the_same_files_and_those_serve(source
 
 def test_scripts_start_installs_once_and_serves(source, tmp_path):
     start, folder = source / "scripts" / "start", tmp_path / "elsewhere"
+    for report in source.glob("examples/*/report.md"):
+        if report.parent.name != FIRST_EXAMPLE:  # test_accounts.py computes them all
+            report.unlink()
     environment = installing_environment() | {"BENCHSITE_DATA_DIR": "relative", "PYTHON": sys.executable}
     environment["PYTHONPATH"] = str(lend_dependencies(tmp_path / "lent"))
     benchsite = source / ".venv" / "bin" / "benchsite"
@@ -152,8 +156,11 @@ def test_scripts_start_installs_once_and_serves(source, tmp_path):
     ],
     ids=["too old", "no venv"],
 )
-def test_scripts_start_says_what_is_missing(source, tmp_path, python, message):
-    programs = tmp_path / "bin"
+def test_scripts_start_says_what_is_missing(tmp_path, python, message):
+    source, programs = tmp_path / "a copy", tmp_path / "bin"
+    shutil.copytree(CHECKOUT / "scripts", source / "scripts")
+    for name in ("pyproject.toml", "constraints.txt"):
+        shutil.copy(CHECKOUT / name, source)
     programs.mkdir()
     for name in ("cat", "cksum", "dirname"):
         (programs / name).symlink_to(shutil.which(name))

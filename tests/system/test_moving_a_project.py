@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.running import BENCHSITE, Client, clean_environment, embedded_site, served, with_quick_commands
+from tests.running import Client, embedded_site, with_quick_commands
 from tests.web.cast import DATASET, REPORT, RESULTS, SCAN_RATIO, TEXT
 
 pytestmark = pytest.mark.system
@@ -19,7 +19,7 @@ def seen(client):
     return [reply.text for reply in replies], remarks
 
 
-def test_a_project_moves_to_a_postgresql_that_has_other_projects(tmp_path, new_database):
+def test_a_project_moves_to_a_postgresql_that_has_other_projects(tmp_path, cluster):
     archive = tmp_path / "perf.zip"
     with embedded_site(tmp_path / "old") as old, with_quick_commands(old), old.client("alice") as alice:
         alice.post(f"{DATASET}/uploads?name=a.csv", RESULTS)
@@ -31,12 +31,7 @@ def test_a_project_moves_to_a_postgresql_that_has_other_projects(tmp_path, new_d
         before, revision = seen(alice), alice.get(REPORT).json()["revision"]
         old.cli("export-project", "perf", "-o", archive)
 
-    environment = clean_environment(tmp_path / "new", DATABASE_URL=new_database(migrated=True))
-    with (
-        served([BENCHSITE, "serve", "--port", "0"], tmp_path / "new", environment) as new,
-        with_quick_commands(new),
-        new.client("bob") as bob,
-    ):
+    with with_quick_commands(cluster.web.as_site()) as new, new.client("bob") as bob:
         bob.post("/projects/other/datasets/runs/uploads", RESULTS.replace("97", "1")).raise_for_status()
         assert "alice is a new account `alice`: owner" in new.cli("import-project", archive)
         with Client(new.url, alice.token) as with_the_old_token:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.running import Site, wait_until
+from tests.running import wait_until
 from tests.system.lab import Lab
 from tests.system.main_job import body_of, browser, do_main_job
 from tests.system.scraping import scrape
@@ -19,8 +19,7 @@ COMPUTE = {"task": "reports.compute_revision"}
 
 
 def test_the_main_job_on_the_compose_file_s_commands(cluster):
-    web = cluster.web
-    do_main_job(Site(web.url, web.log, web.process, web.environment))
+    do_main_job(cluster.web.as_site())
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         assert cluster.composed.is_healthy("web", http_proxy=f"http://127.0.0.1:{deaf.getsockname()[1]}")

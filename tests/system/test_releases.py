@@ -3,14 +3,17 @@
 import json
 import lzma
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
 from django.db import connection
 
+from benchsite.archive.importing import import_archive
 from tests import releases
-from tests.releases.answers import DATASET, REPORT, answer, client_of, serving, without_additions
-from tests.running import BENCHSITE, CHECKOUT, clean_environment, migrated, run
+from tests.releases.answers import ADDRESS, DATASET, REPORT, answer, client_of, serving, without_additions
+from tests.running import BENCHSITE, CHECKOUT, clean_environment, run
+from tests.web.cast import Person, run_jobs
 
 pytestmark = pytest.mark.system
 
@@ -63,16 +66,18 @@ def test_its_database_opens_whole_and_can_be_worked_in(release, database, tmp_pa
 
 
 @each_release
-def test_its_project_archive_imports(release, tmp_path):
-    environment, (_, answers) = clean_environment(migrated(tmp_path)), kept_in(release, "sqlite")
-    run(BENCHSITE, "import-project", release / "project.zip", env=environment)
-    contents = {
-        path: then for path, then in answers["owner"].items() if "/tables/" in path or "sha256" in then
-    }
-    with serving(tmp_path, environment) as site, site.client("ann") as owner:
-        assert {
-            path: without_additions(answer(site, owner, path), then) for path, then in contents.items()
-        } == contents
+def test_its_project_archive_imports(release, db):
+    with (release / "project.zip").open("rb") as archive:
+        import_archive(archive, None, {})
+    owner, (_, answers) = Person("ann"), kept_in(release, "sqlite")
+    run_jobs()
+    for path, then in answers["owner"].items():
+        if "/tables/" in path or "sha256" in then:
+            reply = owner.api("GET", path)
+            now = {"status": reply.status_code, "sha256": sha256(body := reply.getvalue()).hexdigest()}
+            if "json" in then:
+                now["json"] = json.loads(body.replace(b"http://testserver", ADDRESS.encode()))
+            assert without_additions(now, then) == then, path
 
 
 @pytest.mark.usefixtures("db")  # on the kind of database that the other tests have

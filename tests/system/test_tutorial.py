@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.programs import require
-from tests.running import BENCHSITE, CHECKOUT, clean_environment, migrated, run, served
+from tests.running import CHECKOUT, run
 from tests.system.main_job import browser
 
 pytestmark = pytest.mark.system
@@ -18,15 +18,13 @@ def blocks(language):
     return [text for _, text in re.findall(rf"^(`{{3,}}){language}\n(.*?)^\1$", TUTORIAL, re.M | re.S)]
 
 
-def test_it_leads_from_a_file_to_a_shared_report_with_a_comment(tmp_path):
+def test_it_leads_from_a_file_to_a_shared_report_with_a_comment(embedded, tmp_path):
     require("curl")
-    environment = clean_environment(migrated(tmp_path), TMPDIR=str(tmp_path))
-    with served([BENCHSITE, "serve", "--port", "0"], tmp_path, environment) as site:
-        script = "".join(blocks("sh")).replace("http://127.0.0.1:8000", site.url)
-        printed = run("sh", "-ec", script, env=environment, cwd=tmp_path)
-        [shown] = blocks("text")
-        assert shown in printed
-        link, _ = map(json.loads, printed.splitlines()[-2:])
-        page = browser().get(link["url"]).text
+    script = "".join(blocks("sh")).replace("http://127.0.0.1:8000", embedded.web.url)
+    printed = run("sh", "-ec", script, env=embedded.web.environment | {"TMPDIR": str(tmp_path)}, cwd=tmp_path)
+    [shown] = blocks("text")
+    assert shown in printed
+    link, _ = map(json.loads, printed.splitlines()[-2:])
+    page = browser().get(link["url"]).text
     assert all(text in page for text in ("Reads change by", "10.7%", "Is this page table isolation?"))
     assert "results.csv" not in page

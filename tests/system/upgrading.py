@@ -1,5 +1,6 @@
 """Run as a program: stores rows as release 0.1.0 did, migrates, and prints what became of them."""
 
+import gc
 import json
 
 import django
@@ -62,6 +63,7 @@ def store(apps):
 
 
 def main():
+    gc.disable()  # it takes a fifth of the time
     django.setup()
     store(MigrationExecutor(connection).migrate(RELEASED).apps)
     call_command("migrate", verbosity=0)

@@ -136,8 +136,14 @@ def test_each_route_admits_whom_it_should(owner, member, visibility):
     assert wrong == []
 
 
-def test_no_route_takes_a_method_that_is_not_listed(owner, member):
+def test_what_holds_for_every_route(owner, member):
+    """One test, because the world is slow to make."""
     world = World(owner, member, "private", AREAS.values())
+    no_route_takes_a_method_that_is_not_listed(world)
+    what_is_private_looks_like_what_does_not_exist(world)
+
+
+def no_route_takes_a_method_that_is_not_listed(world):
     listed = {(rule.method, rule.route) for rule in all_rules()}
     ids = {rule.route: rule.ids for rule in all_rules()}
     statuses = {
@@ -151,8 +157,7 @@ def test_no_route_takes_a_method_that_is_not_listed(owner, member):
     assert {key: status for key, status in statuses.items() if status != 405} == {}
 
 
-def test_what_is_private_looks_like_what_does_not_exist(owner, member):
-    world = World(owner, member, "private", AREAS.values())
+def what_is_private_looks_like_what_does_not_exist(world):
     for rule in (rule for rule in all_rules() if P in rule.route):
         for name in ("outsider", "anonymous"):
             private, absent = world.request(name, rule), world.request(name, rule, project="none")
