@@ -81,7 +81,8 @@ class Draft:
         A file that comes again without its side files has not changed.
         """
         upload = self.upload
-        if upload.content != stored.content or upload.side_files not in ([], stored.side_files):
+        has_others = self.rows.has_come_with_side_files and upload.side_files != stored.side_files
+        if upload.content != stored.content or has_others:
             return False
         return upload.options == stored.options or (self._adds_no_facts(stored) and self.reads_as(stored))
 
@@ -107,7 +108,8 @@ class Draft:
             upload.excluded_because = exclusions.reason_for(upload, whole.rows, whole.head)
         if same_bytes := next((each for each in earlier if each.sha256 == upload.sha256), None):
             upload.original_id = same_bytes.original_id
-            upload.side_files = upload.side_files or same_bytes.side_files
+            if not self.rows.has_come_with_side_files:
+                upload.side_files = same_bytes.side_files
             upload.facts = same_bytes.facts | upload.facts
         else:
             whole.original.save()

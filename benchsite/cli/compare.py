@@ -19,6 +19,7 @@ from reports.analysis.language.document import parse
 from reports.analysis.language.spec import FactsBlock, TableBlock
 from reports.analysis.layout import goes_with, placed_names
 from reports.analysis.overview import overview_source
+from reports.analysis.overview.answer import always_failed
 from reports.analysis.run_axes import moving_with
 from reports.analysis.stages import select
 from reports.analysis.stages.names import with_parts
@@ -75,7 +76,8 @@ def _as_overview(dataset: Dataset) -> tuple[Dataset, dict[str, Any]]:
             return replace(dataset, shape=shape), keys
     dimensions = [name for name in dataset.shape.dimensions if name not in dataset.shape.repeats]
     hint = f", or --along one of {quoted(dimensions)}" if dimensions else ""
-    raise InputError(f"nothing here looks like builds or settings to compare; give two files{hint}")
+    unlike = f"nothing here looks like builds or settings to compare; give two files{hint}"
+    raise InputError(" ".join(always_failed(dataset)) or unlike)
 
 
 def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:

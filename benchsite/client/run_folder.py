@@ -16,7 +16,8 @@ from typing import Sequence
 
 from benchsite.client import console
 from benchsite.client.children import Runner
-from benchsite.client.variants import Variant, masked
+from benchsite.client.variants import Variant
+from results.formats.masking import masked_fact
 
 WALL_TIMES = "wall-times.csv"
 _LETTERS = "bghjkmnpqrtvwxyz"  # which spell no word, number or commit
@@ -39,8 +40,10 @@ class RunFolder:
         for each in variants:
             folder = self._folders[each.name]
             folder.mkdir(exist_ok=True)
-            own = {**facts, "command": masked(each.text)}
-            lines = (console.plain(f"{name} = {text}") + "\n" for name, text in own.items())
+            own = {**facts, "command": each.text}
+            lines = (
+                console.plain(f"{name} = {masked_fact(name, text)}") + "\n" for name, text in own.items()
+            )
             (folder / "facts.txt").write_text("".join(lines), encoding="utf-8")
             (folder / WALL_TIMES).write_text("run,wall_time (s)\n", encoding="utf-8")
 
@@ -79,7 +82,7 @@ def _setup(variants: Sequence[Variant], facts: dict[str, str]) -> str:
         with suppress(OSError):
             if (path := Path(shutil.which(word) or word)).is_file():
                 files.append((path.stat().st_size, path.stat().st_mtime))
-    commands = [(each.name, masked(each.text)) for each in variants]
+    commands = [(each.name, masked_fact("", each.text)) for each in variants]
     place = platform.node(), str(Path.cwd())
     digest = hashlib.sha256(json.dumps([place, facts, commands, files]).encode()).digest()
     return "".join(_LETTERS[byte % 16] for byte in digest[:6])

@@ -13,17 +13,6 @@ from benchsite.client.errors import ClientError
 
 PLACEHOLDER = "{}"
 _NAME = re.compile(r"(?!.* -)[\w+-](?:[\w .,+@-]{0,58}[\w+-])?")  # a folder's name on any system
-_WORD = r"""(?:"[^"]*"|'[^']*'|[^\s"'&;|])+"""
-_SECRET = r"(?i:pass(?:w(?:or)?d|phrase)?|_pwd|secret|token|(?:api|access|secret)[_-]?key|_auth)"
-# What comes just before a secret, and the secret.
-_SECRETS = (
-    (r"://[^\s:/@]{0,100}:", r"[^\s/]+(?=@)"),
-    (r"(?i:authorization|api-key|token): *", r"[^\"'\n]+"),
-    (rf"{_SECRET}=|(?<!\S)-[\w-]{{0,40}}{_SECRET} +(?!-)", _WORD),
-    (r"(?:mysql|mariadb)[^;|&]{0,500}? -p", _WORD),
-    (r"(?:redis-|valkey-|memtier_)[^;|&]{0,500}? (?:-a +|--authenticate[= ])|sshpass +-p *", _WORD),
-    (r"\b(?:curl|ab|hey|oha) [^;|&]{0,500}?(?<!\S)(?:-[uAa]|--user)[= ]*[\"']?[^\s:]{0,100}:", _WORD),
-)
 
 
 class Variant(NamedTuple):
@@ -75,9 +64,3 @@ def in_turn(variants: Sequence[Variant], repeats: int) -> Iterator[tuple[int, Va
 
 def joined(words: Sequence[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
-def masked(command: str) -> str:
-    for before, secret in _SECRETS:
-        command = re.sub(f"({before}){secret}", r"\1***", command)
-    return command

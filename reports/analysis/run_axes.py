@@ -75,4 +75,5 @@ def label_length(name: str, levels: Sequence[str | None]) -> int | None:
         lengths = [_SHORT_HASH] if values.str.contains("^(?:[0-9a-f]{40}|[0-9a-f]{64})$").all() else []
     else:
         lengths = [_DAY, _MINUTE] if len(values) > 1 and are_dates(values) else []
+        lengths = lengths if values.str.contains(":").any() else lengths[:1]  # not inside `T020000Z`
     return next((length for length in lengths if values.str.head(length).n_unique() == len(values)), None)

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 MAIN = b"from benchsite.client.commands import main\n\nraise SystemExit(main())\n"
-SHARED = ("globs.py", "option_names.py", "summaries.py")  # they need only the standard library
+SHARED = ("globs.py", "masking.py", "option_names.py", "summaries.py")  # need only the standard library
 
 
 @login_not_required

@@ -114,7 +114,8 @@ class Rows:
     chosen: frozenset[str] = frozenset()  # the name_keys of the columns whose roles the options gave
     given_units: dict[str, str] = field(default_factory=dict)  # by name_key, from the option `unit`
     facts: dict[str, str] = field(default_factory=dict)  # how the results were made: the CPU, a setting
-    side_files: tuple[Facts, ...] = ()  # in a folder; a later one beats an earlier
+    side_files: tuple[Facts, ...] = ()  # those of its folder that describe it
+    has_come_with_side_files: bool = False  # then `side_files` counts even if it is empty
 
     @property
     def all_facts(self) -> tuple[Facts, ...]:

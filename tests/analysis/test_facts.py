@@ -65,6 +65,21 @@ def test_side_files_named_after_a_files_columns():
     assert texts(by_name) == [("log", "8.4.6", "8"), ("log", "9.1.0", "9")]
 
 
+def test_which_of_several_lists_counts():
+    files = {name: text for name, text in FOLDER.items() if name.endswith(".csv")} | {
+        "old/pg.conf": "a = 1\nb = 1\nc = 128MB\nd = on\n",
+        "new/pg.conf": "a = 1\nb = 1\nc = 16384 × 8kB\nd = 1\n",
+        "new/pg.auto.conf": "a = 2\n",
+        "new/tuning.conf": "b = 2\n",
+    }
+    assert [each[-1] for each in texts(table(BY_FOLDER, dataset(files), "facts"))] == ["1", "2", "1", "1 | 2"]
+
+
+def test_a_value_that_states_none_of_them_keeps_its_column():
+    facts = table(f"{BY_FOLDER}; only: added", dataset(FOLDER), "facts")
+    assert (texts(facts), "A dash" in caption(facts)) == ([("added", "old", ""), ("added", "new", "5")], True)
+
+
 def test_a_list_that_one_side_lacks_is_no_difference():
     dump = "".join(f"setting_{number} = 1\n" for number in range(40))
     assert len(texts(table(BY_FOLDER, dataset(FOLDER | {"new/vars.txt": dump}), "facts"))) == 3

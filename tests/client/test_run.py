@@ -10,7 +10,7 @@ from benchsite.client import run
 from benchsite.client.errors import RefusedError
 from benchsite.client.machine import machine_facts
 from benchsite.client.server import Reply, Server
-from benchsite.client.variants import masked
+from results.formats.masking import masked_fact
 
 
 def kept(folder="out"):
@@ -115,7 +115,7 @@ def test_a_refused_upload_loses_nothing(cli, monkeypatch):
     ],
 )
 def test_passwords_are_masked(command):
-    assert masked(command.replace("***", "hun@ter2")) == command
+    assert masked_fact("command", command.replace("***", "hun@ter2")) == command
 
 
 def test_the_facts_of_a_machine(write, tmp_path):

@@ -67,6 +67,12 @@ def test_failed_and_cut_runs_give_no_number(cli):
     ]
 
 
+def test_a_variant_that_always_fails_is_named(cli):
+    run(cli, "a=echo qps: 1", "b=exit 3", repeat=1)
+    assert "Every run of `b` failed." in cli("compare", "out").err
+    assert "Every run of b" in cli("render", "out", "--to", "txt").out
+
+
 def test_a_second_run_that_printed_the_same_is_no_copy():
     stored = "out/2026-03-01T020000Z-setup=kqzvbm/1-config=a/run1.stdout"
     assert is_renamed({f"moved/{stored}": stored}, [], [])

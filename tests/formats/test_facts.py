@@ -78,6 +78,23 @@ def facts_of(name, text):
             "Linux db1 6.1.0-9 #1 SMP Mon May 8 2023 x86_64 GNU/Linux\n",
             {"os": "Linux", "host": "db1", "kernel": "6.1.0-9", "architecture": "x86_64"},
         ),
+        ("my.cnf", "a = 1\na = 2#safe\n", {"a": "2"}),
+        ("my.cnf.bak", "a = 1\n", {}),
+        ("facts.txt", "build = PR #12\n", {"build": "PR #12"}),
+        ("compose.yml", "db:\n  command:\n  - mysqld\n  - '-pabc'\n", {"db.command": "mysqld -p***"}),
+        ("pg_settings.txt", "fsync|on||default\nwork_mem|64|kB|file\n", {"fsync": "on", "work_mem": "64 kB"}),
+        ("pg_settings.csv", "fsync,on\n", {"fsync": "on"}),
+        (
+            "a.txt",
+            "* 1. row *\nVariable_name: port\n  Value: 1\n* 2. row *\n"
+            "Variable_name: report_password\n  Value: abc\n",
+            {"port": "1", "report_password": "***"},
+        ),
+        (
+            "sysinfo.txt",
+            "name | setting\n a | 1\n(1 row)\nModel name: Alder\nMemTotal: 9 kB\nMemFree: 5 kB\n",
+            {"a": "1", "cpu": "Alder", "memtotal": "9 kB"},
+        ),
         ("uname-r.txt", "6.1.0-9\n", {"kernel": "6.1.0-9"}),
         ("cmdline", "ro quiet pti=off\n", {"cmdline": "ro quiet pti=off"}),
         (
@@ -124,11 +141,18 @@ def test_settings_are_never_results(text):
         ),
         ("my8043.csv my8406.csv", "my.cnf.8.0.43 my.cnf.8.4.6", ["my.cnf.8.0.43", "my.cnf.8.4.6"]),
         ("pg15/r.csv", "pg15/pg.conf pg16/pg.conf", ["pg15/pg.conf"]),
+        (
+            "pg15.csv pg16.csv",
+            "postgresql15.conf postgresql16.conf",
+            ["postgresql15.conf", "postgresql16.conf"],
+        ),
+        ("mariadb/r.csv mysql/r.csv", "c/my.cnf c/mariadb.cnf", ["c/mariadb.cnf", "c/my.cnf"]),
         ("run1.csv run2.csv", "run1.facts", ["run1.facts", ""]),
     ],
 )
 def test_which_results_a_side_file_describes(results, side_files, owned):
-    found = bundle(dict.fromkeys(results.split()) | dict.fromkeys(side_files.split(), "a = 1\n"))
+    texts = {name: "b = 1\n" if "sysctl" in name else "a = 1\n" for name in side_files.split()}
+    found = bundle(dict.fromkeys(results.split()) | texts)
     assert [" ".join(each.file for each in file.rows.side_files) for file in found.files] == owned
     unused = {each.file for each in found.skipped if each.message == FACTS_UNUSED}
     assert unused == {*side_files.split()} - {*" ".join(owned).split()}
@@ -155,8 +179,10 @@ def test_the_option_beats_what_a_tool_states_and_splits_no_rows():
         (
             "command",
             "k6 --api-token abc -H 'Authorization: Bearer abc'",
-            "k6 --api-token *** -H 'Authorization: Bearer ***'",
+            "k6 --api-token *** -H 'Authorization: ***'",
         ),
+        ("conninfo", "user=a password=''b c'' port=1", "user=a password=*** port=1"),
+        ("command", "sqlcmd -U sa -P abc; sshpass -p abc ssh", "sqlcmd -U sa -P ***; sshpass -p *** ssh"),
         ("url", "postgres://me:abc@db/x", "postgres://me:***@db/x"),
         ("mysql_native_password", "ON", "ON"),
         ("password_encryption", "scram-sha-256", "scram-sha-256"),

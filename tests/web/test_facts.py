@@ -45,9 +45,11 @@ def test_facts_follow_the_side_files_and_outlive_corrections(owner, tmp_path):
     assert [each[-1] for each in texts(read_report(tmp_path / "report.md").computed.tables["main"])] == SHOWN
 
     reply = owner.upload(zipped(FOLDER | {"new/my.cnf": FOLDER["old/my.cnf"] + "x = 7\n"}), "name=r.zip")
-    assert (len(reply["replaced"]), shown(owner)) == (1, ["7"])
+    assert (len(reply["replaced"]), shown(owner)) == (1, ["", "7"])
     ok(owner.api("DELETE", f"{DATASET}/uploads/{reply['id']}?purge=1"), 204)
     assert [each.name for each in SideFile.objects.all()] == ["old/my.cnf"]
+    owner.upload(zipped({name: text for name, text in FOLDER.items() if name != "old/my.cnf"}), "name=r.zip")
+    assert Upload.objects.get(name="old/r.csv", replaced_at=None).side_files == []
 
 
 def test_the_client_sends_only_the_changed_side_file(owner, network, cli, write, monkeypatch):  # noqa: F811

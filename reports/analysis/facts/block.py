@@ -74,10 +74,10 @@ def tabulate(spec: FactsBlock, data: Data) -> Table:
     shown = [name for name in differing if spec.only or not is_passing(name, found)]
     refuse_too_many(len(shown) * len(found))
     cells = [
-        {dim_column(FACT): index, axis.column: code, TEXT: _listed([*side.texts[name].values()])}
+        {dim_column(FACT): index, axis.column: code, TEXT: _listed([*side.texts.get(name, {}).values()])}
         for index, name in enumerate(shown)
         for code, side in enumerate(found)
-        if name in side.texts
+        if name in side.texts or (index == 0 and side.texts.keys().isdisjoint(shown))  # to keep its column
     ]
     all_axes = {FACT: Axis(FACT, FACT, dim_column(FACT), [*shown])} | all_axes
     schema = CELL_COLUMNS | {each.column: pl.UInt32() for each in all_axes.values()}

@@ -9,9 +9,10 @@ from results.formats.facts.owners import Names
 from results.formats.folders.kinds import masked_name
 from results.formats.rows import Facts
 
-FEW_FACTS = 10
-_SWITCHES = {"true": "on", "yes": "on", "false": "off", "no": "off"}
-_SIZE = re.compile(r"(\d{1,15}) ?([kmgt])i?b?")
+FEW_FACTS, DUMPED_FACTS = 10, 150
+Rank = tuple[bool, int, bool, bool]
+_SWITCHES = {"true": "1", "yes": "1", "on": "1", "false": "0", "no": "0", "off": "0"}
+_SIZE = re.compile(r"(?:(\d{1,15})×)?(\d{1,15})([kmgt])i?b?")
 
 
 @dataclass
@@ -23,15 +24,15 @@ class Side:
     counts: Counter[str] = field(default_factory=Counter)  # of the files that state each
 
     def add(self, sources: Sequence[Facts]) -> None:
-        """Add a file's facts. A later source beats an earlier, but `my.cnf.1` and `my.cnf.2` both count."""
-        found: dict[str, tuple[str, list[str]]] = {}
-        for source in sources:
-            kind = masked_name(source.file)
+        """Add a file's facts. Where sources of one rank disagree, all their texts count."""
+        found: dict[str, tuple[Rank, list[str]]] = {}
+        for source in sorted(sources, key=_rank):
+            rank = _rank(source)
             for name, text in source.texts.items():
-                if name in found and found[name][0] == kind:
+                if name in found and found[name][0] == rank:
                     found[name][1].append(text)
                 else:
-                    found[name] = kind, [text]
+                    found[name] = rank, [text]
         self.sources.update(dict.fromkeys(sources))
         self.counts.update(found.keys())
         for name, (_, texts) in found.items():
@@ -65,6 +66,11 @@ def sides(
     return found
 
 
+def _rank(source: Facts) -> Rank:
+    """Put a file's own first, then a deeper folder's, a server's dump, and what ALTER SYSTEM wrote."""
+    return not source.file, source.file.count("/"), len(source.texts) >= DUMPED_FACTS, ".auto." in source.file
+
+
 def _owners(sources: Sequence[Facts], values: list[str]) -> dict[Facts, set[int]]:
     """Share out a file's side files among its values, if several are named after some, as `on.cnf` is."""
     side_files = [each for each in sources if each.file]
@@ -82,7 +88,8 @@ def _owners(sources: Sequence[Facts], values: list[str]) -> dict[Facts, set[int]
 
 
 def _meaning(text: str) -> str:
-    """Return what `ON` and `true`, or `2G` and `2147483648`, have in common."""
-    text = re.sub(r"^(\d+)\.0{2,}$", r"\1", text.casefold())
-    size = _SIZE.fullmatch(text)
-    return str(int(size[1]) * 1024 ** " kmgt".index(size[2])) if size else _SWITCHES.get(text, text)
+    """Return what `ON` and `1` have in common, or `128M` and `134217728`."""
+    text = re.sub(r"^(\d+)\.0{2,}$", r"\1", text.casefold().replace(" ", ""))
+    if size := _SIZE.fullmatch(text):
+        return str(int(size[1] or 1) * int(size[2]) * 1024 ** " kmgt".index(size[3]))
+    return _SWITCHES.get(text, text)

@@ -10,7 +10,7 @@ _NAME = re.compile(
     r"|(?:system|start|end|current|system_start)_time|(?:boot|run|job|thread|machine|session)_id"
     r"|gtid_(?:executed|purged|current_pos|binlog_\w+)|(?:cpu|scaling)_mhz|mhz_per_cpu|rand_seed\d"
     r"|entropy_avail|dentry_state|(?:inode|file|aio|pty)[._](?:nr|state)|ns_last_pid|processes)$"
-    r"|^(?:time|job|kernel\.random\..*|memory\.(?:free|used|shared|buffers|caches|dirty|usedrss))$"
+    r"|^(?:time|job|mem|swap|hugepages_free|kernel\.random\..*|memory\.(?:free|used|shared|buffers|caches|dirty|usedrss))$"
     r"|^(?:innodb|myisam|table_cache|binary_logging)\..*(?:fill|dirty|usage|used|_len|_age|_views|queue|binlogs"
     r"|total_size|unflushed|entries|transaction|_states|o_reads|o_writes|o_flushes)$"  # pt-mysql-summary
 )

@@ -14,6 +14,9 @@ from reports.analysis.overview.markdown import code, listed
 from reports.analysis.processes import PROCESSES
 from reports.analysis.short_names import CUT, shortened
 from reports.analysis.table import Axis, Table
+from results.formats.combine import Dataset
+from results.formats.rows import FAILED, dim_column
+from results.formats.run_files import CONFIG
 from results.formats.text import counted
 
 MOST_NAMED = 3
@@ -36,6 +39,14 @@ def answer(tables: list[Table], design: Design, failed: int) -> str:
     if failed:
         said.append(f"These numbers leave out the failed runs of {counted(failed, 'file')}.")
     return " ".join(filter(None, said))
+
+
+def always_failed(dataset: Dataset) -> list[str]:
+    """Return a sentence for each variant that has only failed runs, and so is in no ratio."""
+    if CONFIG not in dataset.shape.dimensions or not dataset.frame[FAILED].count():
+        return []
+    sides = dataset.frame.group_by(dim_column(CONFIG), maintain_order=True).agg(pl.col(FAILED).has_nulls())
+    return [f"Every run of {code(name)} failed." for name, is_alive in sides.rows() if name and not is_alive]
 
 
 def _comparison(table: Table, design: Design) -> str:
@@ -96,8 +107,10 @@ def _extremes(table: Table, pair: int) -> str:
 
 def _caution(table: Table) -> str:
     values = table.cells.filter(kind="value")
-    is_single = values["n"].max() == 1 and not values[PROCESSES].count()
-    return "Each number is one run, so a small difference may be noise." if is_single else ""
+    if not (values["n"] == 1).any() or values[PROCESSES].count():
+        return ""
+    some = "Each number is" if values["n"].max() == 1 else "Some numbers are"
+    return f"{some} one run, so a small difference may be noise."
 
 
 def _range(table: Table) -> str:

@@ -11,7 +11,7 @@ from reports.analysis.data import FILE, FILE_LINE, METRIC
 from reports.analysis.language.document import parse
 from reports.analysis.language.markup import fenced
 from reports.analysis.overview import blocks
-from reports.analysis.overview.answer import answer
+from reports.analysis.overview.answer import always_failed, answer
 from reports.analysis.overview.design import Design
 from reports.analysis.overview.experiment import Experiment
 from reports.analysis.overview.folder import Folder
@@ -89,7 +89,7 @@ class Overview:
             *(section for each in others for section in self._sections(each, " in other files")),
         ]
         return [
-            answer(tables, main.design(), len(main.failed)),
+            " ".join([answer(tables, main.design(), len(main.failed)), *always_failed(self._dataset)]),
             *first,
             self._understanding(main),
             *self._facts(main),

@@ -8,7 +8,7 @@ from reports.analysis.processes import LEAST_DEVIATION, PROCESSES
 from reports.analysis.rankings import Ranking
 from reports.analysis.short_names import CUT
 from reports.analysis.stats.statistics import OVERLAP, UNTESTABLE
-from reports.analysis.table import ARITHMETIC, RATIO_HIGH, ZEROS, Pair, Table
+from reports.analysis.table import ARITHMETIC, RATIO_HIGH, TEXT, ZEROS, Pair, Table
 from reports.render.table.chart_caption import spread
 from reports.render.table.grid import Grid, describe_cell, qualified, with_unit
 from results.formats.text import counted
@@ -108,7 +108,7 @@ def _facts(table: Table) -> str:
     text = f"{counted(count, 'fact') if count else 'No fact'} differ{'s' * (count < 2)} along “{along}”"
     text += f"; {same:,} {'is' if same == 1 else 'are'} the same" * bool(same)
     text += f". Left out as times, ids or the like: {passing:,}" * bool(passing) + "."
-    has_gaps = table.shown_cells.height < count * len(table.axes[table.layout.cols[0]].levels)
+    has_gaps = (table.shown_cells[TEXT] != "").sum() < count * len(table.axes[table.layout.cols[0]].levels)
     return text + " A dash means that the files do not state it." * has_gaps
 
 

@@ -223,7 +223,8 @@ class HtmlTable:
             "noisy": pl.col("noisy") & ~failed,
             "unsure": MAY_BE_NOISE,
             "step": pl.col("change").is_not_null(),
-            "absent": pl.col("value").is_null() & pl.col(TEXT).is_null(),
+            "absent": pl.col("value").is_null() & (pl.col(TEXT).fill_null("") == ""),
+            "text": pl.col(TEXT).is_not_null(),
             "long": pl.col(TEXT).str.len_chars() > LONGEST_LINE,
         }
         names = (pl.when(applies).then(pl.lit(name)) for name, applies in marks.items())

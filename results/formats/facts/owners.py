@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import PurePosixPath
+from string import ascii_lowercase
 
 from results.formats.facts.side_files import KIND_WORDS
 from results.formats.rows import Facts
@@ -22,15 +23,20 @@ class Names:
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
         self._by_word = defaultdict[str, set[int]](set)
+        self._by_number = defaultdict[str, set[int]](set)  # `15`, for `pg15`
         for index, name in enumerate(names):
             for word in _WORD.findall(name.lower()):
                 self._by_word[word].add(index)
+                self._by_number[word.lstrip(ascii_lowercase)].add(index)
 
     def mentioned_in(self, file: str) -> set[int] | None:
         """Return the indexes of the names that have the file's words. None if no word tells names apart."""
-        found = (self._with(word) for word in set(_WORD.findall(file.lower())) - _PLAIN_WORDS)
-        telling = sorted((each for each in found if 0 < len(each) < len(self._names)), key=len)
-        return set.intersection(*telling) if telling else None
+        words = set(_WORD.findall(file.lower())) - _PLAIN_WORDS
+        numbers = filter(None, (word.lstrip(ascii_lowercase) for word in words))
+        for found in (map(self._with, words), (self._by_number.get(each, set()) for each in numbers)):
+            if telling := sorted((each for each in found if 0 < len(each) < len(self._names)), key=len):
+                return set.intersection(*telling)
+        return None
 
     def _with(self, word: str) -> set[int]:
         if word not in self._by_word and _VERSION.fullmatch(word):  # `8.4.6` is also in `my8406` and `v8.4.6`
@@ -56,9 +62,10 @@ class _Placed:
 
 
 def side_files_of(results: Sequence[str], side_files: Iterable[Facts]) -> list[tuple[Facts, ...]]:
-    """Return each result's side files. Those nearest to it come last, and so do dumps after written ones."""
+    """Return each result's side files. Those nearest to it come last."""
     placed = _without_strays(list(_placed(results, side_files)))
-    placed.sort(key=lambda each: (len(each.folder.parts), -len(each.owners), len(each.side.texts)))
+    _give_way_to_rivals(placed)
+    placed.sort(key=lambda each: (len(each.folder.parts), -len(each.owners)))
     owned: list[list[Facts]] = [[] for _ in results]
     for each in placed:
         for index in each.owners:
@@ -97,3 +104,16 @@ def _without_strays(placed: list[_Placed]) -> list[_Placed]:
         if each.is_mentioning
         or not ((each.kind, each.folder) in mentioning if each.is_beside_results else each.kind in at_home)
     ]
+
+
+def _give_way_to_rivals(placed: list[_Placed]) -> None:
+    """Keep `my.cnf` from the results of a `mariadb.cnf` that sets much the same names, and so replaces it."""
+    claimed = defaultdict[tuple[PurePosixPath, frozenset[str]], set[int]](set)
+    for each in placed:
+        if each.is_mentioning:
+            claimed[each.folder, frozenset(each.side.texts)].update(each.owners)
+    for each in (each for each in placed if not each.is_mentioning):
+        own = each.side.texts.keys()
+        for (folder, names), owners in claimed.items():
+            if folder == each.folder and 2 * len(own & names) >= max(len(own), len(names)):
+                each.owners = [index for index in each.owners if index not in owners]

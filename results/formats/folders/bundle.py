@@ -160,7 +160,7 @@ def settle(attempts: Sequence[Attempt], hints: ColumnHints, again: ReadAgain) ->
 def _with_facts(bundle: Bundle, side_files: list[Facts]) -> Bundle:
     owned = side_files_of([file.name for file in bundle.files], side_files)
     files = [
-        replace(file, rows=replace(file.rows, side_files=own))
+        replace(file, rows=replace(file.rows, side_files=own, has_come_with_side_files=True))
         for file, own in zip(bundle.files, owned, strict=True)
     ]
     used = {side for own in owned for side in own}

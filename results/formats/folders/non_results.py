@@ -26,7 +26,7 @@ _SETTINGS_SUFFIXES = word_set(".cnf .conf .cfg .ini .toml .yaml .yml .properties
 _ALWAYS_SETTINGS = word_set("cnf facts vars variables sysctl lscpu")  # between the dots of a name
 _SETTINGS_STEMS = word_set(
     "config configuration settings options params parameters variables env environment meta metadata "
-    "manifest package hardware sysinfo requirements"
+    "manifest package hardware sysinfo pg_settings requirements"
 )
 _SAMPLED_LINES = 200
 FEWEST_SETTINGS, MANY_SETTINGS = 8, 25

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from results.formats.folders.attempts import Attempt, ReadFile, side_file
 from results.formats.folders.non_results import names_a_speed
+from results.formats.rows import SAMPLE
 from results.formats.run_files import WALL_TIMES, start_of
 from results.formats.tools import tool_formats
 
@@ -37,7 +39,11 @@ def _chosen(
         each for each in stderr if isinstance(each, ReadFile) and each.rows.format in tool_formats()
     ]
     if any(map(_has_speeds, stdout)):  # then one without them is a failed run
-        yield from (*stdout, *from_tools)
+        yield from stdout
+        for each in from_tools:  # such as pgbench's progress, whose summary is in the other file
+            yield (
+                replace(each, rows=replace(each.rows, warnings=[])) if each.rows.frame[SAMPLE].all() else each
+            )
         return
     # Progress and warnings go there too, and may read as results by chance.
     if from_tools or (stdout and sum(map(_has_speeds, stderr)) == len(stdout)):
