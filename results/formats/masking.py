@@ -8,12 +8,15 @@ _SECRET = (
     r"(?i:(?<!by)pass(?:w(?:or)?d|phrase)?|(?<=\w)pwd|secrets?|token|credentials?|auth|cookie"
     r"|(?:api|access|secret|private|license|encryption|master|account)[_. -]?key)"
 )
-_NAME = re.compile(rf"(?:{_SECRET}|(?i:^pwd|authorization))(?i:[_. -]?(?:\d+|hash|value|string|id))?$")
+_NAME = re.compile(
+    rf"(?:{_SECRET}|(?i:^pwd|authorization))(?i:[_. -]?(?:\d+|hash|value|string|id|command))?$"
+)
 _SWITCH = re.compile(r"(?i)on|off|true|false|yes|no|")
 _WORD = r"""(?:''.*?''|"[^"]*"|'[^']*'|[^\s"'&;|]|["'](?=\w))+"""
 # What comes just before a secret in a command or a connection string, and the secret.
 _IN_TEXT = (
     (r"://[^\s:/@]{0,100}:", r"[^\s/]+(?=@)"),
+    (r"\bo(?:n|ff) >", r"\S+"),  # in a rule of Redis
     (r"(?i:authorization|api-key|token): *", r"[^\"'\n]+"),
     (rf"(?:{_SECRET}|\b[Pp]wd)(?:[\"']? ?= ?|[\"']?: ?)|(?<![^\s\"'])-[\w-]{{0,40}}{_SECRET} +(?!-)", _WORD),
     (r"(?:mysql|mariadb)[^;|&]{0,500}?[ \"']-p|(?:sqlcmd|bcp) [^;|&]{0,500}?-P ?", _WORD),

@@ -8,7 +8,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.detection import detect_tools, read_first
 from results.formats.duplicates import same_key_warnings
 from results.formats.facts.secrets import without_secrets
-from results.formats.facts.side_files import is_only_settings
+from results.formats.facts.side_files import is_only_settings, machine_in
 from results.formats.memory_budget import admit_irregular, reserve
 from results.formats.options import ReadOptions
 from results.formats.passwords import guard_passwords, masked
@@ -82,6 +82,7 @@ def _read(source: Source, options: ReadOptions, hints: ColumnHints) -> Rows:
     if not tools:
         rows = mark_outcomes(with_shown_directions(rows, options, hints))
     rows = drop_unusable(rows, is_table=not tools)
+    rows = replace(rows, facts=machine_in(source) | rows.facts) if is_text else rows
     rows = guard_passwords(rows, source.text if is_text else "")
     return replace(rows, warnings=[*source.warnings, *rows.warnings, *same_key_warnings(rows)])
 

@@ -163,6 +163,11 @@ def test_side_files_need_not_match_paths():
     assert [each.texts for each in file.rows.side_files] == [{"a": "1"}]
 
 
+def test_the_machine_that_a_script_printed_above_the_results():
+    rows = table("Linux db1 6.1.0 #1 SMP x86_64\nModel name:  Alder 9\n\nBenchmarkPut-8 100 5 ns/op\n")
+    assert (rows.facts["cpu"], rows.facts["kernel"]) == ("Alder 9", "6.1.0")
+
+
 def test_the_option_beats_what_a_tool_states_and_splits_no_rows():
     rows = table("goos: linux\ncpu: Alder\nBenchmarkPut-8 100 5 ns/op\n", "fact=goos=bsd", "fact=pti=on")
     assert {"goos": "bsd", "cpu": "Alder", "pti": "on"}.items() <= rows.facts.items()
@@ -183,6 +188,7 @@ def test_the_option_beats_what_a_tool_states_and_splits_no_rows():
         ),
         ("conninfo", "user=a password=''b c'' port=1", "user=a password=*** port=1"),
         ("command", "sqlcmd -U sa -P abc; sshpass -p abc ssh", "sqlcmd -U sa -P ***; sshpass -p *** ssh"),
+        ("user", "default on >abc ~*", "default on >*** ~*"),
         ("url", "postgres://me:abc@db/x", "postgres://me:***@db/x"),
         ("mysql_native_password", "ON", "ON"),
         ("password_encryption", "scram-sha-256", "scram-sha-256"),

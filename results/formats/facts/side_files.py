@@ -27,7 +27,8 @@ _SIGNATURE = re.compile(
 # What a server has counted, and the environment, which is full of secrets that have no such name.
 _COUNTER = re.compile(r"(?i)com_|handler_|innodb_(?:rows|data_(?:read|writ))|bytes_sent|nr_free_")
 _ENVIRONMENT = re.compile(r"^(?:declare -x |export )?(?:PATH|HOME|SHLVL)=", re.MULTILINE)
-_BACKUP = re.compile(r"(?:~|\.(?:bak|backup|sample|dist|example|template))$")
+_NOT_IN_FORCE = re.compile(r"(?:~|\.(?:bak|backup|sample|dist|example|template)|pg_(?:hba|ident)\.conf)$")
+_MACHINE_LINE = re.compile(r"^ *(?:[Mm]odel name\s*: .*|Linux \S+ \d\S+ #.*)", re.MULTILINE)
 _RENAMED = dict.fromkeys(("model_name", "models", "processor.models", "machdep.cpu.brand_string"), CPU)
 _RENAMED |= dict.fromkeys(("kernel.osrelease", "uname"), "kernel")
 
@@ -36,7 +37,13 @@ def is_only_settings(source: Source) -> bool:
     """Return whether the file's text, whatever its name, is a list of settings and nothing else."""
     if not (_SIGNATURE.search(start := source.head[:2000]) or re.search(r"(?m)[\t|=] ?(?:ON|OFF)\b", start)):
         return False
-    return _fill_the_file(facts_in(replace(source, name="")), source)
+    facts = facts_in(replace(source, name=""))
+    return _fill_the_file(facts, source) or bool(facts and start.startswith("-[ RECORD"))
+
+
+def machine_in(log: Source) -> dict[str, str]:
+    """Return what `lscpu` and `uname -a` printed at the start of a file of results."""
+    return _by_name([*settings_in(_MACHINE_LINE.findall(log.head), is_named=False, has_comments=False)])
 
 
 def facts_in(source: Source) -> dict[str, str]:
@@ -45,7 +52,7 @@ def facts_in(source: Source) -> dict[str, str]:
         return {}
     words = re.split(r"[\W_\d]+", PurePosixPath(source.name).name.lower())
     is_named, is_json = not KIND_WORDS.isdisjoint(words), looks_like_json(source.head)
-    if "env" in words or (is_json and not is_named) or _BACKUP.search(source.name):
+    if "env" in words or (is_json and not is_named) or _NOT_IN_FORCE.search(source.name):
         return {}
     if (lone := {"cmdline", "uname"}.intersection(words)) and not UNAME.match(source.text):
         return without_secrets({_RENAMED.get(min(lone), min(lone)): " ".join(source.text.split())})
