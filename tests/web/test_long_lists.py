@@ -59,6 +59,9 @@ def store(count, projects, seed=0):
     for second in sides[1]:
         second.report.latest, second.report.pinned = second, dice.choice([second, second.report.pinned])
     Report.objects.bulk_update(reports, ["latest", "pinned"])
+    if connection.vendor == "postgresql":  # autovacuum has seen them empty, and its plans would take seconds
+        models = (Project, Report, Revision, SearchEntry)
+        connection.cursor().execute(f"ANALYZE {', '.join(model._meta.db_table for model in models)}")
     return reports
 
 
