@@ -9,7 +9,8 @@ from benchsite.client.console import counted, located, plain
 from benchsite.client.gate import Judgement
 
 UNFINISHED = "### Benchmarks incomplete: the check could not be made, and its log says why\n"
-MOST_MARKDOWN_ROWS = 100  # GitHub refuses a comment over 65,536 characters
+MOST_MARKDOWN_ROWS = 100
+MOST_BYTES = 60_000  # GitHub refuses a comment over 65,536 characters
 
 
 def headline(judgement: Judgement) -> str:
@@ -56,7 +57,14 @@ def markdown(judgement: Judgement, title: str, url: str | None) -> str:
         parts.append(f"And {len(rows) - MOST_MARKDOWN_ROWS:,} more.")
     if judgement.errors:
         parts.append("\n".join(f"- {code_span(located(error))}" for error in judgement.errors))
-    return "\n\n".join([*parts, *_passed_over(judgement, code_span)]) + "\n"
+    return _within_a_comment("\n\n".join([*parts, *_passed_over(judgement, code_span)]) + "\n")
+
+
+def _within_a_comment(text: str) -> str:
+    if len(data := text.encode()) <= MOST_BYTES:
+        return text
+    whole_lines = data[:MOST_BYTES].rpartition(b"\n")[0].decode()
+    return f"{whole_lines}\n\nThe rest is only in the log.\n"
 
 
 def _passed_over(judgement: Judgement, written: Callable[[str], str]) -> list[str]:

@@ -10,14 +10,13 @@ from math import inf, log
 from typing import Any, Dict, Iterator, NamedTuple
 
 from benchsite.client.console import counted, plain
-from benchsite.client.gate_text import MOST_MARKDOWN_ROWS, code_span, link
+from benchsite.client.gate_text import MOST_BYTES, MOST_MARKDOWN_ROWS, code_span, link
 
 Run = Dict[str, Any]
 VERDICTS = ("worse", "better", "same", "unknown")
 MOST_LINES = 50  # of each kind, on a terminal
 MOST_RUNS = 10
 LONGEST_TEXT = 200
-MOST_BYTES = 60_000  # GitHub refuses a comment over 65,536 characters
 
 
 class Row(NamedTuple):
