@@ -42,7 +42,7 @@ def test_a_bad_cell_never_makes_a_dimension(good, bad):
     [
         ("test,frobs\na,1\nb,abc\nc,3\n", 3, "frobs"),
         ("test,qps\na,1\n\nb,abc\nc,3\n", 4, "qps"),
-        ("test,old,new\na,1,oom\nb,2,oom\n", 2, "new"),
+        ("test,old,new\na,1,tbd\nb,2,tbd\n", 2, "new"),
         ("a,abc,5\nb,1,2\nc,3,4\n", 1, "col-1"),
         ("test,qps\nscan,12,5\n", 2, None),
         ("test,qps\na,1\nb\nc,3\n", 3, None),

@@ -15,7 +15,7 @@ def stated(name, index):
 @pytest.mark.parametrize(
     ("name", "index", "metric", "dims"),
     [
-        ("long_no_header_languages.csv", 0, "value", {"test": "c", "config": "iteration_pi_sum"}),
+        ("long_no_header_languages.csv", 0, "value", {"config": "c", "test": "iteration_pi_sum"}),
         ("wide_no_header_qps.csv", 1, "value", {"test": "point-query_range=100", "config": "col-3"}),
         ("wide_versions_as_columns_already_ratios.csv", 1, "value", {"config": "8.11.4"}),
         ("title_rows_commented_header.tsv", 1, "value", {"thd": "1024", "config": "MariaDB-5.5.30"}),

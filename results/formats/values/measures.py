@@ -14,6 +14,7 @@ from results.formats.problems import InputError, Problem
 from results.formats.text import excerpt
 from results.formats.values.name_directions import is_time
 from results.formats.values.numerals import INFINITE, MISSING, Numeral, parse_clock_duration, parse_numeral
+from results.formats.values.outcomes import is_failure_cell
 from results.formats.values.units import exact_factor, unit_kind
 from results.formats.values.unusable import taken_as_missing
 
@@ -94,7 +95,7 @@ def _parse(cells: Cells, options: ReadOptions) -> _Parsed:
             .zip_with(with_comma, column.plain)
         )
     for cell in text.filter(column.plain.is_null()).drop_nulls().unique(maintain_order=True):
-        if cell.lower() in MISSING:
+        if cell.lower() in MISSING or is_failure_cell(cell):
             continue
         if not (numeral := parse_numeral(cell) or parse_clock_duration(cell)):
             message = (

@@ -14,6 +14,7 @@ from results.formats.values.names import (
     SOFT_COSTS,
     SPREADS,
     THROUGHPUTS,
+    is_token_rate,
     words,
 )
 from results.formats.values.units import WORK, unit_kind
@@ -28,9 +29,13 @@ _DEMERITS = _LOSSES | word_set("ram vram rmse mse mae mape perplexity ppl wer lp
 _RATED = dict.fromkeys(("success", "hit", "pass", "win"), True) | dict.fromkeys(
     ("miss", "failure", "fail"), False
 )
+_COUNTING = word_set("total active num n model count")
+_FINISHED = word_set("served processed completed done generated handled")
+_DONE = word_set("transfer flop steps")
 _PASSED = word_set("pass passed ok met")  # as in `p99_pass`
 _TURNING = word_set(
-    "saved saving savings reduction improvement avoided without within under below battery headroom"
+    "saved saving savings reduction improvement avoided prevented freed reclaimed met "
+    "without within under below battery headroom"
 )
 _UNDIRECTED = SPREADS | word_set("limit target budget uptime free available idle interval timeout")
 _DIFFERENCES = COMPARISONS | word_set(
@@ -47,20 +52,22 @@ def guess_better(name: str, unit: str | None) -> Better:
     parts, kind = words(name), unit_kind(unit)
     if _UNDIRECTED.intersection(parts) - ({"timeout"} if "errors" in parts else set()):
         return "none"
-    if (
-        _is_turned(parts) or (not kind and not _PASSED.isdisjoint(parts[-1:])) or "FLOPs" in name
-    ):  # `FLOPs` counts operations
+    # `FLOPs` and `total_flops` count operations.
+    is_count = "/" not in parts and ("FLOPs" in name or ("flops" in parts and _COUNTING & {*parts}))
+    if _is_turned(parts) or is_count or (not kind and not _PASSED.isdisjoint(parts[-1:])):
         return "none"
+    if is_token_rate(parts):
+        return "higher"
     if FAULTS.intersection(parts):
         return "none" if parts == ("error",) else "lower"  # alone, it is as often a margin of error
     above, below = (parts[: parts.index("/")], parts[-1]) if "/" in parts else (parts, None)
     higher, lower = HIGHER.intersection(above), COSTS.intersection(above)
-    if higher or lower:
+    if (higher or lower) and not (kind == "count/time" and lower == {"cycles"}):
         is_unclear = lower or kind == "time" or _LOSSES.intersection(parts)
         return "none" if higher and is_unclear else "higher" if higher else "lower"
     if kind in ("count/time", "size/time"):
         # Work per second is throughput. Reads or context switches per second are neither good nor bad.
-        return "higher" if not below or not above or _is_work(above[-1]) else "none"
+        return "higher" if not below or not above or _is_work(above) else "none"
     if below in WORK or (unit or "").endswith("/op") or kind in ("time", "energy"):
         return "lower"
     timed = SOFT_COSTS.intersection(parts) or any(map(PERCENTILE.fullmatch, parts))
@@ -74,7 +81,8 @@ def _is_turned(parts: tuple[str, ...]) -> bool:
     at = next((index for index, word in enumerate(parts) if word in _TURNING), None)
     if at is None or parts[0] == "reduction":  # also a kind of work
         return False
-    is_condition = parts[at] in ("without", "within", "under", "below")  # `latency_under_load` is a latency
+    # `latency_under_load` is a latency, but `latency_under_slo` is not.
+    is_condition = parts[at] in ("without", "within", "under", "below") and {"slo", "sla"}.isdisjoint(parts)
     return not is_condition or (
         (HIGHER | COSTS | SOFT_COSTS | FAULTS).isdisjoint(parts[:at])
         and not any(map(PERCENTILE.fullmatch, parts[:at]))
@@ -113,5 +121,6 @@ def is_difference(name: str) -> bool:
     return name[:1] in ("Δ", "∆", "δ") or " - " in name or not _DIFFERENCES.isdisjoint(words(name))
 
 
-def _is_work(word: str) -> bool:
-    return word in WORK or word == "transfer" or word[1:] in WORK or unit_kind(word) == "size"
+def _is_work(parts: tuple[str, ...]) -> bool:
+    word = parts[-2] if parts[1:] and parts[-1] in _FINISHED else parts[-1]  # `queries served`
+    return word == "t" or not (WORK | _DONE).isdisjoint((word, word[1:])) or unit_kind(word) == "size"

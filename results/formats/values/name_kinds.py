@@ -12,6 +12,7 @@ from results.formats.values.names import (
     PERCENTILE,
     SOFT_COSTS,
     STATISTICS,
+    is_token_rate,
     split_unit,
     unit_in_name,
     words,
@@ -42,8 +43,9 @@ _LABELS = word_set(
 _COUNTS = word_set(
     "threads thread thd thds nthreads clients client connections conns concurrency workers jobs numjobs "
     "procs nproc processes cores cpus vcpus gpus nodes users vu vus vusers warehouses terminals scale sf "
-    "parallelism dop batch bs blocksize qd iodepth depth pipeline shards replicas partitions tables level "
-    "port year month week day step epoch build query instances shot shots fewshot th nt np ranks ntasks"
+    "parallelism dop batch bs batchsize blocksize qd iodepth depth pipeline shards replicas partitions "
+    "tables level port year month week day step epoch build query instances shot shots fewshot th nt np "
+    "ranks ntasks"
 )
 _REPEATS = word_set("run repeat repetition rep trial iteration iter attempt round replicate sample seed")
 DATE_WORDS = word_set("date datetime timestamp stamp ts when started finished created datum")
@@ -72,11 +74,8 @@ def name_kind(header: str) -> Kind:
     if not unit and "/" not in parts:
         if (len(core) == 1 and core[0] in _REPEATS and "count" not in parts) or is_seed(name):
             return Kind.REPEAT
-        if core[-1] in DATE_WORDS | _COMMITS or core in (
-            ["start", "time"],
-            ["end", "time"],
-            ["date", "time"],
-        ):
+        is_clock = core[-1] == "time" and core[:-1] in (["start"], ["end"], ["date"])
+        if is_clock or (core[-1] in DATE_WORDS | _COMMITS and not is_token_rate(parts)):
             return Kind.STAMP
         if core[-1] in _NOTES:
             return Kind.NOTE
@@ -85,9 +84,10 @@ def name_kind(header: str) -> Kind:
     if _is_measure(parts):
         return Kind.MEASURE
     if not unit and "/" not in parts:
-        if core[-1] in _LABELS or parts[-1] == "id":
+        if core[-1].removeprefix("sub") in _LABELS or parts[-1] == "id":
             return Kind.COUNT if parts[-1] == "count" else Kind.LABEL
-        if core[-1] in _COUNTS or parts[-2:] == ("batch", "size"):
+        counted = core[-1] + "s" * (parts[0] in ("n", "num") or parts[-1] == "count")  # `num_gpu`
+        if {core[-1], counted, "".join(parts[-2:])} & _COUNTS:
             return Kind.COUNT
     if (_EITHER | SOFT_COSTS).intersection(parts) and unit_kind(unit) in (None, "time", "size"):
         return Kind.EITHER

@@ -24,6 +24,8 @@ COMPARISONS = word_set("ratio speedup slowdown change diff difference delta impr
 PERCENTILE = re.compile(r"p\d{2,5}|p\d|pmax|\d\dth|percentile")
 
 PERCENT_RANK = re.compile(r"(?i)(?<![a-z\d.-])(\d\d)[\d.]{0,5}(?:th)?[ _]?(?:%(?:ile)?|pct|percent)(?![a-z])")
+PARAMETERS = word_set("params parameters param flops macs")  # their `B` is billions
+_CLOCKS = word_set("cpu gpu core wall node")  # as in `cells/cpu_second`
 _TAG = re.compile(r"</?su[bp]>")
 _WORD = re.compile(r"[^\W_]+|[/%]")
 _HUMP = re.compile(
@@ -49,6 +51,8 @@ def split_unit(header: str) -> tuple[str, str | None]:
         return header, None
     name, text = found[1] or found[4], (found[2] or found[3] or found[5]).strip().removeprefix("in ")
     unit = canonical_unit(text)
+    if unit == "B" and PARAMETERS.intersection(words(name)):
+        return header, None
     if unit == "min" == text.lower() and not SOFT_COSTS.intersection(words(name)):
         return header, None  # the minimum
     if (
@@ -71,11 +75,15 @@ def unit_in_name(name: str) -> str | None:
     parts = [
         word for word in words(PERCENT_RANK.sub(r"p\1 ", name)) if word not in STATISTICS or word == "min"
     ]
+    if len(parts) > 3 and parts[-3] == "/" and parts[-2] in _CLOCKS:
+        del parts[-2]
     if len(parts) > 1 and parts[-1] == "min" and parts[-2] != "/":
         parts.pop()
     if not parts or (parts[0][0].isdigit() and len(parts) <= 2):
         return None
     last = canonical_unit(parts[-1]) if parts[-1] not in ("h", "x", "ps", "min", "bit", "bits") else None
+    if parts[0] == "/":  # `per second`
+        parts.insert(0, "1")
     if len(parts) > 2 and parts[-2] == "/":
         above = canonical_unit(parts[-3]) or canonical_unit(parts[-3][1:] if parts[-3][0] in "rw" else "")
         if parts[-1] in WORK:
@@ -83,7 +91,9 @@ def unit_in_name(name: str) -> str | None:
         return canonical_unit(f"{parts[-3]}/{parts[-1]}") or canonical_unit(f"{above or 1}/{parts[-1]}")
     if last == "s" and len(parts) > 1 and (rate := canonical_unit(f"{parts[-2]}/s")):
         # `ops_sec` is a rate, but `query_sec` is how long a query took.
-        return rate if unit_kind(rate) == "size/time" or parts[-2] in ("ops", "req", "reqs") else "s"
+        is_many = parts[-2].endswith("s") or parts[-2] in ("req", "tok", "img")
+        is_timed = "/" in parts or not (COSTS | SOFT_COSTS).isdisjoint(parts)
+        return rate if unit_kind(rate) == "size/time" or (is_many and not is_timed) else "s"
     if "%" in parts:
         return "%"
     if unit_kind(last) in ("time", "size", "percent", "energy", "power") and parts != ["s"]:
@@ -96,6 +106,11 @@ def customary_unit(name: str) -> str | None:
     if parts & {"/", "ratio", "cv", "relative", "change"}:
         return None
     return "1/s" if parts & _PER_SECOND else "1/min" if parts & _PER_MINUTE else None
+
+
+def is_token_rate(parts: tuple[str, ...]) -> bool:
+    """Return whether it is like `avg_ts`: nobody averages timestamps."""
+    return len(parts) == 2 and parts[1] == "ts" and parts[0] in ("avg", "mean", "stddev")
 
 
 def is_spread(name: str) -> bool:

@@ -19,6 +19,8 @@ PLUS_MINUS = r"±|\+/?[-−]|&plusmn;|\\pm"
 _INFINITE = re.compile(INFINITE)
 _LONGEST_CELL = 120
 _MARKUP = re.compile(r"</?(?:sub|sup|b|i|em|strong|small|code|span)\b[^<>]*>|\*\*|`")
+_COMPARED = re.compile(r" {1,9}\( ?(?:[0-9.]+ ?[x×]|[+−-][0-9.]+ ?%|best|base(?:line)?)\)$")  # `17.6 (8.7x)`
+_OTHER_RATE = re.compile(r"[A-Za-z]{2,20}/(?:s|sec)")
 _DIGITS = r"(?:[0-9]{1,3}(?:[ '’_][0-9]{3})+(?![0-9])(?:[.,][0-9]+)?|[.,]?[0-9][0-9.,]*)"
 _NUMERAL = re.compile(
     rf"(?P<sign>[+-]?)(?P<digits>{_DIGITS})(?:[eE](?P<exponent>[+-]?[0-9]{{1,4}}))? ?(?P<suffix>[^±(]*?)"
@@ -85,7 +87,7 @@ def is_missing(cell: str) -> bool:
 def parse_numeral(cell: str) -> Numeral | None:
     if len(cell) > _LONGEST_CELL:
         return None
-    text = _MARKUP.sub("", cell)
+    text = _COMPARED.sub("", _MARKUP.sub("", cell))
     if not text.isascii():
         if any(unicodedata.category(character) == "No" for character in text):
             return None  # normalising would turn 10² into 102
@@ -109,7 +111,9 @@ def _single(text: str) -> Numeral | None:
     if not suffix and found["margin"]:  # `12 ± 3 ms`, or `12 ± 3% ms`
         suffix = found["last_suffix"] or found["margin_suffix"].removesuffix("%")
     power, unit = int(found["exponent"] or 0), canonical_unit(suffix) if suffix else None
-    if suffix and not unit:
+    if not unit and _OTHER_RATE.fullmatch(suffix) and f" {suffix}" in text:
+        unit = suffix
+    elif suffix and not unit:
         unit = canonical_unit(suffix[1:])
         if suffix[0] not in _POWERS or (suffix[1:] and not (unit and suffix[1] == " ")):
             return _duration(_SPELLED_DURATION.fullmatch(text))

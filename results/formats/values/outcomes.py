@@ -57,6 +57,12 @@ def says_failure(cell: str) -> bool | None:
     return None if _SUCCESSES.isdisjoint(parts) else not _NEGATIONS.isdisjoint(parts)
 
 
+def is_failure_cell(cell: str) -> bool:
+    """Return whether a metric's cell says only that the run failed, as `OOM`, `timed out` and `X` do."""
+    is_brief = len(words(cell)) < 5 and not cell[:1].isdigit()
+    return cell.strip("*`") in ("X", "×") or (is_brief and says_failure(cell) is True)
+
+
 def mark_outcomes(rows: Rows) -> Rows:
     """Mark a table's failed runs, whatever role the column that tells of them has."""
     columns = [(name, dim_column(name)) for name in rows.dimensions if name not in rows.labels]

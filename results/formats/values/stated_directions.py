@@ -39,8 +39,8 @@ def direction_in_cell(header: str, cell: str) -> Better | None:
     """Read `↑`, `lower` under `better`, or `true` under `higher_is_better`."""
     if _STATED.fullmatch(cell):
         return stated_better(cell)
-    name = header.rpartition(".")[2]
-    if _STATED.fullmatch(name) and cell.lower() in _TRUTHS:
-        return "higher" if (stated_better(name) == "higher") == _TRUTHS[cell.lower()] else "lower"
-    found = _WORDS.fullmatch(cell) if _DIRECTION_NAME.search(name) else None
+    flag = next(filter(_STATED.fullmatch, header.split(".")), None)
+    if flag and cell.lower() in _TRUTHS:
+        return "higher" if (stated_better(flag) == "higher") == _TRUTHS[cell.lower()] else "lower"
+    found = _WORDS.fullmatch(cell) if _DIRECTION_NAME.search(header) else None
     return None if not found else "higher" if found[1] else "lower"

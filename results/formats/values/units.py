@@ -47,7 +47,8 @@ _SPELLINGS = {
 }
 _BY_SPELLING = {unit.lower(): unit for unit in _MEASURES if len(unit) > 1 and unit not in ("mJ", "mW")}
 _BY_SPELLING |= {word: unit for unit, words in _SPELLINGS.items() for word in words.split()} | {"s": "s"}
-_BIT_RATES = {
+_RATES = {
+    "t/s": "1/s",
     "bps": "bit/s",
     "kbps": "kbit/s",
     "Kbps": "kbit/s",
@@ -55,14 +56,14 @@ _BIT_RATES = {
     "Gbps": "Gbit/s",
     "MBps": "MB/s",
 }
-_BIT_RATES |= {"Kb/s": "kbit/s", "Mb/s": "Mbit/s", "Gb/s": "Gbit/s"}
+_RATES |= {"Kb/s": "kbit/s", "Mb/s": "Mbit/s", "Gb/s": "Gbit/s"}
 
 # Things that a benchmark gets done: `req/s` is a plain rate, and `ns/iter` is a time per operation.
 WORK = word_set(
     "o op ops operation operations q query queries req reqs request requests tx txn txns trx trans "
     "transaction transactions it iter iters iteration iterations call calls row rows item items msg msgs "
     "message messages event events record records tok token tokens insert inserts doc docs frame frames "
-    "image images sample samples"
+    "image images img imgs sample samples"
 )
 
 
@@ -70,8 +71,8 @@ WORK = word_set(
 def canonical_unit(text: str) -> str | None:
     """Return a unit's one ASCII spelling (`µs` is `us`, `req/sec` is `1/s`), or None for other text."""
     text = unicodedata.normalize("NFKC", text).strip()
-    if text in _BIT_RATES:
-        return _BIT_RATES[text]
+    if text in _RATES:
+        return _RATES[text]
     above, slash, below = (part.strip() for part in text.replace(" per ", "/").partition("/"))
     top = above if above in _MEASURES else _BY_SPELLING.get(above.lower())
     if not slash:

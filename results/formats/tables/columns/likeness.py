@@ -70,15 +70,23 @@ def move_together(columns: Sequence[Column]) -> bool:
     return within <= _NEARLY_EQUAL or (within <= _SAME_MAGNITUDE and median(map(pstdev, rows)) * 2 <= between)
 
 
-def is_difference_of(column: Column, columns: Sequence[Column]) -> bool:
-    """Return whether it is one of the first few columns minus another, in three rows or with a minus sign."""
+def is_computed_from(column: Column, columns: Sequence[Column]) -> bool:
+    """Return whether it is two earlier columns' difference or ratio, in three rows or with a sign."""
     before = columns[: columns.index(column)] if column in columns[:_MOST_SUBTRACTED] else []
     if len(before) < 2 or (len(column.sample) < 3 and not any(cell[0] == "-" for cell in column.sample)):
         return False
     own, *others = (
-        each.cells.head(_SAMPLED_ROWS).cast(pl.Float64, strict=False) for each in (column, *before)
+        each.cells.head(_SAMPLED_ROWS).str.strip_chars_end("x×%").cast(pl.Float64, strict=False)
+        for each in (column, *before)
     )
-    gaps = ((a - b - own).abs() <= own.abs() * 1e-6 for a, b in permutations(others, 2))
+    rounding = 0.51 / 10 ** max(len(cell.partition(".")[2]) for cell in column.sample)
+    is_precise = rounding * 10 < own.abs().to_numpy().mean()
+    gaps = (
+        (computed - own).abs() <= slack + own.abs() * 1e-6
+        for a, b in permutations(others, 2)
+        for computed, slack in ((a - b, 0), (a / b, rounding), (100 * a / b - 100, rounding))
+        if is_precise or not slack
+    )
     return any(each.count() > 1 and each.all() and own.n_unique() > 1 for each in gaps)
 
 

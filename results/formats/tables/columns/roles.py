@@ -1,6 +1,7 @@
 """Tells dimensions, metrics and notes apart: from the options, the hints, the names and the cells."""
 
 import re
+from dataclasses import replace
 
 import polars as pl
 
@@ -13,22 +14,27 @@ from results.formats.sheet import LABEL, Column, Sheet
 from results.formats.tables.columns.known_headers import known_metrics
 from results.formats.tables.columns.likeness import are_config_names, are_work_names, move_together
 from results.formats.tables.columns.marks import give_marks_roles, mark_of
-from results.formats.tables.columns.numeric_dimensions import find_crossed_settings, find_settings, is_axis
+from results.formats.tables.columns.numeric_dimensions import (
+    distinct_rows,
+    find_crossed_settings,
+    find_settings,
+    is_axis,
+)
 from results.formats.tables.columns.stated_once import find_stated_settings
 from results.formats.tables.split.headers import VERSION
 from results.formats.text import word_set
 from results.formats.values.name_directions import guess_better, is_time
 from results.formats.values.name_kinds import Kind
-from results.formats.values.names import is_comparison, words
+from results.formats.values.names import PARAMETERS, is_comparison, words
 from results.formats.values.numerals import is_number, is_round, parse_clock_duration, parse_numeral
-from results.formats.values.outcomes import is_outcome
+from results.formats.values.outcomes import is_failure_cell, is_outcome
 from results.formats.values.stated_directions import direction_in_cell
 from results.formats.values.warmups import is_warmup_flag
 
-_FAILURES = word_set("timeout timed oom error err fail failed failure crash crashed dnf skipped killed tbd")
 _MESSAGES = word_set("error errors failed failures result")
 _NUMBERED_LABELS = word_set("version ver kernel id year port seed build step epoch")
 _SETTING_WORDS = word_set("all auto default unlimited off disabled")  # among the numbers of a setting
+_REPEAT_NUMBER = r"(?i)(?:run|rep|repeat|trial)[-_=]?[0-9]+"
 _DURATIONS = word_set("duration elapsed runtime walltime real")
 
 
@@ -94,6 +100,19 @@ def guess_roles(sheet: Sheet, options: ReadOptions, hints: ColumnHints) -> None:
     give_marks_roles(sheet, marks, hints)
     for column in [] if options.dims else find_crossed_settings(sheet, guessed):
         column.role = "dimension"
+    if sheet.columns[0] in guessed and _names_source_files(sheet, sheet.columns[0]):
+        sheet.columns[0].role = "note"
+
+
+def _names_source_files(sheet: Sheet, column: Column) -> bool:
+    """Return whether it is an export's `file`, which beside the other dimensions tells only repeats apart."""
+    if column.header != "file" or column.role != "dimension" or column.cells.n_unique() < 2:
+        return False
+    keys = [each for each in sheet.with_role("dimension", "repeat") if each is not column]
+    unnumbered = replace(column, cells=column.cells.str.replace_all(_REPEAT_NUMBER, ""))
+    has_labels = any(not each.numbers and each.cells.n_unique() > 1 for each in keys)
+    keys += [replace(each, cells=each.cells.is_null()) for each in sheet.with_role("metric")]  # side files
+    return has_labels and distinct_rows(keys) == distinct_rows([*keys, unnumbered])
 
 
 def _restated(sheet: Sheet, column: Column) -> Column | None:
@@ -121,6 +140,8 @@ def _belies_its_name(sheet: Sheet, column: Column) -> bool:
     """Return whether a label's name heads measurements, as `system` does beside `user`."""
     if column.kind not in (Kind.LABEL, Kind.COUNT) or not column.numbers == len(column.sample) > 0:
         return False
+    if column.name == "build" and any(re.fullmatch(r"\d+\.\d{9,}", cell) for cell in column.sample):
+        return True  # how long it took
     if column is sheet.columns[0] or column.name in _NUMBERED_LABELS or any(map(is_round, column.sample)):
         return False
     if column.kind is Kind.LABEL and all(re.fullmatch(r"\d+[.,]0*[1-9]\d{3,}", c) for c in column.sample):
@@ -149,7 +170,7 @@ def _is_numeric(column: Column) -> bool:
 
 
 def _is_failure(cell: str) -> bool:
-    return len(words(cell)) < 3 and bool(_FAILURES.intersection(words(cell)))
+    return is_failure_cell(cell) or cell.lower() in ("skipped", "tbd")
 
 
 def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | None:
@@ -159,6 +180,8 @@ def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | N
     if _is_row_number(sheet, column):
         return "ignore"
     if column.kind is Kind.LABEL or _numbers_processes(sheet, column) or _describes_rows(column):
+        return "dimension"
+    if _holds_model_sizes(sheet, column):
         return "dimension"
     if is_comparison(column.header) and column.numbers < len(column.sample) and _is_in_words(column):
         return "note"
@@ -176,6 +199,15 @@ def _evident_role(sheet: Sheet, column: Column, names_metrics: bool) -> Role | N
     if _is_numeric(column):
         return None
     return "metric" if _is_spoiled_metric(sheet, column) else "dimension"
+
+
+def _holds_model_sizes(sheet: Sheet, column: Column) -> bool:
+    """Return whether it holds `7B` and `350M`, in which `B` is billions and not bytes."""
+    parts = set(words(column.name))
+    is_of_models = "size" in parts and any("model" in words(each.name) for each in sheet.columns)
+    if not (is_of_models or parts & PARAMETERS) or not any(cell[-1] in "Bb" for cell in column.sample):
+        return False
+    return all(re.fullmatch(r"(?:\d{1,2}x)?[\d.]{1,6} ?[MBTmb]", cell) for cell in column.sample)
 
 
 def _holds_durations(column: Column) -> bool:
@@ -219,7 +251,8 @@ def _is_spoiled_metric(sheet: Sheet, column: Column) -> bool:
     """Return whether text stands where a metric would: better an error than a silent dimension."""
     if any(map(VERSION.fullmatch, column.sample)):
         return False
-    if column.numbers and column.kind is Kind.EITHER:
+    has_failed = all(map(_is_failure, column.sample)) and not column.cells.null_count()  # no ticks
+    if (column.numbers or has_failed) and column.kind is Kind.EITHER:
         return True
     if column.written_in is not None or sheet.has_fields:
         return False
@@ -233,7 +266,7 @@ def _is_spoiled_metric(sheet: Sheet, column: Column) -> bool:
     ):
         return False
     has_fraction = any(re.fullmatch(r"\d+[.,]\d+", cell) for cell in column.sample)
-    return has_fraction or (before.kind is Kind.UNKNOWN and all(map(_is_failure, column.sample)))
+    return has_fraction or (before.kind is Kind.UNKNOWN and has_failed)
 
 
 def _is_row_number(sheet: Sheet, column: Column) -> bool:

@@ -35,16 +35,25 @@ def is_generic(column: Column, options: ReadOptions) -> bool:
 
 
 def take_directions(sheet: Sheet) -> pl.Series | None:
-    """Remove a column such as `higher_is_better`, or one of arrows, and return each row's arrow."""
+    """Remove a column such as `higher_is_better`, or one of arrows, and return each row's arrow.
+
+    One that names a metric, as `higher_is_better.score` does, speaks only of that.
+    """
+    shared = None
     for column in sheet.with_role("dimension", "note"):
         if column.is_chosen or not column.sample or not direction_in_cell(column.header, column.sample[0]):
             continue
         found = {cell: direction_in_cell(column.header, cell) for cell in column.cells.drop_nulls().unique()}
-        if all(found.values()):
-            _remove(sheet, column)
-            arrows = {cell: ARROWS[better] for cell, better in found.items() if better}
-            return column.cells.replace_strict(arrows, default=None)
-    return None
+        if not all(found.values()):
+            continue
+        _remove(sheet, column)
+        arrows = {cell: ARROWS[better] for cell, better in found.items() if better}
+        named = [each for each in sheet.with_role("metric") if {*words(each.name)} < {*words(column.header)}]
+        if named and len({*arrows.values()}) == 1:
+            max(named, key=lambda each: len(each.name)).header += min(arrows.values())
+        elif shared is None:
+            shared = column.cells.replace_strict(arrows, default=None)
+    return shared
 
 
 def take_units(sheet: Sheet, options: ReadOptions) -> Column | None:
@@ -71,8 +80,9 @@ def describe_by_rows(sheet: Sheet, options: ReadOptions, spreads: Spreads, warni
     metrics = sheet.with_role("metric")
     generic = [each for each in metrics if is_generic(each, options) or not each.is_named]
     labels = _telling_labels(sheet) if generic else None
+    directed = [*generic, *units] or _lacking_direction(metrics, arrows)
     for metric in metrics:
-        is_directed = metric in generic or metric in units or len(metrics) == 1
+        is_directed = metric in directed
         own = units.get(metric)
         if own is None and labels and metric in generic and not metric.unit and not _has_units(metric):
             own = _units_of_labels(labels)
@@ -86,6 +96,13 @@ def describe_by_rows(sheet: Sheet, options: ReadOptions, spreads: Spreads, warni
                 }
             )
             _split(sheet, metric, stated, spreads, warnings)
+
+
+def _lacking_direction(metrics: list[Column], arrows: pl.Series | None) -> list[Column]:
+    """Return the first metric, unless another's name shows that the stated direction is about that one."""
+    stated = set() if arrows is None else set(arrows.unique())
+    is_explained = any({ARROWS.get(guess_better(each.name, each.unit))} == stated for each in metrics)
+    return [] if is_explained else metrics[:1]
 
 
 def _split(

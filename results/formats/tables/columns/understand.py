@@ -33,7 +33,7 @@ from results.formats.values.dates import normalise_dates
 from results.formats.values.measures import Cells, read_measures
 from results.formats.values.name_kinds import Kind
 from results.formats.values.names import words
-from results.formats.values.outcomes import says_failure
+from results.formats.values.outcomes import is_failure_cell, mark_failed, says_failure
 from results.formats.values.warmups import warmup_warnings
 
 NO_NUMBERS = "the table has no column of numbers"
@@ -78,7 +78,8 @@ def understand(
             message = f"the column `metric` is named `{column.name}`, since reports use that word"
             warnings.append(Problem(message, sheet.header_line, column.name))
     rows = replace(_rows(sheet, dialect, options, spreads, warnings), across=across, title=title)
-    warnings += warmup_warnings(rows)
+    rows = _with_failures(rows, sheet.with_role("metric"), options)
+    warnings += [*rows.warnings, *warmup_warnings(rows)]
     return rows, sheet.spelled_keys.union(*(column.keys for column in sheet.columns))
 
 
@@ -155,7 +156,7 @@ def _rows(
         | {note_column(column.name): column.cells for column in notes}
         | {each.name: each for column in measured for each in spreads.as_columns(column)}
         | {LINE: sheet.lines}
-    ).with_columns(pl.lit(False).alias(SAMPLE), _failures(measured, options).alias(FAILED))
+    ).with_columns(pl.lit(False).alias(SAMPLE), pl.lit(None, pl.String).alias(FAILED))
     return Rows(
         format=dialect.format,
         frame=frame,
@@ -167,15 +168,18 @@ def _rows(
     )
 
 
-def _failures(measured: list[Column], options: ReadOptions) -> pl.Expr:
-    """Return why each row failed: a `timeout` in a cell counts, even where `missing` lists it."""
-    failures = list(filter(says_failure, options.missing))
-    reasons = [
-        pl.when(column.cells.is_in(failures)).then(f"`{column.name}` is " + pl.lit(column.cells))
-        for column in measured
-        if failures
-    ]
-    return pl.coalesce(*reasons, pl.lit(None, pl.String))
+def _with_failures(rows: Rows, measured: list[Column], options: ReadOptions) -> Rows:
+    """Mark the rows that have a word such as `timeout` in place of a number."""
+    for column in measured:
+        texts = column.cells.filter(column.cells.str.contains("^[^0-9]")).unique()
+        # `missing=X` says that this mark means no more than that.
+        failures = [
+            cell for cell in texts if (says_failure if cell in options.missing else is_failure_cell)(cell)
+        ]
+        if failures:
+            reasons = {cell: f"`{column.name}` is {cell}" for cell in failures}
+            rows = mark_failed(rows, column.cells.replace_strict(reasons, default=None), column.name)
+    return rows
 
 
 def _dimension_text(column: Column) -> pl.Series:

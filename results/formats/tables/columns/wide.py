@@ -16,7 +16,7 @@ from results.formats.tables.columns.likeness import (
     are_numbered_names,
     are_work_names,
     have_one_magnitude,
-    is_difference_of,
+    is_computed_from,
     move_together,
 )
 from results.formats.tables.columns.spreads import Spreads
@@ -26,6 +26,7 @@ from results.formats.values.name_kinds import Kind, is_metric_name, is_repeat_he
 from results.formats.values.names import STATISTICS, is_comparison, split_unit, tidy_name, unit_in_name, words
 from results.formats.values.numerals import is_number
 from results.formats.values.units import unit_kind
+from results.formats.values.warmups import is_warmup_flag
 
 CONFIG = "config"
 VALUE = "value"
@@ -133,10 +134,10 @@ def _are_configs(numeric: list[Column], unknown: list[Column]) -> bool:
 
 
 def compares_others(column: Column, columns: list[Column]) -> bool:
-    """Return whether it is headed like `diff`, `Δ %` or `new/old`, or is the difference of two before it."""
+    """Return whether it is headed like `diff`, `Δ %` or `new/old`, or is computed from two before it."""
     sides = [side.strip() for side in re.split("[/÷−-]", column.name)]
     is_of_two = len(sides) == 2 and {each.name for each in columns}.issuperset(sides)
-    return is_of_two or is_comparison(column.header) or is_difference_of(column, columns)
+    return is_of_two or is_comparison(column.header) or is_computed_from(column, columns)
 
 
 def _without_comparisons(numeric: list[Column]) -> list[Column]:
@@ -146,7 +147,11 @@ def _without_comparisons(numeric: list[Column]) -> list[Column]:
 
 
 def _is_computed(column: Column) -> bool:
-    return compares_others(column, []) or STATISTICS.issuperset(words(column.name))
+    return (
+        compares_others(column, [])
+        or STATISTICS.issuperset(words(column.name))
+        or is_warmup_flag(column.name)
+    )
 
 
 def _warn_if_doubtful(sheet: Sheet, hints: ColumnHints, warnings: list[Problem]) -> None:

@@ -14,14 +14,14 @@ from results.formats.problems import InputError, NoResultsError, Problem, quoted
 from results.formats.rows import name_key
 from results.formats.sheet import Sheet, check_text, check_width, line_series, new_sheet, text_series
 from results.formats.tables.split.json_arrays import by_position, is_grid, mark_positions
+from results.formats.tables.split.json_lists import by_item
 from results.formats.tables.split.records import Record
 from results.formats.text import word_set
-from results.formats.values.directions import is_stored_size
 from results.formats.values.name_directions import guess_better
 from results.formats.values.name_kinds import Kind, is_metric_name, is_unit_name, name_kind
-from results.formats.values.names import unit_in_name
-from results.formats.values.numerals import is_number, is_round
+from results.formats.values.numerals import is_number
 from results.formats.values.outcomes import is_outcome
+from results.formats.values.stated_directions import ARROWS, direction_in_cell, stated_better
 
 Located = list[tuple[int | None, Any]]  # values, each with its line where that is known
 
@@ -115,11 +115,11 @@ def _records_in(
     inner = [value for value in document.values() if isinstance(value, dict)]
     if tables:
         others = dict(_flatten({key: value for key, value in document.items() if key not in tables}))
-        shared = {
-            key: cell
+        shared = {key: cell for key, cell in others.items() if _describes_records(key, cell)}
+        shared |= {
+            key: ARROWS[better].strip()
             for key, cell in others.items()
-            if name_kind(key) in (Kind.LABEL, Kind.COUNT, Kind.STAMP)
-            or (isinstance(cell, str) and (is_unit_name(key) or is_outcome(key, [cell])))
+            if name_kind(key) is Kind.NOTE and (better := stated_better(str(cell)))
         }
         if left_out := [key for key in others if key not in shared]:
             warnings.append(Problem(f"left out what stands beside the records: {quoted(left_out)}"))
@@ -146,12 +146,19 @@ def _records_in(
     if len(inner) == len(document) > 1 and set(inner[0]).intersection(*inner):
         return [(None, row) for row in _named(document)]
     if any(
-        is_metric_name(key) or is_grid(cell)
+        is_metric_name(key) or guess_better(key, None) != "none" or is_grid(cell)
         for key, cell in _flatten(document)
         if isinstance(cell, list) or is_number(cell or "")
     ):
         return [(line, document)]
     raise NoResultsError(NO_RECORDS)
+
+
+def _describes_records(key: str, cell: Any) -> bool:
+    is_stated = isinstance(cell, str) and (
+        is_unit_name(key) or is_outcome(key, [cell]) or direction_in_cell(key, cell)
+    )
+    return bool(is_stated) or name_kind(key) in (Kind.LABEL, Kind.COUNT, Kind.STAMP)
 
 
 def _has_named_records(value: Any) -> bool:
@@ -239,7 +246,7 @@ def _sheet(located: Located, warnings: list[Problem]) -> Sheet:
             row[key] = cell
         if positions := by_position(row, left_out):
             own_rows.append(len(rows))
-        for each in positions or _repeats(row, left_out):
+        for each in positions or by_item(row, left_out):
             rows.append(each)
             lines.append(line)
         check_width(len(headers), len(rows))
@@ -256,39 +263,3 @@ def _sheet(located: Located, warnings: list[Problem]) -> Sheet:
         for column in sheet.columns:
             column.written_in = pl.Series([True])
     return sheet
-
-
-def _is_measured(key: str, cell: str | None) -> bool:
-    if name_kind(key) is Kind.MEASURE or not is_number(cell or ""):
-        return name_kind(key) is Kind.MEASURE
-    return guess_better(key, unit_in_name(key)) != "none" or (
-        is_stored_size(key) and not is_round(cell or "")
-    )
-
-
-def _repeats(row: dict[str, Any], left_out: dict[str, None]) -> list[dict[str, str | None]]:
-    """Make a row of each item in lists of numbers. Copying other metrics to each would fake n."""
-    lists = {key: cell for key, cell in row.items() if isinstance(cell, list)}
-    if not lists:
-        return [row]
-    single = {key: cell for key, cell in row.items() if key not in lists}
-    numeric = {
-        key: cells
-        for key, cells in lists.items()
-        if cells
-        and name_kind(key) not in (Kind.LABEL, Kind.COUNT)
-        and all(cell is None or is_number(_text(cell) or "") for cell in cells)
-    }
-    if len(set(map(len, numeric.values()))) != 1 or "run" in row:
-        numeric = {}
-    left_out.update((key, None) for key in lists if key not in numeric)
-    labels = {key: cell for key, cell in single.items() if not _is_measured(key, cell)}
-    height = max(map(len, numeric.values()), default=1)
-    check_width(len(row), height)
-    check_irregular(height)
-    runs = enumerate(zip(*numeric.values(), strict=True), 1)
-    repeats = [
-        {**(labels if run > 1 else single), "run": str(run), **dict(zip(numeric, cells, strict=True))}
-        for run, cells in runs
-    ]
-    return repeats or [single]

@@ -18,6 +18,7 @@ from results.formats.values.numerals import is_missing
 _LEGEND = re.compile(r"([\w.-]{1,40}) {0,9}(?:=|:\s)\s*(\S.*)")
 _ROW_COUNT = re.compile(r"\(?\d+ rows?\b.*")
 _ENDS_IN_NUMBER = re.compile(r"[\s;,]\d[\d.]{0,20}$")
+_NUMBER = re.compile(r"[\d.]+")
 _LOOKAHEAD = 14
 _MOST_TITLE_LINES = 12
 
@@ -112,8 +113,13 @@ class _Scanner:
             self._take_header(record)
         elif self._header and record.has_number and len(record.cells) == len(self._header.cells) > 1:
             self._warnings.append(Problem("a row that is commented out was left out", record.line))
-        elif self._apart:
+        elif self._apart or self._is_next_title(record):
             self._remark(record)
+
+    def _is_next_title(self, comment: Record) -> bool:
+        """Return whether it is the title of the rows above, but for its numbers."""
+        titles = self._blocks[-1].titles if self._blocks else []
+        return any(_NUMBER.sub("", title.text) == _NUMBER.sub("", comment.text) for title in titles)
 
     def _is_commented_header(self, record: Record, index: int) -> bool:
         if self._header.kind != "comment" if self._header else self._blocks:

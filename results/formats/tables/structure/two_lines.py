@@ -1,9 +1,9 @@
-"""Headers of two lines, made into one: names under their groups, or wrapped."""
+"""Headers of two or three lines, made into one: names under their groups, or wrapped."""
 
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from results.formats.tables.split.data_frames import unmerged
 from results.formats.tables.split.headers import is_known_name, is_units_row
@@ -46,9 +46,22 @@ def _join(records: list[Record], above: list[int], row: Record, dialect: Dialect
         upper, lower = records[first], records[last]
         if lower.kind == "cells" and (names := _names(upper, lower, row, dialect)):
             is_header = upper.is_header or lower.is_header or lower.has_number
+            first, names = _with_third_line(records, first, names, row, dialect)
             records[first : last + 1] = [Record(lower.line, "cells", lower.text, names, is_header)]
             return True
     return False
+
+
+def _with_third_line(
+    records: list[Record], first: int, names: list[str], row: Record, dialect: Dialect
+) -> tuple[int, list[str]]:
+    """Return the header's start and names, with the line above if it has a word over each number."""
+    top, upper = records[max(first - 1, 0)], records[first]
+    is_free = top.kind == "cells" and top.line + 1 == upper.line and not top.has_number
+    placed = _by_place(top, upper, row, dialect) if is_free else None
+    if not placed or sum(row.numbers) < 2 or not all(compress(placed[0], row.numbers)):
+        return first, names
+    return first - 1, [f"{start} {name}".strip() for start, name in zip(placed[0], names, strict=True)]
 
 
 def _names(upper: Record, lower: Record, row: Record, dialect: Dialect) -> list[str] | None:
@@ -94,7 +107,7 @@ def _is_wrapped(tops: list[str], names: list[str], measured: list[int], upper: R
         return False
     if upper.has_number or lower.line > upper.line + 2 or any(":" in top or "=" in top for top in tops):
         return False
-    if any(name.startswith(("per ", "(", "/")) for _, name in pairs):
+    if any(name.startswith(("per ", "(", "/")) or top.split()[-1] == "per" for top, name in pairs):
         return True
     if any(names[index] and (tops[index] or not is_known_name(names[index])) for index in labels[:1]):
         return False
