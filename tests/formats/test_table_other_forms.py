@@ -85,7 +85,9 @@ def test_rates_and_what_looks_like_them(name, unit, better):
 
 
 def test_cells_with_a_rate_or_a_comparison_are_numbers():
-    rows = table("lib\ta\tb\tc\nx\t173 t/s\t12 reads/s\t3.6 (best)\ny\t102 t/s\t15 reads/s\t4.4 (1.2x)\n")
+    rows = table(
+        "lib\tprompt\tspeed\ttime\nx\t173 t/s\t12 reads/s\t3.6 (best)\ny\t102 t/s\t15 reads/s\t4.4 (1.2x)\n"
+    )
     assert tuples(rows) == [("x", 173, 12, 3.6), ("y", 102, 15, 4.4)]
 
 
