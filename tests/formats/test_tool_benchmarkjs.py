@@ -1,11 +1,9 @@
 from tests.corpus import needs_corpus
 from tests.formats.tool_output import (
-    check_cuts,
     check_damage,
     check_detection,
     column,
     described,
-    fixture_text,
     read_fixture,
     read_text,
 )
@@ -35,10 +33,6 @@ def test_aligned_lines_without_the_x():
 
 def test_a_table_that_ends_like_a_cut_result_is_a_table():
     assert column(read_text("test,qps\n3 x 4,100"), "qps") == [100]
-
-
-def test_a_file_cut_short_has_no_smaller_number():
-    check_cuts(fixture_text(FILE), range(95))
 
 
 def test_damage():

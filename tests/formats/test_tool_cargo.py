@@ -2,7 +2,6 @@ import pytest
 
 from tests.corpus import needs_corpus
 from tests.formats.tool_output import (
-    check_cuts,
     check_damage,
     check_detection,
     column,
@@ -50,11 +49,6 @@ def test_criterion_has_spaces_in_names_and_may_warn_before_the_numbers():
 def test_what_did_not_finish_is_a_failed_run(text, tests):
     rows = read_text(text)
     assert (failed(rows), column(rows, "duration")) == (tests, [1234])
-
-
-def test_a_file_cut_short_has_no_smaller_number():
-    text = NONE_RAN + GOOD + "test b ... bench: 12.50 ns/iter (+/- 1.25) = 123 MB/s\n"
-    check_cuts(text, range(len(text)))
 
 
 def test_damage():

@@ -80,3 +80,9 @@ def test_messages():
 def test_damage():
     names = ("criterion.txt", "criterion-raw.csv", "criterion-estimates.json", "criterion-sample.json")
     check_damage("criterion", *names, rounds=10)
+
+
+def test_an_old_sample_file_is_refused():
+    counts = ",".join(f"{4 * at}.0" for at in range(1, 11))
+    with pytest.raises(InputError, match=r"upload the `estimates\.json`"):
+        read_text(f"[[{counts}],[{counts}]]")

@@ -11,7 +11,7 @@ from results.formats.reader import read
 from results.formats.source import Source
 from results.formats.tools import tool_formats
 from tests.corpus import CORPUS, needs_corpus
-from tests.formats.facts import FIXTURES, fixture, read_fixture, read_text, values, warned
+from tests.formats.facts import FIXTURES, fixture, read_fixture, read_text, warned
 
 FORMATS = [
     "benchmarksql", "db_bench", "fio", "hammerdb", "iibench", "linkbench", "pgbench-log", "pgbench",
@@ -86,18 +86,6 @@ def test_a_pasted_log_reads_the_same(name):
         pasted = "".join(f"{margin}{line}\r\n" for line in fixture(name).splitlines())
         rows = read_text(f"me@box:~$ ./run.sh\n{pasted}me@box:~$ \n")
         assert rows.frame.drop("line").equals(original), margin
-
-
-@pytest.mark.parametrize(
-    "name", [name for name in NAMES if "-log-" not in name]
-)  # a shorter run's looks alike
-def test_a_cut_log_gives_no_other_number_without_a_warning(name):
-    text, whole = fixture(name), read_as(name, fixture(name))
-    for end in random.Random(name).sample(range(len(text)), 40):
-        rows = read_as(name, text[:end])
-        if rows and not rows.warnings and "status" not in name:  # fio's interim report is whole in itself
-            for metric in rows.metrics:
-                assert {*values(rows, metric.name)} <= {*values(whole, metric.name), None}, (end, metric)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -47,3 +47,9 @@ def test_processes_and_missed_ticks_are_passed_over():
         " 91   9   0   0   0|sshd: a b    0.6|1798698728 missed 2 ticks\n"
     )
     assert column(rows, "usr", time="5") == [91]
+
+
+@pytest.mark.parametrize(("row", "used"), [("2.5e+11,7", 2.5e11), ("25,7,", 25)])
+def test_csv_with_an_exponent_or_a_last_comma(row, used):
+    rows = read_text(f'"Dstat 0.7.3 CSV output"\n"memory usage",\n"used","free"\n{row}\n')
+    assert column(rows, "memory-usage.used") == [used]

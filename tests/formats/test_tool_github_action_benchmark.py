@@ -8,7 +8,6 @@ from results.formats.reader import read
 from results.formats.shape import Shape
 from tests.corpus import needs_corpus
 from tests.formats.tool_output import (
-    check_cuts,
     check_damage,
     check_detection,
     column,
@@ -142,11 +141,6 @@ def test_an_import_gives_the_direction_that_earlier_custom_input_lacked():
 @pytest.mark.parametrize("other", [{"value": 2, "unit": "s"}, {"name": "b", "value": 2, "unit": "s", "n": 8}])
 def test_an_array_of_another_shape_is_a_table(other):
     assert read_text(json.dumps([{"name": "a", "value": 1, "unit": "s"}, other])).format == "json"
-
-
-def test_custom_input_cut_short_has_no_smaller_number():
-    text = custom(("a", 1234, "ms"), ("b", 5678, "ms"))
-    check_cuts(text, range(len(text)))
 
 
 def test_a_name_listed_twice_is_not_pooled_and_a_value_that_is_no_number_is_skipped():

@@ -9,7 +9,7 @@ def test_a_sweep_whose_last_result_is_recalled():
 
 
 def test_the_counter_needs_an_interval():
-    assert warned(read_fixture("hammerdb-4-sweep.txt"), "`interval`")
+    assert warned(read_fixture("hammerdb-4-sweep.txt"), "they are numbered; `interval`")
     rows = read_fixture("hammerdb-4-sweep.txt", interval=10)
     assert values(rows, "tpm", users="2", time="20") == [6900]
     assert not warned(rows, "`interval`")

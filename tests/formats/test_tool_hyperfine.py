@@ -104,3 +104,15 @@ def test_corpus():
         *both(test="./rust_for/target/release/rust_for {p}", p="4"),
         value("mean", test="./rust_chunk/target/release/rust_chunk {p}", p="8"),
     )
+
+
+def test_a_mean_that_was_pasted_without_its_cpu_times():
+    rows = read_text("Benchmark 1: ls\n  Time (mean ± σ):  854.5 ms ±  10.0 ms\n")
+    assert (column(rows, "mean"), column(rows, "stddev")) == ([0.8545], [0.01])
+
+
+def test_a_parameter_that_a_command_lacks_is_missing():
+    rows = read_text(
+        "command,mean,stddev,user,system,min,max,parameter_n\na 2,1,1,1,1,1,1,2\nb,1,1,1,1,1,1,\n"
+    )
+    assert rows.frame["d:n"].to_list() == ["2", None]

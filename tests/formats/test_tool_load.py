@@ -243,3 +243,13 @@ def test_an_old_iperf3_server_does_not_know_what_was_sent():
         ["bandwidth"],
         [8.388608],
     )
+
+
+def test_jmeters_total_counts_a_redirected_request_once():
+    samples = [(300, "Home"), (100, "Home-0"), (200, "Home-1"), (500, "Cart"), (400, "Cart-2")]
+    rows = read_text(
+        "timeStamp,elapsed,label,responseCode\n"
+        + "".join(f"1700000000000,{ms},{label},200\n" for ms, label in samples)
+    )
+    assert (column(rows, "total_requests"), column(rows, "total_latency_avg")) == ([3], [400])
+    assert column(rows, "latency_avg", test="Home-1") == [200]

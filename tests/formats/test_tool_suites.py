@@ -183,3 +183,16 @@ def test_json_in_a_code_fence(name):
 def test_columns_in_another_order(name, metric):
     turned = "".join(",".join(line.split(",")[::-1]) + "\n" for line in fixture_text(name).splitlines())
     assert column(read_text(turned), metric) == column(read_fixture(name), metric)
+
+
+def test_catch2_keeps_a_wrapped_name_whole_when_the_benchmark_prints():
+    rows = read_text(
+        f"-benchmark name  samples  iterations  estimated\n{'-' * 79}\na name that is much too long for\n"
+        "the first column     hello\nhello\n   100  1  2 ms\n  5 us  4 us  6 us\n  1 us  1 us  1 us\n"
+    )
+    assert column(rows, "test") == ["a name that is much too long for the first column"]
+
+
+def test_jsonbench_is_read_as_clickbench():
+    rows = read_text('{"system": "a", "machine": "m", "tags": [], "dataset_size": 10, "result": [[9, 3, 2]]}')
+    assert (column(rows, "cold_time", dataset_size="10"), column(rows, "hot_time")) == ([9], [2])

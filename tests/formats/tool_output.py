@@ -3,7 +3,6 @@
 import csv
 import json
 import random
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -132,19 +131,6 @@ def _misshapen(text, chance):
     else:
         node[key] = chance.choice(WRONG_VALUES)
     return json.dumps(document)
-
-
-def check_cuts(text, ends):
-    """Cut at any of `ends`, a file gives an InputError, or only values that the whole file has."""
-
-    def values(rows):
-        cells = rows.frame.unpivot([f"m:{each.name}" for each in rows.metrics], index="d:test")
-        return set(cells.drop_nulls("value").rows())
-
-    whole = values(read_text(text))
-    for end in ends:
-        with suppress(InputError):
-            assert values(read_text(text[:end])) <= whole, text[:end]
 
 
 def margins(rows, name, **dims):

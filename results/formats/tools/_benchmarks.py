@@ -10,7 +10,9 @@ from results.formats.limits import limits
 from results.formats.problems import TooLargeError
 from results.formats.processes import BATCHES, stated_spread
 from results.formats.rows import TIME, Metric, Rows, name_key
+from results.formats.source import Source
 from results.formats.tools._skips import Skips
+from results.formats.tools._titles import TITLE, telling_titles
 from results.formats.values.units import conversion_factor
 
 Texts = Mapping[str, str | None]
@@ -95,11 +97,12 @@ def warn_of_failures(results: list[Result], skips: Skips) -> list[Result]:
     return results
 
 
-def build_rows(format_name: str, results: list[Result], skips: Skips) -> Rows:
+def build_rows(format_name: str, results: list[Result], skips: Skips, log: Source | None = None) -> Rows:
+    """Return the rows. `log` is the text that they were printed in, whose titles may tell them apart."""
     columns = {name for each in results for name in (*each.values, *each.params, *each.notes, *each.context)}
     if len(columns) > (most := limits().columns):
         raise TooLargeError(f"the file has more than {most:,} different parameters and counters")
-    results = _with_telling_context(results, skips)
+    results = _with_telling_context(_with_titles(results, log) if log else results, skips)
     results = _with_distinct_tests(results, skips)
     own = {name for result in results for name in (*result.dims, *result.notes)}
     names = _Names({*_RESERVED, *own})
@@ -155,6 +158,12 @@ def _key(result: Result) -> Hashable:
 
 def _present(texts: Texts) -> Hashable:
     return frozenset(item for item in texts.items() if item[1] is not None)
+
+
+def _with_titles(results: list[Result], log: Source) -> list[Result]:
+    titles = telling_titles(log, [((_key(each), each.full_name), each.line) for each in results])
+    pairs = zip(results, titles, strict=True)
+    return [replace(each, dims={**each.dims, TITLE: title}) if title else each for each, title in pairs]
 
 
 def _with_telling_context(results: list[Result], skips: Skips) -> list[Result]:

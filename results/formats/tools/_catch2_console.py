@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from results.formats.source import Source
 from results.formats.tools._action_benches import unit_metric
 from results.formats.tools._benchmarks import Result, with_interval
-from results.formats.tools._logs import clean
+from results.formats.tools._logs import clean, without_margin
 
 DURATION = unit_metric("catch2", "ns")
 WRONG = "a test case failed"
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9, "m": 6e10}
 NAME_WIDTH = 35  # a longer name is wrapped
 
-_HEADER = re.compile(r"benchmark name samples iterations (estimated|est run time|mean)$")
+_HEADER = re.compile(r"-?benchmark name samples iterations (estimated|est run time|mean)$")
 SIGNATURES = {"benchmark name": _HEADER}
 _TIME = r"([0-9]{1,20}(?:\.[0-9]{1,20})?(?:e[-+][0-9]{1,2})?) (ns|us|ms|s|m)"
 _COUNTS = re.compile(rf"(?:^| )[0-9]{{1,9}} [0-9]{{1,12}} {_TIME}(?!\S)")
@@ -34,7 +34,7 @@ def console_results(source: Source) -> Iterator[Result]:
         headers = [found[1] for _, text in lines if (found := _HEADER.match(text))]
         if header:
             rows = takewhile(lambda line: not (_HEADER.match(line[1]) or _MESSAGE.search(line[1])), lines)
-            yield from _table(rows, named, has_analysis=header != "mean")
+            yield from _table(source, rows, named, has_analysis=header != "mean")
         elif rule == next_rule == "-" and lines and not headers:
             case = " / ".join(text for _, text in lines)
         for number in [number for number, text in lines if text.endswith(": FAILED:")][:1]:
@@ -55,8 +55,8 @@ def _parts(source: Source) -> Iterator[tuple[str, list[_Line], str]]:
     yield rule, lines, ""
 
 
-def _table(lines: Iterable[_Line], named: Result, *, has_analysis: bool) -> Iterator[Result]:
-    name: list[str] = []  # the lines of a name so far
+def _table(source: Source, lines: Iterable[_Line], named: Result, *, has_analysis: bool) -> Iterator[Result]:
+    name: list[str] = []  # the first cells of the lines since the last result
     begun: Result | None = None  # its counts are out
     means: list[float] = []
     for number, text in lines:
@@ -67,13 +67,13 @@ def _table(lines: Iterable[_Line], named: Result, *, has_analysis: bool) -> Iter
         elif found := _COUNTS.search(text) or _FAILURE.search(text):
             if begun:
                 yield measured(begun, means)
-            test = _joined([*name, own] if (own := text[: found.start()].strip()) else name[:1])
+            test = _joined([*name, own] if (own := text[: found.start()].strip()) else _wrapped(name))
             begun, means, name = replace(named, test=test, line=number), [], []
             if found.re is _FAILURE or not has_analysis:
                 yield measured(begun, _nanoseconds(found))
                 begun = None
         elif not begun or means:  # otherwise it is what the benchmark prints
-            name.append(text)
+            name.append(without_margin(source.lines[number - 1]).strip().partition("  ")[0] or text)
     if begun:
         yield measured(begun, means)
 
@@ -90,6 +90,14 @@ def measured(named: Result, means: list[float], deviation: float | None = None) 
 
 def _nanoseconds(found: re.Match[str]) -> list[float]:
     return [float(f"{float(size) * NANOSECONDS[unit]:.12g}") for size, unit in re.findall(_TIME, found[0])]
+
+
+def _wrapped(lines: list[str]) -> list[str]:
+    """Return a name's lines, without what the benchmark printed after it. Each but the last was full."""
+    are_full = (
+        len(f"{text} {later.split()[0]}") > NAME_WIDTH >= len(later) for text, later in pairwise(lines)
+    )
+    return lines[: len(list(takewhile(bool, are_full))) + 1]
 
 
 def _joined(lines: list[str]) -> str | None:

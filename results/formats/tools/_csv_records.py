@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from results.formats.problems import InputError, Problem
 from results.formats.source import Source
@@ -56,8 +56,11 @@ def records(
     skips: Skips,
     may_be_short: Callable[[list[str]], bool] | None = None,
     spellings: Iterable[str] = (),
+    *,
+    drops_cut_number: bool = True,
 ) -> Iterator[Record]:
     """Yield the rows under each header. The pattern's first group is the separator."""
+    above = ""
     spelled = {name.lower(): name for name in spellings}
     starts = [
         (index, found[1]) for index, line in enumerate(source.lines) if (found := header_line.match(line))
@@ -77,6 +80,14 @@ def records(
                 if may_be_short and may_be_short(fields):
                     fields += [""] * (len(header) - len(fields))
                 if len(fields) == len(header):
+                    if (
+                        drops_cut_number
+                        and line == len(source.lines)
+                        and _may_be_cut(source, fields[-1], above)
+                    ):
+                        skips.add(MAY_BE_CUT, line)
+                        fields[-1] = ""
+                    above = fields[-1]
                     yield Record(line, header, fields, separator)
                 elif start + rows.line_num > line and start + rows.line_num < len(source.lines):
                     raise InputError(Problem("a quotation mark is not closed on this line", line))
@@ -87,18 +98,10 @@ def records(
             raise InputError(Problem(f"the CSV is broken: {error}", line)) from error
 
 
-def without_cut_number(found: Iterable[Record], source: Source, skips: Skips) -> Iterator[Record]:
-    """Blank a number that the file stops in, unless it has the decimals of the one above."""
-    usual = 0
-    for record in found:
-        cell = record.fields[-1]
-        decimals = len(cell.replace(",", ".").partition(".")[2])
-        is_open = record.line == len(source.lines) and source.lines[-1].endswith(cell)
-        if is_open and _OPEN_NUMBER.fullmatch(cell) and not 0 < decimals == usual:
-            skips.add(MAY_BE_CUT, record.line)
-            record = replace(record, fields=[*record.fields[:-1], ""])
-        usual = decimals
-        yield record
+def _may_be_cut(source: Source, cell: str, above: str) -> bool:
+    """Return whether the file stops in a number that does not have the decimals of the one above."""
+    own, usual = (len(text.replace(",", ".").partition(".")[2]) for text in (cell, above))
+    return source.lines[-1].endswith(cell) and bool(_OPEN_NUMBER.fullmatch(cell)) and not 0 < own == usual
 
 
 def cell_number(text: str, line: int, column: str) -> float | None:

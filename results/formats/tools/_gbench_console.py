@@ -8,6 +8,7 @@ from results.formats.source import Source
 from results.formats.tools._benchmarks import Values
 from results.formats.tools._csv_records import DECIMAL
 from results.formats.tools._gbench_runs import Run, counter_metric, time_metric
+from results.formats.tools._last_line import MAY_BE_CUT
 from results.formats.tools._skips import Skips
 
 # The first versions had the unit in the header.
@@ -19,6 +20,7 @@ _NO_TIMES = re.compile(r"_(?:BigO|RMS) | [0-9.]+ % +[0-9.]+ %")
 _NOT_RUN = re.compile(r" (ERROR OCCURRED|SKIPPED): '(.*)")
 _MACHINE = re.compile(r"Run on \((?P<num_cpus>[0-9]+) X (?P<mhz_per_cpu>[0-9.]+) MHz")
 _AMOUNT = re.compile(rf"({DECIMAL}|-?nan|-?inf)([kKMGTPE]i?|[munpfa])?(B?/s|s)?")
+_OPEN = re.compile(r"[0-9.][kKMGTPEmunpfa]?i?B?/?[-+e]{0,2}$")  # a counter with more to come, perhaps
 _PREFIX_POWERS = {letter: power for power, letter in enumerate("afpnum KMGTPE", -6)} | {"k": 1}
 
 
@@ -27,6 +29,9 @@ def console_runs(source: Source, skips: Skips) -> Iterator[Run]:
     executable = None
     facts: dict[str, str] = {}
     for number, line in enumerate(source.lines, 1):
+        if number == len(source.lines) and (found := _TIMES.search(line)) and _OPEN.search(line, found.end()):
+            skips.add(MAY_BE_CUT, number)
+            line = line.rpartition(" ")[0]
         if found := HEADER.match(line):
             header = found
         elif line.startswith("Running ") and _is_preamble(source, number):

@@ -12,15 +12,14 @@ from results.formats.tools._skips import Skips
 from results.formats.values.numerals import parse_numeral
 from results.formats.values.units import exact_factor, unit_kind
 
-_TIME = r"([0-9.]{1,20} \S{1,2})"
+_TIME = r"([0-9.]{1,20} \S?s)"
+_CPU = rf"(?: \[User: {_TIME}, System: {_TIME}\])?"
 _TITLE = re.compile(r"Benchmark #?\d+: (.+)")
-_LINES = {
-    ("mean", "stddev", "user", "system"): rf"Time \(mean . .\): {_TIME} . {_TIME}",
-    ("mean", "user", "system"): rf"Time \(abs .\): {_TIME}",
-}
 _PATTERNS = {
-    names: re.compile(rf"{start} \[User: {_TIME}, System: {_TIME}\]") for names, start in _LINES.items()
-} | {("min", "max"): re.compile(rf"Range \(min \S+ max\): {_TIME} \S+ {_TIME}")}
+    ("mean", "stddev", "user", "system"): re.compile(rf"Time \(mean . .\): {_TIME} . {_TIME}{_CPU}"),
+    ("mean", "user", "system"): re.compile(rf"Time \(abs .\): {_TIME}{_CPU}"),
+    ("min", "max"): re.compile(rf"Range \(min \S+ max\): {_TIME} \S+ {_TIME}"),
+}
 SIGNATURES = {"Time (": re.compile(r"Time \((?:mean . .|abs .)\): [0-9]")}
 
 
@@ -57,8 +56,8 @@ def time_metric(name: str, unit: str | None = "s") -> Metric:
 def _times(text: str) -> Values:
     for names, pattern in _PATTERNS.items():
         if found := pattern.match(text):
-            seconds = list(map(_seconds, found.groups()))
-            return {} if None in seconds else dict(zip(map(time_metric, names), seconds, strict=True))
+            seconds = list(map(_seconds, filter(None, found.groups())))
+            return {} if None in seconds else dict(zip(map(time_metric, names), seconds, strict=False))
     return {}
 
 

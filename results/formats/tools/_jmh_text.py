@@ -20,7 +20,7 @@ HEADER = re.compile(
 _WORD = re.compile(r"\S+")
 _DECIMAL = r"-?[0-9]+(?:[.,][0-9]+)?|NaN"
 # The plus-minus and almost-equal signs seldom survive a console's encoding.
-_FIGURES = re.compile(rf"(?:([0-9]+) )?({_DECIMAL})(?: (?:[^\s0-9]{{1,4}} ?)?({_DECIMAL}))? (\S+)")
+_FIGURES = re.compile(rf"(?:([0-9]+) )?({_DECIMAL})(?: (?:[^\s0-9]{{1,4}} ?)?({_DECIMAL}))? ([^\s0-9]\S*)")
 _APPROXIMATE = re.compile(r"(?:([0-9]+) )?[^\s0-9]{1,4} (0|10\S+) (\S+)")
 _ITERATION = re.compile(r"Iteration +[0-9]+: ([0-9]{1,20}[.,][0-9]{3}) ")
 _DIGIT = 0.001  # the last that JMH prints

@@ -11,13 +11,14 @@ from results.formats.builder import RowsBuilder
 from results.formats.duplicates import repeat_throughout
 from results.formats.options import ReadOptions
 from results.formats.problems import NoResultsError, Problem, TooLargeError
-from results.formats.rows import Metric, Rows
+from results.formats.rows import NUMBERED, Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._last_line import MAY_BE_CUT, may_be_cut, restore_cut_names
-from results.formats.tools._logs import clean_lines, has_line
-from results.formats.tools._monitor import NO_TIMES, NUMBERED
+from results.formats.tools._logs import clean_lines, has_line, stops_after_opening
+from results.formats.tools._monitor import NO_TIMES
 from results.formats.tools._skips import Skips
+from results.formats.tools._titles import TITLE, telling_titles
 
 SETTINGS = "settings"
 MOST_REASONS = 5
@@ -175,6 +176,10 @@ class Log:
             raise TooLargeError(Problem(f"the log has more than {MOST_METRICS} metrics", runs[0].line))
         self._warn_of_gaps()
         _tell_apart(runs)
+        stated = [run for run in self.runs if run.dims or _has_values(run)]
+        titles = telling_titles(self._source, [(_key(run.dims), run.line) for run in stated])
+        for run, title in zip(stated, titles, strict=True):
+            run.dims = run.dims | ({TITLE: title} if title else {})
         builder = RowsBuilder(self._format)
         for run, repeat in zip(runs, self._repeat_numbers(runs), strict=True):
             builder.add_facts(run.settings | run.facts)
@@ -188,7 +193,7 @@ class Log:
                         line=row.line,
                         time=row.time,
                         run=repeat,
-                        notes=run.notes | (NUMBERED if run.is_numbered and row.time else {}),
+                        notes={**run.notes, **(NUMBERED if run.is_numbered and row.time else {})},
                         failed=run.failed or row.failed,
                         stated=run.settings,
                         margins=row.margins,
@@ -250,7 +255,9 @@ class Log:
         return list(distinct.values())
 
 
-def log_format(name: str, signatures: dict[str, re.Pattern[str]], parse: Callable[[Log], None]) -> Format:
+def log_format(
+    name: str, signatures: dict[str, re.Pattern[str]], parse: Callable[[Log], None], opening: str = "(?!)"
+) -> Format:
     """Return the format of a log that has one of the `signatures`, and whose runs `parse` fills in."""
 
     def read(source: Source, options: ReadOptions) -> Rows:
@@ -258,7 +265,9 @@ def log_format(name: str, signatures: dict[str, re.Pattern[str]], parse: Callabl
         parse(log)
         return log.build()
 
-    return Format(name, lambda source: has_line(source, signatures), read)
+    return Format(
+        name, lambda source: has_line(source, signatures) or stops_after_opening(source, opening), read
+    )
 
 
 def _key(dims: dict[str, str]) -> Key:

@@ -73,6 +73,11 @@ def has_line(source: Source, signatures: dict[str, re.Pattern[str]]) -> bool:
     return False
 
 
+def stops_after_opening(source: Source, opening: str, lines: int = 2) -> bool:
+    """Return whether the file opens so and stops within so many lines, which would pass for a table."""
+    return source.head.lstrip().count("\n") < lines and bool(re.match(opening, source.head.lstrip()))
+
+
 def echoed_arguments(text: str, program: str) -> list[str] | None:
     """Return the arguments, if the line is a shell command that runs `program`."""
     if program not in text:

@@ -79,9 +79,9 @@ def sum_up(log: Log, requests: pl.DataFrame, failed: str | None = None) -> Rows:
     """Return each test's statistics, and the `elapsed` of its requests as repeats that share a process.
 
     `requests` has LINE and `elapsed`. It may have `test`, `start` (ms), `is_error`, `received` and `sent`
-    (bytes), and `is_sum` for those that span others.
+    (bytes), and `overlaps` for those that the total leaves out, since others cover their time.
     """
-    defaults = {"test": pl.String, "start": pl.Float64, "is_error": pl.Boolean, "is_sum": pl.Boolean}
+    defaults = {"test": pl.String, "start": pl.Float64, "is_error": pl.Boolean, "overlaps": pl.Boolean}
     defaults |= {"received": pl.Float64, "sent": pl.Float64}
     requests = requests.with_columns(
         pl.lit(None, kind).alias(name) for name, kind in defaults.items() if name not in requests
@@ -94,7 +94,7 @@ def sum_up(log: Log, requests: pl.DataFrame, failed: str | None = None) -> Rows:
         requests = requests.with_columns(start=pl.lit(None, pl.Float64))
     parts = _parts(requests)
     if len(parts) > 1:
-        own = requests.filter(pl.col("is_sum").ne_missing(True) | pl.col("is_sum").all())
+        own = requests.filter(pl.col("overlaps").ne_missing(True) | pl.col("overlaps").all())
         parts += _parts(own.with_columns(test=None))
     runs = add_parts(log, parts, failed)
     rows = log.build()

@@ -9,7 +9,7 @@ from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._csv_records import Record, records, without_cut_number
+from results.formats.tools._csv_records import Record, records
 from results.formats.tools._json_documents import documents
 from results.formats.tools._log_runs import Log, Run, Values
 from results.formats.tools._logs import has_line, latency, rate
@@ -72,7 +72,7 @@ def judged(log: Log, run: Run, values: Values, errors: float | None) -> dict[Met
 def log_records(log: Log, source: Source, header: re.Pattern[str]) -> Iterator[Record]:
     """Yield a CSV's rows, and warn in the log of the lines that are none."""
     skips = Skips()
-    yield from without_cut_number(records(source, header, skips), source, skips)
+    yield from records(source, header, skips)
     for problem in skips.problems():
         log.warn(problem.message, problem.line or 1)
 

@@ -27,6 +27,7 @@ from results.formats.tools._benchmarks import (
     summary_spreads,
 )
 from results.formats.tools._csv_records import Record, records
+from results.formats.tools._logs import stops_after_opening
 from results.formats.tools._skips import Skips
 
 IDENTITY = {"Namespace": "namespace", "Type": "type"}
@@ -49,7 +50,7 @@ _COULD_BE_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 def detect(source: Source) -> bool:
     head = source.head
     if "Method" not in head or "Mean" not in head:
-        return False
+        return stops_after_opening(source, rf"(?:```\w*\s+)?{_BANNER.pattern}", lines=5)
     if found := _CSV_HEADER.search(head):
         return "LaunchCount" in found[0] and "WarmupCount" in found[0]
     if not (found := _TABLE_HEADER.search(head)):
@@ -79,7 +80,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
         names = sorted(own.keys() & worth_keeping, key=lambda name: (name != "Runtime", name == "Job", name))
         context = {snake_case(name): own[name] for name in names}
         results.append(replace(_result(row, decimal, skips), context=context, facts=facts))
-    return build_rows("benchmarkdotnet", results, skips)
+    return build_rows("benchmarkdotnet", results, skips, source)
 
 
 def _table_records(source: Source, skips: Skips) -> Iterator[Record]:
@@ -91,7 +92,11 @@ def _table_records(source: Source, skips: Skips) -> Iterator[Record]:
             header = []
         elif line.strip("|-: "):
             cells = _table_cells(line)
-            if header and len(cells) == len(header):
+            if (
+                header
+                and len(cells) == len(header)
+                and (number < len(source.lines) or line.rstrip()[-1] == "|")
+            ):
                 yield Record(number, header, cells, "|")
             else:
                 skips.add("skipped a row that is under no summary header, or does not fit it", number)

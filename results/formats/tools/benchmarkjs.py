@@ -34,7 +34,7 @@ def detect(source: Source) -> bool:
 
 def read(source: Source, options: ReadOptions) -> Rows:
     skips = Skips()
-    return build_rows("benchmarkjs", list(numbered(_results(source, skips))), skips)
+    return build_rows("benchmarkjs", list(numbered(_results(source, skips))), skips, source)
 
 
 def _results(source: Source, skips: Skips) -> Iterator[Result]:

@@ -9,6 +9,7 @@ from results.formats.tables.split.delimited import split_delimited
 from results.formats.tools import Format
 from results.formats.tools._benchmarks import Result, build_rows
 from results.formats.tools._csv_records import cell_number
+from results.formats.tools._last_line import MAY_BE_CUT
 from results.formats.tools._skips import Skips
 from results.formats.values.units import canonical_unit
 
@@ -38,6 +39,8 @@ def read(source: Source, options: ReadOptions) -> Rows:
         elif not columns or len(cells) == 1:
             skips.add("skipped a line that is no row of a table", line)
         else:
+            if line == len(source.lines) and len(cells) - 1 in columns and cells.pop():
+                skips.add(MAY_BE_CUT, line)
             for index, metric in columns.items():
                 if index < len(cells) and (value := cell_number(cells[index], line, metric.name)) is not None:
                     dims = {"config": "".join(configs[index : index + 1]) or None}

@@ -27,7 +27,7 @@ def detect(source: Source) -> bool:
 
 def read(source: Source, options: ReadOptions) -> Rows:
     skips, found = Skips(), list(numbered(_results(source)))
-    return build_rows("cargo", warn_of_failures(found, skips), skips)
+    return build_rows("cargo", warn_of_failures(found, skips), skips, source)
 
 
 def _results(source: Source) -> Iterator[Result]:

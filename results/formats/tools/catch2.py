@@ -32,7 +32,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
         found = list(numbered(_xml_results(source) if _ROOT.search(source.head) else console_results(source)))
     except (ParseError, RecursionError) as error:
         raise InputError(f"the XML is broken or cut short: {error}") from None
-    return build_rows("catch2", warn_of_failures(found, skips), skips)
+    return build_rows("catch2", warn_of_failures(found, skips), skips, source)
 
 
 def _xml_results(source: Source) -> Iterator[Result]:

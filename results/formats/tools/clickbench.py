@@ -28,11 +28,11 @@ _RESULT = re.compile(r'"result"\s*:\s*\[\s*\[')
 
 
 def detect(source: Source) -> bool:
-    """Return whether it is a system's file, or one of the hardware benchmark, which has no load."""
+    """Return whether it is a system's file, or one of the hardware benchmark or JSONBench, with no load."""
     if '"machine"' not in source.head or not _RESULT.search(source.head):
         return False
     keys = js.mapping(js.first_document(source)).keys()
-    return keys >= {"machine", "result"} and ("load_time" in keys or keys >= {"time", "tags"})
+    return keys >= {"machine", "result"} and ("load_time" in keys or "tags" in keys)
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
@@ -48,7 +48,7 @@ def _results(document: dict[str, Any], skips: Skips) -> Iterator[Result]:
     run = Result(
         None,
         {},
-        dims={key: stated.get(key) for key in ("system", "machine")},
+        dims={key: stated.get(key) for key in ("system", "machine", "dataset_size")},
         context={key: stated.get(key) for key in CONTEXT},
         facts={key: stated.get(key) or None for key in ("hardware", "comment")},
     )

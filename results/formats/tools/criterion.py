@@ -24,12 +24,21 @@ NAME = "criterion"
 _TIMES = ("sample_measured_value", "sample_time_nanos")  # the second is of old versions
 _RAW = ("group", "function", "value", "unit", "iteration_count", *_TIMES)
 _CSV_HEADER = header_with("|".join(_TIMES), "iteration_count")
+_OLD_SAMPLE = re.compile(
+    r"\[\[((?:\d{1,15}\.0,){9,5000}\d{1,15}\.0)\],\[(?:\d{1,20}\.0,)*\d{1,20}\.0\]\]\s*$"
+)
 _MESSAGE = re.compile(r'"reason": ?"benchmark-complete"')
 
 
 def detect(source: Source) -> bool:
     has_begun = "/release/deps/" in source.head and "\nBenchmarking " in source.head
-    return has_begun or _is_json(source) or _is_csv(source) or has_line(source, SIGNATURES)
+    return (
+        has_begun
+        or _is_old_sample(source)
+        or _is_json(source)
+        or _is_csv(source)
+        or has_line(source, SIGNATURES)
+    )
 
 
 def _is_json(source: Source) -> bool:
@@ -40,6 +49,13 @@ def _is_json(source: Source) -> bool:
     return is_file or bool(_MESSAGE.search(source.head))
 
 
+def _is_old_sample(source: Source) -> bool:
+    """Return whether it is two lists, the first of counts that rise by one step."""
+    lists = _OLD_SAMPLE.match(source.head)
+    counts = [float(each) for each in re.findall(r"[\d.]+", lists[1])] if lists else []
+    return bool(counts) and counts == [counts[0] * (at + 1) for at in range(len(counts))]
+
+
 def _is_csv(source: Source) -> bool:
     return "iteration_count" in source.head.lower() and bool(_CSV_HEADER.search(source.head))
 
@@ -47,13 +63,17 @@ def _is_csv(source: Source) -> bool:
 def read(source: Source, options: ReadOptions) -> Rows:
     skips = Skips()
     found: Iterator[Result]
+    if _is_old_sample(source):
+        raise NoResultsError(
+            "this is an old Criterion's `sample.json`; upload the `estimates.json` beside it"
+        )
     if _is_json(source):
         found = (each for fields in js.each_object(source) for each in _json(fields, source.name))
     elif _is_csv(source):
         found = _raw_samples(source, skips)
     else:
         found = numbered(console_results(source, skips))
-    return build_rows(NAME, warn_of_failures(list(found), skips), skips)
+    return build_rows(NAME, warn_of_failures(list(found), skips), skips, source)
 
 
 def _json(document: dict[str, Any], path: str) -> Iterator[Result]:
@@ -85,7 +105,7 @@ def _estimate(result: Result, typical: dict[str, Any], interval: Any, key: str) 
 
 def _raw_samples(source: Source, skips: Skips) -> Iterator[Result]:
     before, baseline = None, named_by_path(source.name).dims.get("baseline")
-    for record in records(source, _CSV_HEADER, skips, spellings=_RAW):
+    for record in records(source, _CSV_HEADER, skips, spellings=_RAW, drops_cut_number=False):
         cells = record.cells
         time, count = (
             next((record.number(name) for name in names if name in cells), None)

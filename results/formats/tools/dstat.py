@@ -40,7 +40,7 @@ _HEADER = re.compile(
 )
 _CSV_TITLE = re.compile(r'^"?(?:pcp-)?(dstat|dool) [\w.]{1,20} CSV output', re.MULTILINE | re.IGNORECASE)
 _REMARK = re.compile(r" missed \d+ ticks?$|\^C$")
-_CELL = re.compile(r"(\d{1,20}(?:\.\d+)?(?:e-\d\d)?)([bBkKMGT]?)|-?")
+_CELL = re.compile(r"(\d{1,20}(?:\.\d+)?(?:e[-+]\d\d)?)([bBkKMGT]?)|-?")
 
 Column = tuple[str, str]  # the group's name and its own
 Line = tuple[int, list[Column], list[str]]
@@ -117,7 +117,8 @@ def _saved(lines: list[str]) -> list[_Run]:
                 for title, name in zip(titles, cells, strict=False)
             ]
         else:
-            runs[-1].lines.append((number, columns, cells))
+            # Some versions end each row with a comma.
+            runs[-1].lines.append((number, columns, cells[:-1] if cells[len(columns) :] == [""] else cells))
     return runs
 
 

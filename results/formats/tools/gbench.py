@@ -39,7 +39,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
         runs = _csv_runs(source, skips)
     else:
         runs = console_runs(source, skips)
-    return build_rows("gbench", list(results(list(runs), skips)), skips)
+    return build_rows("gbench", list(results(list(runs), skips)), skips, source)
 
 
 def _is_json(source: Source) -> bool:

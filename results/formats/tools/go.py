@@ -71,7 +71,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
     for each in parser.lines:
         by_package[each.config.get("pkg")].append(each)
     results = [result for lines in by_package.values() for result in _results(lines, parser.directions)]
-    return build_rows("go", results, parser.skips)
+    return build_rows("go", results, parser.skips, source)
 
 
 def _json_output(source: Source) -> Iterator[tuple[int, str]]:

@@ -62,7 +62,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
     if _is_csv(source):
         commands = [_from_csv(record) for record in records(source, _CSV_HEADER, skips, spellings=_CSV_NAMES)]
     elif not _is_json(source) and has_line(source, SIGNATURES):
-        return build_rows("hyperfine", list(console_results(source, skips)), skips)
+        return build_rows("hyperfine", list(console_results(source, skips)), skips, source)
     else:
         commands = [
             _from_json(entry)
@@ -113,16 +113,14 @@ def _from_csv(record: Record) -> _Command:
     columns = {name: _metric(name, "s") for name in VERSION_1_SUMMARY}
     params = {}
     for column, text in cells.items():
-        if column.lower().startswith("parameter"):
+        if column.lower().startswith("parameter") and text:
             params[re.sub("(?i)^parameter_", "", column)] = text
-        elif column.endswith("_unit"):
+        elif column.endswith("_unit") and not column.lower().startswith("parameter"):
             quantity = column.removesuffix("_unit")
             columns |= {
                 f"{quantity}_{key}": _metric(name, text) for key, name in _summary_names(quantity).items()
             }
     summary = {metric: record.number(name) for name, metric in columns.items() if name in cells}
-    if params == {"parameter": ""}:  # old versions print the column whether or not there is a scan
-        params = {}
     return _Command(cells["command"], params, summary, line=record.line)
 
 

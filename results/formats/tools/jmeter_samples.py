@@ -22,6 +22,7 @@ UNNAMED = ["timestamp", "elapsed", "label", "code", "responsemessage", "thread",
 
 HEADER = header_with("time[ _]?Stamp", "elapsed", "label", "response[ _]?Code|thread[ _]?Name|allThreads")
 FIRST_ROW = re.compile(r"\d{13},\d{1,9},.{0,2000} \d{1,6}-\d{1,6},(?:text|bin|),(?:true|false),")
+INNER = re.compile(r"(.+)-\d{1,4}")
 XML = re.compile(r'\s*(?:<\?xml[^>]{0,200}>\s*){0,2}<testResults version="1')
 
 
@@ -62,9 +63,14 @@ def _requests(cells: pl.DataFrame) -> pl.DataFrame:
             pl.col("success").str.to_lowercase().replace_strict({"true": False, "false": True}, default=None)
         )
         columns["is_error"] = checked(cells, "success", is_error, "true or false")
-    if "responsemessage" in has:
-        columns["is_sum"] = cells["responsemessage"].str.starts_with("Number of samples in transaction")
-    return cells.select(LINE, test=pl.col("label").fill_null("(no label)"), **columns)
+    test = pl.col("label").fill_null("(no label)")
+    message = pl.col("responsemessage") if "responsemessage" in has else pl.lit("")
+    is_sum = message.fill_null("").str.starts_with("Number of samples in transaction")
+    # The redirects and resources of `Home` follow it as `Home-0`, `Home-1` and so on.
+    labels = set(cells.filter(~is_sum).select(test.unique()).to_series())
+    outer = {each for each in labels if f"{each}-0" in labels}
+    inner = [each for each in labels if (found := INNER.fullmatch(each)) and found[1] in outer]
+    return cells.select(LINE, test=test, overlaps=is_sum | test.is_in(inner), **columns)
 
 
 def _starts(cells: pl.DataFrame) -> pl.Series:

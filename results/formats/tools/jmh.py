@@ -16,18 +16,24 @@ from results.formats.tools._benchmarks import build_rows
 from results.formats.tools._csv_records import cell_number, header_pattern, records
 from results.formats.tools._jmh_scores import Fork, Score, results, with_secondary_rows
 from results.formats.tools._jmh_text import HEADER, text_scores
+from results.formats.tools._logs import stops_after_opening
 from results.formats.tools._skips import Skips
 
 PARAM = "Param: "
 
 _CSV_HEADER = header_pattern(r"Benchmark,Mode,Threads,Samples,(?:Score|Mean),[^\n]{1,40}?,Unit\b")
+_CSV_START = r'"Benchmark"."Mode"."Threads"'
 _JSON_METRIC = re.compile(r'"primaryMetric"\s*:\s*\{')
 _LOG = re.compile(r"^(?:\[info\] )?# (?:JMH version: |JMH [0-9]|Benchmark mode: )", re.MULTILINE)
 
 
 def detect(source: Source) -> bool:
     head = source.head
-    if _JSON_METRIC.search(head) or _CSV_HEADER.search(head):
+    if (
+        _JSON_METRIC.search(head)
+        or _CSV_HEADER.search(head)
+        or stops_after_opening(source, _CSV_START, lines=1)
+    ):
         return True
     named = "Benchmark" in head or "JMH" in head
     return named and any(pattern.search(head) for pattern in (HEADER, _LOG))
@@ -44,7 +50,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
         scores = with_secondary_rows(list(text_scores(source, skips)))
         if not scores:
             skips.add("the table that ends a JMH run is missing", len(source.lines))
-    return build_rows("jmh", list(results(scores, skips)), skips)
+    return build_rows("jmh", list(results(scores, skips)), skips, source)
 
 
 def _csv_scores(source: Source, skips: Skips) -> Iterator[Score]:

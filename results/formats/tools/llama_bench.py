@@ -63,7 +63,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
         results = list(map(_from_json, js.each_object(source)))
     else:
         results = list(numbered(_printed(source, skips)))
-    return build_rows("llama-bench", warn_of_failures(results, skips), skips)
+    return build_rows("llama-bench", warn_of_failures(results, skips), skips, source)
 
 
 def _from_csv(record: Record) -> Result:

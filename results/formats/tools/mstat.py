@@ -10,6 +10,7 @@ from results.formats.rows import NUMBERED, Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._csv_records import DECIMAL
+from results.formats.tools._logs import stops_after_opening
 from results.formats.tools._monitor import NO_TIMES, SINCE_BOOT, whole_lines
 from results.formats.tools._skips import Skips
 from results.formats.tools.iostat import column_of
@@ -33,7 +34,9 @@ _NUMBER = re.compile(DECIMAL)
 
 
 def detect(source: Source) -> bool:
-    return ("timer" in source.head or " counter" in source.head) and bool(_FIRST_NAMES.search(source.head))
+    if "timer" in source.head or " counter" in source.head:
+        return bool(_FIRST_NAMES.search(source.head))
+    return stops_after_opening(source, r"forked pid \d+ for ")
 
 
 def read(source: Source, options: ReadOptions) -> Rows:

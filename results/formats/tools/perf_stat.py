@@ -10,11 +10,12 @@ from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._skips import Skips
+from results.formats.tools._titles import TITLE, telling_titles
 
 _UNITS = {"msec": "ms", "ns": "ns", "Joules": "J", "MiB": "MiB", "Bytes": "B"}
 _BY_CHANCE = re.compile(r"(?i)(?:context-switches|cs|(?:cpu-)?migrations|sys)\b")
 
-_TITLE = re.compile(r"Performance counter stats for (?:(process|thread) id )?'(.*)'(?: \((\d+) runs\))?:")
+_HEADING = re.compile(r"Performance counter stats for (?:(process|thread) id )?'(.*)'(?: \((\d+) runs\))?:")
 _CRASH = re.compile(
     r"\S{1,200}: (Segmentation fault|Aborted|Killed|Bus error|Illegal instruction|Floating point)"
 )
@@ -69,7 +70,7 @@ class _Run:
 def detect(source: Source) -> bool:
     head = source.head
     if "Performance counter stats for " in head:
-        return any(_TITLE.match(line.strip()) for line in head.split("\n"))
+        return any(_HEADING.match(line.strip()) for line in head.split("\n"))
     if " counts unit events" in head or _STARTED.match(head):  # `-I`, `-o`
         return True
     lines = [line.strip() for line in head.split("\n", 20)[:20]]
@@ -80,16 +81,17 @@ def detect(source: Source) -> bool:
 
 def read(source: Source, options: ReadOptions) -> Rows:
     builder, skips = RowsBuilder("perf-stat"), Skips()
-    runs, counts = _runs(source, skips), Counter[str | None]()
-    for run in runs:
-        counts[run.test] += 1
+    runs, counts = _runs(source, skips), Counter[tuple[str | None, str | None]]()
+    titles = telling_titles(source, [(run.test, next(iter(run.rows.values())).line) for run in runs])
+    for run, title in zip(runs, titles, strict=True):
+        counts[run.test, title] += 1
         for (time, cpu), row in run.rows.items():
             builder.add(
-                {"test": run.test, "cpu": cpu},
+                {"test": run.test, TITLE: title, "cpu": cpu},
                 row.values,
                 line=row.line,
                 time=float(time) if time else None,
-                run=counts[run.test] if len(runs) > 1 else None,
+                run=counts[run.test, title] if len(runs) > 1 else None,
                 notes={"runs": run.runs},
                 failed=run.failed,
                 margins=row.margins,
@@ -103,8 +105,8 @@ def _runs(source: Source, skips: Skips) -> list[_Run]:
         # Without a line end, a name may be cut short.
         is_whole = number < len(source.lines)
         printed = _PRINTED.match(line) if is_report and is_whole else None
-        if title := _TITLE.match(line):
-            runs.append(_Run(title[1] or title[2], title[3], crash))
+        if heading := _HEADING.match(line):
+            runs.append(_Run(heading[1] or heading[2], heading[3], crash))
             crash, is_report = None, True
         elif found := _TIME.match(line) or printed or _SEPARATED.match(line) or _JSON.match(line):
             _add(runs, found, line if is_whole else "", number, skips)

@@ -188,4 +188,4 @@ def _count_from_start(log: Log, run: Run) -> None:
         row.time = first + round(time - times[0])
 
 
-FORMAT = log_format("pgbench", SIGNATURES, _parse)
+FORMAT = log_format("pgbench", SIGNATURES, _parse, r"pgbench \(\d|starting vacuum|transaction type: ")

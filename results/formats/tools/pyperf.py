@@ -48,7 +48,8 @@ def _is_json(source: Source) -> bool:
 def read(source: Source, options: ReadOptions) -> Rows:
     skips = Skips()
     if not _is_json(source) and _LABEL in source.text:
-        return build_rows(NAME, warn_of_failures(list(numbered(_printed(source, skips))), skips), skips)
+        printed = list(numbered(_printed(source, skips)))
+        return build_rows(NAME, warn_of_failures(printed, skips), skips, source)
     results: list[Result] = []
     for suite in map(js.mapping, js.documents(source)):
         for benchmark in js.objects(suite.get("benchmarks"), "pyperf's `benchmarks`"):

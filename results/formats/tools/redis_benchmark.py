@@ -7,7 +7,7 @@ from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._benchmarks import Result, build_rows
-from results.formats.tools._csv_records import header_pattern, records, without_cut_number
+from results.formats.tools._csv_records import header_pattern, records
 from results.formats.tools._log_runs import Log, Run
 from results.formats.tools._logs import (
     COUNT,
@@ -20,6 +20,7 @@ from results.formats.tools._logs import (
     latency,
     percentile,
     rate,
+    stops_after_opening,
 )
 from results.formats.tools._skips import Skips
 
@@ -54,6 +55,7 @@ PARAMETERS = {
 }
 SETTING = re.compile(r'(keep alive|multi-thread|threads|cluster mode|host configuration "\w+"): ?(.*)')
 STATISTIC = re.compile(r"avg|min|max|p[\d.]{1,6}")
+OPENING = r"====== .{1,500} ======\n|[A-Z_]{3,20}: rps="
 SIGNATURES = {
     "requests completed in": re.compile(r"\d+ requests completed in [\d.]+ seconds$"),
     " requests per second": re.compile(
@@ -65,7 +67,7 @@ SIGNATURES = {
 
 def _detect(source: Source) -> bool:
     lines = [clean(line) for line in source.head.split("\n", LINES_SAMPLED)[:LINES_SAMPLED]]
-    if _has_own_header(source) or RESAVED_HEADER.search(source.head):
+    if _has_own_header(source) or RESAVED_HEADER.search(source.head) or stops_after_opening(source, OPENING):
         return True
     # Before 6.2 the CSV has no header, and only its test names tell it from any other two columns.
     rows = [line for line in lines if line and not NOISE.match(line)]
@@ -89,7 +91,7 @@ def _is_command(test: str, rps: str) -> bool:
 def _read_resaved(source: Source) -> Rows:
     """Read the CSV after a spreadsheet has changed its quotes or separators."""
     skips, results = Skips(), []
-    for record in without_cut_number(records(source, RESAVED_HEADER, skips), source, skips):
+    for record in records(source, RESAVED_HEADER, skips):
         if SET_UP in record.fields[0]:
             skips.add(SET_UP_LEFT_OUT, record.line)
         else:

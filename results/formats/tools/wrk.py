@@ -104,4 +104,4 @@ def _judge(log: Log, run: Run) -> None:
     log.judge_requests(run, min(bad + late, requests), requests, f"responses {what}")
 
 
-FORMAT = log_format("wrk", SIGNATURES, _parse)
+FORMAT = log_format("wrk", SIGNATURES, _parse, START.pattern)
