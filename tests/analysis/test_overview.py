@@ -21,7 +21,7 @@ def overview(data):
 
 @pytest.mark.parametrize(
     "path",
-    [path for path in FILES if path.name not in ("README.md", ".gitattributes")],
+    [path for path in FILES if path.name not in ("README.md", ".gitattributes", "damaged.parquet")],
     ids=lambda path: f"{path.parent.name}/{path.name}",
 )
 def test_every_real_file_has_an_overview(path):

@@ -1,5 +1,6 @@
 """What a metric's name says was measured, and which way is better."""
 
+import re
 from itertools import pairwise
 
 from results.formats.rows import Better
@@ -29,6 +30,8 @@ _DEMERITS = _LOSSES | word_set("ram vram rmse mse mae mape perplexity ppl wer lp
 _RATED = dict.fromkeys(("success", "hit", "pass", "win"), True) | dict.fromkeys(
     ("miss", "failure", "fail"), False
 )
+# The metric in `eval/accuracy`, and the rate in `tokens/s/request`.
+_INNER = re.compile(r"(?:train|eval|test|val|validation) / (.+)|(.+ / (?:s|sec|second)) / \w+")
 _COUNTING = word_set("total active num n model count")
 _FINISHED = word_set("served processed completed done generated handled")
 _DONE = word_set("transfer flop steps")
@@ -56,6 +59,8 @@ def guess_better(name: str, unit: str | None) -> Better:
     is_count = "/" not in parts and ("FLOPs" in name or ("flops" in parts and _COUNTING & {*parts}))
     if _is_turned(parts) or is_count or (not kind and not _PASSED.isdisjoint(parts[-1:])):
         return "none"
+    if inner := _INNER.fullmatch(" ".join(parts)):
+        return guess_better(inner[1], unit) if inner[1] else guess_better(inner[2], "1/s")
     if is_token_rate(parts):
         return "higher"
     if FAULTS.intersection(parts):

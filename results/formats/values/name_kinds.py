@@ -86,7 +86,7 @@ def name_kind(header: str) -> Kind:
     if not unit and "/" not in parts:
         if core[-1].removeprefix("sub") in _LABELS or parts[-1] == "id":
             return Kind.COUNT if parts[-1] == "count" else Kind.LABEL
-        counted = core[-1] + "s" * (parts[0] in ("n", "num") or parts[-1] == "count")  # `num_gpu`
+        counted = core[-1] + "s" * (parts[0] in ("n", "num"))  # `num_gpu`
         if {core[-1], counted, "".join(parts[-2:])} & _COUNTS:
             return Kind.COUNT
     if (_EITHER | SOFT_COSTS).intersection(parts) and unit_kind(unit) in (None, "time", "size"):

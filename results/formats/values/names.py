@@ -25,6 +25,7 @@ PERCENTILE = re.compile(r"p\d{2,5}|p\d|pmax|\d\dth|percentile")
 
 PERCENT_RANK = re.compile(r"(?i)(?<![a-z\d.-])(\d\d)[\d.]{0,5}(?:th)?[ _]?(?:%(?:ile)?|pct|percent)(?![a-z])")
 PARAMETERS = word_set("params parameters param flops macs")  # their `B` is billions
+_COUNTED = word_set("ops req reqs tok tokens img imgs images samples frames")
 _CLOCKS = word_set("cpu gpu core wall node")  # as in `cells/cpu_second`
 _TAG = re.compile(r"</?su[bp]>")
 _WORD = re.compile(r"[^\W_]+|[/%]")
@@ -87,13 +88,12 @@ def unit_in_name(name: str) -> str | None:
     if len(parts) > 2 and parts[-2] == "/":
         above = canonical_unit(parts[-3]) or canonical_unit(parts[-3][1:] if parts[-3][0] in "rw" else "")
         if parts[-1] in WORK:
-            return above
+            return None if parts[-4:-3] == ["/"] else above
         return canonical_unit(f"{parts[-3]}/{parts[-1]}") or canonical_unit(f"{above or 1}/{parts[-1]}")
     if last == "s" and len(parts) > 1 and (rate := canonical_unit(f"{parts[-2]}/s")):
         # `ops_sec` is a rate, but `query_sec` is how long a query took.
-        is_many = parts[-2].endswith("s") or parts[-2] in ("req", "tok", "img")
-        is_timed = "/" in parts or not (COSTS | SOFT_COSTS).isdisjoint(parts)
-        return rate if unit_kind(rate) == "size/time" or (is_many and not is_timed) else "s"
+        is_rate = parts[-2] in _COUNTED and "/" not in parts and (COSTS | SOFT_COSTS).isdisjoint(parts)
+        return rate if is_rate or unit_kind(rate) == "size/time" else "s"
     if "%" in parts:
         return "%"
     if unit_kind(last) in ("time", "size", "percent", "energy", "power") and parts != ["s"]:
