@@ -6,7 +6,7 @@ from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.kinds import BUILD, WORKLOAD, is_work
 from reports.analysis.language.expression import names_in
-from reports.analysis.language.spec import Block, ChartBlock, TableBlock
+from reports.analysis.language.spec import Block, ChartBlock, FactsBlock, TableBlock
 from reports.analysis.ordering import sizes
 from results.formats.rows import TIME, dim_column, name_key
 
@@ -182,6 +182,8 @@ def _written_places(spec: Block) -> dict[str, tuple[str, list[str] | None]]:
     if isinstance(spec, ChartBlock):
         x = None if spec.type in ("scatter", "cdf") else spec.x
         return places | {"rows": ("x", x), "cols": ("series", spec.series)}
+    if isinstance(spec, FactsBlock):
+        return places | {"rows": ("rows", []), "cols": ("along", [spec.along])}
     assert isinstance(spec, TableBlock)
     return places | {"rows": ("rows", spec.rows), "cols": ("cols", spec.cols)}
 

@@ -3,7 +3,6 @@
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
-from pydantic_core import PydanticCustomError
 
 T = TypeVar("T")
 
@@ -202,13 +201,6 @@ class FactsBlock(TableBlock):
     along: str = Field(description="The dimension whose values' facts are compared")
     only: Many[str] = Field([], description="Patterns of the facts' names to show")
     excepted: Many[str] = Field([], alias="except", description="Patterns of those to leave out")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _own_keys(cls, given: dict[str, Any]) -> dict[str, Any]:
-        if unknown := [key for key in given if key not in _FACTS_KEYS]:
-            raise PydanticCustomError("other_key", "{key}", {"key": unknown[0]})
-        return {**given, "cols": given.get("along")}
 
 
 _FACTS_KEYS = [

@@ -27,14 +27,15 @@ _EXPECTED = {
 
 
 def validated(model: type[Model], mapping: Mapping) -> Model:
+    known = keys_of(model)
+    if others := [key for key in mapping.data if key in model.model_fields and key not in known]:
+        raise InputError(Problem(no_such("key", others[0], known), mapping.line_of((others[0],))))
     try:
         return model.model_validate(mapping.data)
     except ValidationError as error:
         # A value that fits no side of a union is reported once for each; the first will do.
         problems: dict[Path, Problem] = {}
         for detail in error.errors(include_url=False)[:MOST_MISTAKES]:
-            if detail["type"] == "other_key":
-                detail |= {"type": "extra_forbidden", "loc": (detail["msg"],)}
             path = _written_path(detail["loc"], mapping)
             message = _message(detail, path, model)
             problems.setdefault(path, Problem(message, mapping.line_of(path)))

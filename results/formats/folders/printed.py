@@ -40,10 +40,7 @@ def _chosen(
     ]
     if any(map(_has_speeds, stdout)):  # then one without them is a failed run
         yield from stdout
-        for each in from_tools:  # such as pgbench's progress, whose summary is in the other file
-            yield (
-                replace(each, rows=replace(each.rows, warnings=[])) if each.rows.frame[SAMPLE].all() else each
-            )
+        yield from map(_as_progress, from_tools)
         return
     # Progress and warnings go there too, and may read as results by chance.
     if from_tools or (stdout and sum(map(_has_speeds, stderr)) == len(stdout)):
@@ -62,3 +59,8 @@ def _has_speeds(file: Attempt) -> bool:
     if isinstance(file, ReadFile):
         return any(metric.sign or names_a_speed(metric.name) for metric in file.rows.metrics)
     return bool(file.tool) or (file.is_faulty and file.names_a_speed)
+
+
+def _as_progress(file: ReadFile) -> ReadFile:
+    """Drop the warning that samples, such as pgbench's, have no summary: that is in the other stream."""
+    return replace(file, rows=replace(file.rows, warnings=[])) if file.rows.frame[SAMPLE].all() else file
