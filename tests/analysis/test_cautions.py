@@ -16,4 +16,6 @@ def test_a_caution_is_stored_reaches_every_reader_and_stops_the_gate():
     assert table_json(table)["cautions"] == [CAUTION]
     without, with_it = (judge([table_json(each, for_check=True)], [], 0.05) for each in (plain, table))
     assert (without.outcome, with_it.outcome) == ("failed", "incomplete")
-    assert with_it.errors == [{"message": f"`t`: {CAUTION}"}]
+    assert with_it.errors == [
+        {"message": f"`t`: {CAUTION}; run both on one, or give the read option `fact` as `cpu=any`"}
+    ]

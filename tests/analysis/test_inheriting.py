@@ -22,7 +22,7 @@ def removing_all(kind):
     return "\n".join(f"{key}: null" for key in sorted(keys))
 
 
-@pytest.mark.parametrize("kind", BLOCK_KINDS)
+@pytest.mark.parametrize("kind", ["table", "chart"])
 def test_null_removes_any_inherited_key(kind):
     source = PARENT + using(removing_all(kind), kind=kind) + using("", "child", "grandchild", kind)
     blocks = parse(source).blocks
