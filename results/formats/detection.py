@@ -8,13 +8,17 @@ from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import Rows
 from results.formats.source import HEAD_CHARACTERS, Source
+from results.formats.tables.split.json_records import looks_like_json
 from results.formats.tables.split.pipes import page_without_fences
 from results.formats.tools import Format
+
+TELLING_LINES = 30
 
 
 def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
     """Return the formats whose signs are in the file."""
     formats = sorted(formats, key=lambda tool: tool.name == "perf-stat")  # what it runs comes first
+    source = _start_of_table(source) or source
     tools = [tool for tool in formats if tool.detect(source)]
     # A page of Markdown tables that quotes a tool's output in a code fence is read for its tables.
     if tools and (page := page_without_fences(source.head)):
@@ -25,6 +29,17 @@ def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
         late = [tool for tool in formats if tool not in tools and tool.detect(end)]
         tools += late if tools else [tool for tool in late if _reads(tool, source)]
     return tools
+
+
+def _start_of_table(source: Source) -> Source | None:
+    """Return the first lines of a long file that starts and ends as one table. The rest tells no more."""
+    first = source.head.split("\n")[:-1]
+    if len(first) < 10 * TELLING_LINES or looks_like_json(source.head):
+        return None
+    lines = first + source.tail.split("\n")[:-1]
+    if any(first[0].count(mark) and len({line.count(mark) for line in lines}) == 1 for mark in ",;\t"):
+        return Source(source.name, "\n".join([*first[:TELLING_LINES], ""]).encode())
+    return None
 
 
 def _reads(tool: Format, source: Source) -> bool:

@@ -138,10 +138,10 @@ def _meaning(column: Column) -> Meaning | None:
         return None
     if not column.sample or stated_better(column.header):
         return None
-    if column.cells.str.contains(PLUS_MINUS).any() and not _is_signed(column):
-        return None
     named = _named(column.name) if column.is_named else None
-    return named or (Meaning.MARGIN if _is_signed(column) else None)
+    if _is_signed(column):
+        return named or Meaning.MARGIN
+    return None if not named or column.cells.str.contains(PLUS_MINUS).any() else named
 
 
 def _stem(column: Column, *, with_unit: bool = False) -> tuple[str, ...]:
