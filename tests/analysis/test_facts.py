@@ -80,6 +80,14 @@ def test_a_value_that_states_none_of_them_keeps_its_column():
     assert (texts(facts), "A dash" in caption(facts)) == ([("added", "old", ""), ("added", "new", "5")], True)
 
 
+def test_a_long_text_shows_the_words_that_differ():
+    flags = ",".join(f"flag{number}=on" for number in range(20))
+    data = dataset(
+        FOLDER | {"old/my.cnf": f"a = {flags}\n", "new/my.cnf": f"a = {flags.replace('g7=on', 'g7=off')}\n"}
+    )
+    assert [each[-1] for each in texts(table(BY_FOLDER, data, "facts"))] == ["… flag7=on …", "… flag7=off …"]
+
+
 def test_a_list_that_one_side_lacks_is_no_difference():
     dump = "".join(f"setting_{number} = 1\n" for number in range(40))
     assert len(texts(table(BY_FOLDER, dataset(FOLDER | {"new/vars.txt": dump}), "facts"))) == 3

@@ -95,6 +95,12 @@ def facts_of(name, text):
             "name | setting\n a | 1\n(1 row)\nModel name: Alder\nMemTotal: 9 kB\nMemFree: 5 kB\n",
             {"a": "1", "cpu": "Alder", "memtotal": "9 kB"},
         ),
+        (
+            "a.txt",
+            "# Percona Toolkit MySQL Summary Report ###\nVersion | 8.4\n# Status Counters ###\n"
+            "Bytes_sent   50\nCom_insert   90\nCom_select   17\n",
+            {"version": "8.4"},
+        ),
         ("uname-r.txt", "6.1.0-9\n", {"kernel": "6.1.0-9"}),
         ("cmdline", "ro quiet pti=off\n", {"cmdline": "ro quiet pti=off"}),
         (

@@ -1,8 +1,10 @@
 """A `facts` block: a table of the facts that differ along a dimension."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import groupby
 
 import polars as pl
 
@@ -25,6 +27,8 @@ from results.formats.values.natural import natural_key
 
 FACT = "fact"
 MOST_TEXTS = 4  # in one cell
+LONGEST_WHOLE = 100  # characters
+_BETWEEN_WORDS = re.compile(r"[,\s]+")
 
 
 def rows(spec: FactsBlock, source: Source) -> Data:
@@ -74,10 +78,10 @@ def tabulate(spec: FactsBlock, data: Data) -> Table:
     shown = [name for name in differing if spec.only or not is_passing(name, found)]
     refuse_too_many(len(shown) * len(found))
     cells = [
-        {dim_column(FACT): index, axis.column: code, TEXT: _listed([*side.texts.get(name, {}).values()])}
+        {dim_column(FACT): index, axis.column: code, TEXT: text}
         for index, name in enumerate(shown)
-        for code, side in enumerate(found)
-        if name in side.texts or (index == 0 and side.texts.keys().isdisjoint(shown))  # to keep its column
+        for code, text in enumerate(_row(name, found))
+        if text or (index == 0 and found[code].texts.keys().isdisjoint(shown))  # to keep its column
     ]
     all_axes = {FACT: Axis(FACT, FACT, dim_column(FACT), [*shown])} | all_axes
     schema = CELL_COLUMNS | {each.column: pl.UInt32() for each in all_axes.values()}
@@ -129,6 +133,26 @@ def _differing(names: list[str], found: Sequence[Side]) -> list[str]:
         for name in names
         if name in unset or len({frozenset(side.texts[name]) for side in found if name in side.texts}) > 1
     ]
+
+
+def _row(name: str, found: Sequence[Side]) -> list[str]:
+    """Return each side's cell. Of long lists, such as a CPU's flags, only the words that differ are left."""
+    texts = [list(side.texts.get(name, {}).values()) for side in found]
+    words = {text: _BETWEEN_WORDS.split(text) for own in texts for text in own}
+    if len(words) > 1 and max(map(len, words)) > LONGEST_WHOLE:
+        shared = set.intersection(*map(set, words.values()))
+        brief = {text: _without(own, shared) for text, own in words.items()}
+        texts = (
+            [[brief[text] for text in own] for own in texts]
+            if len({*brief.values()}) == len(brief)
+            else texts
+        )
+    return list(map(_listed, texts))
+
+
+def _without(words: list[str], shared: set[str]) -> str:
+    stretches = groupby(words, key=shared.__contains__)
+    return " ".join("…" if is_shared else " ".join(stretch) for is_shared, stretch in stretches)
 
 
 def _listed(texts: list[str]) -> str:

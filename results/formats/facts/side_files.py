@@ -38,7 +38,7 @@ def is_only_settings(source: Source) -> bool:
     if not (_SIGNATURE.search(start := source.head[:2000]) or re.search(r"(?m)[\t|=] ?(?:ON|OFF)\b", start)):
         return False
     facts = facts_in(replace(source, name=""))
-    return _fill_the_file(facts, source) or bool(facts and start.startswith("-[ RECORD"))
+    return _fill_the_file(facts, source) or bool(facts and start.startswith(("-[ RECORD", "# Percona")))
 
 
 def machine_in(log: Source) -> dict[str, str]:
