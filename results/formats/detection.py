@@ -1,7 +1,9 @@
 """Which tool wrote a file, and whether another wrote into it too."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from textwrap import dedent
 
 from results.formats.memory_budget import admit_irregular
 from results.formats.options import ReadOptions
@@ -14,11 +16,13 @@ from results.formats.tools import Format
 
 TELLING_LINES = 30
 
+_AT_MARGIN = re.compile(r"^[^ \n]", re.MULTILINE)
+
 
 def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
     """Return the formats whose signs are in the file."""
     formats = sorted(formats, key=lambda tool: tool.name == "perf-stat")  # what it runs comes first
-    source = _start_of_table(source) or source
+    source = _unindented(_start_of_table(source) or source)
     tools = [tool for tool in formats if tool.detect(source)]
     # A page of Markdown tables that quotes a tool's output in a code fence is read for its tables.
     if tools and (page := page_without_fences(source.head)):
@@ -29,6 +33,11 @@ def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
         late = [tool for tool in formats if tool not in tools and tool.detect(end)]
         tools += late if tools else [tool for tool in late if _reads(tool, source)]
     return tools
+
+
+def _unindented(source: Source) -> Source:
+    """Return the file without the spaces that all its lines start with, as in a Markdown code block."""
+    return source if _AT_MARGIN.search(source.text) else Source(source.name, dedent(source.text).encode())
 
 
 def _start_of_table(source: Source) -> Source | None:
@@ -53,7 +62,7 @@ def _reads(tool: Format, source: Source) -> bool:
 
 def read_first(tools: list[Format], source: Source, options: ReadOptions) -> Rows:
     """Return the results of the first tool that has any, with a warning for each other that has."""
-    refusals = []
+    source, refusals = _unindented(source), []
     for index, tool in enumerate(tools):
         try:
             rows = tool.read(source, options)

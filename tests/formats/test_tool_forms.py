@@ -2,10 +2,13 @@
 
 import csv
 import io
+import re
+from textwrap import indent
 
 import pytest
 
-from tests.formats.reading import FIXTURES, table, tuples, values, warned
+from results.formats.rows import dim_column, metric_column
+from tests.formats.reading import FIXTURES, refusal, table, tuples, values, warned
 
 TOOLS = FIXTURES.parent
 SYSBENCH = (TOOLS / "databases/sysbench-1.0-cpu.txt").read_text()
@@ -28,17 +31,79 @@ def test_no_break_spaces():
     assert tuples(table(VMSTAT.replace(" ", "\xa0"))) == tuples(table(VMSTAT))
 
 
-@pytest.mark.parametrize("name", ["micro/hyperfine-scan.csv", "databases/redis-7.0.csv"])
-@pytest.mark.parametrize("separator", ",;\t")
-def test_csv_saved_again_by_a_spreadsheet(name, separator):
-    original, saved = (TOOLS / name).read_text(), io.StringIO()
-    header, *rows = csv.reader(io.StringIO(original))
-    header = [cell if cell.startswith("parameter") else cell.capitalize() for cell in header]
+def saved_again(name, separator, order):
+    text, saved = (TOOLS / name).read_text(), io.StringIO()
+    rows = list(csv.reader(io.StringIO(text), delimiter=max(",;\t", key=text.count)))
+    width = max(map(len, rows))
+    rows = [(row + [""] * (width - len(row)))[::order] for row in [*rows, []]]
     if separator == ";":
-        rows = [[row[0], *(cell.replace(".", ",") for cell in row[1:8]), *row[8:]] for row in rows]
-    csv.writer(saved, delimiter=separator).writerows([header, *rows, [""] * len(header)])
-    again, first = table(saved.getvalue()), table(original)
-    assert (again.metrics, tuples(again)) == (first.metrics, tuples(first))
+        rows = [[re.sub(r"^(\d+)\.(\d+(e.\d+|%)?)$", r"\1,\2", cell) for cell in row] for row in rows]
+    csv.writer(saved, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(rows)
+    return saved.getvalue()
+
+
+def figures(rows):
+    names = [*map(dim_column, rows.dimensions), *(metric_column(metric.name) for metric in rows.metrics)]
+    return rows.format, set(rows.metrics), rows.frame.select(sorted(names)).rows()
+
+
+@pytest.mark.parametrize(
+    ("name", "order"),
+    [
+        ("micro/hyperfine-scan.csv", -1),
+        ("micro/gbench-1.7.csv", -1),
+        ("micro/jmh-german.scsv", -1),
+        ("micro/benchstat.csv", 1),
+        ("databases/redis-7.0.csv", -1),
+        ("databases/rocksdb-summary.tsv", -1),
+        ("load/locust-2.49_stats.csv", -1),
+        ("system/dool.csv", 1),
+    ],
+)
+@pytest.mark.parametrize("separator", ";\t")
+def test_csv_saved_again_by_a_spreadsheet(name, order, separator):
+    assert figures(table(saved_again(name, separator, order))) == figures(table(TOOLS / name))
+
+
+def test_points_group_thousands_beside_decimal_commas():
+    rows = table(
+        "Label;# Samples;Average;Error %;Throughput\nslow;600;1.500;0,0%;9,99\nquick;9;1.250;0%;2.5\n"
+    )
+    assert values(rows, "latency_avg") == [1500, 1.25]
+
+
+def test_a_translated_report_with_moved_columns_is_refused():
+    assert "were moved" in refusal(saved_again("load/jmeter-summary-de.csv", ";", -1)).message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Command,build,Mean,Stddev,User,System\na,old,2,1,1,1\na,new,3,1,1,1\n",
+        "name,build,iterations,real_time,cpu_time,bytes_per_second\na,old,9,2,1,\na,new,9,3,1,\n",
+        "Benchmark,build,Mode,Threads,Samples,Score,Unit\na,old,avgt,1,1,2,ns/op\na,new,avgt,1,1,3,ns/op\n",
+    ],
+)
+def test_a_column_added_to_a_tools_csv_is_kept(text):
+    rows = table(text)
+    assert rows.format != "csv"
+    assert [values(rows, rows.metrics[0].name, build=each) for each in ("old", "new")] == [[2], [3]]
+
+
+@pytest.mark.parametrize("name", ["micro/gbench-1.7.txt", "micro/jmh-log.txt", "system/dstat.txt"])
+def test_output_indented_as_a_code_block(name):
+    assert figures(table(indent((TOOLS / name).read_text(), "    "))) == figures(table(TOOLS / name))
+
+
+def test_a_catch2_name_that_goes_on_beside_the_means():
+    rule = "-" * 79
+    rows = table(
+        f"benchmark name  samples  iterations  estimated\n{rule}\n"
+        "sort with           100        8     7 ms\n"
+        "a long name      344 ns   341 ns   349 ns\n"
+        "                  19 ns    11 ns    29 ns\n"
+    )
+    assert values(rows, "duration", test="sort with a long name") == [344]
 
 
 def test_hyperfine_in_the_terminal():

@@ -48,14 +48,6 @@ def snake_case(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name).strip("_").lower()
 
 
-def header_with(*names: str) -> re.Pattern[str]:
-    """Match a CSV's header that has these columns in any order. Its group is the separator."""
-    has_each = "".join(rf"(?=[^\n]{{0,2000}}?\b(?:{name})\b)" for name in names)
-    return re.compile(
-        rf'^(?=[ "]{{0,9}}\w{{1,40}}[ "]{{0,9}}([,;\t])){has_each}', re.MULTILINE | re.IGNORECASE
-    )
-
-
 def summary_spreads(values: Values, prefix: str = "") -> dict[str, float | None]:
     """Return the spread that `mean` and `stddev` give, for each metric as steady as the mean."""
     found = {metric.name.removeprefix(prefix): (value, metric.unit or "") for metric, value in values.items()}

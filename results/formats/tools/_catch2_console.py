@@ -61,6 +61,10 @@ def _table(source: Source, lines: Iterable[_Line], named: Result, *, has_analysi
     means: list[float] = []
     for number, text in lines:
         if begun and (times := _TIMES.search(text)):
+            if times.start() and len(source.lines[number - 1].rstrip()) == len(
+                source.lines[number - 2].rstrip()
+            ):
+                begun = replace(begun, test=f"{begun.test} {text[: times.start()]}")  # in the name's column
             if means:
                 yield measured(begun, means, _nanoseconds(times)[0])
             begun, means, name = (None, [], []) if means else (begun, _nanoseconds(times), [])

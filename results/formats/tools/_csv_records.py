@@ -13,6 +13,8 @@ from results.formats.values.numerals import MISSING
 
 DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NUMBER = re.compile(rf"{DECIMAL}|[-+]?(?:inf|infinity)", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"[-+]?[\d.]{0,40},\d{1,40}(?:[eE][-+]?\d{1,3})?%?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:\.\d{3}){1,9}(?:,\d{1,40})?")
 _OPEN_NUMBER = re.compile(r"[-+]?[\d.,]{1,40}(?:[eE][-+]?\d{0,3})?")
 
 
@@ -27,19 +29,25 @@ class Record:
     def cells(self) -> dict[str, str]:
         return dict(zip(self.header, self.fields, strict=True))
 
-    def number(self, column: str) -> float | None:
-        """Read a cell. Beside semicolons a comma is the decimal mark: no tool groups its thousands."""
+    def text(self, column: str) -> str:
         text = self.cells[column]
-        return cell_number(text.replace(",", ".") if self.separator == ";" else text, self.line, column)
+        return with_point(text, self.fields) if self.separator == ";" else text
+
+    def added(self, own: str) -> dict[str, str | None]:
+        """Return the cells of the columns whose names do not match `own`: someone added them."""
+        return {
+            name: text or None for name, text in self.cells.items() if not re.fullmatch(f"(?i){own}|", name)
+        }
+
+    def number(self, column: str) -> float | None:
+        return cell_number(self.text(column), self.line, column)
 
 
-def header_pattern(*starts: str) -> re.Pattern[str]:
-    """Match a header that starts in one of these ways, also as a spreadsheet saves it again."""
-    gap = r'[ "]{0,9}\1[ "]{0,9}'
-    first = starts[0].partition(",")[0]
-    rests = "|".join(gap.join(re.split(r",(?![0-9]+\})", start)[1:]) for start in starts)
-    pattern = rf'^[ "]{{0,9}}{first}[ "]{{0,9}}([,;\t])[ "]{{0,9}}(?:{rests})'
-    return re.compile(pattern, re.MULTILINE | re.IGNORECASE)
+def with_point(cell: str, row: list[str]) -> str:
+    """Respell a number that stands between semicolons. In a row with decimal commas, `1.500` is 1500."""
+    if _GROUPED.fullmatch(cell) and any(map(_DECIMAL_COMMA.fullmatch, row)):
+        cell = cell.replace(".", "")
+    return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
 
 
 def header_with(*cells: str) -> re.Pattern[str]:
@@ -48,6 +56,14 @@ def header_with(*cells: str) -> re.Pattern[str]:
         rf'(?=(?:.{{0,2000}}?[,;\t|])?[ "]{{0,9}}(?:{cell})[ "]{{0,9}}(?:[,;\t|]|$))' for cell in cells
     )
     return re.compile(rf"^{each}[^,;\t|\n]*([,;\t|]).*", re.MULTILINE | re.IGNORECASE)
+
+
+def own_header(*cells: str) -> re.Pattern[str]:
+    """Match a CSV's header with these cells. With a column put in front, it is someone's own table."""
+    widened = rf'.{{0,2000}}?[,;\t][ "]{{0,9}}{cells[0]}[ ",;\t]{{1,9}}(?:{cells[1]})\b'
+    return re.compile(
+        rf"^(?![\[{{]|.*\||{widened}){header_with(*cells).pattern}", re.MULTILINE | re.IGNORECASE
+    )
 
 
 def records(

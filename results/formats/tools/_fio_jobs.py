@@ -8,8 +8,9 @@ from typing import Any
 from results.formats.rows import Metric
 from results.formats.tools._fio_options import ALIASES, Options, fitting_options
 from results.formats.tools._json_documents import mapping
-from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import latency, percentile, rate
+from results.formats.tools._runs import Run
 
 Json = dict[str, Any]
 

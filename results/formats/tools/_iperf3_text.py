@@ -5,8 +5,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Row, Run
+from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import VALUE, rate
+from results.formats.tools._runs import Row, Run
 
 BANDWIDTH, SENT = rate("bandwidth", "Mbit/s"), rate("sent_bandwidth", "Mbit/s")
 JITTER, LOSS = Metric("jitter", "ms", "lower"), Metric("loss", "%", "lower")

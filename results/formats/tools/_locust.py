@@ -18,7 +18,7 @@ COLUMNS = {
     "average content size": RESPONSE_SIZE,
 }
 FAILURES = ("failure count", "# failures")
-RANK = re.compile(r"(\d{1,3}(?:\.\d{1,6})?)%")
+RANK = re.compile(r"(\d{1,3}(?:[.,]\d{1,6})?) ?%")
 
 
 def test_name(method: str, name: str) -> str | None:
@@ -45,7 +45,7 @@ def part_of(record: Record) -> Part:
         if key in FAILURES:
             part.errors = record.number(name)
         elif (metric := COLUMNS.get(key) or percentile_of(key)) and (
-            key != "50%" or MEDIAN not in part.values
+            metric != MEDIAN or key in COLUMNS or MEDIAN not in part.values
         ):
             part.values[metric] = record.number(name)
     return part

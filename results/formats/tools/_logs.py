@@ -113,4 +113,5 @@ def latency(statistic: str, unit: str = "ms", of: str = "latency") -> Metric:
 
 def percentile(rank: str) -> str:
     """Return `p99_9` for `99.900`."""
+    rank = rank.replace(",", ".")
     return "p" + (rank.rstrip("0").rstrip(".") if "." in rank else rank).replace(".", "_")

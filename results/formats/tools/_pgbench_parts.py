@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import COUNT, VALUE, latency, rate
+from results.formats.tools._runs import Run
 
 # Named apart from the whole run's, so that no total is pooled with its parts.
 SCRIPT_LINES = {

@@ -11,8 +11,9 @@ from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._csv_records import Record, records
 from results.formats.tools._json_documents import documents
-from results.formats.tools._log_runs import Log, Run, Values
+from results.formats.tools._log_runs import Log, Values
 from results.formats.tools._logs import has_line, latency, rate
+from results.formats.tools._runs import Run
 from results.formats.tools._skips import Skips
 
 RPS, REQUESTS, ERROR_RATE = rate("rps"), Metric("requests"), Metric("error_rate", "%", "lower")

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 
-from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import COUNT, flags
+from results.formats.tools._runs import Run
 
 SCRIPT = re.compile(r"oltp\w*|select_random_\w+|bulk_insert|tpcc|cpu|memory|fileio|threads|mutex")
 SIZE = re.compile(r"([\d.]+)([KMGT]?)i?[Bb]?")

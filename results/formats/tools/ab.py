@@ -3,30 +3,31 @@
 import re
 
 from results.formats.rows import Metric
-from results.formats.tools._declared import Line, read_line
-from results.formats.tools._log_runs import Log, Run, log_format
+from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import VALUE, latency
 from results.formats.tools._requests import AVG, MAX, MIN, RECEIVED, REQUESTS, RPS, STDDEV, judged
+from results.formats.tools._runs import Run
 
 FAILED, OTHER_LENGTH, NON_2XX = COUNTS = [Metric(name) for name in ("failed", "length", "non_2xx")]
 
-RATE = Line(r"Requests per second: # \[\#/sec\]", RPS)
-LINES = [
-    Line(r"Document Path: (?P<test>\S+)$"),
-    Line(r"Concurrency Level: (?P<connections>\d+)$"),
-    Line("Complete requests: #$", REQUESTS),
-    Line("Failed requests: #$", FAILED),
-    Line(r"\(Connect: .{1,80}?Length: #,", OTHER_LENGTH),
-    Line("Non-2xx responses: #$", NON_2XX),
-    RATE,
-    Line(r"Time per request: # \[ms\] \(mean\)", AVG),
-    Line(r"Transfer rate: # \[Kbytes/sec\] received", RECEIVED, is_last=True),
+HEADING = re.compile(r"Document Path: (?P<test>\S+)$|Concurrency Level: (?P<connections>\d+)$")
+RATE = re.compile(rf"Requests per second: {VALUE} \[#/sec\]")
+# Each group is the number of the next metric.
+LINES = {
+    RATE.pattern: [RPS],
+    rf"Complete requests: {VALUE}$": [REQUESTS],
+    rf"Failed requests: {VALUE}$": [FAILED],
+    rf"\(Connect: .{{1,80}}?Length: {VALUE},": [OTHER_LENGTH],
+    rf"Non-2xx responses: {VALUE}$": [NON_2XX],
+    rf"Time per request: {VALUE} \[ms\] \(mean\)": [AVG],
+    rf"Transfer rate: {VALUE} \[Kbytes/sec\] received": [RECEIVED],
     # Whole milliseconds, and often none: too coarse to judge.
-    *(Line(rf"{phase}: \S+ # \S", Metric(f"{phase.lower()}_avg", "ms")) for phase in ("Connect", "Waiting")),
-    Line(r"Total: # \S+ # \S+ \S+$", MIN, STDDEV),
-    *(Line(f"{rank}% #$", latency(f"p{rank}")) for rank in (50, 66, 75, 80, 90, 95, 98, 99)),
-    Line(r"100% # \(longest", MAX),
-]
+    rf"Connect: \S+ {VALUE} \S": [Metric("connect_avg", "ms")],
+    rf"Waiting: \S+ {VALUE} \S": [Metric("waiting_avg", "ms")],
+    rf"Total: {VALUE} \S+ {VALUE} \S+ \S+$": [MIN, STDDEV],
+    **{f"{rank}% {VALUE}$": [latency(f"p{rank}")] for rank in (50, 66, 75, 80, 90, 95, 98, 99)},
+    rf"100% {VALUE} \(longest": [MAX],
+}
 START = re.compile(r"This is ApacheBench, Version ([\d.]+)")
 SERVER = re.compile(rf"Server (Software|Hostname|Port): {VALUE}")
 ABORTED = re.compile(r"apr_\w+: .{1,200}|Test aborted after \d+ failures")
@@ -40,8 +41,12 @@ def _parse(log: Log) -> None:
             log.heading(match[1], line).settings[f"server_{match[1].lower()}"] = match[2]
         elif match := ABORTED.search(text):
             log.current(line).failed = match[0]
-        else:
-            read_line(log, LINES, text, line)
+        elif (match := HEADING.match(text)) and (name := match.lastgroup):
+            log.heading(name, line).dims[name] = match[name]
+        for pattern, metrics in LINES.items():
+            if match := re.match(pattern, text):
+                numbers = [log.number(cell, line) for cell in match.groups()]
+                log.put(dict(zip(metrics, numbers, strict=True)), line).complete |= RECEIVED in metrics
     for run in log.runs:
         _judge(log, run)
 
@@ -61,4 +66,4 @@ def _judge(log: Log, run: Run) -> None:
         )
 
 
-FORMAT = log_format("ab", {"ApacheBench": START, "Requests per second:": RATE.pattern}, _parse)
+FORMAT = log_format("ab", {"ApacheBench": START, "Requests per second:": RATE}, _parse)

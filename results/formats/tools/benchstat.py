@@ -8,12 +8,14 @@ from results.formats.source import Source
 from results.formats.tables.split.delimited import split_delimited
 from results.formats.tools import Format
 from results.formats.tools._benchmarks import Result, build_rows
-from results.formats.tools._csv_records import cell_number
+from results.formats.tools._csv_records import cell_number, with_point
 from results.formats.tools._last_line import MAY_BE_CUT
 from results.formats.tools._skips import Skips
 from results.formats.values.units import canonical_unit
 
-_UNITS_ROW = re.compile(r"^,[\w/-]{1,40},CI(?:,|$)", re.MULTILINE)
+_UNITS_ROW = re.compile(
+    r'^[ "]{0,9}([,;\t])[ "]{0,9}[\w/-]{1,40}[ "]{0,9}\1[ "]{0,9}CI[ "]{0,9}(?:\1|$)', re.MULTILINE
+)
 _SETTING = re.compile(r"([a-z]\w{0,40}): (.*)")
 
 
@@ -22,11 +24,15 @@ def read(source: Source, options: ReadOptions) -> Rows:
     context: dict[str, str] = {}
     configs: list[str] = []
     columns: dict[int, Metric] = {}
-    for record in split_delimited(source.text, ","):
-        cells, line = record.cells, record.line
+    separator = found[1] if (found := _UNITS_ROW.search(source.text)) else ","
+    for record in split_delimited(source.text, separator):
+        cells, line = (
+            [with_point(cell, record.cells) if separator == ";" else cell for cell in record.cells],
+            record.line,
+        )
         if not cells:
             continue
-        if setting := _SETTING.fullmatch(record.text):
+        if setting := _SETTING.fullmatch(",".join(filter(None, cells))):
             context = context | {setting[1]: setting[2]}
         elif not cells[0] and "CI" in cells:
             columns = {

@@ -12,10 +12,10 @@ from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._action_benches import numbered, unit_metric
-from results.formats.tools._benchmarks import Result, build_rows, header_with, warn_of_failures, with_interval
+from results.formats.tools._benchmarks import Result, build_rows, warn_of_failures, with_interval
 from results.formats.tools._criterion_console import SIGNATURES, console_results
 from results.formats.tools._criterion_folder import named_by_path
-from results.formats.tools._csv_records import records
+from results.formats.tools._csv_records import header_with, records
 from results.formats.tools._logs import has_line
 from results.formats.tools._skips import Skips
 

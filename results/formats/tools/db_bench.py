@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Row, Run, log_format
+from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import (
     COUNT,
     VALUE,
@@ -15,6 +15,7 @@ from results.formats.tools._logs import (
     percentile,
     rate,
 )
+from results.formats.tools._runs import Row, Run
 
 OPS, THREAD_OPS = rate("ops_sec"), rate("thread_ops_sec")
 MICROSECONDS = Metric("usec_op", "us", "lower")

@@ -100,7 +100,8 @@ def _saved(lines: list[str]) -> list[_Run]:
     """Return the runs of a CSV file, to which `--output` appends."""
     runs, headers, columns = list[_Run](), list[list[str]](), list[Column]()
     for number, line in enumerate(lines, 1):
-        cells = [cell.strip('" ') for cell in re.split(r"[,;\t]", line)]
+        pointed = re.sub(r"(?<=\d),(?=\d)", ".", line) if ";" in line else line
+        cells = [cell.strip('" ') for cell in re.split(r"[,;\t]", pointed)]
         if title := _CSV_TITLE.match(line):
             runs.append(_Run([], in_bits=title[1] == "dool"))
             headers = []

@@ -11,7 +11,7 @@ from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._benchmarks import Texts, build_rows
-from results.formats.tools._csv_records import header_pattern, records
+from results.formats.tools._csv_records import own_header, records
 from results.formats.tools._gbench_console import HEADER, console_runs
 from results.formats.tools._gbench_runs import TIMES, Run, counter_metric, results, time_metric
 from results.formats.tools._skips import Skips
@@ -23,19 +23,20 @@ NOT_COUNTERS = {
     *("family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads"),
 }
 
-_CSV_HEADER = header_pattern("name,iterations,real_time,cpu_time,(?:time_unit,)?bytes_per_second,")
+_CSV_HEADER = own_header("name", "iterations", *TIMES, "bytes_per_second")
+_WORD = re.compile(r"(?i)(?!inf|nan|n/?a$)[^\W\d]")
 _JSON_BENCHMARKS = re.compile(r'"benchmarks"\s*:\s*\[')
 
 
 def detect(source: Source) -> bool:
-    return _is_json(source) or _is_csv(source) or _is_console(source)
+    return _is_json(source) or bool(_CSV_HEADER.search(source.head)) or _is_console(source)
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
     skips = Skips()
     if _is_json(source):
         runs = _json_runs(source, skips)
-    elif any(map(_CSV_HEADER.match, source.lines)):
+    elif _CSV_HEADER.search(source.text):
         runs = _csv_runs(source, skips)
     else:
         runs = console_runs(source, skips)
@@ -46,10 +47,6 @@ def _is_json(source: Source) -> bool:
     head = source.head
     keyed = '"mhz_per_cpu"' in head or ('"real_time"' in head and '"cpu_time"' in head)
     return keyed and bool(_JSON_BENCHMARKS.search(head))
-
-
-def _is_csv(source: Source) -> bool:
-    return bool(_CSV_HEADER.search(source.head))
 
 
 def _is_console(source: Source) -> bool:
@@ -92,6 +89,10 @@ def _csv_runs(source: Source, skips: Skips) -> Iterator[Run]:
         run = Run(
             cells["name"], line, iterations=cells["iterations"] or None, label=cells.get("label") or None
         )
+        # Counters are numbers, so someone added a column of words.
+        run.context = {
+            key: text for key, text in cells.items() if key not in NOT_COUNTERS and _WORD.match(text)
+        }
         if (has_error := cells.get("error_occurred", "").lower()) == "true":
             run.failed = cells.get("error_message") or "an error occurred"
         elif has_error == "false":
@@ -102,7 +103,7 @@ def _csv_runs(source: Source, skips: Skips) -> Iterator[Run]:
         else:
             unit = _time_unit(cells.get("time_unit", "ns"), line)
             run.values = {time_metric(key, unit): record.number(key) for key in TIMES}
-            counters = [key for key in cells if key not in NOT_COUNTERS]
+            counters = [key for key in cells if key not in NOT_COUNTERS and key not in run.context]
             run.values |= {counter_metric(key): record.number(key) for key in counters}
         yield run
 

@@ -16,13 +16,13 @@ from results.formats.tools._skips import Skips
 NAME = "github-action-custom"
 REQUIRED, NOTES = {"name", "unit", "value"}, ("range", "extra")
 
-_START = re.compile(r'\s*\[\s*\{\s*"(?:name|unit|value|range|extra)"')
+_START = re.compile(r'^[ \t]*\[\s*\{\s*"(?:name|unit|value|range|extra)"', re.MULTILINE)
 
 
 def detect(source: Source) -> bool:
     if (
         len(source.data) > js.MOST_BYTES_PARSED
-        or not _START.match(source.head)
+        or not _START.search(source.head)
         or '"unit"' not in source.head
     ):
         return False

@@ -5,8 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Row, log_format
+from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE, latency, rate
+from results.formats.tools._runs import Row
 
 NOPM, TPM = rate("nopm", "1/min"), rate("tpm", "1/min")
 DATABASE = r"(?P<database>[A-Za-z][\w ]{0,30}?)"

@@ -11,9 +11,16 @@ from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
-from results.formats.tools._benchmarks import Result, Values, build_rows, summary_margins, summary_spreads
+from results.formats.tools._benchmarks import (
+    Result,
+    Texts,
+    Values,
+    build_rows,
+    summary_margins,
+    summary_spreads,
+)
 from results.formats.tools._command_templates import templates
-from results.formats.tools._csv_records import Record, header_pattern, records
+from results.formats.tools._csv_records import Record, own_header, records
 from results.formats.tools._hyperfine_console import SIGNATURES, console_results, time_metric
 from results.formats.tools._logs import has_line
 from results.formats.tools._skips import Skips
@@ -31,8 +38,8 @@ PER_RUN_NAMES = {
 }
 MEAN_NAMES = {"time_user": "user", "time_system": "system"}
 
-_CSV_HEADER = header_pattern(
-    "command,mean,stddev,(?:median,)?user,system,min,max", r"command,(\w{1,40})_unit,\2_mean,\2_stddev,"
+_CSV_HEADER = own_header(
+    "command", r"mean|\w{1,40}_unit", r"(?:\w{1,40}_)?stddev", r"user|\w{1,40}_mean", r"system|\w{1,40}_unit"
 )
 _CSV_NAMES = ("command", *VERSION_1_SUMMARY)
 _JSON_RESULTS = re.compile(r'"results"\s*:\s*\[\s*\{')
@@ -46,6 +53,7 @@ class _Command:
     summary: Values
     runs: list[tuple[Values, str | None]] = field(default_factory=list)  # each with why it failed
     line: int | None = None
+    added: Texts = field(default_factory=dict)
 
 
 def detect(source: Source) -> bool:
@@ -88,6 +96,7 @@ def _results(commands: list[_Command]) -> Iterator[Result]:
                 command.line,
                 full_name=command.name,
                 params=command.params,
+                context=command.added,
                 entry=entry,
                 is_repeat=values is not command.summary,
                 failed=failed,
@@ -114,14 +123,15 @@ def _from_csv(record: Record) -> _Command:
     params = {}
     for column, text in cells.items():
         if column.lower().startswith("parameter") and text:
-            params[re.sub("(?i)^parameter_", "", column)] = text
+            params[re.sub("(?i)^parameter_", "", column)] = record.text(column)
         elif column.endswith("_unit") and not column.lower().startswith("parameter"):
             quantity = column.removesuffix("_unit")
             columns |= {
                 f"{quantity}_{key}": _metric(name, text) for key, name in _summary_names(quantity).items()
             }
     summary = {metric: record.number(name) for name, metric in columns.items() if name in cells}
-    return _Command(cells["command"], params, summary, line=record.line)
+    added = record.added(rf"parameter.*|(?:\w+_)?(?:unit|{'|'.join(_CSV_NAMES)})")
+    return _Command(cells["command"], params, summary, line=record.line, added=added)
 
 
 def _from_json(entry: dict[str, Any]) -> _Command:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from results.formats.options import ReadOptions
+from results.formats.problems import InputError
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.text import word_set
@@ -65,13 +66,14 @@ KEYS = {
 }
 
 LABEL = "(?:sampler_)?Label|Etiqueta|Libellé|Rótulo|Etiket|Etykieta|라벨"
+COUNT = r"#[^,;\t]{1,20}|Samples|aggregate_report_count|Anz\. der Proben|표본 수|取樣數"
 HEADER = header_with(
     LABEL,
-    r"#[^,;\t]{1,20}|Samples|aggregate_report_count|Anz\. der Proben|표본 수|取樣數",
+    COUNT,
     r"[^,;\t]{0,30}%[^,;\t]{0,30}|錯誤率",
     r"[^,;\t]{0,20}K[Bo]/[^,;\t]{1,20}|Throughput|\d\d% Line|aggregate_report_rate|每秒仟位元組",
 )
-RANK = re.compile(r"(\d{1,3}(?:\.\d{1,6})?) ?%")
+RANK = re.compile(r"(\d{1,3}(?:[.,]\d{1,6})?) ?%")
 
 
 def _is_json(source: Source) -> bool:
@@ -126,6 +128,8 @@ def _columns(header: list[str], label: str) -> dict[str, Metric]:
     }
     if AVG not in columns.values():
         others = [name for name in header[header.index(label) + 1 :] if name and name not in ranks]
+        if not others or not re.fullmatch(COUNT, others[0], re.IGNORECASE):
+            raise InputError("a translated report's columns are told by their order, and these were moved")
         order = AGGREGATE if ranks else SUMMARY
         order = order if len(others) == len(order) else [each for each in order if each != SENT]  # older
         if len(others) == len(order):

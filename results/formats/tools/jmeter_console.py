@@ -3,9 +3,10 @@
 import re
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Row, Run, log_format
+from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE
 from results.formats.tools._requests import AVG, MAX, MIN, REQUESTS, RPS, STOPS_EARLY, judged
+from results.formats.tools._runs import Row, Run
 
 ERRORS = Metric("errors")
 

@@ -13,7 +13,7 @@ from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._benchmarks import build_rows
-from results.formats.tools._csv_records import cell_number, header_pattern, records
+from results.formats.tools._csv_records import cell_number, own_header, records
 from results.formats.tools._jmh_scores import Fork, Score, results, with_secondary_rows
 from results.formats.tools._jmh_text import HEADER, text_scores
 from results.formats.tools._logs import stops_after_opening
@@ -21,7 +21,8 @@ from results.formats.tools._skips import Skips
 
 PARAM = "Param: "
 
-_CSV_HEADER = header_pattern(r"Benchmark,Mode,Threads,Samples,(?:Score|Mean),[^\n]{1,40}?,Unit\b")
+_COLUMNS = ("Benchmark", "Mode", "Threads", "Samples", "Unit")
+_CSV_HEADER = own_header(*_COLUMNS, "Score|Mean")
 _CSV_START = r'"Benchmark"."Mode"."Threads"'
 _JSON_METRIC = re.compile(r'"primaryMetric"\s*:\s*\{')
 _LOG = re.compile(r"^(?:\[info\] )?# (?:JMH version: |JMH [0-9]|Benchmark mode: )", re.MULTILINE)
@@ -54,17 +55,26 @@ def read(source: Source, options: ReadOptions) -> Rows:
 
 
 def _csv_scores(source: Source, skips: Skips) -> Iterator[Score]:
-    for record in records(source, _CSV_HEADER, skips, spellings=["Unit"]):
-        name, mode, threads, samples, *_ = record.fields
+    for record in records(source, _CSV_HEADER, skips, spellings=[*_COLUMNS, "Score", "Mean"]):
+        cells = record.cells
+        name, mode, threads, samples, unit = (cells.get(key, "") for key in _COLUMNS)
         # The decimal mark is the locale's, and thousands are never grouped.
         value, error = (
-            cell_number(record.fields[at].replace(",", "."), record.line, record.header[at]) for at in (4, 5)
+            next(
+                (
+                    cell_number(cells[key].replace(",", "."), record.line, key)
+                    for key in cells
+                    if re.match(named, key)
+                ),
+                None,
+            )
+            for named in ("(?:Score|Mean)$", "(?i)(?:score|mean).error")
         )
-        cells = record.cells
         params = {
             key.removeprefix(PARAM): text or None for key, text in cells.items() if key.startswith(PARAM)
         }
-        yield Score(name, mode, value, cells.get("Unit", ""), error, record.line, threads, samples, params)
+        added = record.added(f"{PARAM}.*|score.*|mean.*|{'|'.join(_COLUMNS)}")
+        yield Score(name, mode, value, unit, error, record.line, threads, samples, params, added)
 
 
 def _json_score(entry: dict[str, Any]) -> Score:

@@ -7,9 +7,9 @@ from results.formats.problems import NoResultsError
 from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._csv_records import header_pattern
+from results.formats.tools._csv_records import own_header
 
-HEADER = header_pattern("metric_name,timestamp,metric_value,check")
+HEADER = own_header("metric_name", "timestamp", "metric_value", "check")
 POINT = re.compile(r'^\{(?=.{0,3000}"type": ?"Point").{0,300}"data": ?\{"time":', re.MULTILINE)
 
 

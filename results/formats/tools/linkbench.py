@@ -4,8 +4,9 @@ import re
 from math import inf
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Run, log_format
+from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE, latency, rate
+from results.formats.tools._runs import Run
 from results.formats.values.impossible import WIDEST_BUCKET
 
 ALL = "all"

@@ -11,15 +11,8 @@ from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools import _json_documents as js
 from results.formats.tools._action_benches import numbered
-from results.formats.tools._benchmarks import (
-    Result,
-    Texts,
-    build_rows,
-    header_with,
-    warn_of_failures,
-    with_deviation,
-)
-from results.formats.tools._csv_records import DECIMAL, Record, records
+from results.formats.tools._benchmarks import Result, Texts, build_rows, warn_of_failures, with_deviation
+from results.formats.tools._csv_records import DECIMAL, Record, header_with, records
 from results.formats.tools._logs import clean_lines, has_line
 from results.formats.tools._skips import Skips
 

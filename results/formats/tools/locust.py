@@ -10,7 +10,7 @@ from results.formats.problems import NoResultsError
 from results.formats.rows import Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._csv_records import Record, header_pattern, header_with
+from results.formats.tools._csv_records import Record, header_with, own_header
 from results.formats.tools._json_documents import documents, mapping, number_at, objects
 from results.formats.tools._locust import is_own, part_of, test_name
 from results.formats.tools._log_runs import Log
@@ -29,8 +29,8 @@ from results.formats.tools._requests import (
 )
 
 HEADER = header_with("Name", "Request Count|# requests", "Failure Count|# failures", "Requests/s")
-DISTRIBUTION = header_pattern("Name,# requests,50%,66%")  # a file of its own before 0.14
-ERRORS = header_pattern("Method,Name,Error,Occurr?ences")
+DISTRIBUTION = own_header("Name", "# requests", "50%", "66%")  # a file of its own before 0.14
+ERRORS = own_header("Method", "Name", "Error", "Occurr?ences")
 JSON_KEYS = ("num_requests", "num_failures", "total_response_time", "min_response_time", "max_response_time")
 RANKS = (50, 90, 95, 99)
 

@@ -8,9 +8,10 @@ from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._csv_records import Record, header_with
 from results.formats.tools._locust import part_of, percentile_of
-from results.formats.tools._log_runs import Log, Row
+from results.formats.tools._log_runs import Log
 from results.formats.tools._request_logs import CUT
 from results.formats.tools._requests import MEDIAN, REQUESTS, RPS, Part, add_parts, log_records, prefixed
+from results.formats.tools._runs import Row
 
 USERS = Metric("users")
 HEADER = header_with("Timestamp", "User Count", "Name", "Requests/s", "Failures/s")

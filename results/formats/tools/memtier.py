@@ -7,9 +7,10 @@ from typing import Any
 from results.formats.rows import Metric
 from results.formats.source import Source
 from results.formats.tools._json_documents import mapping, number_at, texts
-from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import COUNT, latency, percentile, rate
 from results.formats.tools._requests import AVG, MAX, MIN, Part, add_parts, json_objects, text_or_json
+from results.formats.tools._runs import Run
 
 OPS = rate("ops_sec")
 COLUMNS = {

@@ -73,10 +73,15 @@ def detect(source: Source) -> bool:
         return any(_HEADING.match(line.strip()) for line in head.split("\n"))
     if " counts unit events" in head or _STARTED.match(head):  # `-I`, `-o`
         return True
-    lines = [line.strip() for line in head.split("\n", 20)[:20]]
+    lines = map(_plain, head.split("\n", 20)[:20])
     return bool(_EVENT.search(head[:4000])) and any(
         _SEPARATED.match(line) or _JSON.match(line) for line in lines
     )
+
+
+def _plain(line: str) -> str:
+    """Return the line without its margins, or the quotes that a spreadsheet gave its cells."""
+    return (line.replace('"', "") if line.startswith('"') else line).strip()
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
@@ -101,7 +106,7 @@ def read(source: Source, options: ReadOptions) -> Rows:
 
 def _runs(source: Source, skips: Skips) -> list[_Run]:
     runs, crash, is_report = [_Run()], None, False
-    for number, line in enumerate(map(str.strip, source.lines), 1):
+    for number, line in enumerate(map(_plain, source.lines), 1):
         # Without a line end, a name may be cut short.
         is_whole = number < len(source.lines)
         printed = _PRINTED.match(line) if is_report and is_whole else None

@@ -3,9 +3,10 @@
 import re
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Run, log_format
+from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE, echoed_arguments, latency, rate
 from results.formats.tools._pgbench_parts import Parts, script_name
+from results.formats.tools._runs import Run
 
 TPS, TPS_WITH_CONNECTING = rate("tps"), rate("tps_including_connections")
 AVERAGE, DEVIATION, LAG = latency("avg"), latency("stddev"), latency("avg", of="lag")

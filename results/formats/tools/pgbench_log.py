@@ -11,8 +11,9 @@ from results.formats.problems import InputError, Problem
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._log_runs import Log, Row
+from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import latency, percentile, rate
+from results.formats.tools._runs import Row
 
 NAME = "pgbench-log"
 # Not `tps`: each thread has a file of its own, and `--sampling-rate` logs only a share.

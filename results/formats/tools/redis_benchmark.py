@@ -7,8 +7,8 @@ from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._benchmarks import Result, build_rows
-from results.formats.tools._csv_records import header_pattern, records
-from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._csv_records import own_header, records
+from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import (
     COUNT,
     VALUE,
@@ -22,10 +22,12 @@ from results.formats.tools._logs import (
     rate,
     stops_after_opening,
 )
+from results.formats.tools._runs import Run
 from results.formats.tools._skips import Skips
 
 RPS = rate("rps")
-CSV_METRICS = [RPS, *map(latency, ("avg", "min", "p50", "p95", "p99", "max"))]
+STATISTICS = ("avg", "min", "p50", "p95", "p99", "max")
+CSV_METRICS = [RPS, *map(latency, STATISTICS)]
 SET_UP = "(needed to benchmark LRANGE)"
 SET_UP_LEFT_OUT = "the LPUSH that only fills the list for LRANGE is left out"
 PROGRAMS = ("redis-benchmark", "valkey-benchmark")
@@ -33,10 +35,9 @@ FLAG_DIMENSIONS = {"c": "clients", "d": "payload", "P": "pipeline"}
 FLAG_SETTINGS = ("n", "r", "k", "h", "p", "threads")
 LINES_SAMPLED = 40
 
-CSV_HEADER = re.compile(
-    "test,rps,avg_latency_ms,min_latency_ms,p50_latency_ms,p95_latency_ms,p99_latency_ms,max_latency_ms"
-)
-RESAVED_HEADER = header_pattern(CSV_HEADER.pattern + r"[^\w\n]*$")
+CSV_COLUMNS = ["test", "rps", *(f"{name}_latency_ms" for name in STATISTICS)]
+CSV_HEADER = ",".join(CSV_COLUMNS)
+RESAVED_HEADER = own_header(*CSV_COLUMNS)
 CSV_ROW = re.compile(r'"(.+?)"((?:,"[^",]{0,40}"){7}|,"[^",]{0,40}")')
 CSV_RATE = re.compile(r"\d{1,20}\.\d\d|inf")
 OLD_CSV_ROW = re.compile(
@@ -67,7 +68,7 @@ SIGNATURES = {
 
 def _detect(source: Source) -> bool:
     lines = [clean(line) for line in source.head.split("\n", LINES_SAMPLED)[:LINES_SAMPLED]]
-    if _has_own_header(source) or RESAVED_HEADER.search(source.head) or stops_after_opening(source, OPENING):
+    if _has_own_header(source) or _is_resaved(source) or stops_after_opening(source, OPENING):
         return True
     # Before 6.2 the CSV has no header, and only its test names tell it from any other two columns.
     rows = [line for line in lines if line and not NOISE.match(line)]
@@ -78,7 +79,13 @@ def _detect(source: Source) -> bool:
 
 def _has_own_header(source: Source) -> bool:
     lines = map(clean, source.head.split("\n", LINES_SAMPLED)[:LINES_SAMPLED])
-    return any(line.startswith('"') and CSV_HEADER.fullmatch(line.replace('"', "")) for line in lines)
+    return any(line.startswith('"') and line.replace('"', "") == CSV_HEADER for line in lines)
+
+
+def _is_resaved(source: Source) -> bool:
+    """Return whether the header has the tool's columns, and no other."""
+    found = RESAVED_HEADER.search(source.head)
+    return found is not None and len(re.findall(r"\w+", found[0])) == len(CSV_COLUMNS)
 
 
 def _is_command(test: str, rps: str) -> bool:
@@ -89,14 +96,18 @@ def _is_command(test: str, rps: str) -> bool:
 
 
 def _read_resaved(source: Source) -> Rows:
-    """Read the CSV after a spreadsheet has changed its quotes or separators."""
+    """Read the CSV after a spreadsheet has changed its quotes, separators or order."""
     skips, results = Skips(), []
-    for record in records(source, RESAVED_HEADER, skips):
-        if SET_UP in record.fields[0]:
+    for record in records(source, RESAVED_HEADER, skips, spellings=CSV_COLUMNS):
+        if SET_UP in (test := record.cells.get("test", "")):
             skips.add(SET_UP_LEFT_OUT, record.line)
         else:
-            values = dict(zip(CSV_METRICS, map(record.number, record.header[1:]), strict=False))
-            results.append(Result(record.fields[0], values, record.line, is_repeat=False))
+            values = {
+                metric: record.number(name)
+                for metric, name in zip(CSV_METRICS, CSV_COLUMNS[1:], strict=True)
+                if name in record.header
+            }
+            results.append(Result(test, values, record.line, is_repeat=False))
     return build_rows("redis-benchmark", results, skips)
 
 
@@ -113,7 +124,7 @@ class _Reader:
     def read_line(self, line: int, text: str) -> None:
         if match := PROGRESS.match(text):  # a result follows it where pasting lost the carriage returns
             text = text[match.end() :]
-        if CSV_HEADER.fullmatch(text.replace('"', "")):
+        if text.replace('"', "") == CSV_HEADER:
             self.csv_width = len(CSV_METRICS)
         elif text.startswith('"'):
             self._csv_row(line, text)
@@ -168,7 +179,12 @@ class _Reader:
     def _csv_row(self, line: int, text: str) -> None:
         match = CSV_ROW.fullmatch(text)
         cells = match[2].replace('"', "").split(",")[1:] if match else []
-        if match and len(cells) >= self.csv_width and _is_command(match[1], cells[0]):
+        if (
+            match
+            and re.search(r"\d|inf|nan", match[2])
+            and len(cells) >= self.csv_width
+            and _is_command(match[1], cells[0])
+        ):
             self._add(match[1], CSV_METRICS, cells, line)
         else:
             self.log.pass_over(line)
@@ -198,7 +214,7 @@ class _Reader:
 
 
 def _read(source: Source, options: ReadOptions) -> Rows:
-    if RESAVED_HEADER.search(source.head) and not _has_own_header(source):
+    if _is_resaved(source) and not _has_own_header(source):
         return _read_resaved(source)
     reader = _Reader(source)
     for line, text in clean_lines(source):

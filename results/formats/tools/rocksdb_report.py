@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from results.formats.options import ReadOptions
@@ -10,8 +10,10 @@ from results.formats.problems import InputError, Problem, TooLargeError
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._log_runs import Log, Run
+from results.formats.tools._csv_records import header_with, with_point
+from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import clean, has_line, rate
+from results.formats.tools._runs import Run
 
 NAME = "rocksdb-report-tsv"
 OPS = rate("ops_sec")
@@ -59,6 +61,8 @@ MISSING = ("", "na", "n/a", "nan", "-nan", "-")
 MOST_REPORTS = 1000
 FEWEST_CELLS = 8  # a shorter line among the rows is a title or a computed figure
 
+KEY_COLUMNS = ("ops_sec", "mb_sec", "usec_op", "test")
+RESAVED_HEADER = header_with(*KEY_COLUMNS)
 HEADER = re.compile(r"ops_sec mb_sec (?:\S+ ){0,40}usec_op (?:\S+ ){0,40}test(?:_name)?(?: |$)")
 DATE = re.compile(r"\d{4}-\d\d-\d\d?T[\d:]+")
 ANY_DATE = re.compile(r"\d[-/]\d\d?[-/]\d")
@@ -68,10 +72,30 @@ COMMIT = re.compile(r"[0-9a-f]{7,40}")
 
 
 def _detect(source: Source) -> bool:
-    if has_line(source, {"ops_sec": HEADER}):
+    if has_line(source, {"ops_sec": HEADER}) or _resaved_header(source):
         return True
     first = source.head.lstrip().partition("\n")[0]
     return first.count("\t") >= len(METRICS) and BARE_ROW.match(clean(first)) is not None
+
+
+def _resaved_header(source: Source) -> re.Match[str] | None:
+    """Find a header that has only the report's columns, in any order and between any separators."""
+    found = RESAVED_HEADER.search(source.head)
+    names = set(re.findall(r"[\w.%|]+", found[0])) if found else set()
+    return found if len(names) > FEWEST_CELLS and names <= {*USUAL_COLUMNS} else None
+
+
+def _lines(source: Source) -> Iterator[str]:
+    """Yield the lines, with tabs and decimal points where a spreadsheet has saved others."""
+    found = _resaved_header(source)
+    for raw in source.lines:
+        if found and (found[1] != "\t" or '"' in raw):
+            cells = [
+                cell.strip('" ')
+                for cell in re.findall(rf'( ?"[^"]*"|[^{found[1]}]*){found[1]}', raw + found[1])
+            ]
+            raw = "\t".join(with_point(cell, cells) for cell in cells)
+        yield raw
 
 
 def _read(source: Source, options: ReadOptions) -> Rows:
@@ -80,11 +104,11 @@ def _read(source: Source, options: ReadOptions) -> Rows:
     paths: list[str] = []
     # benchmark_compare.sh lists the reports, then gives each test's row from each report in that order.
     sections: list[tuple[list[str], list[Run]]] = [(paths, [])]
-    for line, raw in enumerate(source.lines, 1):
+    for line, raw in enumerate(_lines(source), 1):
         text = clean(raw)
         if not text or text.startswith(("#", "```")):
             continue
-        if HEADER.match(text):
+        if HEADER.match(text) or {*KEY_COLUMNS} <= {*text.split()} <= {*USUAL_COLUMNS}:
             columns = [OLDER_NAMES.get(name, name.replace("percentile_", "p")) for name in text.split()]
         elif REPORT_PATH.fullmatch(text):
             if sections[-1][1]:
@@ -105,6 +129,8 @@ def _is_row(raw: str, text: str, columns: list[str]) -> bool:
     dated = ANY_DATE.search(text) is not None
     if raw.count("\t") < FEWEST_CELLS:
         return dated and text.count(" ") >= FEWEST_CELLS and text.split()[0].isdigit()
+    cells = dict(zip(columns, map(str.strip, raw.split("\t")), strict=False))
+    dated |= bool(cells.get("date")) and _is_test_name(cells.get("test", ""))  # in a spreadsheet's own way
     failed = raw.startswith("\t\t") and any(map(_is_test_name, text.split()))
     return dated or failed or "date" not in columns
 

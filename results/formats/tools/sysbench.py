@@ -3,7 +3,7 @@
 import re
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Row, Run, log_format
+from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import (
     COUNT,
     MEBIBYTES,
@@ -13,6 +13,7 @@ from results.formats.tools._logs import (
     percentile,
     rate,
 )
+from results.formats.tools._runs import Row, Run
 from results.formats.tools._sysbench_parameters import apply_command, read_parameter
 
 TPS, QPS, EPS = rate("tps"), rate("qps"), rate("eps")

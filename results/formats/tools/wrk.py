@@ -3,7 +3,7 @@
 import re
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Run, log_format
+from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import (
     COUNT,
     MEBIBYTES,
@@ -12,6 +12,7 @@ from results.formats.tools._logs import (
     percentile,
     rate,
 )
+from results.formats.tools._runs import Run
 
 REQUESTS = Metric("requests")
 BAD_RESPONSES = Metric("error_responses", None, "lower")

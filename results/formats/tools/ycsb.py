@@ -4,8 +4,9 @@ import re
 from itertools import pairwise
 
 from results.formats.rows import Metric
-from results.formats.tools._log_runs import Log, Run, log_format
+from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import VALUE, latency, percentile, rate
+from results.formats.tools._runs import Run
 
 OVERALL = "OVERALL"
 OPS = rate("ops_sec")
