@@ -27,8 +27,8 @@ from results.formats.values.dates import normalise_dates
 from results.formats.values.measures import Cells, read_measures, scaled
 from results.formats.values.name_directions import guess_better
 from results.formats.values.name_kinds import Kind, name_kind
-from results.formats.values.names import customary_unit, is_spread, split_unit
-from results.formats.values.units import canonical_unit, exact_factor
+from results.formats.values.names import customary_unit, is_spread, split_unit, unit_in_name, words
+from results.formats.values.units import canonical_unit, exact_factor, is_multiple
 from results.formats.values.warmups import says_warmup
 
 _COLUMN = {"dimension": dim_column, "repeat": dim_column, "metric": metric_column, "note": note_column}
@@ -200,6 +200,15 @@ def describe_metrics(rows: Rows, options: ReadOptions, hints: ColumnHints, *, gu
     for metric in rows.metrics:
         key, column = name_key(metric.name), metric_column(metric.name)
         known = hints.metrics.get(key)
+        is_scaled = guess and metric.unit == unit_in_name(metric.name) and any(map(is_multiple, words(key)))
+        if (
+            is_scaled
+            and known
+            and known.unit == "1/s"
+            and metric.unit != "k/s"
+            and key not in (hints.units or ())
+        ):
+            metric = replace(metric, unit="1/s")  # as earlier releases stored `mops/s`
         unit = (
             units.get(key)
             or metric.unit

@@ -2,7 +2,9 @@
 
 import pytest
 
-from results.formats.rows import FAILED
+from results.formats.column_hints import ColumnHints
+from results.formats.problems import NoResultsError
+from results.formats.rows import FAILED, margin_column
 from results.formats.values.name_directions import guess_better
 from results.formats.values.names import unit_in_name
 from tests.formats.reading import metrics, refusal, table, tuples, values
@@ -72,7 +74,13 @@ def test_a_word_of_failure_in_place_of_a_number():
         ("tok_s", "1/s", "higher"),
         ("avg_ts", None, "higher"),
         ("per second", "1/s", "higher"),
-        ("GFLOPs/s", "1/s", "higher"),
+        ("GFLOPs/s", "Gflops/s", "higher"),
+        ("Mops/s", "M/s", "higher"),
+        ("mrays_per_sec", "Mrays/s", "higher"),
+        ("tokens_per_second.p50", "1/s", "higher"),
+        ("latency_ms_p99_9", "ms", "lower"),
+        ("accuracy_p50", None, "higher"),
+        ("RunTimeInMilliseconds", "ms", "lower"),
         ("zone-cycles/cpu_second", "1/s", "none"),
         ("time_per_100_tokens_s", "s", "lower"),
         ("eval/samples_per_second", "1/s", "higher"),
@@ -117,3 +125,61 @@ def test_comments_that_differ_in_a_number_are_titles():
 )
 def test_an_exports_file_is_a_note_unless_it_tells_rows_apart(files, notes):
     assert table("file,config,ms\n{},old,1.5\n{},old,1.6\n{},new,2.5\n".format(*files)).notes == notes
+
+
+@pytest.mark.parametrize(
+    ("text", "better"),
+    [
+        ("# Output throughput (tokens/s)\nlib,mean,p99\na,63,82\nb,21,23\n", "higher"),
+        ("# Memory bandwidth\nlib,p50,p99\na,63,82\nb,21,23\n", "higher"),
+        ("# Throughput\nlib,qps,p99\na,6300,82\nb,2100,23\n", "lower"),
+        ("# Load of 500 rps\nlib,p50,p99\na,63,82\nb,21,23\n", "lower"),
+        ("# Latency against QPS\nlib,p50,p99\na,63,82\nb,21,23\n", "none"),
+        ("# Response time\nlib,p25,p99\na,63,82\nb,21,23\n", "lower"),
+        ("lib,p25,p99\na,63,82\nb,21,23\n", "none"),
+        ("lib,p50,p99\na,63,41\nb,21,15\n", "higher"),
+        ("lib,tps,p50,p99\na,63,62,82\nb,21,20,23\nc,401,399,450\n", "higher"),
+        ("lib,tps,p50,p99\na,63,62,82\nb,121,20,23\nc,11,399,450\n", "lower"),
+        ("lib,fps,p1\na,63,41\nb,121,78\n", "higher"),
+    ],
+)
+def test_what_bare_percentiles_are_of(text, better):
+    rows = table(text)
+    assert rows.metrics[-1].better == better
+    assert any("of a throughput" in each.message for each in rows.warnings) == (better == "none")
+
+
+def test_a_rate_that_a_dataset_holds_without_its_multiple_keeps_its_scale():
+    held = table("lib,mops/s (1/s)\na,1.5\n")
+    rows = table("lib,mops/s\na,1.6\n", hints=ColumnHints().learn(held))
+    assert (rows.metrics[0].unit, values(rows, "mops/s")) == ("1/s", [1.6])
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ('|"name"|"time"|\n|-|-|\n|"a b"|"1.5"|\n', ("a b", 1.5)),
+        ("|lib|time|score|\n|-|-|-|\n|a|0.1 s ( 94 MB/s)|48.1&nbsp;<font>(+1.6)</font>|\n", ("a", 0.1, 48.1)),
+        ("lib,speed\na,12.3 GFLOPS\n", ("a", 12.3)),
+        ("bins,8,time,0.45\nbins,16,time,0.71\n", ("8", 0.45)),
+        ("m,n,k,ms\n1024,512,64,1.5\n256,512,64,3.5\n11008,128,64,0.2\n", ("1024", "512", "64", 1.5)),
+        ("scene,avg_workload,time\na,2257.56,1.5\nb,9130.5,2.5\n", ("a", 2257.56, 1.5)),
+        ("data,foo,bar\na,573.9,2\nb,13.1,OOM\n", ("a", "foo", 573.9)),
+        (
+            '{"all":{"a":{"ms":1.5},"b":{"ms":3}},"of":{"x":{"ms_ratio":2},"y":{"ms_ratio":1}},"n":2}',
+            ("a", 1.5),
+        ),
+        ('[{"run":1,"job":{"warmup":1},"ms":1.5},{"run":2,"job":{"warmup":0},"ms":1.2}]', ("1", "1", 1.5)),
+    ],
+)
+def test_first_rows_of_other_forms(text, first):
+    assert tuples(table(text))[0] == first
+
+
+def test_a_deviation_is_of_the_mean_and_not_of_the_minimum():
+    frame = table("test,lat_avg_ms,lat_min_ms,lat_std\na,5,1,0.5\n").frame
+    assert frame[margin_column("lat_avg_ms")].to_list() == [0.1]
+
+
+def test_groups_between_bars_with_no_header_are_no_table():
+    assert "no table" in refusal("0\t45k\t|\t0.4\t0.7\t|\t16M\n" * 3, kind=NoResultsError).message

@@ -124,7 +124,8 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
     layout, rest = _layout(text, dialect, options)
     is_guess = dialect == ALIGNED and not (options.format or options.separator or options.columns)
     names = [cell for block in layout.blocks if block.header for cell in block.header.cells]
-    if is_guess and sum("|" in name for name in names) > 1:
+    first = names or [cell for block in layout.blocks[:1] for row in block.rows[:1] for cell in row.cells]
+    if (is_guess or (is_open and not names)) and sum("|" in cell for cell in first) > 1:
         raise NoResultsError(NO_TABLE)  # groups of columns between bars, which spaces would split wrongly
     try:
         return dialect, gather_sheets(layout, dialect, options, warnings, rest)

@@ -18,7 +18,7 @@ from results.formats.values.names import (
     is_token_rate,
     words,
 )
-from results.formats.values.units import WORK, unit_kind
+from results.formats.values.units import WORK, is_multiple, unit_kind
 
 # These give a direction where nothing else does, and no role: `precision` and `loss` also name settings.
 _SCORES = word_set(
@@ -70,15 +70,18 @@ def guess_better(name: str, unit: str | None) -> Better:
     if (higher or lower) and not (kind == "count/time" and lower == {"cycles"}):
         is_unclear = lower or kind == "time" or _LOSSES.intersection(parts)
         return "none" if higher and is_unclear else "higher" if higher else "lower"
+    if not kind and is_multiple((unit or "").removesuffix("/s")):
+        return "higher"
     if kind in ("count/time", "size/time"):
         # Work per second is throughput. Reads or context switches per second are neither good nor bad.
         return "higher" if not below or not above or _is_work(above) else "none"
     if below in WORK or (unit or "").endswith("/op") or kind in ("time", "energy"):
         return "lower"
-    timed = SOFT_COSTS.intersection(parts) or any(map(PERCENTILE.fullmatch, parts))
+    better = _better_of_score(name)
+    timed = SOFT_COSTS.intersection(parts) or (better == "none" and any(map(PERCENTILE.fullmatch, parts)))
     if timed and not {"score", "speed", "ops", "hit", "hits"}.intersection(parts):
         return "lower"
-    return _better_of_score(name)
+    return better
 
 
 def _is_turned(parts: tuple[str, ...]) -> bool:

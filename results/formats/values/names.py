@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from results.formats.text import word_set
 from results.formats.values.stated_directions import without_direction
-from results.formats.values.units import WORK, canonical_unit, unit_kind
+from results.formats.values.units import WORK, canonical_unit, is_multiple, unit_kind
 
 _PER_SECOND = word_set("qps tps rps ips iops fps")
 _PER_MINUTE = word_set("tpm nopm tpmc qpm")
@@ -27,10 +27,11 @@ PERCENT_RANK = re.compile(r"(?i)(?<![a-z\d.-])(\d\d)[\d.]{0,5}(?:th)?[ _]?(?:%(?
 PARAMETERS = word_set("params parameters param flops macs")  # their `B` is billions
 _COUNTED = word_set("ops req reqs tok tokens img imgs images samples frames")
 _CLOCKS = word_set("cpu gpu core wall node")  # as in `cells/cpu_second`
+_LAST_RANK = re.compile(r"(?i)(?<=[ _.)\]])p\d{1,5}(?:[._]\d{1,3})? ?$")
 _TAG = re.compile(r"</?su[bp]>")
 _WORD = re.compile(r"[^\W_]+|[/%]")
 _HUMP = re.compile(
-    r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=\d)(?=[mun]s$|[MUN]s$)|(?<=lat)(?=\d)|(?<=latency)(?=\d)"
+    r"(?:(?<=[a-z]{2})|(?<=[a-z]In))(?=[A-Z][a-z])|(?<=\d)(?=[mun]s$|[MUN]s$)|(?<=lat)(?=\d)|(?<=latency)(?=\d)"
 )
 _STATED_UNIT = re.compile(r"(.*\S) ?(?:\(([^()]+)\)|\[([^\[\]]+)\])|(.*\S)(?:, ?| in )([^,]+)")
 _LONGEST_NAME = 200  # longer ones are kept, but not searched for a meaning
@@ -73,9 +74,8 @@ def words(name: str) -> tuple[str, ...]:
 
 def unit_in_name(name: str) -> str | None:
     """Return the unit that a name spells out, as `p99_ms`, `ops/sec` and `MB_per_s` do."""
-    parts = [
-        word for word in words(PERCENT_RANK.sub(r"p\1 ", name)) if word not in STATISTICS or word == "min"
-    ]
+    plain = _LAST_RANK.sub("", PERCENT_RANK.sub(r"p\1 ", name))
+    parts = [word for word in words(plain) if word not in STATISTICS or word == "min"]
     if len(parts) > 3 and parts[-3] == "/" and parts[-2] in _CLOCKS:
         del parts[-2]
     if len(parts) > 1 and parts[-1] == "min" and parts[-2] != "/":
@@ -89,7 +89,11 @@ def unit_in_name(name: str) -> str | None:
         above = canonical_unit(parts[-3]) or canonical_unit(parts[-3][1:] if parts[-3][0] in "rw" else "")
         if parts[-1] in WORK:
             return None if parts[-4:-3] == ["/"] else above
-        return canonical_unit(f"{parts[-3]}/{parts[-1]}") or canonical_unit(f"{above or 1}/{parts[-1]}")
+        rate = canonical_unit(f"{parts[-3]}/{parts[-1]}")
+        if not rate and canonical_unit(parts[-1]) == "s" and is_multiple(parts[-3]):
+            rate = f"{parts[-3].capitalize()}/s"
+            return canonical_unit(rate) or rate
+        return rate or canonical_unit(f"{above or 1}/{parts[-1]}")
     if last == "s" and len(parts) > 1 and (rate := canonical_unit(f"{parts[-2]}/s")):
         # `ops_sec` is a rate, but `query_sec` is how long a query took.
         is_rate = parts[-2] in _COUNTED and "/" not in parts and (COSTS | SOFT_COSTS).isdisjoint(parts)

@@ -18,9 +18,12 @@ PLUS_MINUS = r"±|\+/?[-−]|&plusmn;|\\pm"
 
 _INFINITE = re.compile(INFINITE)
 _LONGEST_CELL = 120
-_MARKUP = re.compile(r"</?(?:sub|sup|b|i|em|strong|small|code|span)\b[^<>]*>|\*\*|`")
-_COMPARED = re.compile(r" {1,9}\( ?(?:[0-9.]+ ?[x×]|[+−-][0-9.]+ ?%|best|base(?:line)?)\)$")  # `17.6 (8.7x)`
-_OTHER_RATE = re.compile(r"[A-Za-z]{2,20}/(?:s|sec)")
+_MARKUP = re.compile(r"</?(?:sub|sup|b|i|em|strong|small|code|span|font)\b[^<>]*>|\*\*|`")
+# `17.6 (8.7x)`, `48.1 (+1.6)`, `0.1 s (94 MB/s)`
+_COMPARED = re.compile(
+    r"\s{1,9}\( {0,9}(?:[+−-]?[0-9.]+ ?(?:[x×%]|\w{1,8}/s)|[+−-][0-9.]+|best|base(?:line)?)\)$"
+)
+_OTHER_RATE = re.compile(r"[A-Za-z]{2,20}/(?:s|sec)|(?i:[kmgt]?flops|[kmg]?[ip]ps|mps)")
 _DIGITS = r"(?:[0-9]{1,3}(?:[ '’_][0-9]{3})+(?![0-9])(?:[.,][0-9]+)?|[.,]?[0-9][0-9.,]*)"
 _NUMERAL = re.compile(
     rf"(?P<sign>[+-]?)(?P<digits>{_DIGITS})(?:[eE](?P<exponent>[+-]?[0-9]{{1,4}}))? ?(?P<suffix>[^±(]*?)"

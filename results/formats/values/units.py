@@ -65,6 +65,14 @@ WORK = word_set(
     "message messages event events record records tok token tokens insert inserts doc docs frame frames "
     "image images img imgs sample samples"
 )
+_MULTIPLIED = WORK | word_set(
+    "flop flops lup lups ray rays pix pixels hash hashes keys cells bases elems points"
+)
+
+
+def is_multiple(word: str) -> bool:
+    """Return whether it is like `Mops` or `GFLOP`, in any case."""
+    return len(word) > 3 and word[0] in "kmgtKMGT" and word[1:].lower() in _MULTIPLIED
 
 
 @lru_cache(maxsize=4096)

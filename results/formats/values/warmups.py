@@ -17,7 +17,7 @@ _YES = ["true", "yes", "y", "t", "1"]
 
 
 def is_warmup_flag(name: str) -> bool:
-    return bool(_FLAG.fullmatch(" ".join(words(name))))
+    return bool(_FLAG.fullmatch(" ".join(words(name.rpartition(".")[2]))))
 
 
 def may_mark_warmups(name: str) -> bool:

@@ -46,14 +46,19 @@ def find_settings(sheet: Sheet, undecided: list[Column]) -> list[Column]:
         if column.name == TIME and index < first and column.cells.null_count():
             is_setting = not column.unit and _is_sample_time(column, keys + settings)
         elif any(index < key < first or last < key < index for key in key_indexes):
-            is_setting = _could_be_set(column) and not is_comparison(column.header)
+            is_result = guess_better(column.name, column.unit) != "none" and all(
+                map(_has_many_digits, column.sample)
+            )
+            is_setting = _could_be_set(column) and not is_comparison(column.header) and not is_result
         else:
             follows_labels = index < first and len(settings) + len(steady) == undecided.index(column)
             leaves_one = may_be_wide and len(undecided) - len(settings) - len(steady) == 2
             is_among_keys = (follows_labels and not leaves_one) or (index > last and index + 1 in key_indexes)
             if not is_among_keys:
                 is_setting = (bool(known) or not column.is_named) and _completes_grid(column, keys + settings)
-            elif len(settings) > 1 and _has_few_levels(column):
+            elif len(settings) > 1 and (
+                _has_few_levels(column) or all(map(_holds_sides, [*settings, column]))
+            ):
                 is_setting = True
             elif not (is_setting := _tells_apart(column, keys + settings)) and _is_steady(column):
                 steady.append(column)
@@ -95,6 +100,10 @@ def is_axis(sheet: Sheet, column: Column) -> bool:
     if sheet.with_role("dimension", "repeat") or len(sheet.with_role("metric")) < 2 or len(column.sample) < 3:
         return False
     return column.role == "metric" and all(map(is_round, column.sample)) and _rises(column)
+
+
+def _has_many_digits(cell: str) -> bool:
+    return "." in cell and len(cell.replace(".", "").strip("0")) > 3
 
 
 def _is_steady(column: Column) -> bool:
@@ -142,6 +151,8 @@ def _tells_apart(column: Column, keys: list[Column]) -> bool:
             and distinct_rows(keys) < distinct_rows([*keys, column]) == rows
         ):
             return True
+    if rows > 2 and _holds_sides(column) and distinct_rows(keys) < distinct_rows([*keys, column]):
+        return True
     if keys and not (recurs or all_round or (is_clock and len(column.sample) > 4 and _rises(column))):
         return False
     distinct = distinct_rows([*keys, column])
@@ -163,6 +174,15 @@ def _tells_apart(column: Column, keys: list[Column]) -> bool:
     if keys and all_round and not has_direction:
         return distinct == rows and column.is_named
     return distinct == rows and _rises(column)
+
+
+def _holds_sides(column: Column) -> bool:
+    """Return whether its cells are like the sides of matrices: 64, 1000 and 11008."""
+    is_plain = not column.unit and guess_better(column.name, None) == "none"
+    return is_plain and all(
+        cell.isdecimal() and 1 < len(cell) < 7 and (int(cell) % 64 == 0 or is_round(cell))
+        for cell in column.sample
+    )
 
 
 def _rises(column: Column) -> bool:

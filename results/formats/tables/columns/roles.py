@@ -149,6 +149,8 @@ def _belies_its_name(sheet: Sheet, column: Column) -> bool:
     is_fractional = any(re.search(r"[.,]\d*[1-9]", cell) for cell in column.sample)
     if is_fractional and "version" not in words(column.name) and guess_better(column.name, None) != "none":
         return True  # `auc_test`, `time_host`
+    if column.kind is Kind.LABEL and words(column.name)[-2:][0] in ("avg", "mean", "total", "max"):
+        return True  # `avg_workload`
     if column.name == "system" and sheet.find("user"):
         return True
     if any(other.kind is Kind.MEASURE for other in sheet.columns) or column.cells.is_duplicated().any():

@@ -150,7 +150,8 @@ def _stem(column: Column, *, with_unit: bool = False) -> tuple[str, ...]:
     for pattern in _PATTERNS.values():
         spaced = pattern.sub("", spaced)
     parts = [word for word in spaced.split() if word not in _MEANS and word != "/"]
-    return tuple(word for word in parts if with_unit or unit_kind(word) not in ("time", "size", "percent"))
+    units = set() if with_unit else {word for word in parts if unit_kind(word) in ("time", "size", "percent")}
+    return tuple(word for word in parts if word not in units - STATISTICS)  # `min` is the minimum
 
 
 def _is_mean(metric: Column) -> bool:

@@ -146,7 +146,7 @@ def _rows(
     ]
     has_typed_numbers = dialect.format in ("xlsx", "json", "jsonl")
     measures = read_measures(cells, options, "," if has_typed_numbers else dialect.separator, warnings)
-    metrics = stated_metrics(sheet, [measure.unit for measure in measures], options, spreads)
+    metrics = stated_metrics(sheet, [measure.unit for measure in measures], options, spreads, warnings)
     frame = pl.DataFrame(
         {dim_column(column.name): _dimension_text(column) for column in dimensions}
         | {

@@ -25,6 +25,7 @@ from results.formats.values.name_directions import guess_better
 from results.formats.values.name_kinds import Kind, is_metric_name, is_repeat_header
 from results.formats.values.names import STATISTICS, is_comparison, split_unit, tidy_name, unit_in_name, words
 from results.formats.values.numerals import is_number
+from results.formats.values.outcomes import says_failure
 from results.formats.values.units import unit_kind
 from results.formats.values.warmups import is_warmup_flag
 
@@ -124,7 +125,9 @@ def _are_configs(numeric: list[Column], unknown: list[Column]) -> bool:
         return False
     if len(unknown) == len(numeric):
         is_numbered = are_numbered_names(names) and have_one_magnitude(numeric)
-        return are_config_names(names) or is_numbered or move_together(numeric)
+        # One run does not run out of memory for one metric alone.
+        fails_alone = len({any(map(says_failure, column.sample)) for column in numeric}) > 1
+        return are_config_names(names) or is_numbered or fails_alone or move_together(numeric)
     if all(column.unit for column in numeric):  # `pg15 (ms)`, but not `read (ms)`
         is_alike = len({unit_kind(column.unit) for column in numeric}) == 1
         return is_alike and not any(map(is_metric_name, names)) and are_config_names(names)

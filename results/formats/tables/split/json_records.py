@@ -19,6 +19,7 @@ from results.formats.tables.split.records import Record
 from results.formats.text import word_set
 from results.formats.values.name_directions import guess_better
 from results.formats.values.name_kinds import Kind, is_metric_name, is_unit_name, name_kind
+from results.formats.values.names import is_comparison
 from results.formats.values.numerals import is_number
 from results.formats.values.outcomes import is_outcome
 from results.formats.values.stated_directions import ARROWS, direction_in_cell, stated_better
@@ -109,6 +110,7 @@ def _records_in(
         return [(None, row) for row in records]
     tables = {key: value for key, value in document.items() if _is_table(value)}
     named_in = [key for key, value in document.items() if _has_named_records(value)]
+    named_in = [key for key in named_in if not _only_compares(document[key])] or named_in
     if not tables and len(named_in) == 1 and not _has_own_results(document):
         tables = {key: _under_names(document[key]) or _named(document[key]) for key in named_in}
     lists = [value for value in document.values() if isinstance(value, list)]
@@ -166,6 +168,10 @@ def _has_named_records(value: Any) -> bool:
     if not _is_level(value):
         return False
     return bool(_under_names(value)) or (len(value) > 1 and _share_a_metric([*value.values()]))
+
+
+def _only_compares(records: dict[str, Any]) -> bool:
+    return all(is_comparison(key) for key, _ in _flatten(records))
 
 
 def _has_own_results(document: dict[str, Any]) -> bool:

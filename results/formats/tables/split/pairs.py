@@ -75,12 +75,14 @@ def assigned_pairs(line: str) -> Pairs | None:
 
 
 def _alternating(line: str) -> Pairs | None:
-    cells = line.split()
+    cells = line.split() if re.search(r"\s", line.strip()) else line.strip().split(",")
     label, cells = cells[: len(cells) % 2], cells[len(cells) % 2 :]
     pairs = list(zip(cells[::2], cells[1::2], strict=True))
     if len(pairs) < 2 or not all(re.fullmatch(_NAME, name) and not is_missing(name) for name, _ in pairs):
         return None
-    if not any(name_kind(name) is Kind.MEASURE and is_number(value) for name, value in pairs):
+    if not any(
+        (name_kind(name) is Kind.MEASURE or name == "time") and is_number(value) for name, value in pairs
+    ):
         return None
     if not all(
         is_number(value) or is_missing(value) or name_kind(name) is Kind.LABEL for name, value in pairs

@@ -11,7 +11,7 @@ _BAR = re.compile(rf"(?<!\\)[{_BARS}]")
 _TABLE_RULE = re.compile(r"[|+\u2502-\u254f\u2551-\u257f]")
 _HEADING = re.compile(r"#{1,6} ")
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
-_WRAPPED = re.compile(r"(\*\*|`|\*)([^*`]+)\1")
+_WRAPPED = re.compile(r'(\*\*|[`*]|"(?=[^"]+"$))([^*`]+)\1')
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 # DuckDB and polars print these under the names.
 _DATA_TYPE = re.compile(
