@@ -95,6 +95,12 @@ def test_output_indented_as_a_code_block(name):
     assert figures(table(indent((TOOLS / name).read_text(), "    "))) == figures(table(TOOLS / name))
 
 
+def test_a_pgbench_log_under_a_prompt():
+    log = (TOOLS / "databases/pgbench-log-15-intervals.txt").read_text()
+    rows = table(f"$ cat pgbench_log.1\n{log}")
+    assert (figures(rows), warned(rows, "a prompt").line) == (figures(table(log)), 1)
+
+
 def test_a_catch2_name_that_goes_on_beside_the_means():
     rule = "-" * 79
     rows = table(

@@ -38,8 +38,12 @@ SEVERAL_RUNS = "another run starts here; give each run of pgbench a file of its 
 
 
 def _head(source: Source, pattern: str) -> list[re.Match[str]]:
-    """Return the matches of the first whole lines, if all of them match."""
-    lines = [" ".join(line.split()) for line in source.head.split("\n", LINES_TRIED)[:-1] if line.strip()]
+    """Return the matches of the first whole lines, if all that start with a digit match."""
+    lines = [
+        " ".join(line.split())
+        for line in source.head.split("\n", LINES_TRIED)[:-1]
+        if re.match(r"\s*\d", line)
+    ]
     matches = [match for line in lines if (match := re.match(pattern, line))]
     return matches if len(matches) == len(lines) else []
 
@@ -81,7 +85,10 @@ def _fields(log: Log, source: Source, pattern: str) -> pl.DataFrame:
         log.pass_over(len(lines))
         lines = lines[:-1]
     frame = lines.to_frame("text").with_row_index("line", 1).filter(pl.col("text") != "")
-    frame = frame.select("line", pl.col("text").str.extract_groups(pattern)).unnest("text")
+    is_row = pl.col("text").str.contains(r"^\d")
+    for line in frame.filter(~is_row)["line"].head(LINES_TRIED):
+        log.warn("a line of text, such as a title or a prompt, is left out", line)
+    frame = frame.filter(is_row).select("line", pl.col("text").str.extract_groups(pattern)).unnest("text")
     if damaged := frame["line"].filter(frame["second"].is_null()).head(1).to_list():
         raise InputError(Problem("this line is not like the others of pgbench's log", damaged[0]))
     return frame.with_columns(pl.exclude("line", "took").cast(pl.Float64))
