@@ -19,7 +19,7 @@ MEMBERS_ONLY = {
     *("zqfiltered", "zqunrenamed", "zqfilename", "zqfrontmatter", "zqhiddenrow", "zqerror", "zqreference"),
     *("zqearliertitle", "zqearlierprose", "zqnewerrow", "zqnewerfile", "zqunlinkedfile", "zqdiffcontext"),
     *("zqmembersthread", "zqwaiting", "zqvaulttitle", "zqvaultprose", "zqvaulttag", "zqvaultthread"),
-    *("zqseries", "zqtriage", "zqnote"),
+    *("zqseries", "zqtriage", "zqnote", "zqfact"),
     *("absolute value", "filtered value", "newer ratio"),
 }
 _NUMBERS = {
@@ -78,6 +78,11 @@ id: broken
 from: causes
 rows: [test]
 cols: [cause]
+```
+
+```facts
+from: runs
+along: config
 ```
 
 ```diff one.cnf two.cnf
@@ -141,7 +146,10 @@ class Planted:
         owner = self.owner
         ok(owner.send(CAUSES, "name=causes.csv", f"{PROJECT}/datasets/causes"), 201)
         ok(owner.send(ROWS.format(new=731000 * 239 // 10), "name=results.csv"), 201)
-        ok(owner.send("test,config,qps\nmore,old,1\nmore,new,1\n", "name=zqfilename.csv"), 201)
+        ok(
+            owner.send("test,config,qps\nmore,old,1\nmore,new,1\n", "name=zqfilename.csv&fact=cpu=zqfact"),
+            201,
+        )
         for name, text in FILES.items():
             owner.api("PUT", f"{REPORT}/attachments/{name}", text)
         vault = "---\ntitle: zqvaulttitle\ntags: [zqvaulttag]\n---\nzqvaultprose"
