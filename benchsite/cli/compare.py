@@ -111,7 +111,15 @@ def _tables(dataset: Dataset, keys: dict[str, Any]) -> Iterator[Table]:
         apart = source.files.apart(own, [metric for metric in metrics if metric.name in group])
         if apart and along not in {apart, FILE} - {*dataset.shape.dimensions}:
             rows.append(apart)
-        layout = {"rows": rows, "summary": ["geomean"]} if rows else {"rows": [along]}
+        # A metric that only one of the tests has must still say which.
+        named = [
+            name
+            for name in dataset.shape.key_dimensions.values()
+            if name != along
+            and own[dim_column(name)].n_unique() == 1 < results[dim_column(name)].drop_nulls().n_unique()
+            and own[dim_column(name)].count()
+        ]
+        layout = {"rows": rows, "summary": ["geomean"]} if rows else {"rows": named or [along]}
         spec = TableBlock.model_validate({"from": DATASET, "metrics": group, **layout, **keys})
         name = METRIC if along == METRIC else group[0]
         spec = spec.model_copy(update={"id": name, "title": name})

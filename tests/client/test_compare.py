@@ -121,3 +121,8 @@ def test_what_cannot_be_compared_is_2(cli, files, write, arguments, message):
     write("other.txt", go_output(NEW).replace("Benchmark", "BenchmarkOther"))
     outcome = cli("compare", *arguments.split())
     assert (outcome.status, outcome.out, message in outcome.err) == (2, "", True), outcome.err
+
+
+def test_a_metric_of_one_test_names_that_test(cli, write):
+    write("r.csv", "benchmark,unit,old,new\ncompress,MB/s,400,200\nlink,s,30,60\nstart,ms,120,240\n")
+    assert "compress" in cli("compare", "r.csv").out

@@ -29,7 +29,7 @@ def test_counters_and_times_in_any_locale(marks):
     assert (rows.format, rows.warnings, described(rows, "context-switches")) == (
         "perf-stat",
         [],
-        (None, "none"),
+        (None, "lower"),
     )
 
 

@@ -13,7 +13,6 @@ from results.formats.tools._skips import Skips
 from results.formats.tools._titles import TITLE, telling_titles
 
 _UNITS = {"msec": "ms", "ns": "ns", "Joules": "J", "MiB": "MiB", "Bytes": "B"}
-_BY_CHANCE = re.compile(r"(?i)(?:context-switches|cs|(?:cpu-)?migrations|sys)\b")
 
 _HEADING = re.compile(r"Performance counter stats for (?:(process|thread) id )?'(.*)'(?: \((\d+) runs\))?:")
 _CRASH = re.compile(
@@ -131,7 +130,7 @@ def _add(runs: list[_Run], found: re.Match[str], line: str, number: int, skips: 
     unit = "s" if found.re is _TIME else _UNITS.get(cells["unit"])
     if not unit and re.match(r"(?:task|cpu)-clock", event):  # old versions print ms, and some new ones ns
         unit = "ms" if re.search(r"[.,]\d{6}$", text) else "ns"
-    metric = Metric(event, unit, "none" if _BY_CHANCE.match(event) else "lower")
+    metric = Metric(event, unit, "none" if event == "sys" else "lower")
     if metric in runs[-1].rows.get(key, _Row(0)).values:
         if runs[-1].test:
             skips.add(f"`{event}` is listed again; the first is kept", number)
