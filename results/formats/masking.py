@@ -11,7 +11,7 @@ _SECRET = (
 _NAME = re.compile(
     rf"(?:{_SECRET}|(?i:^pwd|authorization))(?i:[_. -]?(?:\d+|hash|value|string|id|command))?$"
 )
-_SWITCH = re.compile(r"(?i)on|off|true|false|yes|no|")
+_SWITCH = re.compile(r"(?i)on|off|true|false|yes|no|\d|")
 _WORD = r"""(?:''.*?''|"[^"]*"|'[^']*'|[^\s"'&;|]|["'](?=\w))+"""
 # What comes just before a secret in a command or a connection string, and the secret.
 _IN_TEXT = (

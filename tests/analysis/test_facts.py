@@ -15,6 +15,7 @@ from reports.render.table.caption import caption
 from reports.render.table.cells_json import table_json
 from tests.analysis.reporting import block, cells, dataset, everything_rendered, html, mistake, report, table
 from tests.client.conftest import cli, write  # noqa: F401
+from tests.formats.tool_output import fixture_text
 
 BY_FOLDER = "paths: '{build}/*.csv'; along: build"
 FOLDER = {
@@ -151,6 +152,16 @@ def test_processors(names, cpus, keys, outcome):
     assert judge([table_json(ratios, for_check=True)], [], 0.05).outcome == outcome
     assert ("Alder 9 and Birch 9" in caption(ratios)) == (outcome == "incomplete")
     assert "Birch 9" not in caption(ratios.for_readers())
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("gbench-1.7.txt", "(2 X", "(64 X"), ("benchmarkdotnet.md", "Example CPU", "Other CPU")],
+)
+def test_processors_of_other_tools(name, old, new):
+    text = fixture_text(name)
+    ratios = table("compare: file", dataset({"old": text, "new": text.replace(old, new)}))
+    assert len(ratios.cautions) == 1
 
 
 @pytest.mark.parametrize("differs", [True, False])

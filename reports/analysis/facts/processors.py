@@ -17,7 +17,9 @@ _TRIMMINGS = re.compile(r"\((?:r|tm)\)|\b(?:cpu|processor|\d+-core)\b|@.*|[\W_]"
 
 def with_caution(table: Table, facts: Sequence[Sequence[Facts]]) -> Table:
     """Add a caution that names the processors, unless machines are compared. `facts` are each file's."""
-    stated = [next((each.texts[CPU] for each in reversed(own) if each.texts.get(CPU)), None) for own in facts]
+    stated = _stated(facts, CPU)
+    if not any(stated):  # Google Benchmark names no model, and its MHz follow the load
+        stated = [count and f"{count} CPUs" for count in _stated(facts, "num_cpus")]
     models = {text: _TRIMMINGS.sub("", text.lower()) for text in stated if text}
     along = table.along
     if len(set(models.values())) < 2 or along is None or _MACHINE.search(along.label):
@@ -47,6 +49,10 @@ def with_caution(table: Table, facts: Sequence[Sequence[Facts]]) -> Table:
     *first, last = used.filter(pl.col("id").is_in(cells)).unique("model", maintain_order=True)["text"]
     named = f"{', '.join(first[: MOST_NAMED - 1])} and {last if len(first) < MOST_NAMED else 'others'}"
     return replace(table, cautions=[*table.cautions, f"The sides ran on different processors: {named}"])
+
+
+def _stated(facts: Sequence[Sequence[Facts]], name: str) -> list[str | None]:
+    return [next((each.texts[name] for each in reversed(own) if each.texts.get(name)), None) for own in facts]
 
 
 def _name_their_processors(used: list[tuple[int, str]], levels: list[str | None]) -> bool:
