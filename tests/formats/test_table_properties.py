@@ -98,7 +98,9 @@ scraps = st.lists(st.sampled_from(PIECES), max_size=30).map(lambda pieces: "".jo
 
 @st.composite
 def damaged(draw):
-    data = draw(st.sampled_from(sorted(FIXTURES.iterdir()))).read_bytes()
+    # Not Parquet, whose every reading starts a process.
+    paths = [path for path in sorted(FIXTURES.iterdir()) if path.suffix != ".parquet"]
+    data = draw(st.sampled_from(paths)).read_bytes()
     start = draw(st.integers(0, len(data)))
     return data[:start] + draw(scraps)[:12] + data[start + draw(st.integers(0, 30)) :]
 
