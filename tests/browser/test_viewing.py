@@ -179,6 +179,7 @@ def test_a_chart_has_legend_toggles_a_log_axis_and_zoom(page, publish):
     page.mouse.down()
     page.mouse.move(right, box["y"] + 60, steps=3)
     page.mouse.up()
+    expect(page.get_by_role("button", name="Show all")).to_be_enabled()  # the zoom follows the drag's click
     assert chart("[chart.scales.x.min, chart.scales.x.max].map(Math.round)") == [50, 100]
     page.get_by_role("button", name="Show all").click()
     assert chart("[chart.scales.x.min, chart.scales.x.max]") == [0, 200]
