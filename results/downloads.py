@@ -18,17 +18,9 @@ from results import storage
 from results.access import get_dataset
 from results.formats.combine import UPLOAD
 from results.formats.combine import Dataset as DatasetRows
-from results.formats.output import spreadsheet_text, with_reasons
+from results.formats.output import spread_columns, spreadsheet_text, with_reasons
 from results.formats.role_marks import Marks, needed_marks
-from results.formats.rows import (
-    count_column,
-    dim_column,
-    margin_column,
-    metric_column,
-    name_key,
-    note_column,
-    spread_column,
-)
+from results.formats.rows import dim_column, metric_column, name_key, note_column
 from results.formats.shape import Shape
 from results.formats.sheet import role_mark
 from results.models import Dataset
@@ -123,22 +115,7 @@ class _Table:
             )
             for each in shape.metrics
         ]
-        self._columns += [("", *pair) for each in shape.metrics for pair in self._spreads(each.name)]
-
-    def _spreads(self, metric: str) -> Iterator[tuple[str, pl.Expr]]:
-        known = self._rows.collect_schema()
-        if margin_column(metric) not in known:
-            return
-        share, count, spread = (
-            pl.col(each(metric)) if each(metric) in known else pl.lit(None, pl.Float64)
-            for each in (margin_column, count_column, spread_column)
-        )
-        asked = self._rows.select(runs=count.count() > 0, sd=(spread == share * share).any())
-        has_runs, is_deviation = asked.collect(engine="streaming").row(0)
-        margin = (share * pl.col(metric_column(metric))).abs().round_sig_figs(6)
-        yield f"{metric} ±{' sd' if has_runs or is_deviation else ''}", margin
-        if has_runs:
-            yield f"{metric} ± runs", count
+        self._columns += [("", *pair) for pair in spread_columns(rows, shape.metrics)]
 
     def of(self, rows: pl.LazyFrame, marks: Marks) -> pl.LazyFrame:
         columns: dict[str, pl.Expr] = {}

@@ -67,10 +67,11 @@ class Understood:
         return self._csv(needed_marks(self._written, self._csv))
 
     def _csv(self, marks: Marks) -> str:
-        shape, apart = self._written.shape, self._spread_columns()
-        rows = self._grid(apart=apart)
+        shape, frame = self._written.shape, self._written.frame
+        apart = frame.select(cells.alias(text) for text, cells in spread_columns(frame.lazy(), shape.metrics))
+        rows = self._grid(apart=apart.get_columns())
         names = [*[""] * (self.files > 1), *shape.dimensions, *shape.notes, *(m.name for m in shape.metrics)]
-        names += [""] * len(apart)
+        names += [""] * apart.width
         header = [
             text + role_mark(marks[name]) if name in marks else text
             for name, text in zip(names, next(rows), strict=True)
@@ -120,30 +121,14 @@ class Understood:
         frame = frame.slice(0, most)
         columns = [*frame.select(UPLOAD, *texts, *numbers), *(apart or ())]
         for index, metric in enumerate(shape.metrics if apart is None else (), 1 + len(texts)):
-            if (margins := _margins(frame, metric)) is not None:
-                pairs = zip(columns[index], margins, strict=True)
+            if margin_column(metric.name) in frame.columns:
+                pairs = zip(columns[index], frame.select(_margins(metric)).to_series(), strict=True)
                 cells = [
                     _text(value) + ("" if each is None else f" ± {_text(each)}") for value, each in pairs
                 ]
                 columns[index] = pl.Series(cells, dtype=pl.String)
         for upload, *row in zip(*columns, strict=True):
             yield [*[self._dataset.files[upload]] * several, *map(_text, row)]
-
-    def _spread_columns(self) -> list[pl.Series]:
-        """Return a column `qps ±` for a margin, or `qps ± sd` and `qps ± runs` where those are known."""
-        frame, columns = self._written.frame, []
-        for metric in self.shape.metrics:
-            if (margins := _margins(frame, metric)) is None:
-                continue
-            shares = frame[margin_column(metric.name)]
-            counts, spreads = (
-                frame.get_column(each(metric.name), default=shares.clear(len(shares)))
-                for each in (count_column, spread_column)
-            )
-            is_deviation = counts.count() or (spreads == shares * shares).any()
-            columns.append(margins.alias(f"{metric.name} ±{' sd' if is_deviation else ''}"))
-            columns += [counts.alias(f"{metric.name} ± runs")] if counts.count() else []
-        return columns
 
     def _row_json(self, row: dict[str, Any]) -> dict[str, Any]:
         def present(names: Sequence[str], column: Any) -> dict[str, Any]:
@@ -177,12 +162,25 @@ def _header(metric: Metric) -> str:
     return name + ARROWS.get(metric.better, "") * is_misleading
 
 
-def _margins(frame: pl.DataFrame, metric: Metric) -> pl.Series | None:
+def _margins(metric: Metric) -> pl.Expr:
     """Return what follows each value's `±`, in the value's unit."""
-    if margin_column(metric.name) not in frame.columns:
-        return None
-    margins = frame[margin_column(metric.name)] * frame[metric_column(metric.name)]
+    margins = pl.col(margin_column(metric.name)) * pl.col(metric_column(metric.name))
     return margins.abs().round_sig_figs(_DIGITS)
+
+
+def spread_columns(rows: pl.LazyFrame, metrics: Sequence[Metric]) -> Iterator[tuple[str, pl.Expr]]:
+    """Yield a column `qps ±` for a margin, or `qps ± sd` and `qps ± runs` where those are known."""
+    known = rows.collect_schema()
+    for metric in (each for each in metrics if margin_column(each.name) in known):
+        share, count, spread = (
+            pl.col(each(metric.name)) if each(metric.name) in known else pl.lit(None, pl.Float64)
+            for each in (margin_column, count_column, spread_column)
+        )
+        asked = rows.select(runs=count.count() > 0, sd=(spread == share * share).any())
+        has_runs, is_deviation = asked.collect(engine="streaming").row(0)
+        yield f"{metric.name} ±{' sd' if has_runs or is_deviation else ''}", _margins(metric)
+        if has_runs:
+            yield f"{metric.name} ± runs", count
 
 
 def _text(value: Any) -> str:
