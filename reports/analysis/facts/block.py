@@ -15,12 +15,11 @@ from reports.analysis.facts.passing import is_passing
 from reports.analysis.language.spec import FactsBlock
 from reports.analysis.layout import Layout, all_names
 from reports.analysis.stages import axes
+from reports.analysis.stages.names import parse_patterns
 from reports.analysis.stages.select import Source
 from reports.analysis.table import CELL_COLUMNS, TEXT, Axis, Style, Table
 from reports.analysis.table_limits import refuse_too_many
 from results.formats.combine import UPLOAD, Dataset, Part, combine
-from results.formats.name_patterns import NamePatterns
-from results.formats.problems import InputError
 from results.formats.rows import BOOKKEEPING, LINE, SAMPLE, Metric, dim_column
 from results.formats.shape import Shape
 from results.formats.values.natural import natural_key
@@ -40,10 +39,7 @@ def rows(spec: FactsBlock, source: Source) -> Data:
 
 
 def _matched_side_files(spec: FactsBlock, dataset: Dataset) -> Dataset | None:
-    try:
-        patterns = NamePatterns("paths", spec.paths)
-    except InputError as error:
-        raise BlockError(str(error), "paths") from None
+    patterns = parse_patterns(spec.paths, "paths")
     if not spec.paths or any(patterns.parts(name) is not None for name in dataset.files):
         return None
     row = pl.DataFrame([{LINE: None, SAMPLE: False}], schema=BOOKKEEPING)

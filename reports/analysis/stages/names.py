@@ -34,7 +34,7 @@ def with_paths(dataset: Dataset, written: Sequence[str]) -> tuple[Dataset, list[
     """Return the rows of the files that the patterns match, with the parts of their names; and warnings."""
     if not written:
         return dataset, []
-    patterns = _patterns(written, "paths")
+    patterns = parse_patterns(written, "paths")
     parts = [patterns.parts(name) for name in dataset.files]
     is_kept = pl.Series([each is not None for each in parts], dtype=pl.Boolean).gather(dataset.frame[UPLOAD])
     if not is_kept.is_empty() and not is_kept.any():
@@ -67,7 +67,7 @@ def _with_split(
     warnings = []
     for written, texts in split.items():
         source = spelled("dimension", written, dataset.shape.dimensions, "split", written)
-        patterns, cells = _patterns(texts, "split", written), dataset.frame[dim_column(source)]
+        patterns, cells = parse_patterns(texts, "split", written), dataset.frame[dim_column(source)]
         values = cells.drop_nulls().unique(maintain_order=True)
         parts = {value: found for value in values if (found := patterns.parts(value))}
         if unmatched := [value for value in values if value not in parts]:
@@ -104,7 +104,7 @@ def _with_rows(dataset: Dataset, is_kept: pl.Series) -> Dataset:
     return replace(dataset, frame=frame.with_columns(pl.lit(None, pl.Float64).alias(name) for name in empty))
 
 
-def _patterns(written: Sequence[str], *path: str) -> NamePatterns:
+def parse_patterns(written: Sequence[str], *path: str) -> NamePatterns:
     try:
         return NamePatterns(path[0], written, over_paths=path[0] == "paths")
     except InputError as error:
