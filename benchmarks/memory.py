@@ -1,10 +1,13 @@
-"""Peak resident memory, as Linux keeps it for each process."""
+"""Resident memory, as Linux keeps it for each process."""
 
 import re
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PROCESSES = Path("/proc")
+SAMPLE_SECONDS = 0.2
 
 
 def family(pid: int) -> list[int]:
@@ -18,8 +21,32 @@ def family(pid: int) -> list[int]:
 
 def peak_megabytes(pids: list[int]) -> float | None:
     """The most that any one of them has held since it started."""
-    peaks = []
+    return max(_status(pids, "VmHWM"), default=None)
+
+
+def megabytes(pids: list[int]) -> float:
+    """What they hold together."""
+    return sum(_status(pids, "VmRSS"))
+
+
+@contextmanager
+def sampling(measure: Callable[[], float]) -> Iterator[list[float]]:
+    samples, stop = [measure()], threading.Event()
+
+    def sample() -> None:
+        while not stop.wait(SAMPLE_SECONDS):
+            samples.append(measure())
+
+    threading.Thread(target=sample, daemon=True).start()
+    try:
+        yield samples
+    finally:
+        stop.set()
+
+
+def _status(pids: list[int], field: str) -> list[float]:
+    found = []
     for pid in pids:
         with suppress(OSError):
-            peaks += re.findall(r"VmHWM:\s+(\d+) kB", (PROCESSES / f"{pid}/status").read_text())
-    return max(map(int, peaks)) * 1024 / 1e6 if peaks else None
+            found += re.findall(rf"{field}:\s+(\d+) kB", (PROCESSES / f"{pid}/status").read_text())
+    return [int(each) * 1024 / 1e6 for each in found]

@@ -34,6 +34,7 @@ class RunningSite:
     site: Site
     query: Callable[[str], list[Any]]
     processes: Callable[[], dict[str, list[int]]]
+    started: list[int]  # the site's own processes, without their children
     is_warm: bool = False
 
     @cached_property
@@ -111,8 +112,9 @@ def embedded() -> Iterator[RunningSite]:
         ) as site:
             [database] = (folder / "data").glob("*.sqlite3")
             with closing(sqlite3.connect(database, timeout=PATIENCE)) as connection:
+                pid = site.server.popen.pid
                 yield RunningSite(
-                    site, partial(_rows, connection), lambda: {"server": memory.family(site.server.popen.pid)}
+                    site, partial(_rows, connection), lambda: {"server": memory.family(pid)}, [pid]
                 )
 
 
@@ -131,7 +133,9 @@ def production(postgres: Postgres) -> Iterator[RunningSite]:
                 families = {name: memory.family(each.popen.pid) for name, each in started.items()}
                 return families | {"PostgreSQL": backends}
 
-            yield RunningSite(site, partial(_rows, connection), processes)
+            yield RunningSite(
+                site, partial(_rows, connection), processes, [site.server.popen.pid, worker.popen.pid]
+            )
 
 
 class _Composed(Composed):

@@ -31,6 +31,19 @@ class Target:
         return measured <= yardstick * self.times
 
 
+def bystander_figures(work: str) -> tuple[str, str, str]:
+    return f"{work}: p95 of a reader", f"{work}: p95 of /healthz", f"{work}: the site's memory"
+
+
+def bystander_targets(line: int, work: str, memory_times: float = 2) -> list[Target]:
+    page, probe, memory = bystander_figures(work)
+    return [
+        Target(line, page, "idle", "at most", 3),
+        Target(line, probe, "idle", "at most", 3),
+        Target(line, memory, "idle", "at most", memory_times, MEGABYTES),
+    ]
+
+
 VIEWS = ("first view", "repeated view")
 CHART_SHAPES = ("700 chart blocks", "700 facets")
 CROWDED_PAGES = (
