@@ -11,6 +11,8 @@ class Job(models.Model):
 
     task = models.CharField(max_length=100)
     subject = models.BigIntegerField()
+    project = models.BigIntegerField(db_default=0, default=0, help_text="Whose turn it takes; 0 for none")
+    user = models.BigIntegerField(db_default=0, default=0, help_text="Whose turn it takes; 0 for visitors")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     due_at = models.DateTimeField(help_text="When to start a queued job; when a running job's lease ends")
     attempts = models.PositiveSmallIntegerField(default=0)

@@ -9,25 +9,37 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from benchsite.accounts.models import Membership, Role
 from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
 
 logger = logging.getLogger(__name__)
+
+VISITORS = 0  # the one user that all who are not signed in count as
 
 _wakeup: socket.socket | None = None
 _sender = ThreadPoolExecutor(1, "wake")
 _redis_failed_at = -float("inf")
 
 
-def enqueue(task: str, subject: int, delay: float = 0) -> None:
-    """Queue a job, unless it already waits. Call it in the transaction that makes the work necessary."""
-    due_at = timezone.now() + timedelta(seconds=delay)
-    job, created = Job.objects.get_or_create(
-        task=task, subject=subject, state=Job.State.QUEUED, defaults={"due_at": due_at}
-    )
+def enqueue(task: str, subject: int, delay: float = 0, *, project: int = 0, user: int | None = None) -> None:
+    """Queue a job, unless it already waits. Call it in the transaction that makes the work necessary.
+
+    It takes a turn of its project, and of the user who asked for it: by default, the project's first owner.
+    """
+    owners = Membership.objects.filter(project=project, role=Role.OWNER).order_by("pk")
+    fields = {
+        "due_at": timezone.now() + timedelta(seconds=delay),
+        "project": project,
+        "user": Coalesce(Subquery(owners.values("user")[:1]), VISITORS, output_field=BigIntegerField())
+        if user is None
+        else user,
+    }
+    job, created = Job.objects.get_or_create(fields, task=task, subject=subject, state=Job.State.QUEUED)
     if created:
         transaction.on_commit(lambda: wake(job, delay))
 

@@ -64,7 +64,7 @@ def send_test(webhook: Webhook, by: Visitor) -> Delivery:
 
 def _queue(webhook: Webhook, event: Event, finding: Finding | None) -> Delivery:
     delivery = webhook.deliveries.create(event=event, finding=finding)
-    enqueue(DELIVER, delivery.pk)
+    enqueue(DELIVER, delivery.pk, project=webhook.project_id)
     ended = webhook.deliveries.filter(Q(is_delivered=True) | Q(failed_mailings__gt=len(RETRY_SECONDS)))
     ended.exclude(pk__in=webhook.newest_deliveries.values("pk")).delete()
     return delivery

@@ -26,7 +26,7 @@ def judge_new_data(dataset: Dataset, changed: bool, **_: Any) -> None:
     histories = History.objects.filter(dataset=dataset)
     if (histories if changed else histories.filter(has_failed=True)).exists():
         histories.filter(has_failed=True).update(has_failed=False)
-        enqueue(JUDGE_RUNS, dataset.pk)
+        enqueue(JUDGE_RUNS, dataset.pk, project=dataset.project_id)
 
 
 def histories_of(datasets: Iterable[Dataset]) -> list[History]:
@@ -39,7 +39,7 @@ def histories_of(datasets: Iterable[Dataset]) -> list[History]:
             ):
                 with transaction.atomic():
                     dataset.history, _ = History.objects.get_or_create(dataset=dataset)
-                    enqueue(JUDGE_RUNS, dataset.pk)
+                    enqueue(JUDGE_RUNS, dataset.pk, project=dataset.project_id)
             found.append(dataset.history)
     return found
 

@@ -27,6 +27,6 @@ def judge_runs(claim: Claim) -> None:
         if reading and not is_overtaken:
             indexing.store(reading)
         if is_overtaken or verdicts.judge_some(history):
-            enqueue(JUDGE_RUNS, claim.subject)
+            enqueue(JUDGE_RUNS, claim.subject, project=history.dataset.project_id)
         else:
             findings.settle(history)

@@ -97,7 +97,7 @@ def ask(
             is_queued = True
             with transaction.atomic():
                 if own.select_for_update().values_list("pk") and not jobs.exists():
-                    enqueue(task, preview.pk)
+                    enqueue(task, preview.pk, project=project.pk, user=user.pk)
     return found
 
 
