@@ -40,6 +40,8 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[Problem]]:
     warnings = []
     if encoding:
         text = _decode_as(data, encoding)
+    elif data.isascii() and b"\0" not in data[:_SNIFFED_CHARACTERS]:  # UTF-16 has zeros
+        text = data.decode()
     else:
         sample = data[:_SNIFFED_CHARACTERS] if data.isascii() else data
         sample = sample.translate(_BLANKED).replace(bytes(4), b"")  # and a crash leaves zeros

@@ -9,30 +9,46 @@ from results.formats.memory_budget import admit_irregular
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, NoResultsError, Problem
 from results.formats.rows import Rows
-from results.formats.source import HEAD_CHARACTERS, Source
+from results.formats.shapes import Shapes
+from results.formats.source import FIRST_LINES, HEAD_CHARACTERS, Source
 from results.formats.tables.split.json_records import looks_like_json
 from results.formats.tables.split.pipes import page_without_fences
 from results.formats.tools import Format
+from results.formats.tools._logs import searched_text
 
 TELLING_LINES = 30
 
 _AT_MARGIN = re.compile(r"^[^ \n]", re.MULTILINE)
+_OBJECT = re.compile(r'\{\s{0,200}"')
 
 
 def detect_tools(source: Source, formats: Iterable[Format]) -> list[Format]:
     """Return the formats whose signs are in the file."""
     formats = sorted(formats, key=lambda tool: tool.name == "perf-stat")  # what it runs comes first
     source = _unindented(_start_of_table(source) or source)
-    tools = [tool for tool in formats if tool.detect(source)]
+    start = _abridged(source)
+    tools = [tool for tool in formats if tool.detect(start)]
     # A page of Markdown tables that quotes a tool's output in a code fence is read for its tables.
     if tools and (page := page_without_fences(source.head)):
-        outside = Source(source.name, page.encode())
+        outside = source.with_text(page)
         return [tool for tool in tools if tool.detect(outside)]
-    if len(source.text) > HEAD_CHARACTERS:
-        end = Source(source.name, source.tail.encode())
+    has_more = start.text.count("\n") > start.head.count("\n") or not start.text.endswith("\n")
+    if len(source.text) > HEAD_CHARACTERS and (has_more or not tools):
+        end = _abridged(source.with_text(source.tail))
         late = [tool for tool in formats if tool not in tools and tool.detect(end)]
         tools += late if tools else [tool for tool in late if _reads(tool, source)]
     return tools
+
+
+def _abridged(source: Source) -> Source:
+    """Return a long file without the lines that differ from an earlier one only in their numbers."""
+    text = searched_text(source)
+    if len(source.first_lines) <= FIRST_LINES or ("{" in text and _OBJECT.search(text)):  # JSON is parsed
+        return source
+    shapes = source.shapes if text is source.text else Shapes(text)
+    abridged = source.with_text(shapes.unlike_lines(len(text)))
+    abridged.head, abridged.first_lines = shapes.unlike_lines(len(source.head)), source.first_lines
+    return abridged
 
 
 def _unindented(source: Source) -> Source:
@@ -47,7 +63,7 @@ def _start_of_table(source: Source) -> Source | None:
         return None
     lines = first + source.tail.split("\n")[:-1]
     if any(first[0].count(mark) and len({line.count(mark) for line in lines}) == 1 for mark in ",;\t"):
-        return Source(source.name, "\n".join([*first[:TELLING_LINES], ""]).encode())
+        return source.with_text("\n".join([*first[:TELLING_LINES], ""]))
     return None
 
 

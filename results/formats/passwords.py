@@ -17,6 +17,7 @@ _PATTERN = re.compile(
     r"|(://[^\s:/@]{0,100}:)[^\s/@*]{1,200}(@)"
 )
 _HINTS = ("assw", "ASSW", "_pwd=", "_PWD=", "://", " -p", " -a ")
+_SHORT = 20_000  # characters, which Python searches in the time of a call to polars
 _PIECE = 2**19  # characters; polars takes five times the size of one long text
 _COLUMN = re.compile(r"(?i)[dn]:(.*[._ -])?(passw(or)?d|pwd)")
 
@@ -30,7 +31,7 @@ def password_line(text: str) -> int | None:
 
 
 def _has_hint(text: str) -> bool:
-    if len(text) < _PIECE:
+    if len(text) < _SHORT:
         return any(hint in text for hint in _HINTS)
     overlap = max(map(len, _HINTS))
     pieces = (text[start : start + _PIECE + overlap] for start in range(0, len(text), _PIECE))

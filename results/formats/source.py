@@ -6,8 +6,10 @@ from functools import cached_property
 
 from results.formats.decoding import decode
 from results.formats.problems import Problem
+from results.formats.shapes import Shapes
 
 HEAD_CHARACTERS = 64 * 1024
+FIRST_LINES = 50
 
 _UNQUOTED_LINE = re.compile(r"^[^>\n]", re.MULTILINE)  # by e-mail or Markdown
 _QUOTE_MARKS = re.compile(r"^(?:>+(?: |$))+", re.MULTILINE)
@@ -43,6 +45,11 @@ class Source:
         """Return enough of the start to tell a format by."""
         return self.text[:HEAD_CHARACTERS]
 
+    @cached_property
+    def first_lines(self) -> list[str]:
+        """Return the first lines of the head, and then the rest of it."""
+        return self.head.split("\n", FIRST_LINES)
+
     @property
     def tail(self) -> str:
         """Return as much of a long file's end, without the line that it cuts."""
@@ -52,6 +59,16 @@ class Source:
     def lines(self) -> list[str]:
         """Return the lines. Line N of the file is `lines[N - 1]`."""
         return self.text.split("\n")
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        return Shapes(self.text)
+
+    def with_text(self, text: str) -> "Source":
+        """Return a file of this name with another text, which needs no decoding."""
+        other = Source(self.name, text.encode())
+        other.text = text
+        return other
 
     def with_plain_spaces(self) -> "Source":
         """Replace no-break spaces, which text copied from a web page has and no tool prints."""

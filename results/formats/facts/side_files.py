@@ -43,7 +43,8 @@ def is_only_settings(source: Source) -> bool:
 
 def machine_in(log: Source) -> dict[str, str]:
     """Return what `lscpu` and `uname -a` printed at the start of a file of results."""
-    return _by_name([*settings_in(_MACHINE_LINE.findall(log.head), is_named=False, has_comments=False)])
+    lines = _MACHINE_LINE.findall(log.head) if "#" in log.head or "odel name" in log.head else []
+    return _by_name([*settings_in(lines, is_named=False, has_comments=False)])
 
 
 def facts_in(source: Source) -> dict[str, str]:

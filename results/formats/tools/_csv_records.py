@@ -16,6 +16,7 @@ _NUMBER = re.compile(rf"{DECIMAL}|[-+]?(?:inf|infinity)", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?[\d.]{0,40},\d{1,40}(?:[eE][-+]?\d{1,3})?%?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:\.\d{3}){1,9}(?:,\d{1,40})?")
 _OPEN_NUMBER = re.compile(r"[-+]?[\d.,]{1,40}(?:[eE][-+]?\d{0,3})?")
+_HAS_CELLS = r"(?=[^,;\t|\n]*+.)"  # rules most lines out at once
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,14 @@ def header_with(*cells: str) -> re.Pattern[str]:
     each = "".join(
         rf'(?=(?:.{{0,2000}}?[,;\t|])?[ "]{{0,9}}(?:{cell})[ "]{{0,9}}(?:[,;\t|]|$))' for cell in cells
     )
-    return re.compile(rf"^{each}[^,;\t|\n]*([,;\t|]).*", re.MULTILINE | re.IGNORECASE)
+    return re.compile(rf"^{_HAS_CELLS}{each}[^,;\t|\n]*([,;\t|]).*", re.MULTILINE | re.IGNORECASE)
 
 
 def own_header(*cells: str) -> re.Pattern[str]:
     """Match a CSV's header with these cells. With a column put in front, it is someone's own table."""
     widened = rf'.{{0,2000}}?[,;\t][ "]{{0,9}}{cells[0]}[ ",;\t]{{1,9}}(?:{cells[1]})\b'
     return re.compile(
-        rf"^(?![\[{{]|.*\||{widened}){header_with(*cells).pattern}", re.MULTILINE | re.IGNORECASE
+        rf"^{_HAS_CELLS}(?![\[{{]|.*\||{widened}){header_with(*cells).pattern}", re.MULTILINE | re.IGNORECASE
     )
 
 

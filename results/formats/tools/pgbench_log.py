@@ -39,13 +39,13 @@ SEVERAL_RUNS = "another run starts here; give each run of pgbench a file of its 
 
 def _head(source: Source, pattern: str) -> list[re.Match[str]]:
     """Return the matches of the first whole lines, if all that start with a digit match."""
-    lines = [
-        " ".join(line.split())
-        for line in source.head.split("\n", LINES_TRIED)[:-1]
-        if re.match(r"\s*\d", line)
-    ]
-    matches = [match for line in lines if (match := re.match(pattern, line))]
-    return matches if len(matches) == len(lines) else []
+    matches = []
+    for line in source.first_lines[:-1]:
+        if line.lstrip()[:1].isdecimal():
+            if not (match := re.match(pattern, " ".join(line.split()))):
+                return []
+            matches.append(match)
+    return matches
 
 
 def _has_transactions(source: Source) -> bool:

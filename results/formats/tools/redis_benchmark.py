@@ -67,10 +67,10 @@ SIGNATURES = {
 
 
 def _detect(source: Source) -> bool:
-    lines = [clean(line) for line in source.head.split("\n", LINES_SAMPLED)[:LINES_SAMPLED]]
     if _has_own_header(source) or _is_resaved(source) or stops_after_opening(source, OPENING):
         return True
     # Before 6.2 the CSV has no header, and only its test names tell it from any other two columns.
+    lines = map(clean, source.first_lines[:LINES_SAMPLED] if '"' in source.head else ())
     rows = [line for line in lines if line and not NOISE.match(line)]
     if len(rows) > 1 and not CSV_ROW.fullmatch(rows[-1]):
         rows.pop()  # cut short, or the shell's next prompt
@@ -78,7 +78,7 @@ def _detect(source: Source) -> bool:
 
 
 def _has_own_header(source: Source) -> bool:
-    lines = map(clean, source.head.split("\n", LINES_SAMPLED)[:LINES_SAMPLED])
+    lines = (clean(line) for line in source.first_lines[:LINES_SAMPLED] if '"' in line)
     return any(line.startswith('"') and line.replace('"', "") == CSV_HEADER for line in lines)
 
 

@@ -1,6 +1,8 @@
 """Numbers that the others show to be untrue: a wrapped counter, and a percentile out of its range."""
 
 import re
+from math import inf
+from typing import cast
 
 import polars as pl
 
@@ -18,10 +20,15 @@ _STATISTIC = re.compile(
 )
 
 
+def is_within(values: pl.Series, least: float, limit: float) -> bool:
+    """Return whether all values are from `least` to under `limit`. This takes no query, so it is quick."""
+    return not values.count() or least <= cast(float, values.min()) <= cast(float, values.max()) < limit
+
+
 def is_wrapped(rows: Rows, metric: Metric) -> pl.Series | None:
     """Return which cells are just below a counter's limit, or a rate of that, and far above the others."""
     values = rows.frame[metric_column(metric.name)]
-    if not (values >= 2**31 - 1).any():
+    if is_within(values, -inf, 2**31 - 1):
         return None
     is_paced = is_time(metric.name, metric.unit) or is_throughput(metric.name, metric.unit)
     at_64 = values.is_between(2**64 * 0.997, 2**64 * 1.001) | values.is_between(2**63 * 0.999, 2**63 * 1.001)

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import inf
 
 import polars as pl
 
 from results.formats.problems import Problem
 from results.formats.rows import LINE, Metric, Rows, dim_column, metric_column
 from results.formats.text import counted, first_lines
-from results.formats.values.impossible import is_wrapped, out_of_range
+from results.formats.values.impossible import is_within, is_wrapped, out_of_range
 from results.formats.values.name_directions import is_difference, is_throughput, is_time
 from results.formats.values.outcomes import mark_failed
 
@@ -24,9 +25,9 @@ def drop_unusable(rows: Rows, *, is_table: bool) -> Rows:
     negatives: dict[str, pl.Series] = {}
     for metric in rows.metrics:
         values = rows.frame[metric_column(metric.name)]
-        infinite, negative = values.is_infinite().fill_null(False), (values < 0).fill_null(False)
-        if not (infinite.any() or negative.any()):
+        if is_within(values, 0, inf):
             continue
+        infinite, negative = values.is_infinite().fill_null(False), (values < 0).fill_null(False)
         measured = _is_measured(rows, metric)
         timed = is_time(metric.name, metric.unit)
         is_signed = is_table and metric.undirected  # as `better=NAME=none` says

@@ -1,0 +1,111 @@
+"""Finds the lines of a text that differ only in their numbers, and all the numbers at once.
+
+A log has a few shapes of line, each many times over. So a reader works out what one line means, and takes
+the numbers of all that are like it as columns.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]  # NaN is a missing value
+Ints = NDArray[np.intp]
+
+NUMBER = re.compile(r"[0-9]+(?:(?:\.|[eE][-+]?)[0-9]+)*")  # as `_numbers_in` finds them
+
+_PIECE = 2**17  # characters at a time, which the processor's cache holds
+_FIRST_LINES = 6
+_ZERO, _SPACE, _POINT, _E, _PLUS, _MINUS, _LINE_END = b"0 .e+-\n"
+
+
+class Shapes:
+    """A line's shape has `0` for each run of digits, and one space for each run of spaces."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        known = defaultdict[bytes, int](count().__next__)
+        indexes, starts = [], [np.zeros(1, np.intp)]
+        for start, piece in self._pieces():
+            shapes = _shapes_in(np.frombuffer(piece.encode(), np.uint8))
+            indexes.append(np.fromiter(map(known.__getitem__, shapes), np.intp, len(shapes)))
+            starts.append(np.flatnonzero(_characters(piece) == _LINE_END) + start + 1)
+        self.distinct = [shape.decode() for shape in known]
+        self.indexes: Ints = np.concatenate(indexes)  # of each line's shape in `distinct`
+        self.starts: Ints = np.concatenate(starts)  # of each line in the text, and of one more
+
+    def __len__(self) -> int:
+        return len(self.indexes)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.distinct.__getitem__, self.indexes.tolist())
+
+    def text_of(self, first: int, last: int) -> str:
+        """Return the text from one line to another. They count from 1."""
+        return self._text[self.starts[first - 1] : self.starts[last] - 1]
+
+    def unlike_lines(self, end: int) -> str:
+        """Return the text up to a character, without the lines whose shape it has had. Both its ends stay."""
+        last = int(self.starts.searchsorted(end, "right"))
+        new = np.unique(self.indexes[:last], return_index=True)[1] + 1
+        kept = sorted({*range(1, min(_FIRST_LINES, last)), *new.tolist()} - {last})
+        return "\n".join([*map(self.text_of, kept, kept), self._text[self.starts[last - 1] : end]])
+
+    def stretches(self) -> Iterator[tuple[int, int]]:
+        """Yield the first and last line of each stretch of one shape. The text's last line stands alone."""
+        lasts = [*(np.flatnonzero(np.diff(self.indexes[:-1], append=-1)) + 1).tolist(), len(self)]
+        return zip([1, *(last + 1 for last in lasts)], lasts, strict=False)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Return every NUMBER of the text. One such as `1.2.3` is NaN."""
+        return np.concatenate([_numbers_in(_characters(piece)) for _, piece in self._pieces()])
+
+    @cached_property
+    def counts(self) -> Ints:
+        """Return how many numbers the first N lines have, by N."""
+        own = np.array(list(map(count_numbers, self.distinct)))
+        return np.append(0, own[self.indexes].cumsum())
+
+    def _pieces(self) -> Iterator[tuple[int, str]]:
+        """Yield whole lines, each with a line end, and where they start."""
+        start = 0
+        while end := self._text.find("\n", start + _PIECE) + 1:
+            yield start, self._text[start:end]
+            start = end
+        yield start, self._text[start:] + "\n"
+
+
+def count_numbers(text: str) -> int:
+    return len(NUMBER.findall(text))
+
+
+def _characters(text: str) -> NDArray[np.uint8]:
+    return np.frombuffer(text.encode("ascii", "replace"), np.uint8)
+
+
+def _shapes_in(codes: NDArray[np.uint8]) -> list[bytes]:
+    is_digit = codes - _ZERO < 10
+    zeroed = codes - (codes - _ZERO) * is_digit
+    is_kept = ~(is_digit | (codes == _SPACE))
+    is_kept[0] = True
+    is_kept[1:] |= zeroed[1:] != zeroed[:-1]
+    return zeroed.compress(is_kept).tobytes().split(b"\n")[:-1]
+
+
+def _numbers_in(codes: NDArray[np.uint8]) -> Floats:
+    is_digit, is_e = codes - _ZERO < 10, codes | 32 == _E
+    inside = is_digit.copy()
+    inside[1:-1] |= is_digit[:-2] & (is_e | (codes == _POINT))[1:-1] & is_digit[2:]
+    is_signed = is_digit[:-3] & is_e[1:-2] & ((codes == _PLUS) | (codes == _MINUS))[2:-1] & is_digit[3:]
+    inside[1:-2] |= is_signed
+    inside[2:-1] |= is_signed
+    is_kept = inside.copy()
+    is_kept[1:] |= inside[:-1]  # and the character after each, which becomes a zero
+    listed = (codes * inside).compress(is_kept).tobytes().decode()
+    return pl.Series([listed]).str.split("\0")[0].cast(pl.Float64, strict=False).to_numpy()[:-1]
