@@ -18,6 +18,7 @@ from django.dispatch import Signal
 from benchsite.jobs import leases
 from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
+from benchsite.jobs.queue import wake
 from benchsite.web.logs import logging_with
 from benchsite.web.outages import Outage, outage_behind
 
@@ -26,7 +27,6 @@ logger = logging.getLogger(__name__)
 MOST_ATTEMPTS = 3
 LARGE_JOB_SECONDS = 1
 
-TASKS: set[str] = set()
 attempt_ended = Signal()  # with `task`, `outcome` and `seconds`, inside the transaction that ends it
 
 
@@ -41,6 +41,8 @@ class Claim:
     attempt: int
     task: str
     holder: str
+    project: int
+    user: int
     started: float = field(default_factory=time.monotonic)
     outage: Outage | None = None  # what kept its lease from being renewed
 
@@ -63,31 +65,48 @@ class Claim:
 
 
 Handler = Callable[[Claim], None]
+TASKS: dict[str, tuple[Handler, Callable[[int], None]]] = {}
+COMPUTING: set[str] = set()
+SENDING: set[str] = set()
 
 
-def job(name: str, give_up: Callable[[int], None]) -> Callable[[Handler], Handler]:
-    """Register a handler as the Celery task `name`. `give_up` records that a subject's job never worked."""
+def job(name: str, give_up: Callable[[int], None], sends: bool = False) -> Callable[[Handler], Handler]:
+    """Register the handler of the task `name`. `give_up` records that a subject's job never worked."""
 
     def register(handler: Handler) -> Handler:
-        def task(self: Task, job_id: int) -> None:
-            # Celery's own clean-up is not set up in a spawned process, where a dead connection would stay.
-            if not self.request.is_eager:
-                close_old_connections()
-            with logging_with(task=name, job=job_id):
-                _run(job_id, leases.holder_for(self.request.id), handler, give_up)
-
-        # Shared, because a worker's spawned process runs its tasks in a copy of the app.
-        app.task(task, bind=True, name=name, time_limit=settings.JOB_LIMIT_SECONDS, shared=True, lazy=False)
-        TASKS.add(name)
+        TASKS[name] = handler, give_up
+        (SENDING if sends else COMPUTING).add(name)
+        # Redis may still hold messages of an earlier version, which name their job.
+        celery_task(name, lambda holder, job_id: leases.take(job_id, holder))
         return handler
 
     return register
 
 
-def _run(job_id: int, holder: str, handler: Handler, give_up: Callable[[int], None]) -> None:
-    if (row := _when_possible(lambda: leases.take(job_id, holder))) is None:
-        return
-    claim = Claim(job_id, row.subject, row.attempts, row.task, holder)
+def celery_task(name: str, take: Callable[..., Job | None]) -> None:
+    """Register a Celery task that runs the job which `take` gets for a holder and the message's arguments."""
+
+    def task(self: Task, *arguments: int) -> None:
+        # Celery's own clean-up is not set up in a spawned process, where a dead connection would stay.
+        if not self.request.is_eager:
+            close_old_connections()
+        if row := _when_possible(lambda: take(leases.holder_for(self.request.id), *arguments)):
+            run(row)
+            if not self.request.is_eager:
+                wake()  # another job's message may have come when that could not be taken
+
+    # Shared, because a worker's spawned process runs its tasks in a copy of the app.
+    app.task(task, bind=True, name=name, time_limit=settings.JOB_LIMIT_SECONDS, shared=True, lazy=False)
+
+
+def run(row: Job) -> None:
+    """Run a job that has been taken."""
+    claim = Claim(row.pk, row.subject, row.attempts, row.task, row.holder, row.project, row.user)
+    with logging_with(task=row.task, job=row.pk):
+        _attempt(claim, *TASKS[row.task])
+
+
+def _attempt(claim: Claim, handler: Handler, give_up: Callable[[int], None]) -> None:
     if claim.attempt > MOST_ATTEMPTS:
         _when_possible(lambda: _give_up(claim, give_up))
         return
@@ -118,7 +137,7 @@ def _end_unfinished(claim: Claim, error: BaseException) -> None:
 
 @transaction.atomic
 def _count_failure(claim: Claim) -> None:
-    leases.release(claim.job, claim.holder)
+    leases.release(claim.holder)
     attempt_ended.send(Job, task=claim.task, outcome="error", seconds=claim.seconds)
 
 

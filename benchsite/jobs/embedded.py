@@ -14,29 +14,28 @@ from uuid import uuid4
 from django.conf import settings
 from django.db import close_old_connections
 
-from benchsite.jobs import leases, runners
+from benchsite.jobs import runners
 from benchsite.jobs.app import app
-from benchsite.jobs.models import Job
+from benchsite.jobs.queue import TAKE_TURN, due_jobs, wake
+from benchsite.jobs.senders import Senders
 
 logger = logging.getLogger(__name__)
 
-MOST_PROCESSES = 2
-LONG_JOB_SECONDS = 1  # the second process costs memory, so it starts only once a job waits behind such a one
-POLL_SECONDS = 0.25
+USUAL_PROCESSES = 2
 SECONDS_TO_HAND_BACK = 10
 
 Start = Callable[[Connection], BaseProcess]
 
 
 def run_jobs_from(runner: Connection) -> None:
-    """Run the jobs that the runner sends, for the life of a child process."""
+    """Take a turn whenever the runner says so, for the life of a child process."""
     runners.prepare_job_process()
     with suppress(EOFError, ConnectionError):
         while True:
             runner.send("idle")
-            task, job_id, delivery = runner.recv()
+            delivery = runner.recv()
             close_old_connections()
-            app.tasks[task].apply([job_id], task_id=delivery, throw=True)
+            app.tasks[TAKE_TURN].apply(task_id=delivery, throw=True)
 
 
 class JobProcess:
@@ -45,25 +44,24 @@ class JobProcess:
         with theirs:
             self.process = start(theirs)
         self.idle = False
-        self.job: int | None = None
         self.delivery = ""
         self.since = time.monotonic()
 
     @property
     def seconds_in_job(self) -> float:
-        return time.monotonic() - self.since if self.job else 0
+        return time.monotonic() - self.since if self.delivery else 0
 
-    def run(self, job: Job) -> None:
-        self.idle, self.job, self.delivery, self.since = False, job.pk, str(uuid4()), time.monotonic()
+    def wake(self) -> None:
+        self.idle, self.delivery, self.since = False, str(uuid4()), time.monotonic()
         with suppress(ConnectionError):  # `listen` finds that it has died
-            self.pipe.send((job.task, job.pk, self.delivery))
+            self.pipe.send(self.delivery)
 
     def listen(self, seconds: float = 0) -> bool:
         """Note whether it has become idle. Return whether it is alive."""
         try:
             if self.pipe.poll(seconds):
                 self.pipe.recv()
-                self.idle, self.job = True, None
+                self.idle, self.delivery = True, ""
         except (EOFError, ConnectionError):
             return False
         return True
@@ -75,12 +73,13 @@ class JobProcess:
 
 
 class Runner:
-    """Gives due jobs to the processes, and replaces those that die."""
+    """Wakes the processes for due jobs, and replaces those that die."""
 
     def __init__(self, start: Start, wakeup: socket.socket) -> None:
-        leases.become_runner()
+        runners.become_runner(USUAL_PROCESSES)
         self.start, self.wakeup = start, wakeup
         self.processes = [JobProcess(start)]
+        self.senders = Senders(on_end=wake)
         self.ending = threading.Event()
         self.thread = threading.Thread(target=self._run, name="jobs", daemon=True)
         self.thread.start()
@@ -102,26 +101,24 @@ class Runner:
                 self.ending.wait(settings.JOB_SWEEP_SECONDS)
         deadline = time.monotonic() + runners.SECONDS_TO_FINISH
         for each in self.processes:
-            if each.job:
+            if each.delivery:
                 each.listen(max(deadline - time.monotonic(), 0))
             each.end()
+        self.senders.join(deadline)
         runners.hand_back_jobs()
 
     def _hand_out_jobs(self) -> None:
-        waiting = runners.runnable_jobs().exclude(pk__in=[each.job for each in self.processes if each.job])
         if idle := [each for each in self.processes if each.idle]:
-            for each, job in zip(idle, waiting[: len(idle)], strict=False):
-                each.run(job)
-        elif not self.processes or (self._needs_another_process() and waiting.exists()):
+            for each in idle[: due_jobs().count() if runners.has_job_to_take() else 0]:
+                each.wake()
+        elif not self.processes or runners.needs_another_process(
+            [each.seconds_in_job for each in self.processes]
+        ):
             self.processes.append(JobProcess(self.start))
-
-    def _needs_another_process(self) -> bool:
-        return len(self.processes) < MOST_PROCESSES and all(
-            each.seconds_in_job > LONG_JOB_SECONDS for each in self.processes
-        )
+        self.senders.start_due()
 
     def _wait(self) -> None:
-        if self.wakeup in wait([self.wakeup, *(each.pipe for each in self.processes)], POLL_SECONDS):
+        if self.wakeup in wait([self.wakeup, *(each.pipe for each in self.processes)], runners.POLL_SECONDS):
             self.wakeup.recv(4096)
         for each in list(self.processes):
             if not each.listen():
@@ -133,9 +130,11 @@ class Runner:
         lost.end()
         self.processes.remove(lost)
         logger.error(
-            "A job process %s", why, extra={"fields": {"job": lost.job, "exit": lost.process.exitcode}}
+            "A job process %s",
+            why,
+            extra={"fields": {"process": lost.process.pid, "exit": lost.process.exitcode}},
         )
-        if lost.job:
-            runners.release_crashed(lost.job, lost.delivery)
+        if lost.delivery:
+            runners.release_crashed(lost.delivery)
         else:
             self.ending.wait(settings.JOB_SWEEP_SECONDS)  # it may be unable to start

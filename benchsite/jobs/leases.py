@@ -1,4 +1,4 @@
-"""The changes to a job's row that take it, keep it and let it go. Each is one conditional update."""
+"""The changes to a job's row that take it, keep it and let it go."""
 
 import os
 import secrets
@@ -31,30 +31,28 @@ def held(job_id: int, holder: str) -> QuerySet[Job]:
 
 
 def take(job_id: int, holder: str) -> Job | None:
-    free = Job.objects.filter(
-        Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, due_at__lte=timezone.now()), pk=job_id
-    )
-    if (job := free.first()) is None:
-        return None
-    unchanged = free.filter(attempts=job.attempts)
-    job.attempts += 1
-    won = unchanged.update(
-        state=Job.State.RUNNING,
-        attempts=job.attempts,
-        holder=holder,
-        due_at=_after(settings.JOB_LEASE_SECONDS),
-        reminded_at=None,
-    )
-    return job if won else None
+    is_free = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, due_at__lte=timezone.now())
+    return take_first(Job.objects.filter(is_free, pk=job_id), holder)
+
+
+@transaction.atomic(savepoint=False)
+def take_first(free: QuerySet[Job], holder: str) -> Job | None:
+    """Take the first of some jobs. A locked one is passed over: its holder may be frozen."""
+    if job := free.select_for_update(skip_locked=True).first():
+        job.state, job.attempts, job.holder = Job.State.RUNNING, job.attempts + 1, holder
+        job.due_at = _after(settings.JOB_LEASE_SECONDS)
+        job.save(update_fields=["state", "attempts", "holder", "due_at"])
+    return job
 
 
 def renew(job_id: int, holder: str) -> None:
     held(job_id, holder).update(due_at=_after(settings.JOB_LEASE_SECONDS))
 
 
-def release(job_id: int, holder: str) -> None:
+def release(holder: str) -> None:
     """Let go of a job whose attempt failed, and counts."""
-    held(job_id, holder).update(holder="", due_at=_after(settings.JOB_SWEEP_SECONDS))
+    job = Job.objects.filter(state=Job.State.RUNNING, holder=holder)
+    job.update(holder="", due_at=_after(settings.JOB_SWEEP_SECONDS))
 
 
 @transaction.atomic

@@ -20,7 +20,6 @@ class Job(models.Model):
     disconnections = models.PositiveSmallIntegerField(
         db_default=0, default=0, help_text="Attempts that lost the database, and were not counted"
     )
-    reminded_at = models.DateTimeField(null=True, help_text="When the sweep last woke a worker for it")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -19,6 +19,7 @@ from benchsite.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
+TAKE_TURN = "jobs.take_turn"  # the Celery task that every message calls
 VISITORS = 0  # the one user that all who are not signed in count as
 
 _wakeup: socket.socket | None = None
@@ -39,16 +40,16 @@ def enqueue(task: str, subject: int, delay: float = 0, *, project: int = 0, user
         if user is None
         else user,
     }
-    job, created = Job.objects.get_or_create(fields, task=task, subject=subject, state=Job.State.QUEUED)
+    _, created = Job.objects.get_or_create(fields, task=task, subject=subject, state=Job.State.QUEUED)
     if created:
-        transaction.on_commit(lambda: wake(job, delay))
+        transaction.on_commit(lambda: wake(delay))
 
 
-def wake(job: Job, delay: float = 0) -> None:
-    """Wake a runner for a job. It never waits or fails: the sweep finds a job that woke no one."""
+def wake(delay: float = 0) -> None:
+    """Wake a runner. It never waits or fails: the sweep finds a job that woke no one."""
     if settings.REDIS_URL:
         with suppress(RuntimeError):  # the process is ending
-            _sender.submit(send_to_workers, job, delay)
+            _sender.submit(send_to_workers, delay)
     elif _wakeup and not delay:
         with suppress(OSError):  # it has been rung often enough
             _wakeup.send(b".")
@@ -61,16 +62,16 @@ def set_wakeup_socket(wakeup: socket.socket) -> None:
     _wakeup = wakeup
 
 
-def send_to_workers(job: Job, delay: float = 0) -> None:
+def send_to_workers(delay: float = 0) -> None:
     global _redis_failed_at
     # Each try at a frozen Redis takes seconds, and the messages would pile up.
     if time.monotonic() < _redis_failed_at + settings.JOB_SWEEP_SECONDS:
         return
     try:
-        app.send_task(job.task, [job.pk], countdown=delay or None, retry=False)
+        app.send_task(TAKE_TURN, countdown=delay or None, retry=False)
     except _redis_errors() as error:
         _redis_failed_at = time.monotonic()
-        logger.warning("Redis did not take %s, so it waits for the sweep: %s", job, error)
+        logger.warning("Redis did not take a message, so its job waits for the sweep: %s", error)
 
 
 def messages_waiting() -> int | None:

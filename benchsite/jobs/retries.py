@@ -26,7 +26,7 @@ def retried_job(
         rows.filter(pk=pk).update(failed_mailings=len(pauses) + 1)
 
     def register(send: Callable[[Row], None]) -> None:
-        @job(task, give_up)
+        @job(task, give_up, sends=True)
         def deliver(claim: Claim) -> None:
             failed = None
             if row := rows.filter(pk=claim.subject).first():
@@ -39,6 +39,6 @@ def retried_job(
                 if failed:
                     rows.filter(pk=claim.subject).update(failed_mailings=failed.failed_mailings + 1)
                     if failed.failed_mailings < len(pauses):
-                        enqueue(task, claim.subject, pauses[failed.failed_mailings])
+                        enqueue(task, claim.subject, pauses[failed.failed_mailings], project=claim.project)
 
     return register

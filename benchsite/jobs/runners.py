@@ -8,12 +8,10 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import Error, close_old_connections
-from django.db.models import QuerySet
 
-from benchsite.jobs import leases
-from benchsite.jobs.claims import TASKS
-from benchsite.jobs.models import Job
-from benchsite.jobs.queue import due_jobs
+from benchsite.jobs import claims, leases
+from benchsite.jobs.queue import TAKE_TURN
+from benchsite.jobs.turns import LONG_JOB_SECONDS, SPARE, Turns
 
 logger = logging.getLogger(__name__)
 
@@ -21,11 +19,30 @@ SECONDS_TO_FINISH = 2  # what a job gets when its runner is asked to stop; most 
 # The analysis imports these on first use, so that commands and web processes start without them.
 SLOW_IMPORTS = ("scipy.special",)
 SLOW_AND_SELDOM_USED = ("changeforest",)  # not worth a later start to someone waiting on `serve`
+POLL_SECONDS = 0.25
+PROCESSES_VARIABLE = "_BENCHSITE_PROCESSES"
+
+turns = Turns(claims.COMPUTING)  # so a job that only another version knows does not head the queue
+claims.celery_task(TAKE_TURN, lambda holder: turns.take(usual_processes(), holder))
 
 
-def runnable_jobs() -> QuerySet[Job]:
-    """Return the due jobs. One that only another version knows must not head the queue."""
-    return due_jobs().filter(task__in=TASKS)
+def become_runner(processes: int) -> None:
+    leases.become_runner()
+    os.environ[PROCESSES_VARIABLE] = str(processes)
+
+
+def usual_processes() -> int:
+    return int(os.environ.get(PROCESSES_VARIABLE, 1))
+
+
+def has_job_to_take() -> bool:
+    return bool(turns.in_order(usual_processes()))
+
+
+def needs_another_process(seconds_in_jobs: list[float]) -> bool:
+    """Return whether a job waits behind long ones, given how long each process has been at its own."""
+    is_held = all(seconds > LONG_JOB_SECONDS for seconds in seconds_in_jobs)
+    return is_held and len(seconds_in_jobs) < usual_processes() + SPARE and has_job_to_take()
 
 
 def prepare_job_process(*more_imports: str) -> None:
@@ -39,11 +56,11 @@ def prepare_job_process(*more_imports: str) -> None:
                 os.setpriority(os.PRIO_PROCESS, thread, priority)
 
 
-def release_crashed(job_id: int, delivery: str) -> None:
+def release_crashed(delivery: str) -> None:
     """Let go of a crashed process's job, sooner than the end of its lease would."""
     with suppress(Error):
         close_old_connections()
-        leases.release(job_id, leases.holder_for(delivery))
+        leases.release(leases.holder_for(delivery))
 
 
 def hand_back_jobs() -> None:

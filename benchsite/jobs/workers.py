@@ -6,34 +6,37 @@ import signal
 import threading
 import time
 from contextlib import suppress
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import billiard  # type: ignore[import-untyped]
 from celery import signals
+from celery.worker import state
+from celery.worker.consumer import Consumer
 from django.conf import settings
 from django.db import close_old_connections
-from django.utils import timezone
 
-from benchsite.jobs import leases, runners
+from benchsite.jobs import runners
 from benchsite.jobs.app import app
-from benchsite.jobs.models import Job
-from benchsite.jobs.queue import due_jobs, messages_waiting, send_to_workers
+from benchsite.jobs.queue import messages_waiting, send_to_workers
+from benchsite.jobs.senders import Senders
 from benchsite.web.logs import log_uncaught_errors
 from benchsite.web.stopping import stopping
 
 logger = logging.getLogger(__name__)
 
-MOST_PER_SWEEP = 200
 SECONDS_FOR_CELERY_TO_END = 3
+
+_look_again = threading.Event()
+_senders = Senders(on_end=_look_again.set)
 
 
 def run_worker(processes: int) -> None:
     log_uncaught_errors()
-    leases.become_runner()
+    runners.become_runner(processes)
     _lower_own_session()
     signals.worker_ready.connect(_start_sweeping)
+    signals.task_received.connect(_message_came)
     signals.task_failure.connect(_process_was_lost)
     signals.worker_shutting_down.connect(_start_stopping)
     signals.worker_shutdown.connect(_hand_back)
@@ -50,34 +53,50 @@ def _lower_own_session() -> None:
 
 
 def sweep() -> None:
-    now = timezone.now()
-    unreminded = due_jobs().exclude(reminded_at__gt=now - timedelta(seconds=settings.JOB_LEASE_SECONDS))
-    if not (jobs := list(unreminded[:MOST_PER_SWEEP])):
-        return
-    # With a message waiting for every job, the workers are only busy, and more would fill Redis.
-    if (waiting := messages_waiting()) is None or waiting >= due_jobs().count():
-        return
-    Job.objects.filter(pk__in=[job.pk for job in jobs]).update(reminded_at=now)
-    for job in jobs:
-        send_to_workers(job)
+    # With a message waiting, the workers are only busy, and more would fill Redis.
+    if runners.has_job_to_take() and messages_waiting() == 0:
+        send_to_workers()
 
 
-def _start_sweeping(**_: Any) -> None:
+def _start_sweeping(sender: Consumer, **_: Any) -> None:
     def loop() -> None:
+        swept_at = -float("inf")
         while not stopping.is_set():
+            _look_again.clear()
             try:
                 close_old_connections()
-                sweep()
+                _senders.start_due()
+                if _grow(sender) or time.monotonic() - swept_at >= settings.JOB_SWEEP_SECONDS:
+                    swept_at = time.monotonic()
+                    sweep()
             except Exception as error:  # the database may be restarting, or not yet migrated
                 logger.warning("The sweep will try again: %r", error)
-            stopping.wait(settings.JOB_SWEEP_SECONDS)
+                stopping.wait(settings.JOB_SWEEP_SECONDS)
+            else:
+                _look_again.wait(
+                    runners.POLL_SECONDS if state.reserved_requests else settings.JOB_SWEEP_SECONDS
+                )
 
     threading.Thread(target=loop, name="sweep", daemon=True).start()
 
 
-def _process_was_lost(task_id: str, args: list[int], **_: Any) -> None:
+def _grow(consumer: Consumer) -> bool:
+    """Add a process to Celery's pool, if a job needs one. Return whether it did."""
+    pool = consumer.pool
+    seconds = [time.time() - each.time_start for each in list(state.active_requests)]
+    if is_needed := len(seconds) == pool.num_processes and runners.needs_another_process(seconds):
+        pool.grow(1)
+        consumer.call_soon(pool.maintain_pool)  # which starts it, and is not safe from another thread
+    return bool(is_needed)
+
+
+def _message_came(**_: Any) -> None:
+    _look_again.set()
+
+
+def _process_was_lost(task_id: str, **_: Any) -> None:
     if not stopping.is_set():
-        runners.release_crashed(args[0], task_id)
+        runners.release_crashed(task_id)
 
 
 def _start_stopping(**_: Any) -> None:
@@ -100,4 +119,5 @@ def _start_stopping(**_: Any) -> None:
 
 
 def _hand_back(**_: Any) -> None:
+    _senders.join(time.monotonic() + runners.SECONDS_TO_FINISH)
     runners.hand_back_jobs()

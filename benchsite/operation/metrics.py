@@ -50,7 +50,7 @@ def _jobs() -> Metric:
     counts = {state: Count("pk", filter=condition) for state, condition in states.items()}
     found: dict[str, Any] = {row["task"]: row for row in Job.objects.values("task").annotate(**counts)}
     family = GaugeMetricFamily("benchsite_jobs", "Jobs that have not finished", labels=["task", "state"])
-    for task in sorted(TASKS | found.keys()):
+    for task in sorted(TASKS.keys() | found.keys()):
         for state in states:
             family.add_metric([task, state], found[task][state] if task in found else 0)
     return family

@@ -75,7 +75,7 @@ CELERY_TASK_IGNORE_RESULT = True
 # It cancels only tasks that acknowledge late, and these do not. Left unset, it logs a warning.
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_WORKER_REDIRECT_STDOUTS = False
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_DISABLE_PREFETCH = True  # a busy worker must leave a message to an idle one
 # A process forked from one that has used polars hangs.
 CELERY_WORKER_POOL_START_METHOD = "spawn"
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60

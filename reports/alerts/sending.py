@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 from reports.alerts.destinations import PRIVATE, Networks, is_allowed
 
 PREFIX = "whsec_"
-TIMEOUT_SECONDS = 10  # for all of an attempt, during which its worker does nothing else
+TIMEOUT_SECONDS = 10  # for all of an attempt
 
 
 class NotDeliveredError(OSError):

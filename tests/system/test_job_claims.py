@@ -1,16 +1,20 @@
 """The rules of the job table, without processes: the cases that a real crash hits only by luck."""
 
 import errno
+import threading
+import time
 
 import psycopg
 import pytest
 from django.utils import timezone
 
-from benchsite.accounts.models import Project
-from benchsite.jobs import claims, leases, workers
+from benchsite.accounts.models import Project, Role, User
+from benchsite.jobs import claims, leases, runners, workers
 from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
-from benchsite.jobs.queue import due_jobs, enqueue
+from benchsite.jobs.queue import TAKE_TURN, due_jobs, enqueue
+from benchsite.jobs.senders import USUAL_THREADS, Senders
+from benchsite.jobs.turns import Turns
 from tests.web.cast import run_next_job
 
 pytestmark = [pytest.mark.django_db, pytest.mark.each_database]
@@ -21,7 +25,9 @@ def task(request):
     name = f"tests.{request.node.name}"
     yield name
     app.tasks.pop(name, None)
-    claims.TASKS.discard(name)
+    claims.TASKS.pop(name, None)
+    claims.COMPUTING.discard(name)
+    claims.SENDING.discard(name)
 
 
 def let_time_pass():
@@ -154,14 +160,70 @@ def test_a_runner_hands_back_only_its_own_jobs(task, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("messages", "reminded"), [(0, [1]), (1, []), (None, [])], ids=["lost", "still in Redis", "no Redis"]
+    ("messages", "delay", "is_woken"),
+    [(0, 0, True), (0, 3600, False), (1, 0, False), (None, 0, False)],
+    ids=["lost", "not due", "still in Redis", "no Redis"],
 )
-def test_the_sweep_reminds_workers_of_a_due_job_without_flooding_them(task, monkeypatch, messages, reminded):
+def test_the_sweep_wakes_workers_without_flooding_them(task, monkeypatch, messages, delay, is_woken):
     woken = []
-    monkeypatch.setattr(workers, "send_to_workers", lambda job: woken.append(job.subject))
+    claims.job(task, give_up=pytest.fail)(pytest.fail)
+    monkeypatch.setattr(workers, "send_to_workers", lambda: woken.append(True))
     monkeypatch.setattr(workers, "messages_waiting", lambda: messages)
-    enqueue(task, 1)
-    enqueue(task, 2, delay=3600)
+    enqueue(task, 1, delay)
     workers.sweep()
-    workers.sweep()
-    assert woken == reminded
+    assert bool(woken) == is_woken
+
+
+def queue_for(task, *whose):
+    for subject, (user, project) in enumerate(whose):
+        enqueue(task, subject, project=project, user=user)
+
+
+def test_turns_go_round_users_and_round_each_one_s_projects(task):
+    order = []
+
+    @claims.job(task, give_up=pytest.fail)
+    def handler(claim):
+        order.append((claim.user, claim.project))
+        with claim.finishing():
+            pass
+
+    queue_for(task, *[(7, 71)] * 3, (7, 72), (7, 73), (8, 81), (8, 81), (9, 91))
+    for _ in range(9):
+        app.tasks[TAKE_TURN].apply(throw=True)
+    assert order == [(7, 71), (8, 81), (9, 91), (7, 72), (8, 81), (7, 73), (7, 71), (7, 71)]
+
+
+@pytest.mark.parametrize(
+    ("whose", "taken"),
+    [([(1, 1)] * 5, 2), ([(1, n) for n in range(5)], 3), ([(n, 1) for n in range(5)], 3)],
+    ids=["one of each", "a user's projects", "a project's users"],
+)
+def test_no_user_or_project_gets_a_runner_s_last_process(task, whose, taken):
+    turns = Turns([task])
+    queue_for(task, *whose)
+    assert sum(bool(turns.take(2, leases.holder_for(str(n)))) for n in range(5)) == taken
+    enqueue(task, 99, project=99, user=99)
+    assert turns.take(2, leases.holder_for("spare")).subject == 99
+
+
+def test_work_that_no_one_asked_for_takes_the_turn_of_the_project_s_owner(task):
+    project, user = Project.objects.create(slug="p"), User.objects.create(username="u")
+    project.memberships.create(user=user, role=Role.OWNER)
+    enqueue(task, 1, project=project.pk)
+    assert Job.objects.get().user == user.pk
+
+
+def test_a_server_that_does_not_answer_holds_no_process_and_no_other_project_s_mail(task, monkeypatch):
+    begun, answer = [], threading.Event()
+    claims.job(task, give_up=pytest.fail, sends=True)(pytest.fail)
+    monkeypatch.setattr(claims, "run", lambda job: (begun.append(job.project), answer.wait()))
+    senders = Senders(on_end=lambda: None)
+    queue_for(task, *[(1, 1)] * 9)
+    assert not runners.has_job_to_take()
+    senders.start_due()
+    enqueue(task, 99, project=2, user=1)
+    senders.start_due()
+    answer.set()
+    senders.join(time.monotonic() + 10)
+    assert sorted(begun) == [1] * USUAL_THREADS + [2]

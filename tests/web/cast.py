@@ -10,8 +10,9 @@ from django.utils import timezone
 from benchsite.accounts.models import User
 from benchsite.accounts.tokens import issue_token
 from benchsite.jobs.app import app
+from benchsite.jobs.claims import TASKS
 from benchsite.jobs.models import Job
-from benchsite.jobs.runners import runnable_jobs
+from benchsite.jobs.queue import due_jobs
 from reports.models import Report, Status
 from reports.revisions.pinning import catch_up
 from reports.revisions.scheduling import COMPUTE_WHEN_IDLE, FOLLOW_DATA
@@ -38,7 +39,7 @@ SCAN_RATIO = {"block": "main", "dims": {"test": "scan"}, "metric": "qps", "of": 
 
 
 def run_next_job(*left_out):
-    if job := runnable_jobs().exclude(task__in=left_out).first():
+    if job := due_jobs().filter(task__in=TASKS).exclude(task__in=left_out).first():
         app.tasks[job.task].apply([job.pk], throw=True)
     return job is not None
 
