@@ -6,16 +6,16 @@ Never add `--preload`: a process forked after polars has run hangs.
 import benchsite.import_path  # noqa: F401 - before any other import
 
 # isort: split
-import signal
+import os
+from functools import partial
 from logging.config import dictConfig
 from typing import Any
 
 from gunicorn.glogging import Logger
-from gunicorn.http import message
+from gunicorn.workers import base
 
 from benchsite.settings import operation
 from benchsite.web.logs import log_uncaught_errors
-from benchsite.web.stopping import stopping
 
 
 class SiteLogger(Logger):  # type: ignore[misc]
@@ -25,29 +25,31 @@ class SiteLogger(Logger):  # type: ignore[misc]
         log_uncaught_errors()
 
 
+class Worker(base.Worker):  # type: ignore[misc]
+    """Runs the server of `benchsite serve`. gunicorn's own workers give a thread to each slow client."""
+
+    def run(self) -> None:
+        from benchsite.cli.children import start_background_process
+        from benchsite.cli.server.loop import WebServer  # it needs Django, which only a worker starts
+
+        listeners = [each.sock for each in self.sockets]
+        WebServer(listeners, partial(start_background_process, None), self.cfg.threads).run(self._is_wanted)
+
+    def _is_wanted(self) -> bool:
+        self.notify()
+        return bool(self.alive and self.ppid == os.getppid())
+
+
 wsgi_app = "benchsite.wsgi"
 workers = 2
 threads = operation.WEB_THREADS
-worker_class = "gthread"
-timeout = 60  # until a frozen process is replaced; with threads, a request may take any time
-# Read options travel in the address. gunicorn lowers any limit to 8,190 bytes; this one is waitress's.
-limit_request_line = message.MAX_REQUEST_LINE = 262_144
+worker_class = Worker
+timeout = 60  # until a frozen process is replaced; a request may take any time
 graceful_timeout = max(round(operation.STOP_SECONDS), 1)
 logger_class = SiteLogger
 control_socket_disable = True
 
 
-def post_worker_init(worker: Any) -> None:
-    def stop(number: int, frame: Any) -> None:
-        stopping.set()
-        worker.handle_exit(number, frame)
-
-    signal.signal(signal.SIGTERM, stop)
-    signal.siginterrupt(signal.SIGTERM, False)
-
-
-def worker_exit(server: Any, worker: Any) -> None:
-    if stopping.is_set():
-        from benchsite.operation import tallies  # its models need Django, which only a worker starts
-
-        tallies.save_pending()
+def on_starting(server: Any) -> None:
+    if server.cfg.is_ssl:
+        raise RuntimeError("benchsite does not speak TLS. Put a proxy in front: see docs/deployment.md.")

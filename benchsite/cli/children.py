@@ -1,4 +1,4 @@
-"""The processes that `benchsite serve` starts. They are spawned: one forked after polars has run hangs."""
+"""The processes that a web server starts. They are spawned: one forked after polars has run hangs."""
 
 import logging
 import multiprocessing
@@ -7,6 +7,7 @@ import signal
 import socket
 import threading
 from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -23,6 +24,10 @@ def start_web_process(listener: socket.socket, wakeup: socket.socket) -> BasePro
     return _spawn(_answer_requests, listener, wakeup)
 
 
+def start_background_process(wakeup: socket.socket | None, pipes: list[Connection]) -> BaseProcess:
+    return _spawn(_answer_in_background, wakeup, pipes)
+
+
 def _run_jobs(runner: Connection) -> None:
     # A service manager signals every process, and it is for the parent to say when a job is cut short.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -34,11 +39,27 @@ def _run_jobs(runner: Connection) -> None:
 
 def _answer_requests(listener: socket.socket, wakeup: socket.socket) -> None:
     set_up()
-    from benchsite.cli.server import WebServer
+    from benchsite.cli.server.loop import WebServer
     from benchsite.jobs.queue import set_wakeup_socket
 
     set_wakeup_socket(wakeup)
-    WebServer(listener).run()
+    WebServer([listener], partial(start_background_process, wakeup)).run()
+
+
+def _answer_in_background(wakeup: socket.socket | None, pipes: list[Connection]) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # its parent finishes the requests that have begun
+    set_up()
+    from benchsite.cli.server.background import answer
+    from benchsite.jobs.queue import set_wakeup_socket
+    from benchsite.jobs.runners import lower_priority
+    from benchsite.operation import tallies
+    from benchsite.wsgi import application
+
+    if wakeup:
+        set_wakeup_socket(wakeup)
+    lower_priority()
+    answer(application, pipes)
+    tallies.save_pending()
 
 
 def _spawn(life: Callable[..., None], *arguments: Any) -> BaseProcess:

@@ -6,6 +6,7 @@ import os
 import socket
 import threading
 from contextlib import ExitStack
+from functools import partial
 
 from benchsite.cli import children
 from benchsite.cli.errors import CommandError
@@ -33,7 +34,7 @@ def serve(arguments: argparse.Namespace) -> None:
 
     from django.conf import settings
 
-    from benchsite.cli.server import WebServer
+    from benchsite.cli.server.loop import WebServer
     from benchsite.jobs.embedded import Runner
     from benchsite.jobs.queue import set_wakeup_socket
 
@@ -50,7 +51,7 @@ def serve(arguments: argparse.Namespace) -> None:
             ending.callback(keeper.join)
         ending.callback(stopping.set)
         greeting = _greeting(settings.PUBLIC_URL or here, demo=arguments.demo)
-        server = WebServer(listener)
+        server = WebServer([listener], partial(children.start_background_process, wakeup))
         print(greeting, flush=True)
         server.run()
 

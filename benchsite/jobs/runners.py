@@ -48,6 +48,10 @@ def needs_another_process(seconds_in_jobs: list[float]) -> bool:
 def prepare_job_process(*more_imports: str) -> None:
     for module in (*SLOW_IMPORTS, *more_imports):
         import_module(module)
+    lower_priority()
+
+
+def lower_priority() -> None:
     if hasattr(os, "setpriority"):
         priority = os.getpriority(os.PRIO_PROCESS, 0) + settings.JOB_NICE
         # On Linux each thread has a priority of its own, and passes it on to those that it starts.

@@ -48,7 +48,7 @@ def error_response(
     title = HTTPStatus(status).phrase
     response: HttpResponse
     if request.path.startswith("/api/"):
-        body = {"type": "about:blank", "title": title, "status": status, "detail": detail, "errors": errors}
+        body = problem(status, detail, errors)
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         response = JsonResponse(body, status=status, content_type="application/problem+json", headers=headers)
     elif request.headers.get("HX-Request"):
@@ -59,6 +59,11 @@ def error_response(
     if retry_after or status == 503:
         response["Retry-After"] = str(retry_after or RETRY_SECONDS)
     return response
+
+
+def problem(status: int, detail: str, errors: Sequence[dict[str, Any]] = ()) -> dict[str, Any]:
+    title = HTTPStatus(status).phrase
+    return {"type": "about:blank", "title": title, "status": status, "detail": detail, "errors": errors}
 
 
 def api_exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse | None:

@@ -8,6 +8,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from benchsite.web import rates
 from benchsite.web.chunked import body_too_large
+from benchsite.web.costly import IN_BACKGROUND
 from benchsite.web.errors import RefusedError, error_response
 
 # By the end of the route's pattern, what counts against each of settings.ANONYMOUS_RATES.
@@ -41,7 +42,7 @@ class AnonymousLimits(MiddlewareMixin):
         return None
 
     def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
-        kind = costly_kind(request)
+        kind = None if IN_BACKGROUND in request.META else costly_kind(request)  # it was counted before
         if kind and not _has_token(request) and not request.user.is_authenticated:
             try:
                 what = f"{kind} from this address without signing in"

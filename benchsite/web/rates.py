@@ -26,9 +26,13 @@ log = logging.getLogger(__name__)
 
 
 def client_address(request: HttpRequest) -> str:
+    meta = request.META
+    return address_behind_proxies(str(meta.get("REMOTE_ADDR", "")), meta.get("HTTP_X_FORWARDED_FOR", ""))
+
+
+def address_behind_proxies(peer: str, forwarded_for: str) -> str:
     """Return the caller's address. Only the hops that trusted proxies appended can be believed."""
-    forwarded = [hop.strip() for hop in request.headers.get("X-Forwarded-For", "").split(",") if hop.strip()]
-    peer = str(request.META.get("REMOTE_ADDR", ""))
+    forwarded = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
     nearest_first = [peer, *reversed(forwarded)]
     return _network_of(nearest_first[min(settings.PROXIES, len(forwarded))]) or _network_of(peer) or peer
 

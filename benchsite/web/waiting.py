@@ -3,24 +3,48 @@
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
+from benchsite.web.shares import Holders, Shares
 from benchsite.web.stopping import stopping
 
 MOST_WAITERS = 16  # of a process; the server needs more threads than this
 LONGEST_PAUSE = 0.25
-_slots = threading.BoundedSemaphore(MOST_WAITERS)
+_slots = Shares(MOST_WAITERS, weight=3)  # so one user may have 12
+_lock = threading.Lock()
+
+
+class Waiter:
+    """What the server knows of a request that may wait. This one is for a server that says nothing."""
+
+    holders: Holders = ()
+
+    def has_left(self) -> bool:
+        return False
+
+    @contextmanager
+    def resting(self) -> Iterator[None]:
+        yield
+
+
+waiter: ContextVar[Waiter] = ContextVar("waiter")
 
 
 def pauses(seconds: float) -> Iterator[None]:
-    """Yield at once, and then after each short pause, until the time is up or the server stops."""
-    start = time.monotonic()
+    """Yield at once, and after each pause until the time is up, the client leaves or the server stops."""
+    start, request = time.monotonic(), waiter.get(Waiter())
     yield
-    if not _slots.acquire(blocking=False):
-        return
+    with _lock:
+        if seconds <= 0 or not _slots.allow(request.holders):
+            return
+        _slots.take(request.holders)
     try:
-        while (waited := time.monotonic() - start) < seconds:
-            if stopping.wait(min(0.015 + waited / 100, LONGEST_PAUSE)):
-                return
-            yield
+        with request.resting():
+            while (waited := time.monotonic() - start) < seconds and not request.has_left():
+                if stopping.wait(min(0.015 + waited / 100, LONGEST_PAUSE)):
+                    return
+                yield
     finally:
-        _slots.release()
+        with _lock:
+            _slots.give_back(request.holders)

@@ -58,7 +58,6 @@ def test_requests_that_wait_cannot_use_up_a_server():
 
 
 def test_a_frozen_web_process_is_replaced_sooner_than_a_request_may_wait():
-    assert gunicorn.worker_class == "gthread"  # whose `timeout` is a heartbeat, and no limit on a request
     assert gunicorn.timeout <= 60 < LONGEST_WAIT
 
 

@@ -94,7 +94,7 @@ def test_the_log_is_json_and_keeps_secrets_out(site):
             visitor.get(f"{web.url}/{path}/{secret}", headers={"X-Request-ID": f"request-{lab.name}"})
         visitor.get(f"{web.url}/accounts/oidc/callback?code={secret}")
         with socket.create_connection(("127.0.0.1", urlsplit(web.url).port)) as connection:
-            connection.sendall(f"GET /s/{secret}\r\nHost: localhost\r\n\r\n".encode())  # gunicorn logs this
+            connection.sendall(f"GET /s/{secret}\r\nHost: localhost\r\n\r\n".encode())
             connection.recv(100)
     upload = lab.try_upload()
     lab.check()
@@ -107,8 +107,6 @@ def test_the_log_is_json_and_keeps_secrets_out(site):
     assert (line["method"], line["path"], line["status"]) == ("POST", f"/api/v1{lab.uploads}", 201)
     assert line["user"]
     wait_until(lambda: logged(message="Job done", attempt=1, **COMPUTE), "a job's line")
-    if site.workers:
-        assert any("/s/…" in record["message"] for record in logged(logger="gunicorn.error"))
     for service in site.services:
         assert secret not in service.log
         without_greeting = re.sub(

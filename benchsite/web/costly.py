@@ -1,0 +1,20 @@
+"""Costly requests run in a background process, where they cannot keep the GIL or a core from readers."""
+
+from contextvars import ContextVar
+
+COSTLY_BYTES = 2**20  # of a body or a file; less takes a few hundredths of a second
+IN_BACKGROUND = "benchsite.in_background"  # in the `META` of a request that runs there
+
+# The method of the request, in a thread that readers need.
+foreground_method: ContextVar[str | None] = ContextVar("foreground method", default=None)
+
+
+class CostlyRequest(BaseException):
+    """Unwinds a request, so that the server can run it again from its start. No handler may take it."""
+
+
+def step_aside(*, has_stored_nothing: bool = False) -> None:
+    """Move this request to the background process, if there is one and running it again is safe."""
+    method = foreground_method.get()
+    if method in ("GET", "HEAD") or (method and has_stored_nothing):
+        raise CostlyRequest
