@@ -215,6 +215,41 @@ class PreviewResult(models.Model):
         return self.fingerprint
 
 
+class Export(models.Model):
+    """A file that a job makes for all who ask alike, or the reason that there is none. It expires."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="exports")
+    fingerprint = models.CharField(max_length=64, help_text="Hash of all that it is made from")
+    details = models.JSONField(help_text="What the job makes it from")
+    asker = models.CharField(max_length=64, help_text="Hash of the user or address that first asked")
+    for_members = models.BooleanField()
+    status = models.PositiveSmallIntegerField(null=True, help_text="Of the reply; null until it is made")
+    error = models.TextField(blank=True)
+    size = models.PositiveBigIntegerField(default=0)
+    packed_size = models.PositiveBigIntegerField(default=0)
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "fingerprint"], name="one_export")]
+
+    def __str__(self) -> str:
+        return self.fingerprint
+
+
+class ExportPiece(models.Model):
+    """A stretch of an export, so that no process need hold all of it."""
+
+    export = models.ForeignKey(Export, models.CASCADE, related_name="pieces", db_index=False)
+    start = models.PositiveBigIntegerField()
+    data = models.BinaryField(help_text="In zlib")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["export", "start"], name="one_export_piece")]
+
+    def __str__(self) -> str:
+        return f"{self.export} from {self.start}"
+
+
 class Invited(models.TextChoices):
     """What a link, or a grant to one person, allows."""
 

@@ -15,7 +15,7 @@ from reports.access import get_access, get_link_access, get_preview_access
 
 REPORT = f"{PROJECT}/reports/<name:report>"
 TABLE = "/tables/<name:block>"
-ReportView = Callable[..., HttpResponse]  # takes the request, a ReportAccess, and the rest of the path
+ReportView = Callable[..., Any]  # takes the request, a ReportAccess, and the rest of the path
 
 
 def for_readers(suffix: str, view: ReportView, name: str, *, previewed: bool = True) -> list[URLPattern]:

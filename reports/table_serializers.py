@@ -20,6 +20,9 @@ class CellJson(Fields):
         required=False, help_text="Where repeats shared processes: how many; of a ratio, the fewer side's"
     )
     margin = serializers.FloatField(required=False, help_text="Of a value: the `±` that its files state")
+    text = serializers.CharField(
+        required=False, help_text="Of a `facts` block: the fact, in place of `value`"
+    )
     note = serializers.CharField(allow_null=True)
     flags = serializers.ListField(child=serializers.CharField())
     of, to, pair, stat = (serializers.CharField(required=False, allow_null=True) for _ in range(4))

@@ -5,20 +5,15 @@ They pass through temporary files, so that only a few uploads are in memory at o
 
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 from typing import IO
 
 import polars as pl
-from django.http import FileResponse
-from drf_spectacular.utils import extend_schema
-from rest_framework.request import Request
 
-from benchsite.web.api import Endpoint
 from results import storage
-from results.access import get_dataset
 from results.formats.combine import UPLOAD
 from results.formats.combine import Dataset as DatasetRows
-from results.formats.output import spread_columns, spreadsheet_text, with_reasons
+from results.formats.output import metric_header, spread_columns, spreadsheet_text, with_reasons
 from results.formats.role_marks import Marks, needed_marks
 from results.formats.rows import dim_column, metric_column, name_key, note_column
 from results.formats.shape import Shape
@@ -31,28 +26,7 @@ CELLS_TRIED = 200_000  # these are read back, to see which headers must state a 
 _FILE = "file"
 
 
-@extend_schema(tags=["datasets"])
-class RowsParquet(Endpoint):
-    @extend_schema(
-        operation_id="download_parquet", responses={(200, "application/vnd.apache.parquet"): bytes}
-    )
-    def get(self, request: Request, project: str, dataset: str) -> FileResponse:
-        """A dataset's current rows, each with its file. Dimensions are text, and metrics are numbers."""
-        return _reply(
-            get_dataset(request.user, project, dataset), "parquet", "application/vnd.apache.parquet"
-        )
-
-
-@extend_schema(tags=["datasets"])
-class RowsCsv(Endpoint):
-    @extend_schema(operation_id="download_csv", responses={(200, "text/csv"): bytes})
-    def get(self, request: Request, project: str, dataset: str) -> FileResponse:
-        """The same rows as `rows.parquet`, with an apostrophe before text that looks like a formula."""
-        return _reply(get_dataset(request.user, project, dataset), "csv", "text/csv; charset=utf-8")
-
-
-def _reply(dataset: Dataset, suffix: str, content_type: str) -> FileResponse:
-    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+def write_rows(dataset: Dataset, suffix: str, file: IO[bytes]) -> None:
     with TemporaryDirectory() as folder:
         shape, rows = _on_disk(dataset, Path(folder))
         table = _Table(shape, rows)
@@ -60,10 +34,6 @@ def _reply(dataset: Dataset, suffix: str, content_type: str) -> FileResponse:
             table.write_csv(rows, table.marks(), file)
         else:
             table.of(rows, table.marks()).sink_parquet(file)
-    file.seek(0)
-    return FileResponse(
-        file, as_attachment=True, filename=f"{dataset.slug}.{suffix}", content_type=content_type
-    )
 
 
 def _on_disk(dataset: Dataset, folder: Path) -> tuple[Shape, pl.LazyFrame]:
@@ -107,14 +77,7 @@ class _Table:
         # Each column's name, header and cells. A name may be a dimension in one file, and a note in another.
         self._columns = [(name, name, pl.col(dim_column(name))) for name in shape.dimensions]
         self._columns += [(name, name, pl.col(note_column(name))) for name in shape.notes]
-        self._columns += [
-            (
-                each.name,
-                f"{each.name} ({each.unit})" if each.unit else each.name,
-                pl.col(metric_column(each.name)),
-            )
-            for each in shape.metrics
-        ]
+        self._columns += [(m.name, metric_header(m), pl.col(metric_column(m.name))) for m in shape.metrics]
         self._columns += [("", *pair) for pair in spread_columns(rows, shape.metrics)]
 
     def of(self, rows: pl.LazyFrame, marks: Marks) -> pl.LazyFrame:

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from benchsite.web.addresses import PROJECT
-from results import api, correction_api, downloads, views
+from results import api, correction_api, views
 
 DATASET = f"{PROJECT}/datasets/<name:dataset>"
 UPLOAD = f"{DATASET}/uploads/<id:upload>"
@@ -18,7 +18,5 @@ urlpatterns = [
     path(f"api/v1/{PROJECT}/datasets", api.Datasets.as_view()),
     path(f"api/v1/{PROJECT}/batches/<name:batch>/kept", api.Kept.as_view()),
     path(f"api/v1/{DATASET}/uploads", api.Uploads.as_view(), name="api-uploads"),
-    path(f"api/v1/{DATASET}/rows.parquet", downloads.RowsParquet.as_view(), name="rows-parquet"),
-    path(f"api/v1/{DATASET}/rows.csv", downloads.RowsCsv.as_view(), name="rows-csv"),
     path(f"api/v1/{UPLOAD}/file", correction_api.ReplaceableFile.as_view(), name="upload-file"),
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+import time
 from pathlib import Path
 
 from benchsite.client import console
@@ -11,7 +12,7 @@ from benchsite.client.commands import EXPORTS
 from benchsite.client.errors import DONE, ClientError
 from benchsite.client.names import paths_of
 from benchsite.client.server import Server
-from benchsite.client.waiting import computed_report
+from benchsite.client.waiting import LONGEST_HELD, computed_report
 
 BINARY = ("xlsx", "zip", "md.zip")
 
@@ -25,10 +26,11 @@ def export(arguments: argparse.Namespace) -> int:
     if not output and kind in BINARY and sys.stdout.isatty():
         raise ClientError(f"A {kind} file is not for a terminal; give -o FILE.")
     server = Server.from_environment(arguments.retries)
+    deadline = time.monotonic() + arguments.timeout
     report = computed_report(server, path, arguments.timeout)
     console.progress("downloading")
-    query = [("threads", "1")] if arguments.threads else []
-    content = server.call("GET", f"{path}/export.{kind}", query).body
+    query = [("wait", LONGEST_HELD), *[("threads", 1)] * arguments.threads]
+    content = server.call("GET", f"{path}/export.{kind}", query, busy_until=deadline).body
     console.warn([{"file": arguments.target, **each} for each in report.get("errors", [])])
     if output:
         Path(output).write_bytes(content)

@@ -96,10 +96,12 @@ class Server:
         progress: Callable[[float], None] | None = None,
         resends: bool = True,
         resends_slow: bool = True,
+        busy_until: float = 0,
     ) -> Reply:
         """Make a request, and repeat it after a passing fault, unless the caller wants a CutError for that.
 
-        `progress` is told the share of the body that has been sent.
+        `progress` is told the share of the body that has been sent. Up to the time `busy_until`, the site's
+        own request to try again uses up no retry.
         """
         fields = urlencode(query, errors="replace")
         url = f"{self._url}/api/v1{quote(path)}" + (f"?{fields}" if fields else "")
@@ -126,7 +128,9 @@ class Server:
                 raise CutError(trouble, was_slow)
             if asked_pause > LONGEST_RETRY_AFTER:
                 raise UnreachableError(f"{trouble}, and asks for a pause of {asked_pause:.0f} s")
-            awaits_turn = is_ours and SHORTEST_TURN <= asked_pause <= patience
+            awaits_turn = is_ours and (
+                SHORTEST_TURN <= asked_pause <= patience or time.monotonic() < busy_until
+            )
             if attempt >= self.retries and not awaits_turn:
                 raise UnreachableError(trouble)
             pause = max(asked_pause, backoff(attempt))

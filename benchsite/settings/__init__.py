@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "results",
     "reports",
     "reports.comments",
+    "reports.downloads",
     "reports.explorer",
     "reports.history",
     "reports.alerts",

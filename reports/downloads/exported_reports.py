@@ -10,6 +10,7 @@ from reports.pages.choices import controls_of
 from reports.pages.page import Page
 from reports.render.exports.exported_report import Block, ExportedReport, exclusion_notices
 from reports.render.prose.references import Resolved
+from reports.render.table.presentation import Presentation
 from reports.render.table.view import View
 from reports.revisions import stored
 
@@ -51,8 +52,8 @@ def exported_report_of(page: Page, *, with_threads: bool = False, flat: bool = F
 def block_of(page: Page, block: StoredBlock, *, flat: bool) -> Block:
     """Return a block in the reader's view; `flat` for a format that lists its cells."""
     access = page.access
-    if block.table_id and page.choices.view(block.name) != View():
-        return Block.viewed(page.figure_of(block.name).shown, hidden=block.hidden, flat=flat)
     table = stored.table_of(block)
+    if table and (view := page.choices.view(block.name)) != View():
+        return Block.viewed(Presentation(access.view_of(table), view), hidden=block.hidden, flat=flat)
     error = block.error if access.is_member else ""
     return Block(block.name, table and access.view_of(table), block.hidden, error)

@@ -1,8 +1,6 @@
 """A revision's text, data and attachments, in a zip that `benchsite render` rebuilds."""
 
-from typing import Any
-
-from django.http import Http404
+from typing import IO, Any
 
 from reports.access import ReportAccess
 from reports.analysis.upload_list import (
@@ -23,10 +21,8 @@ from results.models import Blob, Upload
 from results.side_files import named_by
 
 
-def source_zip(access: ReportAccess, revision: Revision) -> bytes:
-    if not access.is_member:
-        raise Http404
-    with Archive(REPORT, UPLOAD_LIST) as archive:
+def write_source_zip(access: ReportAccess, revision: Revision, file: IO[bytes]) -> None:
+    with Archive(file, REPORT, UPLOAD_LIST) as archive:
         archive.put(REPORT, revision.source.encode())
         attached = {
             name: archive.add(name, attachments.content_of(found))
@@ -38,7 +34,6 @@ def source_zip(access: ReportAccess, revision: Revision) -> bytes:
             title=revision.title, params=revision.params, datasets=datasets, attachments=attached
         )
         archive.put(UPLOAD_LIST, listed.model_dump_json(indent=1, exclude_none=True).encode())
-    return archive.content
 
 
 def _dataset(archive: Archive, snapshot: dict[str, Any]) -> ListedDataset:

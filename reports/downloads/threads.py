@@ -3,6 +3,7 @@
 from reports.access import ReportAccess
 from reports.comments.access import Participant
 from reports.comments.models import Audience
+from reports.comments.outline import state_of
 from reports.comments.presenting import CommentView, ThreadView, all_threads
 from reports.models import Revision
 from reports.render.exports.exported_report import Comment, Thread
@@ -11,6 +12,12 @@ from reports.render.exports.exported_report import Comment, Thread
 def threads_of(access: ReportAccess, revision: Revision) -> list[Thread]:
     threads = map(_thread, all_threads(Participant(access), revision))
     return [thread for thread in threads if thread.comments]
+
+
+def discussion_state(access: ReportAccess) -> str:
+    """Return text that is equal for two readers, or at two times, only if `threads_of` gives the same."""
+    who = Participant(access)
+    return repr((who.visibility_key, state_of(who), access.report.visibility))
 
 
 def _thread(view: ThreadView) -> Thread:

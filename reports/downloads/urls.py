@@ -2,6 +2,7 @@ from django.urls import path
 
 from reports.downloads import api, downloads, views
 from reports.routing import REPORT, for_readers
+from results.urls import DATASET
 
 WHOLE = "/export.<name:suffix>"
 # Not `tables/ID.csv`: an id may hold dots, so that is the address of another block.
@@ -15,4 +16,6 @@ urlpatterns = [
     path(f"api/v1/{REPORT}{WHOLE}", api.ReportExport.as_view()),
     path(f"api/v1/{REPORT}{TABLE}", api.TableExport.as_view()),
     path(f"api/v1/{REPORT}{CHART}", api.ChartExport.as_view()),
+    path(f"api/v1/{DATASET}/rows.parquet", api.RowsParquet.as_view(), name="rows-parquet"),
+    path(f"api/v1/{DATASET}/rows.csv", api.RowsCsv.as_view(), name="rows-csv"),
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.http import require_safe
 
 from reports.access import ReportAccess, get_access, get_link_access, get_preview_access
@@ -10,10 +10,10 @@ from reports.downloads import downloads
 from reports.routing import ReportView
 
 
-def as_view(download: Callable[..., HttpResponse]) -> ReportView:
+def as_view(download: Callable[..., HttpResponseBase]) -> ReportView:
     @require_safe
-    def view(request: HttpRequest, access: ReportAccess, **rest: str) -> HttpResponse:
-        return download(_anew(request, access), request.GET, **rest)
+    def view(request: HttpRequest, access: ReportAccess, **rest: str) -> HttpResponseBase:
+        return download(request, _anew(request, access), **rest)
 
     return view
 

@@ -53,6 +53,11 @@ def put(revision: Revision, key: Hashable, value: object, size: float) -> None:
     _put((revision_key(revision), key), value, size)
 
 
+def clear() -> None:
+    with _lock:
+        _entries().clear()
+
+
 def _put(key: Hashable, value: object, size: float) -> None:
     with _lock, suppress(ValueError):  # it is larger than the whole cache
         _entries()[key] = value, SMALLEST_ENTRY_BYTES + size

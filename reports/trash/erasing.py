@@ -35,6 +35,7 @@ def erase(upload: Upload, by: User) -> None:
     for pk in [each.pk for each in revisions if _compute_without(each, readings, periods)]:
         stored.delete_unused_tables(Revision(pk=pk))
     previews.forget(dataset.project)
+    dataset.project.exports.all().delete()
     for file in PublishedFile.objects.filter(upload__in=readings):
         if not file.report.files.filter(dataset=dataset).exclude(pk__in=upload.readings).exists():
             file.upload = _empty_like(file.upload)

@@ -109,7 +109,7 @@ class Understood:
         """With `apart`, those columns come last, and no cell has a `±`: other programs want plain numbers."""
         shape, frame, several = self._written.shape, self._written.frame, self.files > 1
         texts = [*map(dim_column, shape.dimensions), *map(note_column, shape.notes)]
-        headers = list(map(_header, shape.metrics))
+        headers = list(map(metric_header, shape.metrics))
         yield [
             *["file"] * several,
             *shape.dimensions,
@@ -155,7 +155,7 @@ class Understood:
         return described | {name: value for name, value in extras.items() if value}
 
 
-def _header(metric: Metric) -> str:
+def metric_header(metric: Metric) -> str:
     """Return the name and the unit, and an arrow where those would be read back the wrong way round."""
     is_misleading = guess_better(metric.name, metric.unit) not in (metric.better, "none")
     name = f"{metric.name} ({metric.unit})" if metric.unit else metric.name

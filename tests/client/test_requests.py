@@ -8,6 +8,7 @@ import time
 from contextlib import ExitStack
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -94,6 +95,18 @@ def test_a_busy_site_is_waited_for_beyond_the_retries_but_not_for_ever(mock, pau
         with pytest.raises(UnreachableError, match="503"):
             post(retries)
         assert len(site.seen) == tries
+
+
+def test_an_export_is_asked_for_again_until_it_is_made_or_the_time_is_up(cli, mock):
+    ready = (200, {}, {"status": "ready"})
+    making = (503, {"Retry-After": "2", "Content-Type": "application/problem+json"}, {})
+    for timeout, status, out in (("600", 0, b'"file"'), ("0", 3, None)):
+        mock(ready, *[making] * 5, (200, {}, "file"))
+        outcome = cli("export", "perf/study", "-o", timeout, "--retries", "1", "--timeout", timeout)
+        assert (outcome.status, Path(timeout).read_bytes() if Path(timeout).exists() else None) == (
+            status,
+            out,
+        )
 
 
 def test_a_very_long_retry_after_ends_the_command(mock, pauses):

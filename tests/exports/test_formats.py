@@ -147,7 +147,7 @@ def test_the_html_file_keeps_the_licence_of_chart_js(illustrated):
 
 def test_names_in_a_zip_stay_inside_it_and_apart():
     names = ["../x", "/etc/x", "..\\x", "C:x", "a", "A", "a/b", "REPORT.md", "é" * 400]
-    with Archive("report.md") as archive:
+    with Archive(buffer := io.BytesIO(), "report.md") as archive:
         paths = [archive.add(name, name.encode()) for name in names]
     assert paths == ["._/x", "_/etc/x", ".._x", "C_x", "a", "2/A", "2/b", "2/REPORT.md", "é" * 100]
-    assert [data.decode() for data in unzipped(archive.content).values()] == names
+    assert [data.decode() for data in unzipped(buffer.getvalue()).values()] == names

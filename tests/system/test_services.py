@@ -1,5 +1,7 @@
 """The settings and names that other programs read, as those programs read them."""
 
+import io
+
 import pytest
 from kombu import Connection
 from redis import Redis
@@ -44,7 +46,7 @@ def test_smtps_begins_with_tls_unless_its_port_is_for_starttls(url, way):
 
 def test_no_name_in_a_zip_is_a_device_on_windows():
     names = ["aux/NUL.tar.gz", "con .csv", "com1", "_com1", "console.csv", "com10", "a.con"]
-    with Archive() as archive:
+    with Archive(io.BytesIO()) as archive:
         paths = [archive.add(name, b"") for name in names]
     assert paths == ["_aux/_NUL.tar.gz", "_con .csv", "_com1", "2/_com1", "console.csv", "com10", "a.con"]
     assert _file_name("runs/prn.txt") == "_prn.txt"  # in a project's archive

@@ -3,7 +3,10 @@ from django.db import connection
 
 from benchsite.accounts.members import set_role
 from benchsite.accounts.models import Project, Role
-from tests.web.cast import Person
+from benchsite.jobs.claims import TASKS
+from reports.downloads import sending
+from reports.downloads.kept import MAKE_EXPORT
+from tests.web.cast import Person, run_next_job
 from tests.web.copying import Rows
 
 _study = []
@@ -12,6 +15,21 @@ _study = []
 @pytest.fixture(autouse=True)
 def _database(db):
     pass
+
+
+@pytest.fixture(autouse=True)
+def export_worker(monkeypatch):
+    """Makes an export while its request waits. A test can put other work in that pause."""
+    meanwhile = [lambda: run_next_job(*{*TASKS} - {MAKE_EXPORT})]
+
+    def looks(seconds):
+        yield 0
+        for work in meanwhile:
+            work()
+        yield seconds
+
+    monkeypatch.setattr(sending, "_looks", looks)
+    return meanwhile
 
 
 @pytest.fixture

@@ -121,6 +121,7 @@ LEFT_OUT = {
     "results.Batch": "not yet published",
     "results.StagedFile": "not yet published",
     **dict.fromkeys(("reports.Preview", "reports.PreviewResult"), "made again"),
+    **dict.fromkeys(("reports.Export", "reports.ExportPiece"), "made again"),
     "jobs.Job": "queued again on import",
     "operation.SigningKey": "a secret",
     "operation.Tally": "the site's own",

@@ -65,3 +65,9 @@ def test_only_rows_that_count_are_downloaded_and_a_name_is_never_lost(owner):
     ok(owner.api("PATCH", f"{DATASET}/uploads/{upload}", {"excluded": True, "reason": "hot"}))
     assert pl.read_parquet(download(owner, "parquet")).shape == (0, 3)
     assert download(owner, "csv") == b'"file_2","file","qps (1/s)"\n'
+
+
+def test_a_direction_that_the_name_belies_survives_a_download(owner):
+    send(owner, "a.csv", "test,latency (ms) ↑,qps ↓\nscan,1,2\n")
+    for suffix in ("csv", "parquet"):
+        assert [each.better for each in reader.read(download(owner, suffix)).metrics] == ["higher", "lower"]

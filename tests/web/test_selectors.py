@@ -101,4 +101,4 @@ def test_only_new_picks_of_known_values_count_against_the_rate(anonymous, report
     with patch("reports.pages.figure.CELLS_OF_A_LARGE_TABLE", 1):
         for query in ("only.site=A&only.site=B", "only.site=B&only.site=A&only.site=x", "only.x=y"):
             ok(anonymous.page(f"/tables/main/figure?{query}"))
-        ok(anonymous.page("/tables/main/export.csv?only.site=A"), 429)
+        ok(anonymous.page("/tables/main/figure?only.site=A"), 429)

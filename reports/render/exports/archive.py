@@ -1,7 +1,7 @@
 """Zip files whose names are safe to unpack anywhere."""
 
-import io
 import re
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 LONGEST_PART = 200  # bytes; file systems allow 255
@@ -14,15 +14,10 @@ _DEVICE = re.compile(
 
 
 class Archive(ZipFile):
-    def __init__(self, *reserved: str) -> None:
-        self._buffer = io.BytesIO()
-        super().__init__(self._buffer, "w")
+    def __init__(self, file: IO[bytes], *reserved: str) -> None:
+        super().__init__(file, "w")
         self._files = {name.casefold() for name in reserved}
         self._folders: set[str] = set()
-
-    @property
-    def content(self) -> bytes:
-        return self._buffer.getvalue()
 
     def put(self, reserved: str, data: bytes) -> None:
         entry = ZipInfo(reserved)

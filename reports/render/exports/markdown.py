@@ -1,5 +1,6 @@
 """A report as Markdown in which users' text stays text: for CommonMark, GitHub, kramdown and Liquid."""
 
+import io
 import re
 from html import escape
 from urllib.parse import quote
@@ -34,9 +35,9 @@ def lone_markdown(report: ExportedReport) -> str:
 
 
 def markdown_zip(report: ExportedReport) -> bytes:
-    with Archive(INDEX) as archive:
+    with Archive(buffer := io.BytesIO(), INDEX) as archive:
         archive.put(INDEX, _FolderWriter(report, archive).document().encode())
-    return archive.content
+    return buffer.getvalue()
 
 
 def markdown_text(text: str) -> str:
