@@ -115,6 +115,10 @@ class ReportAccess:
         blocks = revision.blocks.order_by("position")
         return blocks if self.is_member else blocks.filter(hidden=False)
 
+    def listed_blocks(self, revision: Revision) -> dict[str, stored.Listed]:
+        """Return the revision's blocks, the hidden ones too."""
+        return stored.listed_blocks(revision)
+
     def view_of(self, table: Table) -> Table:
         return table if self.is_member else table.for_readers()
 

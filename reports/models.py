@@ -180,6 +180,23 @@ class StoredBlock(models.Model):
         return self.name
 
 
+class StoredArticle(models.Model):
+    """The HTML of a report's prose and first screen of blocks, as one kind of reader gets it by default."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="+", db_index=False)
+    for_members = models.BooleanField()
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="articles")
+    build = models.CharField(max_length=64, help_text="Hash of the code that rendered it")
+    description = models.TextField(help_text="JSON")
+    html = models.BinaryField(help_text="In zlib")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["report", "for_members"], name="one_article")]
+
+    def __str__(self) -> str:
+        return str(self.revision)
+
+
 class Preview(models.Model):
     """What a person last asked to see in a project's editor or explorer."""
 

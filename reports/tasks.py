@@ -5,6 +5,7 @@ from benchsite.jobs.queue import enqueue
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import parse
 from reports.models import Report, Revision, Status, StoredBlock, StoredTable
+from reports.pages import rendering
 from reports.revisions import computing, previews, scheduling, stored
 from reports.revisions.pinning import catch_up
 from reports.revisions.revisions import lock
@@ -14,6 +15,7 @@ from reports.revisions.scheduling import (
     COMPUTE_TABLE,
     COMPUTE_WHEN_IDLE,
     FOLLOW_DATA,
+    RENDER_REVISION,
     SETTLE_SECONDS,
 )
 from reports.revisions.tables import Tables
@@ -41,8 +43,11 @@ def compute_revision(claim: Claim) -> None:
     previews.expire()
     revision = Revision.objects.get(pk=claim.subject)
     blocks = _blocks_of(revision) if revision.status == Status.COMPUTING else None
+    articles = [] if blocks is None else rendering.at_once(revision, blocks)
     with claim.finishing():
-        if blocks is None or not _finish(revision, blocks):
+        if blocks is not None and _finish(revision, blocks):
+            rendering.save_or_queue(revision, articles)
+        else:
             computing.resume_if_last(revision, claim)
 
 
@@ -73,6 +78,18 @@ def compute_table(claim: Claim) -> None:
             computing.resume_if_last(offered.revision, claim)  # which takes the lock before the table's row
         if filled:
             stored.update(filled)
+
+
+@job(RENDER_REVISION, give_up=lambda revision_id: None)  # each web process then renders it
+def render_revision(claim: Claim) -> None:
+    finished = Revision.objects.filter(pk=claim.subject).exclude(status=Status.COMPUTING)
+    revision = finished.first()
+    articles = rendering.missing(revision) if revision else []
+    with claim.finishing():
+        if revision and articles:
+            lock(revision.report)
+            if finished.filter(erased_at=revision.erased_at).exists():
+                rendering.save(revision, articles)
 
 
 @job(COMPUTE_WHEN_IDLE, give_up=_fail_revision)

@@ -5,22 +5,25 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache as memoised
 from html import escape
 from itertools import islice
 from typing import Any
 from urllib.parse import urlencode
 
 from django.http import QueryDict
+from django.utils.functional import cached_property
 
+from reports.access import ReportAccess
 from reports.analysis.language.document import parse
 from reports.analysis.language.markup import split_front_matter
 from reports.models import Revision
+from reports.pages import stored_articles
 from reports.render.table.presentation import in_quotes
 from reports.render.table.selectors import PREFIX, Picks, Selector, picks_in, selectors_of
 from reports.render.table.selectors_html import hidden_fields, selectors_form
 from reports.render.table.view import NAMES, View
-from reports.revisions import cache, stored
+from reports.revisions import cache
 from results.formats.problems import InputError
 
 ZOOM = "zoom"  # the charts' own
@@ -29,17 +32,18 @@ LONGEST_CARRIED = 2000  # characters; a table may have thousands of links
 VALUE_BYTES = 100
 # A figure is cached for its own view alone, so it marks where the rest of the address goes.
 # Users' text is escaped, and cannot look like this.
-_REST = re.compile(r"<!--(query|fields) beside ([^>]*)-->")
+_REST = re.compile(r"<!--(query beside|fields beside|revision and) ([^>]*)-->")
 
 
 @dataclass(frozen=True)
 class Choices:
+    access: ReportAccess
     revision: Revision
     query: QueryDict
 
     @cached_property
     def blocks(self) -> list[str]:
-        return [name for name, block in stored.listed_blocks(self.revision).items() if not block.hidden]
+        return [name for name, block in self.access.listed_blocks(self.revision).items() if not block.hidden]
 
     @cached_property
     def selectors(self) -> list[Selector]:
@@ -47,10 +51,12 @@ class Choices:
             return VALUE_BYTES * sum(len(each.values) + len(each.blocks) for each in selectors)
 
         def found() -> list[Selector]:
-            tables = (stored.table_named(self.revision, name) for name in self.blocks)
-            return selectors_of(
-                controls_of(self.revision), (table.for_readers() for table in tables if table)
-            )
+            if not (controls := controls_of(self.revision)):
+                return []
+            if rendered := stored_articles.find(self.access, self.revision):
+                return rendered.selectors
+            tables = (self.access.whole_table(self.revision, name) for name in self.blocks)
+            return selectors_of(controls, (table.for_readers() for table in tables if table))
 
         return cache.get_or_compute(self.revision, "selectors", found, size)
 
@@ -70,7 +76,9 @@ class Choices:
     @cached_property
     def views(self) -> tuple[tuple[str, str], ...]:
         """Return the part of the address that makes the page's tables and charts what they are."""
-        own = (pair for block in self.blocks for pair in View.of(block, self._last_values).query(block))
+        named = {name.rpartition(".")[0] for name in self.query} - {""}
+        blocks = filter(named.__contains__, self.blocks) if named else ()
+        own = (pair for block in blocks for pair in View.of(block, self._last_values).query(block))
         return (*View(only=self.picks).whole_query(""), *own)
 
     @cached_property
@@ -97,24 +105,27 @@ class Choices:
     def completed(self, html: str) -> str:
         """Put the rest of the address into the links and forms of figures."""
         carried = self.carried if len(urlencode(self.carried)) <= LONGEST_CARRIED else []
-        written: dict[str, str] = {}
+        earlier = [] if self.revision == self.access.revision else [("revision", str(self.revision.number))]
 
-        def rest(mark: re.Match[str]) -> str:
-            if mark[0] not in written:
-                own = {f"{mark[2]}.{name}" for name in NAMES}
-                pairs = [pair for pair in carried if pair[0] not in own]
-                query = escape("".join(f"{urlencode([pair])}&" for pair in pairs))
-                written[mark[0]] = query if mark[1] == "query" else hidden_fields(pairs)
-            return written[mark[0]]
+        @memoised
+        def rest(kind: str, given: str) -> str:
+            if kind == "revision and":
+                query = "&".join(filter(None, [urlencode(earlier), given]))
+                return query and escape(f"?{query}")
+            own = {f"{given}.{name}" for name in NAMES}
+            pairs = [*(pair for pair in carried if pair[0] not in own), *earlier]
+            if kind == "fields beside":
+                return hidden_fields(pairs)
+            return escape("".join(f"{urlencode([pair])}&" for pair in pairs))
 
-        return _REST.sub(rest, html)
+        return _REST.sub(lambda mark: rest(*mark.groups()), html)
 
     def lacking(self) -> list[str]:
         """Return a sentence for each block, selector and value that is named and is not there.
 
         What is hidden gets the same words as what never was.
         """
-        return list(islice(dict.fromkeys(self._lacking()), MOST_NOTICES))
+        return list(islice(dict.fromkeys(self._lacking()), MOST_NOTICES)) if self.query else []
 
     def _lacking(self) -> Iterator[str]:
         selectors, blocks = {PREFIX + each.name: each for each in self.selectors}, set(self.blocks)
@@ -141,6 +152,11 @@ def rest_of_query(block: str) -> str:
 
 def rest_as_fields(block: str) -> str:
     return f"<!--fields beside {escape(block)}-->"
+
+
+def with_revision(query: list[tuple[str, str]]) -> str:
+    """Return the mark that `completed` makes a whole query, which names the revision if that is earlier."""
+    return f"<!--revision and {urlencode(query)}-->"
 
 
 def controls_of(revision: Revision) -> list[str]:

@@ -9,7 +9,9 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
+from django.http import Http404
 from django.template.loader import render_to_string
+from django.utils.functional import cached_property
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
@@ -18,7 +20,7 @@ from reports.access import ReportAccess
 from reports.analysis.address import selection_of
 from reports.analysis.table import Table
 from reports.models import Revision
-from reports.pages.choices import rest_as_fields, rest_of_query
+from reports.pages.choices import rest_as_fields, rest_of_query, with_revision
 from reports.pages.first_screen import FirstScreen
 from reports.render.table.grid import Key
 from reports.render.table.html_table import Headings, HtmlTable
@@ -38,12 +40,28 @@ EMPTY_CANVAS = '<div class="canvas"></div>'
 class Figure:
     access: ReportAccess
     revision: Revision
-    shown: Presentation
-    is_stored: bool = True
+    block: str
+    view: View
+    unsaved: Table | None = None
 
     @classmethod
     def of(cls, access: ReportAccess, revision: Revision, block: str, view: View) -> "Figure":
-        given = access.get_table(revision, block)
+        listed = access.listed_blocks(revision).get(block)
+        if listed is None or listed.error or not access.may_have(listed):
+            raise Http404
+        return cls(access, revision, block, view)
+
+    @property
+    def is_stored(self) -> bool:
+        return self.unsaved is None
+
+    @cached_property
+    def shown(self) -> Presentation:
+        """Return the table in this view. What is cached already is sent without it."""
+        access, revision, view = self.access, self.revision, self.view
+        if self.unsaved:
+            return Presentation(self.unsaved, view)
+        given = access.get_table(revision, self.block)
         is_own = view != View()
 
         def presented() -> Presentation:
@@ -54,8 +72,8 @@ class Figure:
 
         # A view can make copies of the cells, beside the one that a grid sorts.
         size = given.size * (3 if is_own else 0.6)
-        key = "presentation", block, access.is_member, view
-        return cls(access, revision, cache.get_or_compute(revision, key, presented, lambda _: size))
+        key = "presentation", self.block, access.is_member, view
+        return cache.get_or_compute(revision, key, presented, lambda _: size)
 
     @property
     def table(self) -> Table:
@@ -70,8 +88,6 @@ class Figure:
 
     def chart_panel(self, index: int) -> str:
         """Return the HTML of one of a chart's panels, or nothing if there is none there."""
-        if not self.table.chart or index >= len(self.shown.charts.grid.panels):
-            return ""
         return self._cached(("panel", index), lambda: self._chart_panel(index))
 
     def address_of(self, cell: dict[str, Any]) -> str:
@@ -82,17 +98,13 @@ class Figure:
     def link(self, view: View, path: str = "", **fields: str) -> SafeString:
         """Return a link to this block in a view, and in this revision if that is not the reader's newest."""
         block = self.table.id
-        query = escape(urlencode([*self._earlier, *fields.items(), *view.query(block)]))
+        query = escape(urlencode([*fields.items(), *view.query(block)]))
         return mark_safe(f"{escape(path)}?{rest_of_query(block)}{query}#block-{escape(block)}")
-
-    @property
-    def _earlier(self) -> list[tuple[str, int]]:
-        return [] if self.revision == self.access.revision else [("revision", self.revision.number)]
 
     def _cached(self, part: tuple[Any, ...], make: Callable[[], str]) -> str:
         if not self.is_stored:
             return make()
-        key = part, self.shown.given.id, self.shown.asked, self.access.render_cache_key(self.revision)
+        key = part, self.block, self.view, self.access.render_cache_key(self.revision)
         return cache.get_or_compute(self.revision, key, make, sys.getsizeof)
 
     def _html(self, whole: bool, around: int | None) -> str:
@@ -128,15 +140,15 @@ class Figure:
     def _links(self) -> dict[str, Any]:
         block, view = self.table.id, self.shown.view
         # A member's file is of the revision on screen. A picture's address stays current, to be embedded.
-        exact = [("revision", self.revision.number)] if self.access.is_member else self._earlier
+        current = mark_safe(with_revision(view.whole_query(block)))
+        exact = "?" + urlencode([("revision", self.revision.number), *view.whole_query(block)])
         return {
             "link": self.link(view),
             "reset_link": self.link(View()),
             "table_link": self.link(view, f"{self.access.path}/tables/{block}"),
-            "earlier": self._earlier,
             "other_fields": mark_safe(rest_as_fields(block)),
-            "file_query": urlencode([*exact, *view.whole_query(block)]),
-            "picture_query": urlencode([*self._earlier, *view.whole_query(block)]),
+            "file_query": exact if self.access.is_member else current,
+            "picture_query": current,
         }
 
     def _html_table(self) -> HtmlTable:
@@ -158,7 +170,8 @@ class Figure:
         return panels
 
     def _chart_panel(self, index: int) -> str:
-        charts = self.shown.charts
+        if not self.table.chart or index >= len((charts := self.shown.charts).grid.panels):
+            return ""
         return render_to_string(
             "reports/chart_panel.html", {"chart": charts.describe(charts.grid.panels[index])}
         )

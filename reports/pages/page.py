@@ -3,12 +3,12 @@
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from html import escape
 from urllib.parse import quote, urlencode
 
 from django.http import Http404, QueryDict
 from django.template.loader import render_to_string
+from django.utils.functional import cached_property
 from polars.exceptions import PolarsError
 
 from reports.access import ReportAccess
@@ -16,6 +16,7 @@ from reports.analysis.address import AddressError, select
 from reports.analysis.table import Table
 from reports.attachments import attachments
 from reports.models import Revision, Status
+from reports.pages import stored_articles
 from reports.pages.choices import Choices
 from reports.pages.figure import Figure
 from reports.pages.first_screen import FirstScreen
@@ -23,9 +24,8 @@ from reports.render.prose import prose
 from reports.render.prose.attached import Attached
 from reports.render.prose.paragraphs import number_paragraphs
 from reports.render.prose.references import Resolved
-from reports.render.table.presentation import Presentation
 from reports.render.table.view import View
-from reports.revisions import cache, stored
+from reports.revisions import cache
 from results.models import short_name
 
 BLOCKS_ON_A_SCREEN = 2
@@ -51,7 +51,7 @@ class Page:
 
     @cached_property
     def choices(self) -> Choices:
-        return Choices(self.revision, self.query)
+        return Choices(self.access, self.revision, self.query)
 
     def article(self) -> prose.Article:
         key = "article", self.access.render_cache_key(self.revision), self.choices.views, self.linked_cell
@@ -61,10 +61,15 @@ class Page:
         return replace(article, html=self.choices.completed(article.html))
 
     def _article(self) -> prose.Article:
+        is_default = not (self.choices.views or self.linked_cell)
+        rendered = stored_articles.find(self.access, self.revision) if is_default else None
+        return rendered.article if rendered else self.render()
+
+    def render(self) -> prose.Article:
+        """Render the article, with the marks that `Choices.completed` fills."""
         revision, path = self.revision, escape(self.access.path)
-        blocks = {
-            block.position: block for block in stored.listed_blocks(revision).values() if not block.hidden
-        }
+        listed = self.access.listed_blocks(revision).values()
+        blocks = {block.position: block for block in listed if not block.hidden}
         screen = FirstScreen(len(blocks), BLOCKS_ON_A_SCREEN)
 
         def block_html(position: int) -> str:
@@ -132,7 +137,7 @@ class Page:
 
     def figure(self, table: Table) -> str:
         """Return the HTML of a table that is not stored, with nothing that would ask the server for it."""
-        return Figure(self.access, self.revision, Presentation(table, View()), is_stored=False).html()
+        return Figure(self.access, self.revision, table.id, View(), unsaved=table).html()
 
 
 def _unloaded_figure(path: str, name: str, revision: int, view: View) -> str:

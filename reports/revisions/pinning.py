@@ -16,6 +16,7 @@ from reports.models import Report, Revision, Status
 from reports.render.prose.attached import mentions
 from reports.revisions.inputs import Inputs
 from reports.revisions.revisions import Text, holds, lock, revise, revise_over_newest
+from reports.revisions.scheduling import render_later
 from results import snapshots
 from results.models import Dataset, Upload
 from results.snapshots import Snapshot
@@ -96,6 +97,7 @@ def _move(report: Report, revision: Revision, by: User | None) -> None:
         report.log(by, Action.REPORT_PUBLISHED, before=before, after=revision.number)
         report.pinned = revision
         report.save()
+        render_later(revision)
 
 
 def _carried_over(report: Report, pinned: Revision, newest: Inputs, sent: Sent) -> Inputs:

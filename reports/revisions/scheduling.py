@@ -13,6 +13,7 @@ COMPUTE_REVISION = "reports.compute_revision"
 COMPUTE_TABLE = "reports.compute_table"
 COMPUTE_WHEN_IDLE = "reports.compute_when_idle"
 COMPUTE_PREVIEW = "reports.compute_preview"
+RENDER_REVISION = "reports.render_revision"
 FOLLOW_DATA = "reports.follow_data"
 
 SETTLE_SECONDS = 2  # long enough for a script's next upload, or its report, to arrive
@@ -35,6 +36,12 @@ def start_now(revision: Revision) -> None:
         with transaction.atomic():
             if waiting.delete()[0]:
                 enqueue(COMPUTE_REVISION, revision.pk)
+
+
+def render_later(revision: Revision) -> None:
+    """Have a finished revision rendered for its readers. One that is computing sees to that itself."""
+    if revision.status != Status.COMPUTING:
+        enqueue(RENDER_REVISION, revision.pk, project=revision.report.project_id)
 
 
 def can_wait(revision: Revision) -> bool:

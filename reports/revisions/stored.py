@@ -78,7 +78,9 @@ def table_with_id(pk: int) -> Table:
 
 
 def table_of(block: StoredBlock) -> Table | None:
-    return None if block.table_id is None else table_with_id(block.table_id)
+    if block.table_id:
+        return table_with_id(block.table_id)
+    return decoded(block.table) if block.table else None  # it is not saved yet
 
 
 class Listed(NamedTuple):
@@ -86,6 +88,10 @@ class Listed(NamedTuple):
     position: int
     hidden: bool
     error: str
+
+    @classmethod
+    def of(cls, block: StoredBlock) -> "Listed":
+        return cls(*(getattr(block, name) for name in cls._fields))
 
 
 def listed_blocks(revision: Revision) -> dict[str, Listed]:

@@ -66,6 +66,7 @@ def _compute_without(revision: Revision, erased: list[Upload], periods: list[Per
     if inputs == revision.inputs and not had_counted:
         return False
     revision.blocks.all().delete()
+    revision.articles.all().delete()
     revision.inputs, revision.erased_at, revision.status = inputs, timezone.now(), Status.COMPUTING
     revision.references, revision.errors = [], []
     if revision.generated:

@@ -122,6 +122,7 @@ LEFT_OUT = {
     "results.StagedFile": "not yet published",
     **dict.fromkeys(("reports.Preview", "reports.PreviewResult"), "made again"),
     **dict.fromkeys(("reports.Export", "reports.ExportPiece"), "made again"),
+    "reports.StoredArticle": "made again",
     "jobs.Job": "queued again on import",
     "operation.SigningKey": "a secret",
     "operation.Tally": "the site's own",
