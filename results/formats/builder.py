@@ -1,15 +1,18 @@
-"""Collects a tool's results a row at a time."""
+"""Collects a tool's results a row at a time, or many rows as columns."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from math import inf, isfinite
+from itertools import compress
+from math import inf, isfinite, isnan, nan
 from typing import Any
 from unicodedata import normalize
 
+import numpy as np
 import polars as pl
 
 from results.formats.problems import InputError, NoResultsError, Problem
+from results.formats.records import Cells, Records
 from results.formats.rows import (
     BOOKKEEPING,
     FAILED,
@@ -26,6 +29,7 @@ from results.formats.rows import (
     note_column,
     spread_column,
 )
+from results.formats.shapes import Floats, Ints
 from results.formats.sheet import check_width
 from results.formats.text import storable
 from results.formats.values.name_directions import is_time
@@ -40,7 +44,7 @@ class RowsBuilder:
         """Start with no rows. Unset `knows_metrics` where users add their own: "none" then means unknown."""
         self._format = format_name
         self._knows_metrics = knows_metrics
-        self._records: list[dict[str, Any]] = []
+        self._records = Records()
         self._dimensions: dict[str, None] = {}
         self._notes: dict[str, None] = {}
         self._metrics: dict[str, Metric] = {}
@@ -72,7 +76,7 @@ class RowsBuilder:
         """
         dims = _storable(dims)
         if time is not None:
-            dims[TIME] = f"{time:.6f}".rstrip("0").rstrip(".")
+            dims[TIME] = _time_text(time)
         if run is not None:
             dims[REPEAT] = str(run)
             self._has_repeats = True
@@ -103,7 +107,45 @@ class RowsBuilder:
         for column, share in shares.items():
             if share is not None and isfinite(share):
                 record[column], self._optional_columns[column] = share, pl.Float64()
-        self._records.append(record)
+        self._records.add(record)
+
+    def add_many(
+        self,
+        dims: Mapping[str, str | list[str | None] | None],
+        values: Mapping[Metric, Floats],
+        *,
+        lines: Ints,
+        times: Floats | None = None,
+        **same: Any,
+    ) -> None:
+        """Add a row for each of `lines`, as `add` would. A list in `dims` has each row's own text."""
+        if not len(lines):
+            return
+        table = np.array([*values.values()]).reshape(len(values), len(lines))
+        is_infinite, is_missing = np.isinf(table), np.isnan(table)
+        own = {name: texts for name, texts in dims.items() if isinstance(texts, list)}
+        # `add` sees the rows that bring something new: a metric, a dimension or a warning.
+        new = {0, *is_missing.argmin(1).tolist(), *np.flatnonzero(is_infinite.any(0)).tolist()}
+        rows = sorted(new | {next((at for at, text in enumerate(each) if text), 0) for each in own.values()})
+        for row in rows:
+            self.add(
+                {name: texts[row] if isinstance(texts, list) else texts for name, texts in dims.items()},
+                {m: each for m, each in zip(values, table[:, row].tolist(), strict=True) if not isnan(each)},
+                line=int(lines[row]),
+                time=None if times is None else times[row],
+                **same,
+            )
+        seen = self._records.take_back(len(rows))
+        columns: dict[str, Cells] = {LINE: lines} | {dim_column(name): _labels(own[name]) for name in own}
+        if times is not None:
+            columns[dim_column(TIME)] = _time_texts(times)
+        if is_infinite.any():
+            table[is_infinite] = nan
+            reasons = {row: record[FAILED] for row, record in zip(rows, seen, strict=True)}
+            columns[FAILED] = [reasons.get(row, same.get("failed")) for row in range(len(lines))]
+        measured = self._in_first_units(compress(zip(values, table, strict=True), ~is_missing.all(1)))
+        record = {name: cell for name, cell in seen[0].items() if name not in measured}
+        self._records.add(record, len(lines), columns | measured)
 
     def add_facts(self, facts: Mapping[str, str | None]) -> None:
         """Record how the results were made. Where a file's runs differ in a fact, it lists their texts."""
@@ -119,13 +161,13 @@ class RowsBuilder:
         schema: dict[str, pl.DataType] = {dim_column(name): pl.String() for name in self._dimensions}
         schema |= {metric_column(name): pl.Float64() for name in self._metrics}
         schema |= {note_column(name): pl.String() for name in self._notes}
-        check_width(len(schema), len(self._records))
+        check_width(len(schema), self._records.height)
         metrics = list(self._metrics.values())
         if self._knows_metrics:
             metrics = [replace(metric, undirected=not metric.sign) for metric in metrics]
         return Rows(
             format=self._format,
-            frame=pl.from_dicts(self._records, schema=schema | BOOKKEEPING | self._optional_columns),
+            frame=self._records.frame(schema | BOOKKEEPING | self._optional_columns),
             dimensions=list(self._dimensions),
             metrics=metrics,
             notes=list(self._notes),
@@ -133,6 +175,16 @@ class RowsBuilder:
             warnings=self._warnings,
             facts={name: "; ".join(texts) for name, texts in self._facts.items()},
         )
+
+    def _in_first_units(self, values: Iterable[tuple[Metric, Floats]]) -> dict[str, Floats]:
+        columns: dict[str, Floats] = {}
+        for metric, cells in values:
+            first = self._metrics[storable(metric.name)]
+            if metric.unit != first.unit:
+                cells = cells * (conversion_factor(metric.unit or "", first.unit or "") or 1)
+            column = metric_column(first.name)
+            columns[column] = np.fmax(columns[column], cells) if column in columns else cells
+        return columns
 
     def _usable(self, metric: Metric, value: float, line: int | None) -> float | None:
         first = self._metrics.setdefault(metric.name, metric)
@@ -152,6 +204,21 @@ class RowsBuilder:
 
 def _storable(texts: Mapping[str, str | None]) -> dict[str, str]:
     return {storable(name): _label(text) for name, text in texts.items() if text is not None}
+
+
+def _time_text(time: float) -> str:
+    return f"{time:.6f}".rstrip("0").rstrip(".")
+
+
+def _time_texts(times: Floats) -> list[str]:
+    if (np.abs(times) < 2**53).all() and ((whole := times.astype(np.int64)) == times).all():
+        return list(map(str, whole.tolist()))
+    return list(map(_time_text, times.tolist()))
+
+
+def _labels(texts: list[str | None]) -> list[str | None]:
+    labels = {text: text and _label(text) for text in set(texts)}
+    return list(map(labels.__getitem__, texts))
 
 
 def _label(text: str) -> str:

@@ -25,7 +25,10 @@ _ZERO, _SPACE, _POINT, _E, _PLUS, _MINUS, _LINE_END = b"0 .e+-\n"
 
 
 class Shapes:
-    """A line's shape has `0` for each run of digits, and one space for each run of spaces."""
+    """A line's shape has one space for each run of spaces, and `0` for each run of digits.
+
+    Digits past the 20 that any counter can have each leave another `0`.
+    """
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -81,6 +84,17 @@ class Shapes:
         yield start, self._text[start:] + "\n"
 
 
+def with_places(shape: str) -> str:
+    """Return the shape with each number's place in the line for its first `0`: `sda 0.0 1.0k 2`."""
+    places = count()
+
+    def placed(number: re.Match[str]) -> str:
+        rest = number[0].lstrip("0")
+        return str(next(places)).zfill(21 if number[0].startswith("00") else 0) + rest
+
+    return NUMBER.sub(placed, shape)
+
+
 def count_numbers(text: str) -> int:
     return len(NUMBER.findall(text))
 
@@ -95,6 +109,9 @@ def _shapes_in(codes: NDArray[np.uint8]) -> list[bytes]:
     is_kept = ~(is_digit | (codes == _SPACE))
     is_kept[0] = True
     is_kept[1:] |= zeroed[1:] != zeroed[:-1]
+    for step in (1, 2, 4, 8, 5):  # leaves where 21 digits in a row start
+        is_digit = is_digit[step:] & is_digit[:-step]
+    is_kept[20:] |= is_digit
     return zeroed.compress(is_kept).tobytes().split(b"\n")[:-1]
 
 

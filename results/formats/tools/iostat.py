@@ -1,22 +1,23 @@
 """Linux iostat (sysstat): the CPU and device reports."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from results.formats.builder import RowsBuilder
 from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
+from results.formats.shapes import with_places
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._monitor import (
     DAY,
-    Reading,
-    Report,
+    Layout,
     Series,
     add_series,
     banner_facts,
     clock_seconds,
     whole_lines,
+    with_points,
 )
 from results.formats.tools._skips import Skips
 
@@ -27,7 +28,7 @@ _DIRECTIONS = {"read": "r", "wrtn": "w", "dscd": "d", "w+d": "w+d"}
 
 _TRANSFER_RATE = re.compile(r"([rwd]?)(kB|MB|sec)/s")
 _BASIC_TRANSFER = re.compile(r"(kB|MB|Blk)_(read|wrtn|dscd|w\+d)(/s)?")
-_VALUE = re.compile(r"(-?[0-9]+(?:[.,][0-9]+)?)([%sBkMGT]?)")
+_VALUE = re.compile(r"(-?)([0-9]+)(?:\.0+)?([%sBkMGT]?)")  # as `with_places` writes it
 _EPOCH = re.compile(r"[0-9]{10}")
 _OWN_COLUMN = re.compile(r"[ \t](?:[rw]?r?qm/s|(?:kB|MB|Blk)_read/s)[ \t]")
 _CPU_HEADER = re.compile(r"^[ \t]*avg-cpu:[ \t]+%user", re.MULTILINE)
@@ -41,10 +42,24 @@ class _Column:
     factor: float = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Header:
     columns: tuple[_Column, ...]
     device_at: int | None  # None in the CPU report; -1 after -h or --pretty
+    layouts: dict[str, Layout | None] = field(default_factory=dict)  # by shape; None for what is no row
+
+    def layout_of(self, shape: str) -> Layout | None:
+        words = with_places(shape).split()
+        if len(words) != len(self.columns) + (self.device_at is not None):
+            return None
+        if self.device_at is not None:
+            del words[self.device_at]
+        cells = {}
+        for word, column in zip(words, self.columns, strict=True):
+            if not (cell := _cell(word, column)):
+                return None
+            cells[column.metric] = cell
+        return Layout(cells)
 
 
 def detect(source: Source) -> bool:
@@ -59,48 +74,53 @@ def detect(source: Source) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
-    parser, builder = _Parser(), RowsBuilder("iostat")
-    for number, line in enumerate(whole_lines(source, parser.skips), 1):
-        if facts := banner_facts(line):
-            builder.add_facts(facts)
-            # -y leaves out the since-boot report, but not the blank line after it.
-            following = [bool(each.strip()) for each in source.lines[number : number + 4]]
-            parser.restart(since_boot=following != [False, False, True, True])
-        else:
-            parser.feed(line, number)
-    add_series(builder, parser.runs, options)
-    return parser.skips.build(builder)
+    parser, shapes = _Parser(source), with_points(source)
+    for number, (line, shape) in enumerate(zip(whole_lines(source, parser.skips), shapes, strict=False), 1):
+        if shape or parser.wrapped_name:
+            parser.feed(line, shape, number)
+    add_series(parser.builder, shapes, parser.runs, options)
+    return parser.skips.build(parser.builder)
 
 
 class _Parser:
-    def __init__(self) -> None:
+    def __init__(self, source: Source) -> None:
         self.runs = [Series()]
-        self.skips = Skips()
+        self.builder, self.skips = RowsBuilder("iostat"), Skips()
+        self.wrapped_name: str | None = None
+        self._source = source
         self._header: _Header | None = None
         self._headers: set[_Header] = set()  # of the current report
         self._devices: set[str | None] = set()  # under the current header
-        self._wrapped_name: str | None = None
+        self._by_line: dict[str, _Header] = {}
+        self._by_columns: dict[tuple[tuple[_Column, ...], int | None], _Header] = {}
 
-    def restart(self, *, since_boot: bool) -> None:
-        self.runs.append(Series(starts_since_boot=since_boot))
-        self._header = None
-
-    def feed(self, line: str, number: int) -> None:
-        words = line.split()
-        name, self._wrapped_name = self._wrapped_name, None
-        if name is not None and self._add_row([name, *words], number):
-            return
-        if name is not None:
+    def feed(self, line: str, shape: str, number: int) -> None:
+        if name := self.wrapped_name:
+            self.wrapped_name = None
+            if self._add_row(f"{name} {line}", f"name {shape}", number):
+                return
             self._skip(number - 1)
-        if not words or self._add_row(words, number):
-            return
-        if words[0] == "avg-cpu:" or _is_device_header(words):
-            self._begin_table(_header(words))
+        if header := self._by_line.get(line):
+            self._begin_table(header)
+        elif not self._add_row(line, shape, number) and (words := line.split()):
+            self._other(line, words, number)
+
+    def _other(self, line: str, words: list[str], number: int) -> None:
+        if facts := banner_facts(line):
+            self.builder.add_facts(facts)
+            # -y leaves out the since-boot report, but not the blank line after it.
+            following = [bool(each.strip()) for each in self._source.lines[number : number + 4]]
+            self.runs.append(Series(starts_since_boot=following != [False, False, True, True]))
+            self._header = None
+        elif words[0] == "avg-cpu:" or _is_device_header(words):
+            columns = _columns(words)
+            self._by_line[line] = self._by_columns.setdefault(columns, _Header(*columns))
+            self._begin_table(self._by_line[line])
         elif (clock := _clock(line, words)) is not None:
             self._begin_report(clock)
         elif len(words) == 1 and self._header and self._header.device_at == 0:
-            self._wrapped_name = words[0]  # older versions break the line after a long name
-        elif self.runs[-1].reports:
+            self.wrapped_name = words[0]  # older versions break the line after a long name
+        elif self.runs[-1].clocks:
             self._skip(number)
             if words[0].startswith("Filesystem"):
                 self._header = None
@@ -109,12 +129,12 @@ class _Parser:
         self.skips.add("skipped a line that does not fit the header above it", number)
 
     def _begin_report(self, clock: int | None = None) -> None:
-        self.runs[-1].reports.append(Report(clock))
+        self.runs[-1].clocks.append(clock)
         self._headers, self._devices = set(), set()
 
     def _begin_table(self, header: _Header) -> None:
         if (
-            not self.runs[-1].reports
+            not self.runs[-1].clocks
             or header in self._headers
             or (header.device_at is None and self._headers)
         ):
@@ -123,21 +143,19 @@ class _Parser:
         self._headers.add(header)
         self._devices = set()
 
-    def _add_row(self, words: list[str], number: int) -> bool:
-        header = self._header
-        if header is None or len(words) != len(header.columns) + (header.device_at is not None):
+    def _add_row(self, line: str, shape: str, number: int) -> bool:
+        if not (header := self._header):
             return False
-        cells = list(words)
-        device = None if header.device_at is None else cells.pop(header.device_at)
-        values = {
-            column.metric: _value(cell, column) for cell, column in zip(cells, header.columns, strict=True)
-        }
-        if None in values.values():
+        if shape not in header.layouts:
+            header.layouts[shape] = header.layout_of(shape)
+        if not (layout := header.layouts[shape]):
             return False
+        at = header.device_at
+        device = None if at is None else (line.rsplit if at else line.split)(None, 1)[at]
         if device in self._devices:  # the headers were filtered out, as by grep
             self._begin_report()
         self._devices.add(device)
-        self.runs[-1].reports[-1].readings.setdefault(device, Reading(number)).values.update(values)
+        self.runs[-1].add(device, number, layout)
         return True
 
 
@@ -147,12 +165,13 @@ def _is_device_header(words: list[str]) -> bool:
     return any(word.endswith("/s") or word == "%util" for word in words)
 
 
-def _header(words: list[str]) -> _Header:
+def _columns(words: list[str]) -> tuple[tuple[_Column, ...], int | None]:
+    """Return a header's columns, and where its rows have the device."""
     if words[0] == "avg-cpu:":
-        return _Header(tuple(map(column_of, words[1:])), None)
+        return tuple(map(column_of, words[1:])), None
     if words[0] in _DEVICE:
-        return _Header(tuple(map(column_of, words[1:])), 0)
-    return _Header(tuple(map(column_of, words[:-1])), -1)
+        return tuple(map(column_of, words[1:])), 0
+    return tuple(map(column_of, words[:-1])), -1
 
 
 def column_of(name: str) -> _Column:
@@ -176,14 +195,15 @@ def column_of(name: str) -> _Column:
     return _Column(Metric(name, "%" if name.startswith("%") else None))
 
 
-def _value(cell: str, column: _Column) -> float | None:
-    found = _VALUE.fullmatch(cell)
+def _cell(word: str, column: _Column) -> tuple[int, float] | None:
+    """Return the place of a value's number, and what to multiply it by."""
+    found = _VALUE.fullmatch(word)
     if not found:
         return None
-    value, suffix = float(found[1].replace(",", ".")), found[2]
+    sign, place, suffix = -1 if found[1] else 1, int(found[2]), found[3]
     if suffix in ("", "%"):
-        return value * column.factor
-    return value * _KIB_PER_SUFFIX[suffix] if column.metric.unit in ("KiB", "KiB/s") else None
+        return place, sign * column.factor
+    return (place, sign * _KIB_PER_SUFFIX[suffix]) if column.metric.unit in ("KiB", "KiB/s") else None
 
 
 def _clock(line: str, words: list[str]) -> int | None:
