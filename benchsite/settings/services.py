@@ -23,9 +23,10 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
+    DATABASES["default"]["ENGINE"] = "benchsite.web.postgresql"
     # A server that has vanished must give an error in seconds. The URL's own parameters win.
     _TIMEOUTS = {
-        "connect_timeout": 5,
+        "connect_timeout": 3,
         "keepalives_idle": 15,
         "keepalives_interval": 5,
         "tcp_user_timeout": 30_000,

@@ -35,6 +35,20 @@ class Postgres:
         """With no checkpoint, as in a crash. Killed outright, it would leave shared memory behind."""
         self.server.stop(signal.SIGQUIT)
 
+    @contextmanager
+    def frozen(self):
+        """Each of its processes has a session of its own, so no one signal reaches them all."""
+        pid = self.server.popen.pid
+        os.kill(pid, signal.SIGSTOP)
+        children = [int(each) for each in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+        try:
+            for child in children:
+                os.kill(child, signal.SIGSTOP)
+            yield
+        finally:
+            for each in (*children, pid):
+                os.kill(each, signal.SIGCONT)
+
     def new_database(self):
         return copy_of(f"{self.url}/template1")
 

@@ -2,6 +2,8 @@
 
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 import redis
@@ -182,3 +184,16 @@ def test_postgresql_crashes_in_a_stream_of_uploads_and_in_a_job(cluster):
     lab.let_go()
     lab.check()
     assert member.get(f"{cluster.web.url}/accounts/tokens", allow_redirects=False).status_code == 200
+
+
+def test_postgresql_freezes_and_thaws(cluster):
+    lab, gunicorn = Lab(cluster), cluster.web
+    with cluster.postgres.frozen(), ThreadPoolExecutor() as pool:
+        replies = [pool.submit(lab.page, web) for web in cluster.webs]
+        replies += [pool.submit(lab.try_upload), pool.submit(browser().get, f"{gunicorn.url}/readyz")]
+        assert browser().get(f"{gunicorn.url}/healthz").status_code == 200
+        for reply in (each.result() for each in replies):
+            assert (reply.status_code, "The database is not answering" in reply.text) == (503, True)
+    for web in cluster.webs:
+        wait_until(partial(lambda web: lab.page(web).ok, web), "the site to answer again")
+    wait_until(lambda: lab.try_upload().ok, "an upload")
