@@ -22,6 +22,7 @@ from benchmarks.lines import (
     million_rows,
     nightly,
     readers,
+    stalls,
     wide_table,
 )
 from benchmarks.runs import SETUPS, Runs
@@ -46,6 +47,7 @@ GROUPS: list[Measures] = [
     },
     {(9,): crowded_site.measure},
     {(10,): nightly.measure},
+    {(12,): stalls.measure},
 ]
 
 

@@ -76,6 +76,8 @@ TARGETS = {
         *(Target(9, f"{page}: queries", "ten of each", "same", unit=COUNT) for page in CROWDED_PAGES),
         Target(10, "1,000th night", "30th night", "at most", 2),
         Target(10, "database after 1,000 nights", "limit", "at most", 1, MEGABYTES),
+        *bystander_targets(12, "24 slow readers"),
+        *bystander_targets(12, "16 large uploads at once", memory_times=3),
     )
 }
 LINES = sorted({target.line for target in TARGETS.values()})

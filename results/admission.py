@@ -13,7 +13,7 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 from filelock import FileLock, Timeout
 
-from benchsite.web.costly import COSTLY_BYTES, step_aside
+from benchsite.web.costly import step_aside
 from benchsite.web.errors import RefusedError
 from results.formats.limits import MIB
 from results.formats.memory_budget import NotReservedError, granted_by
@@ -37,8 +37,7 @@ def admitted() -> Iterator[None]:
 
         def grant(size: int) -> None:
             nonlocal held
-            if size > COSTLY_BYTES:
-                step_aside(has_stored_nothing=True)
+            step_aside(size, has_stored_nothing=True)
             if size > FREE_BYTES and (needed := min(math.ceil(size / SLOT_BYTES), MOST_SLOTS)) > held:
                 slots.close()  # or two uploads that grow would wait for each other
                 slots.enter_context(_wait_for_slots(needed))

@@ -15,6 +15,7 @@ from benchsite.accounts.access import editable_project, get_project, signed_in
 from benchsite.web.addresses import absolute
 from benchsite.web.api import Endpoint, PageQuery, page, page_of
 from benchsite.web.bodies import body_of
+from benchsite.web.costly import step_aside
 from results import batches, folder_uploads, storage, uploads
 from results.access import get_dataset, get_upload
 from results.admission import admitted
@@ -147,6 +148,7 @@ class OriginalFile(Endpoint):
     def get(self, request: Request, project: str, dataset: str, upload: int) -> HttpResponse:
         """The file as it was uploaded, also after it has been replaced."""
         found = get_upload(request.user, project, dataset, upload)
+        step_aside(found.size)
         disposition = content_disposition_header(True, found.name.rpartition("/")[2])
         headers = {"Content-Type": "application/octet-stream", "Content-Disposition": disposition}
         return HttpResponse(storage.unpacked(found.original), headers=headers)

@@ -1,8 +1,9 @@
 """Costly requests run in a background process, where they cannot keep the GIL or a core from readers."""
 
+from collections.abc import Callable
 from contextvars import ContextVar
 
-COSTLY_BYTES = 2**20  # of a body or a file; less takes a few hundredths of a second
+COSTLY_BYTES = 2**20  # of a body, a file or stored tables; less takes a few hundredths of a second
 IN_BACKGROUND = "benchsite.in_background"  # in the `META` of a request that runs there
 
 # The method of the request, in a thread that readers need.
@@ -13,8 +14,9 @@ class CostlyRequest(BaseException):
     """Unwinds a request, so that the server can run it again from its start. No handler may take it."""
 
 
-def step_aside(*, has_stored_nothing: bool = False) -> None:
-    """Move this request to the background process, if there is one and running it again is safe."""
+def step_aside(size: int | Callable[[], int], *, has_stored_nothing: bool = False) -> None:
+    """Move a request that is about to handle many bytes to the background, if running it again is safe."""
     method = foreground_method.get()
-    if method in ("GET", "HEAD") or (method and has_stored_nothing):
+    may_move = method in ("GET", "HEAD") or (method and has_stored_nothing)
+    if may_move and (size() if callable(size) else size) > COSTLY_BYTES:
         raise CostlyRequest

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from benchsite.accounts.models import User
+from benchsite.web.costly import step_aside
 from benchsite.web.errors import RefusedError
 from reports.models import LONGEST_ATTACHMENT_NAME, Attachment, Report, Revision
 from reports.render.prose.attached import attachment_name
@@ -48,6 +49,7 @@ def detach(report: Report, name: str) -> bool:
 
 
 def content_of(attachment: Attachment) -> bytes:
+    step_aside(attachment.size)
     return storage.unpacked(attachment.original)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from benchsite.web.costly import step_aside
 from reports.analysis.data import METRIC
 from reports.analysis.table import Axis, Table
 from reports.models import Revision
@@ -83,6 +84,7 @@ class CellChanges:
 
 
 def cell_changes(old: Revision, new: Revision) -> CellChanges:
+    step_aside(lambda: stored.stored_bytes(old) + stored.stored_bytes(new))
     changes = CellChanges()
     names = (each.blocks.order_by("position").values_list("name", flat=True) for each in (new, old))
     for name in dict.fromkeys(name for each in names for name in each):

@@ -3,9 +3,11 @@
 import json
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models.functions import Length
 
 from benchsite.web.binary_queries import in_binary
+from benchsite.web.costly import step_aside
 from reports.analysis.table import FORMAT_VERSION, Table
 from reports.models import Report, Revision, StoredBlock, StoredTable
 from reports.revisions import cache
@@ -101,10 +103,18 @@ def listed_blocks(revision: Revision) -> dict[str, Listed]:
     return cache.get_or_compute(revision, "blocks", listed, lambda blocks: LISTED_BYTES * len(blocks))
 
 
+def stored_bytes(revision: Revision) -> int:
+    def summed() -> int:
+        return int(revision.blocks.aggregate(size=Sum(Length("table__cells"), default=0))["size"])
+
+    return cache.get_or_compute(revision, "bytes", summed, lambda _: 0)
+
+
 def table_named(revision: Revision, name: str) -> Table | None:
     def read() -> Table | None:
         with in_binary():
             row = StoredTable.objects.filter(blocks__revision=revision, blocks__name=name).first()
         return decoded(row) if row else None
 
+    step_aside(lambda: stored_bytes(revision))
     return cache.get_or_compute(revision, ("table", name), read, lambda table: table.size if table else 0)

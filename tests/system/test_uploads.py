@@ -1,14 +1,19 @@
 """What only a real server and a real database can show about uploads."""
 
 import hashlib
+import os
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from http.client import HTTPResponse
 from itertools import cycle
 from urllib.parse import urlsplit
 
 import pytest
 
-from tests.running import wait_until
+from benchsite.settings.operation import WEB_THREADS
+from tests.running import DEADLINE, wait_until
 from tests.system.lab import TEXT, Lab, speeds
 from tests.system.main_job import body_of, curl
 
@@ -35,12 +40,37 @@ def statuses(replies):
     return sorted(reply.status_code for reply in replies)
 
 
-def test_a_chunked_upload_arrives_whole(site):
+def stalled(lab, first_line, *headers):
+    """A connection that sends this much, and reads nothing yet."""
+    connection = socket.socket()
+    connection.settimeout(DEADLINE)
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2**14)
+    connection.connect(("127.0.0.1", urlsplit(lab.site.web.url).port))
+    lines = [f"{first_line} HTTP/1.1", "Host: localhost", f"Authorization: Bearer {lab.site.token}", *headers]
+    connection.sendall("\r\n".join([*lines, "", ""]).encode())
+    return connection
+
+
+def test_a_large_upload_is_read_in_the_background_and_its_slow_readers_hold_no_thread(site):
     lab = Lab(site)
     text = "test,qps\n" + "".join(f"test-{number},{number}\n" for number in range(1, 100_001))
     path = f"{lab.uploads.replace('speeds', 'piped')}?name=piped.csv"
     reply = curl(lab.script, path, "-X", "POST", "--upload-file", "-", stdin=text)
     assert (reply["rows"], reply["sha256"]) == (100_000, hashlib.sha256(text.encode()).hexdigest())
+    [pid] = [each["pid"] for each in site.records() if each.get("path") == f"/api/v1{path.partition('?')[0]}"]
+    assert os.getpriority(os.PRIO_PROCESS, pid) > os.getpriority(os.PRIO_PROCESS, site.web.process.popen.pid)
+
+    file, many = f"/api/v1{path.partition('?')[0]}/{reply['id']}/file", range(WEB_THREADS + 1)
+    with ExitStack() as stack:
+        for _ in many:
+            stack.enter_context(stalled(lab, f"POST /api/v1{lab.uploads}", "Content-Length: 99"))
+        readers = [HTTPResponse(stack.enter_context(stalled(lab, f"GET {file}"))) for _ in many]
+        for reader in readers:
+            stack.enter_context(reader).begin()
+        assert lab.page().status_code == 200
+        assert readers[0].read().decode() == text
+    head = lab.script.head(site.web.url + file)
+    assert (head.status_code, int(head.headers["Content-Length"])) == (200, len(text))
 
 
 def test_racing_uploads_make_one_project(site):
