@@ -21,7 +21,7 @@ from results.formats.options import parse_options
 from results.formats.output import warnings_of
 from results.formats.source import HEAD_CHARACTERS, Source
 from results.models import Batch, Dataset, StagedFile, Upload
-from results.twins import digest, tell_apart
+from results.twins import digest, in_parts, tell_apart
 
 LIFE = timedelta(days=7)  # of a batch that nothing has been added to
 
@@ -29,14 +29,17 @@ LIFE = timedelta(days=7)  # of a batch that nothing has been added to
 @transaction.atomic
 def stage(user: User, project: str, name: str, files: Iterable[StagedFile]) -> None:
     """Add files to the batch of that name. Sending a file again changes nothing."""
-    batch = _opened(user, project, name)
+    batch, by_key = _opened(user, project, name), dict[str, StagedFile]()
     for file in files:
         known_as = file.name or hashlib.sha256(storage.unpacked(file)).hexdigest()
-        sent_as = (staging.facts_of(file).get("sent") or [known_as])[0]
+        sent_as = (file.facts.get("sent") or [known_as])[0]
         archive = [] if sent_as == known_as else [sent_as]
         file.batch, file.key = batch, digest(file.dataset, known_as, file.options, *archive)
-        batch.files.filter(key=file.key).delete()  # not updated: the order of ids says which was sent last
-        file.save()
+        by_key.pop(file.key, None)
+        by_key[file.key] = file
+    for keys in in_parts(list(by_key)):
+        batch.files.filter(key__in=keys).delete()  # not updated: the order of ids says which was sent last
+    StagedFile.insert(list(by_key.values()))
 
 
 def stage_attachment(user: User, project: str, name: str, file_name: str, data: bytes) -> None:
@@ -73,22 +76,22 @@ def stage_uploads(
         bundle = read_alone(unpacked, parsed, hints)
         attempts = [described(each, Source(each.name, each.data[:HEAD_CHARACTERS])) for each in bundle.files]
         origins, receipts = [None], []
+    read_with = staging.digest_of_hints(hints)
     staged = [
-        staging.staged_file(each, dataset, options, hints, origin)
+        staging.staged_file(each, dataset, options, read_with, origin)
         for each, origin in zip(attempts, origins, strict=True)
     ]
     stage(user, project, name, [*staged, *receipts])
     known = Dataset.objects.filter(project__slug=project, slug=dataset).first()
     outcome = uploads.Outcome(warnings=warnings_of(bundle))
-    new = [
-        uploads.upload_of(file, hashlib.sha256(file.data).hexdigest(), len(file.data), options, user)
-        for file in bundle.files
-    ]
+    hashes = {file.name: file.facts["sha256"] for file in staged}
+    new = [uploads.upload_of(file, hashes[file.name], len(file.data), options, user) for file in bundle.files]
     tell_apart(known, new, published=[])
+    twins = uploads.twins_of(known, new) if known else {}
     for upload in new:
-        twin = known and known.current_uploads.filter(content=upload.content, options=upload.options).first()
-        outcome.uploads.append(twin or upload)
-        outcome.stored += [] if twin else [upload]
+        is_held = upload.content in twins and twins[upload.content].options == upload.options
+        outcome.uploads.append(twins[upload.content] if is_held else upload)
+        outcome.stored += [] if is_held else [upload]
     return bundle, outcome
 
 

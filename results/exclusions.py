@@ -19,10 +19,11 @@ class Exclusions:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
 
+    def __bool__(self) -> bool:
+        return bool(self._uploads)
+
     def reason_for(self, upload: Upload, rows: Rows, head: bytes) -> str:
         """Return the reason of an excluded upload that this file copies or follows, or nothing."""
-        if not self._uploads:
-            return ""
         replacement = Replacement(rows, head)
         for each in self._uploads.values():
             is_retired = each.identity == upload.identity and each.replaced_at and not each.reports.exists()

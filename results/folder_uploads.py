@@ -77,7 +77,7 @@ def commit(
     elif not staged:
         raise RefusedError("There is no such batch, or it has no files for this dataset.", 404)
     staged = _once_each(staged, unchanged)
-    sizes = [*(staging.facts_of(each).get("size", 0) for each in staged), *(each.size for each in unchanged)]
+    sizes = [*(each.facts.get("size", 0) for each in staged), *(each.size for each in unchanged)]
     _check_size(len(sizes), sum(sizes))
     unsent = [Attempts(parsed, hints).unopened(each.name, file_too_large(each.name)) for each in oversized]
     try:
@@ -122,7 +122,7 @@ def _arrived(
     """Return the staged files and the current uploads that the list stands for."""
     given, stored = ([list(pair) for pair in each] for each in (options, hints.with_patterns(options)))
     wanted = {(each.name, each.sha256) for each in listed}
-    sent = {each: tuple(staging.facts_of(each).get("sent") or ()) for each in staged if each.options == given}
+    sent = {each: tuple(each.facts.get("sent") or ()) for each in staged if each.options == given}
     lacking = wanted - set(sent.values())
     hashes = sorted({sha256 for _, sha256 in lacking if sha256})
     held = {
@@ -143,7 +143,7 @@ def _once_each(staged: list[StagedFile], unchanged: list[Upload]) -> list[Staged
     hashes = {(each.name, str(each.options)): each.sha256 for each in unchanged}
     kept = []
     for file in staged:
-        key, sha256 = (file.name, str(file.options)), staging.facts_of(file).get("sha256")
+        key, sha256 = (file.name, str(file.options)), file.facts.get("sha256")
         if sha256 and file.name and key in hashes:
             if hashes[key] != sha256:
                 raise InputError(Problem("two different files have this name", file=file.name))

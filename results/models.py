@@ -1,5 +1,8 @@
+import json
 import re
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Self
 
 from django.db import models
 from django.urls import reverse
@@ -11,6 +14,7 @@ from benchsite.web.models import Restorable
 from results.formats.options import parse_options
 
 LONGEST_FILE_NAME = 1000
+BYTES_PER_QUERY = 16 * 2**20
 FORMAT_VERSION = 1  # files in zlib, and rows in Parquet with the columns of formats.rows.Rows
 
 
@@ -63,6 +67,7 @@ class Dataset(Restorable):
 
 class Bulky(models.Model):
     format_version = models.PositiveSmallIntegerField(default=FORMAT_VERSION)
+    data: Any
 
     class Meta:
         abstract = True
@@ -70,6 +75,13 @@ class Bulky(models.Model):
     def save(self, **options: Any) -> None:
         with in_binary():
             super().save(**options)
+
+    @classmethod
+    def insert(cls, new: Sequence[Self]) -> None:
+        """Save new rows together, unless they are so large that joining them would take much memory."""
+        is_large = sum(len(each.data) for each in new) > BYTES_PER_QUERY
+        with in_binary():
+            cls._default_manager.bulk_create(new, batch_size=1 if is_large else None)
 
 
 class Blob(Bulky):
@@ -269,3 +281,7 @@ class StagedFile(Bulky):
 
     def __str__(self) -> str:
         return self.name
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        return dict(json.loads(self.columns or "{}"))

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
 from benchsite.accounts.models import User
+from benchsite.web.binary_queries import in_binary
 from results import storage
 from results.formats import reader
 from results.formats.column_hints import ColumnHints
@@ -32,14 +33,18 @@ Sent = tuple[str, str]  # the name and sha256 of a file as it was sent, which ma
 
 
 def staged_file(
-    attempt: Attempt, dataset: str, options: Options, hints: ColumnHints, sent: Sent | None
+    attempt: Attempt, dataset: str, options: Options, hints: str, sent: Sent | None
 ) -> StagedFile:
     """Pack a file with its reading. One that was not `sent` as part of a folder is never a side file."""
     check_name(attempt.name)
-    facts = {"sent": sent, "sha256": hashlib.sha256(attempt.data).hexdigest(), "size": len(attempt.data)}
+    sha256 = hashlib.sha256(attempt.data).hexdigest()
+    facts: dict[str, Any] = {"sent": sent, "sha256": sha256, "size": len(attempt.data)}
     if isinstance(attempt, ReadFile):
         reading = {"rows": attempt.rows.to_json(), "archive": attempt.archive}
         reading |= {"opening": attempt.opening, "headers": attempt.headers}
+        frame = outline(attempt.rows).frame
+        facts |= {"row_count": attempt.rows.frame.height, "cells": cells_of(attempt.rows)}
+        facts["outline"] = frame.rows(), {name: str(kind) for name, kind in frame.schema.items()}
     return StagedFile(
         dataset=dataset,
         name=attempt.name,
@@ -49,8 +54,12 @@ def staged_file(
         columns=json.dumps(
             facts | ({"read": reading} if isinstance(attempt, ReadFile) else {"unread": attempt.to_json()})
         ),
-        hints=digest("alone", hints.to_json()),
+        hints=hints,
     )
+
+
+def digest_of_hints(hints: ColumnHints) -> str:
+    return digest("outlined", hints.to_json())
 
 
 def receipt(dataset: str, options: Options, sent: Sent) -> StagedFile:
@@ -59,10 +68,6 @@ def receipt(dataset: str, options: Options, sent: Sent) -> StagedFile:
     listed = [list(pair) for pair in options]
     columns = json.dumps({"sent": sent})
     return StagedFile(dataset=dataset, name=sent[0], options=listed, data=b"", columns=columns)
-
-
-def facts_of(file: StagedFile) -> dict[str, Any]:
-    return dict(json.loads(file.columns or "{}"))
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,16 @@ class StagedDraft(Draft):
         packed = self.packed_rows or bytes(file.rows)
         rows = replace(self.rows, frame=storage.frame_of(packed))
         return Draft(self.upload, rows, packed, Blob(data=file.data), storage.unpacked(file)[:HEAD_BYTES])
+
+    @classmethod
+    def blobs_of(cls, drafts: Sequence[Self]) -> list[tuple[Blob, Blob]]:
+        files = StagedFile.objects.filter(pk__in=[each.staged for each in drafts])
+        with in_binary():
+            bulk = {pk: (data, rows) for pk, data, rows in files.values_list("pk", "data", "rows")}
+        return [
+            (Blob(data=bulk[each.staged][0]), Blob(data=each.packed_rows or bulk[each.staged][1]))
+            for each in drafts
+        ]
 
 
 @dataclass(frozen=True)
@@ -110,9 +125,9 @@ class _File:
         reserve(self.size)
         return storage.unpacked(StagedFile.objects.only("data", "format_version").get(pk=self.staged.pk))
 
-    def outlined(self, rows: Rows, *, is_new: bool = True) -> Rows:
+    def outlined(self, rows: Rows) -> Rows:
         self.row_count, self.cells = rows.frame.height, cells_of(rows)
-        self.packed_rows = storage.packed_rows(rows.frame) if is_new else b""
+        self.packed_rows = storage.packed_rows(rows.frame)
         return outline(rows)
 
 
@@ -133,11 +148,13 @@ def settled(
     """Return what one request with all these files would. Raises StagedFile.DoesNotExist if one has gone."""
     files: list[_File] = []
     attempts: list[Attempt] = [*unsent, *map(_stored_attempt, unchanged, count())]
+    fresh = digest_of_hints(hints)
     for each in staged:
-        facts = facts_of(each)
-        if facts.keys() != {"sent"}:
+        if (facts := each.facts).keys() != {"sent"}:
             files.append(file := _File(each, facts.get("sha256", ""), facts.get("size", 0)))
-            attempts.append(replace(_attempt(file, facts, hints), index=len(files) - 1))
+            attempts.append(
+                replace(_attempt(file, hints, is_fresh=each.hints == fresh), index=len(files) - 1)
+            )
 
     def again(attempt: Attempt, hints: ColumnHints, format_name: str | None) -> Rows:
         file = files[attempt.index]
@@ -168,19 +185,17 @@ def outline(rows: Rows) -> Rows:
     )
 
 
-def _attempt(file: _File, facts: dict[str, Any], hints: ColumnHints) -> Attempt:
+def _attempt(file: _File, hints: ColumnHints, *, is_fresh: bool) -> Attempt:
     """Return the reading made on arrival, unless that had other hints."""
-    staged = file.staged
-    is_fresh = staged.hints == digest("alone", hints.to_json())
+    staged, facts = file.staged, file.staged.facts
     if "unread" in facts and (is_fresh or not facts["unread"]["lines"]):
         return Unread.from_json(facts["unread"])
     if is_fresh:
-        reserve(file.size)
-        packed = StagedFile.objects.values_list("rows", flat=True).get(pk=staged.pk)
-        rows = Rows.from_json(facts["read"]["rows"], storage.frame_of(packed))
-        return ReadFile(
-            staged.name, b"", hints=hints, **facts["read"] | {"rows": file.outlined(rows, is_new=False)}
-        )
+        reserve(file.size)  # for storing it
+        file.row_count, file.cells, (cells, kinds) = facts["row_count"], facts["cells"], facts["outline"]
+        frame = pl.DataFrame(cells, {name: getattr(pl, kind) for name, kind in kinds.items()}, orient="row")
+        rows = Rows.from_json(facts["read"]["rows"], frame)
+        return ReadFile(staged.name, b"", hints=hints, **facts["read"] | {"rows": rows})
     data, options = file.data(), parse_options(staged.options)
     file.sha256, file.size = hashlib.sha256(data).hexdigest(), len(data)
     if facts.get("sent"):

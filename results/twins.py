@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from results.formats.folders.copies import copies_among, is_renamed
 from results.formats.rows import name_key
-from results.models import Dataset, Upload
+from results.models import BYTES_PER_QUERY, Dataset, Upload
 
 Value = TypeVar("Value")
 VALUES_PER_QUERY = 100  # a database looks up each pair of values from two lists
@@ -86,6 +86,19 @@ def _current(dataset: Dataset | None, **values: Sequence[str]) -> Iterator[Uploa
 
 def in_parts(values: Sequence[Value], size: int = VALUES_PER_QUERY) -> Iterator[Sequence[Value]]:
     return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def in_loads(values: Iterable[Value], size: Callable[[Value], int]) -> Iterator[list[Value]]:
+    """Yield as many values at a time as one query should carry. A large one goes alone."""
+    load, total = list[Value](), 0
+    for each in values:
+        if load and (total + size(each) > BYTES_PER_QUERY or len(load) == VALUES_PER_QUERY):
+            yield load
+            load, total = [], 0
+        load.append(each)
+        total += size(each)
+    if load:
+        yield load
 
 
 def digest(*parts: object) -> str:

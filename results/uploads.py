@@ -4,7 +4,9 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cache
+from itertools import groupby
+from typing import Any, Self
 
 import polars as pl
 from django.db import transaction
@@ -30,7 +32,7 @@ from results.models import FORMAT_VERSION, LONGEST_FILE_NAME, Blob, Dataset, Upl
 from results.replacing import HEAD_BYTES, Replacement
 from results.signals import Dependents, announce
 from results.twins import digest as digest
-from results.twins import tell_apart, with_labels
+from results.twins import in_loads, in_parts, tell_apart, with_labels
 
 Options = Sequence[tuple[str, str]]
 
@@ -96,8 +98,13 @@ class Draft:
         )
 
     def save(self, dataset: Dataset, earlier: Sequence[Upload], exclusions: Exclusions) -> Upload:
-        """Store it as the successor of `earlier`, whose place in the order and whose exclusion it takes."""
-        upload, whole = self.upload, self.whole()
+        self.succeed(dataset, earlier, exclusions)
+        _insert([self])
+        return self.upload
+
+    def succeed(self, dataset: Dataset, earlier: Sequence[Upload], exclusions: Exclusions) -> None:
+        """Make it the successor of `earlier`, whose place in the order and whose exclusion it takes."""
+        upload, whole = self.upload, cache(self.whole)
         upload.dataset = dataset
         upload.first_seen_at, upload.arrived = timezone.now(), dataset.sequence
         if earlier:
@@ -105,20 +112,34 @@ class Draft:
             upload.first_seen_at, upload.arrived = first.first_seen_at, first.arrived
             upload.excluded_because = max(each.excluded_because for each in earlier)
         else:
-            upload.excluded_because = exclusions.reason_for(upload, whole.rows, whole.head)
+            upload.excluded_because = (
+                exclusions.reason_for(upload, whole().rows, whole().head) if exclusions else ""
+            )
+        upload.original_id = None
         if same_bytes := next((each for each in earlier if each.sha256 == upload.sha256), None):
             upload.original_id = same_bytes.original_id
             if not self.rows.has_come_with_side_files:
                 upload.side_files = same_bytes.side_files
             upload.facts = same_bytes.facts | upload.facts
-        else:
-            whole.original.save()
-            upload.original_id = whole.original.pk  # by id, so that no upload holds on to its bulk
-        if any(name_key(name) in RUN_DIMENSIONS for name in whole.rows.dimensions):
-            upload.dimension_values = dimension_values(whole.rows.frame, whole.rows.dimensions)
-        upload.rows_id = Blob.objects.create(data=whole.packed_rows).pk
-        upload.save()
-        return upload
+        if any(name_key(name) in RUN_DIMENSIONS for name in self.rows.dimensions):
+            upload.dimension_values = dimension_values(whole().rows.frame, self.rows.dimensions)
+
+    @classmethod
+    def blobs_of(cls, drafts: Sequence[Self]) -> list[tuple[Blob, Blob]]:
+        """Return each one's original and rows."""
+        return [(whole.original, Blob(data=whole.packed_rows)) for whole in (each.whole() for each in drafts)]
+
+
+def _insert(drafts: Iterable[Draft]) -> None:
+    """Store drafts with a few queries for many, holding no more of their bulk than a part of a folder."""
+    for kind, alike in groupby(drafts, type):
+        for some in in_loads(alike, lambda draft: draft.upload.size):
+            pairs = list(zip((draft.upload for draft in some), kind.blobs_of(some), strict=True))
+            originals = [blob for upload, (blob, _) in pairs if not (upload.original_id or blob.pk)]
+            Blob.insert([*originals, *(rows for _, (_, rows) in pairs)])
+            for upload, (original, rows) in pairs:  # by id, so that no upload holds on to its bulk
+                upload.original_id, upload.rows_id = upload.original_id or original.pk, rows.pk
+            Upload.objects.bulk_create(upload for upload, _ in pairs)
 
 
 def upload_of(file: ReadFile, sha256: str, size: int, options: Options, author: User) -> Upload:
@@ -264,11 +285,13 @@ def replaced_by(dataset: Dataset, draft: Draft) -> dict[Upload, pl.DataFrame]:
 
 
 def twin_of(dataset: Dataset, draft: Draft) -> Upload | None:
-    """Return the current upload with the same bytes and labels.
+    return twins_of(dataset, [draft.upload]).get(draft.upload.content)
 
-    `first` would sort, and for that PostgreSQL may read every upload in place of the unique index.
-    """
-    return next(iter(dataset.current_uploads.filter(content=draft.upload.content)), None)
+
+def twins_of(dataset: Dataset, uploads: Sequence[Upload]) -> dict[str, Upload]:
+    """Return the current uploads with the same bytes and labels as these, by `content`."""
+    parts = in_parts([each.content for each in uploads])
+    return {each.content: each for some in parts for each in dataset.current_uploads.filter(content__in=some)}
 
 
 def still_excluded(stored: Iterable[Upload]) -> list[Problem]:
@@ -282,7 +305,9 @@ def still_excluded(stored: Iterable[Upload]) -> list[Problem]:
 
 def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
     # Changed files go first, so that two files that swap contents are not taken for copies.
-    replaced = [replaced_by(dataset, draft) for draft in drafts]
+    new = [draft.upload for draft in drafts]
+    unknown = _unknown_identities(dataset, new) if new[1:] else set()
+    replaced = [{} if draft.upload.identity in unknown else replaced_by(dataset, draft) for draft in drafts]
     for earlier, left in (pair for each in replaced for pair in each.items()):
         retire(earlier)
         outcome.replaced.append(earlier)
@@ -292,9 +317,11 @@ def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
                 f"the earlier file of this name has {counted(left.height, 'row')} of other runs, which stay"
             )
             outcome.warnings.append(Problem(message, file=earlier.name))
-    exclusions = Exclusions(dataset)
+    exclusions, twins, waiting = Exclusions(dataset), twins_of(dataset, new), list[Draft]()
     for draft, corrected in zip(drafts, replaced, strict=True):
-        twin = twin_of(dataset, draft)
+        if (twin := twins.get(draft.upload.content)) and not twin.pk:  # it came in this call
+            _insert(waiting)
+            waiting.clear()
         if twin and draft.is_same_as(twin):
             outcome.uploads.append(twin)
             if twin.name != draft.upload.name:
@@ -303,9 +330,20 @@ def _put(dataset: Dataset, drafts: list[Draft], outcome: Outcome) -> None:
         if twin:
             retire(twin)
             outcome.replaced.append(twin)
-        stored = draft.save(dataset, [twin] if twin else list(corrected), exclusions)
-        outcome.uploads.append(stored)
-        outcome.stored.append(stored)
+        draft.succeed(dataset, [twin] if twin else list(corrected), exclusions)
+        waiting.append(draft)
+        twins[draft.upload.content] = draft.upload
+        outcome.uploads.append(draft.upload)
+        outcome.stored.append(draft.upload)
+    _insert(waiting)
+
+
+def _unknown_identities(dataset: Dataset, uploads: Sequence[Upload]) -> set[str]:
+    identities, known = (
+        [each.identity for each in uploads],
+        dataset.current_uploads.values_list("identity", flat=True).distinct(),
+    )
+    return set(identities).difference(*(known.filter(identity__in=some) for some in in_parts(identities)))
 
 
 def _keep_part(earlier: Upload, left: pl.DataFrame) -> None:

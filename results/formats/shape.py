@@ -67,6 +67,8 @@ def _union(first: list[str], later: list[str]) -> list[str]:
 
 
 def _merged_metric(first: Metric, later: Metric) -> Metric:
+    if first == later:
+        return first
     if first.unit and later.unit and conversion_factor(later.unit, first.unit) is None:
         message = (
             f"`{later.name}` is in {later.unit} here, but the dataset has it in {first.unit}; "

@@ -14,7 +14,8 @@ Files = Iterable[tuple[str, list[Metric]]]  # each one's name and metrics
 
 def measured(rows: Rows) -> list[Metric]:
     """Return the metrics whose unit matters: those with a value that is not zero."""
-    return [metric for metric in rows.metrics if (rows.frame[metric_column(metric.name)] != 0).any()]
+    columns = ((metric, rows.frame.get_column(metric_column(metric.name))) for metric in rows.metrics)
+    return [metric for metric, values in columns if values.max() or values.min()]
 
 
 def measure_of(unit: str | None) -> str:

@@ -57,7 +57,7 @@ class Unread:
     is_faulty: bool = False  # it holds a table or a tool's results, with a fault
     is_cut: bool = False  # empty, or it ends before its syntax does
     is_message: bool = False  # a few lines that tell of a failure
-    names_a_speed: bool = False
+    names_a_speed: bool = False  # known only of a faulty one
     tool: str = ""
     lines: list[str] = field(default_factory=list)  # the words of its first ones
     facts: dict[str, str] = field(default_factory=dict)  # what it states, if it is a list of settings
@@ -160,7 +160,7 @@ class Attempts:
             is_blank = not source.data.strip(b"\0")
             return replace(unread, is_cut=is_blank, data=source.data if is_blank else b"")
         tool = next((name for name, each in tool_formats().items() if each.detect(source)), "")
-        names_a_speed = bool(tool) or non_results.has_header_of_speeds(source, self._options)
+        names_a_speed = bool(tool) or (is_faulty and non_results.has_header_of_speeds(source, self._options))
         if (
             is_faulty
             and not tool
