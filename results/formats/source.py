@@ -61,6 +61,15 @@ class Source:
         return self.text.split("\n")
 
     @cached_property
+    def line_count(self) -> int:
+        return self.text.count("\n") + 1
+
+    @property
+    def last_line(self) -> str:
+        """Return what follows the last line end."""
+        return self.text[self.text.rfind("\n") + 1 :]
+
+    @cached_property
     def shapes(self) -> Shapes:
         return Shapes(self.text)
 

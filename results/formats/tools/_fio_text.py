@@ -87,6 +87,8 @@ class _Reader:
         elif (arguments := echoed_arguments(text, "fio")) is not None:
             self._start()
             self.commands.append(arguments)
+        elif text.startswith("Jobs: "):
+            self.log.stretch(line)  # passes over the progress lines
         elif self.job:
             self._figures(line, text)
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import VALUE, rate
-from results.formats.tools._runs import Row, Run
+from results.formats.tools._runs import Run
+from results.formats.tools._samples import in_columns
 
 BANDWIDTH, SENT = rate("bandwidth", "Mbit/s"), rate("sent_bandwidth", "Mbit/s")
 JITTER, LOSS = Metric("jitter", "ms", "lower"), Metric("loss", "%", "lower")
@@ -50,11 +51,9 @@ def add_flow(log: Log, flow: Flow, failed: str | None) -> Run:
     run.dims |= {"streams": flow.streams} if flow.streams else {}
     usual = max((end - start for _, start, end, _ in flow.intervals), default=0)
     # A sliver at the end says nothing of the rate.
-    run.samples = [
-        Row(line, {}, each, round(end, 2))
-        for line, start, end, each in flow.intervals
-        if end - start > usual / 4
-    ]
+    run.samples = in_columns(
+        [(line, round(end, 2), each) for line, start, end, each in flow.intervals if end - start > usual / 4]
+    )
     if flow.is_server:  # it prints zeros for what only the client knows
         unknown = (SENT, RETRANSMITS) if flow.direction == "forward" else (BANDWIDTH, JITTER, LOSS)
         values = {metric: value for metric, value in values.items() if value or metric not in unknown}

@@ -13,7 +13,7 @@ _NO_DIGIT = re.compile(r"\D")
 
 def may_be_cut(source: Source, text: str, decimals: int | None, about: float | None) -> bool:
     """Return whether the file stops in this number, and nothing shows that the number is whole."""
-    last = _OPEN_NUMBER.search(source.lines[-1][-100:])
+    last = _OPEN_NUMBER.search(source.last_line[-100:])
     if not last or _NO_DIGIT.sub("", last[1]) != _NO_DIGIT.sub("", text):
         return False
     if last[2] or not last[1][-1].isdigit():
@@ -25,7 +25,7 @@ def may_be_cut(source: Source, text: str, decimals: int | None, about: float | N
 
 def restore_cut_names(source: Source, before: dict[str, str], after: dict[str, str]) -> None:
     """Undo what the last line changed in `after`, where the line stops in the new text."""
-    last = source.lines[-1].rstrip()
+    last = source.last_line.rstrip()
     for name, text in after.items() - before.items():
         if last.endswith(text.rpartition(" ")[2]):
             del after[name]

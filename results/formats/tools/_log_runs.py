@@ -3,16 +3,20 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 
+from results.formats.memory_budget import admit_irregular, check_irregular
 from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._last_line import MAY_BE_CUT, may_be_cut, restore_cut_names
-from results.formats.tools._logs import clean_lines, has_line, stops_after_opening
-from results.formats.tools._runs import Row, Run, build_runs, key_of
+from results.formats.tools._logs import LONGEST_SIGNATURE, clean, cleaned, has_line, stops_after_opening
+from results.formats.tools._runs import Run, build_runs, key_of
+from results.formats.tools._samples import Samples
 from results.formats.tools._skips import Skips
+from results.formats.tools._stretch import Stretch
 
 MOST_PERCENT_FAILED = 1  # of requests, which a tool's figures count and which are often the quickest
+LINES_AT_COST_OF_ONE = 10  # a line of a stretch takes less than a tenth of the time and memory of another
 
 Values = Mapping[Metric, float | None]
 
@@ -31,10 +35,13 @@ class Log:
             None  # if the tool always prints so many, a last number shows itself whole
         )
         self.runs: list[Run] = []
+        self._last_alike = 0  # the last line with the shape of the one that is being read
+        self._stretch: Stretch | None = None
+        self._faults: list[tuple[int, str]] = []  # of the stretch's numbers, which are read by column
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield the clean lines. A name that the file stops in is not kept."""
-        for line, text in clean_lines(self._source):
+        for line, text in cleaned(self._unread_lines()):
             if not self.is_unfinished(line):
                 yield line, text
                 continue
@@ -43,6 +50,28 @@ class Log:
             yield line, text
             for before, after in zip(names, self.runs[-1].names, strict=True):
                 restore_cut_names(self._source, before if self.runs[-1] is earlier else {}, after)
+
+    def stretch(self, line: int) -> Stretch:
+        """Return the line that is being read and the like ones after it. `lines` goes on after those."""
+        self._stretch = Stretch(self._source.shapes, line, self._last_alike, self.number)
+        return self._stretch
+
+    def _unread_lines(self) -> Iterator[tuple[int, str]]:
+        shapes, text = self._source.shapes, ""
+        for line, last in shapes.stretches():
+            reach = last
+            while line <= last:
+                self._last_alike = line if "\\" in text else min(reach, last)  # this may continue that
+                yield line, (text := shapes.text_of(line, line))
+                if stretch := self._stretch:
+                    # Where stretches keep ending early, looking far ahead would take quadratic time.
+                    line, reach = stretch.last, stretch.last + 1 + 4 * len(stretch)
+                    faults, self._stretch, self._faults = self._faults, None, []
+                    for at, message in sorted(faults, key=lambda fault: fault[0]):
+                        if at <= line:
+                            self.warn(message, at)
+                line += 1
+                reach = max(reach, line)
 
     def current(self, line: int) -> Run:
         return self.runs[-1] if self.runs else self.begin(line)
@@ -68,12 +97,13 @@ class Log:
         run.summary(line, **dims).values.update(values)
         return run
 
-    def sample(self, time: float, values: Values, line: int, **dims: str) -> Run:
-        """Add a per-interval row. One that follows a summary, or goes back in time, begins another run."""
+    def sample(self, *parts: Samples) -> Run:
+        """Add per-interval rows of the same lines. After a summary or a later time they begin a run."""
+        line, time = int(parts[0].lines[0]), parts[0].times[0]
         run = self.current(line)
-        if run.summaries or (run.samples and time < (run.samples[-1].time or 0)):
+        if run.summaries or (run.samples and time < run.samples[-1].times[-1]):
             run = self.begin(line)
-        run.samples.append(Row(line, dims, dict(values), time))
+        run.samples += parts
         return run
 
     def number(self, text: str, line: int, scale: float = 1, *, about: float | None = None) -> float | None:
@@ -87,7 +117,10 @@ class Log:
         return None
 
     def warn(self, message: str, line: int) -> None:
-        self._skips.add(message, line)
+        if self._stretch:
+            self._faults.append((line, message))
+        else:
+            self._skips.add(message, line)
 
     def judge_requests(self, run: Run, failed: float, total: float, what: str) -> None:
         """Mark the run as failed if too many requests did, or else warn of any. `what` follows `3 of 9`."""
@@ -99,7 +132,7 @@ class Log:
 
     def is_unfinished(self, line: int) -> bool:
         """Return whether the file stops in this line, before its line end."""
-        return line == len(self._source.lines)
+        return line == self._source.line_count
 
     def pass_over(self, line: int) -> None:
         """Report a line that starts like a result and is none."""
@@ -110,15 +143,37 @@ class Log:
 
 
 def log_format(
-    name: str, signatures: dict[str, re.Pattern[str]], parse: Callable[[Log], None], opening: str = "(?!)"
+    name: str,
+    signatures: dict[str, re.Pattern[str]],
+    parse: Callable[[Log], None],
+    opening: str = "(?!)",
+    *,
+    interval: re.Pattern[str] | None = None,
 ) -> Format:
-    """Return the format of a log that has one of the `signatures`, and whose runs `parse` fills in."""
+    """Return the format of a log that has one of the `signatures`, and whose runs `parse` fills in.
+
+    `parse` reads the lines that have `interval` a stretch at a time, so there may be many more of those.
+    """
 
     def read(source: Source, options: ReadOptions) -> Rows:
+        if interval:
+            _admit(source, interval)
         log = Log(name, source, options.interval)
         parse(log)
         return log.build()
 
-    return Format(
-        name, lambda source: has_line(source, signatures) or stops_after_opening(source, opening), read
-    )
+    def detect(source: Source) -> bool:
+        return has_line(source, signatures) or stops_after_opening(source, opening)
+
+    return Format(name, detect, read, is_regular=bool(interval))
+
+
+def _admit(source: Source, interval: re.Pattern[str]) -> None:
+    """Check and reserve for the lines that Python reads one at a time, and for all lines' numbers."""
+    check_irregular(source.line_count // LINES_AT_COST_OF_ONE)
+    shapes, texts = source.shapes, []
+    for count, (first, last) in enumerate(shapes.stretches()):
+        check_irregular(count)
+        is_regular = last > first and interval.search(clean(shapes.text_of(first, first)[:LONGEST_SIGNATURE]))
+        texts.append(shapes.text_of(first, first if is_regular else last))
+    admit_irregular("\n".join(texts))

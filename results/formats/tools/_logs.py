@@ -1,7 +1,7 @@
 """The text of database and load tools' logs: finding it, cleaning its lines, naming its metrics."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from results.formats.rows import Metric
 from results.formats.source import HEAD_CHARACTERS, Source
@@ -38,8 +38,12 @@ def without_margin(line: str) -> str:
 
 def clean_lines(source: Source) -> Iterator[tuple[int, str]]:
     """Yield each line that is not blank, with its number. A command's continuation lines are joined."""
+    return cleaned(enumerate(source.lines, 1))
+
+
+def cleaned(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     continued: list[str] = []
-    for number, raw in enumerate(source.lines, 1):
+    for number, raw in lines:
         text = clean(raw)
         if text.endswith(" \\"):
             continued.append(text[:-1])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from io import BytesIO
 
 import polars as pl
 
@@ -20,6 +21,8 @@ LONG_PAUSE_MS = 60_000
 CUT = "the file stops in the middle of a line"
 PAUSED = "no request was made for most of the time, as when runs share a file; the rates are left out"
 
+_PIECE = 2**20  # characters
+
 
 def read_cells(
     source: Source, header: re.Pattern[str], wanted: Iterable[str], unnamed: Sequence[str]
@@ -36,17 +39,11 @@ def read_cells(
         )
         skip = source.head.count("\n", 0, found.start()) + 1
     names = [name for name in wanted if name in columns]
-    text = source.text.split("\n", skip)[-1].removesuffix("```\n")
-    whole, _, last = text.rpartition("\n")
-    is_cut = last.strip() and (last.count(separator) < len(columns) - 1 or last.count('"') % 2)
-    text = whole if is_cut else text
+    if not names:
+        raise InputError(Problem("the header has more than one kind of separator", skip))
+    data, is_cut = _rows(source.text, found.end() + 1 if found else 0, separator, len(columns))
     try:
-        cells = pl.scan_csv(
-            (separator.join(f"c{index}" for index in range(len(columns))) + "\n" + text).encode(),
-            separator=separator,
-            infer_schema=False,
-            truncate_ragged_lines=True,
-        )
+        cells = pl.scan_csv(data, separator=separator, infer_schema=False, truncate_ragged_lines=True)
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         frame = cells.select(
             *(
@@ -59,6 +56,19 @@ def read_cells(
         raise InputError("the CSV is broken or cut short: a quotation mark is out of place") from None
     is_header = pl.col(names[0]).str.to_lowercase().eq_missing(names[0])
     return frame.filter(~pl.all_horizontal(pl.col(names).is_null()), ~is_header), CUT if is_cut else None
+
+
+def _rows(text: str, start: int, separator: str, width: int) -> tuple[bytes, bool]:
+    """Return the whole rows under a header of numbered columns, and whether one more was cut short."""
+    end = len(text) - 4 * text.endswith("```\n", start)
+    last = text[max(start, text.rfind("\n", start, end) + 1) : end]
+    is_cut = bool(last.strip() and (last.count(separator) < width - 1 or last.count('"') % 2))
+    end -= is_cut * (len(last) + 1)
+    data = BytesIO()  # filled in pieces, since each copy of a large file counts
+    data.write(separator.join(f"c{index}" for index in range(width)).encode() + b"\n")
+    for at in range(start, end, _PIECE):
+        data.write(text[at : min(end, at + _PIECE)].encode())
+    return data.getvalue(), is_cut
 
 
 def checked(frame: pl.DataFrame, name: str, parsed: pl.Expr, what: str) -> pl.Series:

@@ -1,9 +1,9 @@
 """What load tools share: their metrics, a row for each kind of request, and a total that stays apart."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
@@ -23,6 +23,8 @@ RECEIVED, SENT = Metric("received", "KiB/s"), Metric("sent", "KiB/s")
 RESPONSE_SIZE = Metric("response_size", "B")
 STOPS_EARLY = "the log stops before the end of the run"
 
+T = TypeVar("T")
+
 _C_NAN = re.compile(r"(?<=[\s:])-?(?:nan|inf)(?=[,\s}])")
 
 
@@ -35,7 +37,7 @@ class Part:
     dims: dict[str, str] = field(default_factory=dict)
 
 
-def prefixed(prefix: str, values: Values) -> dict[Metric, float | None]:
+def prefixed(prefix: str, values: Mapping[Metric, T]) -> dict[Metric, T]:
     return {replace(metric, name=prefix + metric.name): value for metric, value in values.items()}
 
 

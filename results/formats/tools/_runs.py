@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import polars as pl
 
@@ -12,6 +13,7 @@ from results.formats.problems import NoResultsError, Problem, TooLargeError
 from results.formats.rows import NUMBERED, Metric, Rows
 from results.formats.source import Source
 from results.formats.tools._monitor import NO_TIMES
+from results.formats.tools._samples import Samples, distinct, joined
 from results.formats.tools._skips import Skips
 from results.formats.tools._titles import TITLE, telling_titles
 
@@ -20,6 +22,7 @@ MOST_REASONS = 5
 MOST_METRICS = 300
 TAKEN_AS_REPEATS = "runs that state the same parameters are taken as repeats; if they differ, split the file"
 
+T = TypeVar("T")
 Key = tuple[tuple[str, str], ...]
 
 
@@ -28,7 +31,6 @@ class Row:
     line: int
     dims: dict[str, str]
     values: dict[Metric, float | None] = field(default_factory=dict)
-    time: float | None = None
     margins: dict[Metric, float | None] = field(default_factory=dict)  # the tool's `±`, in the value's unit
     failed: str | None = None  # where only this part of the run did
 
@@ -46,7 +48,7 @@ class Run:
     notes: dict[str, str] = field(default_factory=dict)
     facts: dict[str, str] = field(default_factory=dict)  # of the machine; they never tell runs apart
     summaries: dict[Key, Row] = field(default_factory=dict)
-    samples: list[Row] = field(default_factory=list)
+    samples: list[Samples] = field(default_factory=list)
     stated: set[str] = field(default_factory=set)
     failed: str | None = None
     complete: bool = False  # the tool's last line of results was seen
@@ -54,7 +56,7 @@ class Run:
     known_repeat: bool = False  # the format itself says that this is one of several like runs
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Row | Samples]:
         return [*self.summaries.values(), *self.samples]
 
     @property
@@ -87,27 +89,50 @@ def build_runs(format_name: str, begun: list[Run], source: Source, skips: Skips)
         run.dims = run.dims | ({TITLE: title} if title else {})
     builder = RowsBuilder(format_name)
     for run, repeat in zip(runs, _repeat_numbers(runs, skips), strict=True):
-        builder.add_facts(run.settings | run.facts)
-        for row in [*run.summaries.values(), *_distinct_samples(run, skips)]:
-            # Throughput first: it is the figure that people look for.
-            values = sorted(row.values.items(), key=lambda pair: pair[0].better != "higher")
-            if row.has_values:
-                builder.add(
-                    dict(sorted((run.dims | row.dims).items(), key=lambda pair: pair[0] != "test")),
-                    dict(values),
-                    line=row.line,
-                    time=row.time,
-                    run=repeat,
-                    notes={**run.notes, **(NUMBERED if run.is_numbered and row.time else {})},
-                    failed=run.failed or row.failed,
-                    stated=run.settings,
-                    margins=row.margins,
-                )
+        _add_run(builder, run, repeat, skips)
     # A run that crashed must not vanish from among those that ended.
     for run in begun if any(run.summaries for run in runs) else ():
         if run.dims and not any(row.has_values for row in run.summaries.values()):
             builder.add(run.dims, {}, line=run.line, failed=run.failed or "the run has no results")
     return skips.build(builder)
+
+
+def _add_run(builder: RowsBuilder, run: Run, repeat: int | None, skips: Skips) -> None:
+    builder.add_facts(run.settings | run.facts)
+    for row in run.summaries.values():
+        if row.has_values:
+            builder.add(
+                _test_first(run.dims | row.dims),
+                _throughput_first(row.values),
+                line=row.line,
+                run=repeat,
+                notes=run.notes,
+                failed=run.failed or row.failed,
+                stated=run.settings,
+                margins=row.margins,
+            )
+    if run.samples:
+        samples = distinct(joined(run.samples), skips)
+        run.samples = []  # frees their memory
+        builder.add_many(
+            _test_first(run.dims | samples.dims),
+            _throughput_first(samples.values),
+            lines=samples.lines,
+            times=samples.times,
+            run=repeat,
+            notes=run.notes | (NUMBERED if run.is_numbered else {}),
+            failed=run.failed,
+            stated=run.settings,
+        )
+
+
+def _test_first(dims: dict[str, T]) -> dict[str, T]:
+    return dict(sorted(dims.items(), key=lambda pair: pair[0] != "test"))
+
+
+def _throughput_first(values: dict[Metric, T]) -> dict[Metric, T]:
+    """Return the values with the figure that people look for first."""
+    return dict(sorted(values.items(), key=lambda pair: pair[0].better != "higher"))
 
 
 def _no_results(format_name: str, begun: list[Run], skips: Skips) -> NoResultsError:
@@ -123,7 +148,7 @@ def _warn_of_gaps(begun: list[Run], skips: Skips) -> None:
         if run.failed:
             skips.add(f"the run failed: {run.failed}", run.line)
         if run.is_numbered and run.samples:
-            skips.add(NO_TIMES, run.samples[0].line)
+            skips.add(NO_TIMES, int(run.samples[0].lines[0]))
         for row in run.summaries.values():
             if row.failed:
                 skips.add(f"marked as failed: {row.failed}", row.line)
@@ -153,15 +178,6 @@ def _repeat_numbers(runs: list[Run], skips: Skips) -> list[int | None]:
                 skips.add(TAKEN_AS_REPEATS, first_lines[key])
             skips.add(TAKEN_AS_REPEATS, run.line)
     return numbers if max(seen.values()) > 1 else [None] * len(runs)
-
-
-def _distinct_samples(run: Run, skips: Skips) -> list[Row]:
-    """Return one sample for each time. A last, partial interval can repeat the time before it."""
-    distinct: dict[tuple[float | None, Key], Row] = {}
-    for row in run.samples:
-        if row.has_values and distinct.setdefault((row.time, key_of(row.dims)), row) is not row:
-            skips.add("a second sample with the same time is left out", row.line)
-    return list(distinct.values())
 
 
 def key_of(dims: dict[str, str]) -> Key:

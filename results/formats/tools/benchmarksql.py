@@ -5,6 +5,7 @@ import re
 from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE, latency, rate
+from results.formats.tools._samples import Samples, next_times
 
 TPMC, TOTAL = rate("tpmc", "1/min"), rate("tpm_total", "1/min")
 OPERATIONS, ERRORS = Metric("operations"), Metric("errors")
@@ -44,9 +45,10 @@ def _parse(log: Log) -> None:
         elif match := TABLE_ROW.search(text):
             _operation(log, match[1], match[2].split("|")[:-1], line)
         elif match := PROGRESS.search(text):
-            run = log.current(line)
-            time = (1 if run.summaries else len(run.samples) + 1) * (period or 1)
-            run = log.sample(time, {TPMC: float(match[2]), TOTAL: float(match[1])}, line)
+            run, stretch = log.current(line), log.stretch(line)
+            times = next_times([] if run.summaries else run.samples, len(stretch), period)
+            values = {TPMC: stretch.digits(match, 2), TOTAL: stretch.digits(match, 1)}
+            run = log.sample(Samples(stretch.lines, times, values))
             run.dims["test"], run.is_numbered = "tpcc", not period
         elif match := BANNER.search(text):
             log.heading("version", line).note_version(match[1])

@@ -16,6 +16,7 @@ from results.formats.tools._logs import (
     rate,
 )
 from results.formats.tools._runs import Row, Run
+from results.formats.tools._samples import Samples
 
 OPS, THREAD_OPS = rate("ops_sec"), rate("thread_ops_sec")
 MICROSECONDS = Metric("usec_op", "us", "lower")
@@ -91,7 +92,7 @@ class _Reader:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.invocation = _Invocation()
-        self.samples: list[Row] = []
+        self.samples: list[Samples] = []
         self.warm_ups_left = 0
         self.result: Row | None = None
         self.histogram: str | None = None
@@ -100,8 +101,10 @@ class _Reader:
         if match := RESULT.match(text):
             self._result(line, match)
         elif match := INTERVAL.match(text):
-            values = {THREAD_OPS: self.log.number(match[2], line)}
-            self.samples.append(Row(line, {"thread": match[1]}, values, float(match[3])))
+            stretch = self.log.stretch(line)
+            threads: list[str | None] = [f"{each:.0f}" for each in stretch.digits(match, 1).tolist()]
+            times, values = stretch.digits(match, 3), {THREAD_OPS: stretch.numbers(match, 2)}
+            self.samples.append(Samples(stretch.lines, times, values, {"thread": threads}))
         elif match := HISTOGRAM.match(text):
             self.histogram = "latency" if match[1] == "op" else f"{match[1]}_latency"
         elif text.startswith(HISTOGRAM_LINES):
@@ -123,7 +126,7 @@ class _Reader:
     def keep_unnamed_samples(self) -> None:
         """Make a run of interval lines whose benchmark never reported its name."""
         if self.samples:
-            run = self.log.begin(self.samples[0].line)
+            run = self.log.begin(int(self.samples[0].lines[0]))
             run.samples, self.samples = self.samples, []
 
     def _command(self, given: dict[str, str]) -> None:
@@ -175,4 +178,4 @@ def _parse(log: Log) -> None:
     reader.keep_unnamed_samples()
 
 
-FORMAT = log_format("db_bench", SIGNATURES, _parse)
+FORMAT = log_format("db_bench", SIGNATURES, _parse, interval=INTERVAL)

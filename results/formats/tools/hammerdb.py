@@ -8,6 +8,7 @@ from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE, latency, rate
 from results.formats.tools._runs import Row
+from results.formats.tools._samples import Samples, next_times
 
 NOPM, TPM = rate("nopm", "1/min"), rate("tpm", "1/min")
 DATABASE = r"(?P<database>[A-Za-z][\w ]{0,30}?)"
@@ -69,7 +70,7 @@ class _QuerySet:
 class _Reader:
     def __init__(self, log: Log) -> None:
         self.log = log
-        self.counted: list[Row] = []
+        self.counted: list[Samples] = []
         self.results: set[str] = set()
         self.recalled_users: str | None = None
         self.query_sets: dict[str, _QuerySet] = defaultdict(_QuerySet)
@@ -93,8 +94,9 @@ class _Reader:
             log.heading("start", line)
             self.counted = []
         elif match := COUNTER.match(text):
-            time = (len(self.counted) + 1) * (self.log.interval or 1)
-            self.counted.append(Row(line, {}, {TPM: float(match[1])}, time))
+            stretch = log.stretch(line)
+            times = next_times(self.counted, len(stretch), log.interval)
+            self.counted.append(Samples(stretch.lines, times, {TPM: stretch.digits(match, 1)}))
         elif match := QUERY.match(text):
             self._query(line, match)
         elif match := QUERY_START.match(text):
@@ -110,7 +112,7 @@ class _Reader:
 
     def finish(self) -> None:
         if self.counted and not any(run.summaries for run in self.log.runs):
-            self.log.current(self.counted[0].line).samples = self.counted
+            self.log.current(int(self.counted[0].lines[0])).samples = self.counted
         for run in self.log.runs:
             run.facts |= self.facts
             run.is_numbered = self.log.interval is None

@@ -2,9 +2,13 @@
 
 import re
 
+import numpy as np
+
 from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import VALUE, rate
+from results.formats.tools._runs import Run
+from results.formats.tools._samples import Samples
 
 INSERTS, DELETES, QUERIES = rate("ips"), rate("dps"), rate("qps")
 LONGEST = {name: Metric(f"max_{name[0].lower()}", "us", "lower") for name in ("Insert", "Delete", "Query")}
@@ -32,7 +36,7 @@ def _parse(log: Log) -> None:
             names, so_far = text.split(), {}
             log.heading("header", line)
         elif names and INTERVAL.match(text):
-            so_far = _interval(log, names, text.split(), line) or so_far
+            so_far = _interval(log, names, text, line) or so_far
         elif match := HISTOGRAM.match(text):
             # Each query thread prints its own.
             values, metric = log.current(line).summary(line).values, LONGEST[match[1]]
@@ -45,27 +49,36 @@ def _parse(log: Log) -> None:
         elif ERROR.match(text):
             log.current(line).failed = "iibench reported an error"
     for run in log.runs:
-        # Columns of zeros are of work that this step does not do.
-        for work, longest in WORK.items():
-            idle = not any(row.values.get(work) for row in run.rows)
-            for row in run.rows:
-                if idle:
-                    row.values.pop(work, None)
-                if idle or not row.values.get(longest):  # 0 where nothing ended in the interval
-                    row.values.pop(longest, None)
+        _drop_zeros(run)
 
 
-def _interval(log: Log, names: list[str], cells: list[str], line: int) -> dict[Metric, float | None]:
-    """Add a sample, and return the rates so far."""
+def _drop_zeros(run: Run) -> None:
+    """Drop the columns of work that this step does not do, and a longest time where nothing ended."""
+    for work, longest in WORK.items():
+        idle = not any(np.any(np.array(row.values.get(work), float) > 0) for row in run.rows)
+        for row in run.rows:
+            if idle:
+                row.values.pop(work, None)
+            if idle or not np.any(row.values.get(longest)):
+                row.values.pop(longest, None)
+            elif isinstance(row, Samples):
+                row.values[longest][row.values[longest] == 0] = np.nan
+
+
+def _interval(log: Log, names: list[str], text: str, line: int) -> dict[Metric, float | None]:
+    """Add samples, and return the rates so far."""
+    stretch, cells = log.stretch(line), list(re.finditer(r"\S+", text))
     if len(cells) != len(names):
-        log.pass_over(line)
+        for each in stretch.lines.tolist():
+            log.pass_over(each)
         return {}
     row = dict(zip(names, cells, strict=True))
-    time = log.number(row.get("t_sec") or row.get("#total_seconds") or cells[1], line)
-    if time is not None:
-        values = {metric: log.number(row[name], line) for name, metric in SAMPLES.items() if name in row}
-        log.sample(time, values, line)
-    return {metric: log.number(row[name], line) for name, metric in SO_FAR.items() if name in row}
+    times = stretch.rising(stretch.numbers(row.get("t_sec") or row.get("#total_seconds") or cells[1]))
+    if not np.isnan(times[0]):
+        values = {metric: stretch.numbers(row[name]) for name, metric in SAMPLES.items() if name in row}
+        log.sample(Samples(stretch.lines, times, values))
+    lasts = {metric: stretch.numbers(row[name])[-1] for name, metric in SO_FAR.items() if name in row}
+    return {metric: None if np.isnan(last) else last for metric, last in lasts.items()}
 
 
-FORMAT = log_format("iibench", {"i_ips": HEADER, "cum_ips": HEADER}, _parse)
+FORMAT = log_format("iibench", {"i_ips": HEADER, "cum_ips": HEADER}, _parse, interval=INTERVAL)

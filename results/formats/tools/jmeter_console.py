@@ -7,6 +7,7 @@ from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE
 from results.formats.tools._requests import AVG, MAX, MIN, REQUESTS, RPS, STOPS_EARLY, judged
 from results.formats.tools._runs import Row, Run
+from results.formats.tools._samples import in_columns
 
 ERRORS = Metric("errors")
 
@@ -40,7 +41,7 @@ def _parse(log: Log) -> None:
         }
         if sign == "+":
             clock += seconds
-            run.samples.append(Row(line, {}, values, clock))
+            run.samples += in_columns([(line, clock, values)])
             run.stated.add("+")
             run.failed = None if active == "0" else STOPS_EARLY
         else:

@@ -7,6 +7,7 @@ from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE, latency, rate
 from results.formats.tools._runs import Run
+from results.formats.tools._samples import Samples
 from results.formats.values.impossible import WIDEST_BUCKET
 
 ALL = "all"
@@ -37,12 +38,14 @@ def _parse(log: Log) -> None:
     errors = 0  # a request that fails is counted as done
     for line, text in log.lines():
         if match := OPERATION.search(text):
-            values = {Metric("operations"): log.number(match[2], line), **_latencies(log, text, line)}
+            figures = {Metric("operations"): log.number(match[2], line), **_latencies(log, text, line)}
             _unfinished_phase(log, line)
-            log.put(values, line, operation=match[1])
+            log.put(figures, line, operation=match[1])
         elif match := PROGRESS.search(text):
-            values = {rate("rps_so_far"): log.number(_decimal(match[1]), line)}
-            log.sample(float(_decimal(match[2])), values, line, operation=ALL).dims["test"] = "request"
+            stretch = log.stretch(line)
+            times = stretch.rising(stretch.digits(match, 2))
+            values = {rate("rps_so_far"): stretch.numbers(match, 1, has_commas=True)}
+            log.sample(Samples(stretch.lines, times, values, {"operation": ALL})).dims["test"] = "request"
         elif match := LOADERS.search(text):
             log.heading("loaders", line).dims |= {"test": "load", "threads": match[1]}
         elif match := REQUESTER.search(text):
@@ -108,4 +111,4 @@ def _decimal(text: str) -> str:
     return text.replace(",", ".")
 
 
-FORMAT = log_format("linkbench", SIGNATURES, _parse)
+FORMAT = log_format("linkbench", SIGNATURES, _parse, interval=PROGRESS)

@@ -11,7 +11,7 @@ from results.formats.tools._locust import part_of, percentile_of
 from results.formats.tools._log_runs import Log
 from results.formats.tools._request_logs import CUT
 from results.formats.tools._requests import MEDIAN, REQUESTS, RPS, Part, add_parts, log_records, prefixed
-from results.formats.tools._runs import Row
+from results.formats.tools._samples import Sample, in_columns
 
 USERS = Metric("users")
 HEADER = header_with("Timestamp", "User Count", "Name", "Requests/s", "Failures/s")
@@ -20,7 +20,7 @@ HEADER = header_with("Timestamp", "User Count", "Name", "Requests/s", "Failures/
 def _read(source: Source, options: ReadOptions) -> Rows:
     log = Log("locust-history", source)
     totals: dict[str | None, Part] = {}
-    samples = defaultdict[str | None, list[Row]](list)
+    samples = defaultdict[str | None, list[Sample]](list)
     start = end = 0.0  # the file goes on before the users start, and after the last request
     last = 0
     for record in log_records(log, source, HEADER):
@@ -41,7 +41,7 @@ def _read(source: Source, options: ReadOptions) -> Rows:
         if users and time:
             # The percentiles are zeros until their window of ten seconds has filled.
             current = {RPS: part.values.get(RPS), **(ranks if any(ranks.values()) else {}), USERS: users}
-            samples[part.test].append(Row(record.line, {}, current, time - start))
+            samples[part.test].append((record.line, time - start, current))
         part.values = {
             metric: each for metric, each in part.values.items() if metric not in ranks.keys() - {MEDIAN}
         }
@@ -52,9 +52,9 @@ def _read(source: Source, options: ReadOptions) -> Rows:
     for run in add_parts(
         log, sorted(totals.values(), key=lambda part: part.test is None), CUT if is_cut else None
     ):
-        run.samples = samples[run.dims.get("test")]
-        for row in run.samples if not run.dims and len(totals) > 1 else ():
-            row.values = prefixed("total_", row.values)
+        run.samples = in_columns(samples[run.dims.get("test")])
+        for each in run.samples if not run.dims and len(totals) > 1 else ():
+            each.values = prefixed("total_", each.values)
     return log.build()
 
 

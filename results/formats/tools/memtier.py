@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import chain
 from typing import Any
 
 from results.formats.rows import Metric
@@ -43,7 +44,7 @@ def _parse_text(log: Log) -> None:
     columns: list[str] = []
     parts: list[Part] = []
     title, errors, operations = "", 0, [0]
-    for line, text in [*log.lines(), (0, "")]:
+    for line, text in chain(log.lines(), [(0, "")]):
         if columns and (row := ROW.match(text)) and len(cells := row[2].split()) == len(columns):
             pairs = zip(map(_metric, columns), cells, strict=True)
             values = {m: log.number(cell, line) for m, cell in pairs if m and cell[0].isdigit()}
@@ -62,7 +63,7 @@ def _parse_text(log: Log) -> None:
         elif match := LOAD.match(text):
             dims[DIMENSIONS[match[2]]] = match[1]
         elif match := PROGRESS.match(text):
-            operations[-1] = int(match[1])
+            operations[-1] = int(match[1] if "error" in text else log.stretch(line).digits(match, 1)[-1])
         elif "Launching threads" in text:
             operations.append(0)
         errors += "handle error response" in text

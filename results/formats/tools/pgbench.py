@@ -2,11 +2,15 @@
 
 import re
 
+import numpy as np
+
 from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE, echoed_arguments, latency, rate
 from results.formats.tools._pgbench_parts import Parts, script_name
 from results.formats.tools._runs import Run
+from results.formats.tools._samples import Samples, joined
+from results.formats.tools._stretch import Stretch
 
 TPS, TPS_WITH_CONNECTING = rate("tps"), rate("tps_including_connections")
 AVERAGE, DEVIATION, LAG = latency("avg"), latency("stddev"), latency("avg", of="lag")
@@ -83,7 +87,7 @@ class _Reader:
         if self.parts.read_line(line, text):
             return
         if match := PROGRESS.match(text):
-            log.sample(float(match[1]), _progress(log, match, line), line)
+            log.sample(_progress(log.stretch(line), match))
         elif match := BANNER.match(text):
             run = log.heading("version", line)
             run.note_version(match[1])
@@ -155,13 +159,14 @@ def _early_end(run: Run, processed: int) -> str | None:
     return None
 
 
-def _progress(log: Log, match: re.Match[str], line: int) -> dict[Metric, float | None]:
-    values = {TPS: log.number(match[2], line)}
+def _progress(stretch: Stretch, match: re.Match[str]) -> Samples:
+    times = stretch.rising(stretch.digits(match, 1))
+    values = {TPS: stretch.numbers(match, 2)}
     for metric, pattern in PROGRESS_FIELDS.items():
-        # In a stall pgbench prints times of 0 or NaN, and 0 would read as the best there is.
-        if (found := pattern.search(match[3])) and not (values[TPS] == 0 and metric.unit == "ms"):
-            values[metric] = log.number(found[1], line)
-    return values
+        if found := pattern.search(match[3]):
+            # In a stall pgbench prints times of 0 or NaN, and 0 would read as the best there is.
+            values[metric] = stretch.numbers(found, 1, unless=metric.unit == "ms" and values[TPS] == 0)
+    return Samples(stretch.lines, times, values)
 
 
 def _summary(log: Log, text: str, line: int) -> None:
@@ -176,17 +181,17 @@ def _summary(log: Log, text: str, line: int) -> None:
 
 
 def _count_from_start(log: Log, run: Run) -> None:
-    times = [row.time or 0 for row in run.samples]
-    if not times or times[0] < EARLIEST_TIMESTAMP:
+    if not run.samples or run.samples[0].times[0] < EARLIEST_TIMESTAMP:
         return
+    run.samples = [samples := joined(run.samples)]
+    times = np.round(samples.times - samples.times[0])
     if log.interval is None and len(times) == 1:
-        log.warn(
-            "the only progress line is taken to be at 1 s; set `interval` if it is not", run.samples[0].line
-        )
+        message = "the only progress line is taken to be at 1 s; set `interval` if it is not"
+        log.warn(message, int(samples.lines[0]))
     # The period is a whole number of seconds, so rounding lines up the samples of different runs.
-    first = log.interval or (round(times[1] - times[0]) if len(times) > 1 else 1)
-    for row, time in zip(run.samples, times, strict=True):
-        row.time = first + round(time - times[0])
+    samples.times = times + (log.interval or (times[1] if len(times) > 1 else 1))
 
 
-FORMAT = log_format("pgbench", SIGNATURES, _parse, r"pgbench \(\d|starting vacuum|transaction type: ")
+FORMAT = log_format(
+    "pgbench", SIGNATURES, _parse, r"pgbench \(\d|starting vacuum|transaction type: ", interval=PROGRESS
+)

@@ -2,7 +2,7 @@
 
 import re
 from itertools import pairwise
-from math import ceil
+from math import ceil, nan
 
 import polars as pl
 
@@ -14,6 +14,7 @@ from results.formats.tools import Format
 from results.formats.tools._log_runs import Log
 from results.formats.tools._logs import latency, percentile, rate
 from results.formats.tools._runs import Row
+from results.formats.tools._samples import in_columns
 
 NAME = "pgbench-log"
 # Not `tps`: each thread has a file of its own, and `--sampling-rate` logs only a share.
@@ -138,7 +139,7 @@ def _add_intervals(log: Log, frame: pl.DataFrame) -> None:
     intervals = _added_up(frame)
     row = _add_run(log, intervals, intervals, period)
     # The first interval begins on a whole second, before the run does.
-    log.runs[0].samples[0].values[TPS] = None
+    log.runs[0].samples[0].values[TPS][0] = nan
     row.values[TPS] = intervals[1:].select(pl.col("count").mean() / period).item()
 
 
@@ -154,10 +155,12 @@ def _added_up(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _add_run(log: Log, intervals: pl.DataFrame, samples: pl.DataFrame, period: float) -> Row:
     """Add the samples, and return the summary of all `intervals`."""
-    for each in samples.iter_rows(named=True):
-        log.sample(
-            (each["index"] + 1) * period, {TPS: each["count"] / period} | _figures(each), each["line"] or 1
-        )
+    found = [
+        (each["line"] or 1, (each["index"] + 1) * period, {TPS: each["count"] / period} | _figures(each))
+        for each in samples.iter_rows(named=True)
+    ]
+    for each in in_columns(found):
+        log.sample(each)
     total = _added_up(intervals.with_columns(index=0)).row(0, named=True)
     run = log.put({TPS: None} | _figures(total), total["line"])
     run.complete = True

@@ -1,6 +1,11 @@
 """sysbench 0.4 to 1.1: the OLTP scripts and the built-in tests, summaries and per-interval lines."""
 
 import re
+from itertools import product
+from math import nan
+from typing import Any
+
+import numpy as np
 
 from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log, log_format
@@ -14,6 +19,7 @@ from results.formats.tools._logs import (
     rate,
 )
 from results.formats.tools._runs import Row, Run
+from results.formats.tools._samples import Samples
 from results.formats.tools._sysbench_parameters import apply_command, read_parameter
 
 TPS, QPS, EPS = rate("tps"), rate("qps"), rate("eps")
@@ -104,7 +110,7 @@ class _Reader:
 
     def read_line(self, line: int, text: str) -> None:
         if match := INTERVAL.match(text):
-            self._interval(line, float(match[1]), match[2].replace(", ", " "))
+            self._interval(line, match)
         elif match := BANNER.match(text):
             run = self._heading("version", line)
             run.note_version(match[1])
@@ -128,25 +134,33 @@ class _Reader:
         self.tallies, self.buckets = {}, []
         return self.log.heading(name, line)
 
-    def _interval(self, line: int, time: float, text: str) -> None:
+    def _interval(self, line: int, interval: re.Match[str]) -> None:
+        text = interval[2].replace(", ", " ")
         if text.startswith("Checkpoint report"):
             self.in_checkpoint = True
             self.log.warn("a checkpoint report is left out; the summary covers only the time after it", line)
             return
-        values: dict[Metric, float | None] = {}
-        for pattern, metrics in INTERVAL_FIELDS:
-            if match := pattern.search(text):
-                values |= self._numbers(metrics, match, line)
-        if not values:
+        stretch = self.log.stretch(line)
+        fields = [(metrics, match) for pattern, metrics in INTERVAL_FIELDS if (match := pattern.search(text))]
+        if not fields:
             return
-        # With nothing completed sysbench prints a latency of 0, which would read as the best there is.
-        stalled = values.get(TPS, values.get(EPS)) == 0 or not any(values.values())
-        if match := INTERVAL_LATENCY.search(text):
-            rank = percentile(match["rank"] or match["old_rank"])
-            value = self.log.number(match["value"] or match["old_value"], line)
-            if rank != "p0" and not (stalled and value == 0):
-                values[latency(rank)] = value
-        run = self.log.sample(time, values, line)
+        timed = INTERVAL_LATENCY.search(text)
+        age = "" if timed and timed["rank"] else "old_"
+        if timed:
+            stretch.end_at_change(timed, f"{age}rank")
+        times = stretch.rising(stretch.digits(interval, 1))
+        values = {
+            metric: stretch.numbers(match, group)
+            for metrics, match in fields
+            for group, metric in enumerate(metrics, 1)
+        }
+        if timed:
+            # With nothing completed sysbench prints a latency of 0, which would read as the best there is.
+            stalled = (values.get(TPS, values.get(EPS)) == 0) | ~(np.array([*values.values()]) > 0).any(0)
+            rank, took = percentile(timed[f"{age}rank"]), stretch.numbers(timed, f"{age}value")
+            if rank != "p0":
+                values[latency(rank)] = np.where(stalled & (took == 0), nan, took)
+        run = self.log.sample(Samples(stretch.lines, times, values))
         if match := INTERVAL_THREADS.match(text):
             run.dims.setdefault("threads", match[1])
 
@@ -199,24 +213,25 @@ class _Reader:
         self.tallies, self.buckets = {}, []
 
 
-def _add_totals(values: dict[Metric, float | None]) -> None:
+def _add_totals(values: dict[Metric, Any]) -> None:
     """Add what other versions print, so that versions can be compared."""
     for total, parts in TOTALS.items():
         first, second = map(values.get, parts)
-        if first is not None and second is not None:
-            values.setdefault(total, round(first + second, 2))
+        if first is not None and second is not None and total not in values:
+            values[total] = np.round(first + second, 2)
 
 
-def _drop_placeholders(log: Log, run: Run, row: Row) -> None:
+def _drop_placeholders(log: Log, run: Run, row: Row | Samples) -> None:
     """Drop percentiles that only say that the histogram was empty, or that it ended too soon."""
-    takes_time = TPS in row.values or run.get(latency("min"))
-    for metric, value in row.values.items():
-        if metric.name.startswith("latency_p") and (value == LAST_BUCKET or (value == 0 and takes_time)):
+    ends = (LAST_BUCKET, 0) if TPS in row.values or run.get(latency("min")) else (LAST_BUCKET,)
+    for metric, end in product([each for each in row.values if each.name.startswith("latency_p")], ends):
+        if isinstance(row, Samples):
+            is_end = row.values[metric] == end
+            row.values[metric][is_end], lines = nan, row.lines[is_end].tolist()
+        elif lines := [row.line] if row.values[metric] == end else []:
             row.values[metric] = None
-            log.warn(
-                f"a percentile of {value:.0f} ms is only an end of sysbench's scale; taken as missing",
-                row.line,
-            )
+        for line in lines:
+            log.warn(f"a percentile of {end} ms is only an end of sysbench's scale; taken as missing", line)
 
 
 def _has_rate(run: Run) -> bool:
@@ -234,4 +249,4 @@ def _parse(log: Log) -> None:
             _drop_placeholders(log, run, row)
 
 
-FORMAT = log_format("sysbench", SIGNATURES, _parse)
+FORMAT = log_format("sysbench", SIGNATURES, _parse, interval=INTERVAL)

@@ -4,9 +4,11 @@ import re
 from itertools import pairwise
 
 from results.formats.rows import Metric
+from results.formats.shapes import count_numbers
 from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import VALUE, latency, percentile, rate
 from results.formats.tools._runs import Run
+from results.formats.tools._samples import Samples
 
 OVERALL = "OVERALL"
 OPS = rate("ops_sec")
@@ -31,6 +33,8 @@ STATUS = re.compile(
     rf"(?:[\d-]{{10}} [\d:]{{8,12}} )?(\d{{1,9}}) sec: \d+ operations;(?: {VALUE} current ops/sec;)?"
 )
 STATUS_PART = re.compile(r"\[([\w-]{1,80}):? ([^\[\]]{1,500})\]")
+STATUS_FIELD = re.compile(r"([^ =]+)=?([^ ]*?),*(?= |$)")
+COUNTED = re.compile(r"Count=([0-9]{1,20}),")
 WORKLOAD_PROPERTY = re.compile(
     r"(?:record|operation|field)count|fieldlength|maxscanlength|\w+proportion|requestdistribution"
 )
@@ -43,7 +47,7 @@ def _parse(log: Log) -> None:
             if _is_operation(match[1]):
                 _result(log, match[1], match[2], match[3], line)
         elif match := STATUS.match(text):
-            _status(log, match, text, line)
+            _status(log, match, line)
         elif text.startswith("[") and log.is_unfinished(line) and text.count(",") < 2:
             log.pass_over(line)
         elif text.startswith("YCSB Client "):
@@ -118,25 +122,31 @@ def _latency(measure: str) -> Metric | None:
     return None
 
 
-def _status(log: Log, match: re.Match[str], text: str, line: int) -> None:
-    def number(text: str) -> float | None:
-        # Status lines, unlike the summary, follow the JVM's locale.
-        return log.number(text.replace(",", "."), line)
-
-    time = float(match[1])
-    if match[2]:
-        log.sample(time, {OPS: number(match[2])}, line, operation=OVERALL)
-    for operation, fields in STATUS_PART.findall(text):
+def _status(log: Log, match: re.Match[str], line: int) -> None:
+    """Add the samples of status lines. Unlike the summary, they follow the JVM's locale."""
+    stretch, text = log.stretch(line), match.string
+    operations = []
+    for part in STATUS_PART.finditer(text):
+        fields = list(STATUS_FIELD.finditer(text, *part.span(2)))
+        for name in (part, *fields):
+            if count_numbers(name[1]):  # as in `99.9=`, which like lines need not have too
+                stretch.end_at_change(name, 1)
+        named = {metric: field for field in fields if (metric := _status_latency(field[1]))}
+        operations += [(part, named)] if named and _is_operation(part[1]) else []
+    times = stretch.rising(stretch.digits(match, 1))
+    found = [(OVERALL, {OPS: stretch.numbers(match, 2, has_commas=True)})] if match[2] else []
+    for part, named in operations:
         # An idle operation has a minimum of 2**63 - 1 and an average of NaN.
-        if not _is_operation(operation) or fields.startswith("Count=0,"):
-            continue
-        values: dict[Metric, float | None] = {}
-        for each in fields.split():
-            name, _, stated = each.rstrip(",").partition("=")
-            if metric := _latency(name) or _latency("Average" if name == "Avg" else f"p{name}"):
-                values[metric] = number(stated)
-        if values:
-            log.sample(time, values, line, operation=operation)
+        counted = COUNTED.match(text, part.start(2))
+        is_idle = stretch.digits(counted, 1) == 0 if counted else False
+        values = {m: stretch.numbers(field, 2, unless=is_idle, has_commas=True) for m, field in named.items()}
+        found.append((part[1], values))
+    if found:
+        log.sample(*(Samples(stretch.lines, times, values, {"operation": name}) for name, values in found))
+
+
+def _status_latency(name: str) -> Metric | None:
+    return _latency(name) or _latency("Average" if name == "Avg" else f"p{name}")
 
 
 def _judge(log: Log, run: Run) -> None:
@@ -147,4 +157,4 @@ def _judge(log: Log, run: Run) -> None:
     log.judge_requests(run, errors, errors + succeeded, "operations did not return OK")
 
 
-FORMAT = log_format("ycsb", SIGNATURES, _parse)
+FORMAT = log_format("ycsb", SIGNATURES, _parse, interval=STATUS)
