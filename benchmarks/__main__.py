@@ -16,6 +16,7 @@ from pathlib import Path
 from benchmarks import setups, summary
 from benchmarks.lines import (
     beside_lnt,
+    busy_people,
     crowded_site,
     many_charts,
     many_uploads,
@@ -47,6 +48,7 @@ GROUPS: list[Measures] = [
     },
     {(9,): crowded_site.measure},
     {(10,): nightly.measure},
+    {(11,): busy_people.measure},
     {(12,): stalls.measure},
 ]
 

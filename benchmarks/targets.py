@@ -53,6 +53,7 @@ CROWDED_PAGES = (
     "search for a rare word",
     *(f"1,000 comments, {view}" for view in VIEWS),
 )
+ABANDONED_EXPORTS, VARIED_EXPORTS, TYPING = "30 abandoned exports", "30 different exports", "30 previews"
 
 TARGETS = {
     target.figure: target
@@ -76,6 +77,11 @@ TARGETS = {
         *(Target(9, f"{page}: queries", "ten of each", "same", unit=COUNT) for page in CROWDED_PAGES),
         Target(10, "1,000th night", "30th night", "at most", 2),
         Target(10, "database after 1,000 nights", "limit", "at most", 1, MEGABYTES),
+        *(
+            each
+            for work in (ABANDONED_EXPORTS, VARIED_EXPORTS, TYPING)
+            for each in bystander_targets(11, work)
+        ),
         *bystander_targets(12, "24 slow readers"),
         *bystander_targets(12, "16 large uploads at once", memory_times=3),
     )
