@@ -6,6 +6,7 @@ from reports.analysis.errors import BlockError
 from reports.analysis.language.document import parse
 from reports.models import Report, Revision, Status, StoredBlock, StoredTable
 from reports.pages import rendering
+from reports.pages.page import unsaved_figure
 from reports.revisions import computing, previews, scheduling, stored
 from reports.revisions.pinning import catch_up
 from reports.revisions.revisions import lock
@@ -131,4 +132,4 @@ def compute_preview(work: previews.Work) -> None:
                 work.store(fingerprint, None, error=[str(error), *error.path])
             else:
                 cells += table.cells.height
-                work.store(fingerprint, table)
+                work.store(fingerprint, table, figure=unsaved_figure(table))

@@ -48,3 +48,12 @@ def pauses(seconds: float) -> Iterator[None]:
     finally:
         with _lock:
             _slots.give_back(request.holders)
+
+
+def looks(seconds: float) -> Iterator[float]:
+    """Yield the seconds waited after ever fewer of the `pauses`, for a caller whose every look costs."""
+    start, due = time.monotonic(), 0.0
+    for _ in pauses(seconds):
+        if (waited := time.monotonic() - start) >= due:
+            due = min(waited * 1.3, waited + 1)
+            yield waited

@@ -52,7 +52,7 @@ def assemble(document: Document, table_of: Callable[[str], Table]) -> Computed:
         except BlockError as error:
             computed.errors[block_id] = block.problem(error)
     tables = dict(computed.tables)
-    for block_id, drill in _drills(document).items():
+    for block_id, drill in drills_of(document).items():
         if (table := tables.get(block_id)) is None:
             continue
         if drill.block not in tables:
@@ -76,7 +76,7 @@ def check_names(document: Document, shapes: Mapping[str, Shape]) -> None:
             layouts[block_id] = pipeline.arrange(block.spec, rows.of(block_id))
         except BlockError as error:
             problems.append(block.problem(error))
-    for block_id, drill in _drills(document).items():
+    for block_id, drill in drills_of(document).items():
         try:
             if drill.block not in document.blocks:
                 raise BlockError(no_such("block", drill.block, document.blocks), "drill")
@@ -89,7 +89,7 @@ def check_names(document: Document, shapes: Mapping[str, Shape]) -> None:
         raise InputError(*dict.fromkeys(problems))
 
 
-def _drills(document: Document) -> dict[str, Drill]:
+def drills_of(document: Document) -> dict[str, Drill]:
     specs = {block_id: block.spec for block_id, block in document.blocks.items()}
     return {
         block_id: spec.drill

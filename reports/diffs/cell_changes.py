@@ -12,9 +12,10 @@ from reports.analysis.table import Axis, Table
 from reports.models import Revision
 from reports.render.table.grid import describe_cell
 from reports.render.table.numbers import Numbers
-from reports.revisions import stored
+from reports.revisions import cache, stored
 
 MOST_LISTED = 200  # each of those that moved, appeared and are gone
+CHANGES_BYTES = 3 * MOST_LISTED * 1000
 DUST = 1e-12  # summing the same numbers in another order moves a result by less
 
 
@@ -84,6 +85,11 @@ class CellChanges:
 
 
 def cell_changes(old: Revision, new: Revision) -> CellChanges:
+    key = "changes since", cache.revision_key(old)
+    return cache.get_or_compute(new, key, lambda: _changes(old, new), lambda _: CHANGES_BYTES)
+
+
+def _changes(old: Revision, new: Revision) -> CellChanges:
     step_aside(lambda: stored.stored_bytes(old) + stored.stored_bytes(new))
     changes = CellChanges()
     names = (each.blocks.order_by("position").values_list("name", flat=True) for each in (new, old))
@@ -91,6 +97,9 @@ def cell_changes(old: Revision, new: Revision) -> CellChanges:
         blocks = [each.blocks.filter(name=name).first() for each in (old, new)]
         if any(block and block.error for block in blocks):
             changes.failed_blocks.append(name)
+        elif blocks[0] and blocks[1] and blocks[0].table_id == blocks[1].table_id:
+            table = stored.table_of(blocks[0])
+            changes.unchanged += _keyed(table, list(table.axes) if table else [], "after").height
         else:
             changes.add(*(stored.table_of(block) if block else None for block in blocks))
     return changes

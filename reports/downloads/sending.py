@@ -1,8 +1,7 @@
 """Replying with an export once a job has made it. A reply that is not the file is never a 2xx."""
 
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,9 +14,10 @@ from django.utils.http import content_disposition_header
 
 from benchsite.accounts.models import Project
 from benchsite.jobs.queue import VISITORS, enqueue
+from benchsite.web.costly import step_aside
 from benchsite.web.errors import RETRY_SECONDS, RefusedError, error_response
 from benchsite.web.rates import client_address
-from benchsite.web.waiting import pauses
+from benchsite.web.waiting import looks
 from reports.attachments.views import INERT
 from reports.downloads import kept
 from reports.models import Export, Revision, Status
@@ -53,7 +53,7 @@ class Wanted:
 def send(request: HttpRequest, authorise: Callable[[], Wanted]) -> HttpResponseBase:
     """Reply with a file. `authorise` is called again after a wait, so that a lost right gets nothing."""
     wanted, seconds = None, WaitQuery.pick({"wait": request.GET.get("wait") or LONGEST_WAIT})["wait"]
-    for waited in _looks(SHORT_WAIT if _is_browser(request) else max(seconds, SHORT_WAIT)):
+    for waited in looks(SHORT_WAIT if _is_browser(request) else max(seconds, SHORT_WAIT)):
         if wanted and wanted.exports.filter(status=None).exists():
             continue
         wanted = authorise()
@@ -77,15 +77,6 @@ def not_yet(request: HttpRequest, why: str) -> HttpResponse:
 
 def _is_browser(request: HttpRequest) -> bool:
     return "application/xhtml+xml" in request.headers.get("Accept", "")
-
-
-def _looks(seconds: float) -> Iterator[float]:
-    """Yield the seconds waited, ever less often: many abandoned requests may wait for one job."""
-    start, due = time.monotonic(), 0.0
-    for _ in pauses(seconds):
-        if (waited := time.monotonic() - start) >= due:
-            due = min(waited * 1.2, waited + 1)
-            yield waited
 
 
 def _queue(request: HttpRequest, wanted: Wanted) -> bool:
@@ -120,6 +111,7 @@ def _reply(wanted: Wanted, export: Export) -> HttpResponseBase:
         raise Http404
     if export.error:
         raise RefusedError(export.error, export.status or 500)
+    step_aside(export.packed_size)
     is_picture = wanted.media_type.startswith("image/")
     headers = {
         "Content-Type": wanted.media_type,

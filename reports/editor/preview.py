@@ -1,4 +1,4 @@
-"""An unsaved text as its page would show it, over the data as it is now. A job computes its tables."""
+"""An unsaved text as its page would show it, over the data as it is now. A job draws its tables."""
 
 import sys
 from dataclasses import dataclass, field
@@ -7,8 +7,9 @@ from urllib.parse import quote
 from django.template.loader import render_to_string
 
 from benchsite.accounts.access import signed_in
+from benchsite.web.costly import step_aside
 from reports.access import ReportAccess
-from reports.analysis.compute import assemble
+from reports.analysis.compute import assemble, drills_of
 from reports.analysis.controls import unplaced_controls
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import Document, parse
@@ -17,7 +18,7 @@ from reports.analysis.table import Table
 from reports.attachments import attachments
 from reports.former_names import datasets_named
 from reports.models import Revision
-from reports.pages.page import Page
+from reports.pages.page import unsaved_figure
 from reports.publishing import kept_params, typed_source
 from reports.render.prose import prose
 from reports.render.prose.attached import Attached, mentions
@@ -27,6 +28,8 @@ from reports.revisions.inputs import newest_snapshot
 from reports.revisions.scheduling import COMPUTE_PREVIEW
 from reports.revisions.tables import Tables
 from results.formats.problems import InputError, Problem
+
+COST_OF_PARSING = 200  # a character of a report takes as long as this many bytes of a table
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Preview:
 
 def preview(access: ReportAccess, typed: str, params_of: Revision | None, *, wait: bool) -> Preview:
     """Render a typed text, with the tables that are ready. The report may be one that is not saved yet."""
+    step_aside(len(typed) * COST_OF_PARSING, has_stored_nothing=True)
     try:
         source = typed_source(typed)
         document = parse(source, params := kept_params(source, params_of))
@@ -47,20 +51,20 @@ def preview(access: ReportAccess, typed: str, params_of: Revision | None, *, wai
         return Preview(error.problems)
     except previews.PreviewFailedError as error:
         return Preview([Problem(str(error))])
-    pending = []
+    pending, read = [], _blocks_read(document)
 
     def table_of(name: str) -> Table:
         if name not in results:
             pending.append(name)
             raise BlockError("it is being computed")
-        if table := results[name].table:
+        if table := results[name].table() if name in read else results[name].outline:
             return table
         raise BlockError(*results[name].notes["error"])
 
     computed = assemble(document, table_of)
     references = resolve_references(document, computed)
     references = {text: each for text, each in references.items() if not (pending and each.error)}
-    page, blocks = Page(access, Revision(report=access.report, number=0)), list(document.blocks.items())
+    blocks = list(document.blocks.items())
 
     def block_html(position: int) -> str:
         name, block = blocks[position]
@@ -68,9 +72,11 @@ def preview(access: ReportAccess, typed: str, params_of: Revision | None, *, wai
             return render_to_string("reports/failed_block.html", {"name": name, "why": computed.errors[name]})
         if block.hidden or name in pending:
             return "" if block.hidden else '<p class="pending">Computing…</p>'
-        table = computed.tables[name]
-        key = "previewed", results[name].key, tuple(table.warnings)
-        return cache.cached(key, lambda: page.figure(table), sys.getsizeof)
+        table, result = computed.tables[name], results[name]
+        if result.outline and table.warnings == result.outline.warnings:
+            return str(result.notes["figure"])
+        key = "previewed", result.key, tuple(table.warnings)  # `drill` has added one
+        return cache.cached(key, lambda: unsaved_figure(table), sys.getsizeof)
 
     attached = _current_attachments(access)
     article = prose.article(source, block_html, references, explain_errors=True, passes=[attached])
@@ -91,6 +97,14 @@ def title_of(typed: str) -> str | None:
         return written_title(typed_source(typed))
     except InputError:
         return None
+
+
+def _blocks_read(document: Document) -> set[str]:
+    """Return the blocks whose cells are needed: for a number in the prose, or to match a `drill`."""
+    names = {text.partition("[")[0].strip() for text in document.references}
+    for name, drill in drills_of(document).items():
+        names |= {name, drill.block}
+    return names
 
 
 def _results(

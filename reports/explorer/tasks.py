@@ -7,6 +7,7 @@ from reports.analysis.stages.select import Source
 from reports.explorer.answer import answer
 from reports.explorer.readings import File, Reading, readings
 from reports.models import Revision
+from reports.pages.page import unsaved_figure
 from reports.revisions import previews
 from reports.revisions.tables import SnapshotFiles
 from results import snapshots, storage
@@ -47,7 +48,7 @@ def explore(work: previews.Work) -> None:
         found = _readings(given["dataset"], given["snapshot"], files)
         work.store(given["data"], None, readings=[asdict(each) for each in found])
     table, notes = answer(given["dataset"], given["query"], found, load)
-    work.store(given["fingerprint"], table, **notes)
+    work.store(given["fingerprint"], table, figure=table and unsaved_figure(table), **notes)
 
 
 def _readings(dataset: str, snapshot: Snapshot, files: SnapshotFiles) -> list[Reading]:

@@ -1,6 +1,5 @@
 """The explorer's page, the fragments that it loads, and the way to a report."""
 
-import sys
 from typing import Any
 from urllib.parse import parse_qs, urlencode
 
@@ -14,13 +13,10 @@ from django.views.decorators.http import require_safe
 from benchsite.accounts.access import role_in, signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.errors import RefusedError
-from reports.access import ReportAccess
 from reports.explorer.choices import own_query
 from reports.explorer.tasks import EXPLORE
-from reports.models import Report, Revision
-from reports.pages.page import Page
 from reports.render.table.cell_details import cell_details
-from reports.revisions import cache, previews
+from reports.revisions import previews
 from reports.revisions.build import build_digest
 from reports.revisions.inputs import overview_snapshot
 from results.access import get_dataset
@@ -77,10 +73,6 @@ def answer(request: HttpRequest, project: str, dataset: str) -> HttpResponse:
         "fingerprint": fingerprint,
         "query": query,
     }
-    if table := result.table:
-        report = Report(project=found.project, slug="new")
-        page = Page(ReportAccess(report, user, Role.VIEWER), Revision(report=report, number=0))
-        context["figure"] = cache.cached(("explored", result.key), lambda: page.figure(table), sys.getsizeof)
     return render(request, "explorer/answer.html", context)
 
 
@@ -89,8 +81,8 @@ def answer(request: HttpRequest, project: str, dataset: str) -> HttpResponse:
 def cell(request: HttpRequest, project: str, dataset: str, cell: int) -> HttpResponse:
     found = get_dataset(request.user, project, dataset)
     results = previews.find(found.project, [request.GET.get("of", "")]).values()
-    if not (table := next((each.table for each in results), None)):
-        raise RefusedError("This answer has expired. Reload the page.", 409)
+    if not (table := next((each.table() for each in results), None)):
+        raise RefusedError(previews.EXPIRED, 409)
     if not (chosen := table.cell(cell)):
         raise Http404
     link = f"{reverse('explore', args=[project, dataset])}?{own_query(request.GET.get('question', ''))}"

@@ -6,16 +6,18 @@ from dataclasses import dataclass, field, replace
 from html import escape
 from urllib.parse import quote, urlencode
 
+from django.contrib.auth.models import AnonymousUser
 from django.http import Http404, QueryDict
 from django.template.loader import render_to_string
 from django.utils.functional import cached_property
 from polars.exceptions import PolarsError
 
+from benchsite.accounts.models import Project, Role
 from reports.access import ReportAccess
 from reports.analysis.address import AddressError, select
 from reports.analysis.table import Table
 from reports.attachments import attachments
-from reports.models import Revision, Status
+from reports.models import Report, Revision, Status
 from reports.pages import stored_articles
 from reports.pages.choices import Choices
 from reports.pages.figure import Figure
@@ -135,9 +137,12 @@ class Page:
     def figure_of(self, block: str) -> Figure:
         return Figure.of(self.access, self.revision, block, self.choices.view(block))
 
-    def figure(self, table: Table) -> str:
-        """Return the HTML of a table that is not stored, with nothing that would ask the server for it."""
-        return Figure(self.access, self.revision, table.id, View(), unsaved=table).html()
+
+def unsaved_figure(table: Table) -> str:
+    """Return the HTML of a table that is not stored, with nothing that would ask the server for it."""
+    report = Report(project=Project(slug="unsaved"), slug="unsaved")
+    access = ReportAccess(report, AnonymousUser(), Role.VIEWER)
+    return Figure(access, Revision(report=report, number=0), table.id, View(), unsaved=table).html()
 
 
 def _unloaded_figure(path: str, name: str, revision: int, view: View) -> str:

@@ -4,14 +4,17 @@ A page asks for results by fingerprint, until it has them. Each person has one `
 project, which a newer request overwrites, and that has one job at most. So typing cannot fill the queue.
 """
 
+import io
 import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
+import polars as pl
 from django.db import transaction
 from django.utils import timezone
 
@@ -20,13 +23,16 @@ from benchsite.jobs.claims import Claim, job
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import enqueue
 from benchsite.web.binary_queries import in_binary
-from benchsite.web.waiting import pauses
+from benchsite.web.costly import step_aside
+from benchsite.web.errors import RefusedError
+from benchsite.web.waiting import looks
 from reports.analysis.table import Table
 from reports.models import Preview, PreviewResult
 from reports.revisions import cache
 from results.formats.limits import MIB
 from results.twins import in_parts
 
+EXPIRED = "This answer has expired. Reload the page."
 LONGEST_WAIT = 1  # seconds, after which the page asks again
 KEPT_FOR = timedelta(days=1)
 MOST_BYTES = 64 * MIB  # of a project's results, beside those that someone is waiting for
@@ -40,8 +46,29 @@ class PreviewFailedError(Exception):
 @dataclass(frozen=True)
 class Result:
     key: tuple[int, str]  # for the cache: with a time, since a restored database reuses ids
-    table: Table | None
-    notes: dict[str, Any]
+    size: int
+    described: dict[str, Any] | None
+    notes: dict[str, Any]  # with a table's `figure` and `height`, so that showing it takes none of its cells
+
+    @cached_property
+    def outline(self) -> Table | None:
+        """Return the table with as many cells as it has, but none of their columns."""
+        pl.DataFrame(schema={"id": pl.UInt32}).write_parquet(empty := io.BytesIO())
+        table = self.described and Table.from_stored(self.described, empty.getvalue())
+        return replace(table, cells=pl.DataFrame(height=self.notes["height"])) if table else None
+
+    def table(self) -> Table | None:
+        def read() -> Table:
+            with in_binary():
+                cells = PreviewResult.objects.filter(pk=self.key[0]).values_list("cells", flat=True).first()
+            if cells is None:
+                raise RefusedError(EXPIRED, 409)
+            return Table.from_stored(self.described or {}, bytes(cells))
+
+        if self.described is None:
+            return None
+        step_aside(self.size, has_stored_nothing=True)  # asking again changes nothing
+        return cache.cached(("preview's table", self.key), read, lambda table: table.size)
 
 
 def find(project: Project, fingerprints: Collection[str]) -> dict[str, Result]:
@@ -57,11 +84,8 @@ def find(project: Project, fingerprints: Collection[str]) -> dict[str, Result]:
 
 def _result(key: tuple[int, str]) -> Result:
     def read() -> tuple[Result, float]:
-        with in_binary():
-            text, cells = PreviewResult.objects.values_list("description", "cells").get(pk=key[0])
-        described, notes = json.loads(text)
-        table = Table.from_stored(described, bytes(cells)) if described else None
-        return Result(key, table, notes), len(text) + (table.size if table else 0)
+        text, size = PreviewResult.objects.values_list("description", "size").get(pk=key[0])
+        return Result(key, size, *json.loads(text)), 2 * len(text)
 
     return cache.cached(("preview", key), read, lambda pair: pair[1])[0]
 
@@ -86,7 +110,7 @@ def ask(
         raise PreviewFailedError("computing this failed on the server, whose log says why")
     jobs = Job.objects.filter(task=task, subject=preview.pk).exclude(state=Job.State.FAILED)
     is_queued = False
-    for _ in pauses(LONGEST_WAIT if wait else 0):
+    for _ in looks(LONGEST_WAIT if wait else 0):
         is_working = jobs.exists()
         found |= find(project, {*wanted} - {*found})
         if found.keys() >= {*wanted} or [*own.values_list("wanted", "has_failed")] != [(wanted, False)]:
@@ -119,7 +143,7 @@ class Work:
 
     def store(self, fingerprint: str, table: Table | None, **notes: Any) -> None:
         described, cells = table.stored() if table else (None, b"")
-        text = json.dumps([described, notes])
+        text = json.dumps([described, notes | {"height": table.cells.height if table else 0}])
         row = PreviewResult(project=self.project, fingerprint=fingerprint, description=text, cells=cells)
         row.size = max(len(text) + len(cells), SMALLEST_BYTES)
         with transaction.atomic():

@@ -2,13 +2,8 @@
 
 from dataclasses import replace
 
-from django.contrib.auth.models import AnonymousUser
-
-from benchsite.accounts.models import Project, Role
-from reports.access import ReportAccess
 from reports.analysis.overview import Overview
-from reports.models import Report, Revision
-from reports.pages.page import Page
+from reports.pages.page import unsaved_figure
 from results.formats.combine import Dataset
 
 NAME = "preview"
@@ -19,6 +14,4 @@ def first_table(dataset: Dataset) -> str:
     tables = Overview(NAME, dataset).tables.values()
     if (first := next((table for table in tables if not table.chart), None)) is None:
         return ""
-    report = Report(project=Project(slug=NAME), slug=NAME)
-    page = Page(ReportAccess(report, AnonymousUser(), Role.VIEWER), Revision(report=report, number=0))
-    return page.figure(replace(first, warnings=[]))
+    return unsaved_figure(replace(first, warnings=[]))

@@ -28,7 +28,7 @@ def export_worker(monkeypatch):
             work()
         yield seconds
 
-    monkeypatch.setattr(sending, "_looks", looks)
+    monkeypatch.setattr(sending, "looks", looks)
     return meanwhile
 
 

@@ -37,6 +37,18 @@ def test_typing_queues_one_job_which_computes_only_what_is_new_in_the_last_text(
     assert made() == ["c", "d"]
 
 
+def test_a_request_draws_no_table_and_decodes_only_those_whose_numbers_it_needs(owner, study):
+    text = TEXT + block("a") + "{{ main[test=scan, of=new] }}"
+    asked(owner, text)
+    run_awaited_jobs()
+    with (
+        patch.object(previews.Result, "table", autospec=True, side_effect=previews.Result.table) as decode,
+        patch("reports.pages.figure.Figure.html") as draw,
+    ):
+        shown = asked(owner, text)
+    assert (shown.problems, shown.html.count("<figure"), decode.call_count, draw.called) == ([], 2, 1, False)
+
+
 def test_a_text_that_is_taken_back_is_not_computed(owner, made):
     asked(owner, block("a"))
     asked(owner, "Only prose")
