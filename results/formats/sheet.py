@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import get_args
 
+import numpy as np
 import polars as pl
 
 from results.formats.column_hints import Role
@@ -43,6 +44,8 @@ class Column:
     origins: pl.Series | None = None  # for stacked columns, the header that each cell stood under
     written_in: pl.Series | None = None  # for a value that is stated once, the rows that are no copies
 
+    _found: dict[str, tuple[pl.Series, pl.Series]] = field(default_factory=dict, init=False)
+
     @property
     def keys(self) -> tuple[str, str]:
         return name_key(self.name), name_key(self.header)
@@ -56,11 +59,34 @@ class Column:
         """Return cells from all over the column, without the missing ones."""
         cells = self.cells.drop_nulls()
         step = len(cells) // _SAMPLED_CELLS + 1
-        return [cell for cell in cells.gather_every(step).to_list() if not is_missing(cell)]
+        return [
+            cell for cell in cells.gather_every(step).to_list() if cell[:1].isdigit() or not is_missing(cell)
+        ]
 
     @cached_property
     def numbers(self) -> int:
         return sum(map(is_number, self.sample))
+
+    @property
+    def distinct(self) -> pl.Series:
+        return self._once("distinct", lambda: self.cells.unique(maintain_order=True).drop_nulls())
+
+    @property
+    def floats(self) -> pl.Series:
+        """Return the plain numbers, with null for any other cell."""
+        return self._once("floats", lambda: self.cells.cast(pl.Float64, strict=False))
+
+    @property
+    def texts(self) -> pl.Series:
+        """Return the distinct cells that are no plain, finite numbers."""
+        is_plain = np.isfinite(self.floats.to_numpy())
+        return self.cells.clear() if is_plain.all() else self.cells.filter(~is_plain).unique().drop_nulls()
+
+    def _once(self, name: str, find: Callable[[], pl.Series]) -> pl.Series:
+        """Find something in a long column once, and again when it has been given other cells."""
+        if name not in self._found or self._found[name][0] is not self.cells:
+            self._found[name] = self.cells, find()
+        return self._found[name][1]
 
 
 @dataclass
@@ -159,9 +185,9 @@ def _tidy(text: str) -> str:
     return re.sub(_DEFUSED, r"\1", unicodedata.normalize("NFC", text).replace("\xa0", " "))
 
 
-def tidy_text(cells: pl.Series) -> pl.Series:
-    """Return text in one Unicode form, and without an export's guard against formulas."""
-    distinct = cells.unique()
+def tidy_text(column: Column) -> pl.Series:
+    """Return its text in one Unicode form, and without an export's guard against formulas."""
+    cells, distinct = column.cells, column.distinct
     spellings = distinct.filter(distinct.str.contains(r"^'|[^\x00-\x7f]")).to_list()
     if not spellings:
         return cells

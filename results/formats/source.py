@@ -40,6 +40,12 @@ class Source:
             text = "\n" * self.skip + parts[-1] if len(parts) > self.skip else ""
         return text
 
+    @property
+    def as_utf8(self) -> bytes | None:
+        """Return the file's own bytes, if `text` has changed nothing in them."""
+        is_plain = not self.encoding and self.data.isascii() and self.text.isascii()
+        return self.data if is_plain and len(self.data) == len(self.text) and b"\r" not in self.data else None
+
     @cached_property
     def head(self) -> str:
         """Return enough of the start to tell a format by."""

@@ -6,7 +6,6 @@ from results.formats import passwords, reader
 from results.formats.builder import RowsBuilder
 from results.formats.column_hints import ColumnHints
 from results.formats.rows import Metric
-from results.formats.tables.structure import bulk
 from results.formats.tools import Format
 from tests.formats.reading import metrics, refusal, table, tuples, warned
 
@@ -139,9 +138,10 @@ def test_a_password_is_found_where_a_long_text_is_cut(monkeypatch, piece):
     assert passwords.password_line("a line of no interest\npassword=hunter2\n") == 2
 
 
-def test_a_long_file_is_the_same_however_it_is_cut(monkeypatch):
-    monkeypatch.setattr(bulk, "_PIECE", 7)
-    rows = reader.read(("test,qps\n" + "".join(f"größe {n},{n}\n" for n in range(150)) + "\n\n").encode())
-    assert rows.frame.select("d:test", "m:qps", "line").rows() == [
-        (f"größe {n}", n, n + 2) for n in range(150)
+@pytest.mark.parametrize("end", ["", "\n", "\n\n\n"])
+@pytest.mark.parametrize(("name", "label"), [("test", "größe"), ("x^2", "size")])  # `x^` begins zlib too
+def test_a_long_file_is_the_same_however_it_begins_and_ends(name, label, end):
+    rows = reader.read((f"{name},qps" + "".join(f"\n{label} {n},{n}" for n in range(150)) + end).encode())
+    assert rows.frame.select(f"d:{name}", "m:qps", "line").rows() == [
+        (f"{label} {n}", n, n + 2) for n in range(150)
     ]

@@ -121,7 +121,7 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
         return ALIGNED, [sheet]
     text, hinted = without_excel_hint(with_index_names(source.text))
     dialect = find_dialect(text, options, hinted)
-    layout, rest = _layout(text, dialect, options)
+    layout, rest = _layout(text, dialect, options, source.as_utf8 if text is source.text else None)
     is_guess = dialect == ALIGNED and not (options.format or options.separator or options.columns)
     names = [cell for block in layout.blocks if block.header for cell in block.header.cells]
     first = names or [cell for block in layout.blocks[:1] for row in block.rows[:1] for cell in row.cells]
@@ -143,11 +143,13 @@ def _sheets(source: Source, options: ReadOptions, warnings: list[Problem]) -> tu
         raise
 
 
-def _layout(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Layout, pl.DataFrame | None]:
+def _layout(
+    text: str, dialect: Dialect, options: ReadOptions, encoded: bytes | None = None
+) -> tuple[Layout, pl.DataFrame | None]:
     cell = r"\S+" if dialect == ALIGNED else "\n|" + pl.escape_regex(dialect.separator or "|")
     if not HEAD.match(text, 0, LONGEST_PLAIN_HEAD):  # even the fast path splits the head in Python
         admit_irregular(text, cell)
-    if found := read_in_bulk(text, dialect, options):
+    if found := read_in_bulk(text, dialect, options, encoded):
         return found
     admit_irregular(text, cell)
     return find_layout(split(text, dialect), dialect, options), None

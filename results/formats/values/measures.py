@@ -32,6 +32,7 @@ class Cells:
     lines: pl.Series
     unit: str | None = None
     origins: pl.Series | None = None  # the column that each cell stood in, if not in one of this name
+    floats: pl.Series | None = None  # `text` cast to numbers, if that has been done
 
 
 @dataclass
@@ -77,10 +78,10 @@ def scaled(values: pl.Series, factor: Fraction) -> pl.Series:
 
 
 def _parse(cells: Cells, options: ReadOptions) -> _Parsed:
-    text = cells.text
+    text, floats = cells.text, cells.floats
     if options.missing:
-        text = text.set(text.is_in(options.missing).fill_null(False), None)
-    column = _Parsed(cells, text.cast(pl.Float64, strict=False))
+        text, floats = text.set(text.is_in(options.missing).fill_null(False), None), None
+    column = _Parsed(cells, text.cast(pl.Float64, strict=False) if floats is None else floats.clone())
     if column.plain.null_count() == text.null_count():
         _note_marks(column, text, ".")
         return column

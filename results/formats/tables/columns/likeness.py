@@ -6,6 +6,7 @@ from itertools import pairwise, permutations
 from math import inf, log
 from statistics import fmean, median, pstdev
 
+import numpy as np
 import polars as pl
 
 from results.formats.sheet import Column
@@ -75,19 +76,19 @@ def is_computed_from(column: Column, columns: Sequence[Column]) -> bool:
     before = columns[: columns.index(column)] if column in columns[:_MOST_SUBTRACTED] else []
     if len(before) < 2 or (len(column.sample) < 3 and not any(cell[0] == "-" for cell in column.sample)):
         return False
-    own, *others = (
-        each.cells.head(_SAMPLED_ROWS).str.strip_chars_end("x×%").cast(pl.Float64, strict=False)
-        for each in (column, *before)
-    )
+    cells = pl.concat(each.cells.head(_SAMPLED_ROWS) for each in (column, *before))
+    numbers = cells.str.strip_chars_end("x×%").cast(pl.Float64, strict=False)
+    own, *others = np.split(numbers.to_numpy(), len(before) + 1)
     rounding = 0.51 / 10 ** max(len(cell.partition(".")[2]) for cell in column.sample)
-    is_precise = rounding * 10 < own.abs().to_numpy().mean()
-    gaps = (
-        (computed - own).abs() <= slack + own.abs() * 1e-6
-        for a, b in permutations(others, 2)
-        for computed, slack in ((a - b, 0), (a / b, rounding), (100 * a / b - 100, rounding))
-        if is_precise or not slack
-    )
-    return any(each.count() > 1 and each.all() and own.n_unique() > 1 for each in gaps)
+    is_precise = rounding * 10 < np.abs(own).mean()
+    with np.errstate(all="ignore"):
+        agreements = (
+            (np.abs(computed - own) <= slack + np.abs(own) * 1e-6)[~np.isnan([own, a, b]).any(axis=0)]
+            for a, b in permutations(others, 2)
+            for computed, slack in ((a - b, 0), (a / b, rounding), (100 * a / b - 100, rounding))
+            if is_precise or not slack
+        )
+        return np.unique(own).size > 1 and any(each.size > 1 and each.all() for each in agreements)
 
 
 def _gaps(rows: list[list[float | None]]) -> list[list[float]]:

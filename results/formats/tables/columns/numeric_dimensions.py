@@ -72,14 +72,14 @@ def find_crossed_settings(sheet: Sheet, guessed: list[Column]) -> list[Column]:
     """Return the metrics whose few values recur under every label, where nothing else tells rows apart."""
     keys, rows = sheet.with_role("dimension", "repeat"), len(sheet.lines)
     metrics, settings = sheet.with_role("metric"), list[Column]()
-    if len(metrics) < 2 or not 1 < (groups := distinct_rows(keys)) < rows:
-        return []
     few = [
         c
         for c in metrics
         if c in guessed and 1 < len(set(c.sample)) <= _MOST_LEVELS and not c.cells.null_count()
     ]
-    most = max(column.cells.n_unique() for column in metrics) if few else 0
+    if len(metrics) < 2 or not few or not 1 < (groups := distinct_rows(keys)) < rows:
+        return []
+    most = max(column.cells.n_unique() for column in metrics)
     for column in few:
         levels, cells = column.cells.n_unique(), distinct_rows([*keys, *settings, column])
         is_even = cells == groups * levels and column.cells.unique_counts().n_unique() == 1
@@ -118,11 +118,11 @@ def _has_few_levels(column: Column) -> bool:
 
 def _completes_grid(column: Column, keys: list[Column]) -> bool:
     """Return whether every level of the column occurs once with every key."""
-    levels, rows = column.cells.n_unique(), len(column.cells)
-    if levels * 2 > rows or guess_better(column.name, column.unit) != "none" or "cpu" in words(column.name):
+    has_direction = guess_better(column.name, column.unit) != "none"
+    if has_direction or "cpu" in words(column.name) or not all(map(is_round, column.sample)):
         return False
-    is_grid = levels > 1 and distinct_rows(keys) * levels == rows == distinct_rows([*keys, column])
-    return is_grid and all(map(is_round, column.sample))
+    levels, rows = column.cells.n_unique(), len(column.cells)
+    return 1 < levels <= rows / 2 and distinct_rows(keys) * levels == rows == distinct_rows([*keys, column])
 
 
 def _could_be_set(column: Column) -> bool:

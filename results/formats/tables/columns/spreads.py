@@ -78,7 +78,7 @@ def find_spreads(sheet: Sheet, options: ReadOptions, spreads: Spreads) -> None:
             stated.setdefault(metric, []).append((meaning, column))
             spreads.columns[column] = metric
     for metric in metrics:
-        if metric.cells.str.contains(PLUS_MINUS).any():
+        if metric.texts.str.contains(PLUS_MINUS).any():
             explained = (_explained(text) for text in (metric.header, *sheet.captions))
             own = next(filter(None, explained), Meaning.MARGIN)
             stated.setdefault(metric, []).insert(0, (own, None))

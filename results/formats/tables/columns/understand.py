@@ -64,7 +64,7 @@ def understand(
     spreads = Spreads()
     find_spreads(sheet, options, spreads)
     for column in sheet.with_role("dimension", "repeat", "note"):
-        column.cells = tidy_text(column.cells)
+        column.cells = tidy_text(column)
     _fill_blank_labels(sheet, dialect, warnings)
     across = reshape(sheet, dialect, options, hints, spreads, warnings)
     for column in sheet.with_role("dimension", "repeat", "note"):
@@ -120,7 +120,7 @@ def _fill_blank_labels(sheet: Sheet, dialect: Dialect, warnings: list[Problem]) 
 
 
 def _warn_of_case(column: Column, warnings: list[Problem]) -> None:
-    values = column.cells.drop_nulls().unique(maintain_order=True)
+    values = column.distinct
     folded = values.str.to_lowercase()
     if folded.n_unique() < len(values):
         second = (~folded.is_first_distinct()).arg_max() or 0
@@ -142,7 +142,8 @@ def _rows(
         sheet.with_role("metric"),
     )
     cells = [
-        Cells(column.name, column.cells, column.lines, column.unit, column.origins) for column in measured
+        Cells(column.name, column.cells, column.lines, column.unit, column.origins, column.floats)
+        for column in measured
     ]
     has_typed_numbers = dialect.format in ("xlsx", "json", "jsonl")
     measures = read_measures(cells, options, "," if has_typed_numbers else dialect.separator, warnings)
@@ -171,7 +172,7 @@ def _rows(
 def _with_failures(rows: Rows, measured: list[Column], options: ReadOptions) -> Rows:
     """Mark the rows that have a word such as `timeout` in place of a number."""
     for column in measured:
-        texts = column.cells.filter(column.cells.str.contains("^[^0-9]")).unique()
+        texts = column.texts.filter(column.texts.str.contains("^[^0-9]"))
         # `missing=X` says that this mark means no more than that.
         failures = [
             cell for cell in texts if (says_failure if cell in options.missing else is_failure_cell)(cell)

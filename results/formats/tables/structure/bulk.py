@@ -1,6 +1,5 @@
 """The fast path: the layout is found in a long file's first lines, and polars reads the others."""
 
-import io
 import re
 
 import polars as pl
@@ -17,11 +16,15 @@ HEAD_LINES = 100
 HEAD = re.compile(rf"(?:[^\n]*+\n){{{HEAD_LINES}}}")
 _REMARK = r"^[#/]|^[-=_*~]+$|(?i-u:(ratio|speed-?up): |relative to)"
 _LINE = "line"
-_PIECE = 2**19  # characters
 
 
-def read_in_bulk(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Layout, pl.DataFrame] | None:
-    """Return the head's layout and the other rows, or None if they are not simply more of the same."""
+def read_in_bulk(
+    text: str, dialect: Dialect, options: ReadOptions, encoded: bytes | None = None
+) -> tuple[Layout, pl.DataFrame] | None:
+    """Return the head's layout and the other rows, or None if they are not simply more of the same.
+
+    `encoded` is the text as UTF-8, if that is at hand: a copy of a large file costs more than reading it.
+    """
     separator = dialect.separator
     head = HEAD.match(text)
     if not head or not separator or separator in " \n" or not separator.isascii() or head[0].count('"') % 2:
@@ -29,7 +32,7 @@ def read_in_bulk(text: str, dialect: Dialect, options: ReadOptions) -> tuple[Lay
     layout = find_layout(split_delimited(head[0], separator), dialect, options)
     if len(layout.blocks) != 1 or layout.warnings or not _is_regular(layout.blocks[0]):
         return None
-    rest = _read_rest(text, head.end(), separator, layout.blocks[0])
+    rest = _read_rest(encoded or text.encode(), len(head[0].encode()), separator, layout.blocks[0])
     return None if rest is None else (layout, rest)
 
 
@@ -50,32 +53,29 @@ def _is_regular(block: Block) -> bool:
     )
 
 
-def _read_rest(text: str, start: int, separator: str, block: Block) -> pl.DataFrame | None:
+def _read_rest(data: bytes, start: int, separator: str, block: Block) -> pl.DataFrame | None:
     width = len(block.rows[-1].cells)
     schema = {f"c{index}": pl.String for index in range(width)}
-    end = len(text)
-    while text.endswith("\n", start, end):
-        end -= 1
-    # polars takes the first line for the table's width, so one of the right width is put there.
-    # In pieces, since each whole copy of a large file costs more in new memory than reading it does.
-    buffer = io.BytesIO()
-    buffer.write(f"{separator.join(schema)}\n".encode())
-    buffer.writelines(text[at : min(at + _PIECE, end)].encode() for at in range(start, end, _PIECE))
-    buffer.write(b"\n")
-    data = buffer.getvalue()
-    height = data.count(b"\n") - 1
+    if data.startswith(b"x"):  # polars would take `x^` for the start of zlib
+        data = b" " + data[1:]
+    if data.endswith(b"\n\n"):
+        data = data.rstrip(b"\n")
+    height = pl.scan_lines(data).select(pl.len()).collect().item() - HEAD_LINES
     check_width(width, height)
-    try:
-        frame = pl.read_csv(data, separator=separator, schema=schema)
+    try:  # polars takes its first line for the table's width, so it begins with the head's last row
+        rows = pl.scan_csv(
+            data, separator=separator, schema=schema, has_header=False, skip_lines=HEAD_LINES - 1
+        )
+        # Numbered here, the lines come in the same chunks as the cells. Otherwise polars would copy those.
+        frame = rows.with_row_index(_LINE, HEAD_LINES).collect().slice(1)
     except pl.exceptions.PolarsError:
         return None
-    if frame.height != height:
+    if frame.height != height or not height:
         return None  # a quoted cell spans lines
-    if _has_padding(data, separator):
-        if any(each.encode() in data for each in (f'{separator} "', f'" {separator}', '" \n')):
+    if _has_padding(data, start, separator):
+        if _has_any(data, start, f'{separator} "', f'" {separator}', '" \n') or data.endswith(b'" '):
             return None
-        frame = frame.select(pl.all().str.strip_chars().replace("", None))
-    frame = frame.with_row_index(_LINE, HEAD_LINES + 1)
+        frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
     if block.header and any(column.count() for column in frame.get_columns()[block.header.width + 1 :]):
         return None
     if _has_only_rows(frame, block):
@@ -92,13 +92,21 @@ def _has_only_rows(frame: pl.DataFrame, block: Block) -> bool:
     return not (labels.str.contains(_REMARK).any() or (block.header and block.header.cells[0] in labels))
 
 
-def _has_padding(data: bytes, separator: str) -> bool:
+def _has_any(data: bytes, start: int, *signs: str) -> bool:
+    return any(data.find(sign.encode(), start) >= 0 for sign in signs)
+
+
+def _lines(data: bytes) -> pl.Series:
+    return pl.read_lines(data).to_series().slice(HEAD_LINES)
+
+
+def _has_padding(data: bytes, start: int, separator: str) -> bool:
     """Return whether a cell has space around it, or is an empty pair of quotes."""
-    if data.isascii() and not any(sign.encode() in data for sign in ' \t\v\f\r"' if sign != separator):
+    if data.isascii() and not _has_any(data, start, *' \t\v\f\r"'.replace(separator, "")):
         return False
     mark = f"\\x{ord(separator):02x}"
     pattern = rf'[^\S\n{mark}](?:[{mark}\n"]|$)|(?:^|[{mark}\n"])[^\S\n{mark}]|""'
-    return bool(pl.read_lines(data).to_series().str.contains(pattern).any())
+    return bool(_lines(data).str.contains(pattern).any())
 
 
 def _without_gaps(frame: pl.DataFrame, data: bytes, separator: str, block: Block) -> pl.DataFrame | None:
@@ -129,7 +137,7 @@ def _without_gaps(frame: pl.DataFrame, data: bytes, separator: str, block: Block
         return None
     short = flags["short"] & ~gone
     if short.any():
-        lines = pl.read_lines(data).to_series().slice(1).filter(short).str.replace_all(r'"[^"]*"', "")
+        lines = _lines(data).filter(short).str.replace_all(r'"[^"]*"', "")
         if (lines.str.count_matches(separator, literal=True) != len(columns) - 1).any():
             return None
     return frame.filter(~gone) if gone.any() else frame
