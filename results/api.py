@@ -118,13 +118,13 @@ class Uploads(Endpoint):
                 bundle, outcome = batches.stage_uploads(
                     user, project, query["batch"], dataset, files, options, part_hints
                 )
+            elif query["dry_run"]:
+                known = ColumnHints() if query["batch"] else hints
+                return Response(_every_row(read_bundle(files, parse_options(options), known)))
             else:
-                bundle = read_bundle(
-                    files, parse_options(options), ColumnHints() if query["batch"] else hints
-                )
-                if query["dry_run"]:
-                    return Response(_every_row(bundle))
-                outcome = uploads.store(user, project, dataset, bundle, options)
+                with uploads.packing(files) as pack:
+                    bundle = read_bundle(files, parse_options(options), hints)
+                    outcome = uploads.store(user, project, dataset, bundle, options, pack)
         return Response(_reply(request, bundle, outcome), status=201 if outcome.stored else 200)
 
 

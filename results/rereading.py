@@ -17,7 +17,7 @@ from results.formats.rows import Rows, name_key
 from results.formats.shape import Shape
 from results.models import Dataset, Upload
 from results.replacing import rows_kept
-from results.uploads import Draft, Options, digest, refresh, refuse_unit_gap, retire, twin_of
+from results.uploads import Draft, Options, digest, pack, refresh, refuse_unit_gap, retire, twin_of
 
 ROLE_OPTIONS = ("dims", "metrics", "notes", "ignore", "repeat")
 _LABELLING = ("label", *REMEMBERED_PATTERNS)
@@ -47,8 +47,8 @@ def read_again(
         if rows.frame.is_empty() or (corrected is None and rows.frame.height != upload.row_count):
             message = "a later file has replaced some of its runs, so the columns that name them must stay"
             raise InputError(Problem(message, file=str(upload)))
-    original = upload.original if corrected is None else None
-    draft = Draft.of(ReadFile(upload.given_name, data, rows, hints), options, author, original)
+    original_of = (lambda _: (upload.sha256, upload.original)) if corrected is None else pack
+    draft = Draft.of(ReadFile(upload.given_name, data, rows, hints), options, author, original_of)
     new = draft.upload
     new.is_partial, new.side_files = upload.is_partial, upload.side_files
     if (new.sha256, new.identity) == (upload.sha256, upload.identity):

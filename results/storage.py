@@ -20,6 +20,7 @@ from benchsite.web.errors import RefusedError
 from results.dimension_values import DimensionValues, dimension_values
 from results.formats.combine import UPLOAD, Alike, combine_alike
 from results.formats.combine import Dataset as DatasetRows
+from results.formats.packing import as_parquet
 from results.formats.processes import with_known_processes
 from results.formats.shape import Shape
 from results.formats.values.natural import natural_key
@@ -49,11 +50,7 @@ def unpacked(stored: Blob | StagedFile) -> bytes:
 
 def packed_rows(frame: pl.DataFrame) -> bytes:
     """Write Parquet as one row group: several are read as chunks, which polars joins in a second copy."""
-    buffer, rows = io.BytesIO(), max(frame.height, 1)
-    frame.write_parquet(
-        buffer, compression="zstd", compression_level=1, statistics=False, row_group_size=rows
-    )
-    return buffer.getvalue()
+    return as_parquet(frame, max(frame.height, 1))
 
 
 def frame_of(blob: bytes | memoryview) -> pl.DataFrame:

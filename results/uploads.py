@@ -1,8 +1,9 @@
 """Storing files in a dataset: all of a call or none of it, and never the same file twice."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
@@ -18,6 +19,7 @@ from results import side_files, storage
 from results.dimension_values import dimension_values
 from results.exclusions import Exclusions
 from results.formats import failed_runs
+from results.formats.archives.containers import decompressing, is_tar
 from results.formats.column_hints import ColumnHints
 from results.formats.facts.secrets import without_secrets
 from results.formats.folders.bundle import Bundle, ReadFile
@@ -35,6 +37,24 @@ from results.twins import digest as digest
 from results.twins import in_loads, in_parts, tell_apart, with_labels
 
 Options = Sequence[tuple[str, str]]
+Original = tuple[str, Blob]  # with its sha256
+WORTH_A_THREAD = 2**16  # bytes
+
+
+def pack(data: bytes) -> Original:
+    return hashlib.sha256(data).hexdigest(), Blob(data=storage.packed_original(data))
+
+
+@contextmanager
+def packing(files: Sequence[tuple[str, bytes]]) -> Iterator[Callable[[bytes], Original]]:
+    """Yield a `pack` that has begun on a lone file, so that another core does that while it is read."""
+    lone = files[0][1] if len(files) == 1 else b""
+    if len(lone) < WORTH_A_THREAD or lone.startswith(b"PK") or decompressing(lone) or is_tar(lone):
+        yield pack
+        return
+    with ThreadPoolExecutor(1) as beside:
+        ahead = beside.submit(pack, lone)
+        yield lambda data: ahead.result() if data is lone else pack(data)
 
 
 @dataclass
@@ -61,13 +81,13 @@ class Draft:
     head: bytes
 
     @classmethod
-    def of(cls, file: ReadFile, options: Options, author: User, original: Blob | None = None) -> "Draft":
-        with ThreadPoolExecutor(1) as beside:  # none of the three holds the interpreter
-            packing = beside.submit(storage.packed_rows, file.rows.frame)
-            sha256 = hashlib.sha256(file.data).hexdigest()
-            original = original or Blob(data=storage.packed_original(file.data))
+    def of(
+        cls, file: ReadFile, options: Options, author: User, original_of: Callable[[bytes], Original] = pack
+    ) -> "Draft":
+        packed_rows = storage.packed_rows(file.rows.frame)
+        sha256, original = original_of(file.data)
         upload = upload_of(file, sha256, len(file.data), options, author)
-        return cls(upload, file.rows, packing.result(), original, file.data[:HEAD_BYTES])
+        return cls(upload, file.rows, packed_rows, original, file.data[:HEAD_BYTES])
 
     def whole(self) -> "Draft":
         """Return it with all its rows and bytes, which a subclass may keep elsewhere."""
@@ -192,8 +212,15 @@ def hints_of(project: Project | None, dataset: str) -> ColumnHints:
     return ColumnHints.from_json(known.memory if known else {})
 
 
-def store(user: User, project: str, dataset_slug: str, bundle: Bundle, options: Options) -> Outcome:
-    drafts = [Draft.of(file, options, user) for file in bundle.files]
+def store(
+    user: User,
+    project: str,
+    dataset_slug: str,
+    bundle: Bundle,
+    options: Options,
+    original_of: Callable[[bytes], Original] = pack,
+) -> Outcome:
+    drafts = [Draft.of(file, options, user, original_of) for file in bundle.files]
     with transaction.atomic():
         dataset, _ = locked_project(user, project).datasets.get_or_create(slug=dataset_slug)
         return commit(dataset, told_apart(dataset, drafts))
