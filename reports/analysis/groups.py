@@ -1,8 +1,10 @@
 """Rows that share a key, sorted into groups. Over many small ones numpy is ten times faster than group_by."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -12,6 +14,34 @@ Floats = NDArray[np.float64]
 Keys = NDArray[np.int64]
 _LARGEST_KEY = 2**62
 _SPARSEST_COUNTED = 4  # keys further apart than this are sorted instead
+PIECE = 2**15  # rows that fit in a processor's cache
+Made = TypeVar("Made")
+
+
+def on_cores(work: Callable[..., Made], *arguments: Iterable[object], rows: int) -> list[Made]:
+    """Map over the arguments, on as many cores as polars uses if there are enough rows to gain."""
+    if rows <= PIECE:
+        return list(map(work, *arguments))
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        return list(pool.map(work, *arguments))
+
+
+def in_pieces(work: Callable[..., Floats], *columns: Floats) -> Floats:
+    """Apply a function of each row, a piece at a time."""
+    rows = columns[0].size
+    pieces = (np.array_split(column, rows // PIECE + 1) for column in columns)
+    return np.concatenate(on_cores(work, *pieces, rows=rows))
+
+
+def gathered(frame: pl.DataFrame, indexes: pl.Series) -> pl.DataFrame:
+    """Return these rows. A column without values stays a constant, which takes no memory."""
+    return pl.DataFrame(
+        [
+            # Lists in several chunks are ten times slower to reorder.
+            each.rechunk().gather(indexes) if each.count() else each.clear(1).new_from_index(0, len(indexes))
+            for each in frame
+        ]
+    )
 
 
 def packed(frame: pl.DataFrame, columns: Sequence[str]) -> Keys:
@@ -45,6 +75,11 @@ def positions(wanted: pl.Series, keys: pl.Series) -> pl.Series:
     sought, known = wanted.fill_null(-1).to_numpy(), keys.to_numpy()
     if not known.size:
         return pl.Series(dtype=pl.Int64).clear(sought.size)
+    if (size := max(known.max(), sought.max(initial=0)) + 2) <= _SPARSEST_COUNTED * known.size:
+        indexes = np.full(size, -1)
+        indexes[known] = np.arange(known.size)
+        found = pl.Series(indexes[sought])
+        return found.set(found < 0, None)
     order = np.argsort(known, kind="stable")
     nearest = order[np.searchsorted(known[order], sought).clip(max=known.size - 1)]
     return pl.Series(nearest).set(pl.Series(known[nearest] != sought), None)

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from reports.analysis.groups import PIECE, in_pieces
+from reports.analysis.stats.statistics import t_quantile
 from reports.render.table.caption import caption, findings, tally
 from tests.analysis.reporting import cell, cells, chart, csv, table
 from tests.analysis.simulation import share_with_a_change_point, verdicts
@@ -41,6 +43,11 @@ def test_welch_and_benjamini_hochberg_agree_with_scipy():
     value = cell(computed, "value", test="t0", config="A")
     interval = stats.ttest_1samp(np.log(runs["t0", "A"]), 0).confidence_interval()
     assert [value["low"], value["high"]] == pytest.approx(np.exp(interval))
+
+
+def test_t_quantiles_agree_with_scipy_to_13_digits():
+    degrees = np.geomspace(1, 1e9, 3 * PIECE)
+    assert np.abs(in_pieces(t_quantile, degrees) / stats.t.ppf(0.975, degrees) - 1).max() < 1e-13
 
 
 def test_a_table_opens_with_its_tally_and_a_chart_has_error_bars():

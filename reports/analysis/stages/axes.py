@@ -55,7 +55,7 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
             wanted = runs[::-1] if wanted == "reverse" else list(dict.fromkeys([*(wanted or []), *runs]))
         levels = ordered(name, firsts.to_series(), wanted)
         axes[name] = _axis(name, levels, spec, data.labels.get(name))
-        codes.append(column.replace_strict(levels, range(len(levels)), return_dtype=pl.UInt32))
+        codes.append(_codes(column.name, levels))
     labels = [axis.label for axis in axes.values()]
     if len(set(labels)) < len(labels):
         raise BlockError(f"two of {quoted(axes)} would have the same name", "rename")
@@ -64,6 +64,20 @@ def make_axes(data: Data, spec: Block, layout: Layout) -> tuple[Data, dict[str, 
         along = axes[layout.along]
         data = data.not_judged(*baseline.doubts(data, spec.compare, layout, along, precedences[along.name]))
     return data, axes
+
+
+def _codes(column: str, levels: list[str | None]) -> pl.Expr:
+    """Return each row's index in `levels`."""
+    codes = (
+        pl.col(column)
+        .cast(pl.Enum([each for each in levels if each is not None]))
+        .to_physical()
+        .cast(pl.UInt32)
+    )
+    if None not in levels:
+        return codes
+    null = pl.lit(levels.index(None), pl.UInt32)
+    return (codes + (codes >= null)).fill_null(null)
 
 
 def _typos(data: Data, spec: Block, axes: dict[str, Axis]) -> Iterator[str]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from reports.analysis.data import MARKS, METRIC, Data, joined_marks
 from reports.analysis.errors import MOST_VALUES_SEARCHED, BlockError
-from reports.analysis.groups import packed, positions
+from reports.analysis.groups import gathered, packed, positions
 from reports.analysis.language.spec import Compare, NamedBase
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.margins import COUNTED, MARGIN
@@ -84,7 +84,7 @@ def ratios(
     cell_keys = values.select(_cell_key(axis.column, axis)).to_series()
     for side in ("of", "to"):
         found = positions(cells.select(_cell_key(side, axis)).to_series(), cell_keys)
-        cells = cells.with_columns(values[name].gather(found).alias(f"{side} {name}") for name in _OPERAND)
+        cells = cells.with_columns(gathered(values.select(pl.col(_OPERAND).name.prefix(f"{side} ")), found))
     cells = cells.filter(pl.col("of id").is_not_null() | pl.col("to id").is_not_null())
     if layout.along != METRIC:
         cells = _without_zero_times(cells, values, metrics)
