@@ -7,7 +7,7 @@ from reports.analysis.language.document import parse
 from reports.models import Report, Revision, Status, StoredBlock, StoredTable
 from reports.pages import rendering
 from reports.pages.page import unsaved_figure
-from reports.revisions import computing, previews, scheduling, stored
+from reports.revisions import computing, previews, repeats, scheduling, stored
 from reports.revisions.pinning import catch_up
 from reports.revisions.revisions import lock
 from reports.revisions.scheduling import (
@@ -91,6 +91,13 @@ def render_revision(claim: Claim) -> None:
             lock(revision.report)
             if finished.filter(erased_at=revision.erased_at).exists():
                 rendering.save(revision, articles)
+
+
+@job(repeats.FIND_REPEATS, give_up=repeats.store)
+def find_repeats(claim: Claim) -> None:
+    found = repeats.find(claim.subject)
+    with claim.finishing():
+        repeats.store(claim.subject, found)
 
 
 @job(COMPUTE_WHEN_IDLE, give_up=_fail_revision)

@@ -9,7 +9,7 @@ from reports.analysis import gaps
 from reports.analysis.data import METRIC, Data
 from reports.analysis.errors import BlockError
 from reports.analysis.facts import block as facts
-from reports.analysis.facts.processors import with_caution
+from reports.analysis.facts import processors
 from reports.analysis.language.params import Params
 from reports.analysis.language.spec import Block, ChartBlock, FactsBlock, TableBlock
 from reports.analysis.layout import Layout, all_names, key_columns, placed_names
@@ -36,6 +36,9 @@ from reports.analysis.stats import changes, differences, statistics
 from reports.analysis.table import CELL_COLUMNS, Axis, Kind, Pair, Style, Table
 from reports.analysis.table_limits import refuse_too_many, refuse_too_sparse, refuse_too_wide
 from results.formats.limits import limits
+from results.formats.rows import metric_column
+
+MOST_REPEATS_KEPT = 500_000  # more take a third of a table's time and size
 
 
 def prepare(spec: Block, source: select.Source, params: Params, rows_of: Callable[[str], Data]) -> Data:
@@ -79,8 +82,8 @@ def arrange(spec: Block, data: Data) -> Layout:
     return layout
 
 
-def tabulate(spec: Block, data: Data) -> Table:
-    """Run the stages that work on cells."""
+def tabulate(spec: Block, data: Data, *, with_repeats: bool = True) -> Table:
+    """Run the stages that work on cells. Without `with_repeats`, a large table may lack those."""
     layout = arrange(spec, data)
     if data.frame.is_empty():
         raise BlockError(f"the dataset `{spec.dataset}` has no rows", "from")
@@ -98,7 +101,8 @@ def tabulate(spec: Block, data: Data) -> Table:
     data = data.with_own_files()
     orders = ranking.orders(data, spec, layout)
     ranking.refuse_undirected(data, orders)
-    values = statistics.with_value_intervals(fold.fold(data, spec, layout))
+    values = fold.fold(data, spec, layout, with_repeats=with_repeats or _keeps_repeats(spec, data))
+    values = statistics.with_value_intervals(values)
     values = gaps.blanked(with_failed_runs(values, data, layout), data, layout)
     data = data.with_frame(data.frame.clear())  # only its names are needed from here
     if isinstance(spec, TableBlock):
@@ -149,7 +153,7 @@ def tabulate(spec: Block, data: Data) -> Table:
         checks=list(spec.check),
         unjudged=data.unjudged,
     )
-    table = with_caution(table, data.facts)
+    table = processors.with_caution(table, data.facts)
     rankings = ranking.rankings(
         charts.for_ranking(table, spec), spec, orders, ranking.tops(data, spec, layout)
     )
@@ -159,6 +163,18 @@ def tabulate(spec: Block, data: Data) -> Table:
         table = without_spare_cells(table)
     table = charts.finished(table, spec) if isinstance(spec, ChartBlock) else table
     return replace(table, rankings=rankings)  # last, since `top` changes what is shown and nothing else
+
+
+def _keeps_repeats(spec: Block, data: Data) -> bool:
+    """Return whether they are few, or are read by more than a cell's panel."""
+    values = [data.frame[metric_column(metric.name)] for metric in data.metrics]
+    return (
+        sum(each.count() for each in values) <= MOST_REPEATS_KEPT
+        or not isinstance(spec, TableBlock)
+        or _style(spec).display == "difference"
+        or any((each <= 0).any() for each in values)
+        or processors.differ(data.facts)
+    )
 
 
 def _compared_by_rank(

@@ -13,6 +13,7 @@ from reports.analysis.layout import Layout
 from reports.analysis.margins import COUNTED, MARGIN
 from reports.analysis.processes import PROCESSES
 from reports.analysis.rankings import Ranking
+from results.formats.packing import as_parquet
 from results.formats.rows import Metric, dim_column
 
 FORMAT_VERSION = 1
@@ -63,6 +64,7 @@ CELL_COLUMNS: dict[str, pl.DataType] = {
     "lines": pl.List(pl.UInt32()),
     "details": pl.String(),  # the rows' notes, and why a tool failed the run
 }
+REPEATS = ("repeats", "uploads", "lines")  # null in a table that is stored without them
 MEMBERS_ONLY = ("uploads", "lines", "details")
 _TEXT_BYTES = 100  # for a Python string, or for the pointers to a cell's texts, which polars does not count
 
@@ -312,11 +314,8 @@ class Table:
         # asdict would copy each level.
         description["axes"] = {name: vars(axis) for name, axis in self.axes.items()}
         # With its own type, an empty column would be decoded into as much memory as a full one.
-        nulls = self.cells.null_count()
-        empty = [name for name in CELL_COLUMNS if nulls[name].item() == self.cells.height]
-        cells, buffer = self.cells.with_columns(pl.lit(None).alias(name) for name in empty), io.BytesIO()
-        cells.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
-        return description, buffer.getvalue()
+        empty = [each.name for each in self.cells if each.name in CELL_COLUMNS and not each.count()]
+        return description, as_parquet(self.cells.with_columns(pl.lit(None).alias(name) for name in empty))
 
     @classmethod
     def from_stored(cls, description: dict[str, Any], cells: bytes) -> "Table":

@@ -19,10 +19,10 @@ from reports.pages.figure import Figure
 from reports.pages.page import Page
 from reports.pages.waiting import up_to_date
 from reports.queries import RevisionQuery
-from reports.render.table.cell_details import cell_details
+from reports.render.table.cell_details import cell_details, lacks_repeats
 from reports.render.table.html_table import HtmlTable
 from reports.render.table.view import View
-from reports.revisions import pinning
+from reports.revisions import pinning, repeats
 
 
 class WindowQuery(RevisionQuery):
@@ -85,7 +85,10 @@ def cell_panel(request: HttpRequest, access: ReportAccess, block: str, cell: int
     shown = shown if is_in_view else Figure.of(access, shown.revision, block, View())
     if (found := shown.table.cell(cell)) is None:
         raise Http404
-    address = shown.address_of(found)
+    address, is_lacking = shown.address_of(found), lacks_repeats(shown.table, found)
+    result = (
+        repeats.ask(access.report.project, shown.revision, block, request.user.pk) if is_lacking else None
+    )
     context = {
         "access": access,
         "revision": shown.revision,
@@ -95,7 +98,8 @@ def cell_panel(request: HttpRequest, access: ReportAccess, block: str, cell: int
         "is_in_view": is_in_view,
         "is_own_view": cell >= FIRST_NEW_ID,
         "link": mark_safe(page.choices.completed(shown.link(shown.shown.asked, access.path, cell=address))),
-        "details": cell_details(shown.table, found),
+        "details": cell_details(shown.table, found, result and result.table),
+        "awaits_repeats": is_lacking and not result,
     }
     if explanation := access.explanation(shown.revision, block, found, shown.table):
         panels = mark_safe(HtmlTable(explanation).panels(placeholder=lambda *_: ""))

@@ -142,13 +142,21 @@ class Work:
         return next((json.loads(text)[1] for text in rows.values_list("description", flat=True)), None)
 
     def store(self, fingerprint: str, table: Table | None, **notes: Any) -> None:
-        described, cells = table.stored() if table else (None, b"")
-        text = json.dumps([described, notes | {"height": table.cells.height if table else 0}])
-        row = PreviewResult(project=self.project, fingerprint=fingerprint, description=text, cells=cells)
-        row.size = max(len(text) + len(cells), SMALLEST_BYTES)
+        row = packed(self.project, fingerprint, table, **notes)
         with transaction.atomic():
             if self._row.select_for_update().values_list("pk"):  # or an upload has been erased
-                PreviewResult.objects.bulk_create([row], ignore_conflicts=True)
+                save(row)
+
+
+def packed(project: Project, fingerprint: str, table: Table | None, **notes: Any) -> PreviewResult:
+    described, cells = table.stored() if table else (None, b"")
+    text = json.dumps([described, notes | {"height": table.cells.height if table else 0}])
+    size = max(len(text) + len(cells), SMALLEST_BYTES)
+    return PreviewResult(project=project, fingerprint=fingerprint, description=text, cells=cells, size=size)
+
+
+def save(row: PreviewResult) -> None:
+    PreviewResult.objects.bulk_create([row], ignore_conflicts=True)
 
 
 def preview_job(task: str) -> Callable[[Callable[[Work], None]], None]:
@@ -162,8 +170,7 @@ def preview_job(task: str) -> Callable[[Callable[[Work], None]], None]:
         def run(claim: Claim) -> None:
             preview = Preview.objects.select_related("project").filter(pk=claim.subject).first()
             if preview and preview.wanted:
-                expire()
-                _make_room(preview.project)
+                make_room(preview.project)
                 compute(Work(preview))
             with claim.finishing():
                 pass
@@ -177,7 +184,8 @@ def expire() -> None:
     Preview.objects.filter(asked_at__lt=before).delete()
 
 
-def _make_room(project: Project) -> None:
+def make_room(project: Project) -> None:
+    expire()
     wanted = {each for some in project.previews.values_list("wanted", flat=True) for each in some}
     newest_first = project.preview_results.order_by("-pk").values_list("pk", "fingerprint", "size")
     spare = {pk: size for pk, fingerprint, size in newest_first if fingerprint not in wanted}

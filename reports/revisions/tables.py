@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from django.db.models import Sum
 
@@ -119,13 +119,13 @@ class Tables:
         """Return a block's fingerprint over all of its dataset's files, which takes no search among them."""
         return self._fingerprint(name, False)
 
-    def make(self, name: str) -> tuple[Table, str]:
+    def make(self, name: str, *, with_repeats: bool = False) -> tuple[Table, str]:
         """Compute a block's table, and return it with its fingerprint. May raise BlockError."""
-        spec = self.document.blocks[name].spec
+        tabulate = partial(pipeline.tabulate, self.document.blocks[name].spec, with_repeats=with_repeats)
         if self._selects(name):
             with suppress(BlockError):  # its words may depend on any file
-                return pipeline.tabulate(spec, self._selected_rows.of(name)), self._fingerprint(name, True)
-        return pipeline.tabulate(spec, self._all_rows.in_turn(name)), self._fingerprint(name, False)
+                return tabulate(self._selected_rows.of(name)), self._fingerprint(name, True)
+        return tabulate(self._all_rows.in_turn(name)), self._fingerprint(name, False)
 
     def row_count(self, names: Iterable[str]) -> int:
         """Return how many rows these blocks read, in all."""

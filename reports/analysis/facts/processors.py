@@ -17,14 +17,11 @@ _TRIMMINGS = re.compile(r"\((?:r|tm)\)|\b(?:cpu|processor|\d+-core)\b|@.*|[\W_]"
 
 def with_caution(table: Table, facts: Sequence[Sequence[Facts]]) -> Table:
     """Add a caution that names the processors, unless machines are compared. `facts` are each file's."""
-    stated = _stated(facts, CPU)
-    if not any(stated):  # Google Benchmark names no model, and its MHz follow the load
-        stated = [count and f"{count} CPUs" for count in _stated(facts, "num_cpus")]
-    models = {text: _TRIMMINGS.sub("", text.lower()) for text in stated if text}
     along = table.along
-    if len(set(models.values())) < 2 or along is None or _MACHINE.search(along.label):
+    if not differ(facts) or along is None or _MACHINE.search(along.label):
         return table
-    by_file = pl.DataFrame({"text": stated, "model": [text and models[text] for text in stated]})
+    stated = _processors(facts)
+    by_file = pl.DataFrame({"text": stated, "model": [text and _model(text) for text in stated]})
     used = (
         table.cells.filter(kind="value")
         .select("id", along.column, "uploads")
@@ -49,6 +46,21 @@ def with_caution(table: Table, facts: Sequence[Sequence[Facts]]) -> Table:
     *first, last = used.filter(pl.col("id").is_in(cells)).unique("model", maintain_order=True)["text"]
     named = f"{', '.join(first[: MOST_NAMED - 1])} and {last if len(first) < MOST_NAMED else 'others'}"
     return replace(table, cautions=[*table.cautions, f"The sides ran on different processors: {named}"])
+
+
+def differ(facts: Sequence[Sequence[Facts]]) -> bool:
+    return len({_model(text) for text in set(_processors(facts)) if text}) > 1
+
+
+def _processors(facts: Sequence[Sequence[Facts]]) -> list[str | None]:
+    if any(stated := _stated(facts, CPU)):
+        return stated
+    # Google Benchmark names no model, and its MHz follow the load.
+    return [count and f"{count} CPUs" for count in _stated(facts, "num_cpus")]
+
+
+def _model(text: str) -> str:
+    return _TRIMMINGS.sub("", text.lower())
 
 
 def _stated(facts: Sequence[Sequence[Facts]], name: str) -> list[str | None]:

@@ -4,14 +4,14 @@ import numpy as np
 import polars as pl
 
 from reports.analysis.data import MARKS, METRIC, Data, dim_columns, finite, folded_marks
-from reports.analysis.groups import SortedGroups, packed
+from reports.analysis.groups import SortedGroups, gathered, on_cores, packed
 from reports.analysis.language.spec import Block
 from reports.analysis.layout import Layout, key_columns
 from reports.analysis.margins import COUNTED, MARGIN, pooled
 from reports.analysis.processes import PROCESSES, by_process, process_keys
 from reports.analysis.stages.joined_rows import RUNS, VARIANCE, joined_row_column, joined_runs
 from reports.analysis.stages.reduce import statistic
-from reports.analysis.table import ARITHMETIC
+from reports.analysis.table import ARITHMETIC, REPEATS
 from reports.analysis.table_limits import refuse_too_many_values
 from results.formats.combine import UPLOAD
 from results.formats.rows import (
@@ -31,7 +31,7 @@ LOG_MEAN, LOG_VARIANCE = "log mean", "log variance"
 _ONE_CELL, _STATES_SPREAD = "one cell", "states spread"
 
 
-def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
+def fold(data: Data, spec: Block, layout: Layout, *, with_repeats: bool = True) -> pl.DataFrame:
     """Return one row per value cell, in the order of the axes."""
     keys = key_columns(layout, without=METRIC)
     details = _details(data.frame).alias("details")
@@ -45,12 +45,13 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
     if not frame[_ONE_CELL].is_sorted():
         frame = frame.sort(_ONE_CELL, maintain_order=True)
     refuse_too_many_values(frame, _ONE_CELL, metrics)
-    cells = pl.concat(
-        _fold_metric(frame.drop_nulls(metrics[code]), metric.name, repeats, keys, spec).with_columns(
-            pl.lit(code, pl.UInt32).alias(dim_column(METRIC))
-        )
-        for code, metric in enumerate(data.metrics)
-    )
+
+    def cells_of(code: int) -> pl.DataFrame:
+        rows = frame.drop_nulls(metrics[code])
+        own = _fold_metric(rows, data.metrics[code].name, repeats, keys, spec, with_repeats)
+        return own.with_columns(pl.lit(code, pl.UInt32).alias(dim_column(METRIC)))
+
+    cells = pl.concat(on_cores(cells_of, range(len(metrics)), rows=frame.height))
     least, most = pl.col("least"), pl.col("most")
     positive, alike = least > 0, least == most
     constant = alike & ~pl.col(_STATES_SPREAD)
@@ -72,8 +73,9 @@ def fold(data: Data, spec: Block, layout: Layout) -> pl.DataFrame:
         )
     cells = cells.drop("least", "most", "mean", "stdev", "center", _STATES_SPREAD)
     # A column at a time, so that there is never a second copy of them all.
-    # Lists in several chunks are ten times slower to reorder.
-    ordered = pl.DataFrame([cells.drop_in_place(name).rechunk().gather(order) for name in cells.columns])
+    ordered = pl.DataFrame(
+        [gathered(cells.drop_in_place(name).to_frame(), order).to_series() for name in cells.columns]
+    )
     return ordered.with_columns(pl.lit("value").alias("kind")).with_row_index("id")
 
 
@@ -103,7 +105,7 @@ def with_one_center(
 
 
 def _fold_metric(
-    frame: pl.DataFrame, metric: str, repeats: list[str], keys: list[str], spec: Block
+    frame: pl.DataFrame, metric: str, repeats: list[str], keys: list[str], spec: Block, with_repeats: bool
 ) -> pl.DataFrame:
     """Fold one metric. `frame` is sorted by cell, and every row of it has this metric."""
     column = metric_column(metric)
@@ -124,7 +126,7 @@ def _fold_metric(
         LOG_MEAN: log_mean,
         LOG_VARIANCE: log_variance,
     }
-    cells = frame.select(*keys, MARKS, "details", _ONE_CELL)[groups.starts].with_columns(
+    cells = gathered(frame.select(*keys, MARKS, "details", _ONE_CELL), pl.Series(groups.starts)).with_columns(
         pl.Series("n", groups.counts, pl.UInt32),
         *(pl.Series(name, each, nan_to_null=True) for name, each in numbers.items()),
     )
@@ -132,15 +134,19 @@ def _fold_metric(
     cells = _with_margins(cells, frame, metric)
     if joined_row_column(metric) in frame.columns:
         cells = _with_joined_runs(cells, joined_runs(frame, _ONE_CELL, metric))
-    gathered = [value.alias("repeats"), pl.col(UPLOAD).alias("uploads"), pl.col(LINE).alias("lines")]
+    sources = zip(REPEATS, (column, UPLOAD, LINE), strict=True)
+    folded = [pl.col(source).alias(name) for name, source in sources if with_repeats]
     if spec.center not in ("geomean", "mean"):
-        gathered.append(statistic(spec.center, value).alias("center"))
+        folded.append(statistic(spec.center, value).alias("center"))
     if frame[MARKS].count():
-        gathered.append(folded_marks())
+        folded.append(folded_marks())
     if frame["details"].count():
-        gathered.append(pl.col("details").drop_nulls().first())
-    by_cell = frame.set_sorted(_ONE_CELL).group_by(_ONE_CELL, maintain_order=True)
-    return cells.with_columns(by_cell.agg(gathered)).drop(_ONE_CELL)
+        folded.append(pl.col("details").drop_nulls().first())
+    if folded:
+        cells = cells.with_columns(
+            frame.set_sorted(_ONE_CELL).group_by(_ONE_CELL, maintain_order=True).agg(folded)
+        )
+    return cells.drop(_ONE_CELL)
 
 
 def _with_processes(

@@ -5,7 +5,7 @@ from typing import Any
 
 from reports.analysis.margins import COUNTED
 from reports.analysis.processes import PROCESSES
-from reports.analysis.table import ARITHMETIC, RATIO, RATIO_HIGH, TEXT, Table
+from reports.analysis.table import ARITHMETIC, RATIO, RATIO_HIGH, REPEATS, TEXT, Table
 from reports.render.table.caption import CENTERS
 from reports.render.table.cells_json import failures
 from reports.render.table.grid import describe_cell
@@ -46,7 +46,17 @@ class CellDetails:
     operands: list[Operand] = field(default_factory=list)
 
 
-def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
+def lacks_repeats(table: Table, cell: dict[str, Any]) -> bool:
+    return any(side["repeats"] is None and side["n"] for side in _sides(table, cell))
+
+
+def _sides(table: Table, cell: dict[str, Any]) -> list[dict[str, Any]]:
+    sides = [cell] if cell["kind"] == "value" else [table.cell(cell["of_cell"]), table.cell(cell["to_cell"])]
+    return [side for side in sides if side and not side[TEXT]]
+
+
+def cell_details(table: Table, cell: dict[str, Any], repeats: Table | None = None) -> CellDetails:
+    """Describe a cell. `repeats` has those that the table lacks."""
     numbers = Numbers(table)
     facts = []
     if numbers.is_relative(cell) and cell["value"] is not None:
@@ -72,7 +82,6 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
             for name in failures(cell)
         ),
     ]
-    sides = [cell] if cell["kind"] == "value" else [table.cell(cell["of_cell"]), table.cell(cell["to_cell"])]
     is_untested = cell["verdict"] in ("single-run", "constant")
     ratio = cell[RATIO if table.is_difference else "value"]
     is_beyond_band = ratio is not None and abs(ratio - 1) > table.style.band
@@ -83,7 +92,7 @@ def cell_details(table: Table, cell: dict[str, Any]) -> CellDetails:
         direction=cell["direction"] if is_a_finding else None,
         remarks=[remark for remark in remarks if remark],
         facts=facts,
-        operands=[_operand(table, side, numbers) for side in sides if side and not side[TEXT]],
+        operands=[_operand(table, side, numbers, repeats or table) for side in _sides(table, cell)],
     )
 
 
@@ -100,11 +109,14 @@ def _of_other_means(table: Table, cell: dict[str, Any]) -> str:
     return "" if tested == shown else f" (of {CENTERS[tested]}s)"
 
 
-def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:
-    count, repeats = len(cell["repeats"]), cell["repeats"][:MOST_REPEATS]
+def _operand(table: Table, cell: dict[str, Any], numbers: Numbers, holder: Table) -> Operand:
+    held = holder.cell(cell["id"]) or cell
+    values, uploads, lines = (held[name] or [] for name in REPEATS)
+    count, repeats = len(values) or cell["n"], values[:MOST_REPEATS]
     sources = [
-        f"{table.files[upload]}:{line}" if line else table.files[upload]
-        for upload, line in zip(cell["uploads"] or [], cell["lines"] or [], strict=True)
+        f"{holder.files[upload]}:{line}" if line else holder.files[upload]
+        for upload, line in zip(uploads, lines, strict=True)
+        if table.files  # only members have any
     ] or [""] * len(repeats)
     along = table.along
     center = "mean" if (cell["note"] or "").startswith("arithmetic mean") else CENTERS[table.style.center]
@@ -112,7 +124,7 @@ def _operand(table: Table, cell: dict[str, Any], numbers: Numbers) -> Operand:
         name=(along.label_of(cell[along.column]) or "") if along else "",
         text=_with_unit(table, cell, numbers),
         repeats=[(exact(value), source) for value, source in zip(repeats, sources, strict=False)],
-        more=count - len(repeats),
+        more=len(values) - len(repeats),
         center=f"{center} of {count:,}" if count > 1 and cell["value"] is not None else "",
         runs=cell["n"] if cell[COUNTED] else None,
         details=cell["details"],
