@@ -21,6 +21,7 @@ from benchsite.accounts.access import (
     token_limit,
 )
 from benchsite.accounts.models import Role, digest_of
+from benchsite.web.prepared import Prepared, Slot
 from reports.analysis.drill_baseline import with_same_baseline
 from reports.analysis.rebase import FIRST_NEW_ID
 from reports.analysis.stages import drill
@@ -167,12 +168,24 @@ class ReportAccess:
         return ReportAccess(self.report, self.visitor, role=None)
 
 
+_PUBLIC_REPORT = Prepared(
+    lambda: (
+        readable_reports(AnonymousUser())
+        .defer(None)
+        .select_related(None)
+        .select_related("project", "pinned")
+        .filter(project__slug=Slot("project"), slug=Slot("report"))
+    )
+)
+
+
 def get_access(visitor: Visitor, project: str, report: str, needed: Role | None = None) -> ReportAccess:
     """Return the visitor's access to a report. Raise 404 if they have none, or 403 without the role."""
-    readable = readable_reports(visitor).defer(None)  # a page needs `inputs`
-    if not visitor.is_authenticated:
-        readable = readable.select_related(None).select_related("project", "pinned")
-    found = get_object_or_404(readable, project__slug=project, slug=report)
+    if visitor.is_authenticated:
+        readable = readable_reports(visitor).defer(None)  # a page needs `inputs`
+        found = get_object_or_404(readable, project__slug=project, slug=report)
+    elif not (found := next(iter(_PUBLIC_REPORT(project=project, report=report)), None)):
+        raise Http404
     role = role_in(visitor, found.project)
     if needed:
         require(role, needed)

@@ -20,18 +20,20 @@ from benchsite.accounts import log
 from benchsite.accounts.models import Action, Project, User
 from benchsite.web.addresses import LONGEST_NAME
 from benchsite.web.errors import RefusedError
+from benchsite.web.prepared import Prepared, Slot
 from reports.models import FormerName, Report
 from results.models import Dataset
 from results.signals import names_given
 
 Named = Project | Dataset | Report
 KINDS = ("project", "dataset", "report")
+_ANY_FORMER = Prepared(lambda: FormerName.objects.filter(slug__in=[*map(Slot, KINDS)]).values_list("pk")[:1])
 
 
 def present_names(names: dict[str, str]) -> dict[str, str]:
     """Return a `project`'s name, and that of a `dataset` or `report` in it, as they are now."""
     present = dict(names)
-    if FormerName.objects.filter(slug__in=names.values()).exists():
+    if _ANY_FORMER(**{kind: names.get(kind, "") for kind in KINDS}):
         for kind in (kind for kind in KINDS if kind in names):
             if former := _former(kind, present["project"]).filter(slug=names[kind]).first():
                 present[kind] = former.target.slug

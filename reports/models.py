@@ -2,11 +2,11 @@ from typing import Any
 
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 
 from benchsite.accounts.log import record
 from benchsite.accounts.models import Action, Credential, Project, User
+from benchsite.web.address_tags import url
 from benchsite.web.addresses import LONGEST_NAME
 from benchsite.web.models import Restorable
 from reports.analysis.about_files import for_outsiders
@@ -76,7 +76,7 @@ class Report(Restorable):
         return f"{self.project}/{self.slug}"
 
     def get_absolute_url(self) -> str:
-        return reverse("report", args=[self.project.slug, self.slug])
+        return url("report", self.project.slug, self.slug)
 
     def log(self, by: User | None, action: Action, user: User | None = None, **details: Any) -> None:
         """Record a change to this report in its project's access log."""

@@ -8,9 +8,16 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from benchsite.accounts.access import memberships_of
 from benchsite.accounts.models import Role, User
+from benchsite.web.prepared import Prepared, Slot
 from reports.access import ReportAccess, open_visibilities, readable_reports
 from reports.comments.models import Audience, Comment, Lock, Thread
-from reports.models import Commenters, Grant, Invited, Visibility
+from reports.models import Commenters, Grant, Invited, Report, Visibility
+
+_DISCUSSION = Prepared(
+    lambda: Report.everything.filter(pk=Slot("report")).values_list(
+        *(Exists(model.objects.filter(report=OuterRef("pk"))) for model in (Thread, Lock))
+    )
+)
 
 
 @dataclass
@@ -88,8 +95,17 @@ class Participant:
         return self.access.report.visibility in open_visibilities(self.access.visitor)
 
     @cached_property
+    def _discussion(self) -> tuple[bool, bool]:
+        return next(iter(_DISCUSSION(report=self.access.report.pk)), (False, False))
+
+    @property
+    def discussion_has_threads(self) -> bool:
+        """Return whether the report had any when this was first asked, even ones that they cannot read."""
+        return self._discussion[0]
+
+    @property
     def discussion_is_locked(self) -> bool:
-        return Lock.objects.filter(report=self.access.report).exists()
+        return self._discussion[1]
 
     @property
     def is_locked_out(self) -> bool:

@@ -10,6 +10,7 @@ from benchsite.accounts.access import memberships_of
 from benchsite.accounts.models import Project, Role, User
 from benchsite.accounts.signals import member_removed
 from benchsite.jobs.queue import enqueue
+from benchsite.web.prepared import Prepared, Slot
 from reports.comments.access import comments_open_to, people_who_see
 from reports.comments.models import Comment, Mailbox, Notification, Wanted
 
@@ -79,9 +80,14 @@ def notifications_of(user: User) -> QuerySet[Notification]:
     return Notification.objects.filter(of_comments | of_findings, user=user)
 
 
+_ANY_UNREAD = Prepared(
+    lambda: Notification.objects.filter(user=Slot("user"), read=False).values_list("pk")[:1]
+)
+
+
 def unread_count(user: User) -> int:
     """Count the user's unread notifications, up to one more than MOST_COUNTED."""
-    if not Notification.objects.filter(user=user, read=False).exists():
+    if not _ANY_UNREAD(user=user.pk):
         return 0  # as on most pages, which are spared the long query
     return notifications_of(user).filter(read=False)[: MOST_COUNTED + 1].count()
 

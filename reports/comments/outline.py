@@ -43,7 +43,7 @@ class Outline:
 
 def state_of(who: Participant) -> tuple[object, ...]:
     """Return a value that changes with the comments that this person can read, and with no others."""
-    if not who.access.report.threads.exists():
+    if not who.discussion_has_threads:
         return NO_COMMENTS
     state = who.comments().aggregate(
         Count("pk"),
@@ -58,6 +58,8 @@ def state_of(who: Participant) -> tuple[object, ...]:
 
 def outline_of(who: Participant, resolver: AnchorResolver | None, state: Hashable) -> Outline:
     """Return the cached outline. `state` is a fresh `state_of(who)`, so none outlives a change."""
+    if state == NO_COMMENTS:
+        return Outline([])
     if resolver is None:
         return _outline(who, None)
     return cache.get_or_compute(

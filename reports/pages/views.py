@@ -134,7 +134,7 @@ def _revision_if_given(access: ReportAccess, number: int | None) -> Revision | N
 
 
 def _article_context(request: HttpRequest, access: ReportAccess) -> dict[str, Any]:
-    number = RevisionQuery.pick(request.GET)["revision"]
+    number = RevisionQuery.pick(request.GET)["revision"] if "revision" in request.GET else None
     asked = _revision_if_given(access, number)
     page = Page(access, asked, request.GET) if asked else Page.current(access, request.GET)
     return _context(page, number) | {

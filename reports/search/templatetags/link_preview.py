@@ -3,17 +3,26 @@
 from typing import Any
 
 from django import template
+from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Left
 from django.http import HttpRequest
 
 from benchsite.web.addresses import absolute
+from benchsite.web.prepared import Prepared, Slot
 from reports.access import ReportAccess
-from reports.models import Revision, Status, Visibility
+from reports.models import Revision, StoredBlock, Visibility
 from reports.revisions import cache
-from reports.search.models import SearchEntry
 from reports.search.search import EXCERPT_LENGTH, excerpt
 
 register = template.Library()
+
+_CHARTS = StoredBlock.objects.filter(hidden=False, table__description__contains='"chart": {')
+_SUMMARY = Prepared(
+    lambda: Revision.objects.filter(pk=Slot("revision")).values_list(
+        Left("search_entry__prose", EXCERPT_LENGTH + 1),
+        Subquery(_CHARTS.filter(revision=OuterRef("pk")).order_by("position").values("name")[:1]),
+    )
+)
 
 
 @register.simple_tag
@@ -24,7 +33,7 @@ def link_preview(request: HttpRequest, access: ReportAccess) -> dict[str, Any] |
     outsider = access.as_outsider()
     revision, url = outsider.revision, absolute(request, outsider.path)
     description, chart = cache.get_or_compute(
-        revision, "link preview", lambda: _summary(outsider, revision), lambda summary: len(summary[0])
+        revision, "link preview", lambda: _summary(revision), lambda summary: len(summary[0])
     )
     return {
         "title": revision.title,
@@ -34,11 +43,7 @@ def link_preview(request: HttpRequest, access: ReportAccess) -> dict[str, Any] |
     }
 
 
-def _summary(outsider: ReportAccess, revision: Revision) -> tuple[str, str | None]:
+def _summary(revision: Revision) -> tuple[str, str | None]:
     """Return the opening of the prose, and the name of the first chart."""
-    entry = SearchEntry.objects.filter(revision=revision)
-    opening = excerpt(entry.values_list(Left("prose", EXCERPT_LENGTH + 1), flat=True).first(), [])
-    if revision.status == Status.COMPUTING:
-        return opening, None
-    charts = outsider.blocks(revision).filter(table__description__contains='"chart": {')
-    return opening, charts.values_list("name", flat=True).first()
+    prose, chart = next(iter(_SUMMARY(revision=revision.pk)), (None, None))
+    return excerpt(prose, []), chart
