@@ -73,7 +73,6 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "builtins": ["benchsite.web.address_tags"],
-            "libraries": {"static": "benchsite.web.address_tags"},
         },
     }
 ]
