@@ -39,6 +39,7 @@ from reports.models import (
 )
 from reports.revisions import stored
 from reports.revisions.pinning import catch_up
+from reports.revisions.scheduling import start_now
 
 
 def open_visibilities(visitor: Visitor) -> list[Visibility]:
@@ -110,7 +111,9 @@ class ReportAccess:
             return self.revision
         if not (self.is_member or self.is_preview):
             raise Http404
-        return get_object_or_404(self.report.revisions, number=number)
+        revision = get_object_or_404(self.report.revisions, number=number)
+        start_now(revision)  # it may have been superseded before it was computed
+        return revision
 
     def blocks(self, revision: Revision) -> QuerySet[StoredBlock]:
         blocks = revision.blocks.order_by("position")

@@ -48,7 +48,7 @@ class OneReport(Endpoint):
     def get(self, request: Request, project: str, report: str) -> Response:
         """A report's title, revision and status. For members, the ETag is that of its text."""
         seconds = WaitQuery.pick(request.query_params)["wait"]
-        access = wait_for(lambda: get_api_access(request, project, report), seconds)
+        access = wait_for(lambda: get_api_access(request, project, report), seconds, following=True)
         return Response(json.report_json(request, access), headers=_etag(access, access.revision))
 
     @extend_schema(
@@ -188,7 +188,10 @@ def _computed_table(
 ) -> tuple[ReportAccess, Revision, Table]:
     query = TableQuery.pick(request.query_params)
     access = wait_for(
-        lambda: get_api_access(request, project, report), 0 if query["revision"] else query["wait"]
+        lambda: get_api_access(request, project, report),
+        query["wait"],
+        query["revision"],
+        following="wait" in request.query_params,
     )
     revision = access.get_revision(query["revision"])
     if (revision.status if query["revision"] else access.status) == Status.COMPUTING:

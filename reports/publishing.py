@@ -79,9 +79,12 @@ def save_report(
         others = dict.fromkeys(project.datasets.values_list("slug", flat=True), Shape())
         check_names(document, others | _shapes(newest.datasets))
         report.datasets.set(datasets_named(project, document.datasets).values())
+        is_opened_anew = visibility not in (None, report.visibility)
         if visibility:
             sharing.put_settings(report, {"visibility": visibility}, user)
         pinning.save(report, text, newest, user, None if all_data else sent)
+        if is_opened_anew and report.is_followed:  # the revision before was not meant for its new readers
+            pinning.pin(report, None, user)
         saved.warnings += _withheld(report, document)
     absent = [name for name in mentions(source).names if name not in report.newest.attachments]
     saved.warnings += [Problem(f"`{name}` is not attached") for name in absent]
@@ -157,6 +160,8 @@ def restore_text(user: User, revision: Revision, based_on: str | None, *, all_da
     report = revision.report
     if revision.generated and report.newest.generated:
         raise RefusedError("An overview writes itself. Start a report from this revision instead.", 409)
+    if revision.generated and not revision.source:
+        raise RefusedError("The overview is still being written.", 503)
     with refusing_bad_input():
         source = typed_source(revision.source)
         return save_report(

@@ -1,14 +1,13 @@
 """The Celery tasks. Each takes a job's id."""
 
 from benchsite.jobs.claims import Claim, job
-from benchsite.jobs.queue import enqueue
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import parse
 from reports.models import Report, Revision, Status, StoredBlock, StoredTable
 from reports.pages import rendering
 from reports.pages.page import unsaved_figure
 from reports.revisions import computing, previews, repeats, scheduling, stored
-from reports.revisions.pinning import catch_up
+from reports.revisions.pinning import catch_up, follow_latest
 from reports.revisions.revisions import lock
 from reports.revisions.scheduling import (
     COMPUTE_PREVIEW,
@@ -24,7 +23,7 @@ from results.formats.combine import Dataset
 from results.formats.limits import limits
 from results.formats.shape import Shape
 
-CRASHED = "computing this revision failed on the server, whose log says why; save the report to try again"
+CRASHED = "computing this revision failed on the server, whose log says why; an editor can try again"
 
 
 def _fail_revision(revision_id: int) -> None:
@@ -43,7 +42,7 @@ def _fail_table(table_id: int) -> None:
 def compute_revision(claim: Claim) -> None:
     previews.expire()
     revision = Revision.objects.get(pk=claim.subject)
-    blocks = _blocks_of(revision) if revision.status == Status.COMPUTING else None
+    blocks = _blocks_of(revision, claim) if revision.status == Status.COMPUTING else None
     articles = [] if blocks is None else rendering.at_once(revision, blocks)
     with claim.finishing():
         if blocks is not None and _finish(revision, blocks):
@@ -52,9 +51,9 @@ def compute_revision(claim: Claim) -> None:
             computing.resume_if_last(revision, claim)
 
 
-def _blocks_of(revision: Revision) -> list[StoredBlock] | None:
+def _blocks_of(revision: Revision, claim: Claim) -> list[StoredBlock] | None:
     """Compute the blocks, unless other workers still are. It returns first, as saving needs memory."""
-    computation = computing.Computation(revision)
+    computation = computing.Computation(revision, claim)
     return computation.blocks() if computation.share() else None
 
 
@@ -65,20 +64,21 @@ def _finish(revision: Revision, blocks: list[StoredBlock]) -> bool:
     stored.save(blocks)
     revision.save()  # last, as its search entry has their titles
     stored.delete_unused_tables(revision)
-    if revision.report.stale and revision.report.is_followed:
-        enqueue(FOLLOW_DATA, revision.report_id)
+    report = revision.report
+    follow_latest(report)
+    if report.stale and report.is_followed:
+        scheduling.follow_later(report, 0)
     return True
 
 
 @job(COMPUTE_TABLE, give_up=_fail_table)
 def compute_table(claim: Claim) -> None:
     offered = StoredTable.objects.select_related("revision").filter(pk=claim.subject).first()
-    filled = computing.compute_offered(offered) if offered else None
+    if offered:
+        computing.Computation(offered.revision, claim).join(offered)
     with claim.finishing():
         if offered:
-            computing.resume_if_last(offered.revision, claim)  # which takes the lock before the table's row
-        if filled:
-            stored.update(filled)
+            computing.resume_if_last(offered.revision, claim)
 
 
 @job(RENDER_REVISION, give_up=lambda revision_id: None)  # each web process then renders it
@@ -102,12 +102,12 @@ def find_repeats(claim: Claim) -> None:
 
 @job(COMPUTE_WHEN_IDLE, give_up=_fail_revision)
 def compute_when_idle(claim: Claim) -> None:
-    revision = Revision.objects.only("created_at").get(pk=claim.subject)
+    revision = Revision.objects.defer("inputs").get(pk=claim.subject)
     with claim.finishing():
         if scheduling.can_wait(revision) and scheduling.tables_are_being_computed():
-            enqueue(COMPUTE_WHEN_IDLE, revision.pk, delay=SETTLE_SECONDS)
+            scheduling.queue_for(revision, COMPUTE_WHEN_IDLE, delay=SETTLE_SECONDS)
         else:
-            enqueue(COMPUTE_REVISION, revision.pk)
+            scheduling.queue_for(revision, COMPUTE_REVISION)
 
 
 @job(FOLLOW_DATA, give_up=lambda report_id: None)  # the report stays stale, and its next reader tries again
@@ -116,7 +116,7 @@ def follow_data(claim: Claim) -> None:
         report = Report.everything.get(pk=claim.subject)
         lock(report)
         if report.stale and scheduling.can_wait(report.newest) and scheduling.data_is_arriving(report):
-            enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
+            scheduling.follow_later(report)
         else:
             catch_up(report)
 

@@ -43,7 +43,7 @@ _READING = _calls(
     f"{_REPORT}/charts/<name:block>.<slug:suffix>",
 )
 _PUBLISHING = {
-    *_calls("POST", "manifest", f"{_REPORT}/publish"),
+    *_calls("POST", "manifest", f"{_REPORT}/publish", f"{_REPORT}/revisions/<id:number>/retry"),
     *_calls("PUT", _REPORT, _ATTACHMENT, f"{PROJECT}/batches/<name:batch>/kept"),
 }
 # Not invitations: one makes an account, which reaches beyond the project.

@@ -22,13 +22,12 @@ from benchsite.archive.contents import KINDS, SET_LAST, Kind, Stored
 from benchsite.archive.earlier_versions import upgraded_records
 from benchsite.archive.people import Match, matched_people
 from benchsite.archive.reading import Archive, ArchiveError, DamagedError, check_parquet
-from benchsite.jobs.queue import enqueue
 from benchsite.web.addresses import NameConverter
 from reports import former_names
-from reports.models import Attachment, FormerName, Link, Report, Revision, Status, StoredBlock, StoredTable
+from reports.models import Attachment, FormerName, Link, Report, Revision, StoredBlock, StoredTable
 from reports.render.prose.media_types import media_type
 from reports.revisions import stored
-from reports.revisions.scheduling import COMPUTE_REVISION
+from reports.revisions.scheduling import start_now
 from reports.search.indexing import index_revision
 from results import storage
 from results.models import Blob, Dataset, Upload
@@ -189,6 +188,6 @@ def _resume_jobs(project: Project) -> None:
     for dataset in Dataset.everything.filter(project=project):
         announce(dataset, changed=True)
     Report.everything.filter(pk__in=fresh).update(stale=False)
-    unfinished = Revision.objects.filter(report__project=project, status=Status.COMPUTING)
-    for revision in unfinished.values_list("pk", flat=True):
-        enqueue(COMPUTE_REVISION, revision)
+    for report in Report.everything.filter(project=project):
+        for revision in filter(None, (report.latest, report.pinned)):
+            start_now(revision)

@@ -8,24 +8,29 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import TypeVar
 
 from celery import Task
 from django.conf import settings
 from django.db import Error, close_old_connections, connection, transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
+from django.utils import timezone
 
 from benchsite.jobs import leases
 from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
-from benchsite.jobs.queue import wake
+from benchsite.jobs.queue import due_jobs, wake
 from benchsite.web.logs import logging_with
 from benchsite.web.outages import Outage, outage_behind
 
+Written = TypeVar("Written")
 logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
 LARGE_JOB_SECONDS = 1
+LONGEST_TAKING = timedelta(milliseconds=50)  # for an idle process to take a job
 
 attempt_ended = Signal()  # with `task`, `outcome` and `seconds`, inside the transaction that ends it
 
@@ -54,12 +59,23 @@ class Claim:
     def seconds(self) -> float:
         return time.monotonic() - self.started
 
+    def check(self) -> None:
+        """Stop the handler if the job was dropped or taken over. Call it between parts of long work."""
+        if not self.held.filter(is_dropped=False).exists():
+            raise ClaimLostError
+
+    def keeps_others_waiting(self) -> bool:
+        """Return whether it is long, and a job of another user or project has found no process."""
+        others = due_jobs().filter(task__in=COMPUTING).exclude(user=self.user, project=self.project)
+        overdue = others.filter(due_at__lt=timezone.now() - LONGEST_TAKING)
+        return self.seconds > LARGE_JOB_SECONDS and overdue.exists()
+
     @contextmanager
     def finishing(self) -> Iterator[None]:
         """Open the transaction in which a handler stores its result, and the job ends."""
         with transaction.atomic():
             yield
-            if not self.held.delete()[0]:
+            if not self.held.filter(is_dropped=False).delete()[0]:
                 raise ClaimLostError
             attempt_ended.send(Job, task=self.task, outcome="done", seconds=self.seconds)
 
@@ -103,7 +119,10 @@ def run(row: Job) -> None:
     """Run a job that has been taken."""
     claim = Claim(row.pk, row.subject, row.attempts, row.task, row.holder, row.project, row.user)
     with logging_with(task=row.task, job=row.pk):
-        _attempt(claim, *TASKS[row.task])
+        if row.is_dropped:
+            _end_unfinished(claim, ClaimLostError())
+        else:
+            _attempt(claim, *TASKS[row.task])
 
 
 def _attempt(claim: Claim, handler: Handler, give_up: Callable[[int], None]) -> None:
@@ -125,7 +144,9 @@ def _attempt(claim: Claim, handler: Handler, give_up: Callable[[int], None]) -> 
 
 def _end_unfinished(claim: Claim, error: BaseException) -> None:
     taken_over = isinstance(error, ClaimLostError)
-    if outage := claim.outage if taken_over else outage_behind(error):
+    if taken_over and _when_possible(lambda: claim.held.filter(is_dropped=True).delete()[0]):
+        logger.info("Job dropped", extra=_described(claim))
+    elif outage := claim.outage if taken_over else outage_behind(error):
         logger.warning("Job interrupted. %s", outage.value, exc_info=error, extra=_described(claim))
         _when_possible(lambda: leases.release_uncounted(claim.job, claim.holder, outage))
     elif taken_over:
@@ -156,7 +177,7 @@ def _give_up(claim: Claim, record: Callable[[int], None]) -> None:
         transaction.set_rollback(True)
 
 
-def _when_possible(write: Callable[[], Job | None]) -> Job | None:
+def _when_possible(write: Callable[[], Written]) -> Written:
     """Write to the job table, waiting out an outage: this process could run no other job either."""
     said = False
     while True:

@@ -20,6 +20,7 @@ class Job(models.Model):
     disconnections = models.PositiveSmallIntegerField(
         db_default=0, default=0, help_text="Attempts that lost the database, and were not counted"
     )
+    is_dropped = models.BooleanField(db_default=False, default=False, help_text="Whether it is to stop")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -45,6 +45,16 @@ def enqueue(task: str, subject: int, delay: float = 0, *, project: int = 0, user
         transaction.on_commit(lambda: wake(delay))
 
 
+def unfinished_jobs() -> QuerySet[Job]:
+    return Job.objects.exclude(state=Job.State.FAILED).filter(is_dropped=False)
+
+
+def drop(jobs: QuerySet[Job]) -> None:
+    """End jobs that are not needed. One that is running stops at its next check, and stores nothing."""
+    jobs.filter(state=Job.State.RUNNING).update(is_dropped=True)
+    jobs.filter(state=Job.State.QUEUED).delete()
+
+
 def wake(delay: float = 0) -> None:
     """Wake a runner. It never waits or fails: the sweep finds a job that woke no one."""
     if settings.REDIS_URL:

@@ -1,5 +1,7 @@
 """A report's history in the API. For members."""
 
+import time
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -20,6 +22,7 @@ from reports.publishing import restore_text
 from reports.queries import WaitQuery
 from reports.revisions.pinning import shared_revision
 from reports.revisions.revisions import text_version
+from reports.revisions.scheduling import retry
 from reports.serializers import DataQuery, ReportJson, report_json
 
 
@@ -93,15 +96,28 @@ class Restoration(Endpoint):
 
 
 @extend_schema(tags=["history"])
+class Retry(Endpoint):
+    @extend_schema(operation_id="retry_revision", request=None, responses={204: None})
+    def post(self, request: Request, project: str, report: str, number: int) -> Response:
+        """Compute a revision again, if that failed on the server."""
+        retry(get_api_access(request, project, report, Role.EDITOR).get_revision(number))
+        return Response(status=204)
+
+
+@extend_schema(tags=["history"])
 class Difference(Endpoint):
     @extend_schema(
         operation_id="diff_revisions", parameters=[history.DiffQuery, WaitQuery], responses=DiffJson
     )
     def get(self, request: Request, project: str, report: str) -> Response:
         """The text's changes and the cells that moved. For members. 503 while either is computed."""
-        seconds = WaitQuery.pick(request.query_params)["wait"]
-        access = wait_for(lambda: get_api_access(request, project, report, Role.VIEWER), seconds)
-        diff = history.diff(access, **history.DiffQuery.pick(request.query_params))
+        query = history.DiffQuery.pick(request.query_params)
+        deadline = time.monotonic() + WaitQuery.pick(request.query_params)["wait"]
+        authorise = partial(get_api_access, request, project, report, Role.VIEWER)
+        access = wait_for(authorise, deadline - time.monotonic(), query["new"])
+        new = access.get_revision(query["new"]).number
+        old = query["old"] or max(new - 1, 1)
+        diff = history.diff(wait_for(authorise, deadline - time.monotonic(), old), old, new)
         if (cells := diff.cells) is None:
             raise RefusedError("The report is still being computed.", 503)
         return Response(

@@ -11,6 +11,7 @@ from reports.diffs.cell_changes import CellChanges, cell_changes
 from reports.diffs.text_changes import TextDiff
 from reports.models import Report, Revision, Status
 from reports.queries import RevisionNumber
+from reports.revisions.scheduling import jobs_of
 
 PARTS = {"text": "source", "params": "params", "data": "inputs", "attachments": "attachments"}
 
@@ -32,13 +33,14 @@ def revisions_of(report: Report) -> QuerySet[Revision]:
 
 def described(revision: Revision, pinned: int | None) -> dict[str, Any]:
     changed = [part for part in PARTS if not getattr(revision, f"same_{part}")] if revision.number > 1 else []
+    is_dropped = revision.status == Status.COMPUTING and not jobs_of(revision).exists()
     return {
         "number": revision.number,
         "title": revision.title,
         "created_at": revision.created_at,
         "author": revision.author.username if revision.author else None,
         "changed": changed,
-        "status": revision.status,
+        "status": "superseded" if is_dropped else revision.status,
         "pinned": revision.number == pinned,
     }
 

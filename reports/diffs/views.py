@@ -15,6 +15,7 @@ from reports.pages.waiting import up_to_date
 from reports.publishing import has_other_audience, restore_text
 from reports.revisions.pinning import shared_revision
 from reports.revisions.revisions import Text, text_version
+from reports.revisions.scheduling import retry
 from reports.sharing.sharing import audience
 
 REVISIONS_PER_PAGE = 50
@@ -58,3 +59,9 @@ def restore(request: HttpRequest, access: ReportAccess, number: int) -> HttpResp
     for warning in saved.warnings:
         messages.warning(request, str(warning))
     return redirect(saved.report)
+
+
+@require_POST
+def try_again(request: HttpRequest, access: ReportAccess, number: int) -> HttpResponse:
+    retry(revision := access.get_revision(number))
+    return redirect(access.path + ("" if revision == access.revision else f"?revision={number}"))

@@ -100,9 +100,7 @@ def _download(
 
 
 def _computed(authorise: Authorise, number: int | None, seconds: float) -> tuple[ReportAccess, Revision]:
-    access = wait_for(authorise, seconds if number is None else 0)
-    if number is not None and access.get_revision(number).status == Status.COMPUTING:
-        access = wait_for(authorise, seconds)
+    access = wait_for(authorise, seconds, number)
     return access, access.get_revision(number)
 
 

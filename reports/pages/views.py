@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_safe
 from rest_framework import serializers
@@ -38,7 +38,8 @@ def report_page(request: HttpRequest, access: ReportAccess) -> HttpResponse:
 @require_safe
 def article(request: HttpRequest, access: ReportAccess) -> HttpResponse:
     """Answer the page's polls with the article, or with 204 while the report is computing."""
-    if up_to_date(access).status == Status.COMPUTING:
+    asked = _revision_if_given(up_to_date(access), RevisionQuery.pick(request.GET)["revision"])
+    if (asked.status if asked and asked != access.revision else access.status) == Status.COMPUTING:
         return HttpResponse(status=204)
     return render(request, "reports/article.html", _article_context(request, access))
 
@@ -48,6 +49,8 @@ def table_page(request: HttpRequest, access: ReportAccess, block: str) -> HttpRe
     """Show one block with all its rows, or a chart's numbers: for printing, and without JavaScript."""
     number = RevisionQuery.pick(request.GET)["revision"]
     page = Page(access, _revision_if_given(access, number) or access.revision, request.GET)
+    if page.revision.status == Status.COMPUTING:  # the report's page says so, and waits
+        return redirect(f"{access.path}?{request.GET.urlencode()}")
     html = page.choices.completed(page.figure_of(block).html(whole=True, around=page.linked_in(block)))
     return _whole_page(
         request, "reports/table.html", _context(page, number, block) | {"figure": mark_safe(html)}

@@ -8,26 +8,50 @@ from benchsite.web.waiting import pauses
 from reports.access import ReportAccess
 from reports.models import Revision, Status
 from reports.revisions.pinning import catch_up
-from reports.revisions.scheduling import start_now
+from reports.revisions.scheduling import follow_later, start_now
 
 AUTHORISE_EVERY = 0.5  # seconds; and always before a finished revision is given
 
 
 def up_to_date(access: ReportAccess) -> ReportAccess:
-    """Start the revision that new data calls for, if the reader is a member. Return their access."""
+    """Start the work that the reader's revision, or new data, calls for. Return their access."""
+    report = access.report
     if access.is_member:
-        catch_up(access.report)
+        catch_up(report)
+    elif report.follow and report.stale and report.newest.status != Status.COMPUTING:
+        follow_later(report)  # it is queued already, unless that job was given up
     start_now(access.revision)
     return access
 
 
-def wait_for(get_access: Callable[[], ReportAccess], seconds: float) -> ReportAccess:
-    """Wait until the report is computed. `get_access` authorises anew, so a revoked link ends the wait."""
+def wait_for(
+    get_access: Callable[[], ReportAccess],
+    seconds: float,
+    number: int | None = None,
+    *,
+    following: bool = False,
+) -> ReportAccess:
+    """Wait until the report, or its revision of that number, is computed.
+
+    `get_access` authorises anew, so a revoked link ends the wait. The readers of a followed report have a
+    finished revision meanwhile, and wait for the newest only if they are `following`.
+    """
+
+    def awaited(access: ReportAccess) -> int | None:
+        report = access.report
+        if number:
+            revision = access.get_revision(number)
+            return revision.pk if revision.status == Status.COMPUTING else None
+        is_behind = report.stale or report.pinned_id != report.latest_id
+        if following and report.follow and is_behind and not access.is_member:
+            return report.latest_id
+        return access.revision.pk if access.status == Status.COMPUTING else None
+
     access, authorised = up_to_date(get_access()), time.monotonic()
-    for _ in islice(pauses(seconds), 1, None) if access.status == Status.COMPUTING else ():
-        is_computing = Revision.objects.filter(pk=access.revision.pk, status=Status.COMPUTING)
+    for _ in islice(pauses(seconds), 1, None) if (pk := awaited(access)) else ():
+        is_computing = Revision.objects.filter(pk=pk or 0, status=Status.COMPUTING)
         if time.monotonic() - authorised > AUTHORISE_EVERY or not is_computing.exists():
             access, authorised = up_to_date(get_access()), time.monotonic()
-        if access.status != Status.COMPUTING:
-            break
+            if not (pk := awaited(access)):
+                break
     return access

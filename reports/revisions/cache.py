@@ -31,7 +31,7 @@ def get_or_compute(
     revision: Revision, key: Hashable, make: Callable[[], Kept], size: Callable[[Kept], float]
 ) -> Kept:
     """Return a cached value, or `make` it once for all who ask. `key` holds all else that it depends on."""
-    if revision.pk is None or revision.status == Status.COMPUTING:
+    if revision.pk is None or revision.status != Status.READY:
         return make()
     return cached((revision_key(revision), key), make, size)
 

@@ -1,18 +1,19 @@
 """Computing a revision: reusing stored tables, and sharing the missing ones with other workers.
 
-The revision's job offers each missing table as a job, and then takes back one after another. So a lone worker
-loads the data once. If other workers still have some at its end, the last of them queues that job again.
+The revision's job offers each missing table as a job. It and every worker that joins then take back one after
+another, so each loads the data once. They leave the rest in the queue when someone else's job waits. The last
+job to end queues the revision's again, if that could not finish it.
 """
 
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cached_property
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists
 
 from benchsite.jobs.claims import Claim
 from benchsite.jobs.models import Job
-from benchsite.jobs.queue import enqueue
 from reports.analysis.compute import Computed, assemble
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import parse
@@ -21,7 +22,7 @@ from reports.models import Revision, Status, StoredBlock, StoredTable
 from reports.render.prose.references import resolve_references
 from reports.revisions import stored
 from reports.revisions.revisions import lock
-from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_TABLE
+from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_TABLE, jobs_of, queue_for
 from reports.revisions.tables import SnapshotFiles, Tables
 from results.formats.limits import limits
 
@@ -38,50 +39,61 @@ def is_awaited(revision: Revision) -> bool:
 def resume_if_last(revision: Revision, ending: Claim) -> None:
     """Queue the revision's job, unless another job of it has yet to end. Call it as a job ends."""
     lock(revision.report)
-    jobs = _table_jobs(revision) | Job.objects.filter(task=COMPUTE_REVISION, subject=revision.pk)
-    is_last = not jobs.exclude(state=Job.State.FAILED).exclude(pk=ending.job).exists()
-    if is_last and Revision.objects.filter(pk=revision.pk, status=Status.COMPUTING).exists():
-        enqueue(COMPUTE_REVISION, revision.pk)
-
-
-def _table_jobs(revision: Revision) -> QuerySet[Job]:
-    jobs = Job.objects.filter(task=COMPUTE_TABLE, subject__in=stored.unused_tables(revision).values("pk"))
-    return jobs.exclude(state=Job.State.FAILED)
-
-
-def compute_offered(table: StoredTable) -> StoredTable | None:
-    """Compute a table that was offered. A block's error is left for the revision's job to find."""
-    revision = table.revision
-    with suppress(BlockError):
-        made, fingerprint = Tables(parse(revision.source, revision.params), revision.inputs).make(table.name)
-        return stored.filled(table, made, fingerprint)
-    return None
+    others = jobs_of(revision).exclude(pk=ending.job)
+    if Revision.objects.filter(~Exists(others), pk=revision.pk, status=Status.COMPUTING).exists():
+        queue_for(revision, COMPUTE_REVISION)
 
 
 class Computation:
-    def __init__(self, revision: Revision) -> None:
-        self._revision = revision
+    def __init__(self, revision: Revision, claim: Claim) -> None:
+        self._revision, self._claim = revision, claim
         self._made: dict[str, tuple[Table, str]] = {}
         if revision.generated:
             self._write_overview()
         self._tables = Tables(parse(revision.source, revision.params), revision.inputs)
         self._document = self._tables.document
-        self._wanted = {name: self._tables.fingerprints(name) for name in self._document.blocks}
-        self._reused = stored.find(revision.report, self._wanted)
 
     def share(self) -> bool:
-        """Compute the missing tables with other workers. Return False if those have yet to finish."""
+        """Compute the missing tables with other workers. Return False if some are left to them."""
         offered = self._offer()
-        cells = 0
+        self._take_back(offered)
+        return not (offered and jobs_of(self._revision).filter(task=COMPUTE_TABLE).exists())
+
+    def join(self, own: StoredTable) -> None:
+        """Compute an offered table, and then those that no other worker has begun."""
+        if not own.description:
+            self._fill(own)
+        self._take_back(self._unfilled())
+
+    def _take_back(self, offered: list[StoredTable]) -> None:
         for table in offered:
-            own_job = Job.objects.filter(task=COMPUTE_TABLE, subject=table.pk)
-            is_taken_back = own_job.filter(state=Job.State.QUEUED).delete()[0]
-            if is_taken_back and cells <= limits().report_cells:
-                with suppress(BlockError):
-                    made, fingerprint = self._made[table.name] = self._tables.make(table.name)
-                    cells += made.cells.height
-                    stored.update(stored.filled(table, made, fingerprint))
-        return not (offered and _table_jobs(self._revision).exists())
+            if self._claim.keeps_others_waiting():
+                return
+            own_job = Job.objects.filter(task=COMPUTE_TABLE, subject=table.pk, state=Job.State.QUEUED)
+            if own_job.delete()[0]:
+                self._fill(table)
+
+    def _fill(self, table: StoredTable) -> None:
+        """Compute and store an offered table. A block's error is left for `blocks` to find."""
+        if sum(made.cells.height for made, _ in self._made.values()) <= limits().report_cells:
+            with suppress(BlockError):
+                stored.update(stored.filled(table, *self._make(table.name)))
+
+    def _make(self, name: str) -> tuple[Table, str]:
+        self._claim.check()
+        self._made[name] = self._tables.make(name)
+        return self._made[name]
+
+    def _unfilled(self) -> list[StoredTable]:
+        return list(StoredTable.objects.filter(revision=self._revision, description="").order_by("pk"))
+
+    @cached_property
+    def _wanted(self) -> dict[str, list[str]]:
+        return {name: self._tables.fingerprints(name) for name in self._document.blocks}
+
+    @cached_property
+    def _reused(self) -> dict[str, int]:
+        return stored.find(self._revision.report, self._wanted)
 
     def blocks(self) -> list[StoredBlock]:
         """Fill in the revision, and return its blocks, with their new tables unsaved."""
@@ -93,7 +105,7 @@ class Computation:
             if name not in self._made:
                 if name in ids:
                     return stored.table_with_id(ids[name])
-                self._made[name] = self._tables.make(name)
+                self._make(name)
             return self._made[name][0]
 
         computed = assemble(self._document, table_of)
@@ -128,17 +140,19 @@ class Computation:
         missing = [name for name in self._document.blocks if name not in self._reused]
         if revision.generated or len(missing) < 2:  # an overview's text is not saved yet
             return []
-        offered = stored.unused_tables(revision)
-        if not offered.exists():
-            if self._tables.row_count(missing) < ROWS_WORTH_SHARING:
-                return []
+        offered = StoredTable.objects.filter(revision=revision).values_list("name", flat=True)
+        if {*missing} - {*offered.all()} and self._tables.row_count(missing) >= ROWS_WORTH_SHARING:
             with transaction.atomic():
-                for name in missing if is_awaited(revision) and not offered.exists() else []:
-                    table = StoredTable.objects.create(
-                        revision=revision, name=name, format_version=FORMAT_VERSION
-                    )
-                    enqueue(COMPUTE_TABLE, table.pk)
-        return list(offered.filter(description="").order_by("pk"))
+                known = {*offered.all()} if is_awaited(revision) else {*missing}
+                self._claim.check()
+                rows = [
+                    StoredTable(revision=revision, name=name, format_version=FORMAT_VERSION)
+                    for name in missing
+                    if name not in known
+                ]
+                for table in StoredTable.objects.bulk_create(rows):
+                    queue_for(revision, COMPUTE_TABLE, table.pk)
+        return self._unfilled()
 
     def _describe(self, computed: Computed) -> None:
         revision, references = self._revision, resolve_references(self._document, computed)

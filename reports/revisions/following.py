@@ -2,20 +2,24 @@
 
 from typing import Any
 
+from django.db.models import Exists, OuterRef, Q
 from django.dispatch import receiver
 
-from benchsite.jobs.queue import enqueue
 from reports import former_names
-from reports.models import PublishedFile, Report
+from reports.models import PublishedFile, Report, Revision, Status
 from reports.revisions.revisions import revise_over_newest
-from reports.revisions.scheduling import FOLLOW_DATA, SETTLE_SECONDS
+from reports.revisions.scheduling import follow_later, retry
 from results.models import Dataset, Upload
 from results.signals import Dependents, dataset_written, upload_read_again
+
+_FAILED = Revision.objects.filter(Q(pk=OuterRef("latest")) | Q(pk=OuterRef("pinned")), status=Status.FAILED)
 
 
 @receiver(dataset_written)
 def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_: Any) -> None:
-    reports = list(dataset.reports.select_related("project").order_by("pk"))
+    reports = list(
+        dataset.reports.select_related("project").annotate(has_failed=Exists(_FAILED)).order_by("pk")
+    )
     if changed and (fresh := [report.pk for report in reports if not report.stale]):
         Report.objects.filter(pk__in=fresh).update(stale=True)
     files = PublishedFile.objects.filter(report__in=[each.pk for each in reports], upload__dataset=dataset)
@@ -23,7 +27,9 @@ def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_:
     for report in reports:
         is_followed = report.is_followed
         if changed and is_followed:  # any other is revised when a member looks
-            enqueue(FOLLOW_DATA, report.pk, delay=SETTLE_SECONDS)
+            follow_later(report)
+        if report.has_failed and report.overview_of_id:  # it has no text to save again
+            _retry_overview(report, is_replaced=changed or report.stale)
         if report.pk in with_own_files:
             continue
         if report.overview_of_id != dataset.pk:
@@ -38,6 +44,14 @@ def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_:
 @receiver(upload_read_again)
 def follow_correction(old: Upload, new: Upload, **_: Any) -> None:
     PublishedFile.objects.filter(upload=old).update(upload=new)
+
+
+def _retry_overview(report: Report, is_replaced: bool) -> None:
+    """Compute an overview's crashed revisions again, but for one that new data replaces anyway."""
+    if not is_replaced:
+        retry(report.newest)
+    if report.pinned and not report.follow:
+        retry(report.pinned)
 
 
 def _new_overview(dataset: Dataset) -> Report:

@@ -1,23 +1,26 @@
 """Which revision outsiders get. It moves only here, to what an editor chose. Callers hold the project's lock.
 
 Publishing or sharing pins the revision named, or else the one last shared, or the newest if none ever was.
-A save pins its text over what outsiders had and what was sent with it. New data moves it only with `follow`.
+A save pins its text over what outsiders had and what was sent with it. New data moves it only with `follow`,
+under which readers keep a finished revision until the newest is finished.
 """
 
 from dataclasses import dataclass, field
 from typing import Literal
 
 from django.db import transaction
+from django.db.models import Q
 
 from benchsite.accounts.models import Action, User
 from benchsite.web.errors import RefusedError
+from reports.analysis.language.document import parse
 from reports.former_names import datasets_named
 from reports.models import Report, Revision, Status
 from reports.render.prose.attached import mentions
 from reports.revisions.inputs import Inputs
 from reports.revisions.revisions import Text, holds, lock, revise, revise_over_newest
-from reports.revisions.scheduling import render_later
-from results import snapshots
+from reports.revisions.scheduling import drop_if_superseded, render_later, start_now
+from results import snapshots, storage
 from results.models import Dataset, Upload
 from results.snapshots import Snapshot
 
@@ -60,9 +63,16 @@ def save(report: Report, text: Text, newest: Inputs, by: User, sent: Sent | None
     if not report.is_shared:
         revise(report, text, newest, by)
         return
-    pinned = None if report.follow else report.pinned
+    if report.follow:
+        before = report.latest
+        revise(report, text, newest, by)
+        if before and before != report.latest:
+            report.log(by, Action.REPORT_PUBLISHED, before=before.number, after=report.newest.number)
+        follow_latest(report)
+        return
+    pinned = report.pinned
     shown = _carried_over(report, pinned, newest, sent) if pinned and sent else newest
-    is_new = shown == newest or not (pinned and holds(pinned, text, shown, by))
+    is_new = shown == newest or not (pinned and holds(pinned, text, shown))
     if is_new:
         revise(report, text, shown, by)
         _move(report, report.newest, by)
@@ -86,18 +96,56 @@ def catch_up(report: Report) -> None:
 def follow_data(report: Report) -> None:
     """Revise the report over the newest data, which only `follow` shows to outsiders."""
     revise_over_newest(report)
-    if report.is_followed:
-        report.pinned = report.latest
-        report.save()
+    follow_latest(report)
+
+
+def follow_latest(report: Report) -> None:
+    """Pin a followed report's latest revision, if it is finished or takes something back."""
+    if report.pinned_id == report.latest_id or not report.is_followed:
+        return
+    pinned, latest = report.pinned, report.newest
+    if latest.status == Status.COMPUTING:
+        is_due = pinned is None or pinned.status != Status.READY or _is_taken_back(report, pinned)
+    else:
+        is_due = not (report.stale and _reads_withdrawn_upload(report, latest))
+    if is_due:
+        _set(report, latest)
+
+
+def _is_taken_back(report: Report, shown: Revision) -> bool:
+    """Return whether a revision shows a block, an attachment or an upload that an editor has removed."""
+    latest = report.newest
+    if shown.attachments.keys() - latest.attachments.keys() or _reads_withdrawn_upload(report, shown):
+        return True
+    if Text.of(shown) == Text.of(latest):
+        return False
+    kept = [name for name, block in parse(latest.source, latest.params).blocks.items() if not block.hidden]
+    return bool({*shown.blocks.filter(hidden=False).values_list("name", flat=True)} - {*kept})
+
+
+def _reads_withdrawn_upload(report: Report, revision: Revision) -> bool:
+    is_deleted = Q(deleted_at__isnull=False) & ~Q(pk__in=report.files.values("pk"))  # it keeps its own files
+    return any(
+        uploads.filter(is_deleted | ~Q(excluded_because="")).exists()
+        for snapshot in revision.inputs.values()
+        for uploads in storage.as_queries(snapshots.uploads_in(snapshot))
+    )
 
 
 def _move(report: Report, revision: Revision, by: User | None) -> None:
     if revision != report.pinned:
         before = report.pinned and report.pinned.number
         report.log(by, Action.REPORT_PUBLISHED, before=before, after=revision.number)
-        report.pinned = revision
-        report.save()
+        _set(report, revision)
+        if revision != report.latest:  # it may have been superseded
+            start_now(revision)
         render_later(revision)
+
+
+def _set(report: Report, revision: Revision) -> None:
+    before, report.pinned = report.pinned, revision
+    report.save()
+    drop_if_superseded(report, before)
 
 
 def _carried_over(report: Report, pinned: Revision, newest: Inputs, sent: Sent) -> Inputs:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from benchsite.accounts.models import User
-from reports.models import Report, Revision, Status
+from reports.models import Report, Revision
 from reports.revisions import scheduling
 from reports.revisions.inputs import Inputs
 from results.models import Dataset
@@ -39,7 +39,7 @@ def text_version(revision: Revision) -> str:
 
 def revise(report: Report, text: Text, inputs: Inputs, author: User | None = None) -> None:
     """Make this text over these inputs the latest revision, unless it already is."""
-    if not (report.latest and holds(report.latest, text, inputs, author)):
+    if not ((before := report.latest) and holds(before, text, inputs)):
         report.latest = report.revisions.create(
             number=report.latest.number + 1 if report.latest else 1,
             inputs=inputs.datasets,
@@ -47,6 +47,7 @@ def revise(report: Report, text: Text, inputs: Inputs, author: User | None = Non
             author=author,
             **vars(text),
         )
+        scheduling.drop_if_superseded(report, before)
         scheduling.schedule(report.latest)
     report.stale = False
     report.save()
@@ -62,11 +63,9 @@ def revise_over_newest(report: Report) -> None:
         revise(report, Text.of(latest), Inputs.newest(report, latest.source, latest.inputs))
 
 
-def holds(revision: Revision, text: Text, inputs: Inputs, author: User | None) -> bool:
-    """Return whether the revision is this text over these inputs."""
-    # Saving again is how an editor retries a revision whose job never finished.
-    crashed = author and revision.status == Status.FAILED and not revision.blocks.exists()
-    return not crashed and (Text.of(revision), Inputs.of(revision)) == (text, inputs)
+def holds(revision: Revision, text: Text, inputs: Inputs) -> bool:
+    """Return whether the revision is this text over these inputs, and its job has not crashed."""
+    return (Text.of(revision), Inputs.of(revision)) == (text, inputs) and not scheduling.has_crashed(revision)
 
 
 def lock(report: Report) -> None:

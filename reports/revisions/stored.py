@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 
 from benchsite.web.binary_queries import in_binary
@@ -24,7 +24,7 @@ def find(report: Report, fingerprints: dict[str, list[str]]) -> dict[str, int]:
     found = (
         row
         for some in in_parts(list(names))
-        for row in StoredTable.objects.filter(_is_used(), fingerprint__in=some).values_list(
+        for row in StoredTable.objects.filter(fingerprint__in=some).values_list(
             "fingerprint", "pk", "revision__report"
         )
     )
@@ -33,15 +33,11 @@ def find(report: Report, fingerprints: dict[str, list[str]]) -> dict[str, int]:
 
 def unused_tables(revision: Revision) -> QuerySet[StoredTable]:
     """Return the tables that were made for a revision, and that no block has."""
-    return StoredTable.objects.filter(~_is_used(), revision=revision)
+    return StoredTable.objects.filter(revision=revision, blocks=None)
 
 
 def delete_unused_tables(revision: Revision) -> None:
     unused_tables(revision).only("pk").delete()
-
-
-def _is_used() -> Exists:
-    return Exists(StoredBlock.objects.filter(table=OuterRef("pk")))
 
 
 def filled(row: StoredTable, table: Table, fingerprint: str) -> StoredTable:

@@ -13,7 +13,7 @@ from benchsite.accounts.access import get_user, lock_active, require, role_in
 from benchsite.accounts.models import Action, Project, Role, User
 from benchsite.accounts.signals import member_removed
 from reports.models import Grant, Link, Report, Visibility
-from reports.revisions.pinning import NEWEST, Choice, pin
+from reports.revisions.pinning import NEWEST, Choice, follow_data, pin
 from reports.revisions.revisions import lock
 
 _SETTINGS = {
@@ -28,8 +28,13 @@ def change_settings(
     report: Report, changes: dict[str, Any], by: User | None = None, revision: Choice = None
 ) -> None:
     lock(report)
+    followed, visibility = report.is_followed, report.visibility
     put_settings(report, changes, by)
-    if revision or report.is_shared:
+    if followed and not report.follow and not revision:
+        revision = report.newest.number  # its readers were about to get it
+    if report.is_followed and report.visibility == visibility and not revision:
+        follow_data(report)  # the same people read it, so they can keep what they have meanwhile
+    elif revision or report.is_shared:
         pin(report, revision, by)
 
 

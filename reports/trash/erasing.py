@@ -7,10 +7,9 @@ from django.utils import timezone
 
 from benchsite.accounts import log
 from benchsite.accounts.models import Action, User
-from benchsite.jobs.queue import enqueue
 from reports.models import PublishedFile, Revision, Status
 from reports.revisions import previews, stored
-from reports.revisions.scheduling import COMPUTE_REVISION
+from reports.revisions.scheduling import COMPUTE_REVISION, queue_for
 from results import side_files, storage
 from results.models import Blob, Period, Upload
 from results.signals import announce
@@ -72,7 +71,7 @@ def _compute_without(revision: Revision, erased: list[Upload], periods: list[Per
     if revision.generated:
         revision.source = ""
     revision.save()
-    enqueue(COMPUTE_REVISION, revision.pk)
+    queue_for(revision, COMPUTE_REVISION)
     return True
 
 

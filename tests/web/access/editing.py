@@ -22,4 +22,5 @@ def rules(readers):
         *(Rule("GET", R + suffix, MEMBERS) for suffix in ("/history", "/diff")),
         *(Rule("GET", f"api/v1/{R}{suffix}", MEMBERS) for suffix in ("/revisions", "/diff")),
         Rule("POST", f"api/v1/{R}{RESTORE}", EDITORS),
+        *(Rule("POST", f"{prefix}{R}/revisions/<id:number>/retry", EDITORS) for prefix in ("", "api/v1/")),
     ]
