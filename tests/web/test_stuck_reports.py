@@ -127,13 +127,13 @@ THREE = "".join(f"```table\nid: {name}\nfrom: runs\n```\n" for name in "abc")
 
 
 @contextmanager
-def during_first_table(act):
+def during_second_table(act):
     """Yield the blocks that are computed, as if their report were large."""
     made, tabulate = [], pipeline.tabulate
 
     def noting(spec, data):
         made.append(spec.id)
-        if len(made) == 1:
+        if len(made) == 2:
             act()
         return tabulate(spec, data)
 
@@ -142,12 +142,14 @@ def during_first_table(act):
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"), [(TEXT, ["a", "main"]), (THREE + "More.", ["a", "b", "c"])], ids=["other", "same"]
+    ("text", "expected"),
+    [(TEXT, ["a", "b", "main"]), (THREE + "More.", ["a", "b", "b", "c"])],
+    ids=["other", "same"],
 )
 def test_a_running_job_stops_after_the_table_in_which_it_is_superseded(owner, text, expected):
     owner.upload()
     ok(owner.api("PUT", REPORT, THREE), 201)
-    with during_first_table(lambda: ok(owner.api("PUT", REPORT, text))) as made:
+    with during_second_table(lambda: ok(owner.api("PUT", REPORT, text))) as made:
         run_queued_jobs(COMPUTE_WHEN_IDLE)
     assert (made, statuses(owner)) == (expected, ["superseded", "ready"])
     assert [job.task for job in Job.objects.all()] == [COMPUTE_WHEN_IDLE]
@@ -157,11 +159,11 @@ def test_a_long_job_leaves_its_other_tables_in_the_queue_when_another_project_wa
     owner.upload()
     ok(owner.api("PUT", REPORT, THREE), 201)
     with (
-        during_first_table(lambda: enqueue(COMPUTE_TABLE, 0, delay=-1, project=0)) as made,
+        during_second_table(lambda: enqueue(COMPUTE_TABLE, 0, delay=-1, project=0)) as made,
         patch.object(claims, "LARGE_JOB_SECONDS", 0),
     ):
         run_next_job(COMPUTE_WHEN_IDLE)
-        assert made == ["a"]
+        assert made == ["a", "b"]
         run_queued_jobs(COMPUTE_WHEN_IDLE)
     assert (made, statuses(owner)) == (["a", "b", "c"], ["ready"])
 
