@@ -4,6 +4,7 @@ from functools import cached_property
 
 import polars as pl
 
+from benchsite.web.prepared import Prepared, Slot
 from results import storage
 from results.formats.rows import Rows, dim_column, metric_column
 from results.formats.shape import Shape
@@ -11,6 +12,7 @@ from results.models import Dataset, Upload
 from results.replacing import Replacement
 
 SHARE_OF_A_COPY = 0.75  # of the excluded file's rows, values included; under its name, one row is enough
+_EXCLUDED = Prepared(lambda: Upload.objects.filter(dataset=Slot("dataset"), excluded_because__gt=""))
 
 
 class Exclusions:
@@ -38,7 +40,7 @@ class Exclusions:
 
     @cached_property
     def _uploads(self) -> dict[int, Upload]:
-        return self._dataset.excluded_uploads().in_bulk()
+        return {each.pk: each for each in _EXCLUDED(dataset=self._dataset.pk)}
 
     @cached_property
     def _rows(self) -> pl.DataFrame:

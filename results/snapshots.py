@@ -5,18 +5,22 @@ from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
+from benchsite.web.prepared import Prepared, Slot
 from results.formats.shape import Shape
 from results.models import Dataset, Period, Upload
 
 # `shape`, the `excluded` uploads, and either `dataset` and `sequence` or the ids of the `uploads`.
 Snapshot = dict[str, Any]
 _WHICH_UPLOADS = {"dataset", "sequence", "uploads"}
+_NEXT_NUMBER = Prepared(
+    lambda: Dataset.everything.filter(pk=Slot("dataset")).values_list(F("sequence") + 1, flat=True)
+)
 
 
 def number_changes(dataset: Dataset) -> None:
     """Give the next sequence number to the uploads whose `changed` is null. Callers hold the lock."""
-    Dataset.everything.filter(pk=dataset.pk).update(sequence=F("sequence") + 1)
-    dataset.refresh_from_db(fields=["sequence"])
+    [dataset.sequence] = _NEXT_NUMBER(dataset=dataset.pk)
+    dataset.save(update_fields=["sequence"])
     changed = dataset.uploads.filter(changed=None)
     Period.objects.filter(upload__in=changed, left=None).update(left=dataset.sequence)
     states = changed.values_list("pk", "replaced_at", "excluded_because")

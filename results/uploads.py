@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from benchsite.accounts.access import locked_project
 from benchsite.accounts.models import Project, User
+from benchsite.web.prepared import Prepared, Slot
 from results import side_files, storage
 from results.dimension_values import dimension_values
 from results.exclusions import Exclusions
@@ -39,6 +40,14 @@ from results.twins import in_loads, in_parts, tell_apart, with_labels
 Options = Sequence[tuple[str, str]]
 Original = tuple[str, Blob]  # with its sha256
 WORTH_A_THREAD = 2**16  # bytes
+_ANY_UPLOAD = Prepared(
+    lambda: Upload.objects.filter(dataset=Slot("dataset"), replaced_at=None).values_list("pk")[:1]
+)
+_HINTS = Prepared(
+    lambda: Dataset.objects.filter(project=Slot("project"), slug=Slot("slug")).values_list(
+        "memory", flat=True
+    )
+)
 
 
 def pack(data: bytes) -> Original:
@@ -208,8 +217,8 @@ def told_apart(
 
 def hints_of(project: Project | None, dataset: str) -> ColumnHints:
     """Return what the dataset remembers of its columns, if it exists yet."""
-    known = Dataset.objects.filter(project=project, slug=dataset).first()
-    return ColumnHints.from_json(known.memory if known else {})
+    known = _HINTS(project=project.pk, slug=dataset) if project else []
+    return ColumnHints.from_json(known[0] if known else {})
 
 
 def store(
@@ -230,7 +239,7 @@ def commit(dataset: Dataset, drafts: list[Draft]) -> Outcome:
     """Add the files to the dataset, in place of those that they correct. Callers hold the project's lock."""
     before = Shape.from_json(dataset.shape)
     outcome = Outcome(warnings=[warning for draft in drafts for warning in draft.warnings])
-    was_empty = not dataset.current_uploads.exists()
+    was_empty = not _ANY_UPLOAD(dataset=dataset.pk)
     side_files.store(dataset, (draft.rows for draft in drafts))
     _put(dataset, drafts, outcome)
     stored = [draft for draft in drafts if draft.upload.pk]

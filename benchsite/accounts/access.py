@@ -8,6 +8,7 @@ from django.http import Http404
 from benchsite.accounts import log
 from benchsite.accounts.models import Action, Membership, Project, Role, User
 from benchsite.web.errors import RefusedError
+from benchsite.web.prepared import Prepared, Slot
 
 Visitor = User | AnonymousUser
 
@@ -73,9 +74,18 @@ def require(role: Role | None, needed: Role) -> None:
         raise PermissionDenied(f"This takes the role of {needed} in the project.")
 
 
+_MEMBERSHIP = Prepared(
+    lambda: Membership.objects.select_related("project").filter(
+        user=Slot("user"), project__slug=Slot("slug"), project__deleted_at=None
+    )
+)
+
+
 def get_membership(visitor: Visitor, slug: str, needed: Role = Role.VIEWER) -> Membership:
-    membership = memberships_of(visitor).filter(project__slug=slug).first()
-    if membership is None:
+    if not (isinstance(visitor, User) and (found := _MEMBERSHIP(user=visitor.pk, slug=slug))):
+        raise Http404
+    [membership] = found
+    if visitor.confined_to not in (None, membership.project_id):
         raise Http404
     require(Role(membership.role), needed)
     return membership

@@ -75,7 +75,7 @@ class Project(models.Model):
 
     def lock(self) -> None:
         """Lock the project's row. Its writers take turns, so no save can miss an upload that raced it."""
-        Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+        Project.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.pk)
 
 
 class Membership(models.Model):

@@ -9,6 +9,7 @@ from django.utils import timezone
 from benchsite.accounts.access import lock_active, memberships_of
 from benchsite.accounts.models import Scope, Token, User, digest_of
 from benchsite.web.errors import RefusedError
+from benchsite.web.prepared import Prepared, Slot
 
 logger = logging.getLogger(__name__)
 
@@ -35,10 +36,16 @@ def issue_token(
     return token, token.issue(PREFIX)
 
 
+_TOKEN = Prepared(
+    lambda: Token.objects.select_related("user", "project").filter(
+        digest=Slot("digest"), user__is_active=True
+    )
+)
+
+
 def find_token(secret: str) -> Token | None:
     """Return the token that has this secret, even if it has expired."""
-    tokens = Token.objects.select_related("user", "project")
-    return tokens.filter(digest=digest_of(secret), user__is_active=True).first()
+    return next(iter(_TOKEN(digest=digest_of(secret))), None)
 
 
 def note_use(token: Token) -> None:

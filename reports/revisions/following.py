@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import receiver
 
+from benchsite.web.prepared import Prepared, Slot
 from reports import former_names
 from reports.models import PublishedFile, Report, Revision, Status
 from reports.revisions.revisions import revise_over_newest
@@ -12,25 +13,29 @@ from reports.revisions.scheduling import follow_later, retry
 from results.models import Dataset, Upload
 from results.signals import Dependents, dataset_written, upload_read_again
 
-_FAILED = Revision.objects.filter(Q(pk=OuterRef("latest")) | Q(pk=OuterRef("pinned")), status=Status.FAILED)
+
+@Prepared
+def _reports_over() -> QuerySet[Any]:
+    files = PublishedFile.objects.filter(report=OuterRef("pk"), upload__dataset=Slot("dataset"))
+    failed = Revision.objects.filter(
+        Q(pk=OuterRef("latest")) | Q(pk=OuterRef("pinned")), status=Status.FAILED
+    )
+    reports = Report.objects.filter(datasets=Slot("dataset")).select_related("project")
+    return reports.annotate(has_own_files=Exists(files), has_failed=Exists(failed)).order_by("pk")
 
 
 @receiver(dataset_written)
 def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_: Any) -> None:
-    reports = list(
-        dataset.reports.select_related("project").annotate(has_failed=Exists(_FAILED)).order_by("pk")
-    )
+    reports = _reports_over(dataset=dataset.pk)
     if changed and (fresh := [report.pk for report in reports if not report.stale]):
         Report.objects.filter(pk__in=fresh).update(stale=True)
-    files = PublishedFile.objects.filter(report__in=[each.pk for each in reports], upload__dataset=dataset)
-    with_own_files = set(files.values_list("report", flat=True).distinct())
     for report in reports:
         is_followed = report.is_followed
         if changed and is_followed:  # any other is revised when a member looks
             follow_later(report)
         if report.has_failed and report.overview_of_id:  # it has no text to save again
             _retry_overview(report, is_replaced=changed or report.stale)
-        if report.pk in with_own_files:
+        if report.has_own_files:
             continue
         if report.overview_of_id != dataset.pk:
             dependents.written.append(report.get_absolute_url())

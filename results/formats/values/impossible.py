@@ -53,7 +53,7 @@ def out_of_range(rows: Rows) -> dict[str, pl.Series]:
             stem = (word for word in _STATISTIC.sub("", name).split() if not _is_unit(word, metric))
             families.setdefault(tuple(stem), []).append((found[0].lastgroup, metric))
     outside = {}
-    for family in families.values():
+    for family in (each for each in families.values() if any(end for end, _ in each)):
         for percentile in (metric for end, metric in family if not end):
             ends = {end: _in_unit(rows, metric, percentile.unit) for end, metric in family if end}
             cells = _outside(rows.frame[metric_column(percentile.name)], ends.get("low"), ends.get("high"))
