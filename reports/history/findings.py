@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from reports.analysis.history.judging import LastingChange, ratio
@@ -32,17 +32,18 @@ def record(run: Run, found: list[LastingChange], runs: Mapping[RunKey, Run]) -> 
     """Add the changes that a run confirms to their findings, and mark the ones that they undo."""
     keys = {each.series for each in found}
     series = {each.key: each for each in among(run.history.series.all(), "key", keys)}
-    stored = Change.objects.filter(testbed=run.testbed).select_related("confirmed_by", "undone_as_of")
-    stored = stored.defer(*(f"{run}__{bulk}" for run in ("confirmed_by", "undone_as_of") for bulk in BULK))
-    earlier = defaultdict[tuple[int, str], list[Change]](list)
-    for change in among(stored, "series", [each.pk for each in series.values()]):
-        earlier[change.series_id, change.file].append(change)
+    since = min(runs[each.first.key].at for each in found)
+    earlier = defaultdict[tuple[int, str, str], list[Change]](list)
+    for direction in {each.direction for each in found}:
+        ids = {series[each.series].pk for each in found if each.direction == direction}
+        for change in among(_bearing_on(direction, run.testbed, since), "series", ids):
+            earlier[change.series_id, change.file, direction].append(change)
     by_first, previous = defaultdict[Run, list[Change]](list), dict[Run, Run]()
     for each in found:
         first, own = runs[each.first.key], series[each.series]
         change = Change(series=own, file=each.file, testbed=run.testbed, first=first, confirmed_by=run)
         change.direction, change.before, change.after = each.direction, each.before, each.after
-        others = earlier[own.pk, each.file]
+        others = earlier[own.pk, each.file, each.direction]
         if not _is_known(change, others) and not _only_undoes(change, others):
             by_first[first].append(change)
             previous[first] = min(
@@ -53,6 +54,15 @@ def record(run: Run, found: list[LastingChange], runs: Mapping[RunKey, Run]) -> 
         for change in changes:
             change.finding = finding
         Change.objects.bulk_create(changes, batch_size=80)
+
+
+def _bearing_on(direction: str, testbed: str, since: datetime) -> QuerySet[Change]:
+    """Return the changes that a new one may repeat or undo. A long history has many more."""
+    repeated = Q(direction=direction, confirmed_by__at__gte=since)
+    opposite = ~Q(direction=direction) & (Q(undone_by=None) | Q(undone_as_of__at__gte=since))
+    changes = Change.objects.filter(repeated | opposite, testbed=testbed)
+    bulk = (f"{run}__{name}" for run in ("confirmed_by", "undone_as_of") for name in BULK)
+    return changes.select_related("confirmed_by", "undone_as_of").defer(*bulk)
 
 
 def _is_known(change: Change, earlier: Iterable[Change]) -> bool:

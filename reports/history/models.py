@@ -286,6 +286,7 @@ class Finding(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["dataset", "at"], name="findings_in_order"),
+            models.Index(fields=["dataset", "commit", "date"], name="findings_of_commit"),
             models.Index(fields=["dataset"], condition=Q(is_stale=True), name="stale_findings"),
         ]
 
