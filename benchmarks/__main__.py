@@ -18,12 +18,14 @@ from benchmarks.lines import (
     beside_lnt,
     busy_people,
     crowded_site,
+    growth,
     many_charts,
     many_uploads,
     million_rows,
     nightly,
     readers,
     stalls,
+    whole_folder,
     wide_table,
 )
 from benchmarks.runs import SETUPS, Runs
@@ -50,6 +52,8 @@ GROUPS: list[Measures] = [
     {(10,): nightly.measure},
     {(11,): busy_people.measure},
     {(12,): stalls.measure},
+    {(15,): whole_folder.measure},
+    {(16,): growth.measure},
 ]
 
 

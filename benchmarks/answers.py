@@ -62,6 +62,13 @@ def verdicts(rows: pl.DataFrame) -> pl.DataFrame:
     return pairs.select(CELL).with_columns(lenient=verdict(SLACK), strict=verdict(-SLACK))
 
 
+def check_values(wanted: pl.DataFrame, found: pl.DataFrame) -> None:
+    """`found` must have a `value` for each that is `wanted`, and no others. Their other columns are keys."""
+    both = wanted.join(found, on=wanted.drop("wanted").columns)
+    right = both.filter((pl.col("value").cast(float) / pl.col("wanted") - 1).abs() < 1e-9)
+    expect(0 < right.height == wanted.height == found.height, f"{right.height} of {wanted.height} are right")
+
+
 def check_shown(text: str, wanted: float) -> None:
     """`text` must be `wanted`, rounded to the digits that it has."""
     digits = text.replace(",", "").strip()

@@ -1,6 +1,7 @@
 """The two ways of running the site, as a script and a reader meet them."""
 
 import sqlite3
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 import psycopg
 import requests
 
@@ -51,6 +53,23 @@ class RunningSite:
     def upload(self, project: str, body: bytes, name: str = "runs.csv") -> None:
         reply = self.script.post(f"{project}/datasets/runs/uploads", params={"name": name}, data=body)
         expect(reply.status_code == 201, f"an upload gave {reply.status_code}: {reply.text[:500]}")
+
+    def upload_folder(self, project: str, folder: Path) -> None:
+        """With the real client."""
+        access = {"BENCHSITE_URL": self.site.url, "BENCHSITE_TOKEN": self.script.token}
+        command = [BENCHSITE, "upload", f"{project.rpartition('/')[2]}/runs", folder.name]
+        environment = clean_environment(folder.parent, **access)
+        done = subprocess.run(command, cwd=folder.parent, env=environment, capture_output=True, text=True)
+        expect(not done.returncode, f"`benchsite upload` failed: {done.stderr[-500:]}")
+
+    def cells(self, report: str, block: str) -> pl.DataFrame:
+        reply = self.script.get(f"{report}/tables/{block}/export.csv", timeout=PATIENCE)
+        expect(reply.ok, f"the export of `{block}` gave {reply.status_code}")
+        return pl.read_csv(reply.content, infer_schema=False)
+
+    def megabytes(self) -> float:
+        """What the site's own processes hold together."""
+        return memory.megabytes([pid for root in self.started for pid in memory.family(root)])
 
     def publish(self, project: str, source: str, name: str = "report", visibility: str = "public") -> str:
         """The report's path, once it is ready."""

@@ -84,6 +84,12 @@ TARGETS = {
         ),
         *bystander_targets(12, "24 slow readers"),
         *bystander_targets(12, "16 large uploads at once", memory_times=3),
+        Target(15, "253 MB folder to a ready overview", "tar czf", "at most", 4),
+        *(
+            Target(16, f"ten times the {what}{figure}", "a tenth", "at most", 12, unit)
+            for what in ("files", "runs", "findings")
+            for figure, unit in (("", SECONDS), (": the site's memory", MEGABYTES))
+        ),
     )
 }
 LINES = sorted({target.line for target in TARGETS.values()})

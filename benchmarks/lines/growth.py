@@ -1,0 +1,126 @@
+"""Line 16: ten times the files of a folder, the runs of a history, and the findings of a project."""
+
+import hashlib
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from benchmarks import answers, data, memory
+from benchmarks.setups import PATIENCE, RunningSite
+from benchmarks.trial import Trial, fresh_seed, say
+
+FILES, RUNS, FINDINGS = 10_000, 1500, 800
+TESTS, CHANGING = 60, 20  # of a history. Those that change take turns.
+STEP = 1.25
+Record = Callable[[str, float], None]
+
+
+def measure(trial: Trial) -> None:
+    for work, size, least in ((_findings, FINDINGS, 3), (_runs, RUNS, 40), (_files, FILES, 50)):
+        tenth = trial.plan.scaled(size // 10, least)
+        for _ in range(trial.plan.slow_repeats):
+            work(trial, tenth, trial.yardstick)
+        work(trial, 10 * tenth, trial.measured)
+
+
+def _files(trial: Trial, count: int, record: Record) -> None:
+    """Each file is one run of one test on one config."""
+    site, folder, random = trial.site, trial.plan.scratch / "files", np.random.default_rng(fresh_seed())
+    shutil.rmtree(folder, ignore_errors=True)
+    runs = []
+    for test, config, run in product(range(count // 25), data.CONFIGS, data.RUNS):
+        path = folder / f"config={config}" / f"test={data.name_of_test(test)}" / f"run{run}.csv"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        qps = (1000 * np.array(data.THREADS) * random.lognormal(0, data.NOISE, len(data.THREADS))).round(3)
+        rows = [(str(threads), value) for threads, value in zip(data.THREADS, qps.tolist(), strict=True)]
+        path.write_text("threads,qps\n" + "".join(f"{threads},{value}\n" for threads, value in rows))
+        runs += [(config, data.name_of_test(test), *row) for row in rows]
+    project = site.new_project()
+    with _timed(site, "files", count, record):
+        site.upload_folder(project, folder)
+        site.wait_for(overview := f"{project}/reports/runs-overview")
+    keys = ["config", "test", "threads"]
+    means = (
+        pl.DataFrame(runs, [*keys, "qps"], orient="row").group_by(keys).agg(pl.col("qps").log().mean().exp())
+    )
+    sides = means.join(means.filter(config="A"), on=keys[1:]).filter(pl.col("config") != "A")
+    ratio = (pl.col("qps") / pl.col("qps_right")).log().mean().exp()
+    wanted = sides.group_by("config").agg(wanted=ratio)
+    summaries = site.cells(overview, "qps").filter(kind="summary", stat="geomean")
+    answers.check_values(wanted, summaries.select("value", config="of"))
+
+
+def _runs(trial: Trial, count: int, record: Record) -> None:
+    """A history whose last run has lost in its first test."""
+    site, project = trial.site, trial.site.new_project()
+    body, member = _history(count, {count - 1: 0}), site.member()
+    with _timed(site, "runs", count, record):
+        site.upload(project, body)
+        _findings_of(site, project)
+        path = f"{project}/datasets/runs/runs"
+        last = site.script.get(f"{path}/{_commit(count - 1)}").json()
+        for page in (path, f"{path}/{last['id']}", project):
+            answers.expect(_commit(count - 1)[:7] in site.view(member, page)[1], f"{page} lacks the last run")
+        site.wait_for(f"{project}/reports/runs-overview")
+    worse = [each["dims"]["test"] for each in last["results"] if each["verdict"] == "worse"]
+    answers.expect(worse == [data.name_of_test(0)], f"the last run is worse in {worse}")
+
+
+def _findings(trial: Trial, count: int, record: Record) -> None:
+    """A history in which every run brings a lasting loss."""
+    site, project = trial.site, trial.site.new_project()
+    losses = {CHANGING + number: number % CHANGING for number in range(count)}
+    body, member = _history(count + 2 * CHANGING, losses), site.member()
+    with _timed(site, "findings", count, record):
+        site.upload(project, body)
+        found = _findings_of(site, project)
+        site.view(member, f"{project}/findings")
+        page = site.view(member, project)[1]
+    answers.expect(
+        sorted(found) == sorted(map(_commit, losses)), f"{len(found)} findings, for {count} losses"
+    )
+    answers.expect(f"{count:,} open findings" in page, "the project's page does not count the findings")
+    site.settle(project)
+
+
+@contextmanager
+def _timed(site: RunningSite, what: str, count: int, record: Record) -> Iterator[None]:
+    with memory.sampling(site.megabytes) as megabytes:
+        start = time.perf_counter()
+        yield
+        seconds = time.perf_counter() - start
+    record(f"ten times the {what}", seconds)
+    record(f"ten times the {what}: the site's memory", max(megabytes))
+    say(f"  {count:,} {what}: {seconds:.2f} s, and from {megabytes[0]:.0f} to {max(megabytes):.0f} MB")
+
+
+def _commit(run: int) -> str:
+    return hashlib.sha1(str(run).encode()).hexdigest()
+
+
+def _history(runs: int, losses: dict[int, int]) -> bytes:
+    """`losses` has the test that gets slower from a run on."""
+    steps = np.ones((runs, TESTS))
+    steps[list(losses), list(losses.values())] = STEP
+    times = steps.cumprod(axis=0) * np.random.default_rng(fresh_seed()).uniform(1, 1.004, steps.shape)
+    rows = (
+        f"{_commit(run)},{date(2020, 1, 1) + timedelta(run)},{data.name_of_test(test)},{value:.5f}\n"
+        for (run, test), value in np.ndenumerate(times)
+    )
+    return ("commit,date,test,time_ms\n" + "".join(rows)).encode()
+
+
+def _findings_of(site: RunningSite, project: str) -> list[str]:
+    """Wait until every run is judged, and return the findings' commits."""
+    page = site.script.get(f"{project}/findings", params={"wait": PATIENCE}, timeout=PATIENCE).json()
+    found = page["results"]
+    while page["next"]:
+        page = site.script.get(page["next"]).json()
+        found += page["results"]
+    return [each["commit"] for each in found]
