@@ -9,7 +9,6 @@ from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
 import polars as pl
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
@@ -18,7 +17,7 @@ from isal import isal_zlib
 from benchsite.web.binary_queries import in_binary
 from benchsite.web.errors import RefusedError
 from results.dimension_values import DimensionValues, dimension_values
-from results.formats.combine import UPLOAD, Alike, combine_alike
+from results.formats.combine import Alike, combine_alike, numbered
 from results.formats.combine import Dataset as DatasetRows
 from results.formats.packing import as_parquet
 from results.formats.processes import with_known_processes
@@ -74,12 +73,14 @@ class _Listed(NamedTuple):
 
 
 def load(taken: Snapshot) -> DatasetRows:
-    """Return the rows of a snapshot's uploads, as one dataset."""
-    rows = load_uploads(uploads_in(taken), Shape.from_json(taken["shape"]))
+    """Return the rows of a snapshot's uploads, as one dataset that is not yet `in_order`."""
+    rows = load_uploads(uploads_in(taken), Shape.from_json(taken["shape"]), is_ordered=False)
     return replace(rows, excluded=[each["name"] for each in taken.get("excluded", [])])
 
 
-def load_uploads(uploads: QuerySet[Upload] | Sequence[int], shape: Shape) -> DatasetRows:
+def load_uploads(
+    uploads: QuerySet[Upload] | Sequence[int], shape: Shape, *, is_ordered: bool = True
+) -> DatasetRows:
     """Return these uploads' rows as one dataset, with their `ids`. `shape` has all their columns."""
     found = in_order(
         _Listed(*row)
@@ -93,7 +94,7 @@ def load_uploads(uploads: QuerySet[Upload] | Sequence[int], shape: Shape) -> Dat
         require_known_format(f"The upload `{upload.name}`", upload.format_version)
         indexes[upload.shape_text, upload.format].append(index)
     groups = [_read_alike(*kind, {index: found[index] for index in alike}) for kind, alike in indexes.items()]
-    rows = combine_alike(groups, [upload.name for upload in found], shape)
+    rows = combine_alike(groups, [upload.name for upload in found], shape, in_order=is_ordered)
     formats, ids = [each.format for each in found], [each.id for each in found]
     return replace(rows, formats=formats, ids=ids, arrival=arrival_ranks(found), facts=facts_of(found))
 
@@ -157,11 +158,8 @@ def _read_alike(shape: str, format_name: str, uploads: dict[int, _Listed]) -> Al
             for pk, data in stored.filter(pk__in=some)
         }
     frame = with_known_processes(pl.read_parquet([blobs[pk] for pk in ids]), format_name)
-    indexes: pl.Expr | pl.Series = pl.lit(next(iter(uploads)), pl.UInt32)  # a Series would rechunk the frame
-    if len(uploads) > 1:
-        counts = [upload.row_count for upload in uploads.values()]
-        indexes = pl.Series(np.repeat(np.array(list(uploads), np.uint32), counts))
-    return Shape.from_json(json.loads(shape)), frame.with_columns(indexes.alias(UPLOAD))
+    counts = {index: upload.row_count for index, upload in uploads.items()}
+    return Shape.from_json(json.loads(shape)), numbered(frame, counts)
 
 
 class LoadedOnUse(Mapping[str, DatasetRows]):

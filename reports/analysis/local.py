@@ -56,8 +56,8 @@ def listed_datasets(document: Document, folder: Path) -> tuple[dict[str, Dataset
     skipped: dict[Path, str] = {}
     for name, files, options in data_files(document, folder, skipped):
         kept, lost, found = read_files(files, parse_options(options), ColumnHints())
-        dataset = replace(combine_files([(file.name, file.rows) for file in kept]), lost=lost)
-        datasets[name] = as_listed(dataset, document.front.data[name].files)
+        dataset = combine_files([(file.name, file.rows) for file in kept], in_order=False)
+        datasets[name] = as_listed(replace(dataset, lost=lost), document.front.data[name].files)
         warnings += found
     warnings += condensed(Problem(f"skipped: {why}", file=str(path)) for path, why in sorted(skipped.items()))
     return datasets, warnings

@@ -24,6 +24,7 @@ from reports.revisions import stored
 from reports.revisions.revisions import lock
 from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_TABLE, jobs_of, queue_for
 from reports.revisions.tables import SnapshotFiles, Tables
+from results.formats.combine import Dataset
 from results.formats.limits import limits
 
 ROWS_WORTH_SHARING = 50_000  # fewer are computed sooner than another worker has loaded them
@@ -48,9 +49,8 @@ class Computation:
     def __init__(self, revision: Revision, claim: Claim) -> None:
         self._revision, self._claim = revision, claim
         self._made: dict[str, tuple[Table, str]] = {}
-        if revision.generated:
-            self._write_overview()
-        self._tables = Tables(parse(revision.source, revision.params), revision.inputs)
+        loaded = self._write_overview() if revision.generated else {}
+        self._tables = Tables(parse(revision.source, revision.params), revision.inputs, loaded=loaded)
         self._document = self._tables.document
 
     def share(self) -> bool:
@@ -125,7 +125,8 @@ class Computation:
             blocks.append(block)
         return blocks
 
-    def _write_overview(self) -> None:
+    def _write_overview(self) -> dict[str, Dataset]:
+        """Return the dataset, if all of it had to be loaded."""
         revision = self._revision
         [(name, snapshot)] = revision.inputs.items()
         links = f"../datasets/{name}#paths", f"{revision.report.slug}/edit"
@@ -133,6 +134,7 @@ class Computation:
         revision.source = overview.source
         if is_whole:
             self._made = {block: (table, "") for block, table in overview.tables.items()}
+        return {name: overview.dataset} if is_whole else {}
 
     def _offer(self) -> list[StoredTable]:
         """Return the tables that have been offered and not computed, offering them first if that pays."""

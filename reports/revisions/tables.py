@@ -99,12 +99,17 @@ class SnapshotFiles:
 
 class Tables:
     def __init__(
-        self, document: Document, inputs: dict[str, Snapshot], others: Mapping[str, Dataset] | None = None
+        self,
+        document: Document,
+        inputs: dict[str, Snapshot],
+        others: Mapping[str, Dataset] | None = None,
+        loaded: Mapping[str, Dataset] | None = None,
     ) -> None:
-        """`others` are datasets beside the inputs, to suggest for a mistyped name."""
+        """`others` are datasets beside the inputs, to suggest for a mistyped name. `loaded` are inputs."""
         self.document = document
         self._files = {slug: SnapshotFiles(snapshot) for slug, snapshot in inputs.items()}
-        datasets = storage.LoadedOnUse(inputs, others or {})
+        unloaded = {slug: snapshot for slug, snapshot in inputs.items() if slug not in (loaded or {})}
+        datasets = storage.LoadedOnUse(unloaded, {**(others or {}), **(loaded or {})})
         self._all_rows = BlockRows(document, datasets)
         self._selected_rows = BlockRows(document, datasets, self._selected_source, beside=self._all_rows)
 

@@ -1,8 +1,10 @@
 """Many files' rows as one dataset."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import polars as pl
 
 from results.formats.problems import InputError
@@ -52,6 +54,14 @@ class Dataset:
     def format_of(self, index: int) -> str:
         return self.formats[index] if self.formats else ""
 
+    def in_order(self) -> "Dataset":
+        """Return it with its rows in the order of its files, which every stage expects.
+
+        Until then, the columns that a tool lacks take no memory. So choose files first, where possible.
+        """
+        is_sorted = self.frame[UPLOAD].is_sorted()
+        return self if is_sorted else replace(self, frame=self.frame.sort(UPLOAD, maintain_order=True))
+
     @classmethod
     def without_rows(cls, shape: Shape) -> "Dataset":
         """Return an empty dataset, to check a block's names against."""
@@ -63,32 +73,45 @@ class Dataset:
         )
 
 
-def combine(parts: Sequence[Part], shape: Shape) -> Dataset:
+def combine(parts: Sequence[Part], shape: Shape, *, in_order: bool = True) -> Dataset:
     """Return the parts, in the order given, under the spellings and units of `shape`."""
-    groups = [
-        (part.shape, part.frame.with_columns(pl.lit(index, pl.UInt32).alias(UPLOAD)))
-        for index, part in enumerate(parts)
-    ]
-    dataset = combine_alike(groups, [part.name for part in parts], shape)
+    indexes = defaultdict[tuple[str, ...], list[int]](list)
+    for index, part in enumerate(parts):
+        indexes[repr(part.shape), *part.frame.columns].append(index)
+    groups = []
+    for alike in indexes.values():
+        frame = pl.concat([parts[index].frame for index in alike], rechunk=len(alike) > 1)
+        groups.append((parts[alike[0]].shape, numbered(frame, {i: parts[i].frame.height for i in alike})))
+    dataset = combine_alike(groups, [part.name for part in parts], shape, in_order=in_order)
     return replace(dataset, formats=[part.format for part in parts], facts=[part.facts for part in parts])
 
 
-def combine_alike(groups: Sequence[Alike], files: list[str], shape: Shape) -> Dataset:
+def numbered(frame: pl.DataFrame, counts: dict[int, int]) -> pl.DataFrame:
+    """Add the UPLOAD column. `counts` has each file's index, and how many rows it has."""
+    indexes: pl.Expr | pl.Series = pl.lit(next(iter(counts)), pl.UInt32)  # a Series would rechunk the frame
+    if len(counts) > 1:
+        indexes = pl.Series(np.repeat(np.array(list(counts), np.uint32), list(counts.values())))
+    return frame.with_columns(indexes.alias(UPLOAD))
+
+
+def combine_alike(groups: Sequence[Alike], files: list[str], shape: Shape, *, in_order: bool) -> Dataset:
     frames = [_conformed(*group, shape) for group in groups]
+    if frames[1:]:  # polars would copy every column, the empty ones too, if their chunks did not line up
+        frames = [frame.rechunk() for frame in frames]
     frame = pl.concat([Dataset.without_rows(shape).frame, *frames], how="diagonal")
     if max(frame.n_chunks("all")) > MOST_CHUNKS:
         frame = frame.rechunk()
-    in_order = frame if frame[UPLOAD].is_sorted() else frame.sort(UPLOAD, maintain_order=True)
-    return Dataset(shape, files, in_order)
+    dataset = Dataset(shape, files, frame)
+    return dataset.in_order() if in_order else dataset
 
 
-def combine_files(files: Sequence[tuple[str, Rows]]) -> Dataset:
+def combine_files(files: Sequence[tuple[str, Rows]], *, in_order: bool = True) -> Dataset:
     """Return what uploading these files to an empty dataset would give."""
     if gap := find_unit_gap((name, measured(rows)) for name, rows in files):
         raise InputError(gap)
     parts = [Part(name, Shape.of(rows), rows.frame, rows.format, rows.all_facts) for name, rows in files]
     shape = Shape.of_all(part.shape for part in parts)
-    return combine(sorted(parts, key=lambda part: natural_key(part.name)), shape)
+    return combine(sorted(parts, key=lambda part: natural_key(part.name)), shape, in_order=in_order)
 
 
 def _conformed(given: Shape, frame: pl.DataFrame, shape: Shape) -> pl.DataFrame:

@@ -32,7 +32,7 @@ _BETWEEN_WORDS = re.compile(r"[,\s]+")
 
 def rows(spec: FactsBlock, source: Source) -> Data:
     """Return the rows whose facts are wanted. Where `paths` matches only side files, each stands as one."""
-    if of_side_files := _matched_side_files(spec, source.dataset):
+    if of_side_files := _matched_side_files(spec, source.whole):
         source = Source(of_side_files)
     named = all_names(spec)
     return source.with_parts(spec, named).rows(spec, named)

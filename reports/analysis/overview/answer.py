@@ -14,7 +14,7 @@ from reports.analysis.overview.markdown import code, listed
 from reports.analysis.processes import PROCESSES
 from reports.analysis.short_names import CUT, shortened
 from reports.analysis.table import Axis, Table
-from results.formats.combine import Dataset
+from results.formats.combine import UPLOAD, Dataset
 from results.formats.rows import FAILED, dim_column
 from results.formats.run_files import CONFIG
 from results.formats.text import counted
@@ -45,7 +45,8 @@ def always_failed(dataset: Dataset) -> list[str]:
     """Return a sentence for each variant that has only failed runs, and so is in no ratio."""
     if CONFIG not in dataset.shape.dimensions or not dataset.frame[FAILED].count():
         return []
-    sides = dataset.frame.group_by(dim_column(CONFIG), maintain_order=True).agg(pl.col(FAILED).has_nulls())
+    rows = dataset.frame.select(UPLOAD, dim_column(CONFIG), FAILED).sort(UPLOAD, maintain_order=True)
+    sides = rows.group_by(dim_column(CONFIG), maintain_order=True).agg(pl.col(FAILED).has_nulls())
     return [f"Every run of {code(name)} failed." for name, is_alive in sides.rows() if name and not is_alive]
 
 

@@ -40,7 +40,7 @@ class FileSet:
         frame = dataset.frame.drop(others)
         is_kept = frame.select(self.kind(dataset) & pl.col(UPLOAD).is_in(self.files)).to_series()
         frame = frame if is_kept.all() else frame.filter(is_kept)
-        return replace(dataset, shape=replace(dataset.shape, metrics=metrics), frame=frame)
+        return replace(dataset, shape=replace(dataset.shape, metrics=metrics), frame=frame).in_order()
 
     def has_shape_of(self, other: "FileSet") -> bool:
         """Return whether the columns are the same, but for a few metrics that a run may lack."""

@@ -71,7 +71,7 @@ class RecentRuns:
         """Return None for a dataset that is better shown as a comparison."""
         if not dataset.shape.is_history:
             return None
-        found = cls(dataset, main_branch)
+        found = cls(dataset.in_order(), main_branch)
         return found if found._metrics and (found._has_branches or found._recur()) else None
 
     def _recur(self) -> bool:

@@ -34,7 +34,7 @@ def overview_source(name: str, dataset: Dataset) -> str:
 
 
 class Overview:
-    """A dataset's report: its `source`, and the `tables` that it opens with."""
+    """A dataset's report: its `source`, and the `tables` that were computed to write it."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Overview:
         compares: bool = False,
     ) -> None:
         """`links` lead to the form for `paths` and to the editor, and `front` is more front matter."""
-        self._name, self._dataset, self._links, self._blocks = name, dataset, links, Blocks()
+        self._name, self.dataset, self._links, self._blocks = name, dataset, links, Blocks()
         self._base: str | None = None  # of the headline
         self.tables: dict[str, Table] = {}
         front = {"title": f"Overview of {name}", **(front or {})}
@@ -65,10 +65,13 @@ class Overview:
 
     @cached_property
     def _folder(self) -> Folder:
-        return Folder(self._dataset)
+        return Folder(self.dataset)
 
     def _compute(self, parts: list[str]) -> None:
-        self.tables = compute(parse("\n\n".join(parts)), {self._name: self._dataset}).tables
+        self.tables = self._tables_of(parts)
+
+    def _tables_of(self, parts: list[str]) -> dict[str, Table]:
+        return compute(parse("\n\n".join(parts)), {self._name: self.dataset}).tables
 
     def _parts(self, head: str) -> list[str]:
         main, *others = self._folder.shown
@@ -89,10 +92,10 @@ class Overview:
             *(section for each in others for section in self._sections(each, " in other files")),
         ]
         return [
-            " ".join([answer(tables, main.design(), len(main.failed)), *always_failed(self._dataset)]),
+            " ".join([answer(tables, main.design(), len(main.failed)), *always_failed(self.dataset)]),
             *first,
             self._understanding(main),
-            *self._facts(main),
+            *self._facts(main, head),
             *(part for each in rest for part in each),
         ]
 
@@ -126,10 +129,10 @@ class Overview:
             yield [heading, self._together(experiment, others, "other-metrics")]
         yield from self._conflicts(experiment)
 
-    def _facts(self, main: Experiment) -> list[str]:
+    def _facts(self, main: Experiment, head: str) -> list[str]:
         """Return a section on the facts that differ between what is compared, if any do."""
         design = main.design()
-        if design.comparison.along in (None, METRIC) or not any(self._dataset.facts):
+        if design.comparison.along in (None, METRIC) or not any(self.dataset.facts):
             return []
         reading = self._reading(main, design)
         keys = {key: reading[key] for key in ("from", "paths", "split", "rename") if reading.get(key)}
@@ -137,8 +140,9 @@ class Overview:
         if order := {name: each for name, each in reading.get("order", {}).items() if isinstance(each, list)}:
             keys["order"] = order
         block = fenced("facts", as_yaml({"id": "what-differed", **keys}))
-        tables = compute(parse(block), {self._name: self._dataset}).tables.values()
-        return ["## What else differed", block] if any(each.cells.height for each in tables) else []
+        tables = {name: each for name, each in self._tables_of([head, block]).items() if each.cells.height}
+        self.tables |= tables
+        return ["## What else differed", block] if tables else []
 
     def _leaderboard(self, experiment: Experiment, metric: Metric) -> list[str]:
         design = experiment.design(metric)

@@ -33,13 +33,13 @@ def with_parts(
 def with_paths(dataset: Dataset, written: Sequence[str]) -> tuple[Dataset, list[str]]:
     """Return the rows of the files that the patterns match, with the parts of their names; and warnings."""
     if not written:
-        return dataset, []
+        return dataset.in_order(), []
     patterns = parse_patterns(written, "paths")
     parts = [patterns.parts(name) for name in dataset.files]
     is_kept = pl.Series([each is not None for each in parts], dtype=pl.Boolean).gather(dataset.frame[UPLOAD])
     if not is_kept.is_empty() and not is_kept.any():
         raise BlockError(f"no file's name matches; the first is `{dataset.files[0]}`", "paths")
-    kept = dataset if is_kept.all() else _with_rows(dataset, is_kept)
+    kept = dataset.in_order() if is_kept.all() else _with_rows(dataset, is_kept)
     for name in patterns.names:
         values = pl.Series([(each or {}).get(name) for each in parts], dtype=pl.String)
         kept = _with_dimension(kept, name, values.gather(kept.frame[UPLOAD]), "paths")
@@ -47,7 +47,7 @@ def with_paths(dataset: Dataset, written: Sequence[str]) -> tuple[Dataset, list[
         return kept, []
     # Files of another kind, such as a run's vmstat, are not missed.
     alike = has_any(each for each in dataset.shape.metrics if kept.frame[metric_column(each.name)].count())
-    others = dataset.frame.filter(~is_kept, alike)[UPLOAD].unique().sort()
+    others = dataset.frame[UPLOAD].filter(~is_kept & dataset.frame.select(alike).to_series()).unique().sort()
     formats = {dataset.format_of(index) for index, each in enumerate(parts) if each is not None}
     missed = [dataset.files[index] for index in others if dataset.format_of(index) in formats]
     missed = [name for name in missed if not patterns.covers(name)]
@@ -100,7 +100,7 @@ def _with_rows(dataset: Dataset, is_kept: pl.Series) -> Dataset:
     """Keep some rows. Other tools' metrics become constants, which polars stores once."""
     columns = [metric_column(metric.name) for metric in dataset.shape.metrics]
     empty = [name for name in columns if not (dataset.frame[name].is_not_null() & is_kept).any()]
-    frame = dataset.frame.drop(empty).filter(is_kept)
+    frame = replace(dataset, frame=dataset.frame.drop(empty).filter(is_kept)).in_order().frame
     return replace(dataset, frame=frame.with_columns(pl.lit(None, pl.Float64).alias(name) for name in empty))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import polars as pl
 
@@ -69,10 +70,18 @@ class Source:
     """A dataset, with what the blocks that read it can share."""
 
     def __init__(self, dataset: Dataset, warnings: Sequence[str] = ()) -> None:
-        self.dataset, self._warnings = dataset, warnings
-        self.files = Files(dataset)
+        self.whole, self._warnings = dataset, warnings  # its rows may be in any order
         self._rows: dict[tuple[bool, bool, frozenset[str]], Lookup] = {}
         self._with_parts: dict[str, Source] = {}
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        self.whole = self.whole.in_order()
+        return self.whole
+
+    @cached_property
+    def files(self) -> Files:
+        return Files(self.dataset)
 
     def with_parts(self, spec: Block, named: set[str]) -> "Source":
         """Return the dataset after the block's `paths` and `split`."""
@@ -80,7 +89,7 @@ class Source:
             return self
         key = repr((spec.paths, spec.split, [name_key(name) in named for name in spec.split]))
         if key not in self._with_parts:
-            dataset, warnings = with_parts(self.dataset, spec.paths, spec.split, named)
+            dataset, warnings = with_parts(self.whole, spec.paths, spec.split, named)
             self._with_parts = {key: Source(dataset, warnings)}  # each may copy the rows
         return self._with_parts[key]
 
