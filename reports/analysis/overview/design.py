@@ -26,6 +26,7 @@ MOST_MOMENTS = 30  # more times than this in a file are a series
 MOST_SWITCHED = 4  # among more values, one that has a word such as `old` in it is no baseline
 LEAST_FILL, MOSTLY = 0.3, 0.9
 OLD_AND_NEW, BUILDS, SWITCHES, SETTINGS, PLACES, LOADS, LAST, NEVER = range(8)  # to compare along, best first
+_LOGS, _COUNT = "logs", "count"
 _PART_OF_A_RUN = re.compile(r"^(?:direction|phase|rw|user|thread|title|try|position(?:_\d+)?|period)$")
 _PLACE = re.compile(r"^(?:host|hostname|machine|testbed|cpu|arch|os|platform)$")
 _RIVAL = re.compile(
@@ -73,7 +74,10 @@ class Design:
         self.apart = files.apart(rows, metrics)
         self.rows = files.with_groups(rows) if self.apart == FILE_GROUP else rows
         names = [*dataset.shape.key_dimensions.values(), *filter(None, [self.apart])]
-        self._values = {name: self.rows[dim_column(name)].unique(maintain_order=True) for name in names}
+        self._cells = _cells(self.rows, names, self.metric)
+        self._values = {
+            name: self._with(name)[dim_column(name)].unique(maintain_order=True) for name in names
+        }
         self.is_numeric, self._is_stamp = cache(self._has_amounts), cache(self._has_stamps)
         self._is_of_files = cache(self._has_one_value_a_file)
         self._counted: dict[frozenset[str], int] = {}
@@ -87,8 +91,12 @@ class Design:
         if len(names) < 2:
             return len(self._values[names[0]]) if names else 1
         if (key := frozenset(names)) not in self._counted:
-            self._counted[key] = self.rows.select(dim_columns(key)).n_unique()
+            self._counted[key] = self._with(*key).select(dim_columns(key)).n_unique()
         return self._counted[key]
+
+    def _with(self, *names: str) -> pl.DataFrame:
+        """Return the fewest rows that have every combination of these dimensions."""
+        return self._cells if {*dim_columns(names)} <= {*self._cells.columns} else self.rows
 
     def values(self, name: str) -> pl.Series:
         return self._values[name].drop_nulls()
@@ -242,7 +250,7 @@ class Design:
         return are_dates(self.values(name)) or (is_named_so and not is_taken)
 
     def _has_one_value_a_file(self, name: str) -> bool:
-        return self.rows.select(UPLOAD, dim_column(name)).n_unique() == self.rows[UPLOAD].n_unique()
+        return self._with(name).select(UPLOAD, dim_column(name)).n_unique() == self._cells[UPLOAD].n_unique()
 
     def _is_series(self, name: str) -> bool:
         """Return whether it is the clock of a long log, in which nothing else changes with it."""
@@ -254,6 +262,18 @@ class Design:
 
     def spread(self, name: str) -> float:
         """Return how far apart the results of its values lie."""
-        value = pl.col(metric_column(self.metric.name))
-        means = self.rows.filter(value > 0).group_by(dim_column(name)).agg(value.log().mean())
-        return float(means.select(value.std()).item() or 0)
+        sums = self._cells.group_by(dim_column(name)).agg(pl.sum(_LOGS, _COUNT)).filter(pl.col(_COUNT) > 0)
+        return float(sums.select((pl.col(_LOGS) / pl.col(_COUNT)).std()).item() or 0)
+
+
+def _cells(rows: pl.DataFrame, names: list[str], metric: Metric) -> pl.DataFrame:
+    """Return the dimensions, with the sum and count of the logarithms. Samples over time become one row."""
+    value = pl.col(metric_column(metric.name))
+    logs = pl.when(value > 0).then(value.log())
+    cells = rows.select(
+        UPLOAD, *dim_columns(dict.fromkeys(names)), logs.alias(_LOGS), logs.is_not_null().alias(_COUNT)
+    )
+    if not rows[SAMPLE].any():
+        return cells
+    keys = cells.drop(dim_column(TIME), _LOGS, _COUNT, strict=False).columns
+    return cells.group_by(keys, maintain_order=True).agg(pl.sum(_LOGS, _COUNT))

@@ -114,6 +114,8 @@ class Experiment:
 
     def _take(self, paths: list[str], split: dict[str, list[str]]) -> bool:
         """Use these patterns, unless they lose a file, displace a column, or take words for counts."""
+        if (paths, split) == (self.paths, self.split):
+            return True
         try:
             dataset, _ = with_parts(self._plain, paths, split)
         except BlockError:
@@ -125,7 +127,7 @@ class Experiment:
             and {*dataset.shape.dimensions} <= {*self._plain.shape.dimensions, *parts}
             and all(cells.str.contains(r"^\d+$").all() for cells in counts)
         )
-        if is_sound and (paths, split) != (self.paths, self.split):
+        if is_sound:
             self.dataset, self.paths, self.split, self._designs = dataset, paths, split, {}
         return is_sound
 

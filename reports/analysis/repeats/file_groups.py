@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import polars as pl
 
@@ -16,6 +16,7 @@ from results.formats.rows import SAMPLE, STATED, TIME, Metric, dim_column, name_
 
 CELL, ROW = "cell", "row"
 _NUMBER, _NAME, _PATTERN = "number", "name", "pattern"
+_patterns_of = lru_cache(1)(patterns)  # each block of a report asks, for the same thousands of names
 
 
 class Files:
@@ -121,7 +122,7 @@ class Files:
 
     @cached_property
     def _patterns(self) -> list[str]:
-        by_name = patterns([*self.names, *self._dataset.excluded])
+        by_name = _patterns_of((*self.names, *self._dataset.excluded))
         return [by_name[name] for name in self.names]
 
     def _labels(self) -> Iterator[list[str]]:
@@ -173,7 +174,8 @@ def _unlike(rows: pl.DataFrame) -> pl.DataFrame:
     def shared_by_files(rows: pl.DataFrame, *keys: str) -> pl.DataFrame:
         return rows.join(rows.group_by(keys).agg(varies(UPLOAD)).filter(UPLOAD), on=keys, how="semi")
 
-    rows = shared_by_files(rows, CELL)
+    if (rows := shared_by_files(rows, CELL)).is_empty():
+        return rows
     # One name twice is no count.
     by_name = varies(_PATTERN) | (pl.col(UPLOAD).n_unique() > pl.col(_NAME).n_unique())
     unnumbered = rows.filter(pl.col(CELL).is_in(rows.filter(pl.col(_NUMBER).is_null())[CELL].implode()))

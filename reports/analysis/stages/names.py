@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import polars as pl
 
@@ -35,7 +36,7 @@ def with_paths(dataset: Dataset, written: Sequence[str]) -> tuple[Dataset, list[
     if not written:
         return dataset.in_order(), []
     patterns = parse_patterns(written, "paths")
-    parts = [patterns.parts(name) for name in dataset.files]
+    parts = _parts_of(tuple(written), tuple(dataset.files))
     is_kept = pl.Series([each is not None for each in parts], dtype=pl.Boolean).gather(dataset.frame[UPLOAD])
     if not is_kept.is_empty() and not is_kept.any():
         raise BlockError(f"no file's name matches; the first is `{dataset.files[0]}`", "paths")
@@ -55,6 +56,12 @@ def with_paths(dataset: Dataset, written: Sequence[str]) -> tuple[Dataset, list[
     return kept, [
         f"`paths` matches no name of {count} with such results, like `{each}`" for each in missed[:1]
     ]
+
+
+@lru_cache(4)
+def _parts_of(written: tuple[str, ...], names: tuple[str, ...]) -> list[dict[str, str] | None]:
+    """Match each name. Most blocks of a report have the patterns of another."""
+    return list(map(parse_patterns(written, "paths").parts, names))
 
 
 def _with_split(
