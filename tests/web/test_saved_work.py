@@ -132,7 +132,7 @@ def test_uploads_of_mixed_shapes_load_in_the_order_of_their_names(owner):
     }
     for name, text in files.items():
         ok(owner.send(text, f"name={name}"), 201)
-    loaded = storage.load(snapshots.snapshot(Dataset.objects.get()))
+    loaded = storage.load(snapshots.snapshot(Dataset.objects.get())).in_order()
     assert loaded.files == ["1.csv", "2.csv", "3.csv", "10.csv"]
     assert loaded.frame.select("upload", "d:test", "d:host", "m:p99_ms").rows() == [
         (0, "a", None, 1),
