@@ -21,23 +21,25 @@ from results.formats.memory_budget import NotReservedError, granted_by
 FREE_BYTES = 4 * MIB  # up to this, an upload needs no slot
 SLOT_BYTES = 16 * MIB
 MOST_SLOTS = 5  # of one upload. One fewer are always left for smaller ones.
-MOST_WAITING = 4  # in one process, for each number of slots: each holds a thread that readers need
+CROWDED_WEIGHT = 32  # beside another upload, one is costly from 32 KB: many small ones slow readers too
 PAUSE_SECONDS = 0.02
 RETRY_SECONDS = 10
 BUSY = "The server is reading other large uploads. Nothing was stored; send this one again shortly."
 
-_waiting = [threading.Semaphore(MOST_WAITING) for _ in range(MOST_SLOTS)]
+_first = threading.Lock()
 
 
 @contextmanager
 def admitted() -> Iterator[None]:
     """Make each `reserve` inside wait for slots, and hold them to the end. Not for use in a transaction."""
-    with ExitStack() as slots:
+    with ExitStack() as slots, ExitStack() as first:
         held = 0
+        if is_first := _first.acquire(blocking=False):
+            first.callback(_first.release)
 
         def grant(size: int) -> None:
             nonlocal held
-            step_aside(size, has_stored_nothing=True)
+            step_aside(size if is_first else size * CROWDED_WEIGHT, has_stored_nothing=True)
             if size > FREE_BYTES and (needed := min(math.ceil(size / SLOT_BYTES), MOST_SLOTS)) > held:
                 slots.close()  # or two uploads that grow would wait for each other
                 slots.enter_context(_wait_for_slots(needed))
@@ -52,16 +54,10 @@ def admitted() -> Iterator[None]:
 
 def _wait_for_slots(count: int) -> ExitStack:
     deadline = time.monotonic() + settings.UPLOAD_WAIT_SECONDS
-    slots = _take_slots(count)
-    if not slots and _waiting[count - 1].acquire(blocking=False):
-        try:
-            while not slots and time.monotonic() < deadline:
-                time.sleep(PAUSE_SECONDS)
-                slots = _take_slots(count)
-        finally:
-            _waiting[count - 1].release()
-    if not slots:
-        raise NotReservedError
+    while not (slots := _take_slots(count)):
+        if time.monotonic() >= deadline:
+            raise NotReservedError
+        time.sleep(PAUSE_SECONDS)
     return slots
 
 

@@ -20,7 +20,7 @@ class Shares:
     With a weight of 1, the first to ask for all gets half, and the next a quarter. Callers bring a lock.
     """
 
-    def __init__(self, places: int, weight: int = 1) -> None:
+    def __init__(self, places: int, weight: float = 1) -> None:
         self.free, self._weight = places, weight
         self._held: Counter[Holder] = Counter()
 

@@ -8,12 +8,13 @@ from io import BytesIO
 import pytest
 
 from benchsite.web.chunked import with_checked_bodies
+from benchsite.web.costly import CostlyRequest, foreground_method
 from benchsite.web.errors import RefusedError
 from results import admission
 from results.admission import admitted
 from results.formats.memory_budget import reserve
 from tests.limits.hostile import MIB
-from tests.running import DEADLINE, wait_until
+from tests.running import DEADLINE
 
 HUGE = 100 * MIB
 
@@ -68,7 +69,7 @@ def test_an_upload_that_grows_moves_up_and_gives_its_slots_back():
         assert is_admitted(20 * MIB)
 
 
-def test_a_few_wait_for_their_turn_and_the_others_are_told_at_once(settings):
+def test_huge_uploads_wait_for_their_turn(settings):
     settings.UPLOAD_WAIT_SECONDS = DEADLINE
     inside = threading.Lock()
 
@@ -79,14 +80,19 @@ def test_a_few_wait_for_their_turn_and_the_others_are_told_at_once(settings):
             threading.Event().wait(2 * admission.PAUSE_SECONDS)
             inside.release()
 
-    with ThreadPoolExecutor(7) as pool, ExitStack() as stack:
+    with ThreadPoolExecutor() as pool, ExitStack() as stack:
         hold(stack, HUGE)
-        uploads = [pool.submit(upload) for _ in range(admission.MOST_WAITING + 3)]
-        wait_until(lambda: sum(each.done() for each in uploads) == 3, "the refusals")
-    errors = [each.exception() for each in uploads]
-    assert (
-        sorted(error.status if error else 0 for error in errors) == [0] * admission.MOST_WAITING + [503] * 3
-    )
+        uploads = [pool.submit(upload) for _ in range(3)]
+    assert [each.exception() for each in uploads] == [None] * 3
+
+
+def test_a_small_upload_steps_aside_only_beside_another():
+    with ExitStack() as stack:
+        stack.callback(foreground_method.reset, foreground_method.set("POST"))
+        hold(stack, MIB)
+        assert is_admitted(1000)
+        with pytest.raises(CostlyRequest):
+            is_admitted(MIB // 8)
 
 
 @pytest.mark.parametrize(("size", "is_whole"), [(100, True), (101, False)])

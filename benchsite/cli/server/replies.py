@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from http import HTTPStatus
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import Any, cast
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from wsgiref.util import FileWrapper
 
@@ -55,7 +55,7 @@ def whole_reply(
     if environ["REQUEST_METHOD"] == "HEAD" or not reply.size:
         reply.close()
         return []
-    return reply
+    return cast("Iterable[bytes]", reply)
 
 
 def call(application: WSGIApplication, environ: WSGIEnvironment, head: list[Any]) -> Iterable[bytes]:

@@ -43,8 +43,8 @@ class Threads:
     The thread that ended last is used first: its database connection is open, and its caches are warm.
     """
 
-    def __init__(self, count: int) -> None:
-        self._shares, self._lock = Shares(count), threading.Lock()
+    def __init__(self, count: int, weight: float = 1) -> None:
+        self._shares, self._lock = Shares(count, weight), threading.Lock()
         self._queued: list[Turn] = []
         self._running: dict[Turn, Holders] = {}
         self._idle: list[SimpleQueue[Turn]] = []

@@ -17,7 +17,8 @@ from benchsite.web.costly import COSTLY_BYTES, CostlyRequest, foreground_method
 from benchsite.web.rates import address_behind_proxies
 from benchsite.web.shares import Holder, Holders
 
-MANY = 3  # the weight of what may stand for many people
+# The weight of what may stand for many people. It gets half of the usual threads, and one user a quarter.
+MANY = 3
 _PROJECT_OR_LINK = re.compile(r"/(?:projects|s)/[^/]+")
 _SESSION = re.compile(rf"{settings.SESSION_COOKIE_NAME}=\w+")
 
@@ -29,7 +30,7 @@ class Turns:
 
     def __init__(self, application: WSGIApplication, in_background: WSGIApplication, threads: int) -> None:
         self._application, self._in_background = application, in_background
-        self._usual, self._costly = Threads(threads), Threads(background.THREADS)
+        self._usual, self._costly = Threads(threads, 1 / MANY), Threads(background.THREADS)
         self._probes = {path: Threads(1) for path in PROBES}
 
     def add_task(self, channel: Channel) -> None:
@@ -76,4 +77,4 @@ def holders_of(channel: Channel) -> Holders:
     names = (headers.get("AUTHORIZATION") or (session and session[0]), project and project[0])
     address = address_behind_proxies(channel.addr[0], headers.get("X_FORWARDED_FOR", ""))
     everyone = [Holder(kind, MANY)] if kind == "writing" else []
-    return Holder(address, MANY), *everyone, *(Holder(f"{kind} {name}") for name in names if name)
+    return Holder(f"{kind} {address}", MANY), *everyone, *(Holder(f"{kind} {name}") for name in names if name)
