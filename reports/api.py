@@ -1,7 +1,7 @@
 """The API of a report: saving it, its settings, its source and its tables."""
 
 from django.db import transaction
-from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -13,6 +13,7 @@ from benchsite.accounts.access import editable_project, signed_in
 from benchsite.accounts.models import Role
 from benchsite.web.api import Endpoint
 from benchsite.web.bodies import TextBody, body_of
+from benchsite.web.compression import PackedResponse, gzipped
 from benchsite.web.errors import RefusedError
 from reports import serializers as json
 from reports.access import LINK_HEADER, ReportAccess, get_access, get_api_access
@@ -29,6 +30,7 @@ from reports.publishing import NEW_ONLY, save_report
 from reports.queries import CellsQuery, RevisionQuery, TableQuery, WaitQuery
 from reports.render.prose.references import cell_named
 from reports.render.table.cells_json import CELLS_PER_PIECE, table_json, table_json_text
+from reports.revisions import cache
 from reports.revisions.revisions import text_version
 from reports.sharing import former_sharing, sharing
 from reports.sharing.serializers import Shown
@@ -149,7 +151,9 @@ class OneTable(Endpoint):
         """A table's or chart's cells. 503 while it is computed; 422 if the block failed."""
         access, revision, table = _computed_table(request, project, report, block)
         for_check = CellsQuery.pick(request.query_params)["check"]
-        return unless_unchanged(request, access, revision, lambda: _table_reply(table, for_check))
+        return unless_unchanged(
+            request, access, revision, lambda: _table_reply(access, revision, table, for_check)
+        )
 
 
 @extend_schema(tags=["reports"])
@@ -205,10 +209,14 @@ def _computed_table(
     raise RefusedError(failed.error, errors=[problem.to_json() for problem in problems])
 
 
-def _table_reply(table: Table, for_check: bool) -> HttpResponseBase:
-    cells = table.cells if for_check else table.shown_cells
-    reply = StreamingHttpResponse if cells.height > CELLS_PER_PIECE else HttpResponse
-    return reply(table_json_text(table, for_check=for_check), content_type="application/json")
+def _table_reply(access: ReportAccess, revision: Revision, table: Table, for_check: bool) -> HttpResponseBase:
+    """Send a table's JSON. That of a large one is written once for all who may have it."""
+    pieces = (text.encode() for text in table_json_text(table, for_check=for_check))
+    if (table.cells if for_check else table.shown_cells).height <= CELLS_PER_PIECE:
+        return HttpResponse(pieces, content_type="application/json")
+    key = "json", table.id, access.is_member, for_check
+    packed = cache.get_or_compute(revision, key, lambda: b"".join(gzipped(pieces)), len)
+    return PackedResponse(packed, "application/json")
 
 
 def _etag(access: ReportAccess, revision: Revision) -> dict[str, str]:

@@ -2,17 +2,28 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, StreamingHttpResponse
 from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
-from isal import isal_zlib
+from isal import igzip, isal_zlib
 
 SMALLEST_BYTES = 1024
 GZIP_WINDOW = 31
+PIECE_BYTES = 2**18
 _TEXT = re.compile(r"text/|application/(?:[\w.]+\+)?(?:json|xml)|image/svg")
 _GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))")
+
+
+class PackedResponse(StreamingHttpResponse):
+    """Text that is kept in gzip. It is unpacked only for a client that cannot have it so."""
+
+    def __init__(self, packed: bytes, content_type: str) -> None:
+        file = igzip.open(BytesIO(packed))
+        super().__init__(iter(lambda: file.read(PIECE_BYTES), b""), content_type=content_type)
+        self.packed = packed
 
 
 class Compression(MiddlewareMixin):
@@ -37,10 +48,13 @@ class Compression(MiddlewareMixin):
         if not _may_compress(request):
             return response
         if response.streaming:
-            response.streaming_content = _gzipped(response.streaming_content)
+            is_packed = isinstance(response, PackedResponse)
+            response.streaming_content = (
+                [response.packed] if is_packed else gzipped(response.streaming_content)
+            )
             del response["Content-Length"]
         else:
-            response.content = b"".join(_gzipped([response.content]))
+            response.content = b"".join(gzipped([response.content]))
             response["Content-Length"] = str(len(response.content))
         response["Content-Encoding"] = "gzip"
         if response.get("ETag", "").startswith('"'):
@@ -56,7 +70,7 @@ def _may_compress(request: HttpRequest) -> bool:
     )
 
 
-def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
+def gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
     compressor = isal_zlib.compressobj(1, wbits=GZIP_WINDOW)
     yield from filter(None, map(compressor.compress, pieces))
     yield compressor.flush()

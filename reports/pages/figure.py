@@ -2,7 +2,9 @@
 
 import json
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
@@ -23,7 +25,7 @@ from reports.models import Revision
 from reports.pages.choices import rest_as_fields, rest_of_query, with_revision
 from reports.pages.first_screen import FirstScreen
 from reports.render.table.grid import Key
-from reports.render.table.html_table import Headings, HtmlTable
+from reports.render.table.html_table import Headings, HtmlTable, Place
 from reports.render.table.presentation import Presentation
 from reports.render.table.rearranging import column_name
 from reports.render.table.view import View
@@ -34,6 +36,8 @@ PANELS_ON_A_SCREEN = 9
 CELLS_OF_A_LARGE_TABLE = 100_000
 CELLS_OF_A_WHOLE_PREVIEW = 10_000
 EMPTY_CANVAS = '<div class="canvas"></div>'
+
+_one_at_a_time = threading.Lock()  # making a view takes more memory than its table does
 
 
 @dataclass(frozen=True)
@@ -62,25 +66,36 @@ class Figure:
         if self.unsaved:
             return Presentation(self.unsaved, view)
         given = access.get_table(revision, self.block)
-        is_own = view != View()
+        is_costly = view != View() and given.cells.height > CELLS_OF_A_LARGE_TABLE
 
-        def presented() -> Presentation:
-            if is_own and given.cells.height > CELLS_OF_A_LARGE_TABLE and not access.visitor.is_authenticated:
+        def presented() -> tuple[Presentation, float]:
+            if is_costly and not access.visitor.is_authenticated:
                 what = "new views of this report's large tables without signing in"
                 rates.spend(settings.LARGE_VIEW_RATE, "large views", access.report.pk, what=what)
-            return Presentation(given, view)
+            with _one_at_a_time if is_costly else nullcontext():
+                shown = Presentation(given, view)
+                return shown, shown.size  # which narrows and sorts it
 
-        # A view can make copies of the cells, beside the one that a grid sorts.
-        size = given.size * (3 if is_own else 0.6)
         key = "presentation", self.block, access.is_member, view
-        return cache.get_or_compute(revision, key, presented, lambda _: size)
+        return cache.get_or_compute(revision, key, presented, lambda pair: pair[1])[0]
 
     @property
     def table(self) -> Table:
         return self.shown.table
 
-    def html(self, *, whole: bool = False, around: int | None = None) -> str:
-        return self._cached(("figure", whole, around), lambda: self._html(whole, around))
+    @property
+    def is_large(self) -> bool:
+        """Return whether it has too many cells on screen to be sent whole."""
+        most = CELLS_OF_A_LARGE_TABLE if self.is_stored else CELLS_OF_A_WHOLE_PREVIEW
+        return self.shown.viewed.shown_cells.height > most
+
+    def html(self, *, whole: bool = False, around: int | None = None, at: Place | None = None) -> str:
+        """Return the figure, with the rows `around` a cell and `at` a place; or if `whole`, all that fit."""
+        if whole and not (self.is_large or self.table.chart):
+            html = self._cached(("figure", whole), lambda: self._html(whole, None, None))
+        else:
+            html = self._cached(("figure", whole, around, at), lambda: self._html(whole, around, at))
+        return html if around is None else html.replace(">", f' data-linked-cell="{around}">', 1)
 
     def rows(self, panel: int, start: int) -> str:
         """Return the HTML of a window of rows, or nothing if there are none there."""
@@ -107,7 +122,7 @@ class Figure:
         key = part, self.block, self.view, self.access.render_cache_key(self.revision)
         return cache.get_or_compute(self.revision, key, make, sys.getsizeof)
 
-    def _html(self, whole: bool, around: int | None) -> str:
+    def _html(self, whole: bool, around: int | None, at: Place | None) -> str:
         table, view = self.table, self.shown.view
         context: dict[str, Any] = {
             "access": self.access,
@@ -117,14 +132,14 @@ class Figure:
             "is_stored": self.is_stored,
             **self.shown.words,
             "charts": self._chart_panels(around) if table.chart else None,
-            "linked_cell": around,
             "view_query": urlencode(view.query(table.id)),
             **(self._links() if self.is_stored else {}),
         }
         if whole or not table.chart:
             html_table = self._html_table()
-            is_whole = whole or (not self.is_stored and table.cells.height <= CELLS_OF_A_WHOLE_PREVIEW)
-            panels = html_table.panels(None if is_whole else self._unloaded_rows, around)
+            is_whole = (whole or not self.is_stored) and not self.is_large
+            wanted = [*self.shown.grid.places_of(around), *([at] if at else [])]
+            panels = html_table.panels(None if is_whole else self._unloaded_rows, wanted)
             listed = list(self.shown.baselines.values())[:MOST_BASELINES_LISTED]
             context |= {
                 "has_table": True,
@@ -158,8 +173,9 @@ class Figure:
     def _chart_panels(self, around: int | None) -> list[SafeString]:
         grid, panels = self.shown.charts.grid, []
         screen, address = FirstScreen(len(grid.panels), PANELS_ON_A_SCREEN), escape(self._path("/panel"))
+        wanted = dict(grid.places_of(around))
         for index, panel in enumerate(grid.panels):
-            if self.is_stored and screen.is_full and not (around is not None and around in panel.cells["id"]):
+            if self.is_stored and screen.is_full and index not in wanted:
                 title = f'<p class="panel-title">{escape(grid.title(panel))}</p>'
                 html = (
                     f'<div class="chart" data-load="{address}&amp;panel={index}">{title}{EMPTY_CANVAS}</div>'
@@ -188,10 +204,12 @@ class Figure:
                 start + 1,
                 start + count,
             )
+        place = f"&panel={panel}&start={start}"
+        link = self._path() + place * self.is_large
         return format_html(
-            '<tbody class="unloaded" data-rows="{}" data-load="{}&amp;panel={}&amp;start={}">'
+            '<tbody class="unloaded" data-rows="{}" data-load="{}">'
             '<tr><td colspan="1000"><a href="{}">Rows {} to {}</a></td></tr></tbody>',
-            *(count, self._path("/rows"), panel, start, self._path(), start + 1, start + count),
+            *(count, self._path("/rows") + place, link, start + 1, start + count),
         )
 
 

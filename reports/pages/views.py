@@ -46,12 +46,16 @@ def article(request: HttpRequest, access: ReportAccess) -> HttpResponse:
 
 @require_safe
 def table_page(request: HttpRequest, access: ReportAccess, block: str) -> HttpResponse:
-    """Show one block with all its rows, or a chart's numbers: for printing, and without JavaScript."""
-    number = RevisionQuery.pick(request.GET)["revision"]
+    """Show a block's rows, or a chart's numbers: for printing, and without JavaScript.
+
+    It has them all, but of a large table only the ends and the window at `panel` and `start`.
+    """
+    query = WindowQuery.pick(request.GET)
+    number, at = query["revision"], (query["panel"], query["start"])
     page = Page(access, _revision_if_given(access, number) or access.revision, request.GET)
     if page.revision.status == Status.COMPUTING:  # the report's page says so, and waits
         return redirect(f"{access.path}?{request.GET.urlencode()}")
-    html = page.choices.completed(page.figure_of(block).html(whole=True, around=page.linked_in(block)))
+    html = page.choices.completed(page.figure_of(block).html(whole=True, around=page.linked_in(block), at=at))
     return _whole_page(
         request, "reports/table.html", _context(page, number, block) | {"figure": mark_safe(html)}
     )

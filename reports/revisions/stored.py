@@ -1,6 +1,7 @@
 """Computed tables in the database, and back."""
 
 import json
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.db.models import QuerySet, Sum
@@ -110,7 +111,9 @@ def table_named(revision: Revision, name: str) -> Table | None:
     def read() -> Table | None:
         with in_binary():
             row = StoredTable.objects.filter(blocks__revision=revision, blocks__name=name).first()
-        return decoded(row) if row else None
+        table = decoded(row) if row else None
+        # Or each view that adds a column would copy all the others.
+        return table and replace(table, cells=table.cells.rechunk())
 
     step_aside(lambda: stored_bytes(revision))
     return cache.get_or_compute(revision, ("table", name), read, lambda table: table.size if table else 0)

@@ -121,6 +121,32 @@ def test_a_large_table_is_streamed_as_the_same_json(owner, study):
         reply = owner.api("GET", f"{REPORT}/tables/main", headers={"Accept-Encoding": "gzip"})
         assert reply.streaming
         assert json.loads(gzip.decompress(reply.getvalue())) == whole
+        with patch("reports.render.table.cells_json._CellWriter", None):  # it is written only once
+            assert json.loads(owner.api("GET", f"{REPORT}/tables/main").getvalue()) == whole
+
+
+def test_the_kept_json_of_a_member_is_not_an_outsiders(owner, anonymous):
+    owner.upload()
+    owner.save(RATIOS_ONLY)
+    owner.share(visibility="public")
+    with patch("reports.api.CELLS_PER_PIECE", 1):
+        texts = [person.api("GET", f"{REPORT}/tables/main").getvalue() for person in (owner, anonymous)]
+    assert [b"scan" in text for text in texts] == [True, False]
+
+
+def test_the_page_of_a_large_table_leads_to_every_row_a_window_at_a_time(owner):
+    owner.upload("test,qps\n" + "".join(f"t{number},{number + 1}\n" for number in range(50)))
+    owner.save("```table\nid: main\nfrom: runs\nrows: [test]\n```\n")
+    with (
+        patch("reports.pages.figure.CELLS_OF_A_LARGE_TABLE", 49),
+        patch("reports.render.table.html_table.CELLS_PER_WINDOW", 20),
+    ):
+        first = ok(owner.page("/tables/main?main.sort=value&main.descending=1"))
+        links = re.findall(r'<a href="([^"]+)">Rows', first)
+        pages = [first, *(ok(owner.browser.get(unescape(link))) for link in links)]
+    values = [[int(text) for text in re.findall(r'data-cell="\d+">(\d+)<', page)] for page in pages]
+    assert [each[10:-10] for each in values] == [[], *([*range(top, top - 10, -1)] for top in (40, 30, 20))]
+    assert values[0] == [*range(50, 40, -1), *range(10, 0, -1)]
 
 
 def test_a_long_report_is_sent_a_screen_at_a_time_and_its_views_at_once(owner, anonymous, study):

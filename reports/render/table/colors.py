@@ -6,7 +6,7 @@ from reports.analysis.data import MARKS, METRIC
 from reports.analysis.stages.compare import sign_at
 from reports.analysis.stats.statistics import UNTESTABLE
 from reports.analysis.table import Table
-from reports.render.table.grid import COL
+from reports.render.table.grid import COL, Panel
 from results.formats.rows import dim_column
 
 TONE = "tone"  # `better`, `worse`, `moved` (the metric has no direction) or `shade`, and a strength
@@ -24,10 +24,18 @@ MARKS_BY_CLASS = {
 }
 
 
-def with_tones(table: Table, cells: pl.DataFrame, wanted: slice = slice(None)) -> pl.DataFrame:
-    """Return the `wanted` ones of a panel's `cells`, each with its TONE."""
-    if table.style.color not in ("range", "shade"):  # those two weigh a cell against the others
-        cells, wanted = cells[wanted], slice(None)
+def window_with_tones(table: Table, panel: Panel, start: int, end: int) -> pl.DataFrame:
+    """Return the cells of some of a panel's rows, each with its TONE."""
+    cells = panel.window(start, end)
+    if table.style.color not in ("range", "shade"):
+        return with_tones(table, cells)
+    # Those two weigh a cell against the others.
+    every = panel.columns(COL, dim_column(METRIC), "kind", "value", "verdict", "note", MARKS)
+    return cells.with_columns(with_tones(table, every)[TONE].slice(panel.row_starts[start], cells.height))
+
+
+def with_tones(table: Table, cells: pl.DataFrame) -> pl.DataFrame:
+    """Return a panel's `cells`, each with its TONE."""
     eligible = (
         pl.col("kind").is_in(["ratio", "share"] if table.is_relative else ["value"]) & pl.col(MARKS).is_null()
     )
@@ -37,7 +45,7 @@ def with_tones(table: Table, cells: pl.DataFrame, wanted: slice = slice(None)) -
         "range": _by_range(table, value),
         "shade": _by_size(value.abs() if table.is_difference else value),
     }
-    return cells.with_columns(tones.get(table.style.color, pl.lit(None, pl.String)).alias(TONE))[wanted]
+    return cells.with_columns(tones.get(table.style.color, pl.lit(None, pl.String)).alias(TONE))
 
 
 def _by_band(table: Table, value: pl.Expr) -> pl.Expr:

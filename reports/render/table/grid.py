@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from reports.analysis.data import METRIC
-from reports.analysis.groups import packed, ranks
+from reports.analysis.groups import Keys, packed, ranks
 from reports.analysis.short_names import CUT, ShortNames, shortened
 from reports.analysis.table import Table
 from reports.render.table.numbers import Numbers
@@ -27,12 +27,31 @@ Key = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Panel:
-    """One facet. Its cells are sorted by ROW and COL, which count from 0."""
+    """One facet. It points into the table's cells, so that a window of a large one copies no others."""
 
     key: Key
-    cells: pl.DataFrame
     rows: pl.DataFrame  # per row: its slot on each row axis, then `stat`
     cols: list[Key]
+    source: pl.DataFrame  # the cells of all panels, each with its ROW and COL, which count from 0
+    order: Keys  # the indexes there of its own, by ROW and COL
+    row_starts: Keys  # where each row starts in `order`, and where the last ends
+
+    @cached_property
+    def cells(self) -> pl.DataFrame:
+        """Return its cells, sorted by ROW and COL."""
+        return _taken(self.source, self.order)
+
+    def columns(self, *names: str) -> pl.DataFrame:
+        """Return some columns of `cells`."""
+        return _taken(self.source.select(names), self.order)
+
+    def window(self, start: int, end: int) -> pl.DataFrame:
+        """Return the `cells` of some rows."""
+        return _taken(self.source, self.order[self.row_starts[start] : self.row_starts[end]])
+
+
+def _taken(cells: pl.DataFrame, indexes: Keys) -> pl.DataFrame:
+    return cells.slice(indexes[0], indexes.size) if (np.diff(indexes) == 1).all() else cells[indexes]
 
 
 class Grid:
@@ -77,16 +96,30 @@ class Grid:
             pl.Series(ROW, row_of - row_starts[panel_of], pl.UInt32),
             pl.Series(COL, col_of - col_starts[panel_of], pl.UInt32),
         )
-        if (order[1:] < order[:-1]).any():
-            placed = placed.rechunk()[order]
+        first_cells = np.append(0, np.bincount(row_of).cumsum())
         return [
             Panel(
                 key=key,
-                cells=placed[starts[index] : starts[index + 1]],
                 rows=row_keys[row_starts[index] : row_starts[index + 1]],
                 cols=col_keys[col_starts[index] : col_starts[index + 1]] if col_keys else [()],
+                source=placed,
+                order=order[starts[index] : starts[index + 1]],
+                row_starts=first_cells[row_starts[index] : row_starts[index + 1] + 1] - starts[index],
             )
             for index, key in enumerate(panel_keys)
+        ]
+
+    def places_of(self, cell: int | None) -> list[tuple[int, int]]:
+        """Return the index of a cell's panel with its row there, if it is shown."""
+        if cell is None or not self.panels:
+            return []
+        source = self.panels[0].source
+        found = (source["id"] == cell).arg_true()
+        return [
+            (index, source[ROW][at])
+            for at in found
+            for index, panel in enumerate(self.panels)
+            if at in panel.order
         ]
 
     def _sort_keys(self, cells: pl.DataFrame, cols: list[str]) -> pl.DataFrame:

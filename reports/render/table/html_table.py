@@ -1,6 +1,6 @@
 """A table as HTML. Joined strings, because templates are a hundred times slower at this size."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from html import escape
 from itertools import groupby, pairwise
 from typing import Any
@@ -11,7 +11,7 @@ from reports.analysis.data import MARKS, METRIC
 from reports.analysis.margins import MARGIN
 from reports.analysis.stats.statistics import MAY_BE_NOISE
 from reports.analysis.table import TEXT, ZEROS, Table
-from reports.render.table.colors import MARKS_BY_CLASS, TONE, with_tones
+from reports.render.table.colors import MARKS_BY_CLASS, TONE, window_with_tones
 from reports.render.table.grid import COL, ROW, Grid, Key, Panel
 from reports.render.table.numbers import MISSING
 from results.formats.rows import dim_column
@@ -23,6 +23,7 @@ LONGEST_LINE = 40  # characters of a fact's text, which unlike a number may wrap
 _CLASSES = "classes"
 # Given a panel's place, a first row and a count of rows: what stands for those rows until they are loaded.
 Placeholder = Callable[[int, int, int], str]
+Place = tuple[int, int]  # of a row: its panel's, and its own in that
 
 
 class Headings:
@@ -51,20 +52,20 @@ class HtmlTable:
         used = {tone.rstrip("123") for tone in self._tones}
         return {name: meaning for name, (_, meaning) in MARKS_BY_CLASS.items() if name in used}
 
-    def panels(self, placeholder: Placeholder | None = None, around: int | None = None) -> str:
-        """Write every panel. With `placeholder`, only the first screens, and the rows `around` one cell."""
+    def panels(self, placeholder: Placeholder | None = None, wanted: Collection[Place] = ()) -> str:
+        """Write every panel. With `placeholder`, only the first screens, and the windows of `wanted` rows."""
         parts, written = [], 0
         for index, panel in enumerate(self._grid.panels):
             title, whole = self._grid.title(panel), self._grid.title(panel, whole=True)
             name = escape((self._table.title or self._table.id) + (f": {whole}" if whole else ""))
             heading = f'<p class="panel-title"{_whole(title, whole)}>{escape(title)}</p>' if title else ""
             bodies = []
-            wanted = [] if around is None else panel.cells.filter(id=around)[ROW].to_list()
+            rows = [row for at, row in wanted if at == index]
             for start, end in pairwise(self._window_edges(panel)):
                 # The end of a lone panel holds the summary, and End jumps to it.
                 is_tail = end == panel.rows.height and len(self._grid.panels) == 1
                 has_room = written < CELLS_PER_WINDOW // 2 and not (start and self._is_long(panel))
-                if placeholder and not (has_room or is_tail or any(start <= row < end for row in wanted)):
+                if placeholder and not (has_room or is_tail or any(start <= row < end for row in rows)):
                     bodies.append(placeholder(index, start, end - start))
                 else:
                     bodies.append(self._body(panel, start, end))
@@ -216,7 +217,6 @@ class HtmlTable:
 
     def _cells(self, panel: Panel, start: int, end: int) -> pl.DataFrame:
         """Return some rows' cells, with their classes and no more columns than it takes to write them."""
-        first, last = panel.cells[ROW].search_sorted(pl.Series([start, end], dtype=pl.UInt32))
         failed = pl.col(MARKS).is_not_null()
         marks = {
             "failed": failed,
@@ -228,7 +228,7 @@ class HtmlTable:
             "long": pl.col(TEXT).str.len_chars() > LONGEST_LINE,
         }
         names = (pl.when(applies).then(pl.lit(name)) for name, applies in marks.items())
-        cells = with_tones(self._table, panel.cells, slice(first, last)).select(
+        cells = window_with_tones(self._table, panel, start, end).select(
             *(ROW, COL, "id", "kind", "value", "low", "high", "n", "total", "note", ZEROS, MARGIN, TEXT),
             dim_column(METRIC),
             pl.concat_str(TONE, *names, separator=" ", ignore_nulls=True).alias(_CLASSES),

@@ -80,6 +80,8 @@ def _is_labelled(table: Table, names: Iterable[str], word: str) -> pl.Expr:
 def _kept(table: Table, test: pl.Expr, summaries: pl.Expr = _IS_SUMMARY) -> Table:
     """Keep the cells that pass a test, and those of the `summaries` that still have a row to stand under."""
     layout, test = table.layout, test.fill_null(False)
+    if table.cells.select(test.all()).item():
+        return table
     group = _slots(table, (name for name in (*layout.facet, *layout.rows) if name not in layout.summarised))
     is_row = test & pl.col("id").is_in(table.shown_cells["id"].implode()) & ~summaries
     has_rows = is_row.any().over(group) if group else is_row.any()

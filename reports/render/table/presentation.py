@@ -4,16 +4,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import polars as pl
+
 from reports.analysis.rebase import baseline_axis, baselines
 from reports.analysis.table import Axis, Table
 from reports.render.table import caption
 from reports.render.table.charts import Charts
-from reports.render.table.grid import Grid
+from reports.render.table.grid import PLACE, Grid
 from reports.render.table.narrowing import with_marked_summaries
 from reports.render.table.rearranging import can_transpose, sorted_by
 from reports.render.table.view import View, has_intervals, show_choices
 
 LONGEST_QUOTE = 80
+TEXT_BYTES = 48  # of a cell, for the pointers to its texts, which polars does not count
+GRID_BYTES = 28  # of a cell, for its place in a grid
 OF_ALL_ROWS = "Verdicts and summaries are those of all the rows."
 
 
@@ -30,7 +34,7 @@ class Presentation:
     @cached_property
     def viewed(self) -> Table:
         """Return the table as it is on screen."""
-        return with_marked_summaries(self._sorted or self._narrowed, self.table)
+        return self._sorted or self._marked
 
     @cached_property
     def charted(self) -> Table:
@@ -41,17 +45,38 @@ class Presentation:
     @property
     def listed(self) -> Table:
         """Return the cells on screen for a list of them, in which a transposed summary is still one."""
-        cells = self.viewed.cells.select("id").join(self.table.cells, on="id", maintain_order="left")
+        ids = self.viewed.cells.select(
+            pl.col("id").sort_by(PLACE, maintain_order=True) if self._sorted else "id"
+        )
+        cells = ids.join(self.table.cells, on="id", maintain_order="left")
         return replace(self.table, cells=cells)
+
+    @property
+    def size(self) -> float:
+        """Estimate the memory that it takes beside `given`: the cells that it has copied, and their order."""
+        given, shown = self.given, self._narrowed.shown_cells
+        frames = {id(each): each for each in (self.table.cells, self._narrowed.cells, shown)}
+        copies = [
+            each for each in frames.values() if each is not given.cells and each is not given.shown_cells
+        ]
+        copies += [shown] if given.chart else []
+        return (
+            sum(each.estimated_size() + TEXT_BYTES * each.height for each in copies)
+            + GRID_BYTES * self.viewed.shown_cells.height
+        )
 
     @cached_property
     def _narrowed(self) -> Table:
         return self.asked.narrowed(self.table)
 
     @cached_property
+    def _marked(self) -> Table:
+        return with_marked_summaries(self._narrowed, self.table)
+
+    @cached_property
     def _sorted(self) -> Table | None:
         view = self.asked
-        return sorted_by(self._narrowed, view.sort, descending=bool(view.descending)) if view.sort else None
+        return sorted_by(self._marked, view.sort, descending=bool(view.descending)) if view.sort else None
 
     @cached_property
     def view(self) -> View:

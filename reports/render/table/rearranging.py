@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from reports.analysis.data import METRIC
@@ -52,21 +53,23 @@ def sorted_by(table: Table, column: str, *, descending: bool) -> Table | None:
     names = [[column_name(grid, key) for key in panel.cols] for panel in grid.panels]
     if not any(column in each for each in names):
         return None
-    places = pl.concat(
-        _places(panel, each.index(column) if column in each else -1, descending)
-        for panel, each in zip(grid.panels, names, strict=True)
-    )
-    cells = table.cells.join(places, on="id", how="left", maintain_order="left")
-    return replace(table, cells=cells.sort(PLACE, nulls_last=True, maintain_order=True))
+    places = np.empty(table.shown_cells.height, np.uint32)
+    for panel, each in zip(grid.panels, names, strict=True):
+        places[panel.order] = _places(panel, each.index(column) if column in each else -1, descending)
+    return replace(table, cells=table.shown_cells.with_columns(pl.Series(PLACE, places)))
 
 
-def _places(panel: Panel, column: int, descending: bool) -> pl.DataFrame:
-    is_summary = pl.col("stat").is_not_null()
-    rows = panel.cells.group_by(ROW).agg(
-        is_summary.any().alias("summary"),
-        (pl.col("kind") != "value").all().alias("relative"),
-        pl.col("value").filter((pl.col(COL) == column) & ~is_summary).first(),
-    )
+def _places(panel: Panel, column: int, descending: bool) -> pl.Series:
+    """Return for each of the panel's cells the place of its row."""
+    cells, starts = panel.columns(ROW, COL, "kind", "value"), panel.row_starts[:-1]
+    rows = pl.DataFrame(
+        {
+            "summary": panel.rows["stat"].is_not_null(),
+            "relative": np.logical_and.reduceat((cells["kind"] != "value").to_numpy(), starts),
+        }
+    ).with_row_index(ROW)
+    values = cells.filter(pl.col(COL) == column).select(ROW, "value")
+    rows = rows.join(values, on=ROW, how="left").with_columns(pl.when(~pl.col("summary")).then("value"))
     by = ["summary", "relative", "value", ROW] if column >= 0 else [ROW]
     order = rows.sort(by, descending=[descending and name == "value" for name in by], nulls_last=True)[ROW]
-    return panel.cells.select("id", order.arg_sort().gather(panel.cells[ROW]).alias(PLACE))
+    return order.arg_sort().gather(cells[ROW])
