@@ -47,6 +47,20 @@ from: runs
 where: {test: nothing}
 ```
 """
+FOLDER_TEXT = """\
+```facts
+id: settings
+from: builds
+paths: "{build}/*"
+along: build
+```
+```table
+id: rates
+from: builds
+paths: "{build}/*"
+compare: {along: build, base: old}
+```
+"""
 RATIO = {"block": "main", "dims": {"test": "scan"}, "metric": "qps", "of": "new", "to": "old"}
 
 
@@ -59,14 +73,51 @@ def runs(scan, load):
     return "test,run,qps,cpu\n" + "".join(rows)
 
 
+def done(reply):
+    assert reply.ok, reply.text
+    return reply.json() if reply.content else None
+
+
+def fill_history(ann):
+    """A history with a finding that was worked on. Gives the paths that show it."""
+    nightly = f"{PROJECT}/datasets/nightly"
+    nights = (
+        f"{night:07x},2026-01-{night:02},{test},{level + night % 3 + 50 * (test == 'scan' and night > 20)}\n"
+        for night in range(1, 29)
+        for test, level in (("scan", 100), ("load", 200), ("sort", 300))
+    )
+    done(ann.post(f"{nightly}/uploads?name=nights.csv", "commit,date,test,time_ms\n" + "".join(nights)))
+    [finding] = done(ann.get(f"{PROJECT}/findings"))["results"]
+    at = f"{PROJECT}/findings/{finding['id']}"
+    done(ann.patch(at, json={"state": "confirmed", "assignee": "bob"}))
+    done(ann.post(f"{at}/comments", json={"body": "Bisected."}))
+    done(ann.post(f"{nightly}/notes", json={"run": "0000015", "text": "New kernel"}))
+    done(ann.post(f"{PROJECT}/webhooks", json={"url": "http://127.0.0.1:9/never-called"}))
+    done(ann.get(f"{PROJECT}/reports/nightly-overview?wait=60"))
+    return [at, f"{at}/comments", f"{nightly}/notes", f"{nightly}/runs/0000015", f"{PROJECT}/webhooks"]
+
+
+def fill_folder(ann):
+    """A report that is published with a folder, whose settings are facts, and an upload that was deleted."""
+    builds, report = f"{PROJECT}/datasets/builds", f"{PROJECT}/reports/builds"
+    files = [
+        ("file", (f"{build}/{name}", text))
+        for build, qps in (("old", 100), ("new", 120))
+        for name, text in (("runs.csv", runs(qps, 50)), ("my.cnf", f"[mysqld]\nsync_binlog = {qps}\n"))
+    ]
+    done(ann.post(f"{builds}/uploads?batch=first", files=files))
+    done(ann.put(f"{report}?batch=first&wait=60", FOLDER_TEXT))
+    mistake = done(ann.post(f"{builds}/uploads?name=other/runs.csv&fact=kernel=6.1", runs(5, 5)))
+    done(ann.delete(f"{builds}/uploads/{mistake['id']}"))
+    done(ann.get(f"{PROJECT}/reports/builds-overview?wait=60"))
+    done(ann.get(f"{report}?wait=60"))
+    return [f"{builds}/uploads", f"{report}/tables/settings", f"{report}/tables/rates"]
+
+
 def fill(site):
     """One of each thing that a user can store. Gives the credentials, and the paths that show it all."""
     ann, bob, cat = (site.client(name) for name in ("ann", "bob", "cat"))
     site.cli("link", "ann", "--admin")
-
-    def done(reply):
-        assert reply.ok, reply.text
-        return reply.json() if reply.content else None
 
     def upload(name, config, text):
         return done(ann.post(f"{DATASET}/uploads?name={name}&label=config={config}", text))["uploads"][0][
@@ -94,6 +145,8 @@ def fill(site):
     done(ann.post(f"{PROJECT}/invitations", json={"role": "viewer"}))
     reading = done(ann.post("/tokens", json={"scope": "read", "project": "perf"}))["token"]
     done(ann.get(f"{PROJECT}/reports/runs-overview?wait=60"))
+    more = fill_history(ann) + fill_folder(ann)
+    ann.get(f"{REPORT}/export.xlsx").raise_for_status()  # which the site keeps
     newest = done(ann.get(f"{REPORT}?wait=60"))["revision"]
 
     tables = [f"{REPORT}/tables/{block}" for block in ("main", "why", "bars", "broken")]
@@ -107,7 +160,7 @@ def fill(site):
     ]
     credentials = {"owner": ann.token, "grantee": cat.token, "reading token": reading, "link": link}
     paths = {
-        "owner": read + owned,
+        "owner": read + owned + more,
         "reading token": tables[:1],
         "grantee": read,
         "link": read,
@@ -117,7 +170,9 @@ def fill(site):
 
 
 def keep(target, database, folder, **settings):
-    with serving(folder, clean_environment(folder, **settings)) as site:
+    with serving(
+        folder, clean_environment(folder, BENCHSITE_WEBHOOK_NETWORKS="127.0.0.1", **settings)
+    ) as site:
         credentials, paths = fill(site)
         answers = {
             reader: {path: answer(site, client_of(site, credentials, reader), path) for path in each}
