@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_safe
 
@@ -15,7 +15,7 @@ from reports.access import get_access, get_link_access, get_preview_access
 
 REPORT = f"{PROJECT}/reports/<name:report>"
 TABLE = "/tables/<name:block>"
-ReportView = Callable[..., Any]  # takes the request, a ReportAccess, and the rest of the path
+ReportView = Callable[..., HttpResponseBase]  # takes the request, a ReportAccess, and the rest of the path
 
 
 def for_readers(suffix: str, view: ReportView, name: str, *, previewed: bool = True) -> list[URLPattern]:
@@ -23,13 +23,13 @@ def for_readers(suffix: str, view: ReportView, name: str, *, previewed: bool = T
 
     @login_not_required
     @wraps(view)
-    def by_link(request: HttpRequest, secret: str, **rest: Any) -> HttpResponse:
+    def by_link(request: HttpRequest, secret: str, **rest: Any) -> HttpResponseBase:
         return view(request, get_link_access(request.user, secret), **rest)
 
     @login_not_required
     @require_safe
     @wraps(view)
-    def in_preview(request: HttpRequest, project: str, report: str, **rest: Any) -> HttpResponse:
+    def in_preview(request: HttpRequest, project: str, report: str, **rest: Any) -> HttpResponseBase:
         return view(request, get_preview_access(request.user, project, report), **rest)
 
     return [
@@ -44,7 +44,7 @@ def for_role(needed: Role | None, suffix: str, view: ReportView, name: str) -> U
 
     @login_not_required
     @wraps(view)
-    def by_name(request: HttpRequest, project: str, report: str, **rest: Any) -> HttpResponse:
+    def by_name(request: HttpRequest, project: str, report: str, **rest: Any) -> HttpResponseBase:
         return view(request, get_access(request.user, project, report, needed), **rest)
 
     return path(REPORT + suffix, by_name, name=name)

@@ -14,6 +14,7 @@ from benchmarks.setups import PATIENCE, visitor
 from benchmarks.targets import ABANDONED_EXPORTS, TYPING, VARIED_EXPORTS
 from benchmarks.trial import Trial, fresh_seed
 
+MOST_REPEATS = 2  # each takes half a minute
 REQUESTS = 30
 EXPORTED_TESTS = 300  # 18,000 cells
 PREVIEWED_TESTS, TABLES = 900, 10  # 90,000 rows
@@ -23,7 +24,7 @@ TYPES_EVERY = 0.4  # seconds, the least between the editor's previews
 
 def measure(trial: Trial) -> None:
     reader = bystander.ordinary_reader(trial)
-    for _ in range(trial.plan.slow_repeats):
+    for _ in range(min(trial.plan.repeats, MOST_REPEATS)):
         _typing(trial, reader)
         _exports(trial, reader, ABANDONED_EXPORTS, [""] * REQUESTS)
     _exports(trial, reader, VARIED_EXPORTS, ["", *(f"main.filter={number}" for number in range(1, REQUESTS))])

@@ -4,7 +4,7 @@ from functools import partial, wraps
 from typing import Any
 from urllib.parse import parse_qsl
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from rest_framework.exceptions import ValidationError
@@ -23,7 +23,7 @@ def _keeping_typed_text(view: ReportView) -> ReportView:
     """Make a view's refusal bring the form along: without JavaScript it replaces the page."""
 
     @wraps(view)
-    def keeping(request: HttpRequest, access: ReportAccess, **rest: Any) -> HttpResponse:
+    def keeping(request: HttpRequest, access: ReportAccess, **rest: Any) -> HttpResponseBase:
         if request.headers.get("HX-Request") or not request.POST.get("body"):
             return view(request, access, **rest)
         try:

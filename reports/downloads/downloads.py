@@ -76,7 +76,7 @@ def _download(
         if suffix == "zip" and not access.is_member:
             raise Http404
         if block and revision.status != Status.COMPUTING:
-            get_object_or_404(access.blocks(revision).values("pk"), name=block)
+            get_object_or_404(access.blocks(revision).only("pk", "revision"), name=block)
         file = {
             "revision": revision.pk,
             "block": block,

@@ -105,7 +105,7 @@ def cell_panel(request: HttpRequest, access: ReportAccess, block: str, cell: int
         "is_in_view": is_in_view,
         "is_own_view": cell >= FIRST_NEW_ID,
         "link": mark_safe(page.choices.completed(shown.link(shown.shown.asked, access.path, cell=address))),
-        "details": cell_details(shown.table, found, result and result.table()),
+        "details": cell_details(shown.table, found, result.table() if result else None),
         "awaits_repeats": is_lacking and not result,
     }
     if explanation := access.explanation(shown.revision, block, found, shown.table):
