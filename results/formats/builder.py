@@ -1,8 +1,9 @@
 """Collects a tool's results a row at a time, or many rows as columns."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import compress
 from math import inf, isfinite, isnan, nan
 from typing import Any
@@ -37,6 +38,8 @@ from results.formats.values.units import conversion_factor
 
 REPEAT = "run"
 METRIC_DIMENSION = "metric_name"  # for a dimension that calls itself `metric`: reports use that word
+
+Texts = Mapping[str, str | list[str | None] | None]  # of many rows; a list has each one's own
 
 
 class RowsBuilder:
@@ -111,32 +114,34 @@ class RowsBuilder:
 
     def add_many(
         self,
-        dims: Mapping[str, str | list[str | None] | None],
+        dims: Texts,
         values: Mapping[Metric, Floats],
         *,
         lines: Ints,
         times: Floats | None = None,
+        notes: Texts | None = None,
         **same: Any,
     ) -> None:
-        """Add a row for each of `lines`, as `add` would. A list in `dims` has each row's own text."""
+        """Add a row for each of `lines`, as `add` would."""
         if not len(lines):
             return
-        table = np.array([*values.values()]).reshape(len(values), len(lines))
+        table, notes = np.array([*values.values()]).reshape(len(values), len(lines)), notes or {}
         is_infinite, is_missing = np.isinf(table), np.isnan(table)
-        own = {name: texts for name, texts in dims.items() if isinstance(texts, list)}
+        own = _own_texts(dims, dim_column) | _own_texts(notes, note_column)
         # `add` sees the rows that bring something new: a metric, a dimension or a warning.
         new = {0, *is_missing.argmin(1).tolist(), *np.flatnonzero(is_infinite.any(0)).tolist()}
         rows = sorted(new | {next((at for at, text in enumerate(each) if text), 0) for each in own.values()})
         for row in rows:
             self.add(
-                {name: texts[row] if isinstance(texts, list) else texts for name, texts in dims.items()},
+                _texts_of(row, dims),
                 {m: each for m, each in zip(values, table[:, row].tolist(), strict=True) if not isnan(each)},
                 line=int(lines[row]),
                 time=None if times is None else times[row],
+                notes=_texts_of(row, notes),
                 **same,
             )
         seen = self._records.take_back(len(rows))
-        columns: dict[str, Cells] = {LINE: lines} | {dim_column(name): _labels(own[name]) for name in own}
+        columns: dict[str, Cells] = {LINE: lines, **own}
         if times is not None:
             columns[dim_column(TIME)] = _time_texts(times)
         if is_infinite.any():
@@ -216,9 +221,14 @@ def _time_texts(times: Floats) -> list[str]:
     return list(map(_time_text, times.tolist()))
 
 
-def _labels(texts: list[str | None]) -> list[str | None]:
-    labels = {text: text and _label(text) for text in set(texts)}
-    return list(map(labels.__getitem__, texts))
+def _texts_of(row: int, texts: Texts) -> dict[str, str | None]:
+    return {name: each[row] if isinstance(each, list) else each for name, each in texts.items()}
+
+
+def _own_texts(texts: Texts, column: Callable[[str], str]) -> dict[str, list[str | None]]:
+    """Return the columns of the texts that each row has for itself."""
+    tidy = cache(lambda text: text and _label(text))
+    return {column(name): list(map(tidy, each)) for name, each in texts.items() if isinstance(each, list)}
 
 
 def _label(text: str) -> str:

@@ -58,13 +58,19 @@ def _unindented(source: Source) -> Source:
 
 def _start_of_table(source: Source) -> Source | None:
     """Return the first lines of a long file that starts and ends as one table. The rest tells no more."""
-    first = source.head.split("\n")[:-1]
-    if len(first) < 10 * TELLING_LINES or looks_like_json(source.head):
+    lines = source.first_lines[:TELLING_LINES]
+    marks = [mark for mark in ",;\t" if _is_in_each(mark, lines)]
+    if not marks or source.head.count("\n") < 10 * TELLING_LINES or looks_like_json(source.head):
         return None
-    lines = first + source.tail.split("\n")[:-1]
-    if any(first[0].count(mark) and len({line.count(mark) for line in lines}) == 1 for mark in ",;\t"):
-        return source.with_text("\n".join([*first[:TELLING_LINES], ""]))
+    lines = source.head.split("\n")[:-1] + source.tail.split("\n")[:-1]
+    if any(_is_in_each(mark, lines) for mark in marks):
+        return source.with_text("\n".join([*lines[:TELLING_LINES], ""]))
     return None
+
+
+def _is_in_each(mark: str, lines: list[str]) -> bool:
+    """Return whether all the lines have it equally often."""
+    return mark in lines[0] and len({line.count(mark) for line in lines}) == 1
 
 
 def _reads(tool: Format, source: Source) -> bool:

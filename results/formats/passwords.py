@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from results.formats.pieces import pieces
 from results.formats.problems import Problem
 from results.formats.rows import Rows
 
@@ -18,24 +19,21 @@ _PATTERN = re.compile(
 )
 _HINTS = ("assw", "ASSW", "_pwd=", "_PWD=", "://", " -p", " -a ")
 _SHORT = 20_000  # characters, which Python searches in the time of a call to polars
-_PIECE = 2**19  # characters; polars takes five times the size of one long text
 _COLUMN = re.compile(r"(?i)[dn]:(.*[._ -])?(passw(or)?d|pwd)")
 
 
 def password_line(text: str) -> int | None:
-    # polars searches a large file many times faster.
-    if not (_has_hint(text) and pl.Series([text]).str.contains(_PATTERN.pattern)[0]):
-        return None
-    found = _PATTERN.search(text)
-    return text.count("\n", 0, found.start()) + 1 if found else None
+    for start, piece in pieces(text):
+        if _may_have_password(piece) and (found := _PATTERN.search(piece)):
+            return text.count("\n", 0, start + found.start()) + 1
+    return None
 
 
-def _has_hint(text: str) -> bool:
+def _may_have_password(text: str) -> bool:
     if len(text) < _SHORT:
         return any(hint in text for hint in _HINTS)
-    overlap = max(map(len, _HINTS))
-    pieces = (text[start : start + _PIECE + overlap] for start in range(0, len(text), _PIECE))
-    return any(pl.Series([piece]).str.contains("|".join(_HINTS))[0] for piece in pieces)
+    cell = pl.Series([text]).str  # polars searches a large file many times faster
+    return bool(cell.contains("|".join(_HINTS))[0] and cell.contains(_PATTERN.pattern)[0])
 
 
 def masked(text: str) -> str:

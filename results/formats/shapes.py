@@ -14,6 +14,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from results.formats.pieces import pieces
+
 Floats = NDArray[np.float64]  # NaN is a missing value
 Ints = NDArray[np.intp]
 
@@ -34,10 +36,12 @@ class Shapes:
         self._text = text
         known = defaultdict[bytes, int](count().__next__)
         indexes, starts = [], [np.zeros(1, np.intp)]
-        for start, piece in self._pieces():
-            shapes = _shapes_in(np.frombuffer(piece.encode(), np.uint8))
+        for start, piece in pieces(text, _PIECE):
+            *shapes, last = _shapes_in(np.frombuffer(piece.encode(), np.uint8))
             indexes.append(np.fromiter(map(known.__getitem__, shapes), np.intp, len(shapes)))
             starts.append(np.flatnonzero(_characters(piece) == _LINE_END) + start + 1)
+        indexes.append(np.array([known[last]]))
+        starts.append(np.array([len(text) + 1]))
         self.distinct = [shape.decode() for shape in known]
         self.indexes: Ints = np.concatenate(indexes)  # of each line's shape in `distinct`
         self.starts: Ints = np.concatenate(starts)  # of each line in the text, and of one more
@@ -67,21 +71,13 @@ class Shapes:
     @cached_property
     def numbers(self) -> Floats:
         """Return every NUMBER of the text. One such as `1.2.3` is NaN."""
-        return np.concatenate([_numbers_in(_characters(piece)) for _, piece in self._pieces()])
+        return np.concatenate([_numbers_in(piece) for _, piece in pieces(self._text, _PIECE)])
 
     @cached_property
     def counts(self) -> Ints:
         """Return how many numbers the first N lines have, by N."""
         own = np.array(list(map(count_numbers, self.distinct)))
         return np.append(0, own[self.indexes].cumsum())
-
-    def _pieces(self) -> Iterator[tuple[int, str]]:
-        """Yield whole lines, each with a line end, and where they start."""
-        start = 0
-        while end := self._text.find("\n", start + _PIECE) + 1:
-            yield start, self._text[start:end]
-            start = end
-        yield start, self._text[start:] + "\n"
 
 
 def with_places(shape: str) -> str:
@@ -107,15 +103,16 @@ def _shapes_in(codes: NDArray[np.uint8]) -> list[bytes]:
     is_digit = codes - _ZERO < 10
     zeroed = codes - (codes - _ZERO) * is_digit
     is_kept = ~(is_digit | (codes == _SPACE))
-    is_kept[0] = True
+    is_kept[:1] = True
     is_kept[1:] |= zeroed[1:] != zeroed[:-1]
     for step in (1, 2, 4, 8, 5):  # leaves where 21 digits in a row start
         is_digit = is_digit[step:] & is_digit[:-step]
     is_kept[20:] |= is_digit
-    return zeroed.compress(is_kept).tobytes().split(b"\n")[:-1]
+    return zeroed.compress(is_kept).tobytes().split(b"\n")
 
 
-def _numbers_in(codes: NDArray[np.uint8]) -> Floats:
+def _numbers_in(text: str) -> Floats:
+    codes = _characters(text + "\n")
     is_digit, is_e = codes - _ZERO < 10, codes | 32 == _E
     inside = is_digit.copy()
     inside[1:-1] |= is_digit[:-2] & (is_e | (codes == _POINT))[1:-1] & is_digit[2:]
@@ -125,4 +122,5 @@ def _numbers_in(codes: NDArray[np.uint8]) -> Floats:
     is_kept = inside.copy()
     is_kept[1:] |= inside[:-1]  # and the character after each, which becomes a zero
     listed = (codes * inside).compress(is_kept).tobytes().decode()
-    return pl.Series([listed]).str.split("\0")[0].cast(pl.Float64, strict=False).to_numpy()[:-1]
+    texts: pl.Series = pl.Series([listed]).str.split("\0")[0]
+    return texts.cast(pl.Float64, strict=False).to_numpy()[:-1]

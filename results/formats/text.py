@@ -12,7 +12,7 @@ _MOST_LINES_LISTED = 5
 
 
 def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNSTORABLE.sub("\ufffd", text)
 
 
 def excerpt(text: str) -> str:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from results.formats.problems import InputError, Problem
 from results.formats.source import Source
@@ -26,7 +27,7 @@ class Record:
     fields: list[str]
     separator: str
 
-    @property
+    @cached_property
     def cells(self) -> dict[str, str]:
         return dict(zip(self.header, self.fields, strict=True))
 
@@ -123,6 +124,8 @@ def _may_be_cut(source: Source, cell: str, above: str) -> bool:
 
 def cell_number(text: str, line: int, column: str) -> float | None:
     text = text.strip()
+    if text.isascii() and text.replace(".", "", 1).isdigit():  # as most are
+        return float(text)
     if not text or text.lower() in MISSING:
         return None
     if not _NUMBER.fullmatch(text):

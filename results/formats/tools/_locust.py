@@ -1,6 +1,7 @@
 """The names of Locust's columns and requests, in its CSV files and on its console."""
 
 import re
+from functools import lru_cache
 
 from results.formats.rows import Metric
 from results.formats.tools._csv_records import Record
@@ -27,6 +28,7 @@ def test_name(method: str, name: str) -> str | None:
     return None if test in ("Aggregated", "Total") else test
 
 
+@lru_cache(maxsize=1000)
 def percentile_of(column: str) -> Metric | None:
     return latency(percentile(found[1])) if (found := RANK.fullmatch(column)) else None
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from results.formats.memory_budget import admit_irregular, check_irregular
 from results.formats.options import ReadOptions
 from results.formats.rows import Metric, Rows
+from results.formats.sheet import check_width
 from results.formats.source import Source
 from results.formats.tools import Format
 from results.formats.tools._last_line import MAY_BE_CUT, may_be_cut, restore_cut_names
@@ -16,7 +17,7 @@ from results.formats.tools._skips import Skips
 from results.formats.tools._stretch import Stretch
 
 MOST_PERCENT_FAILED = 1  # of requests, which a tool's figures count and which are often the quickest
-LINES_AT_COST_OF_ONE = 10  # a line of a stretch takes less than a tenth of the time and memory of another
+REGULAR_LINES_FOR_ONE = 4  # a line of a stretch takes far less time and memory than another
 
 Values = Mapping[Metric, float | None]
 
@@ -170,10 +171,11 @@ def log_format(
 
 def _admit(source: Source, interval: re.Pattern[str]) -> None:
     """Check and reserve for the lines that Python reads one at a time, and for all lines' numbers."""
-    check_irregular(source.line_count // LINES_AT_COST_OF_ONE)
+    check_irregular(source.line_count // REGULAR_LINES_FOR_ONE)
     shapes, texts = source.shapes, []
     for count, (first, last) in enumerate(shapes.stretches()):
         check_irregular(count)
         is_regular = last > first and interval.search(clean(shapes.text_of(first, first)[:LONGEST_SIGNATURE]))
         texts.append(shapes.text_of(first, first if is_regular else last))
     admit_irregular("\n".join(texts))
+    check_width(1, int(shapes.counts[-1]))

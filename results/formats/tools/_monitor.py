@@ -1,28 +1,20 @@
 """What system monitors share: a first report that covers the time since boot, then one per interval."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import count
-from math import nan
-from typing import TypeVar
 
 import numpy as np
 
 from results.formats.builder import RowsBuilder
 from results.formats.options import ReadOptions
-from results.formats.rows import NUMBERED, Metric
-from results.formats.shapes import Floats, Ints, Shapes
-from results.formats.sheet import check_width
+from results.formats.rows import NUMBERED
+from results.formats.shapes import Floats, Shapes
 from results.formats.source import Source
+from results.formats.tools._readings import Series
 from results.formats.tools._skips import Skips
 
 SINCE_BOOT = {"period": "since boot"}
 NO_TIMES = "the samples have no times, so they are numbered; `interval` gives the seconds between them"
 DAY = 24 * 60 * 60
-
-T = TypeVar("T")
 
 _CLOCK = re.compile(
     r"(?<![\d:])(\d\d?)(?::|[時时시] ?)(\d\d)(?::|[分분] ?)(\d\d)(?:[.,]\d{1,9})?"
@@ -31,34 +23,6 @@ _CLOCK = re.compile(
 )
 _BANNER = re.compile(r"\s{0,20}Linux (\S+) \((?:.{1,200}\s_(\w{1,20})_\s{1,20}\((\d+) CPU\))?")
 _LAST_FIELD = re.compile(r"(?:\|[^|]*| +\S+)$")
-
-
-@dataclass(eq=False)
-class Layout:
-    """Where the lines of one shape have each metric: which of their numbers it is, and a factor for that."""
-
-    cells: dict[Metric, tuple[int, float]]
-
-
-Reading = tuple[int, str | None, int, Layout]  # its report counting from 1, its device, and its line
-
-
-@dataclass
-class Series:
-    """The reports of one run of the tool."""
-
-    starts_since_boot: bool = True
-    clocks: list[int | None] = field(default_factory=list)  # each report's seconds since some midnight
-    readings: list[Reading] = field(default_factory=list)
-
-    def add(self, device: str | None, line: int, layout: Layout) -> None:
-        """Add a line to the last report."""
-        self.readings.append((len(self.clocks), device, line, layout))
-
-
-def with_points(source: Source) -> Shapes:
-    """Return the shapes of a file whose only commas are decimal ones."""
-    return Shapes(source.text.replace(",", ".")) if "," in source.text else source.shapes
 
 
 def clock_seconds(text: str) -> int | None:
@@ -103,7 +67,7 @@ def add_series(
             first = 0 if series.starts_since_boot else 1
             times = (first + np.arange(len(series.clocks), dtype=float)) * (options.interval or 1)
             untimed |= is_numbered and times[-1] > 0
-        reports, devices, lines, values = as_rows(shapes, series.readings)
+        reports, devices, lines, values = series.rows(shapes)
         run, end = number if len(runs) > 1 else None, int((reports == 1).sum()) * series.starts_since_boot
         since_boot |= end > 0
         builder.add_many(
@@ -126,44 +90,6 @@ def add_series(
         builder.warn(
             "the first report is taken as the average since boot: it has a `period`, and is no sample"
         )
-
-
-def as_rows(
-    shapes: Shapes, readings: list[Reading]
-) -> tuple[Ints, list[str | None], Ints, dict[Metric, Floats]]:
-    """Return the reports, devices, lines and values. A device's lines in one report are one row."""
-    if not readings:
-        return np.zeros(0, int), [], np.zeros(0, int), {}
-    reports, devices, numbers, layouts = zip(*readings, strict=True)
-    lines = np.array(numbers)
-    metrics, table = values_on(shapes, lines, layouts)
-    keys = list(zip(reports, devices, strict=True))
-    if len(set(keys)) == len(keys):
-        return np.array(reports), list(devices), lines, dict(zip(metrics, table, strict=True))
-    rows = _numbered(keys)[1]
-    firsts = np.unique(rows, return_index=True)[1]
-    merged, (columns, own) = table[:, firsts], np.nonzero(~np.isnan(table))
-    merged[columns, rows[own]] = table[columns, own]
-    named = [devices[first] for first in firsts]
-    return np.array(reports)[firsts], named, lines[firsts], dict(zip(metrics, merged, strict=True))
-
-
-def values_on(shapes: Shapes, lines: Ints, layouts: Sequence[Layout]) -> tuple[list[Metric], Floats]:
-    """Return the metrics, and each one's value on each line."""
-    distinct, which = _numbered(layouts)
-    metrics = list(dict.fromkeys(metric for layout in distinct for metric in layout.cells))
-    check_width(len(metrics), len(lines))
-    cells = np.array([[layout.cells.get(metric, (0, nan)) for layout in distinct] for metric in metrics])
-    places, factors = cells.reshape(len(metrics), len(distinct), 2).transpose(2, 0, 1)
-    places = places.astype(int).take(which, 1) + shapes.counts[lines - 1]
-    return metrics, shapes.numbers.take(places, mode="clip") * factors.take(which, 1)
-
-
-def _numbered(items: Sequence[T]) -> tuple[list[T], Ints]:
-    """Return the distinct items, and where among them each item is."""
-    known = defaultdict[T, int](count().__next__)
-    indexes = np.fromiter(map(known.__getitem__, items), int, len(items))
-    return list(known), indexes
 
 
 def _clock_times(builder: RowsBuilder, series: Series) -> Floats | None:

@@ -7,6 +7,7 @@ from io import BytesIO
 
 import polars as pl
 
+from results.formats.pieces import pieces
 from results.formats.problems import InputError, Problem
 from results.formats.rows import FAILED, LINE, PROCESS, SAMPLE, Metric, Rows, dim_column, metric_column
 from results.formats.source import Source
@@ -20,8 +21,6 @@ RANKS = (50, 90, 95, 99)
 LONG_PAUSE_MS = 60_000
 CUT = "the file stops in the middle of a line"
 PAUSED = "no request was made for most of the time, as when runs share a file; the rates are left out"
-
-_PIECE = 2**20  # characters
 
 
 def read_cells(
@@ -66,8 +65,7 @@ def _rows(text: str, start: int, separator: str, width: int) -> tuple[bytes, boo
     end -= is_cut * (len(last) + 1)
     data = BytesIO()  # filled in pieces, since each copy of a large file counts
     data.write(separator.join(f"c{index}" for index in range(width)).encode() + b"\n")
-    for at in range(start, end, _PIECE):
-        data.write(text[at : min(end, at + _PIECE)].encode())
+    data.writelines(piece.encode() for _, piece in pieces(text, start=start, end=end))
     return data.getvalue(), is_cut
 
 

@@ -115,12 +115,12 @@ def _add_run(builder: RowsBuilder, run: Run, repeat: int | None, skips: Skips) -
         samples = distinct(joined(run.samples), skips)
         run.samples = []  # frees their memory
         builder.add_many(
-            _test_first(run.dims | samples.dims),
+            _test_first({**run.dims, **samples.dims}),
             _throughput_first(samples.values),
             lines=samples.lines,
             times=samples.times,
             run=repeat,
-            notes=run.notes | (NUMBERED if run.is_numbered else {}),
+            notes={**run.notes, **(NUMBERED if run.is_numbered else {})},
             failed=run.failed,
             stated=run.settings,
         )

@@ -14,6 +14,7 @@ TITLE = "title"
 _SUMMARY, _ABOVE_FENCE, _BANNER, _CAPTION = range(7, 11)
 _ONLY_PEOPLES = range(2, _BANNER)  # tools print lines like the others, so those must be over each like result
 _LONGEST = 200
+_MARKS = tuple("=*#/-<")
 
 _HEADING = re.compile(r"(#{2,6}|#(?! \d|.*: )) (\S.*)")
 _FORMS = {
@@ -59,8 +60,7 @@ def _sections(source: Source) -> tuple[list[int], list[dict[int, str]]]:
 def _titles(source: Source) -> Iterator[tuple[int, int, str]]:
     """Yield each title's line, level and text."""
     is_fenced, follows_gap, plain = False, True, ""  # `plain` is the last line of text, unless it is a title
-    for number, line in enumerate(source.lines, 1):
-        text = " ".join(line.split())
+    for number, text in _lines(source):
         found = _marked(text, is_fenced=is_fenced)
         if text.startswith("```"):
             is_fenced = not is_fenced
@@ -74,8 +74,18 @@ def _titles(source: Source) -> Iterator[tuple[int, int, str]]:
         follows_gap = not text or text.startswith("```")
 
 
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    """Yield the lines, but only the last of like ones that are neither titles nor fences."""
+    shapes = source.shapes
+    for first, last in shapes.stretches():
+        text = " ".join(shapes.text_of(last, last).split())
+        for number in range(first, last) if text.startswith((*_MARKS, "`")) or text.endswith(":") else ():
+            yield number, " ".join(shapes.text_of(number, number).split())
+        yield last, text
+
+
 def _marked(text: str, *, is_fenced: bool) -> tuple[int, str] | None:
-    if len(text) > _LONGEST or not text.startswith(tuple("=*#/-<")):
+    if len(text) > _LONGEST or not text.startswith(_MARKS):
         return None
     for level, form in _FORMS.items():
         if found := form.fullmatch(text):

@@ -12,14 +12,8 @@ from results.formats.shapes import Shapes, with_places
 from results.formats.source import Source
 from results.formats.tables.split.data_frames import unmerged
 from results.formats.tools import Format
-from results.formats.tools._monitor import (
-    DAY,
-    Layout,
-    Series,
-    add_series,
-    clock_seconds,
-    whole_lines,
-)
+from results.formats.tools._monitor import DAY, add_series, clock_seconds, whole_lines
+from results.formats.tools._readings import Layout, Series
 from results.formats.tools._skips import Skips
 
 UNITS = {
@@ -69,14 +63,17 @@ class _Meaning:
 
 def detect(source: Source) -> bool:
     head = source.head
-    if "CSV " in head and _CSV_TITLE.search(head):
-        return True
-    return ("|" in head or "│" in head) and bool(_HEADER.search(head.translate(_DRAWN)))
+    has_bars = "|" in head or "│" in head
+    return _is_saved(source) or (has_bars and bool(_HEADER.search(head.translate(_DRAWN))))
+
+
+def _is_saved(source: Source) -> bool:
+    return "CSV " in source.head and bool(_CSV_TITLE.search(source.head))
 
 
 def read(source: Source, options: ReadOptions) -> Rows:
     skips, builder, shapes = Skips(), RowsBuilder("dstat"), source.shapes
-    if _CSV_TITLE.search(source.head):
+    if _is_saved(source):
         if ";" in source.text:
             shapes = Shapes("\n".join(map(_pointed, source.lines)))
         runs = _saved(whole_lines(source, skips, is_padded=False), shapes)

@@ -9,16 +9,8 @@ from results.formats.rows import Metric, Rows
 from results.formats.shapes import with_places
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._monitor import (
-    DAY,
-    Layout,
-    Series,
-    add_series,
-    banner_facts,
-    clock_seconds,
-    whole_lines,
-    with_points,
-)
+from results.formats.tools._monitor import DAY, add_series, banner_facts, clock_seconds, whole_lines
+from results.formats.tools._readings import Layout, Series, with_points
 from results.formats.tools._skips import Skips
 
 _KIB_PER = {"kB": 1.0, "MB": 1024.0, "sec": 0.5, "Blk": 0.5}

@@ -1,13 +1,14 @@
 """JMeter's `summary +` and `summary =` lines, from the console or jmeter.log."""
 
 import re
+from collections import defaultdict
 
 from results.formats.rows import Metric
 from results.formats.tools._log_runs import Log, log_format
 from results.formats.tools._logs import COUNT, VALUE
 from results.formats.tools._requests import AVG, MAX, MIN, REQUESTS, RPS, STOPS_EARLY, judged
 from results.formats.tools._runs import Row, Run
-from results.formats.tools._samples import in_columns
+from results.formats.tools._samples import Sample, in_columns
 
 ERRORS = Metric("errors")
 
@@ -21,7 +22,7 @@ END = re.compile(r"Tidying up|\.\.\. end of run|Notifying test listeners of end"
 
 def _parse(log: Log) -> None:
     clock, is_over = 0.0, True  # in seconds of the run; whether the next line begins another
-    run = Run(1)
+    run, samples = Run(1), defaultdict[int, list[Sample]](list)  # by the line of their run
     for line, text in log.lines():
         if not (match := SUMMARY.match(text)):
             if END.search(text) and run.failed == STOPS_EARLY:
@@ -41,7 +42,7 @@ def _parse(log: Log) -> None:
         }
         if sign == "+":
             clock += seconds
-            run.samples += in_columns([(line, clock, values)])
+            samples[run.line].append((line, clock, values))
             run.stated.add("+")
             run.failed = None if active == "0" else STOPS_EARLY
         else:
@@ -49,6 +50,7 @@ def _parse(log: Log) -> None:
             clock, run.complete = seconds, True
             run.summaries = {(): Row(line, {}, {**values, REQUESTS: int(count), ERRORS: int(errors)})}
     for run in log.runs:
+        run.samples = in_columns(samples[run.line])
         if "+" in run.stated:  # no total followed the last interval
             run.failed = STOPS_EARLY
         for row in run.summaries.values():

@@ -38,10 +38,11 @@ def _read(source: Source, options: ReadOptions) -> Rows:
     else:
         cells, failed = read_cells(source, HEADER, COLUMNS.values(), UNNAMED)
     requests = _requests(cells)
+    del cells  # a large log's memory
     if requests["start"].has_nulls():
         log.warn(
             "the timestamps are neither ms nor dates that start with the year, so there are no rates",
-            cells[LINE][0],
+            requests[LINE][0],
         )
     return sum_up(log, requests, failed)
 

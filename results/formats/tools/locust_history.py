@@ -42,9 +42,8 @@ def _read(source: Source, options: ReadOptions) -> Rows:
             # The percentiles are zeros until their window of ten seconds has filled.
             current = {RPS: part.values.get(RPS), **(ranks if any(ranks.values()) else {}), USERS: users}
             samples[part.test].append((record.line, time - start, current))
-        part.values = {
-            metric: each for metric, each in part.values.items() if metric not in ranks.keys() - {MEDIAN}
-        }
+        for metric in ranks.keys() - {MEDIAN}:
+            part.values.pop(metric, None)
         totals[part.test] = part
     for part in totals.values():
         part.values[RPS] = _requests(part) / (end - start) if end > start else None

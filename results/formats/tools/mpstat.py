@@ -10,16 +10,8 @@ from results.formats.rows import Metric, Rows
 from results.formats.shapes import with_places
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._monitor import (
-    Layout,
-    Series,
-    add_series,
-    as_rows,
-    banner_facts,
-    clock_seconds,
-    whole_lines,
-    with_points,
-)
+from results.formats.tools._monitor import add_series, banner_facts, clock_seconds, whole_lines
+from results.formats.tools._readings import Layout, Series, with_points
 from results.formats.tools._skips import Skips
 
 _RENAMED = {"%user": "%usr", "%system": "%sys"}
@@ -55,8 +47,8 @@ def read(source: Source, options: ReadOptions) -> Rows:
         elif line.strip():
             skips.add("skipped a line that is no row of a table by CPU", number)
     add_series(builder, shapes, runs, options, "cpu")
-    if not any(series.readings for series in runs):
-        _, cpus, lines, values = as_rows(shapes, averages.readings)
+    if not any(series.lines for series in runs):
+        _, cpus, lines, values = averages.rows(shapes)
         builder.add_many({"cpu": cpus}, values, lines=lines)
     return skips.build(builder)
 

@@ -2,16 +2,21 @@
 
 import re
 from dataclasses import replace
+from functools import cache, partial
+from itertools import islice, pairwise
+
+import numpy as np
 
 from results.formats.builder import RowsBuilder
 from results.formats.options import ReadOptions
 from results.formats.problems import InputError, Problem
 from results.formats.rows import NUMBERED, Metric, Rows
+from results.formats.shapes import Floats, Ints, with_places
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._csv_records import DECIMAL
 from results.formats.tools._logs import stops_after_opening
 from results.formats.tools._monitor import NO_TIMES, SINCE_BOOT, whole_lines
+from results.formats.tools._readings import Layout, values_on
 from results.formats.tools._skips import Skips
 from results.formats.tools.iostat import column_of
 from results.formats.tools.vmstat import UNITS as VMSTAT_UNITS
@@ -30,7 +35,8 @@ _FIRST_NAMES = re.compile(
     re.MULTILINE,
 )
 _RATE = re.compile(r"\brate(?:sum)?[.(]")
-_NUMBER = re.compile(DECIMAL)
+_TIMER = Metric("timer")
+_VALUE = re.compile(r"([-+]?)([0-9]+)(?:\.|(?:\.0+)?(?:[eE][-+]?0)?)")  # as `with_places` writes it
 
 
 def detect(source: Source) -> bool:
@@ -43,31 +49,55 @@ def read(source: Source, options: ReadOptions) -> Rows:
     builder, skips = RowsBuilder("mstat"), Skips()
     names, start = _names(source)
     metrics = {name: _metric(name) for name in names if name not in CLOCKS}
-    count, is_numbered = 0, "timer" not in names and options.interval is None
-    for number, line in enumerate(whole_lines(source, skips, is_padded=False)[start:], start + 1):
-        words = line.split()
-        if words == ["START"]:
-            raise InputError(Problem("a second run of mstat starts here; upload each by itself", number))
-        cells = dict(zip(names, words, strict=False))
-        stamp = cells.pop("timestamp", None)
-        if len(words) != len(names) or not all(map(_NUMBER.fullmatch, cells.values())):
-            if words:
-                skips.add(f"skipped a line that does not have the {len(names)} listed values", number)
-            continue
-        time = float(cells["timer"]) if "timer" in cells else count * (options.interval or 1)
-        count += 1
-        values = {metric: float(cells[name]) for name, metric in metrics.items()}
-        if time == 0:  # vmstat and iostat start with averages since boot, and the rates with a made-up 0
-            values = {metric: v for metric, v in values.items() if not _RATE.search(metric.name)}
-            builder.add(SINCE_BOOT, values, line=number, notes={"timestamp": stamp})
-        else:
-            notes = {"timestamp": stamp, **(NUMBERED if is_numbered else {})}
-            builder.add({}, values, line=number, time=time, notes=notes)
+    is_numbered = "timer" not in names and options.interval is None
+    lines, values = _rows(source, start, names, metrics | {"timer": _TIMER}, skips)
+    times = values.pop(_TIMER, np.arange(len(lines), dtype=float) * (options.interval or 1))
+    stamps: list[str | None] = [None] * len(lines)
+    if "timestamp" in names:
+        at = names.index("timestamp")
+        stamps = [source.lines[line - 1].split(None, at + 1)[at] for line in lines.tolist()]
+    for first, end in pairwise([*np.flatnonzero(np.diff(times == 0, prepend=2)).tolist(), len(lines)]):
+        # vmstat and iostat start with averages since boot, and the rates with a made-up 0.
+        is_start = times[first] == 0
+        builder.add_many(
+            SINCE_BOOT if is_start else {},
+            {m: cells[first:end] for m, cells in values.items() if not (is_start and _RATE.search(m.name))},
+            lines=lines[first:end],
+            times=None if is_start else times[first:end],
+            notes={"timestamp": stamps[first:end], **(NUMBERED if is_numbered and not is_start else {})},
+        )
     if is_numbered:
         builder.warn(NO_TIMES)
     if names[0] == "timestamp" and any(name.endswith(DOUBTFUL) for name in metrics):
         builder.warn("`svctm` and `%util` hold r_await and w_await if the machine's iostat prints those")
     return skips.build(builder)
+
+
+def _rows(
+    source: Source, start: int, names: list[str], metrics: dict[str, Metric], skips: Skips
+) -> tuple[Ints, dict[Metric, Floats]]:
+    """Return the lines that have all their values, and those."""
+    lines, layouts, layout_of = [], [], cache(partial(_layout, names, metrics))
+    end = len(whole_lines(source, skips, is_padded=False))
+    for number, shape in enumerate(islice(source.shapes, start, end), start + 1):
+        if shape.strip() == "START":
+            raise InputError(Problem("a second run of mstat starts here; upload each by itself", number))
+        if layout := layout_of(shape):
+            lines.append(number)
+            layouts.append(layout)
+        elif shape.strip():
+            skips.add(f"skipped a line that does not have the {len(names)} listed values", number)
+    return np.array(lines, int), values_on(source.shapes, np.array(lines, int), layouts)
+
+
+def _layout(names: list[str], metrics: dict[str, Metric], shape: str) -> Layout | None:
+    words = with_places(shape).split()
+    cells = dict(zip(names, map(_VALUE.fullmatch, words), strict=False))
+    cells.pop("timestamp", None)
+    found = {name: (int(cell[2]), float(f"{cell[1]}1")) for name, cell in cells.items() if cell}
+    if len(words) != len(names) or len(found) < len(cells):
+        return None
+    return Layout({metric: found[name] for name, metric in metrics.items() if name in found})
 
 
 def _names(source: Source) -> tuple[list[str], int]:

@@ -12,7 +12,8 @@ from results.formats.rows import Metric, Rows
 from results.formats.shapes import with_places
 from results.formats.source import Source
 from results.formats.tools import Format
-from results.formats.tools._monitor import Layout, Series, add_series, as_rows, clock_seconds, whole_lines
+from results.formats.tools._monitor import add_series, clock_seconds, whole_lines
+from results.formats.tools._readings import Layout, Series, values_on
 from results.formats.tools._skips import Skips
 
 MEMORY = ("swpd", "free", "buff", "cache", "inact", "active")
@@ -41,12 +42,12 @@ def read(source: Source, options: ReadOptions) -> Rows:
     runs = [series]
     if set(blocks) == {1}:  # vmstat with no interval, run again and again
         runs = [Series(clocks=[clock]) for clock in series.clocks]
-        for report, device, line, layout in series.readings:
-            runs[report - 1].add(device, line, layout)
+        for report, line, layout in zip(series.reports, series.lines, series.layouts, strict=True):
+            runs[report - 1].add(None, line, layout)
     elif any(not blocks[0] - 1 <= length <= blocks[0] for length in blocks[1:-1]):
         skips.add("headers repeat unevenly: if vmstat was restarted, upload each run by itself", None)
     if _looks_scaled(source, series):
-        for layout in {layout for *_, layout in series.readings}:
+        for layout in set(series.layouts):
             layout.cells = {
                 Metric(metric.name) if metric.name in SCALED else metric: cell
                 for metric, cell in layout.cells.items()
@@ -94,8 +95,8 @@ def _layout(prefix: int, names: str, shape: str) -> tuple[Layout | None, int | N
 
 
 def _looks_scaled(source: Source, series: Series) -> bool:
-    for readings in (series.readings[:1], series.readings):  # the first nearly always shows that it is not
-        values = as_rows(source.shapes, readings)[3]
+    for end in (1, None):  # the first line nearly always shows that it is not
+        values = values_on(source.shapes, np.array(series.lines[:end], int), series.layouts[:end])
         sizes = [cells for metric, cells in values.items() if metric.unit == "KiB"]
         if not sizes or np.nansum(sizes, 0).max() >= LEAST_LIKELY_KIB:
             return False

@@ -1,0 +1,11 @@
+"""A large text a piece at a time: polars takes five times the size of one long text."""
+
+from collections.abc import Iterator
+
+
+def pieces(text: str, size: int = 2**20, start: int = 0, end: int | None = None) -> Iterator[tuple[int, str]]:
+    """Yield where each piece starts, and the piece. All but the last end with a line end."""
+    while cut := text.find("\n", start + size, end) + 1:
+        yield start, text[start:cut]
+        start = cut
+    yield start, text[start:end]
