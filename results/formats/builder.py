@@ -140,6 +140,8 @@ class RowsBuilder:
                 notes=_texts_of(row, notes),
                 **same,
             )
+        if len(rows) == len(lines):
+            return
         seen = self._records.take_back(len(rows))
         columns: dict[str, Cells] = {LINE: lines, **own}
         if times is not None:

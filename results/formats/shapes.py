@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 import polars as pl
@@ -52,21 +52,27 @@ class Shapes:
     def __iter__(self) -> Iterator[str]:
         return map(self.distinct.__getitem__, self.indexes.tolist())
 
-    def text_of(self, first: int, last: int) -> str:
-        """Return the text from one line to another. They count from 1."""
-        return self._text[self.starts[first - 1] : self.starts[last] - 1]
+    def line(self, number: int) -> str:
+        return self._text[self.starts[number - 1] : self.starts[number] - 1]
 
     def unlike_lines(self, end: int) -> str:
         """Return the text up to a character, without the lines whose shape it has had. Both its ends stay."""
         last = int(self.starts.searchsorted(end, "right"))
         new = np.unique(self.indexes[:last], return_index=True)[1] + 1
         kept = sorted({*range(1, min(_FIRST_LINES, last)), *new.tolist()} - {last})
-        return "\n".join([*map(self.text_of, kept, kept), self._text[self.starts[last - 1] : end]])
+        return "\n".join([*map(self.line, kept), self._text[self.starts[last - 1] : end]])
 
-    def stretches(self) -> Iterator[tuple[int, int]]:
-        """Yield the first and last line of each stretch of one shape. The text's last line stands alone."""
-        lasts = [*(np.flatnonzero(np.diff(self.indexes[:-1], append=-1)) + 1).tolist(), len(self)]
-        return zip([1, *(last + 1 for last in lasts)], lasts, strict=False)
+    def stretches(self, noise: re.Pattern[str] | None = None) -> Iterator[Ints]:
+        """Yield the lines of each stretch of one shape, passing over shapes that match `noise`.
+
+        The text's last line stands alone.
+        """
+        is_kept = np.array([not (noise and noise.match(shape)) for shape in self.distinct])
+        lines = np.flatnonzero(is_kept[self.indexes[:-1]]) + 1
+        starts = np.flatnonzero(np.diff(self.indexes[lines - 1], prepend=-1))
+        for start, end in pairwise([*starts.tolist(), len(lines)]):
+            yield lines[start:end]
+        yield np.array([len(self)])
 
     @cached_property
     def numbers(self) -> Floats:

@@ -31,7 +31,7 @@ def test_each_line_has_the_numbers_that_the_pattern_finds(text):
     shapes = Shapes(text)
     for number, line in enumerate(text.split("\n"), 1):
         own = shapes.numbers[shapes.counts[number - 1] : shapes.counts[number]]
-        assert shapes.text_of(number, number) == line
+        assert shapes.line(number) == line
         assert [None if isnan(each) else each for each in own] == list(map(as_float, NUMBER.findall(line)))
 
 
@@ -50,6 +50,12 @@ def test_a_long_log_keeps_each_value_on_its_line():
 def test_like_lines_are_of_another_run_where_the_time_goes_back():
     rows = read_text("".join(sysbench(time, f"{tps}.00") for tps, time in enumerate([1, 2, 3, 1, 2], 1)))
     assert column(rows, "tps", run="2") == [4, 5]
+
+
+def test_queue_lines_between_intervals_change_no_value():
+    queue = "[ 1s ] queue length: 7, concurrency: 3\n"
+    rows = read_text("".join(sysbench(time, f"{time}.50") + queue for time in (1, 2, 3)))
+    assert rows.frame.select("line", "m:tps").rows() == [(1, 1.5), (3, 2.5), (5, 3.5)]
 
 
 def test_like_lines_may_state_another_percentile():

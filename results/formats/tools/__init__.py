@@ -2,6 +2,9 @@
 
 A log's reader fills in a `Log` (see `_log_runs.log_format`), and a microbenchmark's makes `Result`s (see
 `_benchmarks.build_rows`). Both end in a `RowsBuilder`.
+
+Lines that come again and again with other numbers are read as columns (see `results.formats.shapes`): a
+log's by `Log.stretch`, and a system monitor's by a `_readings.Layout` for each shape.
 """
 
 from collections.abc import Callable
@@ -20,7 +23,7 @@ class Format:
     name: str
     detect: Callable[[Source], bool]  # cheap, and true for no other format's files
     read: Callable[[Source, ReadOptions], Rows]
-    is_regular: bool = False  # polars reads its lines, so it has the limits of a regular CSV
+    is_regular: bool = False  # its lines are read in bulk, and it checks the limits on the others itself
 
 
 @cache

@@ -88,7 +88,7 @@ class _Reader:
             self._start()
             self.commands.append(arguments)
         elif text.startswith("Jobs: "):
-            self.log.stretch(line)  # passes over the progress lines
+            self.log.stretch()  # passes over the progress lines
         elif self.job:
             self._figures(line, text)
 

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from operator import itemgetter
+
+import numpy as np
 
 from results.formats.memory_budget import admit_irregular, check_irregular
 from results.formats.options import ReadOptions
@@ -36,13 +39,13 @@ class Log:
             None  # if the tool always prints so many, a last number shows itself whole
         )
         self.runs: list[Run] = []
-        self._last_alike = 0  # the last line with the shape of the one that is being read
+        self._alike = np.zeros(0, int)  # the line that is being read, and the next ones of its shape
         self._stretch: Stretch | None = None
         self._faults: list[tuple[int, str]] = []  # of the stretch's numbers, which are read by column
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Yield the clean lines. A name that the file stops in is not kept."""
-        for line, text in cleaned(self._unread_lines()):
+    def lines(self, noise: re.Pattern[str] | None = None) -> Iterator[tuple[int, str]]:
+        """Yield the clean lines, but no shape of `noise`. A name that the file stops in is not kept."""
+        for line, text in cleaned(self._unread_lines(noise)):
             if not self.is_unfinished(line):
                 yield line, text
                 continue
@@ -52,27 +55,26 @@ class Log:
             for before, after in zip(names, self.runs[-1].names, strict=True):
                 restore_cut_names(self._source, before if self.runs[-1] is earlier else {}, after)
 
-    def stretch(self, line: int) -> Stretch:
+    def stretch(self) -> Stretch:
         """Return the line that is being read and the like ones after it. `lines` goes on after those."""
-        self._stretch = Stretch(self._source.shapes, line, self._last_alike, self.number)
+        self._stretch = Stretch(self._source.shapes, self._alike, self.number)
         return self._stretch
 
-    def _unread_lines(self) -> Iterator[tuple[int, str]]:
+    def _unread_lines(self, noise: re.Pattern[str] | None) -> Iterator[tuple[int, str]]:
         shapes, text = self._source.shapes, ""
-        for line, last in shapes.stretches():
-            reach = last
-            while line <= last:
-                self._last_alike = line if "\\" in text else min(reach, last)  # this may continue that
-                yield line, (text := shapes.text_of(line, line))
-                if stretch := self._stretch:
-                    # Where stretches keep ending early, looking far ahead would take quadratic time.
-                    line, reach = stretch.last, stretch.last + 1 + 4 * len(stretch)
-                    faults, self._stretch, self._faults = self._faults, None, []
-                    for at, message in sorted(faults, key=lambda fault: fault[0]):
-                        if at <= line:
+        for lines in shapes.stretches(noise):
+            done, reach = 0, len(lines)
+            while done < len(lines):
+                self._alike = lines[done : done + (1 if "\\" in text else reach)]  # it may continue `text`
+                yield (line := int(lines[done])), (text := shapes.line(line))
+                stretch, self._stretch = self._stretch, None
+                done += len(stretch) if stretch else 1
+                if stretch:
+                    reach = 4 * len(stretch)  # if they keep ending early, looking far ahead is quadratic
+                    for at, message in sorted(self._faults, key=itemgetter(0)):
+                        if at <= stretch.lines[-1]:
                             self.warn(message, at)
-                line += 1
-                reach = max(reach, line)
+                    self._faults = []
 
     def current(self, line: int) -> Run:
         return self.runs[-1] if self.runs else self.begin(line)
@@ -150,15 +152,17 @@ def log_format(
     opening: str = "(?!)",
     *,
     interval: re.Pattern[str] | None = None,
+    noise: re.Pattern[str] | None = None,
 ) -> Format:
     """Return the format of a log that has one of the `signatures`, and whose runs `parse` fills in.
 
     `parse` reads the lines that have `interval` a stretch at a time, so there may be many more of those.
+    It passes over the shapes that are `noise`.
     """
 
     def read(source: Source, options: ReadOptions) -> Rows:
         if interval:
-            _admit(source, interval)
+            _admit(source, interval, noise)
         log = Log(name, source, options.interval)
         parse(log)
         return log.build()
@@ -169,13 +173,13 @@ def log_format(
     return Format(name, detect, read, is_regular=bool(interval))
 
 
-def _admit(source: Source, interval: re.Pattern[str]) -> None:
+def _admit(source: Source, interval: re.Pattern[str], noise: re.Pattern[str] | None) -> None:
     """Check and reserve for the lines that Python reads one at a time, and for all lines' numbers."""
     check_irregular(source.line_count // REGULAR_LINES_FOR_ONE)
     shapes, texts = source.shapes, []
-    for count, (first, last) in enumerate(shapes.stretches()):
-        check_irregular(count)
-        is_regular = last > first and interval.search(clean(shapes.text_of(first, first)[:LONGEST_SIGNATURE]))
-        texts.append(shapes.text_of(first, first if is_regular else last))
+    for lines in shapes.stretches(noise):
+        is_regular = len(lines) > 1 and interval.search(clean(shapes.line(lines[0])[:LONGEST_SIGNATURE]))
+        check_irregular(len(texts) + (0 if is_regular else len(lines) - 1))
+        texts += map(shapes.line, lines[:1] if is_regular else lines)
     admit_irregular("\n".join(texts))
     check_width(1, int(shapes.counts[-1]))

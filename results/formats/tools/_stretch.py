@@ -17,28 +17,25 @@ Mask = NDArray[np.bool] | bool
 class Stretch:
     """A match may be of the line without its margin, but must reach as far as the line's last number."""
 
-    def __init__(self, shapes: Shapes, first: int, last: int, read: Read) -> None:
-        self.first, self.last = first, last
+    def __init__(self, shapes: Shapes, lines: Ints, read: Read) -> None:
+        self.lines = lines
         self._shapes = shapes
         self._read = read  # judges a number that is not plain
 
     def __len__(self) -> int:
-        return self.last - self.first + 1
-
-    @property
-    def lines(self) -> Ints:
-        return np.arange(self.first, self.last + 1)
+        return len(self.lines)
 
     def end_at_change(self, match: re.Match[str], group: Group) -> None:
         """End the stretch before the first line that may have another text here."""
         if (values := self._plain(match, group)) is not None:
             self._end_before(values[1:] != values[0])
         else:
-            self.last = self.first
+            self.lines = self.lines[:1]
 
     def rising(self, times: Floats) -> Floats:
         """Return the times, and end the stretch before one that goes back or has too many digits."""
-        self._end_before(~((times[:-1] <= times[1:]) & (times[1:] < max(1e9, 2 * times[0]))))
+        if len(self) > 1:
+            self._end_before(~((times[:-1] <= times[1:]) & (times[1:] < max(1e9, 2 * times[0]))))
         return times[: len(self)]
 
     def digits(self, match: re.Match[str], group: Group) -> Floats:
@@ -56,27 +53,26 @@ class Stretch:
         if (values := self._plain(match, group)) is not None:
             return values if unless is False else np.where(unless, nan, values)
         skipped = [unless] * len(self) if isinstance(unless, bool) else unless
-        lines = enumerate(skipped, self.first)
+        lines = zip(self.lines.tolist(), skipped, strict=True)
         return np.array(
             [None if skip else read(self._text(match, group, at), at) for at, skip in lines], float
         )
 
     def _plain(self, match: re.Match[str], group: Group) -> Floats | None:
-        if self.first == self.last or not NUMBER.fullmatch(match[group]):
+        if len(self) == 1 or not NUMBER.fullmatch(match[group]):
             return None
-        counts = self._shapes.counts
-        start = counts[self.first] - count_numbers(match.string[match.start(group) :])
-        values = self._shapes.numbers[start : counts[self.last] : counts[self.first] - counts[self.first - 1]]
-        return values.copy() if values.max() < 1e30 else None
+        left = count_numbers(match.string[match.start(group) :])
+        values = self._shapes.numbers[self._shapes.counts[self.lines] - left]
+        return values if values.max() < 1e30 else None
 
     def _text(self, match: re.Match[str], group: Group, line: int) -> str:
-        if line == self.first:
+        if line == self.lines[0]:
             return match[group]
         left = count_numbers(match.string[match.start(group) :])
-        own = iter(NUMBER.findall(self._shapes.text_of(line, line))[-left:])
+        own = iter(NUMBER.findall(self._shapes.line(line))[-left:])
         return NUMBER.sub(lambda _: next(own), match[group])
 
     def _end_before(self, is_other: NDArray[np.bool]) -> None:
         """`is_other` is of each line but the first."""
         if is_other.any():
-            self.last = self.first + int(is_other.argmax())
+            self.lines = self.lines[: is_other.argmax() + 1]

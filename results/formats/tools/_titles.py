@@ -77,11 +77,10 @@ def _titles(source: Source) -> Iterator[tuple[int, int, str]]:
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
     """Yield the lines, but only the last of like ones that are neither titles nor fences."""
     shapes = source.shapes
-    for first, last in shapes.stretches():
-        text = " ".join(shapes.text_of(last, last).split())
-        for number in range(first, last) if text.startswith((*_MARKS, "`")) or text.endswith(":") else ():
-            yield number, " ".join(shapes.text_of(number, number).split())
-        yield last, text
+    for lines in shapes.stretches():
+        last = shapes.line(lines[-1]).strip()
+        for number in lines if last.startswith((*_MARKS, "`")) or last.endswith(":") else lines[-1:]:
+            yield int(number), " ".join(shapes.line(number).split())
 
 
 def _marked(text: str, *, is_fenced: bool) -> tuple[int, str] | None:

@@ -45,7 +45,7 @@ def _parse(log: Log) -> None:
         elif match := TABLE_ROW.search(text):
             _operation(log, match[1], match[2].split("|")[:-1], line)
         elif match := PROGRESS.search(text):
-            run, stretch = log.current(line), log.stretch(line)
+            run, stretch = log.current(line), log.stretch()
             times = next_times([] if run.summaries else run.samples, len(stretch), period)
             values = {TPMC: stretch.digits(match, 2), TOTAL: stretch.digits(match, 1)}
             run = log.sample(Samples(stretch.lines, times, values))

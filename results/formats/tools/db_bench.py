@@ -101,7 +101,7 @@ class _Reader:
         if match := RESULT.match(text):
             self._result(line, match)
         elif match := INTERVAL.match(text):
-            stretch = self.log.stretch(line)
+            stretch = self.log.stretch()
             threads: list[str | None] = [f"{each:.0f}" for each in stretch.digits(match, 1).tolist()]
             times, values = stretch.digits(match, 3), {THREAD_OPS: stretch.numbers(match, 2)}
             self.samples.append(Samples(stretch.lines, times, values, {"thread": threads}))

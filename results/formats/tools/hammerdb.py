@@ -94,7 +94,7 @@ class _Reader:
             log.heading("start", line)
             self.counted = []
         elif match := COUNTER.match(text):
-            stretch = log.stretch(line)
+            stretch = log.stretch()
             times = next_times(self.counted, len(stretch), log.interval)
             self.counted.append(Samples(stretch.lines, times, {TPM: stretch.digits(match, 1)}))
         elif match := QUERY.match(text):

@@ -36,7 +36,7 @@ def _parse(log: Log) -> None:
             names, so_far = text.split(), {}
             log.heading("header", line)
         elif names and INTERVAL.match(text):
-            so_far = _interval(log, names, text, line) or so_far
+            so_far = _interval(log, names, text) or so_far
         elif match := HISTOGRAM.match(text):
             # Each query thread prints its own.
             values, metric = log.current(line).summary(line).values, LONGEST[match[1]]
@@ -65,9 +65,9 @@ def _drop_zeros(run: Run) -> None:
                 row.values[longest][row.values[longest] == 0] = np.nan
 
 
-def _interval(log: Log, names: list[str], text: str, line: int) -> dict[Metric, float | None]:
+def _interval(log: Log, names: list[str], text: str) -> dict[Metric, float | None]:
     """Add samples, and return the rates so far."""
-    stretch, cells = log.stretch(line), list(re.finditer(r"\S+", text))
+    stretch, cells = log.stretch(), list(re.finditer(r"\S+", text))
     if len(cells) != len(names):
         for each in stretch.lines.tolist():
             log.pass_over(each)

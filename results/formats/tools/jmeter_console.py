@@ -22,7 +22,7 @@ END = re.compile(r"Tidying up|\.\.\. end of run|Notifying test listeners of end"
 
 def _parse(log: Log) -> None:
     clock, is_over = 0.0, True  # in seconds of the run; whether the next line begins another
-    run, samples = Run(1), defaultdict[int, list[Sample]](list)  # by the line of their run
+    run, samples = Run(1), defaultdict[int, list[Sample]](list)  # by run
     for line, text in log.lines():
         if not (match := SUMMARY.match(text)):
             if END.search(text) and run.failed == STOPS_EARLY:
@@ -42,7 +42,7 @@ def _parse(log: Log) -> None:
         }
         if sign == "+":
             clock += seconds
-            samples[run.line].append((line, clock, values))
+            samples[id(run)].append((line, clock, values))
             run.stated.add("+")
             run.failed = None if active == "0" else STOPS_EARLY
         else:
@@ -50,7 +50,7 @@ def _parse(log: Log) -> None:
             clock, run.complete = seconds, True
             run.summaries = {(): Row(line, {}, {**values, REQUESTS: int(count), ERRORS: int(errors)})}
     for run in log.runs:
-        run.samples = in_columns(samples[run.line])
+        run.samples = in_columns(samples[id(run)])
         if "+" in run.stated:  # no total followed the last interval
             run.failed = STOPS_EARLY
         for row in run.summaries.values():

@@ -42,7 +42,7 @@ def _parse(log: Log) -> None:
             _unfinished_phase(log, line)
             log.put(figures, line, operation=match[1])
         elif match := PROGRESS.search(text):
-            stretch = log.stretch(line)
+            stretch = log.stretch()
             times = stretch.rising(stretch.digits(match, 2))
             values = {rate("rps_so_far"): stretch.numbers(match, 1, has_commas=True)}
             log.sample(Samples(stretch.lines, times, values, {"operation": ALL})).dims["test"] = "request"

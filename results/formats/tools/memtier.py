@@ -63,7 +63,7 @@ def _parse_text(log: Log) -> None:
         elif match := LOAD.match(text):
             dims[DIMENSIONS[match[2]]] = match[1]
         elif match := PROGRESS.match(text):
-            operations[-1] = int(match[1] if "error" in text else log.stretch(line).digits(match, 1)[-1])
+            operations[-1] = int(match[1] if "error" in text else log.stretch().digits(match, 1)[-1])
         elif "Launching threads" in text:
             operations.append(0)
         errors += "handle error response" in text

@@ -87,7 +87,7 @@ class _Reader:
         if self.parts.read_line(line, text):
             return
         if match := PROGRESS.match(text):
-            log.sample(_progress(log.stretch(line), match))
+            log.sample(_progress(log.stretch(), match))
         elif match := BANNER.match(text):
             run = log.heading("version", line)
             run.note_version(match[1])

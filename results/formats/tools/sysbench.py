@@ -79,6 +79,8 @@ INTERVAL_FIELDS = [
     (re.compile(rf"\b(?:reconn/s|reconnects): {VALUE}$"), [RECONNECTS]),
 ]
 INTERVAL = re.compile(r"\[ ?(\d{1,9}(?:\.\d{1,6})?)s ?\] (.*)")
+# The shape of what follows each interval line under `--rate`.
+QUEUE = re.compile(r"[^\[]{0,100}\[ ?0s ?\] queue length: 0, concurrency: 0 ?$")
 INTERVAL_THREADS = re.compile(rf"(?:thds|threads): {COUNT} ")
 INTERVAL_LATENCY = re.compile(
     rf"\(ms,(?P<rank>[\d.]{{1,6}})%\): (?P<value>{VALUE})"
@@ -140,7 +142,7 @@ class _Reader:
             self.in_checkpoint = True
             self.log.warn("a checkpoint report is left out; the summary covers only the time after it", line)
             return
-        stretch = self.log.stretch(line)
+        stretch = self.log.stretch()
         fields = [(metrics, match) for pattern, metrics in INTERVAL_FIELDS if (match := pattern.search(text))]
         if not fields:
             return
@@ -241,7 +243,7 @@ def _has_rate(run: Run) -> bool:
 def _parse(log: Log) -> None:
     reader = _Reader(log)
     log.decimals = 2
-    for line, text in log.lines():
+    for line, text in log.lines(QUEUE):
         reader.read_line(line, text)
     for run in log.runs:
         for row in run.rows:
@@ -249,4 +251,4 @@ def _parse(log: Log) -> None:
             _drop_placeholders(log, run, row)
 
 
-FORMAT = log_format("sysbench", SIGNATURES, _parse, interval=INTERVAL)
+FORMAT = log_format("sysbench", SIGNATURES, _parse, interval=INTERVAL, noise=QUEUE)

@@ -47,7 +47,7 @@ def _parse(log: Log) -> None:
             if _is_operation(match[1]):
                 _result(log, match[1], match[2], match[3], line)
         elif match := STATUS.match(text):
-            _status(log, match, line)
+            _status(log, match)
         elif text.startswith("[") and log.is_unfinished(line) and text.count(",") < 2:
             log.pass_over(line)
         elif text.startswith("YCSB Client "):
@@ -122,9 +122,9 @@ def _latency(measure: str) -> Metric | None:
     return None
 
 
-def _status(log: Log, match: re.Match[str], line: int) -> None:
+def _status(log: Log, match: re.Match[str]) -> None:
     """Add the samples of status lines. Unlike the summary, they follow the JVM's locale."""
-    stretch, text = log.stretch(line), match.string
+    stretch, text = log.stretch(), match.string
     operations = []
     for part in STATUS_PART.finditer(text):
         fields = list(STATUS_FIELD.finditer(text, *part.span(2)))
