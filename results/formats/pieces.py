@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+PIECE = 2**20  # characters
 
-def pieces(text: str, size: int = 2**20, start: int = 0, end: int | None = None) -> Iterator[tuple[int, str]]:
+
+def pieces(text: str, size: int = PIECE, start: int = 0, end: int | None = None) -> Iterator[tuple[int, str]]:
     """Yield where each piece starts, and the piece. All but the last end with a line end."""
     while cut := text.find("\n", start + size, end) + 1:
         yield start, text[start:cut]

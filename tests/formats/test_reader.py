@@ -5,6 +5,7 @@ import pytest
 from results.formats import passwords, reader
 from results.formats.builder import RowsBuilder
 from results.formats.column_hints import ColumnHints
+from results.formats.pieces import PIECE
 from results.formats.rows import Metric
 from results.formats.tools import Format
 from tests.formats.reading import metrics, refusal, table, tuples, warned
@@ -132,10 +133,11 @@ def test_a_password_is_reported_and_never_repeated(command):
     assert "hunter2" not in refusal(f"test,qps\na,1\nb,{command}\n").message
 
 
-@pytest.mark.parametrize("piece", range(20, 27))
-def test_a_password_is_found_where_a_long_text_is_cut(monkeypatch, piece):
-    monkeypatch.setattr(passwords, "_PIECE", piece)
-    assert passwords.password_line("a line of no interest\npassword=hunter2\n") == 2
+@pytest.mark.parametrize("before", [1, 5, 12])
+def test_a_password_is_found_where_a_long_text_is_cut(before):
+    text = "x" * (PIECE - before) + "\npassword=hunter2\n"
+    assert passwords.password_line(text) == 2
+    assert passwords.password_line("x" * PIECE + "\n" + text) == 3
 
 
 @pytest.mark.parametrize("end", ["", "\n", "\n\n\n"])

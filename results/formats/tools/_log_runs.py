@@ -176,7 +176,7 @@ def log_format(
 def _admit(source: Source, interval: re.Pattern[str], noise: re.Pattern[str] | None) -> None:
     """Check and reserve for the lines that Python reads one at a time, and for all lines' numbers."""
     check_irregular(source.line_count // REGULAR_LINES_FOR_ONE)
-    shapes, texts = source.shapes, []
+    shapes, texts = source.shapes, list[str]()
     for lines in shapes.stretches(noise):
         is_regular = len(lines) > 1 and interval.search(clean(shapes.line(lines[0])[:LONGEST_SIGNATURE]))
         check_irregular(len(texts) + (0 if is_regular else len(lines) - 1))

@@ -102,7 +102,7 @@ def _add_run(builder: RowsBuilder, run: Run, repeat: int | None, skips: Skips) -
     for row in run.summaries.values():
         if row.has_values:
             builder.add(
-                _test_first(run.dims | row.dims),
+                _test_first({**run.dims, **row.dims}),
                 _throughput_first(row.values),
                 line=row.line,
                 run=repeat,
