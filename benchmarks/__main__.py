@@ -10,7 +10,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, redirect_stdout
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from benchmarks import setups, summary
@@ -19,6 +19,7 @@ from benchmarks.lines import (
     busy_people,
     crowded_site,
     growth,
+    large_report,
     many_charts,
     many_uploads,
     million_rows,
@@ -52,6 +53,7 @@ GROUPS: list[Measures] = [
     {(10,): nightly.measure},
     {(11,): busy_people.measure},
     {(12,): stalls.measure},
+    {(13,): large_report.measure_workers, (14,): large_report.measure_saves},
     {(15,): whole_folder.measure},
     {(16,): growth.measure},
 ]
@@ -98,8 +100,8 @@ def measure(options: argparse.Namespace, runs: Runs) -> bool:
         def postgres() -> Postgres:
             return stack.enter_context(throwaway_postgres(setups.program("initdb"), durable=True))
 
-        def start(setup: str) -> AbstractContextManager[setups.RunningSite]:
-            return setups.production(postgres()) if setup == "production" else setups.embedded()
+        def start(setup: str, cores: int = 0) -> AbstractContextManager[setups.RunningSite]:
+            return setups.production(postgres(), cores) if setup == "production" else setups.embedded(cores)
 
         outcomes = []
         for setup in [options.setup] if options.setup else SETUPS:
@@ -109,7 +111,8 @@ def measure(options: argparse.Namespace, runs: Runs) -> bool:
                 }:
                     with start(setup) as site:
                         outcomes += [
-                            _attempt(*each, Trial(plan, setup, site), runs) for each in chosen.items()
+                            _attempt(*each, Trial(plan, setup, site, partial(start, setup)), runs)
+                            for each in chosen.items()
                         ]
         if {3, 4} & set(options.lines):
             try:

@@ -1,5 +1,6 @@
-"""Resident memory, as Linux keeps it for each process."""
+"""Resident memory and CPU time, as Linux keeps them for each process."""
 
+import os
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -27,6 +28,15 @@ def peak_megabytes(pids: list[int]) -> float | None:
 def megabytes(pids: list[int]) -> float:
     """What they hold together."""
     return sum(_status(pids, "VmRSS"))
+
+
+def cpu_seconds(pids: list[int]) -> dict[int, float]:
+    found = {}
+    for pid in pids:
+        with suppress(OSError):
+            user, system = (PROCESSES / f"{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+            found[pid] = (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    return found
 
 
 @contextmanager

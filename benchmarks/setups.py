@@ -1,11 +1,12 @@
 """The two ways of running the site, as a script and a reader meet them."""
 
+import os
 import sqlite3
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import count
@@ -123,11 +124,14 @@ def program(name: str) -> str:
 
 
 @contextmanager
-def embedded() -> Iterator[RunningSite]:
+def embedded(cores: int = 0) -> Iterator[RunningSite]:
+    """With `cores`, all of it runs on that many."""
     with tempfile.TemporaryDirectory(prefix="benchsite-benchmark-") as scratch:
         folder = Path(scratch)
         with served(
-            [BENCHSITE, "serve", "--port", "0"], folder, clean_environment(folder, **SETTINGS)
+            [*_pinned(_usable_cores(cores)), BENCHSITE, "serve", "--port", "0"],
+            folder,
+            clean_environment(folder, **SETTINGS),
         ) as site:
             [database] = (folder / "data").glob("*.sqlite3")
             with closing(sqlite3.connect(database, timeout=PATIENCE)) as connection:
@@ -138,26 +142,55 @@ def embedded() -> Iterator[RunningSite]:
 
 
 @contextmanager
-def production(postgres: Postgres) -> Iterator[RunningSite]:
+def production(postgres: Postgres, cores: int = 0) -> Iterator[RunningSite]:
+    """With `cores`, it has a worker of one process on each of that many."""
     with (
         tempfile.TemporaryDirectory(prefix="benchsite-benchmark-") as scratch,
         Redis(program("redis-server"), Path(scratch)) as redis,
     ):
         composed = _Composed(Path(scratch), postgres.new_database(), redis)
-        with composed.web() as site, composed.worker() as worker, composed.database() as connection:
+        with composed.web() as site, ExitStack() as stack, composed.database() as connection:
+            on_cores = [composed.on_core(core) for core in _usable_cores(cores)]
+            workers = [stack.enter_context(each.worker()).popen.pid for each in on_cores or [composed]]
 
             def processes() -> dict[str, list[int]]:
-                started = {"web": site.server, "worker": worker, "Redis": redis.server}
+                started = {"web": site.server, "Redis": redis.server}
                 backends = [pid for (pid,) in _rows(connection, "SELECT pid FROM pg_stat_activity")]
                 families = {name: memory.family(each.popen.pid) for name, each in started.items()}
-                return families | {"PostgreSQL": backends}
+                return families | {
+                    "worker": [pid for each in workers for pid in memory.family(each)],
+                    "PostgreSQL": backends,
+                }
 
-            yield RunningSite(
-                site, partial(_rows, connection), processes, [site.server.popen.pid, worker.popen.pid]
-            )
+            yield RunningSite(site, partial(_rows, connection), processes, [site.server.popen.pid, *workers])
+
+
+def _usable_cores(number: int) -> list[int]:
+    usable = sorted(os.sched_getaffinity(0))[:number] if number else []
+    expect(len(usable) == number, f"this line needs {number} cores")
+    return usable
+
+
+def _pinned(cores: list[int]) -> list[str]:
+    """What goes before a command, to keep it to these cores, with one thread of polars in a process."""
+    return (
+        ["env", "POLARS_MAX_THREADS=1", "taskset", "--cpu-list", ",".join(map(str, cores))] if cores else []
+    )
 
 
 class _Composed(Composed):
+    cores: list[int] = []
+
+    def on_core(self, core: int) -> "_Composed":
+        """For a worker of one process."""
+        pinned = _Composed(self.folder / f"core-{core}", self.database_url, self.redis)
+        pinned.folder.mkdir()
+        pinned.cores = [core]
+        return pinned
+
+    def command(self, service: str) -> list[str]:
+        return [*_pinned(self.cores), *super().command(service), *["--concurrency=1"] * len(self.cores)]
+
     def environment(self, service: str) -> dict[str, str]:
         return super().environment(service) | SETTINGS
 

@@ -54,6 +54,7 @@ CROWDED_PAGES = (
     *(f"1,000 comments, {view}" for view in VIEWS),
 )
 ABANDONED_EXPORTS, VARIED_EXPORTS, TYPING = "30 abandoned exports", "30 different exports", "30 previews"
+QUICK_SAVES = "six quick saves"
 
 TARGETS = {
     target.figure: target
@@ -84,6 +85,10 @@ TARGETS = {
         ),
         *bystander_targets(12, "24 slow readers"),
         *bystander_targets(12, "16 large uploads at once", memory_times=3),
+        Target(13, "40 heavy blocks on two cores", "one core", "faster", 1.6),
+        Target(14, f"{QUICK_SAVES}: the last one's report", "one save", "at most", 1.5),
+        Target(14, f"{QUICK_SAVES}: another project's report", "idle", "at most", 10),
+        *bystander_targets(14, QUICK_SAVES),
         Target(15, "253 MB folder to a ready overview", "tar czf", "at most", 4),
         *(
             Target(16, f"ten times the {what}{figure}", "a tenth", "at most", 12, unit)

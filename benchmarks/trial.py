@@ -2,9 +2,9 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from multiprocessing import get_context
@@ -40,6 +40,7 @@ class Trial:
     plan: Plan
     setup: str
     site: RunningSite
+    site_on_cores: Callable[[int], AbstractContextManager[RunningSite]]
     runs: Runs = field(default_factory=Runs)
 
     def measured(self, figure: str, value: float) -> None:

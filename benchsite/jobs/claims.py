@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
 LARGE_JOB_SECONDS = 1
-LONGEST_TAKING = timedelta(milliseconds=50)  # for an idle process to take a job
+LONGEST_TAKING = timedelta(milliseconds=20)  # for an idle process to take a job
 
 attempt_ended = Signal()  # with `task`, `outcome` and `seconds`, inside the transaction that ends it
 
@@ -65,10 +65,9 @@ class Claim:
             raise ClaimLostError
 
     def keeps_others_waiting(self) -> bool:
-        """Return whether it is long, and a job of another user or project has found no process."""
+        """Return whether a job of another user or project has found no process."""
         others = due_jobs().filter(task__in=COMPUTING).exclude(user=self.user, project=self.project)
-        overdue = others.filter(due_at__lt=timezone.now() - LONGEST_TAKING)
-        return self.seconds > LARGE_JOB_SECONDS and overdue.exists()
+        return others.filter(due_at__lt=timezone.now() - LONGEST_TAKING).exists()
 
     @contextmanager
     def finishing(self) -> Iterator[None]:

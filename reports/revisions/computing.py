@@ -5,6 +5,7 @@ another, so each loads the data once. They leave the rest in the queue when some
 job to end queues the revision's again, if that could not finish it.
 """
 
+import math
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cached_property
@@ -48,6 +49,7 @@ def resume_if_last(revision: Revision, ending: Claim) -> None:
 class Computation:
     def __init__(self, revision: Revision, claim: Claim) -> None:
         self._revision, self._claim = revision, claim
+        self._started_in = math.inf  # seconds until its first table, which loads the rows
         self._made: dict[str, tuple[Table, str]] = {}
         loaded = self._write_overview() if revision.generated else {}
         self._tables = Tables(parse(revision.source, revision.params), revision.inputs, loaded=loaded)
@@ -67,7 +69,8 @@ class Computation:
 
     def _take_back(self, offered: list[StoredTable]) -> None:
         for table in offered:
-            if self._claim.keeps_others_waiting():
+            # Resuming costs a start, so it works for as long again before it makes way.
+            if self._claim.seconds > 2 * self._started_in and self._claim.keeps_others_waiting():
                 return
             own_job = Job.objects.filter(task=COMPUTE_TABLE, subject=table.pk, state=Job.State.QUEUED)
             if own_job.delete()[0]:
@@ -82,6 +85,7 @@ class Computation:
     def _make(self, name: str) -> tuple[Table, str]:
         self._claim.check()
         self._made[name] = self._tables.make(name)
+        self._started_in = min(self._started_in, self._claim.seconds)
         return self._made[name]
 
     def _unfilled(self) -> list[StoredTable]:

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 from django.utils import timezone
 
-from benchsite.jobs import claims
+from benchsite.jobs.claims import Claim
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import enqueue
 from reports.analysis import pipeline
@@ -160,7 +160,7 @@ def test_a_long_job_leaves_its_other_tables_in_the_queue_when_another_project_wa
     ok(owner.api("PUT", REPORT, THREE), 201)
     with (
         during_second_table(lambda: enqueue(COMPUTE_TABLE, 0, delay=-1, project=0)) as made,
-        patch.object(claims, "LARGE_JOB_SECONDS", 0),
+        patch.object(Claim, "seconds", property(lambda _: len(made) ** 2)),
     ):
         run_next_job(COMPUTE_WHEN_IDLE)
         assert made == ["a", "b"]
