@@ -39,13 +39,21 @@ def compute(
     return assemble(document, table_of)
 
 
-def assemble(document: Document, table_of: Callable[[str], Table]) -> Computed:
-    """Collect the tables, or the errors that `table_of` raises, and link those that `drill`."""
+def assemble(
+    document: Document, table_of: Callable[[str], Table], counted: Mapping[str, int] | None = None
+) -> Computed:
+    """Collect the tables, or the errors that `table_of` raises, and link those that `drill`.
+
+    Tables whose cells are `counted` are left out, and only count towards the report's limit.
+    """
     computed = Computed()
     cells = 0
     for block_id, block in document.blocks.items():
         try:
             refuse_too_many_in_report(cells)
+            if counted and block_id in counted:
+                refuse_too_many_in_report(cells := cells + counted[block_id])
+                continue
             made = table_of(block_id)
             refuse_too_many_in_report(cells := cells + made.cells.height)
             computed.tables[block_id] = made

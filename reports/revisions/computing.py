@@ -15,7 +15,7 @@ from django.db.models import Exists
 
 from benchsite.jobs.claims import Claim
 from benchsite.jobs.models import Job
-from reports.analysis.compute import Computed, assemble
+from reports.analysis.compute import Computed, assemble, drills_of
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import parse
 from reports.analysis.table import FORMAT_VERSION, Table
@@ -51,6 +51,7 @@ class Computation:
         self._revision, self._claim = revision, claim
         self._started_in = math.inf  # seconds until its first table, which loads the rows
         self._made: dict[str, tuple[Table, str]] = {}
+        self._counts: dict[str, int] = {}  # of the cells in each table that it has stored
         loaded = self._write_overview() if revision.generated else {}
         self._tables = Tables(parse(revision.source, revision.params), revision.inputs, loaded=loaded)
         self._document = self._tables.document
@@ -78,15 +79,17 @@ class Computation:
 
     def _fill(self, table: StoredTable) -> None:
         """Compute and store an offered table. A block's error is left for `blocks` to find."""
-        if sum(made.cells.height for made, _ in self._made.values()) <= limits().report_cells:
+        if sum(self._counts.values()) <= limits().report_cells:
             with suppress(BlockError):
-                stored.update(stored.filled(table, *self._make(table.name)))
+                made, fingerprint = self._make(table.name)
+                stored.update(stored.filled(table, made, fingerprint))
+                self._counts[table.name] = made.cells.height
 
     def _make(self, name: str) -> tuple[Table, str]:
         self._claim.check()
-        self._made[name] = self._tables.make(name)
+        made = self._tables.make(name)
         self._started_in = min(self._started_in, self._claim.seconds)
-        return self._made[name]
+        return made
 
     def _unfilled(self) -> list[StoredTable]:
         return list(StoredTable.objects.filter(revision=self._revision, description="").order_by("pk"))
@@ -109,10 +112,18 @@ class Computation:
             if name not in self._made:
                 if name in ids:
                     return stored.table_with_id(ids[name])
-                self._make(name)
+                self._made[name] = self._make(name)
             return self._made[name][0]
 
-        computed = assemble(self._document, table_of)
+        # Decoding every stored table would be a fifth of the work, and no other worker could share it.
+        linked = {each for name, drill in drills_of(self._document).items() for each in (name, drill.block)}
+        quoted = " ".join(self._document.references)
+        counted = {
+            name: self._counts.get(name) or stored.cell_count(pk)
+            for name, pk in ids.items()
+            if name not in linked and name not in quoted
+        }
+        computed = assemble(self._document, table_of, counted)
         del self._tables  # it holds the rows
         self._describe(computed)
         blocks = []
@@ -162,7 +173,9 @@ class Computation:
 
     def _describe(self, computed: Computed) -> None:
         revision, references = self._revision, resolve_references(self._document, computed)
-        revision.status = Status.FAILED if computed.errors and not computed.tables else Status.READY
+        revision.status = (
+            Status.FAILED if 0 < len(computed.errors) == len(self._document.blocks) else Status.READY
+        )
         revision.references = [[text, asdict(resolved)] for text, resolved in references.items()]
         revision.errors = [
             *(

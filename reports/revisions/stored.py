@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from typing import NamedTuple
 
+import polars as pl
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 
@@ -74,6 +75,13 @@ def decoded(row: StoredTable) -> Table:
 def table_with_id(pk: int) -> Table:
     with in_binary():
         return decoded(StoredTable.objects.get(pk=pk))
+
+
+def cell_count(pk: int) -> int:
+    """Return a table's number of cells, without decoding it."""
+    with in_binary():
+        cells = StoredTable.objects.values_list("cells", flat=True).get(pk=pk)
+    return int(pl.scan_parquet(bytes(cells)).select(pl.len()).collect().item())
 
 
 def table_of(block: StoredBlock) -> Table | None:
