@@ -119,6 +119,7 @@ def follow_data(claim: Claim) -> None:
             scheduling.follow_later(report)
         else:
             catch_up(report)
+            follow_latest(report)
 
 
 @previews.preview_job(COMPUTE_PREVIEW)

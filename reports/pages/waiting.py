@@ -18,10 +18,19 @@ def up_to_date(access: ReportAccess) -> ReportAccess:
     report = access.report
     if access.is_member:
         catch_up(report)
-    elif report.follow and report.stale and report.newest.status != Status.COMPUTING:
-        follow_later(report)  # it is queued already, unless that job was given up
+    elif _is_catching_up(access):  # its job is queued already, unless that was given up or had no reader
+        if report.newest.status == Status.COMPUTING:
+            start_now(report.newest)
+        else:
+            follow_later(report)
     start_now(access.revision)
     return access
+
+
+def _is_catching_up(access: ReportAccess) -> bool:
+    """Return whether a followed report's readers have yet to get its newest text or data."""
+    report = access.report
+    return report.follow and not access.is_preview and (report.stale or report.pinned_id != report.latest_id)
 
 
 def wait_for(
@@ -38,13 +47,11 @@ def wait_for(
     """
 
     def awaited(access: ReportAccess) -> int | None:
-        report = access.report
         if number:
             revision = access.get_revision(number)
             return revision.pk if revision.status == Status.COMPUTING else None
-        is_behind = report.stale or report.pinned_id != report.latest_id
-        if following and report.follow and is_behind and not access.is_member:
-            return report.latest_id
+        if following and not access.is_member and _is_catching_up(access):
+            return access.report.latest_id
         return access.revision.pk if access.status == Status.COMPUTING else None
 
     access, authorised = up_to_date(get_access()), time.monotonic()

@@ -96,10 +96,10 @@ class Story:
         owner, name = self.random.choice([(pipeline, "tabulate"), (Claim, "finishing")])
         real, acts = getattr(owner, name), [self.act]
 
-        def interrupted(*arguments):
+        def interrupted(*arguments, **options):
             if acts:
                 acts.pop()()
-            return real(*arguments)
+            return real(*arguments, **options)
 
         with patch.object(owner, name, interrupted):
             run_next_job()

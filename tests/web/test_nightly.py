@@ -195,7 +195,7 @@ def test_another_worker_takes_some_of_the_missing_tables(owner, ends_first):
     )
     made, held, tabulate = [], [], pipeline.tabulate
 
-    def with_another_worker(spec, data):
+    def with_another_worker(spec, data, **options):
         made.append(spec.id)
         if spec.id == "a":
             for job in Job.objects.filter(task=COMPUTE_TABLE):
@@ -203,7 +203,7 @@ def test_another_worker_takes_some_of_the_missing_tables(owner, ends_first):
                     app.tasks[COMPUTE_TABLE].apply([job.pk], throw=True)
                 else:
                     held.append(leases.take(job.pk, "another"))
-        return tabulate(spec, data)
+        return tabulate(spec, data, **options)
 
     with (
         patch("reports.revisions.computing.ROWS_WORTH_SHARING", 1),
@@ -231,7 +231,7 @@ def test_an_erasure_during_a_shared_job_leaves_no_table_of_it_and_no_revision_wa
     ok(owner.api("PUT", REPORT, LAST_THREE + LAST_THREE.replace("main", "other")), 201)
     tabulate, held = pipeline.tabulate, []
 
-    def erasing(spec, data):
+    def erasing(spec, data, **options):
         if not held:
             held.append(ok(owner.api("DELETE", f"{at(secret)}?purge=1"), 204))
             # The next job ends with one table left to another worker, who ends before this job does.
@@ -239,7 +239,7 @@ def test_an_erasure_during_a_shared_job_leaves_no_table_of_it_and_no_revision_wa
             with patch.object(Computation, "share", return_value=False):
                 waiting = Job.objects.get(task=COMPUTE_REVISION, subject=revision.pk, state=Job.State.QUEUED)
                 app.tasks[COMPUTE_REVISION].apply([waiting.pk], throw=True)
-        return tabulate(spec, data)
+        return tabulate(spec, data, **options)
 
     with (
         patch("reports.revisions.computing.ROWS_WORTH_SHARING", 1),

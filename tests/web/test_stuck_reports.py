@@ -10,6 +10,7 @@ from benchsite.jobs.claims import Claim
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import enqueue
 from reports.analysis import pipeline
+from reports.models import Link
 from reports.revisions import computing
 from reports.revisions.computing import Computation
 from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_TABLE, COMPUTE_WHEN_IDLE, FOLLOW_DATA
@@ -131,11 +132,11 @@ def during_second_table(act):
     """Yield the blocks that are computed, as if their report were large."""
     made, tabulate = [], pipeline.tabulate
 
-    def noting(spec, data):
+    def noting(spec, data, **options):
         made.append(spec.id)
         if len(made) == 2:
             act()
-        return tabulate(spec, data)
+        return tabulate(spec, data, **options)
 
     with patch.object(computing, "ROWS_WORTH_SHARING", 1), patch.object(pipeline, "tabulate", noting):
         yield made
@@ -219,3 +220,16 @@ def test_an_overview_whose_job_failed_is_tried_again(owner, anonymous, how):
     run_jobs()
     for reader in (owner, anonymous):
         assert "<table" in ok(reader.browser.get(OVERVIEW))
+
+
+def test_a_follower_whose_link_comes_back_gets_the_revision_that_was_made_meanwhile(owner):
+    owner.upload()
+    owner.save()
+    follower = owner.link_holder()
+    owner.share(follow=True)
+    Link.objects.update(revoked_at=timezone.now())
+    owner.upload(NEWER)
+    Link.objects.update(revoked_at=None)  # as when an owner keeps a deactivated editor's links
+    follower.report()
+    run_queued_jobs()
+    assert follower.ratios() == NEW
