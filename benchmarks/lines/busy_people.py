@@ -3,7 +3,9 @@
 import io
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -38,8 +40,7 @@ def _exports(trial: Trial, reader: bystander.Reader, work: str, queries: list[st
     [(last,)] = site.query("SELECT coalesce(max(id), 0) FROM reports_export")
     with bystander.standing_by(trial, reader, work):
         for query in queries:
-            with suppress(requests.Timeout):
-                visitor().get(url, params=query, timeout=GIVES_UP_AFTER)
+            _abandon(partial(visitor().get, url, params=query), GIVES_UP_AFTER)
         while (reply := visitor().get(url, timeout=PATIENCE)).status_code == 503:
             time.sleep(int(reply.headers["Retry-After"]))
     made = site.query(f"SELECT id FROM reports_export WHERE id > {last}")
@@ -59,23 +60,18 @@ def _typing(trial: Trial, reader: bystander.Reader) -> None:
     site.settle(project)
     editor, titles = site.member(), [f"Table {number}" for number in range(TABLES)]
 
-    def preview() -> str:
+    def preview(timeout: float = PATIENCE) -> str:
         keys = data.COMPARED, "cols: [metric, config]"
         blocks = (data.block("table", f"title: {each}", *keys, name=f"t{i}") for i, each in enumerate(titles))
         form = {"source": "\n".join(blocks), "wait": "1", "csrfmiddlewaretoken": editor.cookies["csrftoken"]}
-        reply = editor.post(f"{site.site.url}{project}/preview", form, timeout=patience)
+        reply = editor.post(f"{site.site.url}{project}/preview", form, timeout=timeout)
         answers.expect(reply.ok, f"a preview gave {reply.status_code}")
         return reply.text
 
     with bystander.standing_by(trial, reader, TYPING):
-        patience = TYPES_EVERY
         for number in range(REQUESTS):
             titles[number % TABLES] += "x"
-            next_key = time.monotonic() + TYPES_EVERY
-            with suppress(requests.Timeout, requests.ConnectionError):
-                preview()
-            time.sleep(max(next_key - time.monotonic(), 0))
-        patience = PATIENCE
+            _abandon(preview, TYPES_EVERY)
         while "data-computing" in (html := preview()):
             time.sleep(0.25)
     figures = re.findall(r"<figure.*?</figure>", html, re.DOTALL)
@@ -83,3 +79,11 @@ def _typing(trial: Trial, reader: bystander.Reader) -> None:
     for title, figure in zip(titles, figures, strict=True):
         answers.expect(title in figure, "the preview is of an earlier text")
         answers.check_row_of_ratios(figure, rows)
+
+
+def _abandon(request: Callable[..., object], seconds: float) -> None:
+    """Makes a request, and goes on after so many seconds, with a reply or without."""
+    end = time.monotonic() + seconds
+    with suppress(requests.Timeout, requests.ConnectionError):
+        request(timeout=seconds)
+    time.sleep(max(end - time.monotonic(), 0))

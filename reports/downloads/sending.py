@@ -26,6 +26,7 @@ from reports.revisions.build import build_digest
 from results.uploads import digest
 
 SHORT_WAIT = 15  # seconds: a browser's, any for room in the queue, and the least that `wait` gives
+PAUSE_FOR_ROOM = 0.25
 MOST_QUEUED = 4  # of one user or address
 MOST_QUEUED_BY_OUTSIDERS = 16  # in one project
 _queueing = threading.Lock()  # so that only one thread waits for the database's writers
@@ -52,9 +53,10 @@ class Wanted:
 
 def send(request: HttpRequest, authorise: Callable[[], Wanted]) -> HttpResponseBase:
     """Reply with a file. `authorise` is called again after a wait, so that a lost right gets nothing."""
-    wanted, seconds = None, WaitQuery.pick({"wait": request.GET.get("wait") or LONGEST_WAIT})["wait"]
+    wanted, next_try = None, 0.0
+    seconds = WaitQuery.pick({"wait": request.GET.get("wait") or LONGEST_WAIT})["wait"]
     for waited in looks(SHORT_WAIT if _is_browser(request) else max(seconds, SHORT_WAIT)):
-        if wanted and wanted.exports.filter(status=None).exists():
+        if waited < next_try or (wanted and wanted.exports.filter(status=None).exists()):
             continue
         wanted = authorise()
         if wanted.revision and wanted.revision.status == Status.COMPUTING:
@@ -62,8 +64,10 @@ def send(request: HttpRequest, authorise: Callable[[], Wanted]) -> HttpResponseB
         export = wanted.exports.exclude(kept.is_outdated()).defer("details").first()
         if export and export.status:
             return _reply(wanted, export)
-        if not (export or _queue(request, wanted)) and waited > SHORT_WAIT:
-            break
+        if not (export or _queue(request, wanted)):
+            if waited > SHORT_WAIT:
+                break
+            next_try = waited + PAUSE_FOR_ROOM
     return not_yet(request, "The file is still being made.")
 
 
