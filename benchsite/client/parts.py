@@ -5,9 +5,12 @@ from __future__ import annotations
 import argparse
 import hashlib
 import json
+import threading
 import time
+from collections import deque
+from functools import partial
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterable, Iterator
 
 from benchsite.client import console
 from benchsite.client.errors import ClientError, CutError, RefusedError, UnreachableError
@@ -15,6 +18,7 @@ from benchsite.client.files import multipart, sha256_of
 from benchsite.client.server import LONGEST_RETRY_AFTER, Reply, Server, backoff
 
 PART_BYTES, PART_FILES = 16 * 2**20, 500  # more than this goes in several requests
+PARTS_AT_ONCE = 2  # so that the site reads on two cores, and reads one part while the next arrives
 INCOMPLETE, CONFLICT = 202, 409
 MOST_ROUNDS = 3  # that end with every part sent, and files still missing
 
@@ -32,6 +36,33 @@ def parts_of(sizes: dict[str, int], most_bytes: int = PART_BYTES) -> Iterator[li
         yield names
 
 
+def send_together(parts: Iterable[list[str]], send: Callable[[list[str]], None]) -> None:
+    """Send several parts at a time. After an error no other is begun, and the first is raised."""
+    waiting = deque(parts)
+    errors: list[Exception] = []
+
+    def send_in_turn() -> None:
+        while not errors:
+            try:
+                part = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                send(part)
+            except Exception as error:
+                errors.append(error)
+
+    # Daemons, so that Ctrl-C does not wait for them.
+    others = [threading.Thread(target=send_in_turn, daemon=True) for _ in range(PARTS_AT_ONCE - 1)]
+    for thread in others:
+        thread.start()
+    send_in_turn()
+    for thread in others:
+        thread.join()
+    if errors:
+        raise errors[0]
+
+
 class Folder:
     def __init__(
         self, server: Server, path: str, files: dict[str, Path], arguments: argparse.Namespace
@@ -39,6 +70,9 @@ class Folder:
         self._server, self._path, self._files = server, path, files
         self._sizes = {name: file.stat().st_size for name, file in files.items()}
         self._hashes: dict[str, str] = {}
+        self._sent: dict[str, float] = {}  # bytes of each part, by its first name
+        self._slow: list[list[str]] = []  # parts that the site may still be reading
+        self._cuts = 0  # since a part last arrived
         # The same command comes to the same batch, and so goes on where it stopped.
         command = [path, str(Path.cwd()), arguments.paths, arguments.options]
         batch = hashlib.sha256(json.dumps(command).encode()).hexdigest()
@@ -50,23 +84,23 @@ class Folder:
 
     def upload(self) -> Reply:
         """Send what the site lacks, and return its reply to the whole."""
-        reply, rounds, cuts = self._begin(), 0, 0
+        reply, rounds = self._begin(), 0
         while reply.status == INCOMPLETE:
             if rounds == MOST_ROUNDS:
                 raise ClientError("The files keep changing while they are sent; nothing was stored.")
             asked = reply.json()
             sizes = {name: self._sizes[name] for name in self._known(asked["missing"])}
-            left = sum(sizes.values())
+            total = sum(self._sizes[name] for name in {*self._hashes, *sizes})
+            self._sent, self._slow = {"": total - sum(sizes.values())}, []
             try:
-                for part in parts_of(sizes, asked["part_bytes"]):
-                    self._send(part, left)
-                    left, cuts = left - sum(sizes[name] for name in part), 0
+                send_together(parts_of(sizes, asked["part_bytes"]), partial(self._send, total=total))
             except CutError as error:
-                if cuts >= self._server.retries:
+                if self._cuts >= self._server.retries:
                     raise UnreachableError(f"{error}; run the command again to send the rest") from None
                 console.note(f"{error}; asking what has arrived")
-                time.sleep(backoff(cuts))
-                reply, cuts = self._awaited(part) if error.was_slow else self._commit(), cuts + 1
+                time.sleep(backoff(self._cuts))
+                self._cuts += 1
+                reply = self._awaited(*self._slow) if self._slow else self._commit()
             else:
                 reply, rounds = self._commit(), rounds + 1
         return reply
@@ -107,10 +141,10 @@ class Folder:
                     raise
         return reply
 
-    def _send(self, names: list[str], left: int) -> None:
+    def _send(self, names: list[str], total: int) -> None:
         files = [(name, self._files[name].read_bytes()) for name in names]
         self._hashes.update((name, hashlib.sha256(data).hexdigest()) for name, data in files)
-        size, total = sum(len(data) for _, data in files), sum(self._sizes[name] for name in self._hashes)
+        size = sum(len(data) for _, data in files)
         query = [*self._query, ("part", "1")]
         if len(files) > 1:
             body, headers = multipart(files)
@@ -118,15 +152,24 @@ class Folder:
             body, headers, query = files[0][1], {}, [*query, ("name", names[0])]
 
         def progress(share: float) -> None:
-            done = total - left + share * size
+            self._sent[names[0]] = share * size
+            done = sum(self._sent.copy().values())
             console.progress_bar(f"{done / 2**20:,.0f} of {total / 2**20:,.0f} MB", done, total)
 
-        self._server.call("POST", self._path, query, body, headers, progress=progress, resends=False)
+        try:
+            self._server.call("POST", self._path, query, body, headers, progress=progress, resends=False)
+        except CutError as error:
+            self._slow += [names] if error.was_slow else []
+            raise
+        self._cuts = 0
+        progress(1)
 
-    def _awaited(self, names: list[str]) -> Reply:
-        """Wait for files that the site may still be reading: sending them again would only slow it."""
+    def _awaited(self, *parts: list[str]) -> Reply:
+        """Wait for parts that the site may still be reading: sending them again would only slow it."""
         deadline, attempt = time.monotonic() + LONGEST_RETRY_AFTER, 0
-        while (reply := self._commit()).status == INCOMPLETE and {*names} <= {*reply.json()["missing"]}:
+        while (reply := self._commit()).status == INCOMPLETE and any(
+            map(set(reply.json()["missing"]).issuperset, parts)
+        ):
             if time.monotonic() > deadline:
                 raise UnreachableError("The site has not finished reading; run the command again later.")
             time.sleep(backoff(attempt := attempt + 1))

@@ -56,6 +56,7 @@ def network(owner, cli, write, monkeypatch):  # noqa: F811
     monkeypatch.setattr(server.Server, "_send", lambda self, *call: found.send(*call[:4], self._headers))
     monkeypatch.setattr(server.time, "sleep", lambda seconds: None)
     monkeypatch.setattr(parts, "PART_FILES", 2)
+    monkeypatch.setattr(parts, "PARTS_AT_ONCE", 1)  # another thread would not see the test's database
     for name, content in FOLDER.items():
         write(name, content)
     found.upload = lambda *more, to="runs": cli("upload", f"perf/{to}", "r", "--json", *more)
