@@ -5,7 +5,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from io import BytesIO
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
@@ -31,7 +31,29 @@ Start = Callable[[list[Connection]], BaseProcess]
 
 
 class Background:
-    """A WSGI application, for `THREADS` callers at a time. Each has a pipe to a thread of the process."""
+    """A WSGI application, for `THREADS` callers at a time.
+
+    Reading files holds the GIL, so a write that finds the first process busy goes to a second one.
+    """
+
+    def __init__(self, start: Start) -> None:
+        self._first, self._second = _Process(start), _Process(start)
+        self._first_writer = threading.Lock()
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
+        with ExitStack() as held:
+            is_read = environ["REQUEST_METHOD"] in ("GET", "HEAD")
+            if is_first := not is_read and self._first_writer.acquire(blocking=False):
+                held.callback(self._first_writer.release)
+            yield from (self._first if is_read or is_first else self._second)(environ, start_response)
+
+    def stop(self) -> None:
+        self._first.stop()
+        self._second.stop()
+
+
+class _Process:
+    """Each caller has a pipe to a thread of the process."""
 
     def __init__(self, start: Start) -> None:
         self._start, self._lock = start, threading.Lock()
