@@ -24,11 +24,12 @@ _IN_TEXT = (
     (r"\b(?:curl|ab|hey|oha) [^;|&]{0,500}?(?<!\S)(?:-[uAa]|--user)[= ]*[\"']?[^\s:]{0,100}:", _WORD),
 )
 _PATTERNS = [re.compile(f"({before}){secret}") for before, secret in _IN_TEXT]
+_SEPARATOR = re.compile(r"[:= \"']")  # each of those patterns has one, and most settings have none
 
 
 def masked_fact(name: str, text: str) -> str:
     if _NAME.search(name) and not _SWITCH.fullmatch(text):
         return MASK
-    for pattern in _PATTERNS:
+    for pattern in _PATTERNS if _SEPARATOR.search(text) else ():
         text = pattern.sub(rf"\1{MASK}", text)
     return text

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Literal
 
 import polars as pl
@@ -63,6 +64,7 @@ def optional_columns(frame: pl.DataFrame) -> list[str]:
     return [name for name in frame.columns if name in (STATED, PROCESS) or name.startswith(spreads)]
 
 
+@lru_cache(4096)
 def name_key(name: str) -> str:
     """Return what two spellings of a name have in common: `P99 Ms` and `p99_ms ` are one metric."""
     return "_".join(name.split()).casefold()
