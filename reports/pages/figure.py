@@ -205,7 +205,7 @@ class Figure:
                 start + count,
             )
         place = f"&panel={panel}&start={start}"
-        link = self._path() + place * self.is_large
+        link = self._path() + f"{place}#rows-{panel}-{start}" * self.is_large
         return format_html(
             '<tbody class="unloaded" data-rows="{}" data-load="{}">'
             '<tr><td colspan="1000"><a href="{}">Rows {} to {}</a></td></tr></tbody>',

@@ -27,13 +27,13 @@ export class Surface {
   };
   pixel = (value) => this.measure.getPixelForValue(Math.min(Math.max(value, this.measure.min), this.measure.max));
 
-  // The points in sight: zooming leaves others outside.
-  *points() {
+  // The wanted points in sight: zooming leaves others outside.
+  *points(isWanted = () => true) {
     for (const meta of this.instance.getSortedVisibleDatasetMetas()) {
       const dataset = this.instance.data.datasets[meta.index];
       for (const [index, element] of meta.data.entries()) {
         const { point } = dataset.data[index];
-        if (point.x < this.along.min || point.x > this.along.max) continue;
+        if (point.x < this.along.min || point.x > this.along.max || !isWanted(point, dataset)) continue;
         const [at, thickness] = this.chart.horizontal ? [element.y, element.height] : [element.x, element.width];
         yield { point, at, thickness, dataset, element, index, datasetIndex: meta.index };
       }
@@ -183,7 +183,9 @@ export function marks(chart, colors, figure) {
     },
     afterDatasetsDraw(instance) {
       const surface = new Surface(instance, chart);
-      const points = [...surface.points()];
+      // Few of a long line's points have any mark.
+      const mayHaveMark = (point, { data }) => data.length <= MOST_POINTS_WITH_BARS || point.failed || point.change || isOf(point, figure.marked) || surface.beyond(point.y);
+      const points = [...surface.points(hasBars(chart) ? undefined : mayHaveMark)];
       for (const each of points) {
         const { point, dataset } = each;
         instance.ctx.globalAlpha = isDimmed(dataset) ? DIMMED : 1;

@@ -45,7 +45,10 @@ function dataset(series, chart) {
   const hueOf = (point) => (areConfigs ? lookOf(chart.x.colors[point.x]).hue : hue);
   const fillOf = (point) => hueOf(point) + (isFaint(point) || point.box ? FAINT : "");
   // Given a function for any option, Chart.js works out all the options of each point.
-  const byPoint = (colorOf) => (points.every((point) => colorOf(point) === colorOf(points[0])) ? points[0] && colorOf(points[0]) : points.map(colorOf));
+  const byPoint = (colorOf) => {
+    const colors = points.map(colorOf);
+    return colors.every((color) => color === colors[0]) ? colors[0] : colors;
+  };
   const end = (point) => (hasBars(chart) ? within(chart.y, point.box?.p75 ?? point.to ?? point.y) : point.y);
   return {
     label: series.name,

@@ -146,6 +146,7 @@ def test_the_page_of_a_large_table_leads_to_every_row_a_window_at_a_time(owner):
         pages = [first, *(ok(owner.browser.get(unescape(link))) for link in links)]
     values = [[int(text) for text in re.findall(r'data-cell="\d+">(\d+)<', page)] for page in pages]
     assert [each[10:-10] for each in values] == [[], *([*range(top, top - 10, -1)] for top in (40, 30, 20))]
+    assert all(f'id="{link.partition("#")[2]}"' in page for link, page in zip(links, pages[1:], strict=True))
     assert values[0] == [*range(50, 40, -1), *range(10, 0, -1)]
 
 

@@ -65,10 +65,11 @@ class HtmlTable:
                 # The end of a lone panel holds the summary, and End jumps to it.
                 is_tail = end == panel.rows.height and len(self._grid.panels) == 1
                 has_room = written < CELLS_PER_WINDOW // 2 and not (start and self._is_long(panel))
-                if placeholder and not (has_room or is_tail or any(start <= row < end for row in rows)):
+                is_wanted = any(start <= row < end for row in rows)
+                if placeholder and not (has_room or is_tail or is_wanted):
                     bodies.append(placeholder(index, start, end - start))
                 else:
-                    bodies.append(self._body(panel, start, end))
+                    bodies.append(self._body(panel, start, end, f' id="rows-{index}-{start}"' * is_wanted))
                     written += (end - start) * len(panel.cols)
             parts.append(
                 f'<div class="panel">{heading}'
@@ -154,7 +155,7 @@ class HtmlTable:
             for text, empty in zip(texts, is_empty, strict=True)
         )
 
-    def _body(self, panel: Panel, start: int, end: int) -> str:
+    def _body(self, panel: Panel, start: int, end: int, attributes: str = "") -> str:
         cells = self._cells(panel, start, end)
         by_row = groupby(cells.iter_rows(named=True), key=lambda cell: cell[ROW])
         edges = {i for i in range(1, len(panel.cols)) if self._starts_group(panel.cols[i - 1], panel.cols[i])}
@@ -174,7 +175,7 @@ class HtmlTable:
             labels = "".join(self._labels(row, previous))
             lines.append(f"<tr{self._row_class(row, previous)}>{labels}{''.join(written)}</tr>")
             previous = row
-        return f"<tbody>{''.join(lines)}</tbody>"
+        return f"<tbody{attributes}>{''.join(lines)}</tbody>"
 
     def _starts_group(self, left: tuple[int, ...], right: tuple[int, ...]) -> bool:
         name = self._layout.cols[-1]
