@@ -75,7 +75,7 @@ class Lab:
             return visitor.get((web or self.site.web).url + self.report, timeout=DEADLINE)
 
     def shown(self):
-        """The speeds that a visitor sees. Unlike a member's, that visit starts no work."""
+        """The speeds that a visitor sees. Unlike a member's, that visit makes no revision."""
         with browser() as visitor:
             reply = visitor.get(f"{self.script.api}{self.report}/tables/main", timeout=DEADLINE)
         values = [cell for cell in reply.json().get("cells", []) if cell["kind"] == "value"]
