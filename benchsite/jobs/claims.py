@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import timedelta
 from typing import TypeVar
 
 from celery import Task
@@ -16,12 +15,11 @@ from django.conf import settings
 from django.db import Error, close_old_connections, connection, transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
-from django.utils import timezone
 
 from benchsite.jobs import leases
 from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
-from benchsite.jobs.queue import due_jobs, wake
+from benchsite.jobs.queue import wake
 from benchsite.web.logs import logging_with
 from benchsite.web.outages import Outage, outage_behind
 
@@ -30,7 +28,6 @@ logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
 LARGE_JOB_SECONDS = 1
-LONGEST_TAKING = timedelta(milliseconds=20)  # for an idle process to take a job
 
 attempt_ended = Signal()  # with `task`, `outcome` and `seconds`, inside the transaction that ends it
 
@@ -63,11 +60,6 @@ class Claim:
         """Stop the handler if the job was dropped or taken over. Call it between parts of long work."""
         if not self.held.filter(is_dropped=False).exists():
             raise ClaimLostError
-
-    def keeps_others_waiting(self) -> bool:
-        """Return whether a job of another user or project has found no process."""
-        others = due_jobs().filter(task__in=COMPUTING).exclude(user=self.user, project=self.project)
-        return others.filter(due_at__lt=timezone.now() - LONGEST_TAKING).exists()
 
     @contextmanager
     def finishing(self) -> Iterator[None]:

@@ -42,7 +42,8 @@ def pauses(seconds: float) -> Iterator[None]:
     try:
         with request.resting():
             while (waited := time.monotonic() - start) < seconds and not request.has_left():
-                if stopping.wait(min(0.015 + waited / 100, LONGEST_PAUSE)):
+                least = 0.004 * min(MOST_WAITERS - _slots.free, 4)  # a lone waiter can look more often
+                if stopping.wait(min(least + waited / 200, LONGEST_PAUSE)):
                     return
                 yield
     finally:

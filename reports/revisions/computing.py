@@ -1,7 +1,7 @@
 """Computing a revision: reusing stored tables, and sharing the missing ones with other workers.
 
 The revision's job offers each missing table as a job. It and every worker that joins then take back one after
-another, so each loads the data once. They leave the rest in the queue when someone else's job waits. The last
+another, so each loads the data once. They leave the rest in the queue when another job waits. The last
 job to end queues the revision's again, if that could not finish it.
 """
 
@@ -23,7 +23,13 @@ from reports.models import Revision, Status, StoredBlock, StoredTable
 from reports.render.prose.references import resolve_references
 from reports.revisions import stored
 from reports.revisions.revisions import lock
-from reports.revisions.scheduling import COMPUTE_REVISION, COMPUTE_TABLE, jobs_of, queue_for
+from reports.revisions.scheduling import (
+    COMPUTE_REVISION,
+    COMPUTE_TABLE,
+    jobs_of,
+    others_are_waiting,
+    queue_for,
+)
 from reports.revisions.tables import SnapshotFiles, Tables
 from results.formats.combine import Dataset
 from results.formats.limits import limits
@@ -71,7 +77,7 @@ class Computation:
     def _take_back(self, offered: list[StoredTable]) -> None:
         for table in offered:
             # Resuming costs a start, so it works for as long again before it makes way.
-            if self._claim.seconds > 2 * self._started_in and self._claim.keeps_others_waiting():
+            if self._claim.seconds > 2 * self._started_in and others_are_waiting(self._claim):
                 return
             own_job = Job.objects.filter(task=COMPUTE_TABLE, subject=table.pk, state=Job.State.QUEUED)
             if own_job.delete()[0]:

@@ -6,8 +6,9 @@ from django.db import transaction
 from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
+from benchsite.jobs.claims import COMPUTING, Claim
 from benchsite.jobs.models import Job
-from benchsite.jobs.queue import drop, enqueue, unfinished_jobs
+from benchsite.jobs.queue import drop, due_jobs, enqueue, unfinished_jobs
 from reports.models import Report, Revision, Status, StoredTable
 
 COMPUTE_REVISION = "reports.compute_revision"
@@ -18,6 +19,7 @@ RENDER_REVISION = "reports.render_revision"
 FOLLOW_DATA = "reports.follow_data"
 
 SETTLE_SECONDS = 2  # long enough for a script's next upload, or its report, to arrive
+LONGEST_TAKING = timedelta(milliseconds=20)  # for an idle process to take a job
 LONGEST_WAIT = timedelta(minutes=1)  # so that an endless stream of uploads still shows
 
 
@@ -87,6 +89,13 @@ def render_later(revision: Revision) -> None:
     """Have a finished revision rendered for its readers. One that is computing sees to that itself."""
     if revision.status != Status.COMPUTING:
         enqueue(RENDER_REVISION, revision.pk, project=revision.report.project_id)
+
+
+def others_are_waiting(claim: Claim) -> bool:
+    """Return whether a job that someone may wait for has found no process, beside the claim's own tables."""
+    awaited = due_jobs().filter(task__in=COMPUTING - {COMPUTE_WHEN_IDLE, RENDER_REVISION})
+    others = awaited.exclude(task=COMPUTE_TABLE, user=claim.user, project=claim.project)
+    return others.filter(due_at__lt=timezone.now() - LONGEST_TAKING).exists()
 
 
 def can_wait(revision: Revision) -> bool:
