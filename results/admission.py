@@ -13,7 +13,7 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 from filelock import FileLock, Timeout
 
-from benchsite.web.costly import step_aside
+from benchsite.web.costly import background_is_busy, step_aside
 from benchsite.web.errors import RefusedError
 from results.formats.limits import MIB
 from results.formats.memory_budget import NotReservedError, granted_by
@@ -21,7 +21,7 @@ from results.formats.memory_budget import NotReservedError, granted_by
 FREE_BYTES = 4 * MIB  # up to this, an upload needs no slot
 SLOT_BYTES = 16 * MIB
 MOST_SLOTS = 5  # of one upload. One fewer are always left for smaller ones.
-CROWDED_WEIGHT = 32  # beside another upload, one is costly from 32 KB: many small ones slow readers too
+CROWDED_WEIGHT = 32  # unless it is alone, an upload is costly from 32 KB: a flood of small ones is too
 PAUSE_SECONDS = 0.02
 RETRY_SECONDS = 10
 BUSY = "The server is reading other large uploads. Nothing was stored; send this one again shortly."
@@ -34,12 +34,12 @@ def admitted() -> Iterator[None]:
     """Make each `reserve` inside wait for slots, and hold them to the end. Not for use in a transaction."""
     with ExitStack() as slots, ExitStack() as first:
         held = 0
-        if is_first := _first.acquire(blocking=False):
+        if is_alone := not background_is_busy.get() and _first.acquire(blocking=False):
             first.callback(_first.release)
 
         def grant(size: int) -> None:
             nonlocal held
-            step_aside(size if is_first else size * CROWDED_WEIGHT, has_stored_nothing=True)
+            step_aside(size if is_alone else size * CROWDED_WEIGHT, has_stored_nothing=True)
             if size > FREE_BYTES and (needed := min(math.ceil(size / SLOT_BYTES), MOST_SLOTS)) > held:
                 slots.close()  # or two uploads that grow would wait for each other
                 slots.enter_context(_wait_for_slots(needed))

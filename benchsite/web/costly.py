@@ -8,6 +8,7 @@ IN_BACKGROUND = "benchsite.in_background"  # in the `META` of a request that run
 
 # The method of the request, in a thread that readers need.
 foreground_method: ContextVar[str | None] = ContextVar("foreground method", default=None)
+background_is_busy = ContextVar("background is busy", default=False)  # as the request began
 
 
 class CostlyRequest(BaseException):

@@ -4,7 +4,6 @@ import os
 import random
 import re
 import sys
-import threading
 import traceback
 from collections import Counter
 from contextlib import contextmanager, suppress
@@ -20,6 +19,7 @@ from django.db import close_old_connections, transaction
 from benchsite.accounts.models import User
 from benchsite.web import waiting
 from benchsite.web.chunked import with_checked_bodies
+from benchsite.web.shares import Shares
 from tests.running import CHECKOUT
 from tests.web.access import Readers, Rule
 from tests.web.cast import ok
@@ -36,7 +36,7 @@ AWKWARD_JSON = [None, True, 2**63, -(2**63) - 1, 10**400, 1e308, [], [[]], [2**6
 @pytest.fixture
 def world(owner, member, monkeypatch, settings):
     settings.COMMENT_RATE = ""
-    monkeypatch.setattr(waiting, "_slots", threading.Semaphore(0))  # no job runs, so `wait` must not
+    monkeypatch.setattr(waiting, "_slots", Shares(0))  # no job runs, so `wait` must not
     made = World(owner, member, "public", AREAS.values())
     User.objects.filter(pk=owner.user.pk).update(is_superuser=True)
     return made

@@ -16,7 +16,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.db import connections
 
-from benchsite.cli.server.replies import call
+from benchsite.cli.server.replies import PIECE, call
 from benchsite.cli.server.threads import IDLE_SECONDS
 from benchsite.web.costly import IN_BACKGROUND
 from benchsite.web.errors import RefusedError
@@ -136,8 +136,9 @@ def _answer_one(application: WSGIApplication, pipe: Connection) -> None:
         try:
             reply: Any = call(application, environ | {"wsgi.input": body, IN_BACKGROUND: True}, head)
             with closing(reply):
-                for piece in filter(None, reply):
-                    pipe.send_bytes(piece)
+                for piece in map(memoryview, reply):
+                    for start in range(0, len(piece), PIECE):  # the web process copies each under its GIL
+                        pipe.send_bytes(piece[start : start + PIECE])
         except BaseException:  # as a panic of polars is
             logger.exception("Uncaught error")
             head.clear()

@@ -56,6 +56,9 @@ class Threads:
             self._start_allowed()
         return turn
 
+    def are_busy(self) -> bool:
+        return bool(self._running)
+
     def cancel(self, turn: Turn) -> bool:
         """Return whether it had not begun."""
         with self._lock:

@@ -13,7 +13,7 @@ from benchsite.cli.server.connections import Channel
 from benchsite.cli.server.replies import whole_reply
 from benchsite.cli.server.threads import Threads
 from benchsite.operation.middleware import PROBES
-from benchsite.web.costly import COSTLY_BYTES, CostlyRequest, foreground_method
+from benchsite.web.costly import COSTLY_BYTES, CostlyRequest, background_is_busy, foreground_method
 from benchsite.web.rates import address_behind_proxies
 from benchsite.web.shares import Holder, Holders
 
@@ -59,6 +59,7 @@ class Turns:
             channel.server.pull_trigger()
         method = getattr(channel.requests[0], "command", "")
         foreground_method.set(None if threads is self._costly else method)
+        background_is_busy.set(self._costly.are_busy())
         try:
             channel.service()
         except CostlyRequest:
