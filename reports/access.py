@@ -1,11 +1,13 @@
 """Who sees what. Pages, fragments, exports and the API all get at a report through a ReportAccess."""
 
+import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from cachetools import LRUCache, cached
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -16,8 +18,8 @@ from benchsite.accounts.access import (
     Visitor,
     is_insider,
     memberships_of,
+    query_key,
     require,
-    role_in,
     token_limit,
 )
 from benchsite.accounts.models import Role, digest_of
@@ -171,25 +173,22 @@ class ReportAccess:
         return ReportAccess(self.report, self.visitor, role=None)
 
 
-_PUBLIC_REPORT = Prepared(
-    lambda: (
-        readable_reports(AnonymousUser())
-        .defer(None)
-        .select_related(None)
-        .select_related("project", "pinned")
-        .filter(project__slug=Slot("project"), slug=Slot("report"))
-    )
-)
+@cached(LRUCache(200), query_key, threading.Lock())
+def _report_query(visitor: Visitor) -> Prepared[Any]:
+    """Return the query for a report that the visitor may read, with their role. No answer is kept."""
+    readable = readable_reports(visitor).defer(None)  # a page needs `inputs`
+    if not visitor.is_authenticated:
+        readable = readable.select_related(None).select_related("project", "pinned")
+    roles = memberships_of(visitor).filter(project=OuterRef("project")).values("role")
+    named = readable.filter(project__slug=Slot("project"), slug=Slot("report"))
+    return Prepared(lambda: named.annotate(visitors_role=Subquery(roles)))
 
 
 def get_access(visitor: Visitor, project: str, report: str, needed: Role | None = None) -> ReportAccess:
     """Return the visitor's access to a report. Raise 404 if they have none, or 403 without the role."""
-    if visitor.is_authenticated:
-        readable = readable_reports(visitor).defer(None)  # a page needs `inputs`
-        found = get_object_or_404(readable, project__slug=project, slug=report)
-    elif not (found := next(iter(_PUBLIC_REPORT(project=project, report=report)), None)):
+    if (found := next(iter(_report_query(visitor)(project=project, report=report)), None)) is None:
         raise Http404
-    role = role_in(visitor, found.project)
+    role = found.visitors_role and Role(found.visitors_role)
     if needed:
         require(role, needed)
     return ReportAccess(found, visitor, role)

@@ -1,5 +1,7 @@
 """Who may do what in a project. To anyone who is not a member, a project does not exist."""
 
+from collections.abc import Hashable
+
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
@@ -34,6 +36,11 @@ def token_limit(visitor: Visitor, project_field: str = "project") -> Q:
     """Return the filter that holds a query to the one project of the request's token, if it has one."""
     confined_to = visitor.confined_to if isinstance(visitor, User) else None
     return Q() if confined_to is None else Q(**{project_field: confined_to})
+
+
+def query_key(visitor: Visitor) -> Hashable:
+    """Return all that a query of their rights is written from, so that it can be compiled once."""
+    return (visitor.pk, is_insider(visitor), visitor.confined_to) if isinstance(visitor, User) else None
 
 
 def memberships_of(visitor: Visitor) -> QuerySet[Membership]:

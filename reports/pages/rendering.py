@@ -15,7 +15,7 @@ from django.db.models.functions import Length
 from benchsite.accounts.models import Role
 from reports.access import ReportAccess
 from reports.analysis.table import Table
-from reports.models import Revision, StoredArticle, StoredBlock, StoredTable
+from reports.models import Revision, Status, StoredArticle, StoredBlock, StoredTable
 from reports.pages import stored_articles
 from reports.pages.page import Page
 from reports.revisions import stored
@@ -78,6 +78,8 @@ def save_or_queue(revision: Revision, articles: list[StoredArticle]) -> None:
 
 
 def _readers(revision: Revision) -> set[bool]:
+    if revision.status != Status.READY:  # one that failed may be tried again
+        return set()
     report = revision.report
     is_latest = report.latest_id == revision.pk
     reads = {True: is_latest, False: report.pinned_id == revision.pk or (is_latest and report.is_followed)}

@@ -44,8 +44,9 @@ def schedule(revision: Revision) -> None:
 
 def start_now(revision: Revision) -> None:
     """Have a revision computed, because someone wants it. Its job may have been delayed, or dropped."""
-    jobs = jobs_of(revision)
-    if revision.status != Status.COMPUTING or jobs.exclude(task=COMPUTE_WHEN_IDLE).exists():
+    if revision.status != Status.COMPUTING:
+        return
+    if (jobs := jobs_of(revision)).exclude(task=COMPUTE_WHEN_IDLE).exists():
         return
     with transaction.atomic():
         revision.report.project.lock()
@@ -86,8 +87,8 @@ def follow_later(report: Report, delay: float = SETTLE_SECONDS) -> None:
 
 
 def render_later(revision: Revision) -> None:
-    """Have a finished revision rendered for its readers. One that is computing sees to that itself."""
-    if revision.status != Status.COMPUTING:
+    """Have a ready revision rendered for its readers. One that is computing sees to that itself."""
+    if revision.status == Status.READY:
         enqueue(RENDER_REVISION, revision.pk, project=revision.report.project_id)
 
 

@@ -6,9 +6,9 @@ from unittest.mock import patch
 import pytest
 
 from benchsite.jobs.models import Job
-from reports.models import StoredArticle
+from reports.models import Report, StoredArticle
 from reports.pages import rendering
-from reports.revisions import cache, stored
+from reports.revisions import cache, scheduling, stored
 from reports.revisions.scheduling import RENDER_REVISION
 from tests.web.cast import DATASET, REPORT, RESULTS, TEXT, ok, run_awaited_jobs, run_next_job, run_queued_jobs
 
@@ -84,3 +84,15 @@ def test_a_revision_that_cannot_be_rendered_still_has_its_numbers(owner, study):
         ok(owner.api("PUT", REPORT, f"{TEXT}\nMore."))
         run_queued_jobs(RENDER_REVISION, "reports.compute_when_idle")
     assert owner.ratios()["scan"] == 0.97
+
+
+def test_a_revision_that_is_tried_again_is_not_shown_as_it_failed(owner, anonymous, study):
+    ok(owner.api("PUT", REPORT, f"{TEXT}\nMore."))
+    with patch("benchsite.jobs.claims.MOST_ATTEMPTS", 0):
+        run_awaited_jobs()
+    assert owner.share(visibility="public")["status"] == "failed"
+    scheduling.retry(Report.objects.get(slug="study").latest)
+    with patch.object(rendering, "MOST_BYTES_AT_ONCE", 0):
+        run_awaited_jobs()
+    html, decoded = first_view(anonymous)
+    assert (">0.97<" in html, decoded) == (True, 0)
