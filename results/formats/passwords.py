@@ -18,7 +18,7 @@ _PATTERN = re.compile(
     r"|(://[^\s:/@]{0,100}:)[^\s/@*]{1,200}(@)"
 )
 _HINTS = ("assw", "ASSW", "_pwd=", "_PWD=", "://", " -p", " -a ")
-_SHORT = 20_000  # characters, which Python searches in the time of a call to polars
+_SHORT = 150_000  # characters, which Python searches in the time of a call to polars
 _COLUMN = re.compile(r"(?i)[dn]:(.*[._ -])?(passw(or)?d|pwd)")
 
 

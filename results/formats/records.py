@@ -39,10 +39,11 @@ class Records:
             return pl.from_dicts(self._records, schema=schema)
         counts = np.array(self._counts)
         same = pl.from_dicts(self._records, {name: schema[name] for name in schema.keys() - self._columns})
-        same = same[np.arange(len(counts), dtype=np.uint32).repeat(counts)]
+        rows = pl.Series(np.arange(len(counts), dtype=np.uint32).repeat(counts))
+        columns = {column.name: column[rows] for column in same}  # far quicker than the frame's gather
         return pl.DataFrame(
             [
-                same[name] if name in same else self._column(name, kind, counts)
+                columns[name] if name in columns else self._column(name, kind, counts)
                 for name, kind in schema.items()
             ]
         )

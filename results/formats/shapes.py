@@ -19,7 +19,7 @@ from results.formats.pieces import pieces
 Floats = NDArray[np.float64]  # NaN is a missing value
 Ints = NDArray[np.intp]
 
-NUMBER = re.compile(r"[0-9]+(?:(?:\.|[eE][-+]?)[0-9]+)*")  # as `_numbers_in` finds them
+NUMBER = re.compile(r"[0-9]+(?:(?:\.|[eE][-+]?)[0-9]+)*")  # as `_listed` finds them
 
 _PIECE = 2**17  # characters at a time, which the processor's cache holds
 _FIRST_LINES = 6
@@ -77,7 +77,7 @@ class Shapes:
     @cached_property
     def numbers(self) -> Floats:
         """Return every NUMBER of the text. One such as `1.2.3` is NaN."""
-        return np.concatenate([_numbers_in(piece) for _, piece in pieces(self._text, _PIECE)])
+        return np.concatenate([_numbers_in(piece) for _, piece in pieces(self._text)])
 
     @cached_property
     def counts(self) -> Ints:
@@ -118,15 +118,21 @@ def _shapes_in(codes: NDArray[np.uint8]) -> list[bytes]:
 
 
 def _numbers_in(text: str) -> Floats:
+    listed = b"".join(_listed(piece) for _, piece in pieces(text, _PIECE)).decode()
+    texts: pl.Series = pl.Series([listed]).str.split("\0")[0]
+    return texts[:-1].cast(pl.Float64, strict=False).to_numpy()
+
+
+def _listed(text: str) -> bytes:
+    """Return only the numbers, each followed by a zero byte."""
     codes = _characters(text + "\n")
     is_digit, is_e = codes - _ZERO < 10, codes | 32 == _E
     inside = is_digit.copy()
     inside[1:-1] |= is_digit[:-2] & (is_e | (codes == _POINT))[1:-1] & is_digit[2:]
-    is_signed = is_digit[:-3] & is_e[1:-2] & ((codes == _PLUS) | (codes == _MINUS))[2:-1] & is_digit[3:]
-    inside[1:-2] |= is_signed
-    inside[2:-1] |= is_signed
+    if (before_sign := is_digit[:-3] & is_e[1:-2]).any():
+        is_signed = before_sign & ((codes == _PLUS) | (codes == _MINUS))[2:-1] & is_digit[3:]
+        inside[1:-2] |= is_signed
+        inside[2:-1] |= is_signed
     is_kept = inside.copy()
-    is_kept[1:] |= inside[:-1]  # and the character after each, which becomes a zero
-    listed = (codes * inside).compress(is_kept).tobytes().decode()
-    texts: pl.Series = pl.Series([listed]).str.split("\0")[0]
-    return texts.cast(pl.Float64, strict=False).to_numpy()[:-1]
+    is_kept[1:] |= inside[:-1]
+    return (codes * inside).compress(is_kept).tobytes()

@@ -198,7 +198,7 @@ def _meaning(form: _Form, in_bits: bool) -> _Meaning:
     for (group, name), text in zip(form.columns, form.cells, strict=False):
         cell = _CELL.fullmatch(text)
         if name in _CLOCKS:
-            meaning.has_time, meaning.epoch = True, None
+            meaning.has_time, meaning.epoch = ":" in text or not text.isascii(), None
         elif not cell:
             is_whole &= "process" in name
         elif name == "epoch" and cell[1]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import chain
+from collections.abc import Iterator
 from typing import Any
 
 from results.formats.rows import Metric
@@ -39,12 +39,21 @@ def _metric(column: str) -> Metric | None:
     return latency(percentile(found[1])) if (found := RANK.fullmatch(column)) else COLUMNS.get(column)
 
 
+def _lines(log: Log) -> Iterator[tuple[int, str, int | None]]:
+    """Yield the lines. Like progress lines come as one, with the operations that the last has counted."""
+    for line, text in log.lines():
+        if match := PROGRESS.match(text):
+            yield line, text, int(match[1] if "error" in text else log.stretch().digits(match, 1)[-1])
+        else:
+            yield line, text, None
+
+
 def _parse_text(log: Log) -> None:
     dims: dict[str, str] = {}
     columns: list[str] = []
     parts: list[Part] = []
     title, errors, operations = "", 0, [0]
-    for line, text in chain(log.lines(), [(0, "")]):
+    for line, text, done in [*_lines(log), (0, "", None)]:
         if columns and (row := ROW.match(text)) and len(cells := row[2].split()) == len(columns):
             pairs = zip(map(_metric, columns), cells, strict=True)
             values = {m: log.number(cell, line) for m, cell in pairs if m and cell[0].isdigit()}
@@ -62,8 +71,8 @@ def _parse_text(log: Log) -> None:
             columns = re.sub(r"(?<=[.\d]) Latency", "", match[1]).split()
         elif match := LOAD.match(text):
             dims[DIMENSIONS[match[2]]] = match[1]
-        elif match := PROGRESS.match(text):
-            operations[-1] = int(match[1] if "error" in text else log.stretch().digits(match, 1)[-1])
+        elif done is not None:
+            operations[-1] = done
         elif "Launching threads" in text:
             operations.append(0)
         errors += "handle error response" in text
