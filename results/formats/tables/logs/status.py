@@ -2,14 +2,12 @@
 
 import re
 
-import polars as pl
-
 from results.formats.builder import RowsBuilder
 from results.formats.memory_budget import admit_irregular
 from results.formats.rows import Metric, Rows
 from results.formats.sheet import check_width
 from results.formats.source import Source
-from results.formats.text import counted, first_lines
+from results.formats.text import counted, first_lines, word_set
 
 FEWEST_KNOWN = 3
 
@@ -20,7 +18,7 @@ _NUMBER = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
 _HEADER = re.compile(
     r"^[| ]{0,4}Variable_name[|\t ]+Value[|\t ]*\n(?:[-+]+\n)?[| ]{0,4}[A-Z][a-z]", re.MULTILINE
 )
-_HINT = r"(?i)variable_name|(aborted|bytes|com|handler|innodb|threads)_|uptime|questions"
+_HINTS = word_set("variable_name aborted_ bytes_ com_ handler_ innodb_ threads_ uptime")
 _KNOWN = re.compile(
     r"^[| ]{0,4}((?:aborted|bytes|com|handler|innodb_(?:rows|buffer_pool_pages)|threads)_\w{1,60}"
     r"|uptime|questions)(?: *\| *|\t| +)\d+[|\t ]*$",
@@ -30,7 +28,7 @@ _KNOWN = re.compile(
 
 def read_status(source: Source) -> Rows | None:
     """Return a row for each dump in the file, or None if it is none. No counter has a direction."""
-    if not pl.Series([source.head]).str.contains(_HINT)[0]:  # many times faster than the patterns
+    if not any(map(source.head.lower().__contains__, _HINTS)):  # many times faster than the patterns
         return None
     head = source.head.translate(_AS_TABS)
     known = {name for name in _KNOWN.findall(head) if not name.islower()}
