@@ -66,7 +66,7 @@ def parse(words: list[str]) -> argparse.Namespace:
         "rewrites the figures in docs/performance.md and examples/performance/.",
     )
     parser.add_argument(
-        "--lines", type=int, nargs="+", choices=LINES, default=LINES, metavar="N", help="1 to 10"
+        "--lines", type=int, nargs="+", choices=LINES, default=LINES, metavar="N", help=f"1 to {LINES[-1]}"
     )
     parser.add_argument("--setup", choices=SETUPS, help="default: both")
     parser.add_argument("--repeats", type=int, default=REPEATS, help=f"default: {REPEATS}")

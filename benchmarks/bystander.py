@@ -62,15 +62,12 @@ def ordinary_reader(trial: Trial, pause: tuple[float, float] = PAUSE) -> Reader:
 @contextmanager
 def standing_by(trial: Trial, reader: Reader, work: str) -> Iterator[None]:
     """Records the figures of `targets.bystander_targets`, idle and during the work that is done inside."""
-    probe, started = Reader(f"{trial.site.site.url}/healthz", b"ok"), trial.site.started
+    probe = Reader(f"{trial.site.site.url}/healthz", b"ok")
     page_figure, probe_figure, memory_figure = bystander_figures(work)
 
-    def megabytes() -> float:
-        return memory.megabytes([pid for root in started for pid in memory.family(root)])
-
     with reading([probe, reader, reader, reader]) as requests:
-        idle = megabytes()
-        with memory.sampling(megabytes) as samples:
+        idle = trial.site.megabytes()
+        with memory.sampling(trial.site.megabytes) as samples:
             yield
     answers.expect(not requests.errors, "other readers' requests failed")
     for figure, is_probe in ((page_figure, False), (probe_figure, True)):

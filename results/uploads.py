@@ -144,7 +144,7 @@ class Draft:
             upload.excluded_because = (
                 exclusions.reason_for(upload, whole().rows, whole().head) if exclusions else ""
             )
-        upload.original_id = None
+        upload.original_id = 0  # none yet, though it may be the copy of a stored upload
         if same_bytes := next((each for each in earlier if each.sha256 == upload.sha256), None):
             upload.original_id = same_bytes.original_id
             if not self.rows.has_come_with_side_files:
@@ -161,9 +161,9 @@ class Draft:
 
 def _insert(drafts: Iterable[Draft]) -> None:
     """Store drafts with a few queries for many, holding no more of their bulk than a part of a folder."""
-    for kind, alike in groupby(drafts, type):
+    for _, alike in groupby(drafts, type):
         for some in in_loads(alike, lambda draft: draft.upload.size):
-            pairs = list(zip((draft.upload for draft in some), kind.blobs_of(some), strict=True))
+            pairs = list(zip((draft.upload for draft in some), some[0].blobs_of(some), strict=True))
             originals = [blob for upload, (blob, _) in pairs if not (upload.original_id or blob.pk)]
             Blob.insert([*originals, *(rows for _, (_, rows) in pairs)])
             for upload, (original, rows) in pairs:  # by id, so that no upload holds on to its bulk

@@ -15,7 +15,7 @@ from benchmarks import answers, data, memory
 from benchmarks.setups import PATIENCE, RunningSite
 from benchmarks.trial import Trial, fresh_seed, say
 
-FILES, RUNS, FINDINGS = 10_000, 1500, 800
+FILES, RUNS, FINDINGS = 10_000, 1000, 700
 TESTS, CHANGING = 60, 20  # of a history. Those that change take turns.
 STEP = 1.25
 Record = Callable[[str, float], None]
@@ -37,7 +37,8 @@ def _files(trial: Trial, count: int, record: Record) -> None:
     for test, config, run in product(range(count // 25), data.CONFIGS, data.RUNS):
         path = folder / f"config={config}" / f"test={data.name_of_test(test)}" / f"run{run}.csv"
         path.parent.mkdir(parents=True, exist_ok=True)
-        qps = (1000 * np.array(data.THREADS) * random.lognormal(0, data.NOISE, len(data.THREADS))).round(3)
+        level = 1100 if config == "A" else 1000  # the overview compares with the best
+        qps = (level * np.array(data.THREADS) * random.lognormal(0, data.NOISE, len(data.THREADS))).round(3)
         rows = [(str(threads), value) for threads, value in zip(data.THREADS, qps.tolist(), strict=True)]
         path.write_text("threads,qps\n" + "".join(f"{threads},{value}\n" for threads, value in rows))
         runs += [(config, data.name_of_test(test), *row) for row in rows]

@@ -6,9 +6,13 @@ from itertools import product
 
 import pytest
 
-from reports.analysis.overview import Overview, guessed_paths
+from reports.analysis.compute import compute
+from reports.analysis.language.document import parse
+from reports.analysis.overview import Overview, guessed_paths, overview_source
 from reports.analysis.overview.patterns import over_paths
 from reports.render.table.grid import Grid
+from results.formats import reader
+from results.formats.combine import combine_files
 from results.formats.name_patterns import NamePatterns
 from tests.analysis.reporting import ROOT, cell, cells, csv, dataset, read, report, values
 from tests.corpus import SHARED
@@ -301,3 +305,17 @@ def test_the_studies(study, wanted, ratio):
     ]
     _, computed = overview(read(files, []))
     assert cell(first(computed), "ratio", **wanted)["value"] == pytest.approx(ratio, abs=1e-3)
+
+
+@pytest.mark.parametrize("paths", ["", "paths: ['{build}/*']\n", "paths: ['{build}/time.csv']\n"])
+def test_rows_that_lie_by_shape_give_what_rows_in_order_do(paths):
+    texts = {"a/size.csv": "test,kb\nz,1\n", "a/time.csv": "test,ms\ny,2\n", "b/size.csv": "test,kb\nx,3\n"}
+    texts |= {"b/time.csv": "test,ms,qps\nw,4,5\n", "c/time.csv": "test,ms\nv,6\n"}
+    files = [(name, reader.read(text.encode(), name)) for name, text in texts.items()]
+    in_order, by_shape = combine_files(files), combine_files(files, in_order=False)
+    assert not by_shape.frame.equals(in_order.frame)
+    assert overview_source("runs", by_shape) == overview_source("runs", in_order)
+    document = parse(f"```table\nid: main\nfrom: runs\n{paths}rows: [test]\n```")
+    found, wanted = (compute(document, {"runs": each}).tables["main"] for each in (by_shape, in_order))
+    assert found.axes == wanted.axes
+    assert found.cells.equals(wanted.cells)

@@ -72,6 +72,15 @@ def test_a_wrong_answer_is_caught(answered, spoil):
         answers.check_ratios(data.csv(spoil(cells)), rows)
 
 
+def test_each_wanted_value_must_be_found_once():
+    wanted = pl.DataFrame({"config": ["A", "B"], "wanted": [1.0, 2.0]})
+    found = pl.DataFrame({"config": ["B", "A"], "value": ["2", "1"]})
+    answers.check_values(wanted, found)
+    for spoiled in (found[1:], pl.concat([found, found[1:]]), found.with_columns(value=pl.lit("1"))):
+        with pytest.raises(answers.WrongAnswerError):
+            answers.check_values(wanted, spoiled)
+
+
 def test_a_shown_number_may_be_rounded_but_no_more():
     answers.check_shown("1,234.6", 1234.56)
     with pytest.raises(answers.WrongAnswerError):

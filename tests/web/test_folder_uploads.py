@@ -1,14 +1,18 @@
 """A folder in one request or in parts, through the client, with Django's test client as the network."""
 
 import json
+import threading
 from email.message import Message
 from urllib.parse import urlsplit
 
 import pytest
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from benchsite.accounts.tokens import issue_token
 from benchsite.client import parts, server
+from benchsite.client.errors import CutError
 from results.formats import reader
 from results.models import Batch, Upload
 from tests.client.conftest import cli, write  # noqa: F401
@@ -135,3 +139,30 @@ def test_a_failed_run_replaces_no_other_night_and_survives_a_correction(owner):
     assert (reply["replaced"], reply["format"]) == ([], "csv, failed")
     ok(owner.api("PATCH", DATASET, {"better": {"qps": "lower"}}))
     assert Upload.objects.filter(replaced_at=None).count() == 4
+
+
+def test_more_files_take_no_more_queries(owner):
+    def queries(batch, count):
+        files = {f"{batch}/t{n}.csv": f"test,qps\n{batch}{n},10\n" for n in range(count)}
+        with CaptureQueriesContext(connection) as made:
+            owner.upload(zipped(files), f"batch={batch}&part=1&name=r.zip")
+            assert ok(owner.send("", f"batch={batch}&commit=1"), 201)["rows"] == count
+        return len(made)
+
+    queries("first", 2)
+    queries("second", 2)  # which marks the overview as stale
+    assert queries("few", 2) == queries("many", 12)
+
+
+def test_two_parts_are_sent_at_once_and_none_after_an_error():
+    both, sent = threading.Barrier(2, timeout=30), []
+
+    def send(part):
+        sent.extend(part)
+        both.wait()
+        if part[0] in "cd":
+            raise CutError("lost", False)
+
+    with pytest.raises(CutError):
+        parts.send_together([[name] for name in "abcdef"], send)
+    assert sorted(sent) == list("abcd")
