@@ -51,8 +51,8 @@ def stalled(lab, first_line, *headers):
     return connection
 
 
-def test_a_large_upload_is_read_in_the_background_and_its_slow_readers_hold_no_thread(site):
-    lab = Lab(site)
+def test_a_large_upload_is_read_in_the_background_and_its_slow_readers_hold_no_thread(cluster):
+    site, lab = cluster, Lab(cluster)
     text = "test,qps\n" + "".join(f"test-{number},{number}\n" for number in range(1, 100_001))
     path = f"{lab.uploads.replace('speeds', 'piped')}?name=piped.csv"
     reply = curl(lab.script, path, "-X", "POST", "--upload-file", "-", stdin=text)
