@@ -21,7 +21,7 @@ class PackedResponse(StreamingHttpResponse):
     """Text that is kept in gzip. It is unpacked only for a client that cannot have it so."""
 
     def __init__(self, packed: bytes, content_type: str) -> None:
-        file = igzip.open(BytesIO(packed))
+        file = igzip.open(BytesIO(packed))  # type: ignore[no-untyped-call]
         super().__init__(iter(lambda: file.read(PIECE_BYTES), b""), content_type=content_type)
         self.packed = packed
 
