@@ -100,14 +100,26 @@ def _follow_in_form(names: dict[str, str], **_: Any) -> None:
 
 
 class FollowRenames(MiddlewareMixin):
-    """Serves a request under the present names, and redirects a page that its reader may have."""
+    """Serves a request under the present names, and redirects a page that its reader may have.
+
+    A report is read far more often than it is renamed, so it is first sought under the given names.
+    """
+
+    def __call__(self, request: HttpRequest) -> Any:
+        response: Any = super().__call__(request)
+        names = getattr(request, "names_as_given", None)
+        if names and response.status_code == 404 and present_names(names) != names:
+            return super().__call__(request)
+        return response
 
     def process_view(
         self, request: HttpRequest, view: Callable[..., Any], args: Any, kwargs: dict[str, Any]
     ) -> None:
         if "project" in kwargs:
             asked = {kind: kwargs[kind] for kind in KINDS if kind in kwargs}
-            if (present := present_names(asked)) != asked:
+            if "report" in asked and request.method == "GET" and not hasattr(request, "names_as_given"):
+                request.names_as_given = asked  # type: ignore[attr-defined]
+            elif (present := present_names(asked)) != asked:
                 kwargs.update(present)
                 request.was_renamed = True  # type: ignore[attr-defined]
 

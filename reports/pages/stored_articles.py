@@ -10,6 +10,7 @@ from isal import isal_zlib
 from benchsite.web.prepared import Prepared, Slot
 from reports.access import ReportAccess
 from reports.models import Revision, StoredArticle
+from reports.pages import summary
 from reports.render.prose.prose import Article, Heading
 from reports.render.table.selectors import Selector
 from reports.revisions.build import build_digest
@@ -51,6 +52,7 @@ def save(row: StoredArticle) -> None:
     """Store an article in place of the one that its readers had. The caller holds the project's lock."""
     StoredArticle.objects.filter(report=row.report, for_members=row.for_members).delete()
     if len(row.html) + len(row.description) <= MOST_BYTES:
+        row.description = json.dumps(json.loads(row.description) | {"summary": summary.read(row.revision)})
         row.save()
 
 
@@ -58,6 +60,7 @@ def find(access: ReportAccess, revision: Revision) -> Rendered | None:
     """Return what this build has rendered of a revision, for this kind of reader."""
     for text, packed in _FOUND(revision=revision.pk, for_members=access.is_member) if revision.pk else ():
         given = json.loads(text)
+        summary.remember(revision, tuple(given["summary"]))
         html = isal_zlib.decompress(packed).decode().replace(given["path"], escape(access.path))
         return Rendered(
             Article(html, [Heading(**heading) for heading in given["headings"]], given["author"]),
