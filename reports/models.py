@@ -158,6 +158,7 @@ class StoredTable(models.Model):
         help_text="JSON, as text because jsonb reorders keys; empty until computed"
     )
     cells = models.BinaryField(help_text="Parquet")
+    cell_count = models.PositiveIntegerField(null=True, help_text="Null if it was imported, or is from 0.1")
 
     def __str__(self) -> str:
         return self.name

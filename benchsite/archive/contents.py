@@ -121,7 +121,7 @@ KINDS = [
         "blocks__revision__report__project",
         "revision name format_version",
         {"description": (Stored.TEXT, "tables/{id}.json"), "cells": (Stored.BYTES, "tables/{id}.parquet")},
-        left_out="fingerprint",
+        left_out="fingerprint cell_count",
     ),
     Kind("blocks", StoredBlock, "revision__report__project", "revision position name hidden table error"),
     Kind("grants", Grant, "report__project", "report user role created_at"),

@@ -57,7 +57,7 @@ class Computation:
         self._revision, self._claim = revision, claim
         self._started_in = math.inf  # seconds until its first table, which loads the rows
         self._made: dict[str, tuple[Table, str]] = {}
-        self._counts: dict[str, int] = {}  # of the cells in each table that it has stored
+        self._cells = 0  # in the offered tables that it has stored
         loaded = self._write_overview() if revision.generated else {}
         self._tables = Tables(parse(revision.source, revision.params), revision.inputs, loaded=loaded)
         self._document = self._tables.document
@@ -85,11 +85,11 @@ class Computation:
 
     def _fill(self, table: StoredTable) -> None:
         """Compute and store an offered table. A block's error is left for `blocks` to find."""
-        if sum(self._counts.values()) <= limits().report_cells:
+        if self._cells <= limits().report_cells:
             with suppress(BlockError):
                 made, fingerprint = self._make(table.name)
                 stored.update(stored.filled(table, made, fingerprint))
-                self._counts[table.name] = made.cells.height
+                self._cells += made.cells.height
 
     def _make(self, name: str) -> tuple[Table, str]:
         self._claim.check()
@@ -124,11 +124,10 @@ class Computation:
         # Decoding every stored table would be a fifth of the work, and no other worker could share it.
         linked = {each for name, drill in drills_of(self._document).items() for each in (name, drill.block)}
         quoted = " ".join(self._document.references)
-        counted = {
-            name: self._counts.get(name) or stored.cell_count(pk)
-            for name, pk in ids.items()
-            if name not in linked and name not in quoted
-        }
+        counts = stored.cell_counts(
+            [pk for name, pk in ids.items() if name not in linked and name not in quoted]
+        )
+        counted = {name: counts[pk] for name, pk in ids.items() if pk in counts}
         computed = assemble(self._document, table_of, counted)
         del self._tables  # it holds the rows
         self._describe(computed)

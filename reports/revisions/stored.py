@@ -1,10 +1,10 @@
 """Computed tables in the database, and back."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-import polars as pl
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 
@@ -44,6 +44,7 @@ def delete_unused_tables(revision: Revision) -> None:
 
 def filled(row: StoredTable, table: Table, fingerprint: str) -> StoredTable:
     description, row.cells = table.stored()
+    row.cell_count = table.cells.height
     row.description, row.fingerprint, row.format_version = (
         json.dumps(description),
         fingerprint,
@@ -54,7 +55,10 @@ def filled(row: StoredTable, table: Table, fingerprint: str) -> StoredTable:
 
 def update(row: StoredTable) -> None:
     """Store an offered table, unless an erasure has deleted its row."""
-    fields = {name: getattr(row, name) for name in ("description", "cells", "fingerprint", "format_version")}
+    fields = {
+        name: getattr(row, name)
+        for name in ("description", "cells", "cell_count", "fingerprint", "format_version")
+    }
     with in_binary():
         StoredTable.objects.filter(pk=row.pk).update(**fields)
 
@@ -77,11 +81,10 @@ def table_with_id(pk: int) -> Table:
         return decoded(StoredTable.objects.get(pk=pk))
 
 
-def cell_count(pk: int) -> int:
-    """Return a table's number of cells, without decoding it."""
-    with in_binary():
-        cells = StoredTable.objects.values_list("cells", flat=True).get(pk=pk)
-    return int(pl.scan_parquet(bytes(cells)).select(pl.len()).collect().item())
+def cell_counts(ids: Collection[int]) -> dict[int, int]:
+    """Return the number of cells in those of the tables that have it recorded."""
+    tables = StoredTable.objects.exclude(cell_count=None).values_list("pk", "cell_count")
+    return {pk: count or 0 for some in in_parts(list(ids)) for pk, count in tables.filter(pk__in=some)}
 
 
 def table_of(block: StoredBlock) -> Table | None:
