@@ -71,7 +71,7 @@ def standing_by(trial: Trial, reader: Reader, work: str) -> Iterator[None]:
             yield
     answers.expect(not requests.errors, "other readers' requests failed")
     for figure, is_probe in ((page_figure, False), (probe_figure, True)):
-        trial.yardstick(figure, p95([each for each in requests.before if (each.reader == 0) == is_probe]))
+        trial.yardstick(figure, p95([each for each in requests.before if each.reader]))
         trial.measured(figure, p95([each for each in requests.during if (each.reader == 0) == is_probe]))
     trial.yardstick(memory_figure, idle)
     trial.measured(memory_figure, max(samples))

@@ -39,7 +39,7 @@ def bystander_targets(line: int, work: str, memory_times: float = 2) -> list[Tar
     page, probe, memory = bystander_figures(work)
     return [
         Target(line, page, "idle", "at most", 3),
-        Target(line, probe, "idle", "at most", 3),
+        Target(line, probe, "idle page", "at most", 3),  # its own millisecond is less than a time slice
         Target(line, memory, "idle", "at most", memory_times, MEGABYTES),
     ]
 
