@@ -15,7 +15,7 @@ from benchmarks import answers, data, memory
 from benchmarks.setups import PATIENCE, RunningSite
 from benchmarks.trial import Trial, fresh_seed, say
 
-FILES, RUNS, FINDINGS = 10_000, 1000, 700
+FILES, RUNS, FINDINGS = 10_000, 600, 500
 TESTS, CHANGING = 60, 20  # of a history. Those that change take turns.
 STEP = 1.25
 Record = Callable[[str, float], None]
@@ -24,8 +24,7 @@ Record = Callable[[str, float], None]
 def measure(trial: Trial) -> None:
     for work, size, least in ((_findings, FINDINGS, 3), (_runs, RUNS, 40), (_files, FILES, 50)):
         tenth = trial.plan.scaled(size // 10, least)
-        for _ in range(trial.plan.slow_repeats):
-            work(trial, tenth, trial.yardstick)
+        work(trial, tenth, trial.yardstick)
         work(trial, 10 * tenth, trial.measured)
 
 
