@@ -1,6 +1,7 @@
 """Running a job at most once at a time: claim it with a lease, and store its result only while that holds."""
 
 import ctypes
+import gc
 import logging
 import sys
 import threading
@@ -215,6 +216,7 @@ def _renewing(claim: Claim) -> Iterator[None]:
 
 def give_memory_back() -> None:
     """Free what a process would keep from a large job, and add to the next one's peak."""
+    gc.collect()  # a few objects in a cycle may hold all the rows
     connection.close()  # its buffers stay as large as the largest value that it has carried
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
