@@ -136,9 +136,9 @@ def _answer_one(application: WSGIApplication, pipe: Connection) -> None:
         try:
             reply: Any = call(application, environ | {"wsgi.input": body, IN_BACKGROUND: True}, head)
             with closing(reply):
-                for piece in map(memoryview, reply):
+                for piece in reply:
                     for start in range(0, len(piece), PIECE):  # the web process copies each under its GIL
-                        pipe.send_bytes(piece[start : start + PIECE])
+                        pipe.send_bytes(piece, start, min(PIECE, len(piece) - start))
         except BaseException:  # as a panic of polars is
             logger.exception("Uncaught error")
             head.clear()
