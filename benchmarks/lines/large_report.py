@@ -6,9 +6,10 @@ from itertools import combinations, count, cycle, islice
 import polars as pl
 
 from benchmarks import answers, bystander, data, memory
-from benchmarks.setups import RunningSite, visitor
+from benchmarks.setups import PATIENCE, RunningSite, visitor
 from benchmarks.targets import QUICK_SAVES
 from benchmarks.trial import Trial, fresh_seed, say
+from tests.running import wait_until
 
 BLOCKS, TESTS = 40, 150_000 // data.ROWS_PER_TEST
 THREADS = list(islice(cycle(combinations(data.THREADS, 2)), BLOCKS))  # each block compares half of the rows
@@ -23,7 +24,7 @@ def measure_workers(trial: Trial) -> None:
             project, rows = _project(trial, site)
             site.publish(project, _text(), visibility="private")  # `serve` starts its second process in it
             for _ in range(trial.plan.slow_repeats):
-                site.settle(project)
+                wait_until(lambda: not site.query("SELECT id FROM jobs_job"), "the jobs to end", PATIENCE)
                 pids = [pid for family in site.processes().values() for pid in family]
                 used, start = memory.cpu_seconds(pids), time.perf_counter()
                 report = site.publish(project, _text(), visibility="private")

@@ -43,7 +43,7 @@ def pauses(seconds: float) -> Iterator[None]:
         with request.resting():
             while (waited := time.monotonic() - start) < seconds and not request.has_left():
                 least = 0.004 * min(MOST_WAITERS - _slots.free, 4)  # a lone waiter can look more often
-                if stopping.wait(min(least + waited / 200, LONGEST_PAUSE)):
+                if stopping.wait(min(least + waited / 100, LONGEST_PAUSE)):
                     return
                 yield
     finally:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from itertools import islice
 
+from benchsite.web.prepared import Prepared, Slot
 from benchsite.web.waiting import pauses
 from reports.access import ReportAccess
 from reports.models import Revision, Status
@@ -11,6 +12,9 @@ from reports.revisions.pinning import catch_up
 from reports.revisions.scheduling import follow_later, start_now
 
 AUTHORISE_EVERY = 0.5  # seconds; and always before a finished revision is given
+_IS_COMPUTING = Prepared(
+    lambda: Revision.objects.filter(pk=Slot("pk"), status=Status.COMPUTING).values_list("pk")
+)
 
 
 def up_to_date(access: ReportAccess) -> ReportAccess:
@@ -56,8 +60,7 @@ def wait_for(
 
     access, authorised = up_to_date(get_access()), time.monotonic()
     for _ in islice(pauses(seconds), 1, None) if (pk := awaited(access)) else ():
-        is_computing = Revision.objects.filter(pk=pk or 0, status=Status.COMPUTING)
-        if time.monotonic() - authorised > AUTHORISE_EVERY or not is_computing.exists():
+        if time.monotonic() - authorised > AUTHORISE_EVERY or not _IS_COMPUTING(pk=pk):
             access, authorised = up_to_date(get_access()), time.monotonic()
             if not (pk := awaited(access)):
                 break
