@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from _pytest import runner
 
+from benchsite.web.stack import with_a_long_stack
 from results.formats.limits import limits
 from tests.running import migrated
 
@@ -69,18 +70,6 @@ def pytest_collection():
         gc.freeze()  # or every full collection walks all the modules and tests
         gc.set_threshold(20_000)
         gc.enable()
-
-
-def with_a_long_stack(function, *arguments):
-    """Call a function with room for the frames below it.
-
-    CPython maps and unmaps memory whenever a call crosses the end of a 16 KB piece of its stack, which takes
-    an eighth of the time in calls as deep as Django's. A huge frame gets a piece with as much room again.
-    """
-    return function(*arguments)
-
-
-with_a_long_stack.__code__ = with_a_long_stack.__code__.replace(co_stacksize=2**16)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -10,6 +10,7 @@ from queue import Empty, SimpleQueue
 from django.db import connections
 
 from benchsite.web.shares import Holders, Shares
+from benchsite.web.stack import with_a_long_stack
 from benchsite.web.waiting import Waiter, waiter
 
 logger = logging.getLogger(__name__)
@@ -79,7 +80,8 @@ class Threads:
             turn = min(allowed, key=lambda each: self._shares.held_by(each.holders))
             if not self._idle:
                 inbox: SimpleQueue[Turn] = SimpleQueue()
-                threading.Thread(target=self._work, args=[inbox], name="request", daemon=True).start()
+                work = [self._work, inbox]
+                threading.Thread(target=with_a_long_stack, args=work, name="request", daemon=True).start()
                 self._idle.append(inbox)
             self._queued.remove(turn)
             self._shares.take(turn.holders)
