@@ -60,7 +60,7 @@ def wait_for(
 
     access, authorised = up_to_date(get_access()), time.monotonic()
     for _ in islice(pauses(seconds), 1, None) if (pk := awaited(access)) else ():
-        if time.monotonic() - authorised > AUTHORISE_EVERY or not _IS_COMPUTING(pk=pk):
+        if time.monotonic() - authorised > AUTHORISE_EVERY or not _IS_COMPUTING(pk=pk or 0):
             access, authorised = up_to_date(get_access()), time.monotonic()
             if not (pk := awaited(access)):
                 break
