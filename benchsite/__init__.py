@@ -6,6 +6,7 @@
 
 import os
 
-# Before polars is imported. Its allocator would hold freed pages a second longer, and raise a job's peak.
-os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
+# Before polars is imported. Its allocator would raise a job's peak: it would hold freed pages a second
+# longer, and give none of them to another thread or to a large column.
+os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0,narenas:1,oversize_threshold:0")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing uses them, and they spin as numpy is imported

@@ -28,7 +28,7 @@ Written = TypeVar("Written")
 logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
-LARGE_JOB_SECONDS = 1
+LARGE_JOB_SECONDS = 0.3
 
 attempt_ended = Signal()  # with `task`, `outcome` and `seconds`, inside the transaction that ends it
 

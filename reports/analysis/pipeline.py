@@ -82,7 +82,7 @@ def arrange(spec: Block, data: Data) -> Layout:
     return layout
 
 
-def tabulate(spec: Block, data: Data, *, with_repeats: bool = True) -> Table:
+def tabulate(spec: Block, data: Data, *, with_repeats: bool = False) -> Table:
     """Run the stages that work on cells. Without `with_repeats`, a large table may lack those."""
     layout = arrange(spec, data)
     if data.frame.is_empty():

@@ -51,7 +51,7 @@ def answer(
         text = _block(question)
         [block] = parse(text).blocks.values()
         table = pipeline.tabulate(
-            block.spec, pipeline.prepare(block.spec, question.rows.source, {}, _no_join)
+            block.spec, pipeline.prepare(block.spec, question.rows.source, {}, _no_join), with_repeats=True
         )
         choices.notices += advice.of_table(table, question.pooled)
     except UnanswerableError as error:

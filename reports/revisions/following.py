@@ -20,7 +20,7 @@ def _reports_over() -> QuerySet[Any]:
     failed = Revision.objects.filter(
         Q(pk=OuterRef("latest")) | Q(pk=OuterRef("pinned")), status=Status.FAILED
     )
-    reports = Report.objects.filter(datasets=Slot("dataset")).select_related("project")
+    reports: QuerySet[Any] = Report.objects.filter(datasets=Slot("dataset")).select_related("project")
     return reports.annotate(has_own_files=Exists(files), has_failed=Exists(failed)).order_by("pk")
 
 

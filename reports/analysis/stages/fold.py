@@ -31,7 +31,7 @@ LOG_MEAN, LOG_VARIANCE = "log mean", "log variance"
 _ONE_CELL, _STATES_SPREAD = "one cell", "states spread"
 
 
-def fold(data: Data, spec: Block, layout: Layout, *, with_repeats: bool = True) -> pl.DataFrame:
+def fold(data: Data, spec: Block, layout: Layout, *, with_repeats: bool) -> pl.DataFrame:
     """Return one row per value cell, in the order of the axes."""
     keys = key_columns(layout, without=METRIC)
     details = _details(data.frame).alias("details")
