@@ -50,13 +50,14 @@ def wait_for(
     finished revision meanwhile, and wait for the newest only if they are `following`.
     """
 
-    def awaited(access: ReportAccess) -> int | None:
+    def awaited(access: ReportAccess) -> int:
+        """Return the id of the revision to wait for, or 0."""
         if number:
             revision = access.get_revision(number)
-            return revision.pk if revision.status == Status.COMPUTING else None
+            return revision.pk if revision.status == Status.COMPUTING else 0
         if following and not access.is_member and _is_catching_up(access):
-            return access.report.latest_id
-        return access.revision.pk if access.status == Status.COMPUTING else None
+            return access.report.newest.pk
+        return access.revision.pk if access.status == Status.COMPUTING else 0
 
     access, authorised = up_to_date(get_access()), time.monotonic()
     for _ in islice(pauses(seconds), 1, None) if (pk := awaited(access)) else ():
