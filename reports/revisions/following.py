@@ -20,8 +20,9 @@ def _reports_over() -> QuerySet[Any]:
     failed = Revision.objects.filter(
         Q(pk=OuterRef("latest")) | Q(pk=OuterRef("pinned")), status=Status.FAILED
     )
-    reports: QuerySet[Any] = Report.objects.filter(datasets=Slot("dataset")).select_related("project")
-    return reports.annotate(has_own_files=Exists(files), has_failed=Exists(failed)).order_by("pk")
+    reports = Report.objects.filter(datasets=Slot("dataset")).select_related("project")
+    described: QuerySet[Any] = reports.annotate(has_own_files=Exists(files), has_failed=Exists(failed))
+    return described.order_by("pk")
 
 
 @receiver(dataset_written)
