@@ -2,7 +2,7 @@
 
 Publishing or sharing pins the revision named, or else the one last shared, or the newest if none ever was.
 A save pins its text over what outsiders had and what was sent with it. New data moves it only with `follow`,
-under which readers keep a finished revision until the newest is finished.
+under which readers keep a finished revision until the one over new data is finished.
 """
 
 from dataclasses import dataclass, field
@@ -13,7 +13,6 @@ from django.db.models import Q
 
 from benchsite.accounts.models import Action, User
 from benchsite.web.errors import RefusedError
-from reports.analysis.language.document import parse
 from reports.former_names import datasets_named
 from reports.models import Report, Revision, Status
 from reports.render.prose.attached import mentions
@@ -113,14 +112,10 @@ def follow_latest(report: Report) -> None:
 
 
 def _is_taken_back(report: Report, shown: Revision) -> bool:
-    """Return whether a revision shows a block, an attachment or an upload that an editor has removed."""
+    """Return whether a revision shows a text, an attachment or an upload that an editor has taken away."""
     latest = report.newest
-    if shown.attachments.keys() - latest.attachments.keys() or _reads_withdrawn_upload(report, shown):
-        return True
-    if Text.of(shown) == Text.of(latest):
-        return False
-    kept = [name for name, block in parse(latest.source, latest.params).blocks.items() if not block.hidden]
-    return bool({*shown.blocks.filter(hidden=False).values_list("name", flat=True)} - {*kept})
+    is_edited = Text.of(shown) != Text.of(latest) or shown.attachments.keys() - latest.attachments.keys()
+    return bool(is_edited) or _reads_withdrawn_upload(report, shown)
 
 
 def _reads_withdrawn_upload(report: Report, revision: Revision) -> bool:

@@ -56,7 +56,7 @@ def crash_every_job():
 def test_followers_keep_the_last_finished_revision_on_every_route(owner, followed):
     ok(owner.send(NEWER), 201)
     run_queued_jobs(COMPUTE_REVISION, COMPUTE_WHEN_IDLE)
-    ok(owner.api("PUT", REPORT, TEXT.replace("A study", "Retitled")))
+    ok(owner.api("PUT", REPORT, TEXT))
     ok(owner.api("PATCH", REPORT, {"comments": "guests"}))
     assert (followed.ratios(), followed.report()["status"]) == (OLD, "ready")
     assert "<table" in ok(followed.page())
@@ -64,7 +64,6 @@ def test_followers_keep_the_last_finished_revision_on_every_route(owner, followe
     assert "A study" in ok(followed.browser.get("/feed.atom"))
     run_queued_jobs()
     assert followed.ratios() == NEW
-    assert "Retitled" in ok(followed.browser.get("/feed.atom"))
 
 
 @pytest.mark.parametrize("what", ["report", "project"])
@@ -169,7 +168,7 @@ def test_a_long_job_leaves_its_other_tables_in_the_queue_when_another_project_wa
     assert (made, statuses(owner)) == (["a", "b", "c"], ["ready"])
 
 
-@pytest.mark.parametrize("what", ["upload", "exclusion", "erasure", "block", "audience"])
+@pytest.mark.parametrize("what", ["upload", "exclusion", "erasure", "prose", "where", "audience"])
 def test_followers_do_not_keep_what_was_taken_back_or_not_meant_for_them(owner, followed, what):
     [upload] = ok(owner.api("GET", f"{DATASET}/uploads"))["results"]
     ok(owner.send("test,config,qps\nsort,old,1\nsort,new,1\n", "name=other.csv"), 201)
@@ -180,8 +179,9 @@ def test_followers_do_not_keep_what_was_taken_back_or_not_meant_for_them(owner, 
         "upload": ("DELETE", one),
         "exclusion": ("PATCH", one, {"excluded": True, "reason": "wrong"}),
         "erasure": ("DELETE", f"{one}?purge=1"),
-        "block": ("PUT", REPORT, TEXT.replace("id: main", "id: other")),
-        "audience": ("PUT", f"{REPORT}?visibility=public", TEXT + "More."),
+        "prose": ("PUT", REPORT, TEXT.replace("Some prose.", "")),
+        "where": ("PUT", REPORT, TEXT.replace("id: main", "id: main\nwhere: {test: load}")),
+        "audience": ("PUT", f"{REPORT}?visibility=public", TEXT),
     }
     assert owner.api(*call[what]).status_code < 300
     run_queued_jobs(COMPUTE_REVISION)
