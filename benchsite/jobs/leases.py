@@ -70,10 +70,15 @@ def release_uncounted(job_id: int, holder: str, outage: Outage) -> None:
     held(job_id, holder).update(holder="", due_at=_after(pause))
 
 
+def own_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.RUNNING, holder__startswith=holder_for(""))
+
+
 def hand_back() -> int:
     """Free this runner's jobs, uncounted. Call it when its processes have ended."""
-    own = Job.objects.filter(state=Job.State.RUNNING, holder__startswith=holder_for(""), attempts__gt=0)
-    return own.update(holder="", attempts=F("attempts") - 1, due_at=timezone.now())
+    return (
+        own_jobs().filter(attempts__gt=0).update(holder="", attempts=F("attempts") - 1, due_at=timezone.now())
+    )
 
 
 def _after(seconds: float) -> datetime:

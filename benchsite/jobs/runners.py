@@ -41,8 +41,12 @@ def has_job_to_take() -> bool:
 
 def needs_another_process(seconds_in_jobs: list[float]) -> bool:
     """Return whether a job waits behind long ones, given how long each process has been at its own."""
+    busy = len(seconds_in_jobs)
     is_held = all(seconds > LONG_JOB_SECONDS for seconds in seconds_in_jobs)
-    return is_held and len(seconds_in_jobs) < usual_processes() + SPARE and has_job_to_take()
+    if not (is_held and busy < usual_processes() + SPARE and has_job_to_take()):
+        return False
+    # One whose job has ended is only tidying up, and is free long before another could start.
+    return leases.own_jobs().filter(task__in=claims.COMPUTING).count() >= busy
 
 
 def prepare_job_process(*more_imports: str) -> None:

@@ -207,6 +207,15 @@ def test_no_user_or_project_gets_a_runner_s_last_process(task, whose, taken):
     assert turns.take(2, leases.holder_for("spare")).subject == 99
 
 
+def test_a_process_is_started_only_for_a_job_that_waits_behind_a_long_one(task):
+    claims.job(task, give_up=pytest.fail)(pytest.fail)
+    queue_for(task, (1, 1), (2, 2))
+    running = Turns([task]).take(1, leases.holder_for("busy"))
+    assert [runners.needs_another_process([seconds]) for seconds in (0.1, 5)] == [False, True]
+    running.delete()  # its process has yet to say that it is idle
+    assert not runners.needs_another_process([5])
+
+
 def test_work_that_no_one_asked_for_takes_the_turn_of_the_project_s_owner(task):
     project, user = Project.objects.create(slug="p"), User.objects.create(username="u")
     project.memberships.create(user=user, role=Role.OWNER)
