@@ -171,9 +171,9 @@ def test_a_long_job_leaves_its_other_tables_in_the_queue_when_another_project_wa
 @pytest.mark.parametrize("what", ["upload", "exclusion", "erasure", "prose", "where", "audience"])
 def test_followers_do_not_keep_what_was_taken_back_or_not_meant_for_them(owner, followed, what):
     [upload] = ok(owner.api("GET", f"{DATASET}/uploads"))["results"]
-    ok(owner.send("test,config,qps\nsort,old,1\nsort,new,1\n", "name=other.csv"), 201)
     if what == "audience":
         owner.share(visibility="internal")
+    ok(owner.send("test,config,qps\nsort,old,1\nsort,new,1\n", "name=other.csv"), 201)
     one = f"{DATASET}/uploads/{upload['id']}"
     call = {
         "upload": ("DELETE", one),
