@@ -1,7 +1,9 @@
 """Who may do what in a project. To anyone who is not a member, a project does not exist."""
 
+import threading
 from collections.abc import Hashable
 
+from cachetools import LRUCache, cached
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
@@ -81,19 +83,16 @@ def require(role: Role | None, needed: Role) -> None:
         raise PermissionDenied(f"This takes the role of {needed} in the project.")
 
 
-_MEMBERSHIP = Prepared(
-    lambda: Membership.objects.select_related("project").filter(
-        user=Slot("user"), project__slug=Slot("slug"), project__deleted_at=None
-    )
-)
+@cached(LRUCache(200), query_key, threading.Lock())
+def _membership_query(visitor: User) -> Prepared[Membership]:
+    named = memberships_of(visitor).filter(project__slug=Slot("slug"))
+    return Prepared(lambda: named)
 
 
 def get_membership(visitor: Visitor, slug: str, needed: Role = Role.VIEWER) -> Membership:
-    if not (isinstance(visitor, User) and (found := _MEMBERSHIP(user=visitor.pk, slug=slug))):
+    if not (isinstance(visitor, User) and (found := _membership_query(visitor)(slug=slug))):
         raise Http404
     [membership] = found
-    if visitor.confined_to not in (None, membership.project_id):
-        raise Http404
     require(Role(membership.role), needed)
     return membership
 

@@ -23,6 +23,7 @@ from reports.render.exports.cells import table_csv
 from reports.render.exports.formats import exported
 from reports.render.table.cells_json import table_json_text
 from reports.revisions import cache
+from reports.revisions.scheduling import has_crashed
 from results.downloads import write_rows
 from results.formats.problems import TooLargeError
 from results.models import Dataset
@@ -76,7 +77,7 @@ def _write(given: dict[str, Any], file: IO[bytes]) -> None:
         write_source_zip(page.access, page.revision, file)
     elif given["block"]:
         _write_block(page, given["block"], suffix, file)
-    elif page.revision.status == Status.FAILED and not page.revision.blocks.exists():
+    elif has_crashed(page.revision):
         raise RefusedError("This revision could not be computed.")
     else:
         report = exported_report_of(page, with_threads=bool(given["discussion"]), flat=suffix == "json")

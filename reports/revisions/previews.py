@@ -20,8 +20,7 @@ from django.utils import timezone
 
 from benchsite.accounts.models import Project, User
 from benchsite.jobs.claims import Claim, job
-from benchsite.jobs.models import Job
-from benchsite.jobs.queue import enqueue
+from benchsite.jobs.queue import enqueue, unfinished_jobs
 from benchsite.web.binary_queries import in_binary
 from benchsite.web.costly import step_aside
 from benchsite.web.errors import RefusedError
@@ -108,7 +107,7 @@ def ask(
             own.update(wanted=wanted, details=details, has_failed=False, asked_at=timezone.now())
     if has_failed:  # said once, so that a reload tries again
         raise PreviewFailedError("computing this failed on the server, whose log says why")
-    jobs = Job.objects.filter(task=task, subject=preview.pk).exclude(state=Job.State.FAILED)
+    jobs = unfinished_jobs().filter(task=task, subject=preview.pk)
     is_queued = False
     for _ in looks(LONGEST_WAIT if wait else 0):
         is_working = jobs.exists()

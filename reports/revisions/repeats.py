@@ -6,8 +6,7 @@ import polars as pl
 from django.db import transaction
 
 from benchsite.accounts.models import Project
-from benchsite.jobs.models import Job
-from benchsite.jobs.queue import VISITORS, enqueue
+from benchsite.jobs.queue import VISITORS, enqueue, unfinished_jobs
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import parse
 from reports.analysis.table import REPEATS, Axis, Table
@@ -22,9 +21,7 @@ FIND_REPEATS = "reports.find_repeats"
 def ask(project: Project, revision: Revision, block: str, user: int | None) -> previews.Result | None:
     """Return the block's table of repeats, by the ids of its cells; or None, while a job finds them."""
     table_id = revision.blocks.values_list("table", flat=True).get(name=block)
-    is_working = (
-        Job.objects.filter(task=FIND_REPEATS, subject=table_id).exclude(state=Job.State.FAILED).exists()
-    )
+    is_working = unfinished_jobs().filter(task=FIND_REPEATS, subject=table_id).exists()
     found = next(iter(previews.find(project, [_fingerprint(table_id)]).values()), None)
     if not (found or is_working):
         with transaction.atomic():
