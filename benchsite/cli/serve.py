@@ -26,8 +26,8 @@ def serve(arguments: argparse.Namespace) -> None:
         raise CommandError("--processes must be 1 or more.")
     host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
     everywhere = arguments.host in EVERY_ADDRESS
-    if not os.environ.get("BENCHSITE_PUBLIC_URL"):
-        os.environ.setdefault("BENCHSITE_ALLOWED_HOSTS", "*" if everywhere else host)
+    if not (os.environ.get("BENCHSITE_PUBLIC_URL") or os.environ.get("BENCHSITE_ALLOWED_HOSTS")):
+        os.environ["BENCHSITE_ALLOWED_HOSTS"] = "*" if everywhere else host
     listener = _listen(arguments.host, arguments.port)
     migrate()
     log_uncaught_errors()

@@ -1,6 +1,7 @@
 """What the other settings are made from."""
 
 import os
+import re
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -21,3 +22,5 @@ def one_of(name: str, *choices: str, default: str = "") -> str:
 
 
 PUBLIC_URL = env.str("BENCHSITE_PUBLIC_URL", "").rstrip("/")
+if PUBLIC_URL and not re.fullmatch(r"https?://[^/?#@\s]+", PUBLIC_URL):
+    raise ImproperlyConfigured("BENCHSITE_PUBLIC_URL must look like https://HOST, with no path")

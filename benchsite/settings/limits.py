@@ -14,7 +14,7 @@ def rate_from(name: str, default: str) -> str:
     if (rate := text(name, default)) == "none":
         return ""
     if not re.fullmatch(r"[1-9]\d*/([1-9]\d* ?)?(second|minute|hour|day)s?", rate):
-        raise ImproperlyConfigured(f"`{rate}` is not a rate. Write `30/minute`, `5/15 minutes` or `none`.")
+        raise ImproperlyConfigured(f"{name} is not a rate. Write `30/minute`, `5/15 minutes` or `none`.")
     return rate
 
 

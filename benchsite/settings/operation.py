@@ -1,6 +1,7 @@
 """The log, metrics, and the times that jobs and stopping take."""
 
 import sys
+from contextlib import suppress
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -8,15 +9,16 @@ from benchsite.settings.environment import env, one_of, text
 
 
 def _seconds(name: str, default: str) -> float:
-    if not 0 < float(given := text(name, default)) <= 1_000_000:
-        raise ImproperlyConfigured(f"`{given}` is not a number of seconds above 0 and up to a million.")
-    return float(given)
+    with suppress(ValueError):
+        if 0 < (seconds := float(text(name, default))) <= 1_000_000:
+            return seconds
+    raise ImproperlyConfigured(f"{name} is not a number of seconds above 0 and up to a million.")
 
 
 JOB_LEASE_SECONDS = _seconds("BENCHSITE_JOB_LEASE_SECONDS", "20")
 JOB_SWEEP_SECONDS = _seconds("BENCHSITE_JOB_SWEEP_SECONDS", "2")
 JOB_LIMIT_SECONDS = _seconds("BENCHSITE_JOB_LIMIT_SECONDS", "900")
-JOB_NICE = min(max(int(text("BENCHSITE_JOB_NICE", "10")), 0), 19)
+JOB_NICE = int(one_of("BENCHSITE_JOB_NICE", *map(str, range(20)), default="10"))
 STOP_SECONDS = _seconds("BENCHSITE_STOP_SECONDS", "25")
 WEB_THREADS = 24  # of a process; 16 may be waiting for reports, and each may hold a database connection
 METRICS_TOKEN = env.str("BENCHSITE_METRICS_TOKEN", "")

@@ -81,5 +81,5 @@ def test_only_trusted_proxies_say_who_is_calling(rf, settings, proxies, forwarde
 @pytest.mark.parametrize("rate", ["30", "0/minute", "5/fortnight"])
 def test_a_mistyped_rate_stops_the_site(monkeypatch, rate):
     monkeypatch.setenv("BENCHSITE_COMMENT_RATE", rate)
-    with pytest.raises(ImproperlyConfigured, match="is not a rate"):
+    with pytest.raises(ImproperlyConfigured, match="BENCHSITE_COMMENT_RATE is not a rate"):
         rate_from("BENCHSITE_COMMENT_RATE", "none")

@@ -51,6 +51,8 @@ def test_it_works_by_its_public_https_address_behind_a_proxy(tmp_path):
         (["serve", "--processes", "0"], {}, "--processes"),
         (["migrate"], {"BENCHSITE_JOB_LEASE_SECONDS": "0"}, "not a number of seconds"),
         (["migrate"], {"BENCHSITE_LOG_FORMAT": "xml"}, "not one of json, text"),
+        (["migrate"], {"BENCHSITE_STOP_SECONDS": "1m"}, "BENCHSITE_STOP_SECONDS is not"),
+        (["migrate"], {"BENCHSITE_PUBLIC_URL": "bench.example"}, "BENCHSITE_PUBLIC_URL must look like"),
     ],
 )
 def test_a_wrong_setting_is_explained(tmp_path, command, settings, message):
