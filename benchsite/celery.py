@@ -21,6 +21,7 @@ def _prepare_process(**_: Any) -> None:
     from benchsite.jobs import runners  # its models need Django to have started
 
     runners.prepare_job_process(*runners.SLOW_AND_SELDOM_USED)
+    runners.lower_session()
 
 
 signals.setup_logging.connect(_keep_the_sites_log)

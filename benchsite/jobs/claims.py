@@ -94,7 +94,7 @@ def job(name: str, give_up: Callable[[int], None], sends: bool = False) -> Calla
 def celery_task(name: str, take: Callable[..., Job | None]) -> None:
     """Register a Celery task that runs the job which `take` gets for a holder and the message's arguments."""
 
-    def task(self: Task, *arguments: int) -> None:
+    def task(self: Task, *arguments: object) -> None:
         # Celery's own clean-up is not set up in a spawned process, where a dead connection would stay.
         if not self.request.is_eager:
             close_old_connections()

@@ -72,13 +72,13 @@ def set_wakeup_socket(wakeup: socket.socket) -> None:
     _wakeup = wakeup
 
 
-def send_to_workers(delay: float = 0) -> None:
+def send_to_workers(delay: float = 0, *refused_by: str) -> None:
     global _redis_failed_at
     # Each try at a frozen Redis takes seconds, and the messages would pile up.
     if time.monotonic() < _redis_failed_at + settings.JOB_SWEEP_SECONDS:
         return
     try:
-        app.send_task(TAKE_TURN, countdown=delay or None, retry=False)
+        app.send_task(TAKE_TURN, refused_by, countdown=delay or None, retry=False)
     except _redis_errors() as error:
         _redis_failed_at = time.monotonic()
         logger.warning("Redis did not take a message, so its job waits for the sweep: %s", error)

@@ -10,7 +10,8 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 
 from benchsite.jobs import claims, leases
-from benchsite.jobs.queue import TAKE_TURN
+from benchsite.jobs.models import Job
+from benchsite.jobs.queue import TAKE_TURN, due_jobs, send_to_workers
 from benchsite.jobs.turns import LONG_JOB_SECONDS, SPARE, Turns
 
 logger = logging.getLogger(__name__)
@@ -23,7 +24,18 @@ POLL_SECONDS = 0.25
 PROCESSES_VARIABLE = "_BENCHSITE_PROCESSES"
 
 turns = Turns(claims.COMPUTING)  # so a job that only another version knows does not head the queue
-claims.celery_task(TAKE_TURN, lambda holder: turns.take(usual_processes(), holder))
+
+
+def _take_turn(holder: str, *refused_by: str) -> Job | None:
+    """Take the next job. If this runner may take none of those that are due, pass the message on, once."""
+    job, runner = turns.take(usual_processes(), holder), leases.holder_for("")
+    may_pass = settings.REDIS_URL and not job and runner not in refused_by
+    if may_pass and due_jobs().filter(task__in=turns.tasks).exists():
+        send_to_workers(0, *refused_by, runner)  # Redis gives it to the worker that has waited longest
+    return job
+
+
+claims.celery_task(TAKE_TURN, _take_turn)
 
 
 def become_runner(processes: int) -> None:
@@ -62,6 +74,16 @@ def lower_priority() -> None:
         for thread in [int(path.name) for path in Path("/proc/self/task").glob("*")] or [0]:
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, thread, priority)
+
+
+def lower_session() -> None:
+    """Lower a worker's whole session: Linux may share the CPU among sessions, whatever their niceness.
+
+    A process calls it once it is ready. On a busy machine, starting at that priority takes minutes.
+    """
+    if hasattr(os, "getsid") and os.getsid(0) == os.getppid():  # or it is a terminal's, with other work
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(settings.JOB_NICE))
 
 
 def release_crashed(delivery: str) -> None:

@@ -6,7 +6,6 @@ import signal
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import billiard  # type: ignore[import-untyped]
@@ -34,7 +33,6 @@ _senders = Senders(on_end=_look_again.set)
 def run_worker(processes: int) -> None:
     log_uncaught_errors()
     runners.become_runner(processes)
-    _lower_own_session()
     signals.worker_ready.connect(_start_sweeping)
     signals.task_received.connect(_message_came)
     signals.task_failure.connect(_process_was_lost)
@@ -43,13 +41,6 @@ def run_worker(processes: int) -> None:
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # they import every view into every process
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", f"--concurrency={processes}", *alone])
-
-
-def _lower_own_session() -> None:
-    """Lower the session's priority: Linux may share the CPU among sessions, whatever their niceness."""
-    if hasattr(os, "getsid") and os.getsid(0) == os.getpid():  # or it is a terminal's, with other work
-        with suppress(OSError):
-            Path("/proc/self/autogroup").write_text(str(settings.JOB_NICE))
 
 
 def sweep() -> None:
@@ -82,11 +73,16 @@ def _start_sweeping(sender: Consumer, **_: Any) -> None:
 
 def _grow(consumer: Consumer) -> bool:
     """Add a process to Celery's pool, if a job needs one. Return whether it did."""
+
+    def add() -> None:  # Celery's pool is not safe from another thread
+        if pool.num_processes == len(seconds):
+            pool.grow(1)
+            pool.maintain_pool()
+
     pool = consumer.pool
     seconds = [time.time() - each.time_start for each in list(state.active_requests)]
     if is_needed := len(seconds) == pool.num_processes and runners.needs_another_process(seconds):
-        pool.grow(1)
-        consumer.call_soon(pool.maintain_pool)  # which starts it, and is not safe from another thread
+        consumer.call_soon(add)
     return bool(is_needed)
 
 

@@ -79,7 +79,8 @@ CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_WORKER_DISABLE_PREFETCH = True  # a busy worker must leave a message to an idle one
 # A process forked from one that has used polars hangs.
 CELERY_WORKER_POOL_START_METHOD = "spawn"
-CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
+# On a busy machine a start may take minutes, and killing the process would only begin it again.
+CELERY_WORKER_PROC_ALIVE_TIMEOUT = 900
 
 
 def _mail_settings(url: str) -> dict[str, Any]:

@@ -83,6 +83,19 @@ def test_a_frozen_worker_that_wakes_does_not_overwrite_what_another_has_stored(c
     assert lab.state()["revision"] == revision
 
 
+def test_a_worker_starts_a_process_for_a_project_that_waits_behind_another(cluster):
+    lab = Lab(cluster)
+    busy = lab.hold_a_job()
+    [other_worker] = [each.process.popen for each in cluster.workers if each is not worker_of(cluster, busy)]
+    other_worker.send_signal(signal.SIGSTOP)
+    try:
+        Lab(cluster)  # which waits for its report
+    finally:
+        other_worker.send_signal(signal.SIGCONT)
+        lab.let_go()
+    assert lab.runs() == [busy]
+
+
 def test_a_job_that_is_delivered_again_while_it_runs_and_afterwards_runs_once(cluster):
     lab = Lab(cluster)
     job_process = lab.hold_a_job()

@@ -207,6 +207,20 @@ def test_no_user_or_project_gets_a_runner_s_last_process(task, whose, taken):
     assert turns.take(2, leases.holder_for("spare")).subject == 99
 
 
+def test_a_message_goes_round_the_workers_that_may_not_take_its_job(task, monkeypatch, settings):
+    passed_on = []
+    settings.REDIS_URL = "redis://"
+    claims.job(task, give_up=pytest.fail)(pytest.fail)
+    monkeypatch.setattr(runners, "send_to_workers", lambda delay, *refused_by: passed_on.append(refused_by))
+    monkeypatch.setenv(leases.RUNNER_VARIABLE, "this")
+    app.tasks[TAKE_TURN].apply(throw=True)
+    queue_for(task, (1, 1), (1, 1))
+    Turns([task]).take(1, leases.holder_for("busy"))
+    for refused_by in ([], ["that:"], ["this:", "that:"]):
+        app.tasks[TAKE_TURN].apply(refused_by, throw=True)
+    assert passed_on == [("this:",), ("that:", "this:")]
+
+
 def test_a_process_is_started_only_for_a_job_that_waits_behind_a_long_one(task):
     claims.job(task, give_up=pytest.fail)(pytest.fail)
     queue_for(task, (1, 1), (2, 2))
