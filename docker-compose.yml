@@ -76,6 +76,7 @@ x-benchsite: &benchsite
 services:
   db:
     image: postgres:17
+    command: [postgres, -c, max_connections=200] # for up to five workers
     restart: unless-stopped
     shm_size: 256m
     environment:

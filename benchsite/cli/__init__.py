@@ -50,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
     serve.add_argument("--port", type=int, default=8000, help="default: %(default)s; 0 picks a free one")
     serve.add_argument("--demo", action="store_true", help="add the example reports, in public")
-    text = "web processes; default: 1, or with REDIS_URL one a core, up to 3"
+    text = "web processes; default: 1, or with REDIS_URL one a core, up to 2"
     serve.add_argument("--processes", type=int, metavar="N", help=text)
 
     worker = command("worker", "worker:worker", "Run the Celery worker, and the sweep for stranded jobs")

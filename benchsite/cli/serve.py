@@ -17,7 +17,7 @@ from benchsite.web.stopping import stopping
 logger = logging.getLogger(__name__)
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
-MOST_PROCESSES_UNASKED = 3  # their threads fit in PostgreSQL's default of 100 connections
+MOST_PROCESSES_UNASKED = 2  # with a worker, they fit in PostgreSQL's default of 100 connections
 
 
 def serve(arguments: argparse.Namespace) -> None:

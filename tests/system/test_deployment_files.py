@@ -1,6 +1,7 @@
 """The files that deploy benchsite agree with each other, and with the code."""
 
 import json
+import os
 import re
 import shutil
 import tomllib
@@ -11,7 +12,11 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from benchsite import gunicorn
+from benchsite import cli, gunicorn
+from benchsite.cli import serve
+from benchsite.cli.server import background
+from benchsite.jobs import senders, turns
+from benchsite.operation.middleware import PROBES
 from benchsite.web.waiting import MOST_WAITERS
 from reports.queries import LONGEST_WAIT
 from tests.programs import require
@@ -55,6 +60,17 @@ def test_the_image_runs_the_command_that_is_tested():
 
 def test_requests_that_wait_cannot_use_up_a_server():
     assert gunicorn.threads > MOST_WAITERS
+
+
+def test_the_default_processes_fit_in_postgresql_s_default_connections(monkeypatch):
+    monkeypatch.setenv("REDIS_URL", "redis://")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    # A web process and its two background processes each have a thread for tallies.
+    web = gunicorn.threads + len(PROBES) + 1 + 2 * (background.THREADS + 1)
+    jobs = cli._parser().parse_args(["worker"]).concurrency + senders.USUAL_THREADS + 2 * turns.SPARE
+    worker = 1 + 2 * jobs  # the sweep, and each job and its lease
+    for_superusers = 3
+    assert max(serve._usual_processes(), gunicorn.workers) * web + worker <= 100 - for_superusers
 
 
 def test_a_frozen_web_process_is_replaced_sooner_than_a_request_may_wait():
