@@ -9,6 +9,7 @@ class Holder(NamedTuple):
 
     name: str
     weight: int = 1
+    counts_waiting: bool = False  # whether one that waits for a job still counts
 
 
 Holders = tuple[Holder, ...]

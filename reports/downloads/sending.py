@@ -25,7 +25,7 @@ from reports.queries import LONGEST_WAIT, WaitQuery
 from reports.revisions.build import build_digest
 from results.uploads import digest
 
-SHORT_WAIT = 15  # seconds: a browser's, any for room in the queue, and the least that `wait` gives
+SHORT_WAIT = 15  # seconds: a browser's, and the least that `wait` gives
 PAUSE_FOR_ROOM = 0.25
 MOST_QUEUED = 4  # of one user or address
 MOST_QUEUED_BY_OUTSIDERS = 16  # in one project
@@ -65,8 +65,6 @@ def send(request: HttpRequest, authorise: Callable[[], Wanted]) -> HttpResponseB
         if export and export.status:
             return _reply(wanted, export)
         if not (export or _queue(request, wanted)):
-            if waited > SHORT_WAIT:
-                break
             next_try = waited + PAUSE_FOR_ROOM
     return not_yet(request, "The file is still being made.")
 

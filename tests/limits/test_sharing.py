@@ -1,14 +1,22 @@
 """No one can take every thread, place to wait, connection or byte of a web process."""
 
+import os
 import threading
+import time
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from io import BytesIO
+from multiprocessing.connection import Connection as Pipe
 from queue import SimpleQueue
+from types import SimpleNamespace
 
 import pytest
 
+from benchsite.cli.server.background import Background, answer
 from benchsite.cli.server.connections import close_beyond
 from benchsite.cli.server.threads import Threads, Turn
+from benchsite.cli.server.turns import MANY, holders_of
+from benchsite.settings.operation import WEB_THREADS
 from benchsite.web.costly import COSTLY_BYTES, CostlyRequest, foreground_method, step_aside
 from benchsite.web.shares import Holder
 from benchsite.web.waiting import MOST_WAITERS, pauses, waiter
@@ -42,6 +50,49 @@ def test_a_user_who_waits_for_a_job_can_still_read(done):
     threads.add(lambda: any(done.is_set() for _ in pauses(DEADLINE)), ANN, lambda: False)
     threads.add(read.set, ANN, lambda: False)
     assert read.wait(DEADLINE / 2)
+
+
+def test_an_address_s_exports_queue_for_a_place_to_wait_and_leave_it_its_pages(done):
+    threads, waited, read = Threads(WEB_THREADS, 1 / MANY), SimpleQueue(), threading.Event()
+
+    def ask(path, run):
+        request = SimpleNamespace(command="GET", path=f"/projects/p/reports/r{path}", headers={})
+        threads.add(run, holders_of(SimpleNamespace(requests=[request], addr=["10.0.0.1"])), lambda: False)
+
+    for path in ["/export.xlsx", "/charts/main.png"] * 15:
+        ask(path, lambda: waited.put(any(done.is_set() for _ in pauses(DEADLINE))))
+    ask("", read.set)
+    assert read.wait(DEADLINE)
+    time.sleep(0.1)  # for any that will find no place to give up
+    done.set()
+    assert [waited.get(timeout=DEADLINE) for _ in range(30)] == [True] * 30
+
+
+def test_only_a_write_beside_another_starts_a_second_background_process():
+    processes = []
+
+    def start(pipes):
+        name = b"%d" % len(processes)
+
+        def application(environ, start_response):
+            start_response("200 OK", [])
+            yield name
+
+        own = [Pipe(os.dup(pipe.fileno())) for pipe in pipes]  # the caller closes its copies
+        processes.append(threading.Thread(target=answer, args=[application, own], daemon=True))
+        processes[-1].kill = lambda: None
+        processes[-1].start()
+        return processes[-1]
+
+    def request(method):
+        return background({"REQUEST_METHOD": method, "wsgi.input": BytesIO()}, lambda *_: None)
+
+    background = Background(start)
+    unfinished = request("POST")
+    assert (next(unfinished), list(request("GET")), len(processes)) == (b"0", [b"0"], 1)
+    assert (list(request("POST")), list(unfinished), list(request("POST"))) == ([b"1"], [], [b"0"])
+    background.stop()
+    assert not any(each.is_alive() for each in processes)
 
 
 def test_one_user_leaves_places_to_wait_and_one_who_has_left_takes_none():

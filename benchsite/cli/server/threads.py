@@ -30,8 +30,8 @@ class Turn(Waiter):
 
     @contextmanager
     def resting(self) -> Iterator[None]:
-        """Count against no one while it waits for a job, or the same user could not read meanwhile."""
-        self.threads.recount(self, ())
+        """Give up its holders' shares while it waits for a job, or they could not read meanwhile."""
+        self.threads.recount(self, tuple(each for each in self.holders if each.counts_waiting))
         try:
             yield
         finally:

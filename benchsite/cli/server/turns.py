@@ -20,6 +20,7 @@ from benchsite.web.shares import Holder, Holders
 # The weight of what may stand for many people. It gets half of the usual threads, and one user a quarter.
 MANY = 3
 _PROJECT_OR_LINK = re.compile(r"/(?:projects|s)/[^/]+")
+_EXPORT = re.compile(r"/(?:export|rows|charts/[^/]+)\.\w+$")
 _SESSION = re.compile(rf"{settings.SESSION_COOKIE_NAME}=\w+")
 
 
@@ -69,7 +70,8 @@ class Turns:
 def holders_of(channel: Channel) -> Holders:
     """Return a request's address, credential and project. The last two are unchecked, and may be made up.
 
-    Writers are counted apart, since they may all be waiting for one lock.
+    Writers are counted apart, since they may all be waiting for one lock. An address's exports queue here,
+    before they have used up their places to wait for a job: the next would get 503.
     """
     request = channel.requests[0]
     headers, kind = request.headers, "reading" if request.command in ("GET", "HEAD") else "writing"
@@ -77,5 +79,9 @@ def holders_of(channel: Channel) -> Holders:
     project = _PROJECT_OR_LINK.search(request.path)
     names = (headers.get("AUTHORIZATION") or (session and session[0]), project and project[0])
     address = address_behind_proxies(channel.addr[0], headers.get("X_FORWARDED_FOR", ""))
-    everyone = [Holder(kind, MANY)] if kind == "writing" else []
-    return Holder(f"{kind} {address}", MANY), *everyone, *(Holder(f"{kind} {name}") for name in names if name)
+    holders = [Holder(f"{kind} {address}", MANY), *(Holder(f"{kind} {name}") for name in names if name)]
+    if kind == "writing":
+        holders.append(Holder(kind, MANY))
+    elif _EXPORT.search(request.path):
+        holders.append(Holder(f"exporting {address}", counts_waiting=True))
+    return tuple(holders)
