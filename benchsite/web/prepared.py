@@ -38,5 +38,8 @@ class Prepared(Generic[Row]):
     @cached_property
     def _compiled(self) -> tuple[Any, Any, tuple[str, Any]]:
         rows = self._query()
-        compiler = rows.query.clone().get_compiler(DEFAULT_DB_ALIAS)
-        return rows, compiler, compiler.as_sql()
+        compiler: Any = rows.query.clone().get_compiler(DEFAULT_DB_ALIAS)
+        written = compiler.as_sql()
+        converters = compiler.get_converters([column for column, *_ in compiler.select])
+        compiler.get_converters = lambda _: converters
+        return rows, compiler, written

@@ -155,6 +155,7 @@ def _context(page: Page, number: int | None, block: str | None = None) -> dict[s
     """Return what the page of a report and that of one block share. `number` is the revision asked for."""
     access, revision = page.access, page.revision
     exact = [("revision", revision.number)] if access.is_member else []
+    file_query = urlencode([*exact, *page.choices.views])
     return {
         "access": access,
         "report": access.report,
@@ -164,5 +165,5 @@ def _context(page: Page, number: int | None, block: str | None = None) -> dict[s
         "lacking": page.lacking(),
         "selectors": mark_safe(page.choices.form(block)),
         "carried": urlencode(page.choices.carried),
-        "file_query": urlencode([*exact, *page.choices.views]),
+        "file_query": file_query and f"?{file_query}",
     }

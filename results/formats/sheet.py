@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isfinite
 from typing import get_args
 
-import numpy as np
 import polars as pl
 
 from results.formats.column_hints import Role
@@ -79,8 +79,12 @@ class Column:
     @property
     def texts(self) -> pl.Series:
         """Return the distinct cells that are no plain, finite numbers."""
-        is_plain = np.isfinite(self.floats.to_numpy())
-        return self.cells.clear() if is_plain.all() else self.cells.filter(~is_plain).unique().drop_nulls()
+        return self._once("texts", self._texts)
+
+    def _texts(self) -> pl.Series:
+        if self.floats.null_count() == self.cells.null_count() and isfinite(self.floats.sum()):
+            return self.cells.clear()
+        return self.cells.filter(~self.floats.is_finite().fill_null(False)).unique().drop_nulls()
 
     def _once(self, name: str, find: Callable[[], pl.Series]) -> pl.Series:
         """Find something in a long column once, and again when it has been given other cells."""

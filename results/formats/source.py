@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from results.formats.decoding import decode
+from results.formats.pieces import count_line_ends
 from results.formats.problems import Problem
 from results.formats.shapes import Shapes
 
@@ -40,7 +41,7 @@ class Source:
             text = "\n" * self.skip + parts[-1] if len(parts) > self.skip else ""
         return text
 
-    @property
+    @cached_property
     def as_utf8(self) -> bytes | None:
         """Return the file's own bytes, if `text` has changed nothing in them."""
         is_plain = not self.encoding and self.data.isascii() and self.text.isascii()
@@ -68,7 +69,7 @@ class Source:
 
     @cached_property
     def line_count(self) -> int:
-        return self.text.count("\n") + 1
+        return (count_line_ends(self.data) if self.as_utf8 else self.text.count("\n")) + 1
 
     @property
     def last_line(self) -> str:

@@ -4,8 +4,8 @@ const SIGNED_OUT = "benchsite signed out";
 const meta = (name) => document.querySelector(`meta[name=${name}]`).content;
 const prefix = `draft ${meta("user")} `;
 
-// Signing in changes the token, perhaps in another tab, so the page's own may be stale.
-export const csrfToken = () => /(?:^|; )csrftoken=(\w+)/.exec(document.cookie)?.[1] ?? meta("csrf-token");
+// Any page with a form sets the cookie. Signing in changes it, perhaps in another tab, so a form's own may be stale.
+export const csrfToken = () => /(?:^|; )csrftoken=(\w+)/.exec(document.cookie)?.[1] ?? "";
 
 export const sessionHeaders = () => ({ "HX-Request": "true", "X-CSRFToken": csrfToken(), "Benchsite-User": meta("user") });
 

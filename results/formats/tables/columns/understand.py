@@ -172,7 +172,7 @@ def _rows(
 def _with_failures(rows: Rows, measured: list[Column], options: ReadOptions) -> Rows:
     """Mark the rows that have a word such as `timeout` in place of a number."""
     for column in measured:
-        texts = column.texts.filter(column.texts.str.contains("^[^0-9]"))
+        texts = column.texts.filter(column.texts.str.contains("^[^0-9]")) if len(column.texts) else ()
         # `missing=X` says that this mark means no more than that.
         failures = [
             cell for cell in texts if (says_failure if cell in options.missing else is_failure_cell)(cell)

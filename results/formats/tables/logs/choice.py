@@ -62,7 +62,7 @@ def _names_tests(sheet: Sheet) -> bool:
 def better_than(found: Found, source: Source, options: ReadOptions) -> Found | None:
     """Return the file's tables of measurements, if other lines were taken for rows."""
     rows = sum(len(sheet.lines) for sheet in found.sheets)
-    lines = source.text.count("\n")
+    lines = source.line_count - 1
     is_sound = all(_is_headed(sheet, found.dialect, source) for sheet in found.sheets)
     if (
         (is_sound and rows * 2 >= lines)

@@ -86,7 +86,7 @@ def _several(line: str) -> list[tuple[str, str]]:
 
 
 def _single(line: str) -> list[tuple[str, str]]:
-    found = _FIELD.fullmatch(line)
+    found = _FIELD.fullmatch(line) if ":" in line or "=" in line else None
     if not found or "  " in found[1].strip():
         return []
     name, value = _FORMAT_IN_NAME.sub("", found[1]).strip(), " ".join(found[2].rstrip(",;").split())

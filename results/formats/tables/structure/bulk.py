@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from results.formats.options import ReadOptions
+from results.formats.pieces import count_line_ends
 from results.formats.sheet import check_width
 from results.formats.tables.split.delimited import split_delimited
 from results.formats.tables.split.records import Dialect
@@ -60,7 +61,7 @@ def _read_rest(data: bytes, start: int, separator: str, block: Block) -> pl.Data
         data = b" " + data[1:]
     if data.endswith(b"\n\n"):
         data = data.rstrip(b"\n")
-    height = pl.scan_lines(data).select(pl.len()).collect().item() - HEAD_LINES
+    height = count_line_ends(data) + (not data.endswith(b"\n")) - HEAD_LINES
     check_width(width, height)
     try:  # polars takes its first line for the table's width, so it begins with the head's last row
         rows = pl.scan_csv(
@@ -79,7 +80,7 @@ def _read_rest(data: bytes, start: int, separator: str, block: Block) -> pl.Data
     if block.header and any(column.count() for column in frame.get_columns()[block.header.width + 1 :]):
         return None
     if _has_only_rows(frame, block):
-        return None if _without_gaps(frame.tail(1), data, separator, block) is None else frame
+        return None if pl.Series(frame.row(-1)[1:]).str.contains(SUMMARY).any() else frame
     return _without_gaps(frame, data, separator, block)
 
 
