@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from results.formats.values.name_kinds import Kind, name_kind
 
@@ -33,13 +34,14 @@ def patterns(names: Iterable[str]) -> dict[str, str]:
     """Return each name with ANY for its time and its count, so that repeats come to one pattern."""
     timeless = {name: NAMELESS if is_nameless(name) else _TIME.sub(ANY, name) for name in names}
     numbers = defaultdict[str, set[int]](set)
-    for name in set(timeless.values()):
-        for pattern, number in _possible_counts(name):
-            numbers[pattern].add(number)
+    possible = {name: list(_possible_counts(name)) for name in set(timeless.values())}
+    for pattern, number in chain.from_iterable(possible.values()):
+        numbers[pattern].add(number)
+    counted = {pattern for pattern, found in numbers.items() if _is_count(found)}
 
     def without_count(name: str) -> str:
         said = _NUMBER.sub(lambda found: ANY if _kind_before(found) is Kind.REPEAT else found[0], name)
-        counts = (pattern for pattern, _ in _possible_counts(name) if _is_count(numbers[pattern]))
+        counts = (pattern for pattern, _ in possible[name] if pattern in counted)
         return said if said != name else next(counts, name)
 
     return {name: without_count(text) for name, text in timeless.items()}
