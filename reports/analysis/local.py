@@ -10,11 +10,10 @@ from reports.analysis.upload_list import UploadList
 from results.formats.column_hints import ColumnHints
 from results.formats.combine import Dataset, combine_files
 from results.formats.folders.bundle import ReadFile, read_bundle
-from results.formats.folders.copies import copies_among
 from results.formats.globs import GlobError, indexes_in_list, matching_files
 from results.formats.options import ReadOptions, option_pairs, parse_options
-from results.formats.problems import InputError, Problem, condensed, counted_once
-from results.formats.rows import FAILED, name_key
+from results.formats.problems import InputError, Problem, condensed
+from results.formats.rows import FAILED
 
 STDIN = "stdin"
 
@@ -71,16 +70,11 @@ def as_listed(dataset: Dataset, globs: Sequence[str]) -> Dataset:
 def read_files(
     files: Iterable[tuple[str, bytes]], options: ReadOptions, hints: ColumnHints
 ) -> tuple[list[ReadFile], list[str], list[Problem]]:
-    """Return the files that count, the runs lost, and warnings. As on the site, a copy never doubles n."""
+    """Return the files that count, the runs lost, and warnings."""
     bundle = read_bundle(files, options, hints)
-    contents = (
-        (file.name, (file.data, frozenset((name_key(key), text) for key, text in file.rows.labels.items())))
-        for file in bundle.files
-    )
-    originals = {name: original for (name, _), original in copies_among(contents).items()}
-    kept = [file for file in bundle.files if file.name not in originals]
+    kept, copies = bundle.without_copies()
     warnings = [replace(each, file=file.name or STDIN) for file in kept for each in file.rows.warnings]
-    warnings += [counted_once(*pair) for pair in originals.items()]
+    warnings += copies
     warnings += [replace(each, message=f"skipped: {each.message}") for each in bundle.skipped]
     lost = [
         f"`{file.name}` holds no results ({file.rows.frame[FAILED][0]}); "

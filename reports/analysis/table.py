@@ -321,6 +321,11 @@ class Table:
     def from_stored(cls, description: dict[str, Any], cells: bytes) -> "Table":
         frame = pl.read_parquet(io.BytesIO(cells))
         empty = [name for name in CELL_COLUMNS if frame.schema.get(name, pl.Null) == pl.Null]
+        blanks = (pl.lit(None, CELL_COLUMNS[name]).alias(name) for name in empty)
+        return cls.described(description, frame.with_columns(blanks))
+
+    @classmethod
+    def described(cls, description: dict[str, Any], cells: pl.DataFrame) -> "Table":
         parts: dict[str, Any] = {
             "axes": {name: Axis(**axis) for name, axis in description["axes"].items()},
             "metrics": [Metric(**metric) for metric in description["metrics"]],
@@ -330,6 +335,6 @@ class Table:
             "rankings": [Ranking(**ranking) for ranking in description.get("rankings", [])],
             "chart": description["chart"] and Chart(**description["chart"]),
             "drill": description["drill"] and DrillLink(**description["drill"]),
-            "cells": frame.with_columns(pl.lit(None, CELL_COLUMNS[name]).alias(name) for name in empty),
+            "cells": cells,
         }
         return cls(**description | parts)

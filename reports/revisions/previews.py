@@ -4,11 +4,10 @@ A page asks for results by fingerprint, until it has them. Each person has one `
 project, which a newer request overwrites, and that has one job at most. So typing cannot fill the queue.
 """
 
-import io
 import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 from itertools import accumulate
@@ -52,9 +51,9 @@ class Result:
     @cached_property
     def outline(self) -> Table | None:
         """Return the table with as many cells as it has, but none of their columns."""
-        pl.DataFrame(schema={"id": pl.UInt32}).write_parquet(empty := io.BytesIO())
-        table = self.described and Table.from_stored(self.described, empty.getvalue())
-        return replace(table, cells=pl.DataFrame(height=self.notes["height"])) if table else None
+        if self.described is None:
+            return None
+        return Table.described(self.described, pl.DataFrame(height=self.notes["height"]))
 
     def table(self) -> Table | None:
         def read() -> Table:

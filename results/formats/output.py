@@ -39,6 +39,8 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 class Understood:
     def __init__(self, bundle: Bundle) -> None:
+        kept, copies = bundle.without_copies()
+        bundle = replace(bundle, files=kept)
         self._dataset = combine_files([(file.name, file.rows) for file in bundle.files])
         self._written = with_reasons(self._dataset)
         self.shape = self._dataset.shape
@@ -47,7 +49,7 @@ class Understood:
         self.format = ", ".join(dict.fromkeys(file.rows.format for file in bundle.files))
         self.ignored = list(dict.fromkeys(name for file in bundle.files for name in file.rows.ignored))
         self.across = next((file.rows.across for file in bundle.files if file.rows.across), None)
-        self.warnings = condensed(warnings_of(bundle))
+        self.warnings = condensed([*warnings_of(bundle), *copies])
         self.skipped = condensed(bundle.skipped)
         self.all_skipped = bundle.skipped
 

@@ -169,6 +169,13 @@ def test_a_dry_run_shows_the_rows_and_stores_nothing(owner):
     assert not Project.objects.exists()
 
 
+def test_a_dry_run_counts_a_copy_once_as_storing_does(owner):
+    folder = zipped({"a.csv": RESULTS, "a (1).csv": RESULTS})
+    tried, stored = ok(owner.send(folder, "dry_run=1")), owner.upload(folder)
+    assert len(tried["rows"]) == stored["rows"]
+    assert tried["warnings"] == stored["warnings"] != []
+
+
 def test_a_folder_is_one_call_with_dimensions_from_its_paths(owner):
     parts = []
     for path, text in (

@@ -11,6 +11,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.facts.owners import side_files_of
 from results.formats.folders.attempts import Attempt, Attempts, Unread, side_file
 from results.formats.folders.attempts import ReadFile as ReadFile
+from results.formats.folders.copies import copies_among
 from results.formats.folders.kinds import Kinds, agrees, names_apart
 from results.formats.folders.printed import with_results_of_runs
 from results.formats.folders.sets import Sets, Verdict
@@ -18,7 +19,15 @@ from results.formats.globs import NONE_CHOSEN
 from results.formats.limits import limits
 from results.formats.memory_budget import reserve
 from results.formats.options import ReadOptions
-from results.formats.problems import InputError, NoResultsError, Problem, TooLargeError, condensed, no_such
+from results.formats.problems import (
+    InputError,
+    NoResultsError,
+    Problem,
+    TooLargeError,
+    condensed,
+    counted_once,
+    no_such,
+)
 from results.formats.rows import Facts, Rows, dim_column, name_key
 from results.formats.sheet import BYTES_PER_CELL
 from results.formats.tools._criterion_folder import criterion_side_files
@@ -34,6 +43,19 @@ ReadAgain = Callable[[Attempt, ColumnHints, str | None], Rows]  # with these hin
 class Bundle:
     files: list[ReadFile]  # in order of name
     skipped: list[Problem]  # `file` is the name, `message` the reason
+
+    def without_copies(self) -> tuple[list[ReadFile], list[Problem]]:
+        """Return the files that count, and a warning for each copy, which would double n."""
+        contents = (
+            (
+                file.name,
+                (file.data, frozenset((name_key(key), text) for key, text in file.rows.labels.items())),
+            )
+            for file in self.files
+        )
+        originals = {name: original for (name, _), original in copies_among(contents).items()}
+        kept = [file for file in self.files if file.name not in originals]
+        return kept, [counted_once(*pair) for pair in originals.items()]
 
 
 def read_bundle(files: Iterable[tuple[str, bytes]], options: ReadOptions, hints: ColumnHints) -> Bundle:
