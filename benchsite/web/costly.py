@@ -1,5 +1,6 @@
 """Costly requests run in a background process, where they cannot keep the GIL or a core from readers."""
 
+import threading
 from collections.abc import Callable
 from contextvars import ContextVar
 
@@ -9,6 +10,7 @@ IN_BACKGROUND = "benchsite.in_background"  # in the `META` of a request that run
 # The method of the request, in a thread that readers need.
 foreground_method: ContextVar[str | None] = ContextVar("foreground method", default=None)
 background_is_busy = ContextVar("background is busy", default=False)  # as the request began
+one_at_a_time = threading.Lock()  # for work that takes several times the memory of a table
 
 
 class CostlyRequest(BaseException):

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from benchsite.web.costly import step_aside
+from benchsite.web.costly import one_at_a_time, step_aside
 from reports.analysis.data import METRIC
 from reports.analysis.table import Axis, Table
 from reports.models import Revision
@@ -17,6 +17,8 @@ from reports.revisions import cache, stored
 MOST_LISTED = 200  # each of those that moved, appeared and are gone
 CHANGES_BYTES = 3 * MOST_LISTED * 1000
 DUST = 1e-12  # summing the same numbers in another order moves a result by less
+
+Codes = dict[str, int]  # a number for each level of either table; joining texts takes far more memory
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class CellChanges:
 
     def add(self, old: Table | None, new: Table | None) -> None:
         names = list(dict.fromkeys(name for table in (old, new) if table for name in table.axes))
-        before, after = _keyed(old, names, "before"), _keyed(new, names, "after")
+        codes: Codes = {}
+        before, after = _keyed(old, names, "before", codes), _keyed(new, names, "after", codes)
         keys = [column for column in after.columns if column not in ("id", "after")]
         nothing = {"size": pl.lit(0.0)}
         if old:
@@ -90,19 +93,24 @@ def cell_changes(old: Revision, new: Revision) -> CellChanges:
 
 
 def _changes(old: Revision, new: Revision) -> CellChanges:
-    step_aside(lambda: stored.stored_bytes(old) + stored.stored_bytes(new))
+    step_aside(lambda: stored.cost(old) + stored.cost(new))
     changes = CellChanges()
     names = (each.blocks.order_by("position").values_list("name", flat=True) for each in (new, old))
     for name in dict.fromkeys(name for each in names for name in each):
         blocks = [each.blocks.filter(name=name).first() for each in (old, new)]
         if any(block and block.error for block in blocks):
             changes.failed_blocks.append(name)
-        elif blocks[0] and blocks[1] and blocks[0].table_id == blocks[1].table_id:
-            table = stored.table_of(blocks[0])
-            changes.unchanged += _keyed(table, list(table.axes) if table else [], "after").height
-        else:
-            changes.add(*(stored.table_of(block) if block else None for block in blocks))
+            continue
+        with one_at_a_time:
+            if blocks[0] and blocks[1] and blocks[0].table_id == blocks[1].table_id:
+                changes.unchanged += _count(stored.table_of(blocks[0]))
+            else:
+                changes.add(*(stored.table_of(block) if block else None for block in blocks))
     return changes
+
+
+def _count(table: Table | None) -> int:
+    return _keyed(table, list(table.axes), "after", {}).height if table else 0
 
 
 def _size() -> pl.Expr:
@@ -112,14 +120,18 @@ def _size() -> pl.Expr:
     return pl.when(before.eq_missing(after)).then(0.0).otherwise(relative.fill_null(math.inf))
 
 
-def _keyed(table: Table | None, dimensions: list[str], value: str) -> pl.DataFrame:
+def _keyed(table: Table | None, dimensions: list[str], value: str, codes: Codes) -> pl.DataFrame:
     """Return a table's cells by their dimension values. A dimension that the table lacks is null."""
     indexes = {f"d:{name}": name for name in dimensions}
     if table is None:
-        keys = dict.fromkeys(["kind", "stat", "of", "to", *indexes], pl.String())
+        keys = {
+            "kind": pl.String(),
+            "stat": pl.String(),
+            **dict.fromkeys(["of", "to", *indexes], pl.UInt32()),
+        }
         return pl.DataFrame(schema={"id": pl.UInt32(), value: pl.Float64(), **keys})
-    levels = {side: _levels(table.along, side) for side in ("of", "to")}
-    levels |= {key: _levels(table.axes.get(name)) for key, name in indexes.items()}
+    levels = {side: _levels(table.along, codes, side) for side in ("of", "to")}
+    levels |= {key: _levels(table.axes.get(name), codes) for key, name in indexes.items()}
     # A ratio that became a difference has not moved: it is another number.
     is_difference = table.is_compared & table.is_difference
     kind = pl.when(is_difference).then(pl.col("kind") + " of differences").otherwise("kind")
@@ -127,10 +139,11 @@ def _keyed(table: Table | None, dimensions: list[str], value: str) -> pl.DataFra
     return cells.unique(["kind", "stat", *levels], keep="first")
 
 
-def _levels(axis: Axis | None, column: str = "") -> pl.Expr:
+def _levels(axis: Axis | None, codes: Codes, column: str = "") -> pl.Expr:
     if axis is None or not axis.levels:
-        return pl.lit(None, pl.String)
-    return pl.lit(pl.Series(axis.levels, dtype=pl.String)).gather(pl.col(column or axis.column))
+        return pl.lit(None, pl.UInt32)
+    own = [None if level is None else codes.setdefault(level, len(codes)) for level in axis.levels]
+    return pl.lit(pl.Series(own, dtype=pl.UInt32)).gather(pl.col(column or axis.column))
 
 
 def _changed(table: Table, numbers: Numbers, cell: dict[str, Any], row: dict[str, Any]) -> ChangedCell:

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -18,6 +17,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from benchsite.web import rates
+from benchsite.web.costly import one_at_a_time
 from reports.access import ReportAccess
 from reports.analysis.address import selection_of
 from reports.analysis.table import Table
@@ -36,8 +36,6 @@ PANELS_ON_A_SCREEN = 9
 CELLS_OF_A_LARGE_TABLE = 100_000
 CELLS_OF_A_WHOLE_PREVIEW = 10_000
 EMPTY_CANVAS = '<div class="canvas"></div>'
-
-_one_at_a_time = threading.Lock()  # making a view takes more memory than its table does
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ class Figure:
             if is_costly and not access.visitor.is_authenticated:
                 what = "new views of this report's large tables without signing in"
                 rates.spend(settings.LARGE_VIEW_RATE, "large views", access.report.pk, what=what)
-            with _one_at_a_time if is_costly else nullcontext():
+            with one_at_a_time if is_costly else nullcontext():
                 shown = Presentation(given, view)
                 return shown, shown.size  # which narrows and sorts it
 

@@ -17,6 +17,7 @@ from results.storage import require_known_format
 from results.twins import in_parts
 
 LISTED_BYTES = 400
+LEAST_CELL_BYTES = 10
 
 
 def find(report: Report, fingerprints: dict[str, list[str]]) -> dict[str, int]:
@@ -111,9 +112,13 @@ def listed_blocks(revision: Revision) -> dict[str, Listed]:
     return cache.get_or_compute(revision, "blocks", listed, lambda blocks: LISTED_BYTES * len(blocks))
 
 
-def stored_bytes(revision: Revision) -> int:
+def cost(revision: Revision) -> int:
+    """Return the bytes that its tables count as. Cells that are all alike are stored in very few."""
+
     def summed() -> int:
-        return int(revision.blocks.aggregate(size=Sum(Length("table__cells"), default=0))["size"])
+        size, cells = Sum(Length("table__cells"), default=0), Sum("table__cell_count", default=0)
+        sums = revision.blocks.aggregate(size=size, cells=cells)
+        return int(max(sums["size"], LEAST_CELL_BYTES * sums["cells"]))
 
     return cache.get_or_compute(revision, "bytes", summed, lambda _: 0)
 
@@ -126,5 +131,5 @@ def table_named(revision: Revision, name: str) -> Table | None:
         # Or each view that adds a column would copy all the others.
         return table and replace(table, cells=table.cells.rechunk())
 
-    step_aside(lambda: stored_bytes(revision))
+    step_aside(lambda: cost(revision))
     return cache.get_or_compute(revision, ("table", name), read, lambda table: table.size if table else 0)

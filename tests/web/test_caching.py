@@ -3,12 +3,15 @@
 import gzip
 import json
 import re
+from contextvars import copy_context
 from html import unescape
 from unittest.mock import patch
 
 import pytest
 
-from reports.models import Revision
+from benchsite.web.costly import CostlyRequest, foreground_method
+from reports.models import Revision, StoredTable
+from reports.pages.figure import CELLS_OF_A_LARGE_TABLE
 from reports.revisions import cache, stored
 from tests.web.cast import REPORT, RESULTS, TEXT, ok
 
@@ -159,6 +162,15 @@ def test_a_long_report_is_sent_a_screen_at_a_time_and_its_views_at_once(owner, a
     late = dict(re.findall(r'data-block="(\w+)" data-view="" data-load="([^"]+)"', page))
     assert list(late) == ["t1", "t2", "t3", "t5"]
     assert ">0.97<" in ok(anonymous.browser.get(unescape(late["t5"])))
+
+
+@pytest.mark.parametrize("suffix", ["?main.filter=a", "/tables/main/cells/4", "/diff?old=1&new=1"])
+def test_many_cells_go_to_the_background_however_few_bytes_they_are_stored_in(owner, study, suffix):
+    StoredTable.objects.update(cell_count=2 * CELLS_OF_A_LARGE_TABLE)
+    cache.clear()
+    (in_a_web_thread := copy_context()).run(foreground_method.set, "GET")
+    with pytest.raises(CostlyRequest):
+        in_a_web_thread.run(owner.page, suffix)
 
 
 def test_only_new_views_of_a_large_table_count_against_its_rate(owner, anonymous, study, settings):
