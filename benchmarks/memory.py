@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from statistics import median_high
 
 PROCESSES = Path("/proc")
 SAMPLE_SECONDS = 0.2
@@ -21,13 +22,26 @@ def family(pid: int) -> list[int]:
 
 
 def peak_megabytes(pids: list[int]) -> float | None:
-    """The most that any one of them has held since it started."""
+    """The most that any one of them has held since it started, or since `growth_from_now`."""
     return max(_status(pids, "VmHWM"), default=None)
 
 
 def megabytes(pids: list[int]) -> float:
     """What they hold together."""
     return sum(_status(pids, "VmRSS"))
+
+
+def growth_from_now(processes: Callable[[], list[int]]) -> Callable[[], float]:
+    """Gives the sum of each process's peak over what it holds now. Samples would miss a short peak.
+
+    One that starts meanwhile is held against the median of the others, since starting is a fixed cost.
+    """
+    idle = {pid: megabytes([pid]) for pid in processes()}
+    for pid in idle:
+        with suppress(OSError):
+            (PROCESSES / f"{pid}/clear_refs").write_text("5")  # which resets the peak
+    usual = median_high(idle.values())
+    return lambda: sum(max((peak_megabytes([pid]) or 0) - idle.get(pid, usual), 0) for pid in processes())
 
 
 def cpu_seconds(pids: list[int]) -> dict[int, float]:

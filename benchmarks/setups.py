@@ -68,9 +68,12 @@ class RunningSite:
         expect(reply.ok, f"the export of `{block}` gave {reply.status_code}")
         return pl.read_csv(reply.content, infer_schema=False)
 
+    def own_processes(self) -> list[int]:
+        return [pid for root in self.started for pid in memory.family(root)]
+
     def megabytes(self) -> float:
         """What the site's own processes hold together."""
-        return memory.megabytes([pid for root in self.started for pid in memory.family(root)])
+        return memory.megabytes(self.own_processes())
 
     def publish(self, project: str, source: str, name: str = "report", visibility: str = "public") -> str:
         """The report's path, once it is ready."""

@@ -3,8 +3,7 @@
 import hashlib
 import shutil
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import product
 
@@ -18,17 +17,27 @@ from benchmarks.trial import Trial, fresh_seed, say
 FILES, RUNS, FINDINGS = 10_000, 600, 500
 TESTS, CHANGING = 60, 20  # of a history. Those that change take turns.
 STEP = 1.25
-Record = Callable[[str, float], None]
 
 
 def measure(trial: Trial) -> None:
-    for work, size, least in ((_findings, FINDINGS, 3), (_runs, RUNS, 40), (_files, FILES, 50)):
+    """Each kind of work has a new site, or it would fit in the memory that earlier work has freed."""
+    for what, work, size, least in (
+        ("findings", _findings, FINDINGS, 3),
+        ("runs", _runs, RUNS, 40),
+        ("files", _files, FILES, 50),
+    ):
         tenth = trial.plan.scaled(size // 10, least)
-        work(trial, tenth, trial.yardstick)
-        work(trial, 10 * tenth, trial.measured)
+        with trial.site_on_cores(0) as site:
+            site.new_project()  # which warms it up
+            growth = memory.growth_from_now(site.own_processes)
+            for count, record in ((tenth, trial.yardstick), (10 * tenth, trial.measured)):
+                seconds, megabytes = work(replace(trial, site=site), count), growth()
+                record(f"ten times the {what}", seconds)
+                record(f"ten times the {what}: the site's memory", megabytes)
+                say(f"  {count:,} {what}: {seconds:.2f} s, and {megabytes:.0f} MB over the idle site")
 
 
-def _files(trial: Trial, count: int, record: Record) -> None:
+def _files(trial: Trial, count: int) -> float:
     """Each file is one run of one test on one config."""
     site, folder, random = trial.site, trial.plan.scratch / "files", np.random.default_rng(fresh_seed())
     shutil.rmtree(folder, ignore_errors=True)
@@ -42,9 +51,10 @@ def _files(trial: Trial, count: int, record: Record) -> None:
         path.write_text("threads,qps\n" + "".join(f"{threads},{value}\n" for threads, value in rows))
         runs += [(config, data.name_of_test(test), *row) for row in rows]
     project = site.new_project()
-    with _timed(site, "files", count, record):
-        site.upload_folder(project, folder)
-        site.wait_for(overview := f"{project}/reports/runs-overview")
+    start = time.perf_counter()
+    site.upload_folder(project, folder)
+    site.wait_for(overview := f"{project}/reports/runs-overview")
+    seconds = time.perf_counter() - start
     keys = ["config", "test", "threads"]
     means = (
         pl.DataFrame(runs, [*keys, "qps"], orient="row").group_by(keys).agg(pl.col("qps").log().mean().exp())
@@ -54,50 +64,44 @@ def _files(trial: Trial, count: int, record: Record) -> None:
     wanted = sides.group_by("config").agg(wanted=ratio)
     summaries = site.cells(overview, "qps").filter(kind="summary", stat="geomean")
     answers.check_values(wanted, summaries.select("value", config="of"))
+    return seconds
 
 
-def _runs(trial: Trial, count: int, record: Record) -> None:
+def _runs(trial: Trial, count: int) -> float:
     """A history whose last run has lost in its first test."""
     site, project = trial.site, trial.site.new_project()
     body, member = _history(count, {count - 1: 0}), site.member()
-    with _timed(site, "runs", count, record):
-        site.upload(project, body)
-        _findings_of(site, project)
-        path = f"{project}/datasets/runs/runs"
-        last = site.script.get(f"{path}/{_commit(count - 1)}").json()
-        for page in (path, f"{path}/{last['id']}", project):
-            answers.expect(_commit(count - 1)[:7] in site.view(member, page)[1], f"{page} lacks the last run")
-        site.wait_for(f"{project}/reports/runs-overview")
+    start = time.perf_counter()
+    site.upload(project, body)
+    _findings_of(site, project)
+    path = f"{project}/datasets/runs/runs"
+    last = site.script.get(f"{path}/{_commit(count - 1)}").json()
+    for page in (path, f"{path}/{last['id']}", project):
+        answers.expect(_commit(count - 1)[:7] in site.view(member, page)[1], f"{page} lacks the last run")
+    site.wait_for(f"{project}/reports/runs-overview")
+    seconds = time.perf_counter() - start
     worse = [each["dims"]["test"] for each in last["results"] if each["verdict"] == "worse"]
     answers.expect(worse == [data.name_of_test(0)], f"the last run is worse in {worse}")
+    return seconds
 
 
-def _findings(trial: Trial, count: int, record: Record) -> None:
+def _findings(trial: Trial, count: int) -> float:
     """A history in which every run brings a lasting loss."""
     site, project = trial.site, trial.site.new_project()
     losses = {CHANGING + number: number % CHANGING for number in range(count)}
     body, member = _history(count + 2 * CHANGING, losses), site.member()
-    with _timed(site, "findings", count, record):
-        site.upload(project, body)
-        found = _findings_of(site, project)
-        site.view(member, f"{project}/findings")
-        page = site.view(member, project)[1]
+    start = time.perf_counter()
+    site.upload(project, body)
+    found = _findings_of(site, project)
+    site.view(member, f"{project}/findings")
+    page = site.view(member, project)[1]
+    seconds = time.perf_counter() - start
     answers.expect(
         sorted(found) == sorted(map(_commit, losses)), f"{len(found)} findings, for {count} losses"
     )
     answers.expect(f"{count:,} open findings" in page, "the project's page does not count the findings")
     site.settle(project)
-
-
-@contextmanager
-def _timed(site: RunningSite, what: str, count: int, record: Record) -> Iterator[None]:
-    with memory.sampling(site.megabytes) as megabytes:
-        start = time.perf_counter()
-        yield
-        seconds = time.perf_counter() - start
-    record(f"ten times the {what}", seconds)
-    record(f"ten times the {what}: the site's memory", max(megabytes))
-    say(f"  {count:,} {what}: {seconds:.2f} s, and from {megabytes[0]:.0f} to {max(megabytes):.0f} MB")
+    return seconds
 
 
 def _commit(run: int) -> str:
