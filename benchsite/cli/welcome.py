@@ -46,7 +46,9 @@ def greeting(address: str, admin: User, demo_path: str | None) -> str:
             f"Sign in as {admin.username} (this link works once, within three days):\n  {link}",
             f"The token below expires in a day, on {now + TOKEN_LIFE:%Y-%m-%d at %H:%M} UTC. "
             f"Make one for your scripts at\n  {address}/accounts/tokens",
-            "Upload a CSV; the reply's report_url is its report:\n"
+            "To use `benchsite upload`, paste this into another terminal:\n"
+            f"  export BENCHSITE_URL={shlex.quote(address)} BENCHSITE_TOKEN={token}",
+            "Or upload a CSV with curl; the reply's report_url is its report:\n"
             f"  curl -H 'Authorization: Bearer {token}' --data-binary {sample} '{url}'",
         ]
     return "\n\n".join(parts) + "\n"

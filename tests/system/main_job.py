@@ -149,6 +149,10 @@ def follow_greeting(site):
     [line] = re.findall(r"^ +curl .*", site.output, re.MULTILINE)
     reply = json.loads(run("sh", "-c", line, env=site.environment, cwd=site.server.log_path.parent))
     assert reply["rows"] == 144
+    [export] = re.findall(r"^ +export .*", site.output, re.MULTILINE)
+    upload = f'{export}; "$0" upload sandbox/meltdown "$1" --name qps.csv'
+    printed = run("sh", "-c", upload, site.benchsite, MELTDOWN / "qps.csv", env=site.environment)
+    assert reply["report_url"] in printed
 
     admin = browser()
     assert browser().get(link).status_code == 200  # as a chat program's preview would
