@@ -43,6 +43,9 @@ def drafted(
     for path in (*paths, folder):
         if not path.exists():
             raise CommandError(f"{path}: there is no such file or folder")
+    for path in paths:
+        if path.is_dir() and not any(path.iterdir()):
+            raise CommandError(f"{path}: there are no files to read")
     common = Path(os.path.commonpath([path.absolute() for path in paths])).resolve()
     name = re.sub(r"[^a-z0-9]+", "-", (common.name if common.is_dir() else common.stem).lower())
     name = name[:LONGEST_NAME].strip("-") or "results"

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Callable, Sequence
 
-from benchsite.client.errors import UNREACHABLE, ClientError
+from benchsite.client.errors import BAD_INPUT, UNREACHABLE, ClientError
 from results.formats.option_names import ASSIGNMENTS, HELP
 
 EXPORTS = ("html", "blog.html", "md", "md.zip", "txt", "xlsx", "json", "zip")
@@ -28,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def parse(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> argparse.Namespace:
     """Parse the arguments. What follows `run ... --` is split off first: argparse would take it for ours."""
     words = list(sys.argv[1:] if argv is None else argv)
+    if not words:
+        parser.exit(BAD_INPUT, parser.format_help())
     end = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
     return parser.parse_args(words[:end], argparse.Namespace(command=words[end + 1 :]))
 

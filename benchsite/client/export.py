@@ -47,4 +47,6 @@ def export(arguments: argparse.Namespace) -> int:
 
 def _kind_of(output: str | None) -> str:
     endings = [kind for kind in EXPORTS if (output or "").lower().endswith(f".{kind}")]
+    if output and not endings and Path(output).suffix.lower() not in ("", ".htm"):
+        console.warn([{"file": output, "message": f"this will be HTML; --to takes {', '.join(EXPORTS)}"}])
     return max(endings, key=len, default="html")

@@ -17,8 +17,8 @@ def checked_name(name: str) -> str:
 
 def paths_of(target: str, kind: str) -> tuple[str, str]:
     """Return the paths of the project, and of its dataset or report."""
-    project, slash, name = target.partition("/")
-    if not slash:
+    project, _, name = target.partition("/")
+    if not project or not name or "/" in name:
         raise ClientError(f"`{target}` is not PROJECT/{kind.upper()}, such as perf/nightly")
     root = f"/projects/{checked_name(project)}"
     return root, f"{root}/{kind}s/{checked_name(name)}"

@@ -109,6 +109,20 @@ def test_an_export_is_asked_for_again_until_it_is_made_or_the_time_is_up(cli, mo
         )
 
 
+@pytest.mark.parametrize(
+    ("name", "warns"), [("a.pdf", True), ("a.csv", True), ("a.htm", False), ("a", False)]
+)
+def test_an_export_says_when_its_name_promises_another_format(cli, mock, name, warns):
+    mock((200, {}, {"status": "ready"}), (200, {}, "file"))
+    outcome = cli("export", "perf/study", "-o", name)
+    assert (outcome.status, "this will be HTML" in outcome.err) == (0, warns)
+
+
+@pytest.mark.parametrize("target", ["study", "results/", "/tmp/results", "http://site/projects/p/reports/r"])
+def test_a_path_or_an_address_is_no_target(cli, target):
+    assert f"`{target}` is not PROJECT/REPORT" in cli("export", target).err
+
+
 def test_a_very_long_retry_after_ends_the_command(mock, pauses):
     mock((503, {"Retry-After": "86400"}, ""))
     with pytest.raises(UnreachableError, match="86400 s"):
