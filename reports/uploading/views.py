@@ -22,6 +22,7 @@ from results.formats.options import ASSIGNMENTS, PATTERNS
 from results.formats.output import Understood
 from results.formats.problems import InputError, quoted
 from results.formats.text import counted
+from results.models import Upload
 from results.path_forms import PathsForm
 from results.refusals import refusing_bad_input
 from results.signals import names_given
@@ -41,9 +42,11 @@ class Destination(Fields):
 
 @require_safe
 def upload_page(request: HttpRequest) -> HttpResponse:
-    editable = memberships_of(request.user).filter(role__in=EDITING)
+    projects = [each.project for each in memberships_of(request.user).filter(role__in=EDITING)]
+    own = Upload.objects.filter(author=signed_in(request.user), dataset__project__in=projects)
     context = {
-        "projects": [each.project for each in editable],
+        "projects": projects,
+        "last_used": own.order_by("pk").values_list("dataset__project__slug", flat=True).last(),
         "options": {name: text for name, text in TYPED_OPTIONS.items() if name != "label"},
         "repeatable": (*ASSIGNMENTS, *PATTERNS),
         "most_bytes": settings.MAX_FILE_BYTES,

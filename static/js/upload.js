@@ -10,9 +10,12 @@ const zone = form.querySelector(".drop");
 const [shown, chosen, stale, tooLarge] = ["preview", "chosen", "stale", "too-large"].map((id) => document.getElementById(id));
 let files = []; // each as [path, File]
 let timer;
+let guessedName = "";
 
 const isVersionControl = (path) => /(^|\/)\.(git|hg|svn)(\/|$)/.test(path);
 const sizeInWords = (bytes) => (bytes < MIB ? `${Math.ceil(bytes / 1024)} kB` : `${Math.ceil(bytes / MIB).toLocaleString("en")} MB`);
+// The folder's name, or the file's without its ending.
+const nameAfter = (path) => path.replace(/\/.*|(\.tar)?\.\w+$/, "").replace(/[^\w.-]+/g, "-").replace(/^\W+/, "").slice(0, 80);
 const requestBytes = () => files.reduce((sum, [path, file]) => sum + file.size + HEADER_BYTES + 2 * path.length, form.elements.pasted.value.length);
 
 function overLimit() {
@@ -51,7 +54,8 @@ function choose(found) {
   const size = sizeInWords(files.reduce((sum, [, file]) => sum + file.size, 0));
   chosen.hidden = !files.length;
   chosen.firstElementChild.value = `${tops.slice(0, 3).join(", ")}${tops.length > 3 ? ", …" : ""}: ${files.length.toLocaleString("en")} file${files.length > 1 ? "s" : ""}, ${size}`;
-  if (tops.length === 1 && files[0][0].includes("/")) form.elements.dataset.value ||= tops[0].replace(/[^\w.-]+/g, "-").replace(/^\W+/, "").slice(0, 80);
+  const { dataset } = form.elements;
+  if (!dataset.value || dataset.value === guessedName) dataset.value = guessedName = tops.length === 1 ? nameAfter(files[0][0]) : "";
   clearPreview(); // its choices were about other files
   preview();
 }

@@ -22,6 +22,18 @@ def test_paste_a_table_fix_a_role_and_save(page, script, project):
     assert [metric["name"] for metric in script.get(f"{project}/datasets/runs").json()["metrics"]] == ["qps"]
 
 
+def test_the_dataset_is_named_after_what_was_dropped_until_a_name_is_typed(page):
+    page.goto("/upload")
+    dataset = page.get_by_label("Dataset")
+    for dropped, name in (("run 1.tar.gz", "run-1"), ("v8.4/a.csv", "v8.4"), ("boa.csv", "boa")):
+        page.locator(".drop").evaluate(DROP, {dropped: ""})
+        expect(dataset).to_have_value(name)
+    dataset.fill("mine")
+    page.locator(".drop").evaluate(DROP, {"other.csv": ""})
+    expect(page.locator("#chosen")).to_contain_text("other.csv")
+    expect(dataset).to_have_value("mine")
+
+
 def test_drop_files_and_take_a_dimension_from_their_names(page, project):
     start(page, project)
     bad = {"name": "bad.csv", "mimeType": "text/csv", "buffer": b"test,qps\na,1\nb,2\nc,abc\n"}

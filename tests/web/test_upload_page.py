@@ -132,3 +132,9 @@ def test_a_guess_is_not_stored_and_a_dropped_part_that_told_files_apart_makes_th
     owner.browser.post(f"{DATASET}/paths", form | {f"drop.{second.name}": "on", "apply": ""})
     dataset = ok(owner.api("GET", DATASET))
     assert (dataset["dimensions"], dataset["repeats"]) == (["test", first.name, "run"], ["run"])
+
+
+def test_the_page_offers_the_project_of_one_s_last_upload(owner):
+    for project in ("perf", "other"):
+        save(owner, ("run.log", SYSBENCH.format(200)), project=project)
+        assert f'maxlength="80" value="{project}"' in ok(owner.browser.get("/upload"))
