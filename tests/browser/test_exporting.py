@@ -2,10 +2,12 @@
 
 import re
 import subprocess
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
+from reports.render.exports.exported_report import Comment, Thread
 from tests.exports.exporting import CHART, ROWS, TABLE, edition_in, export
 from tests.programs import require
 
@@ -69,6 +71,17 @@ def test_the_html_file_holds_its_headers_in_place(open_file, tmp_path):
     for heading in ("c39", "t79"):
         expect(page.get_by_text(heading, exact=True)).to_be_in_viewport()
     expect(page.get_by_text("7,000,000")).not_to_be_in_viewport()
+
+
+def test_the_html_file_s_threads_cover_neither_each_other_nor_the_report(open_file, tmp_path):
+    thread = Thread("The report", [], "", None, None, [Comment("ann", "today", "Noise?", 0)])
+    page = open_file(replace(edition_in(tmp_path, TABLE, ROWS), threads=[thread, thread]))
+    for media, width in (("screen", 1280), ("screen", 390), ("print", 700)):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 300})
+        article, first, second = (each.bounding_box() for each in page.locator("article, .thread").all())
+        assert second["y"] >= first["y"] + first["height"]
+        assert first["x"] >= article["x"] + article["width"] or first["y"] >= article["y"] + article["height"]
 
 
 def test_with_no_script_a_wide_table_still_fits_the_paper(open_file, tmp_path):

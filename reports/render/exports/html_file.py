@@ -47,7 +47,7 @@ def html_file(report: ExportedReport, static: Path) -> str:
 <style>{styles}</style>
 </head>
 <body>
-<div class="reading discussing">
+<div class="reading">
 <main id="article">{_contents(article.headings)}
 <article><h1>{escape(report.title)}</h1>{byline}{notices}
 <div class="choices">{selectors_form(selectors, ())}</div>
