@@ -8,6 +8,7 @@ from django.dispatch import receiver
 from benchsite.web.prepared import Prepared, Slot
 from reports import former_names
 from reports.models import PublishedFile, Report, Revision, Status
+from reports.revisions.inputs import is_overview_of_another_release
 from reports.revisions.revisions import revise_over_newest
 from reports.revisions.scheduling import follow_later, retry
 from results.models import Dataset, Upload
@@ -44,6 +45,8 @@ def follow_dataset(dataset: Dataset, changed: bool, dependents: Dependents, **_:
             dependents.following.append(report.get_absolute_url())
     overview = next((report for report in reports if report.overview_of_id == dataset.pk), None)
     overview = overview or Report.everything.filter(overview_of=dataset).first() or _new_overview(dataset)
+    if not changed and is_overview_of_another_release(overview.newest):  # which may have guessed worse
+        Report.objects.filter(pk=overview.pk).update(stale=True)
     dependents.overview = overview.get_absolute_url()
 
 

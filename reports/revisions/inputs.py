@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any
 
 from reports.former_names import datasets_named
@@ -10,6 +11,8 @@ from reports.render.prose.attached import mentions
 from results import snapshots
 from results.models import Dataset
 from results.snapshots import Snapshot
+
+RELEASE = version("benchsite")
 
 
 @dataclass(frozen=True)
@@ -48,11 +51,15 @@ class Inputs:
 
 
 def overview_snapshot(dataset: Dataset) -> Snapshot:
-    """Return what an overview is written from: the data, and a history's main branch if that is set."""
-    taken = snapshots.snapshot(dataset)
+    """Return what an overview is written from: the data, the release, and a history's main branch."""
+    taken = snapshots.snapshot(dataset) | {"release": RELEASE}
     if branch := Dataset.everything.values_list("history__main_branch", flat=True).get(pk=dataset.pk):
         taken["main_branch"] = branch
     return taken
+
+
+def is_overview_of_another_release(revision: Revision) -> bool:
+    return revision.generated and any(each.get("release") != RELEASE for each in revision.inputs.values())
 
 
 def newest_snapshot(report: Report, dataset: Dataset) -> Snapshot:

@@ -8,6 +8,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from benchsite.accounts.models import Project
 from benchsite.jobs.models import Job
+from reports.revisions import inputs
 from results.formats import reader
 from results.models import Blob, Upload
 from tests.corpus import CORPUS, SHARED, needs_corpus
@@ -99,6 +100,19 @@ def test_the_same_file_or_a_renamed_copy_is_one_upload_and_no_new_revision(owner
     assert "results.csv" in owner.upload(query="name=copy.csv", status=200)["warnings"][0]["message"]
     assert current(owner) == first
     assert owner.report()["revision"] == 1
+
+
+def test_the_same_file_again_has_an_earlier_releases_overview_written_anew(owner, monkeypatch):
+    def revision():
+        run_jobs()
+        return ok(owner.api("GET", overview))["revision"]
+
+    overview = urlsplit(owner.upload(RESULTS)["report_url"]).path
+    monkeypatch.setattr(inputs, "RELEASE", "99")
+    assert revision() == 1
+    for _ in range(2):
+        ok(owner.send(RESULTS))
+        assert revision() == 2
 
 
 def test_labels_tell_uploads_of_one_name_apart_and_keep_their_order(owner):
