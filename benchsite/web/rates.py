@@ -7,6 +7,7 @@ import math
 import time
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import TypeVar
 
 from django.conf import settings
@@ -68,6 +69,7 @@ class _Counts:
         self.shared = None
         self.resting_until = 0.0
         if redis_url:
+            import_module("redis")  # limits would not wait for another thread's import of it to end
             storage = RedisStorage(
                 redis_url,
                 key_prefix="benchsite:rates",

@@ -9,6 +9,8 @@ from tests.system.services import free_port
 # For each URL: whether the broker answers, and whether rates are counted in Redis.
 PROBE = """
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 import django
 django.setup()
 from django.conf import settings
@@ -16,6 +18,8 @@ from benchsite.jobs.app import app
 from benchsite.jobs.queue import messages_waiting
 from benchsite.settings.services import _verifying
 from benchsite.web.rates import _Counts
+# A process's first requests come at once, and find the library half imported.
+list(ThreadPoolExecutor(4).map(lambda n: (time.sleep(n / 200), _Counts(settings.REDIS_URL)), range(4)))
 for url in [settings.REDIS_URL, *map(_verifying, sys.argv[1:])]:
     if url != settings.REDIS_URL:
         app.conf.broker_write_url = url
