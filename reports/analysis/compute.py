@@ -97,6 +97,12 @@ def check_names(document: Document, shapes: Mapping[str, Shape]) -> None:
         raise InputError(*dict.fromkeys(problems))
 
 
+def blocks_read(document: Document) -> set[str]:
+    """Return the blocks whose cells are needed: for a number in the prose, or to match a `drill`."""
+    linked = {each for name, drill in drills_of(document).items() for each in (name, drill.block)}
+    return linked | {text.partition("[")[0].strip() for text in document.references}
+
+
 def drills_of(document: Document) -> dict[str, Drill]:
     specs = {block_id: block.spec for block_id, block in document.blocks.items()}
     return {

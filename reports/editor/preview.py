@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from benchsite.accounts.access import signed_in
 from benchsite.web.costly import step_aside
 from reports.access import ReportAccess
-from reports.analysis.compute import assemble, drills_of
+from reports.analysis.compute import assemble, blocks_read
 from reports.analysis.controls import unplaced_controls
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import Document, parse
@@ -51,7 +51,7 @@ def preview(access: ReportAccess, typed: str, params_of: Revision | None, *, wai
         return Preview(error.problems)
     except previews.PreviewFailedError as error:
         return Preview([Problem(str(error))])
-    pending, read = [], _blocks_read(document)
+    pending, read = [], blocks_read(document)
 
     def table_of(name: str) -> Table:
         if name not in results:
@@ -97,14 +97,6 @@ def title_of(typed: str) -> str | None:
         return written_title(typed_source(typed))
     except InputError:
         return None
-
-
-def _blocks_read(document: Document) -> set[str]:
-    """Return the blocks whose cells are needed: for a number in the prose, or to match a `drill`."""
-    names = {text.partition("[")[0].strip() for text in document.references}
-    for name, drill in drills_of(document).items():
-        names |= {name, drill.block}
-    return names
 
 
 def _results(

@@ -15,7 +15,7 @@ from django.db.models import Exists
 
 from benchsite.jobs.claims import Claim
 from benchsite.jobs.models import Job
-from reports.analysis.compute import Computed, assemble, drills_of
+from reports.analysis.compute import Computed, assemble, blocks_read
 from reports.analysis.errors import BlockError
 from reports.analysis.language.document import parse
 from reports.analysis.table import FORMAT_VERSION, Table
@@ -122,11 +122,8 @@ class Computation:
             return self._made[name][0]
 
         # Decoding every stored table would be a fifth of the work, and no other worker could share it.
-        linked = {each for name, drill in drills_of(self._document).items() for each in (name, drill.block)}
-        quoted = " ".join(self._document.references)
-        counts = stored.cell_counts(
-            [pk for name, pk in ids.items() if name not in linked and name not in quoted]
-        )
+        read = blocks_read(self._document)
+        counts = stored.cell_counts([pk for name, pk in ids.items() if name not in read])
         counted = {name: counts[pk] for name, pk in ids.items() if pk in counts}
         computed = assemble(self._document, table_of, counted)
         del self._tables  # it holds the rows
