@@ -1,4 +1,4 @@
-"""The Celery tasks. Each takes a job's id."""
+"""The jobs that compute and render reports."""
 
 from benchsite.jobs.claims import Claim, job
 from reports.analysis.errors import BlockError

@@ -1,4 +1,4 @@
-"""The Celery app, which every job is a task of."""
+"""The Celery app. Its one task, in `runners`, takes the job whose turn it is."""
 
 import benchsite.import_path  # noqa: F401 - before any other import
 
@@ -16,4 +16,3 @@ class App(Celery):  # type: ignore[misc]
 
 app = App("benchsite", include=["benchsite.celery"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()

@@ -11,16 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from celery import Task
 from django.conf import settings
 from django.db import Error, close_old_connections, connection, transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
 
 from benchsite.jobs import leases
-from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
-from benchsite.jobs.queue import wake
 from benchsite.web.logs import logging_with
 from benchsite.web.outages import Outage, outage_behind
 
@@ -84,27 +81,9 @@ def job(name: str, give_up: Callable[[int], None], sends: bool = False) -> Calla
     def register(handler: Handler) -> Handler:
         TASKS[name] = handler, give_up
         (SENDING if sends else COMPUTING).add(name)
-        # Redis may still hold messages of an earlier version, which name their job.
-        celery_task(name, lambda holder, job_id: leases.take(job_id, holder))
         return handler
 
     return register
-
-
-def celery_task(name: str, take: Callable[..., Job | None]) -> None:
-    """Register a Celery task that runs the job which `take` gets for a holder and the message's arguments."""
-
-    def task(self: Task, *arguments: object) -> None:
-        # Celery's own clean-up is not set up in a spawned process, where a dead connection would stay.
-        if not self.request.is_eager:
-            close_old_connections()
-        if row := _when_possible(lambda: take(leases.holder_for(self.request.id), *arguments)):
-            run(row)
-            if not self.request.is_eager:
-                wake()  # another job's message may have come when that could not be taken
-
-    # Shared, because a worker's spawned process runs its tasks in a copy of the app.
-    app.task(task, bind=True, name=name, time_limit=settings.JOB_LIMIT_SECONDS, shared=True, lazy=False)
 
 
 def run(row: Job) -> None:
@@ -119,7 +98,7 @@ def run(row: Job) -> None:
 
 def _attempt(claim: Claim, handler: Handler, give_up: Callable[[int], None]) -> None:
     if claim.attempt > MOST_ATTEMPTS:
-        _when_possible(lambda: _give_up(claim, give_up))
+        when_possible(lambda: _give_up(claim, give_up))
         return
     try:
         with _renewing(claim):
@@ -136,16 +115,16 @@ def _attempt(claim: Claim, handler: Handler, give_up: Callable[[int], None]) -> 
 
 def _end_unfinished(claim: Claim, error: BaseException) -> None:
     taken_over = isinstance(error, ClaimLostError)
-    if taken_over and _when_possible(lambda: claim.held.filter(is_dropped=True).delete()[0]):
+    if taken_over and when_possible(lambda: claim.held.filter(is_dropped=True).delete()[0]):
         logger.info("Job dropped", extra=_described(claim))
     elif outage := claim.outage if taken_over else outage_behind(error):
         logger.warning("Job interrupted. %s", outage.value, exc_info=error, extra=_described(claim))
-        _when_possible(lambda: leases.release_uncounted(claim.job, claim.holder, outage))
+        when_possible(lambda: leases.release_uncounted(claim.job, claim.holder, outage))
     elif taken_over:
         logger.warning("Job taken over by another worker", extra=_described(claim))
     else:
         logger.error("Job failed", exc_info=error, extra=_described(claim))
-        _when_possible(lambda: _count_failure(claim))
+        when_possible(lambda: _count_failure(claim))
 
 
 @transaction.atomic
@@ -169,7 +148,7 @@ def _give_up(claim: Claim, record: Callable[[int], None]) -> None:
         transaction.set_rollback(True)
 
 
-def _when_possible(write: Callable[[], Written]) -> Written:
+def when_possible(write: Callable[[], Written]) -> Written:
     """Write to the job table, waiting out an outage: this process could run no other job either."""
     said = False
     while True:

@@ -15,8 +15,7 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from benchsite.jobs import runners
-from benchsite.jobs.app import app
-from benchsite.jobs.queue import TAKE_TURN, due_jobs, wake
+from benchsite.jobs.queue import due_jobs, wake
 from benchsite.jobs.senders import Senders
 
 logger = logging.getLogger(__name__)
@@ -35,7 +34,7 @@ def run_jobs_from(runner: Connection) -> None:
             runner.send("idle")
             delivery = runner.recv()
             close_old_connections()
-            app.tasks[TAKE_TURN].apply(task_id=delivery, throw=True)
+            runners.take_turn(delivery)
 
 
 class JobProcess:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from benchsite.jobs.models import Job
@@ -28,11 +28,6 @@ def holder_for(delivery: str) -> str:
 
 def held(job_id: int, holder: str) -> QuerySet[Job]:
     return Job.objects.filter(pk=job_id, state=Job.State.RUNNING, holder=holder)
-
-
-def take(job_id: int, holder: str) -> Job | None:
-    is_free = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, due_at__lte=timezone.now())
-    return take_first(Job.objects.filter(is_free, pk=job_id), holder)
 
 
 @transaction.atomic(savepoint=False)

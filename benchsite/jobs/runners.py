@@ -6,12 +6,13 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from celery import Task
 from django.conf import settings
 from django.db import Error, close_old_connections
 
 from benchsite.jobs import claims, leases
-from benchsite.jobs.models import Job
-from benchsite.jobs.queue import TAKE_TURN, due_jobs, send_to_workers
+from benchsite.jobs.app import app
+from benchsite.jobs.queue import TAKE_TURN, due_jobs, send_to_workers, wake
 from benchsite.jobs.turns import LONG_JOB_SECONDS, SPARE, Turns
 
 logger = logging.getLogger(__name__)
@@ -26,16 +27,27 @@ PROCESSES_VARIABLE = "_BENCHSITE_PROCESSES"
 turns = Turns(claims.COMPUTING)  # so a job that only another version knows does not head the queue
 
 
-def _take_turn(holder: str, *refused_by: str) -> Job | None:
-    """Take the next job. If this runner may take none of those that are due, pass the message on, once."""
-    job, runner = turns.take(usual_processes(), holder), leases.holder_for("")
-    may_pass = settings.REDIS_URL and not job and runner not in refused_by
-    if may_pass and due_jobs().filter(task__in=turns.tasks).exists():
+def take_turn(delivery: str) -> bool:
+    """Run the job whose turn it is. Return False if there is none that this runner may take."""
+    if job := claims.when_possible(lambda: turns.take(usual_processes(), leases.holder_for(delivery))):
+        claims.run(job)
+    return job is not None
+
+
+def _answer_message(task: Task, *refused_by: str) -> None:
+    """Take a turn. If this worker may take none of the jobs that are due, pass the message on, once."""
+    close_old_connections()  # Celery's own clean-up is not set up in a spawned process
+    runner = leases.holder_for("")
+    if take_turn(task.request.id):
+        wake()  # another job's message may have come when that could not be taken
+    elif runner not in refused_by and due_jobs().filter(task__in=turns.tasks).exists():
         send_to_workers(0, *refused_by, runner)  # Redis gives it to the worker that has waited longest
-    return job
 
 
-claims.celery_task(TAKE_TURN, _take_turn)
+# Shared, because a worker's spawned process runs its tasks in a copy of the app.
+app.task(
+    _answer_message, bind=True, name=TAKE_TURN, time_limit=settings.JOB_LIMIT_SECONDS, shared=True, lazy=False
+)
 
 
 def become_runner(processes: int) -> None:

@@ -1,4 +1,4 @@
-"""The Celery tasks that send mail. Each takes a job's id."""
+"""The jobs that send mail."""
 
 from benchsite.jobs.mail import mail_job
 from reports.comments import mail

@@ -9,6 +9,7 @@ import pytest
 import redis
 from celery import Celery
 
+from benchsite.jobs.queue import TAKE_TURN
 from tests.running import wait_until
 from tests.system.deployments import is_running, parent_of
 from tests.system.lab import TEXT, Lab
@@ -99,7 +100,6 @@ def test_a_worker_starts_a_process_for_a_project_that_waits_behind_another(clust
 def test_a_job_that_is_delivered_again_while_it_runs_and_afterwards_runs_once(cluster):
     lab = Lab(cluster)
     job_process = lab.hold_a_job()
-    job = lab.job("id")
     with (
         Celery(broker=cluster.redis.url, set_as_current=False, fixups=[]) as sender,
         redis.from_url(cluster.redis.url) as broker,
@@ -107,7 +107,7 @@ def test_a_job_that_is_delivered_again_while_it_runs_and_afterwards_runs_once(cl
 
         def deliver():
             for _ in range(4):
-                sender.send_task("reports.compute_revision", [job], queue="benchsite")
+                sender.send_task(TAKE_TURN, queue="benchsite")
             wait_until(lambda: not broker.llen("benchsite"), "the workers to take the messages")
 
         sender.send_task("another.application")

@@ -15,7 +15,7 @@ from benchsite.jobs.models import Job
 from benchsite.jobs.queue import TAKE_TURN, due_jobs, enqueue
 from benchsite.jobs.senders import USUAL_THREADS, Senders
 from benchsite.jobs.turns import Turns
-from tests.web.cast import run_next_job
+from tests.web.cast import run_next_job, take
 
 pytestmark = [pytest.mark.django_db, pytest.mark.each_database]
 
@@ -24,7 +24,6 @@ pytestmark = [pytest.mark.django_db, pytest.mark.each_database]
 def task(request):
     name = f"tests.{request.node.name}"
     yield name
-    app.tasks.pop(name, None)
     claims.TASKS.pop(name, None)
     claims.COMPUTING.discard(name)
     claims.SENDING.discard(name)
@@ -52,14 +51,12 @@ def test_a_second_message_does_not_run_a_job_that_is_running_or_done(task):
     @claims.job(task, give_up=pytest.fail)
     def handler(claim):
         attempts.append(claim.attempt)
-        app.tasks[task].apply([claim.job], throw=True)
+        assert not runners.take_turn("meanwhile")
         with claim.finishing():
             pass
 
     enqueue(task, 1)
-    job = Job.objects.get()
-    for _ in range(2):
-        app.tasks[task].apply([job.pk], throw=True)
+    assert [runners.take_turn(each) for each in ("first", "second")] == [True, False]
     assert attempts == [1]
     assert not Job.objects.exists()
 
@@ -154,7 +151,7 @@ def test_a_runner_hands_back_only_its_own_jobs(task, monkeypatch):
     for subject, runner in enumerate(("theirs", "ours")):
         monkeypatch.setenv(leases.RUNNER_VARIABLE, runner)
         enqueue(task, subject)
-        leases.take(Job.objects.get(subject=subject).pk, leases.holder_for("a message"))
+        take(Job.objects.get(subject=subject), leases.holder_for("a message"))
     assert leases.hand_back() == 1
     assert list(due_jobs().values_list("subject", "attempts")) == [(1, 0)]
 
@@ -190,7 +187,7 @@ def test_turns_go_round_users_and_round_each_one_s_projects(task):
 
     queue_for(task, *[(7, 71)] * 3, (7, 72), (7, 73), (8, 81), (8, 81), (9, 91))
     for _ in range(9):
-        app.tasks[TAKE_TURN].apply(throw=True)
+        runners.take_turn("a message")
     assert order == [(7, 71), (8, 81), (9, 91), (7, 72), (8, 81), (7, 73), (7, 71), (7, 71)]
 
 
@@ -207,9 +204,9 @@ def test_no_user_or_project_gets_a_runner_s_last_process(task, whose, taken):
     assert turns.take(2, leases.holder_for("spare")).subject == 99
 
 
-def test_a_message_goes_round_the_workers_that_may_not_take_its_job(task, monkeypatch, settings):
+def test_a_message_goes_round_the_workers_that_may_not_take_its_job(task, monkeypatch):
     passed_on = []
-    settings.REDIS_URL = "redis://"
+    monkeypatch.setattr(runners, "close_old_connections", lambda: None)  # it would end the test's transaction
     claims.job(task, give_up=pytest.fail)(pytest.fail)
     monkeypatch.setattr(runners, "send_to_workers", lambda delay, *refused_by: passed_on.append(refused_by))
     monkeypatch.setenv(leases.RUNNER_VARIABLE, "this")

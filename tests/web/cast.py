@@ -3,14 +3,14 @@
 import json
 from datetime import timedelta
 from unittest.mock import patch
+from uuid import uuid4
 
 from django.test import Client
 from django.utils import timezone
 
 from benchsite.accounts.models import User
 from benchsite.accounts.tokens import issue_token
-from benchsite.jobs.app import app
-from benchsite.jobs.claims import TASKS
+from benchsite.jobs import claims, leases
 from benchsite.jobs.models import Job
 from benchsite.jobs.queue import due_jobs
 from reports.models import Report, Status
@@ -38,9 +38,18 @@ compare: {along: config, base: old}
 SCAN_RATIO = {"block": "main", "dims": {"test": "scan"}, "metric": "qps", "of": "new", "to": "old"}
 
 
+def take(job, holder):
+    return leases.take_first(due_jobs().filter(pk=job.pk), holder)
+
+
+def run_job(job):
+    if taken := take(job, leases.holder_for(str(uuid4()))):
+        claims.run(taken)
+
+
 def run_next_job(*left_out):
-    if job := due_jobs().filter(task__in=TASKS).exclude(task__in=left_out).first():
-        app.tasks[job.task].apply([job.pk], throw=True)
+    if job := due_jobs().filter(task__in=claims.TASKS).exclude(task__in=left_out).first():
+        run_job(job)
     return job is not None
 
 
@@ -56,7 +65,7 @@ def run_jobs(*left_out):
 
 
 def run_queued_jobs(*left_out):
-    """Every job through its Celery task, without waiting for it to be due."""
+    """Every job, without waiting for it to be due."""
     with patch("reports.revisions.scheduling.LONGEST_WAIT", timedelta(0)):
         while True:
             Job.objects.filter(state=Job.State.QUEUED).update(due_at=timezone.now())

@@ -12,8 +12,6 @@ from django.db.models import Sum
 from django.db.models.functions import Length
 from django.test.utils import CaptureQueriesContext
 
-from benchsite.jobs import leases
-from benchsite.jobs.app import app
 from benchsite.jobs.models import Job
 from reports.analysis import pipeline
 from reports.analysis.compute import assemble, compute
@@ -29,7 +27,7 @@ from results.formats.column_hints import ColumnHints
 from results.formats.folders.bundle import read_bundle
 from results.formats.options import parse_options
 from results.models import Dataset
-from tests.web.cast import DATASET, REPORT, ok, run_jobs, run_next_job, run_queued_jobs
+from tests.web.cast import DATASET, REPORT, ok, run_job, run_jobs, run_next_job, run_queued_jobs, take
 from tests.web.test_corrections import at, restore
 
 LAST_THREE = "```table\nid: main\nfrom: runs\nlast: 3\nrows: [test]\ncols: [date, commit]\n```\n"
@@ -200,16 +198,16 @@ def test_another_worker_takes_some_of_the_missing_tables(owner, ends_first):
         if spec.id == "a":
             for job in Job.objects.filter(task=COMPUTE_TABLE):
                 if ends_first:
-                    app.tasks[COMPUTE_TABLE].apply([job.pk], throw=True)
+                    run_job(job)
                 else:
-                    held.append(leases.take(job.pk, "another"))
+                    held.append(take(job, "another"))
         return tabulate(spec, data, **options)
 
     with (
         patch("reports.revisions.computing.ROWS_WORTH_SHARING", 1),
         patch.object(pipeline, "tabulate", with_another_worker),
     ):
-        app.tasks[COMPUTE_REVISION].apply([Job.objects.get(task=COMPUTE_REVISION).pk], throw=True)
+        run_job(Job.objects.get(task=COMPUTE_REVISION))
         assert (made, owner.report()["status"]) == (
             (["a", "c", "d"], "ready") if ends_first else (["a"], "computing")
         )
@@ -238,14 +236,14 @@ def test_an_erasure_during_a_shared_job_leaves_no_table_of_it_and_no_revision_wa
             revision = Revision.objects.get(generated=False)
             with patch.object(Computation, "share", return_value=False):
                 waiting = Job.objects.get(task=COMPUTE_REVISION, subject=revision.pk, state=Job.State.QUEUED)
-                app.tasks[COMPUTE_REVISION].apply([waiting.pk], throw=True)
+                run_job(waiting)
         return tabulate(spec, data, **options)
 
     with (
         patch("reports.revisions.computing.ROWS_WORTH_SHARING", 1),
         patch.object(pipeline, "tabulate", erasing),
     ):
-        app.tasks[COMPUTE_REVISION].apply([Job.objects.get(task=COMPUTE_REVISION).pk], throw=True)
+        run_job(Job.objects.get(task=COMPUTE_REVISION))
     assert not StoredTable.objects.exists()
     run_queued_jobs()
     assert [each.status for each in Revision.objects.filter(generated=False)] == ["ready"]
