@@ -64,7 +64,9 @@ def _restore_sqlite(path: Path) -> None:
             raise BackupError(f"The backup is damaged: {verdict}")
         if not backup.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [SITE_TABLE]).fetchall():
             raise BackupError(NOT_A_BACKUP)
+        connection.connection.execute("PRAGMA journal_mode=DELETE")  # WAL cannot take another size of page
         backup.backup(connection.connection)
+    connection.close()  # the next sets WAL again
 
 
 def _restore_postgres(path: Path) -> None:
