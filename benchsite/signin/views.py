@@ -64,6 +64,8 @@ def sign_in_by_link(request: HttpRequest, code: str) -> HttpResponse:
     link = found.select_related("user").first()
     # Of two requests that found the link, only the one that deletes it gets in.
     if link is None or (request.method == "POST" and not found.delete()[0]):
+        if request.session.get(CAME_BY_LINK):  # as by Back, just after signing in
+            return redirect("home")
         raise RefusedError(
             "This link has been used, or has expired. `benchsite link USER` makes another.", 404
         )

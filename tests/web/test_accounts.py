@@ -41,6 +41,7 @@ def test_the_first_administrator_has_no_password_and_a_link_that_works_once():
     assert Client(enforce_csrf_checks=True).post(path).status_code == 403
     assert browser.post(path).status_code == 302
     assert [Client().get(path).status_code, Client().post(path).status_code] == [404, 404]
+    assert browser.get(path).url == "/"
     browser.post("/accounts/password", {"new_password1": PASSWORD, "new_password2": PASSWORD})
     assert Client().post("/accounts/login", {"username": "admin", "password": PASSWORD}).status_code == 302
     assert "old_password" in ok(browser.get("/accounts/password"))
