@@ -6,7 +6,12 @@
 
 import os
 
-# Before polars is imported. Its allocator would raise a job's peak: it would hold freed pages a second
-# longer, and give none of them to another thread or to a large column.
-os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0,narenas:1,oversize_threshold:0")
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing uses them, and they spin as numpy is imported
+_TUNING = {
+    # Before polars is imported. Its allocator would raise a job's peak: it would hold freed pages a second
+    # longer, and give none of them to another thread or to a large column.
+    "_RJEM_MALLOC_CONF": "muzzy_decay_ms:0,narenas:1,oversize_threshold:0",
+    "MALLOC_ARENA_MAX": "1",  # the same for numpy's arrays, in the processes that this one spawns
+    "OPENBLAS_NUM_THREADS": "1",  # nothing uses them, and they spin as numpy is imported
+}
+ADDED_VARIABLES = {name: value for name, value in _TUNING.items() if name not in os.environ}
+os.environ.update(ADDED_VARIABLES)

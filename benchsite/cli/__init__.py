@@ -14,6 +14,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
+from benchsite import ADDED_VARIABLES
 from benchsite.cli import render, users
 from benchsite.cli.errors import CommandError
 from benchsite.client import commands as client
@@ -23,6 +24,8 @@ from benchsite.client.errors import BAD_INPUT
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = client.parse(_parser(), argv)
     if "client_command" in arguments:
+        for name in ADDED_VARIABLES if arguments.client_command == "run" else ():
+            os.environ.pop(name, None)  # they would change the benchmark's speed
         return client.run(arguments)
     module, _, function = arguments.run.partition(":")
     try:

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from benchsite.client.errors import RefusedError
 from benchsite.client.machine import machine_facts
 from benchsite.client.server import Reply, Server
 from results.formats.masking import masked_fact
+from tests.running import BENCHSITE
 
 
 def kept(folder="out"):
@@ -33,6 +35,13 @@ def test_variants_take_turns_and_their_output_is_kept_as_printed(cli, monkeypatc
         True,
         True,
     )
+
+
+def test_the_benchmark_gets_no_variable_that_the_user_did_not_set(tmp_path):
+    given = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "MALLOC_ARENA_MAX": "4"}
+    command = [BENCHSITE, "run", "-o", tmp_path, "--repeat", "1", "--", "env"]
+    subprocess.run(command, env=given, capture_output=True, check=True)
+    assert dict(line.split("=", 1) for line in kept(tmp_path)["run1.stdout"].decode().splitlines()) == given
 
 
 def test_a_second_run_gets_a_folder_of_its_own_which_says_whether_it_ran_the_same(cli, write):
