@@ -10,6 +10,8 @@ import pytest
 from django.db import connection
 
 from benchsite.archive.importing import import_archive
+from results.models import Upload
+from results.storage import unpacked
 from tests import releases
 from tests.releases.answers import ADDRESS, DATASET, REPORT, answer, client_of, serving, without_additions
 from tests.running import BENCHSITE, CHECKOUT, clean_environment, run
@@ -71,8 +73,11 @@ def test_its_project_archive_imports(release, db):
         import_archive(archive, None, {})
     owner, (_, answers) = Person("ann"), kept_in(release, "sqlite")
     run_jobs()
+    files = {sha256(unpacked(each.original)).hexdigest() for each in Upload.objects.all()}
     for path, then in answers["owner"].items():
-        if "/tables/" in path or "sha256" in then:
+        if path.endswith("/file"):  # an import gives uploads new ids
+            assert then["sha256"] in files, path
+        elif "/tables/" in path or "sha256" in then:
             reply = owner.api("GET", path)
             now = {"status": reply.status_code, "sha256": sha256(body := reply.getvalue()).hexdigest()}
             if "json" in then:
