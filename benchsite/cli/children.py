@@ -51,12 +51,15 @@ def _answer_in_background(wakeup: socket.socket | None, pipes: list[Connection])
     set_up()
     from benchsite.cli.server.background import answer
     from benchsite.jobs.queue import set_wakeup_socket
-    from benchsite.jobs.runners import lower_priority
+    from benchsite.jobs.runners import lower_priority, lower_session
     from benchsite.operation import tallies
     from benchsite.wsgi import application
 
     if wakeup:
         set_wakeup_socket(wakeup)
+    else:  # under gunicorn it makes way for PostgreSQL's sessions, as a worker does
+        os.setsid()
+        lower_session()
     lower_priority()
     answer(application, pipes)
     tallies.save_pending()

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -86,14 +87,17 @@ def lower_priority() -> None:
         for thread in [int(path.name) for path in Path("/proc/self/task").glob("*")] or [0]:
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, thread, priority)
+                if sys.platform == "linux":  # or each of polars' many wake-ups could interrupt a reader
+                    os.sched_setscheduler(thread, os.SCHED_BATCH, os.sched_param(0))
 
 
 def lower_session() -> None:
-    """Lower a worker's whole session: Linux may share the CPU among sessions, whatever their niceness.
+    """Lower this process's whole session: Linux may share the CPU among sessions, whatever their niceness.
 
     A process calls it once it is ready. On a busy machine, starting at that priority takes minutes.
     """
-    if hasattr(os, "getsid") and os.getsid(0) == os.getppid():  # or it is a terminal's, with other work
+    # Any other is a terminal's, with other work.
+    if hasattr(os, "getsid") and os.getsid(0) in (os.getpid(), os.getppid()):
         with suppress(OSError):
             Path("/proc/self/autogroup").write_text(str(settings.JOB_NICE))
 
